@@ -3,7 +3,7 @@
 #include "commands/commands.h"
 #include "commands/outputs.h"
 #include "common/allocate.h"
-#include "inspect/stored.h"
+#include "inspect/history.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +34,15 @@ static void print_frames(const stored_file *file)
     if (file->frames < file->reserved_frames) printf(" of %lld", (long long)file->reserved_frames);
     if (file->frames > 0) printf(", t = %g", stored_value(time, 0));
     if (file->frames > 1) printf(" to %g", stored_value(time, file->frames - 1));
+    putchar('\n');
+}
+
+static void print_history(const stored_history *history)
+{
+    if (!history->time) return;
+    printf("%-12s%lld sample%s", "history", (long long)history->samples, history->samples == 1 ? "" : "s");
+    if (history->samples > 0) printf(", t = %g", stored_value(history->time, 0));
+    if (history->samples > 1) printf(" to %g", stored_value(history->time, history->samples - 1));
     putchar('\n');
 }
 
@@ -78,8 +87,27 @@ static hw_status print_values(const stored_dataset *dataset)
     return HW_OK;
 }
 
-static hw_status print_dataset(const stored_dataset *dataset)
+/* No mean: the samples are unevenly spaced, and thinned in favour of the extremes. */
+static hw_status print_samples(const stored_dataset *dataset)
 {
+    const stored_box box = stored_whole(dataset);
+    stored_summary summary;
+    HW_TRY(stored_summarise(dataset, &box, &summary));
+    if (summary.min > summary.max) {
+        fputs("no values yet", stdout);
+        return HW_OK;
+    }
+    printf("whole run: min %g, max %g", summary.min, summary.max);
+    if (summary.others > 0) printf("; %lld without a value", (long long)summary.others);
+    return HW_OK;
+}
+
+static hw_status print_dataset(const stored_history *history, const stored_dataset *stored)
+{
+    const bool stepwise = history_holds(history, stored);
+    stored_dataset written = *stored;
+    if (stepwise) written.shape[0] = history->samples;
+    const stored_dataset *dataset = &written;
     const hid_t type = dataset->type;
     const char *kind = H5Tget_class(type) == H5T_FLOAT ? "float" : H5Tget_sign(type) == H5T_SGN_NONE ? "uint" : "int";
     char *shape = stored_format_shape(dataset);
@@ -87,7 +115,7 @@ static hw_status print_dataset(const stored_dataset *dataset)
     printf("/%-18s %-18s %-8s ", dataset->name, shape, type_name);
     free(shape);
     free(type_name);
-    const hw_status status = print_values(dataset);
+    const hw_status status = stepwise ? print_samples(dataset) : print_values(dataset);
     putchar('\n');
     return status;
 }
@@ -104,10 +132,12 @@ static hw_status print_file(const stored_file *file)
         printf("%-12sa checkpoint, which halowave run --resume uses together with the .part file\n", "state");
     else
         print_frames(file);
+    stored_history history;
+    hw_status status = history_find(file, &history); /* one unreadable dataset does not hide the others */
+    print_history(&history);
     putchar('\n');
-    hw_status status = HW_OK; /* one unreadable dataset does not hide the others */
     for (const stored_dataset *dataset = file->datasets; dataset < file->datasets + file->count; dataset++)
-        if (!is_axis(dataset) && strcmp(dataset->name, "time") != 0 && print_dataset(dataset) != HW_OK)
+        if (!is_axis(dataset) && strcmp(dataset->name, "time") != 0 && print_dataset(&history, dataset) != HW_OK)
             status = HW_ERR_ARGUMENT;
     char *run_file = stored_attribute(file, "run_file");
     if (run_file && *run_file) printf("\nRun file:\n%s", run_file);

@@ -12,7 +12,6 @@
 typedef struct {
     view_request request;
     const char *picture;
-    bool probes, animate;
 } plot_options;
 
 /* The length of the first `length` bytes of `path` without `ending`, if they end so. */
@@ -31,9 +30,9 @@ static char *default_picture(const char *output, const plot_options *options)
 {
     const size_t stem = without(output, without(output, strlen(output), ".part"), ".h5");
     return allocate_text("%.*s%s", (int)stem, output,
-                         options->animate  ? ".gif"
-                         : options->probes ? "-probes.png"
-                                           : ".png");
+                         options->request.animate  ? ".gif"
+                         : options->request.probes ? "-probes.png"
+                                                   : ".png");
 }
 
 static hw_status draw_as_solver(const stored_file *file, const char *picture, bool *drawn)
@@ -49,23 +48,23 @@ static hw_status draw_as_solver(const stored_file *file, const char *picture, bo
     return status;
 }
 
-static hw_status draw(const stored_file *file, const plot_options *options, const char *picture)
+static hw_status draw(const stored_file *file, view_request *request, const char *picture)
 {
-    const view_request *request = &options->request;
     const bool animated = ends_with(picture, ".gif");
     if (strcmp(picture, file->path) == 0)
         return hw_error_set(HW_ERR_ARGUMENT, "the picture would replace %s itself. Choose another name.", picture);
-    if (options->animate && !animated)
+    if (request->animate && !animated)
         return hw_error_set(HW_ERR_ARGUMENT, "an animation is a GIF, so end the name %s with .gif.", picture);
     /* An unfinished output's frames are whole, but its other datasets are not. */
     const bool whole = file->frames > 0 || !ends_with(file->path, ".part");
-    if (!animated && whole && !request->dataset && !request->frame && !request->time && !request->slice &&
-        !request->range && !request->log) {
+    if (!animated && whole && !request->dataset && !request->probes && !request->frame && !request->time &&
+        !request->slice && !request->range && !request->log) {
         bool drawn;
         const hw_status status = draw_as_solver(file, picture, &drawn);
         if (drawn) return status;
     }
     view chosen;
+    request->animate = animated;
     HW_TRY(view_choose(file, request, &chosen));
     return animated ? view_animate(&chosen, picture) : view_draw(&chosen, picture);
 }
@@ -80,16 +79,15 @@ static hw_status read_options(int argc, char **argv, plot_options *options)
                                     {"slice", .text = &request->slice},
                                     {"range", .text = &request->range},
                                     {"log", .flag = &request->log},
-                                    {"probes", .flag = &options->probes},
-                                    {"animate", .flag = &options->animate},
+                                    {"probes", .flag = &request->probes},
+                                    {"animate", .flag = &request->animate},
                                     {0}};
     int operands;
     HW_TRY(arguments_parse(argc, argv, table, &operands));
     if (operands != 1)
         return hw_error_set(HW_ERR_ARGUMENT, "plot takes one file, as in halowave plot OUT.h5 -o u.png.");
-    if (options->probes && request->dataset)
+    if (request->probes && request->dataset)
         return hw_error_set(HW_ERR_ARGUMENT, "give --probes or --dataset, not both.");
-    if (options->probes) request->dataset = "probes";
     return HW_OK;
 }
 
@@ -101,7 +99,7 @@ int command_plot(int argc, char **argv)
     char *picture = options.picture ? allocated(strdup(options.picture)) : default_picture(argv[1], &options);
     stored_file file;
     status = stored_open(argv[1], &file);
-    if (status == HW_OK) status = draw(&file, &options, picture);
+    if (status == HW_OK) status = draw(&file, &options.request, picture);
     if (status == HW_OK) printf("Wrote %s\n", picture);
     stored_close(&file);
     free(picture);

@@ -132,13 +132,37 @@ static herr_t copy_scale_name(hid_t dataset, unsigned position, hid_t scale, voi
     return H5DSget_scale_name(scale, name, SCALE_NAME) > 0;
 }
 
+/* A scale's name has no path, so one in the dataset's own group, as /history/time is, comes before the root's. */
+static const stored_dataset *find_scale(const stored_file *file, const stored_dataset *dataset, const char *name)
+{
+    const char *slash = strrchr(dataset->name, '/');
+    char *path = allocate_text("%.*s/%s", slash ? (int)(slash - dataset->name) : 0, dataset->name, name);
+    const stored_dataset *beside = stored_find(file, path);
+    free(path);
+    return beside && H5DSis_scale(beside->handle) > 0 ? beside : stored_find(file, name);
+}
+
 const stored_dataset *stored_scale(const stored_file *file, const stored_dataset *dataset, int position)
 {
     char name[SCALE_NAME] = "";
     if (H5DSget_num_scales(dataset->handle, position) > 0)
         H5DSiterate_scales(dataset->handle, position, NULL, copy_scale_name, name);
-    const stored_dataset *scale = stored_find(file, name);
+    const stored_dataset *scale = find_scale(file, dataset, name);
     return is_scale(scale) && scale->shape[0] == dataset->shape[position] ? scale : NULL;
+}
+
+double stored_spacing(const stored_file *file, const stored_dataset *scale)
+{
+    const int axis = scale->name[0] - 'x';
+    if (axis < 0 || axis > 2 || scale->name[1]) return 0;
+    const hid_t attribute = H5Aopen_by_name(file->handle, "VTKHDF", "Spacing", H5P_DEFAULT, H5P_DEFAULT);
+    if (attribute < 0) return 0;
+    const hid_t space = H5Aget_space(attribute);
+    double spacing[3];
+    const bool known = H5Sget_simple_extent_npoints(space) == 3 && H5Aread(attribute, H5T_NATIVE_DOUBLE, spacing) >= 0;
+    H5Sclose(space);
+    H5Aclose(attribute);
+    return known ? spacing[axis] : 0;
 }
 
 static char *read_text(hid_t attribute, hid_t type)

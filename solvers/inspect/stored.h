@@ -4,6 +4,7 @@
 
 #include <halowave/base.h>
 #include <hdf5.h>
+#include <math.h>
 #include <stdbool.h>
 
 enum { STORED_AXES = 8, STORED_BLOCK = 1 << 16 /* values that are worth reading at a time */ };
@@ -33,8 +34,11 @@ void stored_close(stored_file *file);
 /* NULL if there is none. */
 const stored_dataset *stored_find(const stored_file *file, const char *name);
 
-/* The dimension scale, /time, /x, /y or /z, of one axis of a dataset; NULL if it has none. */
+/* The dimension scale, such as /time or /x, of one axis of a dataset; NULL if it has none. */
 const stored_dataset *stored_scale(const stored_file *file, const stored_dataset *dataset, int position);
+
+/* The width of the cells along the scale /x, /y or /z, as the file's VTK view states it; otherwise 0. */
+double stored_spacing(const stored_file *file, const stored_dataset *scale);
 
 /* An attribute of the root, text or integer, as a string for free(); NULL if there is none. */
 char *stored_attribute(const stored_file *file, const char *name);
@@ -67,6 +71,11 @@ typedef struct {
     hw_index others;
 } stored_summary;
 
+#define STORED_SUMMARY_EMPTY ((stored_summary){.min = INFINITY, .max = -INFINITY, .least_positive = INFINITY})
+
 hw_status stored_summarise(const stored_dataset *dataset, const stored_box *box, stored_summary *summary);
+
+/* Make the extremes of `summary` take in those of `other`. */
+void stored_widen(stored_summary *summary, const stored_summary *other);
 
 #endif

@@ -89,7 +89,7 @@ char *stored_format_shape(const stored_dataset *dataset)
 
 hw_status stored_summarise(const stored_dataset *dataset, const stored_box *box, stored_summary *summary)
 {
-    *summary = (stored_summary){.min = INFINITY, .max = -INFINITY, .least_positive = INFINITY};
+    *summary = STORED_SUMMARY_EMPTY;
     double *values = allocate(STORED_BLOCK, sizeof *values);
     long double sum = 0; /* which cannot overflow */
     hw_status status = HW_OK;
@@ -109,4 +109,11 @@ hw_status stored_summarise(const stored_dataset *dataset, const stored_box *box,
     summary->mean = (double)(sum / (long double)(stored_box_values(dataset, box) - summary->others));
     free(values);
     return status;
+}
+
+void stored_widen(stored_summary *summary, const stored_summary *other)
+{
+    summary->min = fmin(summary->min, other->min);
+    summary->max = fmax(summary->max, other->max);
+    summary->least_positive = fmin(summary->least_positive, other->least_positive);
 }

@@ -1,5 +1,7 @@
 #include "inspect/view.h"
 
+#include "inspect/extreme.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -22,7 +24,9 @@ static bool is_field(const stored_dataset *dataset)
 
 bool view_has_series(const view *chosen, const stored_dataset *dataset)
 {
-    if (!chosen->series || !dataset->numeric || !dataset->in_time || dataset->length != 1 || is_scale(dataset))
+    const stored_history *history = &chosen->history;
+    if (!chosen->series || !dataset->numeric || dataset->length != 1 || is_scale(dataset)) return false;
+    if (history_holds(history, dataset) ? dataset == history->time || history->samples == 0 : !dataset->in_time)
         return false;
     const size_t length = strlen(chosen->series);
     return length == 0 || (strncmp(dataset->name, chosen->series, length) == 0 && strchr("/", dataset->name[length]));
@@ -36,32 +40,52 @@ static void choose_series(view *chosen, const char *name)
     chosen->series = NULL;
 }
 
+/* From the history if it has at least `samples`, and failing that from the frames, if there are at least `frames`. */
+static void choose_probes(view *chosen, hw_index samples, hw_index frames)
+{
+    if (chosen->history.samples >= samples) choose_series(chosen, "history");
+    if (!chosen->series && chosen->file->frames >= frames) choose_series(chosen, "probes");
+}
+
+static hw_status refuse_no_probes(const stored_file *file)
+{
+    return hw_error_set(HW_ERR_ARGUMENT, "%s has no probes. Add a [probes] section to the run file.", file->path);
+}
+
 static hw_status choose_named(view *chosen, const char *name)
 {
     const stored_dataset *dataset = stored_find(chosen->file, name);
-    if (dataset && is_field(dataset))
+    if (dataset && is_field(dataset) && !(dataset->length == 1 && history_holds(&chosen->history, dataset)))
         chosen->dataset = dataset;
     else
         choose_series(chosen, name + (name[0] == '/'));
     if (chosen->dataset || chosen->series) return HW_OK;
-    if (strcmp(name, "probes") == 0)
-        return hw_error_set(HW_ERR_ARGUMENT, "%s has no probes. Add a [probes] section to the run file.",
-                            chosen->file->path);
+    if (strcmp(name, "probes") == 0) return refuse_no_probes(chosen->file);
     return hw_error_set(HW_ERR_ARGUMENT, "%s has no field or series %s to draw. halowave info lists what it holds.",
                         chosen->file->path, name);
 }
 
-/* The largest field, with the probes if there are enough frames to make a history; failing that, any series. */
+/* The largest field, with the probes if they make a curve; failing that, any series. */
 static hw_status choose_default(view *chosen)
 {
     const stored_file *file = chosen->file;
     for (const stored_dataset *dataset = file->datasets; dataset < file->datasets + file->count; dataset++)
-        if (is_field(dataset) && !is_scale(dataset) &&
+        if (is_field(dataset) && !is_scale(dataset) && !history_holds(&chosen->history, dataset) &&
             (!chosen->dataset || stored_values(dataset) > stored_values(chosen->dataset)))
             chosen->dataset = dataset;
-    if (!chosen->dataset || file->frames > 2) choose_series(chosen, chosen->dataset ? "probes" : "");
+    if (chosen->dataset)
+        choose_probes(chosen, 2, 3);
+    else
+        choose_series(chosen, "");
     return chosen->dataset || chosen->series ? HW_OK
                                              : hw_error_set(HW_ERR_ARGUMENT, "%s holds nothing to draw.", file->path);
+}
+
+static hw_status choose_data(view *chosen, const view_request *request)
+{
+    if (!request->probes) return request->dataset ? choose_named(chosen, request->dataset) : choose_default(chosen);
+    choose_probes(chosen, chosen->file->frames > 1 ? 2 : 1, 1);
+    return chosen->series ? HW_OK : refuse_no_probes(chosen->file);
 }
 
 /* Read a finite number and the separators after it, moving `text` on. */
@@ -113,6 +137,42 @@ static hw_status choose_frame(view *chosen, const view_request *request)
     return HW_OK;
 }
 
+static hw_status choose_turns(view *chosen, bool animate)
+{
+    enum { MOST_ANIMATED = 400 };
+    chosen->turns = 1;
+    if (!animate) return HW_OK;
+    if (!chosen->dataset || !chosen->dataset->in_time || chosen->frame_chosen)
+        return hw_error_set(HW_ERR_ARGUMENT, "an animation shows all frames of a field, so it needs a field with "
+                                             "frames and takes no --frame, --time or --probes.");
+    chosen->turns = chosen->file->frames < MOST_ANIMATED ? chosen->file->frames : MOST_ANIMATED;
+    return HW_OK;
+}
+
+hw_index view_spread_frame(const view *chosen, hw_index turn, hw_index count)
+{
+    return count > 1 ? turn * (chosen->file->frames - 1) / (count - 1) : chosen->frame;
+}
+
+stored_box view_frame_box(const view *chosen, hw_index frame)
+{
+    stored_box box = chosen->box;
+    if (chosen->dataset->in_time) box.start[0] = frame;
+    return box;
+}
+
+double view_frame_time(const view *chosen, hw_index frame)
+{
+    return stored_value(stored_find(chosen->file, "time"), frame);
+}
+
+/* One centre does not tell a cell's width. Unless the file does, take the cell to start at 0, where most grids do. */
+static double lone_cell_width(const stored_file *file, const stored_dataset *scale)
+{
+    const double spacing = stored_spacing(file, scale), centre = stored_value(scale, 0);
+    return spacing > 0 ? spacing : centre != 0 ? 2 * fabs(centre) : 1;
+}
+
 chart_axis view_axis(const view *chosen, int position)
 {
     const stored_dataset *dataset = chosen->dataset, *scale = stored_scale(chosen->file, dataset, position);
@@ -122,52 +182,80 @@ chart_axis view_axis(const view *chosen, int position)
         return (chart_axis){label, -0.5, (double)cells - 0.5, .whole = true};
     }
     const double first = stored_value(scale, 0), last = stored_value(scale, cells - 1);
-    /* One centre does not tell a cell's width; take the cell to start at 0, where most grids do. */
-    const double half = cells > 1 ? (last - first) / (double)(cells - 1) / 2 : first != 0 ? fabs(first) : 0.5;
+    const double half = (cells > 1 ? (last - first) / (double)(cells - 1) : lone_cell_width(chosen->file, scale)) / 2;
     return (chart_axis){.label = scale->name, .low = first - half, .high = last + half};
 }
 
-static hw_status cut(view *chosen, int position, const char *place)
+static void cut(view *chosen, int position, hw_index index)
 {
-    const chart_axis axis = view_axis(chosen, position);
     const stored_dataset *scale = stored_scale(chosen->file, chosen->dataset, position);
-    hw_index index = chosen->dataset->shape[position] / 2;
-    if (place) {
-        const char *text = place;
-        const double slack = 1e-9 * (axis.high - axis.low);
-        double number;
-        if (!take_number(&text, &number) || *text || number < axis.low - slack || number > axis.high + slack)
-            return hw_error_set(HW_ERR_ARGUMENT, "cannot slice at %s = %s: the grid runs from %g to %g.", axis.label,
-                                place, fabs(axis.low) < slack ? 0 : axis.low, axis.high);
-        index = scale ? nearest_index(scale, number) : (hw_index)fmax(0, ceil(number - 0.5 - slack));
-    }
+    const chart_axis axis = view_axis(chosen, position);
+    const double place = scale ? stored_value(scale, index) : (double)index;
     chosen->box.start[position] = index;
     chosen->box.count[position] = 1;
     snprintf(chosen->slice, sizeof chosen->slice, "slice at %s = %g", axis.label,
-             scale ? stored_value(scale, index) : (double)index);
+             fabs(place) < 1e-14 * fabs(axis.high - axis.low) ? 0 : place);
+}
+
+static hw_status find_place(const view *chosen, int position, const char *place, hw_index *index)
+{
+    const chart_axis axis = view_axis(chosen, position);
+    const stored_dataset *scale = stored_scale(chosen->file, chosen->dataset, position);
+    const char *text = place;
+    const double slack = 1e-9 * (axis.high - axis.low);
+    double number;
+    if (!take_number(&text, &number) || *text || number < axis.low - slack || number > axis.high + slack)
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot slice at %s = %s: the grid runs from %g to %g.", axis.label, place,
+                            fabs(axis.low) < slack ? 0 : axis.low, axis.high);
+    *index = scale ? nearest_index(scale, number) : (hw_index)fmax(0, ceil(number - 0.5 - slack));
+    return HW_OK;
+}
+
+static hw_status cut_as_asked(view *chosen, const char *text, int *position)
+{
+    const stored_dataset *dataset = chosen->dataset;
+    const int axes = space_axes(dataset), axis = tolower((unsigned char)text[0]) - 'x';
+    if (axes < 2) return hw_error_set(HW_ERR_ARGUMENT, "--slice is for 2D and 3D fields; /%s is 1D.", dataset->name);
+    if (axis < 0 || axis >= axes || (text[1] && text[1] != '='))
+        return hw_error_set(HW_ERR_ARGUMENT, "--slice %s should be an axis, %s, or a place on one, as in y=0.5.", text,
+                            axes == 3 ? "x, y or z" : "x or y");
+    *position = dataset->length - 1 - axis;
+    hw_index index = dataset->shape[*position] / 2;
+    if (text[1]) HW_TRY(find_place(chosen, *position, text + 2, &index));
+    cut(chosen, *position, index);
+    return HW_OK;
+}
+
+/* Across an axis of one cell, which leaves nothing out, or else through the extreme. */
+static hw_status cut_by_default(view *chosen, int *position)
+{
+    for (*position = chosen->dataset->in_time; *position < chosen->dataset->length; ++*position) {
+        if (chosen->dataset->shape[*position] > 1) continue;
+        cut(chosen, *position, 0);
+        return HW_OK;
+    }
+    extreme_cut found;
+    HW_TRY(extreme_find_cut(chosen, &found));
+    *position = found.position;
+    chosen->reach = found.overall;
+    cut(chosen, found.position, found.index);
+    const size_t used = strlen(chosen->slice);
+    if (found.through)
+        snprintf(chosen->slice + used, sizeof chosen->slice - used,
+                 chosen->turns > 1 ? ", through the %s of t = %g" : ", through the %s", found.through,
+                 chosen->turns > 1 ? view_frame_time(chosen, found.frame) : 0);
     return HW_OK;
 }
 
 static hw_status choose_slice(view *chosen, const char *text)
 {
     const stored_dataset *dataset = chosen->dataset;
-    const int axes = space_axes(dataset), last = dataset->length - 1;
+    const int last = dataset->length - 1;
     int position = -1;
-    if (text) {
-        const int axis = tolower((unsigned char)text[0]) - 'x';
-        if (axes < 2)
-            return hw_error_set(HW_ERR_ARGUMENT, "--slice is for 2D and 3D fields; /%s is 1D.", dataset->name);
-        if (axis < 0 || axis >= axes || (text[1] && text[1] != '='))
-            return hw_error_set(HW_ERR_ARGUMENT, "--slice %s should be an axis, %s, or a place on one, as in y=0.5.",
-                                text, axes == 3 ? "x, y or z" : "x or y");
-        position = last - axis;
-    } else if (axes == 3) {
-        /* Across z, unless the grid is flat another way. */
-        position = last - 2;
-        for (int other = last - 1; other <= last; other++)
-            if (dataset->shape[other] == 1 && dataset->shape[position] > 1) position = other;
-    }
-    if (position >= 0) HW_TRY(cut(chosen, position, text && text[1] ? text + 2 : NULL));
+    if (text)
+        HW_TRY(cut_as_asked(chosen, text, &position));
+    else if (space_axes(dataset) == 3)
+        HW_TRY(cut_by_default(chosen, &position));
     chosen->across = last - (position == last);
     chosen->up = chosen->across - 1 - (position == chosen->across - 1);
     if (chosen->up < (int)dataset->in_time) chosen->up = -1;
@@ -189,11 +277,13 @@ static hw_status choose_range(view *chosen, const view_request *request)
 
 hw_status view_choose(const stored_file *file, const view_request *request, view *chosen)
 {
-    *chosen = (view){.file = file};
+    *chosen = (view){.file = file, .reach = STORED_SUMMARY_EMPTY};
     if (file->frames == 0 && file->reserved_frames > 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
-    HW_TRY(request->dataset ? choose_named(chosen, request->dataset) : choose_default(chosen));
+    HW_TRY(history_find(file, &chosen->history));
+    HW_TRY(choose_data(chosen, request));
     HW_TRY(choose_frame(chosen, request));
+    HW_TRY(choose_turns(chosen, request->animate));
     HW_TRY(choose_range(chosen, request));
     if (!chosen->dataset) return request->slice ? hw_error_set(HW_ERR_ARGUMENT, "a series has no --slice.") : HW_OK;
     chosen->values.label = chosen->dataset->name;

@@ -90,6 +90,9 @@ double panel_y(const panel *frame, double value);
 
 void panel_draw_grid(const panel *frame);
 
+/* A line just outside the box, so that it covers none of a map's cells. */
+void panel_draw_box(const panel *frame);
+
 /* The box, ticks, labels and titles. */
 void panel_draw_axes(const panel *frame);
 

@@ -22,12 +22,22 @@ typedef struct chart_axis {
     bool whole; /* Ticks at whole numbers only. */
 } chart_axis;
 
+/* The axis with distinct ends. Unless it had its own, they are `least` and `greatest`, moved out by the share `margin`.
+ */
+chart_axis chart_fit_axis(chart_axis axis, double least, double greatest, double margin);
+
 typedef struct chart_layout {
     const char *title, *subtitle; /* Any text here may be NULL. */
     chart_axis x, y;
 } chart_layout;
 
-typedef enum chart_stroke { CHART_LINE, CHART_DASHES, CHART_DOTS, CHART_LINE_AND_DOTS } chart_stroke;
+typedef enum chart_stroke {
+    CHART_LINE,
+    CHART_DASHES,
+    CHART_DOTS,
+    CHART_LINE_AND_DOTS,
+    CHART_MARKS /* A grey upright line at each x. */
+} chart_stroke;
 
 typedef struct chart_curve {
     const char *label; /* For the legend; NULL leaves the curve out of it. */
@@ -51,13 +61,16 @@ void chart_bars(picture *page, const chart_layout *layout, const chart_bar *bars
                 const char *const *legend);
 
 typedef struct chart_map {
-    const double *values; /* Row 0 lies at y.low. Cells that are not finite are grey. */
-    int columns, rows;
-    chart_axis scale; /* The colour bar. */
+    hw_index columns, rows;
+    chart_axis scale; /* The colour bar, already fitted. */
+    /* Gives the map shrunk to at most one value a pixel. Row 0 lies at y.low. Values that are not finite are grey. */
+    hw_status (*read)(const void *context, int columns, int rows, double *values);
+    const void *context;
 } chart_map;
 
-/* The layout's axes give the map's outer edges. It is drawn to scale unless it is very long and thin. */
-void chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map);
+/* The layout's axes give the map's outer edges. It is drawn to scale, unless it is too slender to read: then its short
+ * side is stretched by a round factor, which the chart states. Fails only as `read` does. */
+hw_status chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map);
 
 /* The height over the width that such a map is drawn with, for choosing the panel's shape. */
 double chart_map_aspect(const chart_layout *layout);

@@ -29,6 +29,18 @@ static bool shows(const chart_layout *layout, const chart_curve *curve, hw_index
            axis_shows(&layout->y, curve->y[point]);
 }
 
+static void draw_marks(const panel *frame, const chart_curve *curve)
+{
+    canvas_colour(frame->pen, colour_of_grey(0.55));
+    cairo_set_line_width(frame->pen, 2);
+    for (hw_index point = 0; point < curve->count; point++) {
+        if (!axis_shows(&frame->layout.x, curve->x[point])) continue;
+        cairo_move_to(frame->pen, round(panel_x(frame, curve->x[point])), frame->top);
+        cairo_rel_line_to(frame->pen, 0, frame->height);
+    }
+    cairo_stroke(frame->pen);
+}
+
 static void draw_curve(const panel *frame, const chart_curve *curve)
 {
     const chart_layout *layout = &frame->layout;
@@ -105,7 +117,8 @@ void chart_curves(picture *page, const chart_layout *layout, const chart_curve *
         }
     }
     const panel frame = open_clipped(page, *layout, ranges, dots ? 0.03 : 0, legend_width(page->pen, curves, count));
-    for (int which = 0; which < count; which++) draw_curve(&frame, &curves[which]);
+    for (int which = 0; which < count; which++)
+        (curves[which].stroke == CHART_MARKS ? draw_marks : draw_curve)(&frame, &curves[which]);
     cairo_restore(frame.pen);
     panel_draw_axes(&frame);
     draw_legend(&frame, curves, count, false);

@@ -1,50 +1,48 @@
-/* Heat maps, resampled here and not by cairo: cells stay sharp when enlarged, and are averaged when shrunk. */
+/* Heat maps, enlarged here and not by cairo, so that cells stay sharp. */
+#include "common/allocate.h"
 #include "plot/canvas.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { BAR_GAP = 18, BAR_WIDTH = 18 };
+enum { BAR_GAP = 18, BAR_WIDTH = 18, SHORTEST_BAR = 130 };
 
-/* The cells [span[0], span[1]) under one of `pixels` pixels. */
-static void cells_under(int pixel, int pixels, int cells, hw_index span[2])
+typedef struct {
+    const double *values;
+    int columns, rows;
+    chart_axis scale;
+} raster;
+
+static int cell_under(int pixel, int pixels, int cells)
 {
-    if (cells <= pixels) {
-        span[0] = (2 * (hw_index)pixel + 1) * cells / (2 * pixels);
-        span[1] = span[0] + 1;
-        return;
-    }
-    for (int end = 0; end < 2; end++) span[end] = (hw_index)(pixel + end) * cells / pixels;
+    return (int)((2 * (hw_index)pixel + 1) * cells / (2 * pixels));
 }
 
-static uint32_t pixel_colour(const chart_map *map, const hw_index columns[2], const hw_index rows[2])
+static uint32_t pixel_colour(const chart_axis *scale, double value)
 {
-    const double count = (double)((columns[1] - columns[0]) * (rows[1] - rows[0]));
-    double mean = 0;
-    for (hw_index row = rows[0]; row < rows[1]; row++)
-        for (hw_index column = columns[0]; column < columns[1]; column++)
-            mean += map->values[row * map->columns + column] / count;
-    const colour ink = isfinite(mean) ? colour_of_scale(axis_place(&map->scale, mean)) : colour_of_grey(0.7);
+    const colour ink = isfinite(value) ? colour_of_scale(axis_place(scale, value)) : colour_of_grey(0.7);
     return (uint32_t)lround(255 * ink.red) << 16 | (uint32_t)lround(255 * ink.green) << 8 | lround(255 * ink.blue);
 }
 
-static void paint(cairo_t *pen, const chart_map *map, double left, double top, int width, int height)
+static void paint(const panel *box, const raster *map)
 {
+    const int width = (int)box->width, height = (int)box->height;
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     unsigned char *bytes = cairo_image_surface_get_data(image);
     for (int y = 0; y < height && bytes; y++) {
         uint32_t *pixels = (uint32_t *)(bytes + (size_t)y * cairo_image_surface_get_stride(image));
-        hw_index rows[2], columns[2], previous = -1;
-        cells_under(height - 1 - y, height, map->rows, rows);
-        for (int x = 0; x < width; previous = columns[0], x++) {
-            cells_under(x, width, map->columns, columns);
-            pixels[x] = columns[0] == previous ? pixels[x - 1] : pixel_colour(map, columns, rows);
+        const double *row = map->values + (size_t)cell_under(height - 1 - y, height, map->rows) * map->columns;
+        for (int x = 0, previous = -1; x < width; x++) {
+            const int column = cell_under(x, width, map->columns);
+            pixels[x] = x > 0 && column == previous ? pixels[x - 1] : pixel_colour(&map->scale, row[column]);
+            previous = column;
         }
     }
     cairo_surface_mark_dirty(image);
-    cairo_set_source_surface(pen, image, left, top);
-    cairo_rectangle(pen, left, top, width, height);
-    cairo_fill(pen);
+    cairo_set_source_surface(box->pen, image, box->left, box->top);
+    cairo_rectangle(box->pen, box->left, box->top, width, height);
+    cairo_fill(box->pen);
     cairo_surface_destroy(image);
 }
 
@@ -53,35 +51,70 @@ static void draw_colour_bar(const panel *frame, const chart_axis *scale)
     enum { LEVELS = 256 };
     double levels[LEVELS];
     for (int level = 0; level < LEVELS; level++) levels[level] = level / (LEVELS - 1.0);
-    const double left = frame->left + frame->width + BAR_GAP;
-    paint(frame->pen, &(chart_map){levels, 1, LEVELS, {.high = 1}}, left, frame->top, BAR_WIDTH, (int)frame->height);
-    panel_draw_upright_axis(frame, scale, left + BAR_WIDTH, 1);
-    cairo_rectangle(frame->pen, left - 0.5, frame->top - 0.5, BAR_WIDTH, frame->height);
-    cairo_stroke(frame->pen);
+    panel bar = *frame;
+    bar.left += frame->width + BAR_GAP;
+    bar.width = BAR_WIDTH;
+    bar.height = fmax(frame->height, SHORTEST_BAR);
+    bar.top -= bar.height - frame->height; /* upwards, clear of the labels of x */
+    paint(&bar, &(raster){levels, 1, LEVELS, {.high = 1}});
+    panel_draw_upright_axis(&bar, scale, bar.left + BAR_WIDTH, 1);
+    panel_draw_box(&bar);
+}
+
+/* Height over width; 1 for edges that give none. */
+static double true_aspect(const chart_layout *layout)
+{
+    const double aspect = fabs((layout->y.high - layout->y.low) / (layout->x.high - layout->x.low));
+    return isnormal(aspect) ? aspect : 1;
+}
+
+/* The factor by which the short side is stretched: 1, or else 2, 5, 10, 20 and so on. */
+static double stretch(double aspect)
+{
+    enum { MOST_SLENDER = 25, ONCE_STRETCHED = 6 };
+    const double slenderness = fmax(aspect, 1 / aspect);
+    if (slenderness < MOST_SLENDER * 1.001) return 1;
+    const double needed = 0.999 * slenderness / ONCE_STRETCHED, decade = pow(10, floor(log10(needed)));
+    return decade * (needed <= 2 * decade ? 2 : needed <= 5 * decade ? 5 : 10);
 }
 
 double chart_map_aspect(const chart_layout *layout)
 {
-    const double aspect = fabs((layout->y.high - layout->y.low) / (layout->x.high - layout->x.low));
-    return aspect >= 1 / 8.0 && aspect <= 8 ? aspect : aspect > 8 ? 2 : 0.3;
+    const double aspect = true_aspect(layout);
+    return aspect < 1 ? aspect * stretch(aspect) : aspect / stretch(aspect);
 }
 
-void chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map)
+/* The label of x, with a note if the map is stretched; for free(). */
+static char *label_with_stretch(const chart_layout *layout)
 {
-    chart_map fitted = *map;
-    data_range range = DATA_RANGE_EMPTY;
-    for (hw_index cell = 0; cell < (hw_index)map->columns * map->rows; cell++)
-        axis_include(&map->scale, &range, map->values[cell]);
-    fitted.scale = axis_fit(map->scale, range, 0);
-    chart_layout edges = *layout;
-    edges.x = axis_fit(layout->x, (data_range){0, map->columns}, 0);
-    edges.y = axis_fit(layout->y, (data_range){0, map->rows}, 0);
+    const double aspect = true_aspect(layout), factor = stretch(aspect);
+    const char *label = layout->x.label ? layout->x.label : "";
+    const char *stretched = aspect < 1 ? layout->y.label : layout->x.label;
+    return factor == 1 ? allocate_text("%s", label)
+                       : allocate_text("%s   (not to scale: %s is stretched %g times)", label,
+                                       stretched ? stretched : "the short side", factor);
+}
 
-    const double reserve = BAR_GAP + BAR_WIDTH + panel_upright_axis_width(page, &fitted.scale);
+hw_status chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map)
+{
+    chart_layout edges = *layout;
+    edges.x = axis_fit(layout->x, (data_range){0, (double)map->columns}, 0);
+    edges.y = axis_fit(layout->y, (data_range){0, (double)map->rows}, 0);
+    char *label = label_with_stretch(&edges);
+    edges.x.label = label;
+    const double reserve = BAR_GAP + BAR_WIDTH + panel_upright_axis_width(page, &map->scale);
     const panel frame = panel_open(page, &edges, reserve, chart_map_aspect(&edges));
-    paint(frame.pen, &fitted, frame.left, frame.top, (int)frame.width, (int)frame.height);
-    panel_draw_axes(&frame);
-    draw_colour_bar(&frame, &fitted.scale);
+    const int columns = (int)fmin((double)map->columns, frame.width), rows = (int)fmin((double)map->rows, frame.height);
+    double *values = allocate((size_t)columns * rows, sizeof *values);
+    const hw_status status = map->read(map->context, columns, rows, values);
+    if (status == HW_OK) {
+        paint(&frame, &(raster){values, columns, rows, map->scale});
+        panel_draw_axes(&frame);
+        draw_colour_bar(&frame, &map->scale);
+    }
+    free(values);
+    free(label);
+    return status;
 }
 
 void chart_pixels(picture *page, const uint32_t *pixels)

@@ -39,6 +39,11 @@ chart_axis axis_fit(chart_axis axis, data_range range, double margin)
     return axis;
 }
 
+chart_axis chart_fit_axis(chart_axis axis, double least, double greatest, double margin)
+{
+    return axis_fit(axis, (data_range){least, greatest}, margin);
+}
+
 double axis_place(const chart_axis *axis, double value)
 {
     if (axis->log) return (log(value) - log(axis->low)) / (log(axis->high) - log(axis->low));
@@ -63,7 +68,7 @@ static void add_tick(tick_list *ticks, double value, int decimals)
 
 static tick_list linear_ticks(double low, double high, int wanted, bool whole)
 {
-    const double rough = fmax((high / 2 - low / 2) / wanted * 2, whole ? 1 : 0);
+    const double rough = fmax((high / 2 - low / 2) / wanted * 2, whole ? 1 : DBL_MIN);
     int power = (int)floor(log10(rough));
     const double leading = rough / pow(10, power);
     if (leading > 7) power++;

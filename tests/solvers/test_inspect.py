@@ -1,10 +1,9 @@
-"""The commands info, diff and plot."""
+"""The commands info and diff."""
 
 import shutil
 
 import h5py
 import numpy as np
-import pytest
 
 HEAT = """
 [run]
@@ -20,27 +19,6 @@ every = 0.001
 [probes]
 corner = 0.6 0.6
 """
-DARKEST, LIGHTEST, NOT_FINITE, FIRST_LINE = (0, 0, 4), (252, 255, 164), (179, 179, 179), (0, 114, 178)
-
-
-@pytest.fixture
-def images():
-    return pytest.importorskip("PIL.Image")
-
-
-@pytest.fixture
-def plot(halowave, images):
-    def pixels(*words):
-        halowave("plot", *words, "-o", "picture.png")
-        with images.open(halowave.folder / "picture.png") as image:
-            return np.asarray(image.convert("RGB"))
-
-    return pixels
-
-
-def where(pixels, colour):
-    """Rows and columns."""
-    return np.nonzero((pixels == colour).all(axis=-1))
 
 
 def unfinished(run, frames):
@@ -61,6 +39,21 @@ def test_info_describes_finished_and_unfinished_files(halowave):
     run.path.unlink()
     assert part in halowave("info", run.path, status=2).stderr
     assert "not an HDF5 file" in halowave("info", "case.ini", status=2).stderr
+
+
+def test_info_describes_the_written_part_of_a_history(halowave):
+    run = halowave.run(HEAT)
+    with h5py.File(part := unfinished(run, 2), "r+") as file:
+        file.pop("history", None)
+        file["history/time"] = [0, 0.001, 0.0015, 0, 0]
+        file["history/corner"] = [np.nan, 7, 3, 99, 99]
+        file["history/late"] = [np.nan] * 5
+        file["history/time"].make_scale("time")  # as long as /time, and of the same name
+        file["history/corner"].dims[0].attach_scale(file["history/time"])
+    lines = {line.split()[0]: line for line in halowave("info", part).stdout.splitlines() if line}
+    assert lines["history"].endswith("3 samples, t = 0 to 0.0015")
+    assert "(3)" in lines["/history/corner"] and lines["/history/corner"].endswith("min 3, max 7; 1 without a value")
+    assert lines["/history/late"].endswith("no values yet")
 
 
 def test_diff_says_where_and_heeds_the_tolerance(halowave):
@@ -94,75 +87,3 @@ def test_diff_of_nan_large_integers_and_missing_datasets(halowave):
         changed = np.zeros(shape, "f4")
         changed.flat[-1] = 1
         assert f"at {[n - 1 for n in shape]}" in diff({"v": np.zeros(shape)}, {"v": changed}, status=3)
-
-
-def test_heat_map_has_x_to_the_right_and_y_upwards(halowave, plot):
-    pixels = plot(halowave.run(HEAT, "probes.corner=").path, "--frame", 0)
-    hot, cold = where(pixels, LIGHTEST), where(pixels, DARKEST)
-    assert len(cold[0]) / len(hot[0]) == pytest.approx(37 * 23 / (18 * 11) - 1, rel=0.02)
-    assert hot[0].mean() < cold[0].mean() and hot[1].mean() > cold[1].mean()
-
-
-def test_slices_and_frames_are_the_ones_asked_for(halowave, plot):
-    run = halowave.run(HEAT, "probes.corner=", "grid.cells=7,5,3", "initial.u=x>0.8&&z<0.3")
-    shares = {}
-    for cut in ("z", "z=0.1", "y", "x=0.95"):
-        pixels = plot(run.path, "--time", 0, "--slice", cut, "--range", "0,1")
-        hot, cold = len(where(pixels, LIGHTEST)[0]), len(where(pixels, DARKEST)[0])
-        shares[cut] = hot / (hot + cold)
-    assert shares == pytest.approx({"z": 0, "z=0.1": 1 / 7, "y": 1 / 21, "x=0.95": 1 / 3}, abs=0.005)
-    assert np.array_equal(plot(run.path, "--frame", -2), plot(run.path, "--time", 0.0031))
-    assert not np.array_equal(plot(run.path, "--frame", -2), plot(run.path))
-
-
-def test_shrinking_keeps_a_spike_and_shows_nan(halowave, plot):
-    line, table = np.zeros(200003), np.zeros((1501, 1499), "f4")
-    line[150001], table[750:] = 1, np.nan
-    halowave.write_maps(line=line, table=table)
-    rows, columns = where(plot("maps.h5", "--dataset", "line"), FIRST_LINE)
-    assert np.ptp(rows) > 350
-    assert (columns[rows.argmin()] - columns.min()) / np.ptp(columns) == pytest.approx(0.75, abs=0.01)
-    assert len(where(plot("maps.h5", "--dataset", "table"), NOT_FINITE)[0]) > 150000
-
-
-def test_awkward_values_and_names_still_give_a_picture(halowave, plot):
-    name = "caf\udce9 <&>.h5"
-    extremes = {"flat": [[3.0, 3.0]], "huge": [[-1.7e308, 1.7e308]], "tiny": [[0, 5e-324]], "void": [np.nan, np.inf]}
-    halowave.write_maps(name, **extremes)
-    for dataset in extremes:
-        for scale in ([], ["--log"]):
-            assert (plot(name, "--dataset", dataset, *scale) < 100).any()
-
-
-def test_probe_histories_animations_and_formats(halowave, plot, images):
-    run = halowave.run(HEAT)
-    assert np.ptp(where(plot(run.path, "--probes"), FIRST_LINE)[0]) > 300
-    assert len(where(plot(run.path), FIRST_LINE)[0]) > 300
-    halowave("plot", run.path, "--animate")
-    with images.open(run.path.with_suffix(".gif")) as film:
-        assert film.n_frames == 5
-        first = len(where(np.asarray(film.convert("RGB")), LIGHTEST)[0])
-        film.seek(4)
-        assert len(where(np.asarray(film.convert("RGB")), LIGHTEST)[0]) < first / 2  # one scale for all frames
-    for name, start in [("a.svg", b"<?xml"), ("a.pdf", b"%PDF"), ("a.gif", b"GIF89a")]:
-        halowave("plot", unfinished(run, 2), "-o", name)
-        assert (halowave.folder / name).read_bytes().startswith(start)
-
-
-def test_plot_explains_bad_requests_and_leaves_no_file(halowave):
-    path = halowave.run(HEAT).path
-    before = set(halowave.folder.iterdir())
-    for words, message in [
-        (["--frame", 5], "frames 0 to 4"),
-        (["--time", 1], "from 0 to 0.004"),
-        (["--slice", "z"], "x or y"),
-        (["--slice", "y=2"], "from 0 to 1"),
-        (["--range", "3,1"], "rising"),
-        (["--dataset", "v"], "no field or series v"),
-        (["-o", "a.jpg"], ".png"),
-        (["--animate", "--probes"], "animation"),
-    ]:
-        assert message in halowave("plot", path, *words, status=2).stderr
-    for name in ("nowhere/a.png", "nowhere/a.gif"):
-        assert f"cannot write {name}: No such" in halowave("plot", path, "-o", name, status=1).stderr
-    assert set(halowave.folder.iterdir()) == before

@@ -1,0 +1,357 @@
+"""The command plot."""
+
+import re
+import shutil
+import zlib
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+INPUTS = Path(__file__).parent / "inputs"
+HEAT = """
+[run]
+solver = diffusion
+[grid]
+cells = 37 23
+[initial]
+u = x > 0.5 && y > 0.5
+[time]
+end = 0.004
+[output]
+every = 0.001
+[probes]
+corner = 0.6 0.6
+"""
+DARKEST, LIGHTEST, NOT_FINITE, FIRST_LINE = (0, 0, 4), (252, 255, 164), (179, 179, 179), (0, 114, 178)
+SECOND_LINE, INK = (213, 94, 0), (38, 38, 38)
+
+
+@pytest.fixture
+def images():
+    return pytest.importorskip("PIL.Image")
+
+
+@pytest.fixture
+def plot(halowave, images):
+    def pixels(*words):
+        halowave("plot", *words, "-o", "picture.png")
+        with images.open(halowave.folder / "picture.png") as image:
+            return np.asarray(image.convert("RGB"))
+
+    return pixels
+
+
+def where(pixels, colour):
+    """Rows and columns."""
+    return np.nonzero((pixels == colour).all(axis=-1))
+
+
+def unfinished(run, frames):
+    part = shutil.copy(run.path, f"{run.path}.part")
+    with h5py.File(part, "r+") as file:
+        file["time"][frames:] = np.nan
+    return part
+
+
+@pytest.fixture
+def words(halowave):
+    """The text on a picture. Cairo keeps Latin letters as they are in a PDF's streams."""
+
+    def text(*options):
+        halowave("plot", *options, "-o", "picture.pdf")
+        document = (halowave.folder / "picture.pdf").read_bytes()
+        streams = [zlib.decompressobj().decompress(rest) for rest in re.split(rb"\sstream\n(?=x)", document)[1:]]
+        texts = b"".join(
+            re.findall(rb"(?<=Tm\n).*?(?=\nET\n)", b"".join(s for s in streams if b" Tf\n" in s), re.DOTALL)
+        )
+        pieces = re.findall(rb"\(((?:\\.|[^\\)])*)\)", texts, re.DOTALL)
+        return b"".join(pieces).replace(b"\\\n", b"").replace(b"\\", b"").decode("latin-1")
+
+    return text
+
+
+def runs_of(flags):
+    """The start and the end of each run of true values."""
+    return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)
+
+
+def heat_map(pixels):
+    """The pixels inside the axes, in a picture without series."""
+    ink = np.abs(pixels.astype(int) - INK).max(axis=-1) < 5  # a GIF has few greys
+    top, *_, bottom = (row for row in range(len(ink)) if (np.diff(runs_of(ink[row])) > 28).any())
+    sides = np.flatnonzero(ink[top + 1 : bottom].all(axis=0))
+    return pixels[top + 1 : bottom, sides[0] + 1 : sides[1]]
+
+
+def shows(pixels, colour):
+    return len(where(heat_map(pixels), colour)[0]) > 0
+
+
+def film_frames(images, path):
+    with images.open(path) as film:
+        for frame in range(film.n_frames):
+            film.seek(frame)
+            yield np.asarray(film.convert("RGB"))
+
+
+def set_history(path, **datasets):
+    with h5py.File(path, "r+") as file:
+        file.pop("history", None)
+        for name, values in datasets.items():
+            file[f"history/{name}"] = np.asarray(values, float)
+    return path
+
+
+def write_field(halowave, frames, size=None):
+    """A file of frames (time, [z,] y, x), on cells of side 1 unless `size` gives the lengths along x, y and z."""
+    frames = np.asarray(frames)
+    cells = frames.shape[:0:-1]
+    scales = {"time": np.arange(float(len(frames)))}
+    for name, count, length in reversed(list(zip("xyz", cells, size or cells, strict=False))):
+        scales[name] = (np.arange(count) + 0.5) * length / count
+    with h5py.File(halowave.folder / "field.h5", "w") as file:
+        file["u"] = frames
+        for position, (name, values) in enumerate(scales.items()):
+            file[name] = values
+            file[name].make_scale(name)
+            file["u"].dims[position].attach_scale(file[name])
+    return "field.h5"
+
+
+def without_legend(pixels):
+    return pixels[:, : np.flatnonzero((np.abs(pixels.astype(int) - INK).max(axis=-1) < 5).sum(axis=0) > 200)[-1]]
+
+
+def pulses(pixels):
+    """How many times the first curve comes within 3 pixels of its top."""
+    rows, columns = where(without_legend(pixels), FIRST_LINE)
+    return len(runs_of(np.isin(np.arange(pixels.shape[1]), columns[rows <= rows.min() + 3])))
+
+
+def test_heat_map_has_x_to_the_right_and_y_upwards(halowave, plot):
+    pixels = plot(halowave.run(HEAT, "probes.corner=").path, "--frame", 0)
+    hot, cold = where(pixels, LIGHTEST), where(pixels, DARKEST)
+    assert len(cold[0]) / len(hot[0]) == pytest.approx(37 * 23 / (18 * 11) - 1, rel=0.02)
+    assert hot[0].mean() < cold[0].mean() and hot[1].mean() > cold[1].mean()
+
+
+def test_slices_and_frames_are_the_ones_asked_for(halowave, plot):
+    run = halowave.run(HEAT, "probes.corner=", "grid.cells=7,5,3", "initial.u=x>0.8&&z<0.3")
+    shares = {}
+    for cut in ("z", "z=0.1", "y", "x=0.95"):
+        pixels = plot(run.path, "--time", 0, "--slice", cut, "--range", "0,1")
+        hot, cold = len(where(pixels, LIGHTEST)[0]), len(where(pixels, DARKEST)[0])
+        shares[cut] = hot / (hot + cold)
+    assert shares == pytest.approx({"z": 0, "z=0.1": 1 / 7, "y": 1 / 21, "x=0.95": 1 / 3}, abs=0.005)
+    assert np.array_equal(plot(run.path, "--frame", -2), plot(run.path, "--time", 0.0031))
+    assert not np.array_equal(plot(run.path, "--frame", -2), plot(run.path))
+
+
+def test_shrinking_keeps_a_spike_and_shows_nan(halowave, plot):
+    line, table = np.zeros(200003), np.zeros((1501, 1499), "f4")
+    line[150001], table[750:] = 1, np.nan
+    halowave.write_maps(line=line, table=table)
+    rows, columns = where(plot("maps.h5", "--dataset", "line"), FIRST_LINE)
+    assert np.ptp(rows) > 350
+    assert (columns[rows.argmin()] - columns.min()) / np.ptp(columns) == pytest.approx(0.75, abs=0.01)
+    assert len(where(plot("maps.h5", "--dataset", "table"), NOT_FINITE)[0]) > 150000
+
+
+def test_awkward_values_and_names_still_give_a_picture(halowave, plot):
+    name = "caf\udce9 <&>.h5"
+    extremes = {"flat": [[3.0, 3.0]], "huge": [[-1.7e308, 1.7e308]], "tiny": [[0, 5e-324]], "void": [np.nan, np.inf]}
+    halowave.write_maps(name, **extremes)
+    for dataset in extremes:
+        for scale in ([], ["--log"]):
+            assert (plot(name, "--dataset", dataset, *scale) < 100).any()
+
+
+def test_probe_histories_animations_and_formats(halowave, plot, images):
+    run = halowave.run(HEAT)
+    assert np.ptp(where(plot(run.path, "--probes"), FIRST_LINE)[0]) > 300
+    assert len(where(plot(run.path), FIRST_LINE)[0]) > 300
+    halowave("plot", run.path, "--animate")
+    with images.open(run.path.with_suffix(".gif")) as film:
+        assert film.n_frames == 5
+        first = len(where(np.asarray(film.convert("RGB")), LIGHTEST)[0])
+        film.seek(4)
+        assert len(where(np.asarray(film.convert("RGB")), LIGHTEST)[0]) < first / 2  # one scale for all frames
+    for name, start in [("a.svg", b"<?xml"), ("a.pdf", b"%PDF"), ("a.gif", b"GIF89a")]:
+        halowave("plot", unfinished(run, 2), "-o", name)
+        assert (halowave.folder / name).read_bytes().startswith(start)
+
+
+def test_plot_explains_bad_requests_and_leaves_no_file(halowave):
+    path = halowave.run(HEAT).path
+    before = set(halowave.folder.iterdir())
+    for words, message in [
+        (["--frame", 5], "frames 0 to 4"),
+        (["--time", 1], "from 0 to 0.004"),
+        (["--slice", "z"], "x or y"),
+        (["--slice", "y=2"], "from 0 to 1"),
+        (["--range", "3,1"], "rising"),
+        (["--dataset", "v"], "no field or series v"),
+        (["-o", "a.jpg"], ".png"),
+        (["--animate", "--probes"], "animation"),
+    ]:
+        assert message in halowave("plot", path, *words, status=2).stderr
+    for name in ("nowhere/a.png", "nowhere/a.gif"):
+        assert f"cannot write {name}: No such" in halowave("plot", path, "-o", name, status=1).stderr
+    assert set(halowave.folder.iterdir()) == before
+
+
+def test_every_pulse_of_a_history_shows_at_full_height(halowave, plot):
+    run = halowave.run(INPUTS / "pulsed-die.ini", "output.every=0.1")
+    time = np.linspace(0, 0.1, 10001)
+    phase = np.arange(10001) % 1000
+    set_history(run.path, time=time, junction=45 + 49 * np.minimum(phase / 200, np.exp((200 - phase) / 150)))
+    for options in ([], ["--probes"], ["--dataset", "history"], ["--dataset", "/history/junction"]):
+        assert pulses(plot(run.path, *options)[-440 if not options else 0 :]) == 10
+
+
+def test_pulses_of_one_sample_survive_uneven_steps(halowave, plot):
+    time = np.r_[np.linspace(0, 1e-5, 30000, endpoint=False), np.linspace(1e-5, 0.004, 161)]
+    corner = np.zeros_like(time)
+    corner[30002::4] = 1
+    path = set_history(halowave.run(HEAT).path, time=time, corner=corner)
+    rows, columns = np.nonzero(np.ptp(without_legend(plot(path, "--probes")), axis=-1) > 100)
+    assert len(runs_of(np.isin(np.arange(900), columns[rows <= rows.min() + 3]))) == 40
+
+
+@pytest.mark.parametrize("tail", [np.nan, 0, 0.001])
+def test_unwritten_tail_of_a_history_is_not_drawn(halowave, plot, tail):
+    part = unfinished(halowave.run(HEAT), 2)
+    time, corner = np.linspace(0, 0.001, 50), np.sin(np.arange(50))
+    whole = plot(set_history(part, time=time, corner=corner))
+    set_history(part, time=np.r_[time, [tail] * 20, 1], corner=np.r_[corner, [99] * 21])
+    assert np.array_equal(plot(part), whole) and len(where(whole, FIRST_LINE)[0]) > 300
+
+
+def test_probe_added_on_a_resume_starts_late(halowave, plot):
+    time = np.linspace(0, 0.004, 9001)
+    path = set_history(halowave.run(HEAT).path, time=time, a=np.where(time < 0.003, np.nan, 1), b=0 * time)
+    pixels = without_legend(plot(path, "--probes"))
+    assert np.ptp(where(pixels, FIRST_LINE)[1]) == pytest.approx(np.ptp(where(pixels, SECOND_LINE)[1]) / 4, rel=0.1)
+
+
+def test_probe_named_time_keeps_its_name(halowave, words):
+    path = set_history(halowave.run(HEAT).path, time=[0, 1, 2], time_=[5, 6, 4])
+    for options in (["--probes"], ["--dataset", "history/time_"]):
+        assert words(path, *options).endswith("time")
+
+
+def test_probes_come_from_the_frames_without_a_history(halowave, plot, words):
+    path = set_history(halowave.run(HEAT).path)
+    assert "probes" in words(path) and "probes" in words(path, "--probes")
+    frames = plot(path, "--probes")
+    assert np.array_equal(plot(set_history(path, time=[np.nan] * 9, corner=[0] * 9), "--probes"), frames)
+    assert np.array_equal(plot(set_history(path, time=[0, 1], corner=[0, 1]), "--dataset", "probes"), frames)
+
+
+def test_steady_run_has_no_history_panel(halowave, words):
+    run = halowave.run(HEAT, "time.scheme=steady", "boundary.xmin=fixed 1")
+    path = set_history(run.path, time=[0], corner=[1])
+    assert "corner" not in words(path) and "corner" in words(path, "--probes")
+
+
+def test_animation_marks_each_frame_on_the_history(halowave, images):
+    time = np.linspace(0, 0.004, 41)
+    path = set_history(halowave.run(HEAT).path, time=time, corner=np.arange(41) % 8 == 4)
+    halowave("plot", path, "-o", "film.gif")
+    marks = []
+    for pixels in film_frames(images, halowave.folder / "film.gif"):
+        history = pixels[:, pixels.shape[1] // 2 :]
+        assert pulses(history) == 5
+        marks.append((np.abs(history.astype(int) - 140).max(axis=-1) < 6).sum(axis=0).argmax())
+    assert np.diff(marks[1:4]) == pytest.approx([(marks[3] - marks[1]) / 2] * 2, abs=1) and marks[3] > marks[1] + 200
+
+
+def test_default_cut_passes_through_the_laser_spot(halowave, plot, words):
+    run = halowave.run(INPUTS / "laser.ini", "grid.cells=80,20,20", "time.end=1e-3")
+    last = run["u"][-1]
+    pixels = plot(run.path, "--dataset", "u")
+    assert last.max() > 10 * last[10].max() and shows(pixels, LIGHTEST)
+    assert np.array_equal(pixels, plot(run.path, "--dataset", "u", "--range", f"{last.min():.17g},{last.max():.17g}"))
+    assert f"slice at z = {run['z'][-1]:g}, through the maximum" in words(run.path)
+
+
+@pytest.mark.parametrize("frame", [1, -1])
+def test_default_cut_passes_through_the_core_of_a_quenched_block(halowave, words, frame):
+    run = halowave.run(halowave.runs / "heat3d.ini", "grid.cells=24,16,8")
+    assert "slice at z = 0.0025, through the maximum" in words(run.path, "--frame", frame)
+    assert "slice at z = 7.5, through the minimum" in words(write_field(halowave, [-run["u"][frame, ::-1]]))
+
+
+def test_default_cut_finds_spots_and_settles_ties(halowave, plot, words):
+    z, y, x = np.indices((9, 11, 13)).astype(float)
+    spot = np.exp(-((x - 9) ** 2 + (y - 2) ** 2 + (z - 7) ** 2))
+    for field, place in [
+        (spot, "z = 7.5, through the maximum"),
+        (np.where(x < 2, np.nan, spot), "z = 7.5, through the maximum"),
+        (100 - 80 * spot + 0.1 * x, "z = 7.5, through the minimum"),
+        (np.where(x == 0, 0, 100 + 30 * spot), "z = 7.5, through the maximum"),  # whose plane meets the cold wall too
+        (np.exp(z), "y = 5.5, through the maximum"),  # a heated wall
+        (np.exp(x), "z = 4.5, through the maximum"),
+        (spot[:, 1:3], "y = 1.5, through the maximum"),  # a plate is seen from its face
+        (np.exp(y)[:, :2], "z = 4.5, through the "),  # unless all happens through its thickness
+    ]:
+        assert f"slice at {place}" in words(write_field(halowave, [field]))
+    for field, place in [(0 * x + 3, "z = 4.5"), (x * np.nan, "z = 4.5"), (spot[:, :, :1], "x = 0.5")]:
+        text = words(write_field(halowave, [field]))
+        assert f"slice at {place}" in text and "through" not in text
+    assert shows(plot(write_field(halowave, [100 - spot])), DARKEST)
+    text = words("field.h5", "--slice", "y")
+    assert "slice at y = 5.5" in text and "through" not in text
+
+
+def test_animation_has_one_cut_along_a_moving_spot(halowave, images):
+    frames = np.zeros((6, 9, 11, 13))
+    for frame in range(1, 6):
+        frames[frame, frame, 2, 9] = 1
+    halowave("plot", write_field(halowave, frames), "--animate")
+    hot = [where(heat_map(pixels), LIGHTEST)[0] for pixels in film_frames(images, halowave.folder / "field.gif")]
+    assert len(hot[0]) == 0 and (np.diff([rows.mean() for rows in hot[1:]]) < -20).all()
+
+
+@pytest.mark.parametrize("row, column", [(0, 0), (2002, 2998), (0, 2998), (777, 1234)])
+def test_shrinking_keeps_a_peak_and_a_dip_of_one_cell(halowave, plot, row, column):
+    table = np.add.outer(np.linspace(0, 0.1, 2003, dtype="f4"), np.linspace(0, 0.1, 2999, dtype="f4"))
+    table[row, column], table[1500, 300] = 1, -1
+    halowave.write_maps(table=table)
+    pixels = heat_map(plot("maps.h5"))
+    for colour, place in [(LIGHTEST, (row, column)), (DARKEST, (1500, 300))]:
+        found = np.ravel(where(pixels[::-1], colour))
+        assert found == pytest.approx(np.divide(place, table.shape) * pixels.shape[:2], abs=1.01)
+
+
+def test_shrinking_averages_a_fine_pattern(halowave, plot):
+    halowave.write_maps(table=np.indices((2400, 2400), "u1").sum(axis=0, dtype="u1") % 2)
+    pixels = plot("maps.h5")
+    assert not shows(pixels, LIGHTEST) and not shows(pixels, DARKEST)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (0.03, 0.004), (0.5, 0.0475), (0.0475, 0.5), (25, 1), (1, 25)])
+def test_heat_map_keeps_the_proportions(halowave, plot, words, size):
+    path = write_field(halowave, [np.indices((5, 7)).sum(axis=0)], size)
+    height, width, _ = heat_map(plot(path)).shape
+    assert width / height == pytest.approx(size[0] / size[1], rel=0.02) and min(width, height) > 30
+    assert "not to scale" not in words(path)
+
+
+@pytest.mark.parametrize("size, axis, factor", [((26, 1), "y", 5), ((1, 1000), "x", 200), ((60, 99, 1), "z", 10)])
+def test_stretched_heat_map_says_by_how_much(halowave, plot, words, images, size, axis, factor):
+    field = np.indices((3, 5, 7)[-len(size) :]).sum(axis=0)
+    options = [write_field(halowave, [field], size), *(["--slice", "y"] if len(size) == 3 else [])]
+    still = heat_map(plot(*options))
+    assert max(still.shape[:2]) / min(still.shape[:2]) == pytest.approx(max(size[0], size[-1]) / factor, rel=0.02)
+    assert f"not to scale: {axis} is stretched {factor} times" in words(*options)
+    halowave("plot", *options, "--animate")
+    assert heat_map(next(film_frames(images, halowave.folder / "field.gif"))).shape == still.shape
+
+
+def test_axis_of_one_cell_has_its_true_width(halowave, plot):
+    run = halowave.run(HEAT, "probes.corner=", "grid.cells=37, 1", "grid.size=1 0.25", "grid.origin=0 3")
+    height, width, _ = heat_map(plot(run.path)).shape
+    assert width / height == pytest.approx(4, rel=0.02)
