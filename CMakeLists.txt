@@ -5,7 +5,7 @@ set(HALOWAVE_MPI bundled CACHE STRING "MPI to build on: bundled or system")
 set_property(CACHE HALOWAVE_MPI PROPERTY STRINGS bundled system)
 option(HALOWAVE_TESTS "Build the tests, which need cmocka, Random123 and pytest" OFF)
 option(HALOWAVE_BENCHMARKS "With the tests, offer the target benchmarks" OFF)
-option(HALOWAVE_CORE_ONLY "Build only the MPI and the framework without output, which need no other library" OFF)
+option(HALOWAVE_CORE_ONLY "Build only the MPI and the framework without output and expressions, which need no other library" OFF)
 option(HALOWAVE_WERROR "Treat compiler warnings as errors" OFF)
 set(HALOWAVE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 

@@ -10,7 +10,7 @@ dependencies:
   - meson
   - pkg-config
   - hdf5=*=nompi*
-  - muparser
+  - sleef
   - libpng
   - giflib
   - zlib

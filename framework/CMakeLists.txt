@@ -2,18 +2,23 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(HALOWAVE_CORE_ONLY)
-    list(FILTER sources EXCLUDE REGEX "/src/output/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/src/(output|expression|backend|quadrature)/[^/]*$")
 else()
     # Serial HDF5: a parallel build would bring another MPI with it.
     find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
-    set(hdf5 hdf5::hdf5_hl hdf5::hdf5)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET GLOBAL sleef>=3.5)
+    set(libraries hdf5::hdf5_hl hdf5::hdf5 PkgConfig::SLEEF)
+    # Nothing reads errno or the exception flags. Keeping them would stop roots, roundings and choices from vectorising.
+    set_source_files_properties(src/backend/instructions.c src/expression/graph.c PROPERTIES
+        COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 endif()
 
 add_library(halowave_objects OBJECT ${sources})
 set_target_properties(halowave_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(halowave_objects PUBLIC include src)
 target_compile_definitions(halowave_objects PRIVATE HALOWAVE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(halowave_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C m PRIVATE ${hdf5})
+target_link_libraries(halowave_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C m PRIVATE ${libraries})
 
 # Tests of private functions link halowave_objects; everything else links this.
 add_library(halowave SHARED)
@@ -21,7 +26,7 @@ add_library(halowave::halowave ALIAS halowave)
 set_target_properties(halowave PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(halowave PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_options(halowave INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off -fopenmp-simd>)
-target_link_libraries(halowave PRIVATE halowave_objects ${hdf5} PUBLIC MPI::MPI_C $<BUILD_INTERFACE:OpenMP::OpenMP_C> m)
+target_link_libraries(halowave PRIVATE halowave_objects ${libraries} PUBLIC MPI::MPI_C $<BUILD_INTERFACE:OpenMP::OpenMP_C> m)
 target_link_options(halowave PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 add_subdirectory(examples)

@@ -1,7 +1,6 @@
 /* The halowave program: picks a command, and answers --help and --version. */
 #include "commands/commands.h"
 #include "commands/solvers.h"
-#include "common/spelling.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -113,14 +112,14 @@ static const command *nearest_command(const char *name)
 {
     const command *nearest = commands;
     for (const command *entry = commands; entry->name; entry++)
-        if (spelling_distance(name, entry->name) < spelling_distance(name, nearest->name)) nearest = entry;
+        if (hw_spelling_distance(name, entry->name) < hw_spelling_distance(name, nearest->name)) nearest = entry;
     return nearest;
 }
 
 static int refuse_command(const char *name)
 {
     const char *nearest = nearest_command(name)->name;
-    if (spelling_distance(name, nearest) <= 2)
+    if (hw_spelling_distance(name, nearest) <= 2)
         return command_finish(hw_error_set(HW_ERR_ARGUMENT, "unknown command '%s'. Did you mean %s?", name, nearest));
     return command_finish(
         hw_error_set(HW_ERR_ARGUMENT,

@@ -17,6 +17,7 @@ enum { SOLVERS = sizeof solver_table / sizeof *solver_table - 1 };
 
 const run_key solver_common_keys[] = {
     {"run.solver", NULL, "which solver runs the file", KEY_PLAIN},
+    {"parameters.*", NULL, "an expression, which any value and any other parameter may use by this name", KEY_PLAIN},
     {"tuning.threads", NULL, "threads of each rank, unless -t is given", KEY_PLAIN},
     {"tuning.layout", NULL, "ranks along x [y [z]]; 0 leaves an axis open", KEY_PLAIN},
     {"tuning.tile", NULL, "cells of a cache tile along x [y [z]]; 0 leaves an axis open", KEY_PLAIN},
@@ -56,7 +57,8 @@ hw_status solver_load(const char *path, const char *text, int count, char *const
     HW_TRY(run_file_parse(path, text, file));
     for (int i = 0; i < count; i++) HW_TRY(run_file_override(*file, overrides[i]));
     HW_TRY(choose(*file, chosen));
-    return run_file_resolve(*file, (const run_key *const[]){solver_common_keys, (*chosen)->keys, NULL});
+    HW_TRY(run_file_resolve(*file, (const run_key *const[]){solver_common_keys, (*chosen)->keys, NULL}));
+    return run_file_define_parameters(*file, (*chosen)->variables, (*chosen)->datasets);
 }
 
 hw_status solver_tune(const run_file *file, hw_options *options)

@@ -21,7 +21,10 @@ run_entry *run_entry_find(const run_file *file, const char *key)
 void run_entry_add(run_file *file, const char *key, const char *value, int line)
 {
     file->entries = allocated(realloc(file->entries, (file->count + 1) * sizeof *file->entries));
-    file->entries[file->count++] = (run_entry){allocated(strdup(key)), allocated(strdup(value)), NULL, NULL, line};
+    file->entries[file->count++] = (run_entry){.key = allocated(strdup(key)),
+                                               .value = allocated(strdup(value)),
+                                               .line = line,
+                                               .added = line == FROM_COMMAND_LINE};
 }
 
 bool run_same_section(const char *key, const char *other)
@@ -40,6 +43,7 @@ void run_file_destroy(run_file *file)
         free(file->entries[i].input);
     }
     free(file->entries);
+    free(file->parameters);
     free(file->path);
     free(file);
 }

@@ -5,8 +5,9 @@
 #ifndef SOLVERS_COMMON_RUN_FILE_H
 #define SOLVERS_COMMON_RUN_FILE_H
 
-#include <halowave/base.h>
+#include <halowave/expression.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 enum { RUN_FILE_BYTES = 1 << 20, RUN_LINE_BYTES = 16000, RUN_FILE_KEYS = 2000 };
 
@@ -40,6 +41,11 @@ hw_status run_file_override(run_file *file, const char *assignment);
 
 /** Refuse keys that are in none of the NULL-terminated `tables`, add the defaults and make input paths absolute. */
 hw_status run_file_resolve(run_file *file, const run_key *const *tables);
+
+/** Make a resolved run file's [parameters] usable in its values, and refuse a mistake in any of them.
+ *
+ *  None may have the name of one of the solver's `variables` or `datasets`. Each list ends with NULL, or is NULL. */
+hw_status run_file_define_parameters(run_file *file, const char *const *variables, const char *const *datasets);
 
 /** Refuse an output that is the resolved run file itself, or a file that it reads. */
 hw_status run_file_spare_inputs(const run_file *file, const char *output);
@@ -84,11 +90,30 @@ hw_status run_file_integers(const run_file *file, const char *key, int64_t least
                             int64_t *values, int *count);
 hw_status run_file_numbers(const run_file *file, const char *key, int capacity, double *values, int *count);
 
+/** An expression in the file's parameters and the NULL-terminated `variables`, from `text`, which is the value of `key`
+ *  or a part of it. The solver's other variables are refused. After a failure the expression is NULL. */
+hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
+                              hw_expression **expression);
+
+/** Likewise, the finite value of a number or of an expression without variables. */
+hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value);
+
 /** In a KEY_FIELD value, the colon between file and dataset; NULL if the value is an expression. */
 const char *run_file_dataset_colon(const char *value);
 
 /** Record "heat.ini:14: time.step = 10 " followed by the formatted text, and return HW_ERR_ARGUMENT. */
 hw_status run_file_error(const run_file *file, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* Writing a run's identity, which a resumed run must share */
+
+/** A space, then the number: exact, and as short as the user wrote it. */
+void run_print_number(FILE *stream, double number);
+
+/** A space, then the text in lower case and without spaces. */
+void run_print_squeezed(FILE *stream, const char *text);
+
+/** A line break and "parameters.name = value" for each parameter that any of the expressions uses. Some may be NULL. */
+void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream);
 
 #endif

@@ -1,7 +1,6 @@
 /* Holding a run file against the keys of its solver: unknown keys, defaults and paths. */
 #include "common/allocate.h"
 #include "common/run_entries.h"
-#include "common/spelling.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -33,7 +32,7 @@ static const run_key *find_rule(const run_key *const *tables, const char *key)
 /* The right name in the wrong section is as likely a slip as a wrong letter. */
 static int distance_between(const char *key, const char *valid)
 {
-    const int whole = 2 * spelling_distance(key, valid);
+    const int whole = 2 * hw_spelling_distance(key, valid);
     return whole > 3 && strcasecmp(name_of(key), name_of(valid)) == 0 ? 3 : whole;
 }
 
@@ -47,7 +46,7 @@ static hw_status refuse_unknown(const run_file *file, const run_entry *entry, co
                      name_of(is_open(rule) ? entry->key : rule->key));
             /* An open section fits any name, so only a near miss of the section itself speaks for it. */
             const int distance =
-                is_open(rule) ? 2 * spelling_distance(entry->key, valid) + 1 : distance_between(entry->key, valid);
+                is_open(rule) ? 2 * hw_spelling_distance(entry->key, valid) + 1 : distance_between(entry->key, valid);
             if (distance >= least || (is_open(rule) && distance > 5)) continue;
             least = distance;
             memcpy(nearest, valid, sizeof nearest);

@@ -1,6 +1,5 @@
 /* A run file's values as words, numbers and lists. */
 #include "common/allocate.h"
-#include "common/expression.h"
 #include "common/run_entries.h"
 
 #include <ctype.h>
@@ -45,8 +44,7 @@ hw_status run_file_number(const run_file *file, const char *key, double *value)
 {
     const char *text;
     HW_TRY(run_file_text(file, key, &text));
-    if (expression_constant(text, value) == HW_OK) return HW_OK;
-    return run_file_error(file, key, "%s", hw_error_message());
+    return run_file_constant(file, key, text, value);
 }
 
 hw_status run_file_positive(const run_file *file, const char *key, double *value)
@@ -56,14 +54,15 @@ hw_status run_file_positive(const run_file *file, const char *key, double *value
 }
 
 /* Digits are read as such, because a double holds whole numbers exactly only up to 2^53. */
-static bool parse_integer(const char *text, int64_t *value)
+static bool parse_integer(const run_file *file, const char *key, const char *text, int64_t *value)
 {
     char *end;
     errno = 0;
     *value = strtoll(text, &end, 10);
     if (!*end) return errno == 0;
     double number;
-    if (expression_constant(text, &number) != HW_OK || number != floor(number) || fabs(number) >= 0x1p63) return false;
+    if (run_file_constant(file, key, text, &number) != HW_OK || number != floor(number) || fabs(number) >= 0x1p63)
+        return false;
     *value = (int64_t)number;
     return true;
 }
@@ -82,7 +81,7 @@ hw_status run_file_integer(const run_file *file, const char *key, int64_t least,
     const char *text;
     HW_TRY(run_file_text(file, key, &text));
     HW_TRY(refuse_grouping(file, key, text));
-    if (parse_integer(text, value) && *value >= least && *value <= most) return HW_OK;
+    if (parse_integer(file, key, text, value) && *value >= least && *value <= most) return HW_OK;
     return run_file_error(file, key, "must be a whole number from %" PRId64 " to %" PRId64 ".", least, most);
 }
 
@@ -129,7 +128,7 @@ hw_status run_file_integers(const run_file *file, const char *key, int64_t least
     HW_TRY(refuse_grouping(file, key, rest));
     for (int i = 0; i < *count; i++) {
         char *item = take_item(&rest);
-        const bool valid = parse_integer(item, &values[i]) && values[i] >= least && values[i] <= most;
+        const bool valid = parse_integer(file, key, item, &values[i]) && values[i] >= least && values[i] <= most;
         free(item);
         if (!valid)
             return run_file_error(file, key,
@@ -146,9 +145,7 @@ hw_status run_file_numbers(const run_file *file, const char *key, int capacity, 
     hw_status status = HW_OK;
     for (int i = 0; i < *count && status == HW_OK; i++) {
         char *item = take_item(&rest);
-        if (expression_constant(item, &values[i]) != HW_OK)
-            status =
-                run_file_error(file, key, "has '%.*s', which %s", run_quoted_length(item), item, hw_error_message());
+        status = run_file_constant(file, key, item, &values[i]);
         free(item);
     }
     return status;

@@ -12,7 +12,7 @@ typedef struct {
     MPI_Comm comm;
     int rank, ranks;
     int threads;               /**< Of this rank; also OpenMP's default and the one in `options`. */
-    const run_file *file;      /**< Holds only the solver's keys, [run] and [tuning]. */
+    const run_file *file;      /**< Holds only the solver's keys, [run], [parameters] and [tuning]. */
     const char *resolved;      /**< The text for the output's run_file attribute. */
     const hw_options *options; /**< From [tuning] and -t. */
     const char *output;        /**< Exists already only if `force` or `resume` is set. */
@@ -29,6 +29,9 @@ typedef struct {
 typedef struct {
     const char *name, *summary;
     const run_key *keys; /**< Ends with an entry of zeros. */
+
+    /** Optional lists that end with NULL: the variables of any of its expressions, and the datasets of its output. */
+    const char *const *variables, *const *datasets;
 
     /** Refuse all that can be seen to be wrong without running. Local: MPI may not be running. */
     hw_status (*check)(const run_file *file);

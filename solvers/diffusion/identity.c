@@ -2,34 +2,17 @@
 
 #include "common/allocate.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-/* Exact, and as short as the user wrote it. */
-static void print_number(FILE *text, double number)
-{
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.15g", number);
-    fprintf(text, strtod(digits, NULL) == number ? " %.15g" : " %.17g", number);
-}
-
-static void print_squeezed(FILE *text, const char *words)
-{
-    fputc(' ', text);
-    for (; *words; words++)
-        if (!isspace((unsigned char)*words)) fputc(tolower((unsigned char)*words), text);
-}
 
 static void print_quantity(FILE *text, const quantity *given, uint64_t checksum)
 {
     if (given->dataset)
         fprintf(text, " a map with checksum %016" PRIx64, checksum);
     else if (quantity_varies(given) || given->uses[TIME])
-        print_squeezed(text, given->text);
+        run_print_squeezed(text, given->text);
     else
-        print_number(text, given->value);
+        run_print_number(text, given->value);
 }
 
 static void print_field(FILE *text, const quantity *given, uint64_t checksum)
@@ -41,14 +24,29 @@ static void print_field(FILE *text, const quantity *given, uint64_t checksum)
 static void print_list(FILE *text, const char *key, const double *numbers, int count)
 {
     fprintf(text, "\n%s =", key);
-    for (int which = 0; which < count; which++) print_number(text, numbers[which]);
+    for (int which = 0; which < count; which++) run_print_number(text, numbers[which]);
 }
 
 static void print_wall(FILE *text, const wall *edge)
 {
     fprintf(text, "\n%s = %s", edge->value.key, wall_kind_names[edge->kind]);
-    if (edge->kind == WALL_CONVECTION) print_number(text, edge->film);
+    if (edge->kind == WALL_CONVECTION) run_print_number(text, edge->film);
     if (edge->kind != WALL_INSULATED && edge->kind != WALL_PERIODIC) print_quantity(text, &edge->value, 0);
+}
+
+/* A constant counts by its value, whatever parameters gave it. */
+static const hw_expression *formula_as_text(const quantity *given)
+{
+    return quantity_varies(given) || given->uses[TIME] ? given->formula : NULL;
+}
+
+static void print_parameters(FILE *text, const problem *task)
+{
+    const hw_expression *formulas[4 + 6] = {formula_as_text(&task->conductivity), formula_as_text(&task->capacity),
+                                            formula_as_text(&task->source), formula_as_text(&task->initial)};
+    const int faces = 2 * task->shape.dimensions;
+    for (int face = 0; face < faces; face++) formulas[4 + face] = formula_as_text(&task->walls[face].value);
+    run_file_print_parameters(task->file, formulas, 4 + faces, text);
 }
 
 char *identity_describe(const problem *task, const material *matter, uint64_t initial_checksum)
@@ -67,8 +65,9 @@ char *identity_describe(const problem *task, const material *matter, uint64_t in
     print_field(text, &task->source, matter->source.checksum);
     print_field(text, &task->initial, initial_checksum);
     for (int face = 0; face < 2 * shape->dimensions; face++) print_wall(text, &task->walls[face]);
+    print_parameters(text, task);
     fputs("\ntime.scheme =", text);
-    print_squeezed(text, run_file_find(task->file, "time.scheme"));
+    run_print_squeezed(text, run_file_find(task->file, "time.scheme"));
     if (task->step > 0)
         print_list(text, "time.step", &task->step, 1);
     else

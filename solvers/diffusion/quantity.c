@@ -35,14 +35,15 @@ static bool names_file(const char *text)
 static hw_status read_formula(quantity *self, const char *text, const geometry *shape)
 {
     static const char *const coordinates[] = {"x", "y", "z", "t", NULL};
-    if (expression_create(text, coordinates, &self->formula) != HW_OK) {
+    const hw_status status = run_file_expression(self->file, self->key, text, coordinates, &self->formula);
+    if (status != HW_OK) {
         if (self->flags & QUANTITY_MAP && names_file(text))
             return run_file_error(self->file, self->key,
                                   "names no dataset of an HDF5 file. Write it like maps.h5:/name.");
-        return run_file_error(self->file, self->key, "%s", hw_error_message());
+        return status;
     }
     for (int axis = 0; axis <= TIME; axis++) {
-        self->uses[axis] = expression_uses(self->formula, axis);
+        self->uses[axis] = hw_expression_uses(self->formula, axis);
         if (self->uses[axis] && axis < TIME && axis >= shape->dimensions)
             return run_file_error(self->file, self->key, "uses %s, but the grid is %dD.", coordinates[axis],
                                   shape->dimensions);
@@ -66,7 +67,7 @@ hw_status quantity_read(const run_file *file, const char *key, const char *text,
 
 void quantity_release(quantity *self)
 {
-    expression_destroy(self->formula);
+    hw_expression_destroy(self->formula);
     free(self->path);
 }
 

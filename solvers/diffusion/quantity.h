@@ -2,7 +2,6 @@
 #ifndef SOLVERS_DIFFUSION_QUANTITY_H
 #define SOLVERS_DIFFUSION_QUANTITY_H
 
-#include "common/expression.h"
 #include "diffusion/geometry.h"
 
 #include <halowave/field.h>
@@ -15,7 +14,7 @@ typedef struct {
     int flags;
     double value; /**< If it uses no coordinate. */
     bool uses[4]; /**< By coordinate. A dataset uses x, y and z. */
-    expression *formula;
+    hw_expression *formula;
     char *path; /**< These two are set for a dataset only. */
     const char *dataset;
 } quantity;
@@ -34,7 +33,7 @@ static inline bool quantity_varies(const quantity *self)
 /** Not for datasets. Threads may call it at the same time. */
 static inline double quantity_at(const quantity *self, place where)
 {
-    return expression_value(self->formula, where.at);
+    return hw_expression_value(self->formula, where.at);
 }
 
 /** The error for a value at `where` that is not finite, or not positive. */

@@ -51,6 +51,8 @@ const solver diffusion_solver = {
     .name = "diffusion",
     .summary = "heat conduction and other diffusion in 1D, 2D and 3D",
     .keys = keys,
+    .variables = (const char *const[]){"x", "y", "z", "t", "u", NULL},
+    .datasets = (const char *const[]){"time", NULL},
     .check = check,
     .run = diffusion_run,
 };

@@ -34,7 +34,7 @@ static hw_status read_film(const run_file *file, const char *key, wall *self, co
         return run_file_error(file, key, "has a comma inside a number. Write numbers like 1000 and 7.5.");
     char *word = allocated(strndup(*rest, length));
     *rest += length + strspn(*rest + length, separators);
-    const bool valid = **rest && expression_constant(word, &self->film) == HW_OK && self->film >= 0;
+    const bool valid = **rest && run_file_constant(file, key, word, &self->film) == HW_OK && self->film >= 0;
     free(word);
     if (valid) return HW_OK;
     return run_file_error(

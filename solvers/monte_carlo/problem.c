@@ -1,19 +1,28 @@
 #include "monte_carlo/problem.h"
 
 #include "common/allocate.h"
-#include "common/expression.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MOST = HW_INTEGRAL_MAX_DIMENSIONS };
-_Static_assert((int)MOST <= (int)EXPRESSION_VARIABLES, "an expression can name every axis");
+_Static_assert((int)MOST <= (int)HW_EXPRESSION_MAX_VARIABLES, "an expression can name every axis");
 
 static const char INTEGRAND[] = "monte-carlo.integrand", LOWER[] = "monte-carlo.lower", UPPER[] = "monte-carlo.upper",
                   SAMPLES[] = "monte-carlo.samples", TOLERANCE[] = "monte-carlo.tolerance";
 static const char *const methods[] = {"plain", "stratified", "vegas", NULL};
+
+const char *const monte_carlo_variables[] = {"x1",  "x2",  "x3",  "x4",  "x5",  "x6",  "x7",  "x8",  "x9",
+                                             "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x18",
+                                             "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27",
+                                             "x28", "x29", "x30", "x31", "x32", NULL};
+
+typedef struct {
+    hw_expression *formula;
+    hw_isa isa;
+} integrand;
 
 HW_INLINE void quarter_circle(const double *x, const double *y, hw_index count, double *values)
 {
@@ -31,32 +40,10 @@ QUARTER_CIRCLE(pi_portable, )
 QUARTER_CIRCLE(pi_avx2, HW_TARGET_AVX2)
 QUARTER_CIRCLE(pi_avx512, HW_TARGET_AVX512)
 
-static double formula_at(void *context, const double *x)
+static void formula_values(void *context, const double *const *x, hw_index count, double *values)
 {
-    return expression_value(context, x);
-}
-
-static hw_status compile(const run_file *file, int variables, expression **formula)
-{
-    const char *text, *names[MOST + 1] = {NULL};
-    char letters[MOST][16];
-    for (int axis = 0; axis < variables; axis++) {
-        snprintf(letters[axis], sizeof letters[axis], "x%d", axis + 1);
-        names[axis] = letters[axis];
-    }
-    HW_TRY(run_file_text(file, INTEGRAND, &text));
-    if (expression_create(text, names, formula) == HW_OK) return HW_OK;
-    return run_file_error(file, INTEGRAND, "%s", hw_error_message());
-}
-
-/* The number of the last variable that the expression names. */
-static hw_status count_variables(const run_file *file, int *count)
-{
-    expression *formula;
-    HW_TRY(compile(file, MOST, &formula));
-    for (*count = MOST; *count > 1 && !expression_uses(formula, *count - 1);) --*count;
-    expression_destroy(formula);
-    return HW_OK;
+    const integrand *self = context;
+    if (hw_expression_values(self->formula, self->isa, x, count, values) != HW_OK) allocated(NULL);
 }
 
 static hw_status read_box(const run_file *file, int variables, hw_integral_desc *desc)
@@ -96,17 +83,17 @@ static hw_status read_pi(const run_file *file, hw_isa isa, hw_integral_desc *des
     return HW_OK;
 }
 
-/* It is compiled again, because each call copies all the variables that it was compiled with. */
-static hw_status read_expression(const run_file *file, hw_integral_desc *desc)
+static hw_status read_expression(const run_file *file, hw_isa isa, hw_integral_desc *desc)
 {
-    int variables;
-    HW_TRY(count_variables(file, &variables));
-    HW_TRY(read_box(file, variables, desc));
-    expression *formula;
-    HW_TRY(compile(file, variables, &formula));
-    desc->context = formula;
-    desc->point = formula_at;
-    return HW_OK;
+    const char *text;
+    HW_TRY(run_file_text(file, INTEGRAND, &text));
+    integrand *self = desc->context = allocate(1, sizeof *self);
+    self->isa = isa;
+    desc->batch = formula_values;
+    HW_TRY(run_file_expression(file, INTEGRAND, text, monte_carlo_variables, &self->formula));
+    int last_named = MOST;
+    while (last_named > 1 && !hw_expression_uses(self->formula, last_named - 1)) last_named--;
+    return read_box(file, last_named, desc);
 }
 
 static hw_status read_sampling(const run_file *file, hw_integral_desc *desc)
@@ -130,12 +117,14 @@ hw_status monte_carlo_read(const run_file *file, hw_isa isa, hw_integral_desc *d
 {
     *desc = (hw_integral_desc){.size = sizeof *desc};
     HW_TRY(read_sampling(file, desc));
-    return run_file_is(file, INTEGRAND, "pi") ? read_pi(file, isa, desc) : read_expression(file, desc);
+    return run_file_is(file, INTEGRAND, "pi") ? read_pi(file, isa, desc) : read_expression(file, isa, desc);
 }
 
 void monte_carlo_release(hw_integral_desc *desc)
 {
-    expression_destroy(desc->context);
+    integrand *self = desc->context;
+    if (self) hw_expression_destroy(self->formula);
+    free(self);
     desc->context = NULL;
 }
 
@@ -150,9 +139,10 @@ char *monte_carlo_identity(const run_file *file, const hw_integral_desc *desc)
     char *identity;
     size_t length;
     FILE *text = allocated(open_memstream(&identity, &length));
-    fprintf(text, "run.solver = monte-carlo\nmonte-carlo.method = %s\n%s = ", methods[desc->method], INTEGRAND);
-    for (const char *letter = run_file_find(file, INTEGRAND); *letter; letter++)
-        if (!isspace((unsigned char)*letter)) fputc(tolower((unsigned char)*letter), text);
+    fprintf(text, "run.solver = monte-carlo\nmonte-carlo.method = %s\n%s =", methods[desc->method], INTEGRAND);
+    run_print_squeezed(text, run_file_find(file, INTEGRAND));
+    const integrand *self = desc->context;
+    if (self) run_file_print_parameters(file, (const hw_expression *const[]){self->formula}, 1, text);
     print_numbers(text, LOWER, desc->lower, desc->dimensions);
     print_numbers(text, UPPER, desc->upper, desc->dimensions);
     print_numbers(text, TOLERANCE, &desc->tolerance, 1);

@@ -6,6 +6,9 @@
 
 #include <halowave/integral.h>
 
+/** x1 to x32, and NULL. */
+extern const char *const monte_carlo_variables[];
+
 /** Release the descriptor afterwards, after a failure too. */
 hw_status monte_carlo_read(const run_file *file, hw_isa isa, hw_integral_desc *desc);
 void monte_carlo_release(hw_integral_desc *desc);

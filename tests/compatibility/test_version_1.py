@@ -97,5 +97,7 @@ def test_a_checkpoint_resumes_to_the_unbroken_result(halowave, name):
 def test_a_finished_output_can_be_extended_and_started_from(halowave):
     kept = datasets(halowave.folder / "explicit.h5")["u"]
     assert np.array_equal(halowave.run(halowave.folder / "explicit.ini", "initial.u=explicit.h5:/u")["u"][0], kept[-1])
+    for unfinished in halowave.folder.glob("explicit.h5.*"):
+        unfinished.unlink()
     halowave("run", "explicit.ini", "time.end=0.4", "--resume")
     assert np.array_equal(datasets(halowave.folder / "explicit.h5")["u"][:-1], kept)

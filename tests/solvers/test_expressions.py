@@ -1,4 +1,4 @@
-"""Random expressions against Python's arithmetic. muparser rewrites them as it compiles, which must not show."""
+"""Random expressions against Python's arithmetic."""
 
 import math
 import random

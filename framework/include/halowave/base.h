@@ -55,6 +55,10 @@ HW_API hw_status hw_error_set(hw_status status, const char *format, ...) __attri
 /** Give every rank the status and message of the lowest rank that failed, or HW_OK if none did. Collective. */
 HW_API hw_status hw_error_agree(MPI_Comm comm, hw_status status);
 
+/** The insertions, deletions, changes and swaps of neighbours that turn one word into the other, for a message that
+ *  names what a misspelt word was meant to be. It ignores letter case, and all but the first 64 letters. */
+HW_API int hw_spelling_distance(const char *a, const char *b);
+
 /** Fail with HW_ERR_MEMORY unless each node has room for the `bytes` more that each of its ranks is about to use.
  *
  *  Collective. Linux grants memory that it does not have and kills the process later, so ask before a large set-up.

@@ -1,7 +1,6 @@
-#include "common/spelling.h"
+#include "core/core.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <string.h>
 
 enum { LETTERS = 64 };
@@ -16,7 +15,7 @@ static int least(int a, int b)
     return a < b ? a : b;
 }
 
-int spelling_distance(const char *a, const char *b)
+int hw_spelling_distance(const char *a, const char *b)
 {
     const int rows = (int)strnlen(a, LETTERS), columns = (int)strnlen(b, LETTERS);
     int cost[LETTERS + 1][LETTERS + 1];

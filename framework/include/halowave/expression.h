@@ -1,0 +1,54 @@
+/** Arithmetic given as text, such as "x < 0.5 ? 1 : k*exp(-t)". docs/run-files.md has the language.
+ *
+ *  A value has the same bits on any processor, at one point or among many. All calls are local and need no MPI, and
+ *  any number of threads may evaluate one expression at the same time. */
+#ifndef HALOWAVE_EXPRESSION_H
+#define HALOWAVE_EXPRESSION_H
+
+#include <halowave/options.h>
+
+typedef struct hw_expression hw_expression;
+
+enum { HW_EXPRESSION_MAX_VARIABLES = 32 };
+
+/** A name for an expression, which may use the variables and other parameters. */
+typedef struct hw_parameter {
+    const char *name, *text;
+} hw_parameter;
+
+/** Variables and parameters share one set of names, which ignores letter case. */
+typedef struct hw_expression_desc {
+    size_t size;
+    const char *text;
+    const char *const *variables; /**< Their names, ending with NULL. */
+    const hw_parameter *parameters;
+    int64_t parameter_count;
+    int64_t text_offset; /**< Characters before `text` in what the user wrote, for the place that a message gives. */
+    int64_t *faulty_parameter; /**< If given, it receives the position of the parameter with a mistake, or else -1. */
+} hw_expression_desc;
+
+/** Parse the text and the parameters that it uses, in time linear in their length. It keeps none of the strings.
+ *
+ *  A mistake fails with HW_ERR_ARGUMENT, and a message that gives its place and its cure. */
+HW_API hw_status hw_expression_create(const hw_expression_desc *desc, hw_expression **expression);
+HW_API void hw_expression_destroy(hw_expression *expression);
+
+/** Fail like hw_expression_create on a mistake in any parameter, used or not. The descriptor's text is ignored. */
+HW_API hw_status hw_expression_check_parameters(const hw_expression_desc *desc);
+
+/** Whether the text names the variable or the parameter at a position, itself or through parameters. */
+HW_API int hw_expression_uses(const hw_expression *expression, int variable);
+HW_API int hw_expression_uses_parameter(const hw_expression *expression, int64_t parameter);
+
+/** The value at one point. Only the variables that it uses are read.
+ *
+ *  It allocates only beyond 2000 operations, and then gives NaN for want of memory. */
+HW_API double hw_expression_value(const hw_expression *expression, const double *variables);
+
+/** The values at many points, with SIMD: values[i] is for variables[0][i], variables[1][i]...
+ *
+ *  `isa` comes from hw_options_isa. Only the variables that it uses are read. Fails for want of memory only. */
+HW_API hw_status hw_expression_values(const hw_expression *expression, hw_isa isa, const double *const *variables,
+                                      hw_index count, double *values);
+
+#endif

@@ -1,0 +1,186 @@
+#include "expression/builder.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 32, LARGEST_PRODUCT = 8 };
+
+static uint64_t bits_of(double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word ^ word >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+static bool same_node(const hwi_node *a, const hwi_node *b)
+{
+    return a->operation == b->operation && a->variables == b->variables && bits_of(a->number) == bits_of(b->number) &&
+           memcmp(a->operands, b->operands, sizeof a->operands) == 0;
+}
+
+/* The table's entry for a node, which is 0 if the node is new. */
+static int *find_entry(const hwi_builder *builder, const hwi_node *node)
+{
+    uint64_t hash = mix(mix(node->operation, bits_of(node->number)), node->variables);
+    for (int which = 0; which < 3; which++) hash = mix(hash, node->operands[which]);
+    for (;; hash++) {
+        int *entry = &builder->table[hash & (2 * builder->capacity - 1)];
+        if (!*entry || same_node(&builder->graph.nodes[*entry - 1], node)) return entry;
+    }
+}
+
+static bool grow(hwi_builder *builder)
+{
+    const int capacity = builder->capacity ? 2 * builder->capacity : FIRST_CAPACITY;
+    hwi_node *nodes = realloc(builder->graph.nodes, capacity * sizeof *nodes);
+    if (!nodes) return false;
+    builder->graph.nodes = nodes;
+    free(builder->table);
+    if (!(builder->table = calloc(2 * capacity, sizeof *builder->table))) return false;
+    builder->capacity = capacity;
+    for (int i = 0; i < builder->graph.count; i++) *find_entry(builder, &nodes[i]) = i + 1;
+    return true;
+}
+
+static int add_node(hwi_builder *builder, hwi_node node)
+{
+    if (!builder->out_of_memory && builder->graph.count == builder->capacity) builder->out_of_memory = !grow(builder);
+    if (builder->out_of_memory) return 0;
+    int *entry = find_entry(builder, &node);
+    if (!*entry) {
+        builder->graph.nodes[builder->graph.count] = node;
+        *entry = ++builder->graph.count;
+    }
+    return *entry - 1;
+}
+
+int hwi_build_number(hwi_builder *builder, double number)
+{
+    return add_node(builder, (hwi_node){.operation = HWI_NUMBER, .number = number});
+}
+
+int hwi_build_variable(hwi_builder *builder, int variable)
+{
+    return add_node(builder, (hwi_node){.operation = HWI_VARIABLE, .variables = UINT32_C(1) << variable});
+}
+
+static bool is_number(const hwi_builder *builder, int position)
+{
+    return builder->graph.nodes[position].operation == HWI_NUMBER;
+}
+
+static double number_at(const hwi_builder *builder, int position)
+{
+    return builder->graph.nodes[position].number;
+}
+
+static int add_folded(hwi_builder *builder, hwi_operation operation, int a, int b, int c)
+{
+    hwi_node node = {.operation = operation, .operands = {a, b, c}};
+    for (int which = 0; which < hwi_operand_count(operation); which++)
+        node.variables |= builder->graph.nodes[node.operands[which]].variables;
+    if (node.variables) return add_node(builder, node);
+    return hwi_build_number(
+        builder, hwi_operation_value(operation, number_at(builder, a), number_at(builder, b), number_at(builder, c)));
+}
+
+static int as_condition(hwi_builder *builder, int position)
+{
+    const hwi_operation operation = builder->graph.nodes[position].operation;
+    if (operation == HWI_NOT || (operation >= HWI_LESS && operation <= HWI_OR)) return position;
+    return add_folded(builder, HWI_NOT_EQUAL, position, hwi_build_number(builder, 0), 0);
+}
+
+static int build_logic(hwi_builder *builder, hwi_operation operation, int a, int b)
+{
+    a = as_condition(builder, a);
+    b = as_condition(builder, b);
+    const double decisive = operation == HWI_OR;
+    if (is_number(builder, a)) return number_at(builder, a) == decisive ? a : b;
+    if (is_number(builder, b)) return number_at(builder, b) == decisive ? b : a;
+    return add_folded(builder, operation, a, b, 0);
+}
+
+static int build_select(hwi_builder *builder, int condition, int a, int b)
+{
+    condition = as_condition(builder, condition);
+    if (is_number(builder, condition)) return number_at(builder, condition) != 0 ? a : b;
+    return a == b ? a : add_folded(builder, HWI_SELECT, condition, a, b);
+}
+
+static int build_product(hwi_builder *builder, int base, int factors)
+{
+    if (factors == 1) return base;
+    const int half = build_product(builder, base, factors / 2),
+              square = add_folded(builder, HWI_MULTIPLY, half, half, 0);
+    return factors % 2 ? add_folded(builder, HWI_MULTIPLY, square, base, 0) : square;
+}
+
+/* A product costs a fiftieth of pow, but rounds once a factor. So a constant takes it only where it rounds once. */
+static int build_power(hwi_builder *builder, int base, int exponent)
+{
+    const double power = is_number(builder, exponent) ? number_at(builder, exponent) : NAN;
+    const bool is_small = power == floor(power) && fabs(power) <= LARGEST_PRODUCT;
+    if (!is_small || (is_number(builder, base) && (power < -1 || power > 2)))
+        return add_folded(builder, HWI_POWER, base, exponent, 0);
+    if (power == 0) return hwi_build_number(builder, 1);
+    const int product = build_product(builder, base, (int)fabs(power));
+    return power > 0 ? product : add_folded(builder, HWI_DIVIDE, hwi_build_number(builder, 1), product, 0);
+}
+
+int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, int b, int c)
+{
+    if (builder->out_of_memory) return 0;
+    switch (operation) {
+    case HWI_NOT: return add_folded(builder, HWI_NOT, as_condition(builder, a), 0, 0);
+    case HWI_AND:
+    case HWI_OR: return build_logic(builder, operation, a, b);
+    case HWI_SELECT: return build_select(builder, a, b, c);
+    case HWI_POWER: return build_power(builder, a, b);
+    default: return add_folded(builder, operation, a, b, c);
+    }
+}
+
+/* Sets needed[i] to 1 for each node that the result needs, and counts them. */
+static int mark_needed(const hwi_node *nodes, int result, int *needed)
+{
+    int count = 0;
+    needed[result] = 1;
+    for (int i = result; i >= 0; i--) {
+        if (!needed[i]) continue;
+        count++;
+        for (int which = 0; which < hwi_operand_count(nodes[i].operation); which++)
+            needed[nodes[i].operands[which]] = 1;
+    }
+    return count;
+}
+
+hw_status hwi_builder_finish(const hwi_builder *builder, int result, hwi_graph *graph)
+{
+    int *positions = builder->out_of_memory ? NULL : calloc(result + 1, sizeof *positions);
+    *graph = (hwi_graph){0};
+    if (positions) graph->nodes = malloc(mark_needed(builder->graph.nodes, result, positions) * sizeof *graph->nodes);
+    for (int i = 0; graph->nodes && i <= result; i++) {
+        if (!positions[i]) continue;
+        hwi_node node = builder->graph.nodes[i];
+        for (int which = 0; which < hwi_operand_count(node.operation); which++)
+            node.operands[which] = positions[node.operands[which]];
+        positions[i] = graph->count;
+        graph->nodes[graph->count++] = node;
+    }
+    free(positions);
+    return graph->nodes ? HW_OK : hwi_out_of_memory("an expression");
+}
+
+void hwi_builder_release(hwi_builder *builder)
+{
+    free(builder->graph.nodes);
+    free(builder->table);
+}

@@ -1,0 +1,27 @@
+/* Building a graph node by node. A node that exists already is shared, and constants are folded; nothing is reordered.
+ *
+ * Each call gives a node's position. Once memory has run out they give 0, and hwi_builder_finish fails. */
+#ifndef HWI_BUILDER_H
+#define HWI_BUILDER_H
+
+#include "expression/graph.h"
+
+/* It starts as zeros. */
+typedef struct {
+    hwi_graph graph;
+    int capacity;
+    int *table; /* open addressing, twice the capacity: a position plus one, or 0 */
+    bool out_of_memory;
+} hwi_builder;
+
+int hwi_build_number(hwi_builder *builder, double number);
+int hwi_build_variable(hwi_builder *builder, int variable);
+
+/* Operands that the operation does not have are 0. Where a condition is needed, any other node is compared with 0. */
+int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, int b, int c);
+
+/* The nodes that `result` needs, as a graph whose nodes are for free(). */
+hw_status hwi_builder_finish(const hwi_builder *builder, int result, hwi_graph *graph);
+void hwi_builder_release(hwi_builder *builder);
+
+#endif

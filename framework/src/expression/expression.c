@@ -1,0 +1,97 @@
+/* The public expression: a graph, and what its text named. */
+#include "expression/parser.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NODES_ON_THE_STACK = 2048 };
+
+struct hw_expression {
+    hwi_parsed parsed;
+};
+
+static hw_status read_descriptor(const hw_expression_desc *given, hw_expression_desc *desc)
+{
+    HW_TRY(hwi_read_descriptor("hw_expression_desc", given, desc, sizeof *desc));
+    if (desc->faulty_parameter) *desc->faulty_parameter = -1;
+    if (desc->parameter_count < 0 || (desc->parameter_count > 0 && !desc->parameters))
+        return hw_error_set(HW_ERR_ARGUMENT, "hw_expression_desc.parameter_count is negative, or has no parameters.");
+    for (int64_t i = 0; i < desc->parameter_count; i++)
+        if (!desc->parameters[i].name || !desc->parameters[i].text)
+            return hw_error_set(HW_ERR_ARGUMENT, "parameter %lld lacks its name or its text.", (long long)i);
+    return HW_OK;
+}
+
+hw_status hw_expression_create(const hw_expression_desc *desc, hw_expression **expression)
+{
+    *expression = NULL;
+    hw_expression_desc own;
+    HW_TRY(read_descriptor(desc, &own));
+    if (!own.text) return hw_error_set(HW_ERR_ARGUMENT, "hw_expression_desc.text is NULL.");
+    hw_expression *self = malloc(sizeof *self);
+    if (!self) return hwi_out_of_memory("an expression");
+    const hw_status status = hwi_parse(&own, &self->parsed);
+    if (status == HW_OK)
+        *expression = self;
+    else
+        hw_expression_destroy(self);
+    return status;
+}
+
+hw_status hw_expression_check_parameters(const hw_expression_desc *desc)
+{
+    hw_expression_desc own;
+    HW_TRY(read_descriptor(desc, &own));
+    own.text = NULL;
+    return hwi_parse_parameters(&own);
+}
+
+hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expression)
+{
+    hwi_node *nodes = malloc(graph->count * sizeof *nodes);
+    if (!(*expression = nodes ? malloc(sizeof **expression) : NULL)) {
+        free(nodes);
+        return hwi_out_of_memory("an expression");
+    }
+    memcpy(nodes, graph->nodes, graph->count * sizeof *nodes);
+    (*expression)->parsed = (hwi_parsed){.graph = {nodes, graph->count}};
+    for (int i = 0; i < graph->count; i++) (*expression)->parsed.variables |= nodes[i].variables;
+    return HW_OK;
+}
+
+void hw_expression_destroy(hw_expression *expression)
+{
+    if (!expression) return;
+    free(expression->parsed.graph.nodes);
+    free(expression->parsed.parameters);
+    free(expression);
+}
+
+const hwi_graph *hwi_expression_graph(const hw_expression *expression)
+{
+    return &expression->parsed.graph;
+}
+
+int hw_expression_uses(const hw_expression *expression, int variable)
+{
+    return variable >= 0 && variable < HW_EXPRESSION_MAX_VARIABLES && (expression->parsed.variables >> variable & 1);
+}
+
+int hw_expression_uses_parameter(const hw_expression *expression, int64_t parameter)
+{
+    return parameter >= 0 && parameter < expression->parsed.parameter_count && expression->parsed.parameters[parameter];
+}
+
+double hw_expression_value(const hw_expression *expression, const double *variables)
+{
+    const hwi_graph *graph = &expression->parsed.graph;
+    if (graph->count <= NODES_ON_THE_STACK) {
+        double values[NODES_ON_THE_STACK];
+        return hwi_graph_value(graph, variables, values);
+    }
+    double *values = malloc(graph->count * sizeof *values);
+    const double value = values ? hwi_graph_value(graph, variables, values) : NAN;
+    free(values);
+    return value;
+}

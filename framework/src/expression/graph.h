@@ -1,0 +1,95 @@
+/* An expression as data: nodes in the order of evaluation, each after its operands, with the result last.
+ *
+ * The graph fixes every rounding, so whatever evaluates it gives the same bits. */
+#ifndef HWI_GRAPH_OF_EXPRESSION_H
+#define HWI_GRAPH_OF_EXPRESSION_H
+
+#include "core/core.h"
+
+#include <halowave/expression.h>
+
+/* A condition is 1 or 0. The operands of NOT, AND and OR, and the first of SELECT, are always conditions: the parser
+ * compares anything else with 0. It also writes a > b as b < a, and small whole powers as products. */
+typedef enum {
+    /* No operand */
+    HWI_NUMBER,
+    HWI_VARIABLE,
+    /* One */
+    HWI_NEGATE,
+    HWI_NOT,
+    HWI_ABS,
+    HWI_SIGN,
+    HWI_FLOOR,
+    HWI_CEIL,
+    HWI_ROUND,
+    HWI_RINT,
+    HWI_SQRT,
+    HWI_EXP,
+    HWI_LOG,
+    HWI_LOG2,
+    HWI_LOG10,
+    HWI_SIN,
+    HWI_COS,
+    HWI_TAN,
+    HWI_ASIN,
+    HWI_ACOS,
+    HWI_ATAN,
+    HWI_SINH,
+    HWI_COSH,
+    HWI_TANH,
+    HWI_ASINH,
+    HWI_ACOSH,
+    HWI_ATANH,
+    HWI_ERF,
+    HWI_ERFC,
+    /* Two */
+    HWI_ADD,
+    HWI_SUBTRACT,
+    HWI_MULTIPLY,
+    HWI_DIVIDE,
+    HWI_POWER,
+    HWI_MOD, /* has the sign of its divisor */
+    HWI_HYPOT,
+    HWI_ATAN2,
+    HWI_MIN, /* these two pass a NaN on */
+    HWI_MAX,
+    HWI_LESS,
+    HWI_LESS_EQUAL,
+    HWI_EQUAL,
+    HWI_NOT_EQUAL,
+    HWI_AND,
+    HWI_OR,
+    /* Three */
+    HWI_SELECT
+} hwi_operation;
+
+typedef struct {
+    hwi_operation operation;
+    uint32_t variables; /* a bit for each that it depends on; a VARIABLE has its own alone */
+    int operands[3];    /* positions of earlier nodes; 0 where there is none */
+    double number;
+} hwi_node;
+
+typedef struct {
+    hwi_node *nodes;
+    int count;
+} hwi_graph;
+
+static inline int hwi_operand_count(hwi_operation operation)
+{
+    return (operation >= HWI_NEGATE) + (operation >= HWI_ADD) + (operation >= HWI_SELECT);
+}
+
+/* It has no node that the result does not need, none twice, and none but NUMBER that is constant. */
+const hwi_graph *hwi_expression_graph(const hw_expression *expression);
+
+/* An expression of its own, from a copy of a graph. Fails for want of memory only. */
+hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expression);
+
+/* One operation, with the same bits on any processor. Operands that it does not have are ignored. */
+double hwi_operation_value(hwi_operation operation, double a, double b, double c);
+
+/* The result at one point. `values` has room for a value a node. */
+double hwi_graph_value(const hwi_graph *graph, const double *variables, double *values);
+
+#endif

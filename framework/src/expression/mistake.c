@@ -1,0 +1,85 @@
+#include "expression/mistake.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXCERPT_BYTES = 16, REASON_BYTES = 640, LISTED_VARIABLES = 6 };
+
+/* An excerpt is printable ASCII, so it never ends inside a character. */
+static void describe_place(hwi_text_place place, char *text, size_t room)
+{
+    const hw_expression_desc *desc = place.desc;
+    const long long before = place.parameter < 0 ? place.at - desc->text + desc->text_offset
+                                                 : place.at - desc->parameters[place.parameter].text;
+    int length = 0;
+    while (length < EXCERPT_BYTES && place.at[length] >= ' ' && place.at[length] <= '~') length++;
+    if (!*place.at)
+        snprintf(text, room, "at the end");
+    else if (length == 0)
+        snprintf(text, room, "at character %lld", before + 1);
+    else
+        snprintf(text, room, "at character %lld ('%.*s%s')", before + 1, length, place.at,
+                 place.at[length] ? "..." : "");
+}
+
+hw_status hwi_mistake(hwi_text_place place, const char *format, ...)
+{
+    char where[80], reason[REASON_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    describe_place(place, where, sizeof where);
+    if (place.desc->faulty_parameter) *place.desc->faulty_parameter = place.parameter;
+    if (place.parameter < 0) return hw_error_set(HW_ERR_ARGUMENT, "%s, %s.", where, reason);
+    return hw_error_set(HW_ERR_ARGUMENT, "%s of %.64s, %s.", where, place.desc->parameters[place.parameter].name,
+                        reason);
+}
+
+/* Such as "x, y, " or "x1 to x32, ". */
+static void list_variables(const char *const *variables, char *text, size_t room)
+{
+    int count = 0;
+    while (variables && variables[count]) count++;
+    *text = '\0';
+    if (count > LISTED_VARIABLES) {
+        snprintf(text, room, "%.16s to %.16s, ", variables[0], variables[count - 1]);
+        return;
+    }
+    for (int i = 0; i < count; i++) snprintf(text + strlen(text), room - strlen(text), "%.16s, ", variables[i]);
+}
+
+static const char *cure_for_foreign_word(hwi_token token)
+{
+    if (hwi_token_is(token, "if") || hwi_token_is(token, "where")) return "Write a choice as condition ? a : b";
+    if (hwi_token_is(token, "e")) return "Write a power of e as exp(x), and one of ten as 1e-3";
+    return NULL;
+}
+
+hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
+{
+    const hwi_token token = hwi_token_read(place.at);
+    const bool called = hwi_token_read(token.start + token.length).kind == HWI_TOKEN_OPEN;
+    const int length = hwi_shown_length(token);
+    const char *cure = cure_for_foreign_word(token);
+    if (cure) return hwi_mistake(place, "'%.*s' is unknown. %s", length, token.start, cure);
+    const hwi_name *nearest = hwi_names_nearest(names, token, called);
+    if (!nearest) nearest = hwi_names_nearest(names, token, !called);
+    if (nearest)
+        return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
+                           nearest->text);
+    char variables[LISTED_VARIABLES * 20];
+    list_variables(place.desc->variables, variables, sizeof variables);
+    return hwi_mistake(place, "'%.*s' is unknown. Use numbers, %spi, parameters and functions such as sin(...)", length,
+                       token.start, variables);
+}
+
+hw_status hwi_mistake_no_operator(hwi_text_place place)
+{
+    const hwi_token token = hwi_token_read(place.at);
+    const char *cure = cure_for_foreign_word(token);
+    if (token.kind == HWI_TOKEN_NOT) cure = "Write 'a and not b', or a != b";
+    return hwi_mistake(place, "an operator is missing before '%.*s'. %s", hwi_shown_length(token), token.start,
+                       cure ? cure : "Write a product as 2*x");
+}

@@ -1,0 +1,98 @@
+#include "expression/names.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    hwi_operation operation;
+} functions[] = {
+    {"sin", HWI_SIN},     {"cos", HWI_COS},     {"tan", HWI_TAN},     {"asin", HWI_ASIN},   {"acos", HWI_ACOS},
+    {"atan", HWI_ATAN},   {"sinh", HWI_SINH},   {"cosh", HWI_COSH},   {"tanh", HWI_TANH},   {"asinh", HWI_ASINH},
+    {"acosh", HWI_ACOSH}, {"atanh", HWI_ATANH}, {"exp", HWI_EXP},     {"log", HWI_LOG},     {"ln", HWI_LOG},
+    {"log2", HWI_LOG2},   {"log10", HWI_LOG10}, {"sqrt", HWI_SQRT},   {"abs", HWI_ABS},     {"sign", HWI_SIGN},
+    {"floor", HWI_FLOOR}, {"ceil", HWI_CEIL},   {"round", HWI_ROUND}, {"rint", HWI_RINT},   {"erf", HWI_ERF},
+    {"erfc", HWI_ERFC},   {"atan2", HWI_ATAN2}, {"pow", HWI_POWER},   {"hypot", HWI_HYPOT}, {"mod", HWI_MOD},
+    {"min", HWI_MIN},     {"max", HWI_MAX},
+};
+
+enum { FUNCTIONS = sizeof functions / sizeof *functions };
+
+/* The token's entry, which is free if the name is unknown. The hash is FNV-1a. */
+static hwi_name *find_entry(const hwi_names *names, hwi_token token)
+{
+    uint32_t hash = 2166136261U;
+    for (int i = 0; i < token.length; i++) hash = (hash ^ (unsigned char)hwi_lower_case(token.start[i])) * 16777619U;
+    for (hash ^= hash >> 16;; hash++) {
+        hwi_name *entry = &names->table[hash & (names->size - 1)];
+        if (!entry->text || hwi_token_is(token, entry->text)) return entry;
+    }
+}
+
+static hw_status add_name(hwi_names *names, const char *text, hwi_name_kind kind, int index)
+{
+    static const char *const kinds[] = {"the constant", "the function", "the variable", "the parameter"};
+    const hwi_token token = hwi_token_read(text);
+    const bool is_whole = token.start == text && !text[token.length];
+    if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))
+        return hw_error_set(HW_ERR_ARGUMENT, "the name %s is taken by an operator. Choose another.", text);
+    if (!is_whole || token.kind != HWI_TOKEN_NAME)
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "a name is made of ASCII letters, digits and _, and does not start with a digit.");
+    hwi_name *entry = find_entry(names, token);
+    if (entry->text)
+        return hw_error_set(HW_ERR_ARGUMENT, "the name %.64s is taken by %s %.64s%s. Choose another.", text,
+                            kinds[entry->kind], entry->text,
+                            strcmp(text, entry->text) ? ", as names ignore letter case" : "");
+    *entry = (hwi_name){text, kind, index};
+    return HW_OK;
+}
+
+hw_status hwi_names_create(const hw_expression_desc *desc, hwi_names *names)
+{
+    const size_t most = 1 + FUNCTIONS + HW_EXPRESSION_MAX_VARIABLES + desc->parameter_count;
+    for (names->size = 1; names->size < most + most / 2;) names->size *= 2;
+    if (!(names->table = calloc(names->size, sizeof *names->table))) return hwi_out_of_memory("an expression's names");
+    HW_TRY(add_name(names, "pi", HWI_NAME_PI, 0));
+    for (int i = 0; i < FUNCTIONS; i++)
+        HW_TRY(add_name(names, functions[i].name, HWI_NAME_FUNCTION, (int)functions[i].operation));
+    for (int i = 0; desc->variables && desc->variables[i]; i++) {
+        if (i == HW_EXPRESSION_MAX_VARIABLES)
+            return hw_error_set(HW_ERR_ARGUMENT, "the limit is %d variables. End their list with NULL.", i);
+        HW_TRY(add_name(names, desc->variables[i], HWI_NAME_VARIABLE, i));
+    }
+    for (int i = 0; i < desc->parameter_count; i++) {
+        if (add_name(names, desc->parameters[i].name, HWI_NAME_PARAMETER, i) == HW_OK) continue;
+        if (desc->faulty_parameter) *desc->faulty_parameter = i;
+        return HW_ERR_ARGUMENT;
+    }
+    return HW_OK;
+}
+
+void hwi_names_release(hwi_names *names)
+{
+    free(names->table);
+}
+
+const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token)
+{
+    const hwi_name *entry = find_entry(names, token);
+    return entry->text ? entry : NULL;
+}
+
+const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function)
+{
+    char word[64];
+    snprintf(word, sizeof word, "%.*s", token.length, token.start);
+    const hwi_name *nearest = NULL;
+    int least = (int)strlen(word) / 2;
+    for (const hwi_name *name = names->table; name < names->table + names->size; name++) {
+        if (!name->text || (name->kind == HWI_NAME_FUNCTION) != function) continue;
+        const int distance = hw_spelling_distance(word, name->text);
+        if (distance > least || (distance == least && nearest && strcmp(name->text, nearest->text) > 0)) continue;
+        least = distance;
+        nearest = name;
+    }
+    return nearest;
+}

@@ -1,0 +1,30 @@
+/* The names that an expression may use: pi, the functions, and a descriptor's variables and parameters. */
+#ifndef HWI_NAMES_H
+#define HWI_NAMES_H
+
+#include "expression/token.h"
+
+typedef enum { HWI_NAME_PI, HWI_NAME_FUNCTION, HWI_NAME_VARIABLE, HWI_NAME_PARAMETER } hwi_name_kind;
+
+typedef struct {
+    const char *text;
+    hwi_name_kind kind;
+    int index; /* a function's hwi_operation, or a position in the descriptor */
+} hwi_name;
+
+typedef struct {
+    hwi_name *table; /* open addressing; a free entry has no text */
+    size_t size;     /* a power of two */
+} hwi_names;
+
+/* Refuses what is no name, and a name that is taken. Release them after a failure too. */
+hw_status hwi_names_create(const hw_expression_desc *desc, hwi_names *names);
+void hwi_names_release(hwi_names *names);
+
+/* NULL if it is unknown. */
+const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token);
+
+/* The function, or else the other name, that a slip of the fingers could have made into the token; NULL if none. */
+const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function);
+
+#endif

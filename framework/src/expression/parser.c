@@ -1,0 +1,357 @@
+/* The shunting-yard algorithm. Its stacks are on the heap, so no text can overflow the call stack.
+ *
+ * A parameter is read where it is first used, as if it stood there in brackets. Later uses share its node. */
+#include "expression/parser.h"
+
+#include "expression/builder.h"
+#include "expression/mistake.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST_BRACKETS = 99, LONGEST_TEXT = 1 << 26 };
+enum { UNREAD = -1, BEING_READ = -2 };
+
+/* What waits for the rest of its operands. The first four end only at their own closing token. The others are
+ * operators, from the loosest to the tightest. */
+typedef enum { PARAMETER, BRACKET, CALL, QUESTION, CHOICE, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER } level;
+
+typedef struct {
+    level level;
+    hwi_operation operation;
+    bool swapped;
+    const char *start;       /* of its token */
+    int operands;            /* CALL: how many lay on the stack before it */
+    int parameter, brackets; /* PARAMETER: those of the text that uses it */
+} pending;
+
+typedef struct {
+    const hw_expression_desc *desc;
+    hwi_names names;
+    hwi_builder builder;
+    int *parameter_nodes; /* or UNREAD or BEING_READ */
+    uint32_t variables;
+
+    pending *stack;
+    int *operands;
+    int depth, operand_count;
+
+    int parameter, brackets; /* whose text is being read, or -1; and how many brackets are open in it */
+    const char *rest;
+    bool needs_operand;
+} parser;
+
+static hwi_text_place place_at(const parser *self, const char *at)
+{
+    return (hwi_text_place){self->desc, self->parameter, at};
+}
+
+static hwi_token next_token(parser *self)
+{
+    const hwi_token token = hwi_token_read(self->rest);
+    self->rest = token.start + token.length;
+    return token;
+}
+
+static pending *top(const parser *self)
+{
+    return &self->stack[self->depth - 1];
+}
+
+static hw_status push_pending(parser *self, pending entry)
+{
+    self->stack[self->depth++] = entry;
+    self->needs_operand = true;
+    return HW_OK;
+}
+
+static hw_status push_operand(parser *self, int node)
+{
+    self->operands[self->operand_count++] = node;
+    self->needs_operand = false;
+    return HW_OK;
+}
+
+static void apply(parser *self, hwi_operation operation, bool swapped)
+{
+    const int count = hwi_operand_count(operation);
+    int nodes[3] = {0};
+    self->operand_count -= count;
+    memcpy(nodes, self->operands + self->operand_count, count * sizeof *nodes);
+    push_operand(self, hwi_build_operation(&self->builder, operation, nodes[swapped], nodes[!swapped], nodes[2]));
+}
+
+static void apply_tighter_than(parser *self, level bound)
+{
+    for (; top(self)->level > bound; self->depth--) apply(self, top(self)->operation, top(self)->swapped);
+}
+
+/* Where an operand is due */
+
+static hw_status open_bracket(parser *self, pending entry)
+{
+    if (++self->brackets <= DEEPEST_BRACKETS) return push_pending(self, entry);
+    return hwi_mistake(place_at(self, entry.start), "the limit is %d nested brackets. Make a part of it a parameter",
+                       DEEPEST_BRACKETS);
+}
+
+static hw_status open_call(parser *self, hwi_token token, const hwi_name *function)
+{
+    if (next_token(self).kind != HWI_TOKEN_OPEN)
+        return hwi_mistake(place_at(self, token.start), "a function's argument goes in brackets, as in %s(...)",
+                           function->text);
+    return open_bracket(self, (pending){CALL, function->index, .start = token.start, .operands = self->operand_count});
+}
+
+/* `start` is the name that asks for it, if any does. */
+static void open_text(parser *self, int parameter, const char *start)
+{
+    push_pending(self, (pending){PARAMETER, .start = start, .parameter = self->parameter, .brackets = self->brackets});
+    if (parameter >= 0) self->parameter_nodes[parameter] = BEING_READ;
+    self->parameter = parameter;
+    self->brackets = 0;
+    self->rest = parameter < 0 ? self->desc->text : self->desc->parameters[parameter].text;
+}
+
+static hw_status take_parameter(parser *self, hwi_token token, const hwi_name *name)
+{
+    const int node = self->parameter_nodes[name->index];
+    if (node >= 0) return push_operand(self, node);
+    if (node == BEING_READ && name->index == self->parameter)
+        return hwi_mistake(place_at(self, token.start),
+                           "%.64s uses itself, which makes a cycle. Give the new value "
+                           "another name",
+                           name->text);
+    if (node == BEING_READ)
+        return hwi_mistake(place_at(self, token.start),
+                           "%.64s and %.64s depend on each other, in a cycle. Write one without the other", name->text,
+                           self->desc->parameters[self->parameter].name);
+    open_text(self, name->index, token.start);
+    return HW_OK;
+}
+
+static hw_status take_name(parser *self, hwi_token token)
+{
+    const hwi_name *name = hwi_names_find(&self->names, token);
+    if (token.length == 1 && *token.start == 'T' && (!name || (name->kind == HWI_NAME_VARIABLE && *name->text == 't')))
+        return hwi_mistake(place_at(self, token.start),
+                           "a capital T could mean t or u. Write t for the time, or u for the temperature");
+    if (!name) return hwi_mistake_unknown(place_at(self, token.start), &self->names);
+    switch (name->kind) {
+    case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->builder, M_PI));
+    case HWI_NAME_FUNCTION: return open_call(self, token, name);
+    case HWI_NAME_PARAMETER: return take_parameter(self, token, name);
+    default:
+        self->variables |= UINT32_C(1) << name->index;
+        return push_operand(self, hwi_build_variable(&self->builder, name->index));
+    }
+}
+
+static hw_status take_operand(parser *self, hwi_token token)
+{
+    const hwi_text_place place = place_at(self, token.start);
+    switch (token.kind) {
+    case HWI_TOKEN_NUMBER: return push_operand(self, hwi_build_number(&self->builder, token.number));
+    case HWI_TOKEN_NAME: return take_name(self, token);
+    case HWI_TOKEN_OPEN: return open_bracket(self, (pending){BRACKET, .start = token.start});
+    case HWI_TOKEN_NOT:
+        if (top(self)->level <= NOT) return push_pending(self, (pending){NOT, .operation = HWI_NOT});
+        return hwi_mistake(place, "'not' is looser than the operator before it. Put it in brackets, as in 2*(not a)");
+    case HWI_TOKEN_END: return hwi_mistake(place, "a value is missing. Add a number or a name");
+    default:
+        if (*token.start == '+') return HW_OK;
+        if (*token.start == '-') return push_pending(self, (pending){SIGN, .operation = HWI_NEGATE});
+        return hwi_mistake(place, "a value is missing before '%.*s'. Add a number or a name", token.length,
+                           token.start);
+    }
+}
+
+/* Where an operator is due */
+
+static level level_of(hwi_operation operation)
+{
+    switch (operation) {
+    case HWI_OR: return OR;
+    case HWI_AND: return AND;
+    case HWI_ADD:
+    case HWI_SUBTRACT: return SUM;
+    case HWI_MULTIPLY:
+    case HWI_DIVIDE:
+    case HWI_MOD: return PRODUCT;
+    case HWI_POWER: return POWER;
+    default: return COMPARISON;
+    }
+}
+
+static bool is_equality(hwi_operation operation)
+{
+    return operation == HWI_EQUAL || operation == HWI_NOT_EQUAL;
+}
+
+/* Turns "a < x" into "a < x and x", for the comparison that follows. */
+static hw_status chain_comparison(parser *self, hwi_token token)
+{
+    pending *earlier = top(self);
+    if (is_equality(earlier->operation) || is_equality(token.operation))
+        return hwi_mistake(place_at(self, token.start), "a chain of comparisons with == or != has two readings. Write "
+                                                        "(a < b) == c, or a < b and b == c");
+    const int middle = self->operands[self->operand_count - 1];
+    apply(self, earlier->operation, earlier->swapped);
+    *earlier = (pending){COMPARISON, .operation = HWI_AND};
+    return push_operand(self, middle);
+}
+
+static hw_status take_binary(parser *self, hwi_token token)
+{
+    const level own = level_of(token.operation);
+    apply_tighter_than(self, own == POWER || own == COMPARISON ? own : own - 1);
+    if (own == COMPARISON && top(self)->level == COMPARISON) HW_TRY(chain_comparison(self, token));
+    return push_pending(self, (pending){own, token.operation, .swapped = token.swapped});
+}
+
+static hw_status close_call(parser *self, const pending *call)
+{
+    const int given = self->operand_count - call->operands, needed = hwi_operand_count(call->operation);
+    if (call->operation == HWI_MIN || call->operation == HWI_MAX) {
+        const int *arguments = self->operands + call->operands;
+        int node = arguments[0];
+        for (int i = 1; i < given; i++)
+            node = hwi_build_operation(&self->builder, call->operation, node, arguments[i], 0);
+        self->operand_count = call->operands;
+        return push_operand(self, node);
+    }
+    if (given != needed)
+        return hwi_mistake(place_at(self, call->start), "%.*s takes %s, but has %d%s",
+                           hwi_token_read(call->start).length, call->start, needed == 1 ? "1 argument" : "2 arguments",
+                           given, given > needed ? ". If a comma is a decimal one, write 1.5 for 1,5" : "");
+    apply(self, call->operation, false);
+    return HW_OK;
+}
+
+static hw_status close_bracket(parser *self, hwi_token token)
+{
+    const pending *open = top(self);
+    if (open->level == PARAMETER)
+        return hwi_mistake(place_at(self, token.start), "a ')' closes nothing. Take it out, or add its '('");
+    self->depth--;
+    self->brackets--;
+    return open->level == CALL ? close_call(self, open) : HW_OK;
+}
+
+static hw_status close_text(parser *self)
+{
+    const pending *open = top(self);
+    if (open->level != PARAMETER) return hwi_mistake(place_at(self, open->start), "a '(' is never closed. Add its ')'");
+    if (self->parameter >= 0) self->parameter_nodes[self->parameter] = self->operands[self->operand_count - 1];
+    self->depth--;
+    self->parameter = open->parameter;
+    self->brackets = open->brackets;
+    if (open->start) self->rest = open->start + hwi_token_read(open->start).length;
+    return HW_OK;
+}
+
+/* A token that ends all the operators since the last opening one. */
+static hw_status take_closing(parser *self, hwi_token token)
+{
+    const hwi_text_place place = place_at(self, token.start);
+    apply_tighter_than(self, QUESTION);
+    const pending open = *top(self);
+    if (token.kind == HWI_TOKEN_COLON) {
+        if (open.level != QUESTION) return hwi_mistake(place, "a ':' has no '?'. Write a choice as condition ? a : b");
+        self->depth--;
+        return push_pending(self, (pending){CHOICE, .operation = HWI_SELECT});
+    }
+    if (token.kind == HWI_TOKEN_COMMA && open.level != CALL)
+        return hwi_mistake(place, "a comma only parts a function's arguments; write 1.5 for 1,5");
+    if (open.level == QUESTION)
+        return hwi_mistake(place_at(self, open.start), "a '?' has no ':'. Write a choice as condition ? a : b");
+    if (token.kind == HWI_TOKEN_CLOSE) return close_bracket(self, token);
+    if (token.kind == HWI_TOKEN_END) return close_text(self);
+    self->needs_operand = true;
+    return HW_OK;
+}
+
+static hw_status take_operator(parser *self, hwi_token token)
+{
+    switch (token.kind) {
+    case HWI_TOKEN_OPERATOR: return take_binary(self, token);
+    case HWI_TOKEN_QUESTION:
+        apply_tighter_than(self, CHOICE);
+        return push_pending(self, (pending){QUESTION, .start = token.start});
+    case HWI_TOKEN_COLON:
+    case HWI_TOKEN_COMMA:
+    case HWI_TOKEN_CLOSE:
+    case HWI_TOKEN_END: return take_closing(self, token);
+    default: return hwi_mistake_no_operator(place_at(self, token.start));
+    }
+}
+
+/* Leaves the node of a parameter, or for -1 of the descriptor's text, as the only operand. */
+static hw_status read_text(parser *self, int parameter)
+{
+    self->operand_count = 0;
+    open_text(self, parameter, NULL);
+    while (self->depth > 0) {
+        const hwi_token token = next_token(self);
+        if (token.kind == HWI_TOKEN_MISTAKE) return hwi_mistake(place_at(self, token.start), "%s", token.mistake);
+        HW_TRY(self->needs_operand ? take_operand(self, token) : take_operator(self, token));
+    }
+    return HW_OK;
+}
+
+/* No character adds more than one entry to either stack, and no text more than one of its own. */
+static hw_status start_parser(parser *self, const hw_expression_desc *desc)
+{
+    *self = (parser){.desc = desc, .parameter = -1};
+    size_t length = 1 + (desc->text ? strlen(desc->text) : 0);
+    for (int64_t i = 0; i < desc->parameter_count; i++) length += 1 + strlen(desc->parameters[i].text);
+    if (length > LONGEST_TEXT)
+        return hw_error_set(HW_ERR_ARGUMENT, "the limit is 64 MiB of text, with the parameters.");
+    self->stack = malloc(length * sizeof *self->stack);
+    self->operands = malloc(length * sizeof *self->operands);
+    self->parameter_nodes = malloc((desc->parameter_count + 1) * sizeof *self->parameter_nodes);
+    if (!self->stack || !self->operands || !self->parameter_nodes) return hwi_out_of_memory("an expression");
+    for (int i = 0; i < desc->parameter_count; i++) self->parameter_nodes[i] = UNREAD;
+    return hwi_names_create(desc, &self->names);
+}
+
+static void release_parser(parser *self)
+{
+    hwi_names_release(&self->names);
+    hwi_builder_release(&self->builder);
+    free(self->parameter_nodes);
+    free(self->stack);
+    free(self->operands);
+}
+
+static hw_status collect(const parser *self, hwi_parsed *parsed)
+{
+    parsed->variables = self->variables;
+    parsed->parameter_count = (int)self->desc->parameter_count;
+    parsed->parameters = calloc(parsed->parameter_count + 1, sizeof *parsed->parameters);
+    if (!parsed->parameters) return hwi_out_of_memory("an expression");
+    for (int i = 0; i < parsed->parameter_count; i++) parsed->parameters[i] = self->parameter_nodes[i] != UNREAD;
+    return hwi_builder_finish(&self->builder, self->operands[0], &parsed->graph);
+}
+
+hw_status hwi_parse(const hw_expression_desc *desc, hwi_parsed *parsed)
+{
+    parser self;
+    *parsed = (hwi_parsed){0};
+    hw_status status = start_parser(&self, desc);
+    if (status == HW_OK) status = read_text(&self, -1);
+    if (status == HW_OK) status = collect(&self, parsed);
+    release_parser(&self);
+    return status;
+}
+
+hw_status hwi_parse_parameters(const hw_expression_desc *desc)
+{
+    parser self;
+    hw_status status = start_parser(&self, desc);
+    for (int i = 0; status == HW_OK && i < desc->parameter_count; i++)
+        if (self.parameter_nodes[i] == UNREAD) status = read_text(&self, i);
+    release_parser(&self);
+    return status;
+}
