@@ -2,7 +2,8 @@
  *
  *  Create an output, add what it will hold, begin, write, finish. Until it is finished the file is PATH.part, and a
  *  kill at any moment damages no finished frame. Only rank 0's node writes, through small buffers.
- *  Every call here is collective, and all ranks give the same arguments, pieces aside. Strings are copied. */
+ *  Unless a call says otherwise, it is collective and all ranks give the same arguments, pieces aside.
+ *  Strings are copied. */
 #ifndef HALOWAVE_OUTPUT_H
 #define HALOWAVE_OUTPUT_H
 
@@ -106,6 +107,43 @@ HW_API hw_status hw_output_checkpoint(hw_output *output);
  *  -1, with nothing changed, if there is nothing to resume or the flags lack HW_OUTPUT_RESUME. Datasets keep what they
  *  held. Fails with HW_ERR_ARGUMENT, naming the key, if the identity differs, and with HW_ERR_IO on a damaged file. */
 HW_API hw_status hw_output_restore(hw_output *output, hw_index *frames);
+
+/** The run_file of the output that was restored, valid until hw_output_destroy; NULL if none was. Local, for rank 0. */
+HW_API const char *hw_output_restored_run_file(const hw_output *output);
+
+/** Read a series, or "time", in `count` of the restored frames from `first` on. A series that the restored output lacks
+ *  is NaN. Local, for rank 0, between hw_output_restore and hw_output_begin. */
+HW_API hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count,
+                                           double *values);
+
+/* A log is a table that fills row by row at a pace of its own, such as a row for each step. An output has one at most.
+ * It is rank 0's: the other ranks' arguments are ignored. A restart point includes the rows appended before it. */
+
+typedef struct hw_log {
+    size_t size;
+    const char *const *names; /**< Each column is a dataset /NAME (rows). The first is the others' dimension scale. */
+    hw_index columns, rows;   /**< Both may be 0. A row is NaN until it is filled. */
+
+    /** The rows that are filled from the start, one after another. Not copied before hw_output_begin. */
+    const double *values;
+    hw_index filled;
+
+    /** Optional, and like hw_output_desc.state, except that a resumed run may give it another size. */
+    const void *state;
+    size_t state_bytes;
+} hw_log;
+
+/** Call it after hw_output_restore, if that is called, and before hw_output_begin.
+ *
+ *  A resumed run goes on with its log by giving what hw_output_restored_log gave. It may also give any other log, and
+ *  the output is then copied: all restart points up to here take on that log's filled rows and its state. */
+HW_API hw_status hw_output_add_log(hw_output *output, const hw_log *log);
+
+/** Fill the log's next row. Local. A failure, such as a row too many, fails the next frame, checkpoint or finish. */
+HW_API void hw_output_append(hw_output *output, const double *row);
+
+/** The log as it stood at the restart point, valid until hw_output_begin; NULL if there was none. Local, for rank 0. */
+HW_API const hw_log *hw_output_restored_log(const hw_output *output);
 
 /* Input */
 

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For free(); NULL after a failure. */
-static char *read_text(hwi_scope *scope, hid_t file, const char *name)
+char *hwi_restart_text(hwi_scope *scope, hid_t file, const char *name)
 {
     const hid_t attribute = hwi_scope_keep(scope, H5Aopen_by_name(file, "restart", name, H5P_DEFAULT, H5P_DEFAULT));
     const hid_t type = hwi_scope_keep(scope, H5Aget_type(attribute));
@@ -32,23 +31,22 @@ static hw_index count_frames(hwi_scope *scope, hid_t file)
     return H5Sget_simple_extent_npoints(hwi_scope_keep(scope, H5Dget_space(time)));
 }
 
-/* 0 unless the item is there with its type and shape, and contiguous. */
-static hw_index locate(hwi_scope *scope, hid_t file, const hw_output *output, const hwi_store *store,
-                       const hwi_item *item)
+hw_index hwi_dataset_locate(hwi_scope *scope, hid_t file, const char *name, hid_t type, int length,
+                            const hsize_t *shape)
 {
-    if (!hwi_link_exists(file, item->name)) return 0;
-    hsize_t wanted[4], found[H5S_MAX_RANK];
-    const int mark = scope->count, length = hwi_item_shape(output, store, item, wanted);
-    const hid_t dataset = hwi_scope_keep(scope, H5Dopen2(file, item->name, H5P_DEFAULT));
+    if (!hwi_link_exists(file, name)) return 0;
+    hsize_t found[H5S_MAX_RANK];
+    const int mark = scope->count;
+    const hid_t dataset = hwi_scope_keep(scope, H5Dopen2(file, name, H5P_DEFAULT));
     const bool fits = H5Sget_simple_extent_dims(hwi_scope_keep(scope, H5Dget_space(dataset)), found, NULL) == length &&
-                      memcmp(wanted, found, length * sizeof *found) == 0 &&
-                      H5Tequal(hwi_scope_keep(scope, H5Dget_type(dataset)), hwi_item_type(item)) > 0;
+                      memcmp(shape, found, length * sizeof *found) == 0 &&
+                      H5Tequal(hwi_scope_keep(scope, H5Dget_type(dataset)), type) > 0;
     const haddr_t offset = fits ? H5Dget_offset(dataset) : HADDR_UNDEF;
     hwi_scope_release(scope, mark);
     return offset == HADDR_UNDEF ? 0 : (hw_index)offset;
 }
 
-static hw_status survey(hwi_scope *scope, const hw_output *output, hwi_store *store)
+static hw_status survey(hwi_scope *scope, hw_output *output, hwi_store *store)
 {
     const char *path = store->file.path;
     const hid_t file = hwi_scope_open_file(scope, path);
@@ -60,29 +58,32 @@ static hw_status survey(hwi_scope *scope, const hw_output *output, hwi_store *st
         return hw_error_set(HW_ERR_ARGUMENT,
                             "%s has format version %d; halowave %s resumes version 1. Use a newer one.", path, version,
                             hw_version());
-    char *identity = read_text(scope, file, "identity"), *run_file = read_text(scope, file, "run_file");
+    char *identity = hwi_restart_text(scope, file, "identity"), *run_file = hwi_restart_text(scope, file, "run_file");
     const hw_status status = identity && run_file ? hwi_identity_compare(output->desc.identity, identity, path)
                                                   : hwi_out_of_memory("a restart");
     store->same_run_file = run_file && strcmp(run_file, output->desc.run_file) == 0;
     free(identity);
-    free(run_file);
+    free(output->earlier_run_file);
+    output->earlier_run_file = run_file;
     HW_TRY(status);
 
     store->frames = count_frames(scope, file);
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
         if (hwi_store_rows(output, store, item) == 0) continue;
-        store->offsets[which] = locate(scope, file, output, store, item);
+        hsize_t shape[4];
+        const int length = hwi_item_shape(output, store, item, shape);
+        store->offsets[which] = hwi_dataset_locate(scope, file, item->name, hwi_item_type(item), length, shape);
         /* A series may be new, and is then NaN in the earlier frames. */
         if (store->offsets[which] == 0 && item->kind != HWI_SERIES)
             return hw_error_set(HW_ERR_ARGUMENT,
                                 "cannot resume %s: its /%s is missing, or has another shape or layout.", path,
                                 item->name);
     }
-    return HW_OK;
+    return hwi_earlier_log_survey(scope, file, output, store);
 }
 
-hw_status hwi_store_open(const hw_output *output, const char *path, bool is_checkpoint, hwi_store *store)
+hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store)
 {
     *store = (hwi_store){.is_checkpoint = is_checkpoint};
     HW_TRY(hwi_file_open(path, O_RDONLY, &store->file));

@@ -19,9 +19,11 @@ hid_t hwi_item_type(const hwi_item *item)
 hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const hwi_item *item)
 {
     switch (item->kind) {
-    case HWI_RECORDS: return output->desc.identity ? hwi_max(store->frames, 1) : 0;
+    case HWI_RECORDS:
+    case HWI_LOG_RECORDS: return output->desc.identity ? hwi_max(store->frames, 1) : 0;
     case HWI_SERIES: return store->is_checkpoint ? 0 : store->frames;
-    case HWI_DATASET: return !store->is_checkpoint;
+    case HWI_DATASET:
+    case HWI_COLUMN: return !store->is_checkpoint;
     default: return store->frames;
     }
 }
@@ -29,7 +31,7 @@ hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const h
 int hwi_item_shape(const hw_output *output, const hwi_store *store, const hwi_item *item, hsize_t shape[4])
 {
     int length = 0;
-    if (item->kind != HWI_DATASET) shape[length++] = hwi_store_rows(output, store, item);
+    if (hwi_item_has_frames(item)) shape[length++] = hwi_store_rows(output, store, item);
     for (int axis = item->dimensions - 1; axis >= 0; axis--) shape[length++] = item->cells[axis];
     return length;
 }
@@ -69,6 +71,7 @@ static void write_restart_attributes(hwi_scope *scope, hid_t file, const hw_outp
     const hid_t group = hwi_scope_keep(scope, H5Gopen2(file, "restart", H5P_DEFAULT));
     hwi_attribute_write_fixed(scope, group, "identity", output->desc.identity);
     hwi_attribute_write_fixed(scope, group, "run_file", output->desc.run_file);
+    if (output->has_log) hwi_attribute_write_fixed(scope, group, "log_columns", output->log.names);
 }
 
 static hid_t create_dataset(hwi_scope *scope, hid_t file, const char *name, hid_t type, int length,
@@ -88,13 +91,18 @@ static hid_t create_dataset(hwi_scope *scope, hid_t file, const char *name, hid_
 }
 
 typedef struct {
-    hid_t time, axes[3];
+    hid_t time, axes[3], log;
 } scale_set;
 
 static void attach_scales(hwi_scope *scope, hid_t dataset, const hw_output *output, const hwi_item *item,
                           const scale_set *scales)
 {
-    const int in_time = item->kind != HWI_DATASET, dimensions = item->dimensions;
+    if (item->kind == HWI_RECORDS || item->kind == HWI_LOG_RECORDS) return;
+    if (item->kind == HWI_COLUMN) {
+        scope->failed |= H5DSattach_scale(dataset, scales->log, 0) < 0;
+        return;
+    }
+    const int in_time = hwi_item_has_frames(item), dimensions = item->dimensions;
     if (in_time) scope->failed |= H5DSattach_scale(dataset, scales->time, 0) < 0;
     if (dimensions != output->desc.dimensions || memcmp(item->cells, output->desc.cells, sizeof item->cells) != 0)
         return;
@@ -118,12 +126,12 @@ static void write_datasets(hwi_scope *scope, hid_t file, const hw_output *output
         const int mark = scope->count, length = hwi_item_shape(output, store, item, shape);
         const hid_t dataset = create_dataset(scope, file, item->name, hwi_item_type(item), length, shape);
         store->offsets[which] = (hw_index)H5Dget_offset(dataset);
-        if (item->kind == HWI_TIME) {
-            scope->failed |= H5DSset_scale(dataset, item->name) < 0;
-            scales.time = dataset;
+        if (item->kind == HWI_TIME || (item->kind == HWI_COLUMN && !scales.log)) {
+            scope->failed |= H5DSset_scale(dataset, basename(item->name)) < 0;
+            *(item->kind == HWI_TIME ? &scales.time : &scales.log) = dataset;
             continue;
         }
-        if (item->kind != HWI_RECORDS) attach_scales(scope, dataset, output, item, &scales);
+        attach_scales(scope, dataset, output, item, &scales);
         hwi_scope_release(scope, mark);
     }
 }

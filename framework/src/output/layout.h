@@ -16,6 +16,16 @@ void hwi_attribute_write(hwi_scope *scope, hid_t place, const char *name, hid_t 
 /* Text of fixed length lives in the object's header, under HDF5's checksum; h5py gives it as bytes. */
 void hwi_attribute_write_fixed(hwi_scope *scope, hid_t place, const char *name, const char *text);
 
+/* A text attribute of /restart, for free(); NULL after a failure. */
+char *hwi_restart_text(hwi_scope *scope, hid_t file, const char *name);
+
+/* Where a dataset's bytes start; 0 unless it is there with this type and shape, and contiguous. */
+hw_index hwi_dataset_locate(hwi_scope *scope, hid_t file, const char *name, hid_t type, int length,
+                            const hsize_t *shape);
+
+/* Find the log of an earlier file, and read its rows. Of a checkpoint, only the record is found. */
+hw_status hwi_earlier_log_survey(hwi_scope *scope, hid_t file, hw_output *output, hwi_store *store);
+
 /* The group /VTKHDF, for a store with fields. */
 void hwi_vtk_write(hwi_scope *scope, hid_t file, const hw_output *output, hw_index frames);
 

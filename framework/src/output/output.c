@@ -22,7 +22,7 @@ int hwi_output_find(const hw_output *output, const char *name)
     return -1;
 }
 
-static hw_status append_item(hw_output *output, const char *name, hwi_item item)
+hw_status hwi_output_append_item(hw_output *output, const char *name, hwi_item item)
 {
     hwi_item *items = realloc(output->items, (output->item_count + 1) * sizeof *items);
     if (items) output->items = items;
@@ -81,9 +81,9 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     if (!output->desc.run_file || (desc.identity && !output->desc.identity)) return hwi_out_of_memory("an output");
 
     const hw_index words = hwi_round_up((hw_index)(sizeof(hwi_record) + desc.state_bytes), 8) / 8;
-    HW_TRY(append_item(output, "time", (hwi_item){.kind = HWI_TIME, .type = HW_F64}));
-    HW_TRY(append_item(output, "restart/records",
-                       (hwi_item){.kind = HWI_RECORDS, .type = HW_I64, .dimensions = 1, .cells = {words}}));
+    HW_TRY(hwi_output_append_item(output, "time", (hwi_item){.kind = HWI_TIME, .type = HW_F64}));
+    HW_TRY(hwi_output_append_item(output, "restart/records",
+                                  (hwi_item){.kind = HWI_RECORDS, .type = HW_I64, .dimensions = 1, .cells = {words}}));
     if (output->rank != 0) return HW_OK;
     output->slab = aligned_alloc(4096, HWI_SLAB_BYTES);
     output->record = calloc(words, 8);
@@ -166,6 +166,9 @@ void hw_output_destroy(hw_output *output)
     free((char *)output->desc.identity);
     free(output->slab);
     free(output->record);
+    free(output->earlier_run_file);
+    hwi_log_release(&output->log);
+    hwi_earlier_log_release(&output->earlier_log);
     MPI_Comm_free(&output->comm);
     free(output);
 }
@@ -187,18 +190,24 @@ hw_status hw_output_add_attribute(hw_output *output, const char *name, const cha
     return hw_error_agree(output->comm, add_attribute(output, name, text));
 }
 
-static hw_status add_item(hw_output *output, const char *name, hwi_item item)
+hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item)
 {
     static const char *const reserved[] = {"time", "x", "y", "z", "VTKHDF", "restart"};
-    HW_TRY(hwi_output_require(output, HWI_ADDING, "adding to an output"));
-    if (output->restored >= 0) return hw_error_set(HW_ERR_STATE, "add to an output before hw_output_restore.");
     if (name && name[0] == '/') name++;
     if (!name || !*name) return hw_error_set(HW_ERR_ARGUMENT, "a dataset of the output has no name.");
     bool taken = hwi_output_find(output, name) >= 0;
     for (size_t word = 0; word < sizeof reserved / sizeof *reserved; word++)
         taken |= strcspn(name, "/") == strlen(reserved[word]) && !strncmp(name, reserved[word], strlen(reserved[word]));
     if (taken) return hw_error_set(HW_ERR_ARGUMENT, "the name /%s is taken in the output. Choose another.", name);
-    return append_item(output, name, item);
+    return hwi_output_append_item(output, name, item);
+}
+
+static hw_status add_item(hw_output *output, const char *name, hwi_item item)
+{
+    HW_TRY(hwi_output_require(output, HWI_ADDING, "adding to an output"));
+    if (output->restored >= 0 || output->has_log)
+        return hw_error_set(HW_ERR_STATE, "add to an output before hw_output_restore and hw_output_add_log.");
+    return hwi_output_add_item(output, name, item);
 }
 
 static hw_status add_field(hw_output *output, hw_field *field)

@@ -7,13 +7,14 @@
 #define HWI_OUTPUT_H
 
 #include "output/disk.h"
+#include "output/log.h"
 
 #include <halowave/output.h>
 
 /* Small enough to stay in a level 2 cache between being checksummed and being written. */
 enum { HWI_SLAB_BYTES = 1 << 18, HWI_FORMAT_VERSION = 1 };
 
-typedef enum { HWI_TIME, HWI_RECORDS, HWI_FIELD, HWI_SERIES, HWI_DATASET } hwi_item_kind;
+typedef enum { HWI_TIME, HWI_RECORDS, HWI_FIELD, HWI_SERIES, HWI_DATASET, HWI_LOG_RECORDS, HWI_COLUMN } hwi_item_kind;
 
 /* A dataset of the file. Items HWI_TIME and HWI_RECORDS come first, at those positions. */
 typedef struct {
@@ -34,12 +35,13 @@ typedef struct {
 } hwi_record;
 
 /* One file on disk: the output, an earlier one or a checkpoint. Other ranks than 0 know only is_checkpoint. */
-typedef struct {
+typedef struct hwi_store {
     hwi_file file;
     hw_index frames;
-    bool is_checkpoint; /* One frame, with neither series nor datasets. */
-    hw_index *offsets;  /* Of each item; 0 where the file lacks it. */
-    bool same_run_file; /* Of a file that was found, not made. */
+    bool is_checkpoint;             /* One frame, with no series, datasets or columns. */
+    hw_index *offsets;              /* Of each item; 0 where the file lacks it. */
+    bool same_run_file;             /* Of a file that was found, not made. */
+    hw_index log_offset, log_words; /* Likewise: where its log's records are, or 0, and the length of each. */
     hw_index axis_offsets[3];
 } hwi_store;
 
@@ -72,13 +74,16 @@ struct hw_output {
     hw_index restored;      /* What hw_output_restore gave, or -1. */
     bool restored_finished; /* From PATH rather than PATH.part. */
     bool unchanged;         /* PATH is already what this run would write. */
-    bool asked_to_restore, checkpointed;
+    bool asked_to_restore, checkpointed, has_log;
 
     /* Rank 0's. */
     hwi_file lock;
     hwi_store store, earlier;
     void *slab;
     hwi_record *record;
+    char *earlier_run_file;
+    hwi_log log;
+    hwi_earlier_log earlier_log;
 };
 
 static inline hw_index hwi_item_cells(const hwi_item *item)
@@ -90,6 +95,11 @@ static inline hw_index hwi_item_cells(const hwi_item *item)
 static inline hw_index hwi_item_bytes(const hwi_item *item)
 {
     return hwi_item_cells(item) * hwi_type_size(item->type);
+}
+
+static inline bool hwi_item_has_frames(const hwi_item *item)
+{
+    return item->kind != HWI_DATASET && item->kind != HWI_COLUMN;
 }
 
 static inline hw_index hwi_store_offset(const hw_output *output, const hwi_store *store, int item, hw_index frame)
@@ -105,6 +115,10 @@ hw_status hwi_output_require(const hw_output *output, hwi_phase phase, const cha
 /* The item's position, or -1. */
 int hwi_output_find(const hw_output *output, const char *name);
 
+/* Add an item under a name that is neither taken nor reserved, or under any name. */
+hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item);
+hw_status hwi_output_append_item(hw_output *output, const char *name, hwi_item item);
+
 /* layout.c; rank 0 */
 
 /* How many times a store holds an item: its frames, 1 or 0. */
@@ -118,7 +132,7 @@ hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 /* Make an open file without frames at the draft path. Messages call it `name`. */
 hw_status hwi_store_create(hw_output *output, const char *name, hw_index frames, bool is_checkpoint, hwi_store *store);
 
-/* Copy the datasets and the first `frames` frames, as far as `from` has them. */
+/* Copy the datasets, the columns and the first `frames` frames, as far as `from` has them. */
 hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames);
 
 /* Mark the frames from `first` on as unwritten. */
@@ -132,7 +146,7 @@ hw_status hwi_store_close(hwi_store *store);
 /* earlier.c; rank 0 */
 
 /* Open an existing file for reading, refusing one that is not this run's. */
-hw_status hwi_store_open(const hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
+hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
 
 /* Whether replacing an unfinished file would lose work, or something that is not an output at all. */
 bool hwi_part_has_progress(const hw_output *output);

@@ -1,6 +1,7 @@
 /* Checkpoints, and choosing the point to restart from. A checkpoint is itself an output, of one frame. */
 #include "output/output.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -61,6 +62,7 @@ static hw_status adopt(hw_output *output, const hwi_store *store, hwi_path path,
 {
     bool intact;
     HW_TRY(verify(output, store, frame, &intact));
+    if (intact) HW_TRY(hwi_earlier_log_adopt(output, store, frame, &intact));
     if (!intact) return hw_error_set(HW_ERR_IO, "%s is damaged: its checksum is wrong.", store->file.path);
     *point = (restart_point){output->record->frames, path, store->frames > 0 ? frame : -1};
     if (output->desc.state) memcpy(output->desc.state, output->record->state, output->desc.state_bytes);
@@ -123,6 +125,7 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     *frames = -1;
     HW_TRY(hwi_output_require(output, HWI_ADDING, "hw_output_restore"));
     if (!(output->desc.flags & HW_OUTPUT_RESUME)) return HW_OK;
+    if (output->has_log) return hw_error_set(HW_ERR_STATE, "hw_output_restore must come before hw_output_add_log.");
     restart_point point = {.frames = -1};
     hwi_store_close(&output->earlier);
     const hw_status status = output->rank == 0 ? choose(output, &point) : HW_OK;
@@ -138,5 +141,27 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
             HW_TRY(hwi_field_read_frame(item->field, output->paths[point.path], item->name, point.frame));
     *frames = output->restored = point.frames;
     output->restored_finished = point.path == HWI_FINISHED_PATH;
+    return HW_OK;
+}
+
+const char *hw_output_restored_run_file(const hw_output *output)
+{
+    return output->restored >= 0 ? output->earlier_run_file : NULL;
+}
+
+hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count, double *values)
+{
+    const hwi_store *earlier = &output->earlier;
+    if (output->restored < 0 || !earlier->offsets)
+        return hw_error_set(HW_ERR_STATE, "only rank 0 reads restored series, and only before hw_output_begin.");
+    const int which = hwi_output_find(output, name);
+    if (which < 0 || (which != HWI_TIME && output->items[which].kind != HWI_SERIES))
+        return hw_error_set(HW_ERR_ARGUMENT, "no series %s was added to the output.", name ? name : "(null)");
+    if (first < 0 || count < 0 || count > output->restored - first)
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld frames from number %lld on: %lld were restored.",
+                            (long long)count, (long long)first, (long long)output->restored);
+    if (earlier->offsets[which] != 0)
+        return hwi_file_read(earlier->file, hwi_store_offset(output, earlier, which, first), values, 8 * count);
+    for (hw_index frame = 0; frame < count; frame++) values[frame] = NAN;
     return HW_OK;
 }

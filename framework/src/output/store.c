@@ -100,7 +100,7 @@ hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_sto
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
         if (from->offsets[which] == 0 || to->offsets[which] == 0) continue;
-        const hw_index bytes = hwi_item_bytes(item) * (item->kind == HWI_DATASET ? 1 : frames);
+        const hw_index bytes = hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
         for (hw_index done = 0; done < bytes; done += HWI_SLAB_BYTES) {
             const hw_index more = hwi_min(HWI_SLAB_BYTES, bytes - done);
             HW_TRY(hwi_file_read(from->file, from->offsets[which] + done, output->slab, more));

@@ -11,10 +11,9 @@
 static hw_status replace_part(hw_output *output, const hwi_store *from, hw_index frames, hw_index kept)
 {
     HW_TRY(hwi_store_create(output, output->desc.path, frames, false, &output->store));
-    if (from->offsets) {
-        HW_TRY(hwi_store_copy(output, from, &output->store, kept));
-        HW_TRY(hwi_file_flush(output->store.file));
-    }
+    if (from->offsets) HW_TRY(hwi_store_copy(output, from, &output->store, kept));
+    if (output->phase == HWI_ADDING) HW_TRY(hwi_log_begin(output, kept));
+    if (from->offsets) HW_TRY(hwi_file_flush(output->store.file));
     /* A checkpoint counts on the frames and datasets that were there when it was taken. */
     if (!from->offsets || output->restored_finished) unlink(output->paths[HWI_CHECKPOINT_PATH]);
     return hwi_path_rename(output->paths[HWI_DRAFT_PATH], output->paths[HWI_PART_PATH]);
@@ -34,13 +33,15 @@ static bool earlier_fits(const hw_output *output, hw_index frames)
 
 static hw_status begin_file(hw_output *output, hw_index frames, hw_index kept)
 {
+    HW_TRY(hwi_log_match_earlier(output));
     if (!earlier_fits(output, frames)) return replace_part(output, &output->earlier, frames, kept);
     output->unchanged = output->restored_finished;
     if (output->unchanged) return HW_OK;
     output->store = output->earlier;
     output->earlier.offsets = NULL;
     HW_TRY(hwi_file_open(output->paths[HWI_PART_PATH], O_RDWR, &output->store.file));
-    return hwi_store_clear(output, &output->store, kept);
+    HW_TRY(hwi_store_clear(output, &output->store, kept));
+    return hwi_log_begin(output, kept);
 }
 
 hw_status hw_output_begin(hw_output *output, hw_index frames)
@@ -54,6 +55,7 @@ hw_status hw_output_begin(hw_output *output, hw_index frames)
                             (long long)frames, (long long)kept);
     hw_status status = output->rank == 0 ? begin_file(output, frames, kept) : HW_OK;
     hwi_store_close(&output->earlier);
+    hwi_earlier_log_release(&output->earlier_log);
     if (status != HW_OK) hwi_store_close(&output->store);
     HW_TRY(hw_error_agree(output->comm, status));
     MPI_Bcast(&output->unchanged, sizeof output->unchanged, MPI_BYTE, 0, output->comm);
@@ -76,7 +78,9 @@ static hw_status write_field(hw_output *output, const hwi_store *store, int whic
 
 static hw_status write_record(hw_output *output, const hwi_store *store, hw_index row, hw_index frames, uint64_t fields)
 {
+    HW_TRY(hwi_log_flush(output));
     if (!output->desc.identity) return HW_OK;
+    HW_TRY(hwi_log_write_record(output, store, row));
     output->record->frames = frames;
     if (output->desc.state) memcpy(output->record->state, output->desc.state, output->desc.state_bytes);
     output->record->checksum = hwi_record_checksum(output, fields);
@@ -144,6 +148,7 @@ hw_status hw_output_write(hw_output *output, const char *name, const hw_piece *p
 
 static hw_status finish_file(hw_output *output)
 {
+    HW_TRY(hwi_log_flush(output));
     if (output->written < output->frames) {
         output->earlier = output->store; /* destroying the output closes it */
         HW_TRY(replace_part(output, &output->earlier, output->written, output->written));

@@ -248,6 +248,68 @@ static void misuse_is_refused_on_every_rank_and_harms_no_earlier_output(void **s
     assert_int_not_equal(access(path_with(".part"), F_OK), 0);
 }
 
+static void append_rows(hw_output *output, hw_index first, hw_index end)
+{
+    for (hw_index row = first; row < end; row++) hw_output_append(output, (double[]){(double)row, (double)row + 7});
+}
+
+/* Resumes with the restored rows under a log of `rows`, and returns what rank 0 found of the earlier state. */
+static int64_t resume_log(hw_output **output, hw_log log, hw_index frames, hw_index filled)
+{
+    hw_index restored;
+    int64_t found = 0;
+    *output = create((hw_output_desc){.flags = HW_OUTPUT_RESUME, .identity = "kind = log"});
+    assert_ok(hw_output_restore(*output, &restored));
+    const hw_log *earlier = hw_output_restored_log(*output);
+    assert_false(on_any_rank(world_rank() == 0 && (!earlier || earlier->filled != filled)));
+    if (earlier) {
+        memcpy(&found, earlier->state, sizeof found);
+        log.values = earlier->values;
+        log.filled = earlier->filled;
+    }
+    assert_ok(hw_output_add_log(*output, &log));
+    assert_ok(hw_output_begin(*output, frames));
+    MPI_Bcast(&found, 1, MPI_INT64_T, 0, MPI_COMM_WORLD);
+    return found;
+}
+
+static void a_log_resumes_at_its_restart_point_and_may_change_size(void **state)
+{
+    (void)state;
+    int64_t progress[3] = {1};
+    const char *const names[] = {"log/step", "log/value"};
+    hw_log log = {.size = sizeof log, .names = names, .columns = 2, .rows = 1500, .state = progress, .state_bytes = 8};
+    hw_output *output = create((hw_output_desc){.flags = HW_OUTPUT_REPLACE, .identity = "kind = log"});
+    assert_ok(hw_output_add_log(output, &log));
+    assert_refused(hw_output_add_log(output, &log), HW_ERR_STATE, "one log");
+    assert_ok(hw_output_begin(output, 2));
+    append_rows(output, 0, 700);
+    assert_ok(hw_output_checkpoint(output));
+    progress[0] = 2;
+    append_rows(output, 5000, 5600); /* written, but past the restart point */
+    hw_output_destroy(output);
+
+    assert_int_equal(resume_log(&output, log, 2, 700), 1);
+    append_rows(output, 700, 1500);
+    assert_ok(hw_output_write_frame(output, 0, NULL));
+    finish(output);
+    assert_counts_from("log/value", 7, 1500);
+
+    log.rows = 1600;
+    log.state_bytes = sizeof progress;
+    progress[0] = 3;
+    assert_int_equal(resume_log(&output, log, 2, 1500), 2);
+    append_rows(output, 1500, 1601);
+    assert_refused(hw_output_write_frame(output, 1, NULL), HW_ERR_STATE, "all 1600 rows");
+    hw_output_destroy(output);
+
+    assert_int_equal(resume_log(&output, log, 2, 1500), 3);
+    append_rows(output, 1500, 1600);
+    assert_ok(hw_output_write_frame(output, 1, NULL));
+    finish(output);
+    assert_counts_from("log/step", 0, 1600);
+}
+
 static void a_signal_to_one_rank_stops_them_all(void **state)
 {
     (void)state;
@@ -288,6 +350,7 @@ int main(void)
         cmocka_unit_test(finishing_early_leaves_only_real_frames),
         cmocka_unit_test(datasets_and_state_survive_a_stop_and_an_extension),
         cmocka_unit_test(misuse_is_refused_on_every_rank_and_harms_no_earlier_output),
+        cmocka_unit_test(a_log_resumes_at_its_restart_point_and_may_change_size),
         cmocka_unit_test(a_signal_to_one_rank_stops_them_all),
         cmocka_unit_test(a_signal_blocked_during_start_up_is_not_lost),
     };
