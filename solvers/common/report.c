@@ -13,6 +13,7 @@ typedef enum { OBJECT, LIST, TEXT, INTEGER, NUMBER } node_kind;
 struct report {
     node_kind kind;
     char *name, *text;
+    const char *separator; /* of a tuple */
     double number;
     report *first, *last, *next;
 };
@@ -40,6 +41,13 @@ report *report_object(report *parent, const char *name)
 report *report_list(report *parent, const char *name)
 {
     return add(parent, name, LIST);
+}
+
+report *report_tuple(report *parent, const char *name, const char *separator)
+{
+    report *list = add(parent, name, LIST);
+    list->separator = separator;
+    return list;
 }
 
 void report_text(report *parent, const char *name, const char *text)
@@ -112,17 +120,30 @@ void report_print_json(const report *root, FILE *stream)
     fputc('\n', stream);
 }
 
+static void print_value(const report *node, FILE *stream)
+{
+    if (node->kind == NUMBER) fprintf(stream, "%.10g", node->number);
+    if (node->text) fputs(node->text, stream);
+    for (const report *member = node->first; member && node->separator; member = member->next) {
+        print_value(member, stream);
+        if (member->next) fputs(node->separator, stream);
+    }
+}
+
 static void print_lines(const report *parent, int indent, FILE *stream)
 {
     enum { VALUE_COLUMN = 19 };
     for (const report *node = parent->first; node; node = node->next) {
         const char *name = node->name ? node->name : "-";
         const int width = indent < VALUE_COLUMN ? VALUE_COLUMN - indent : 0;
-        if (node->kind == NUMBER) fprintf(stream, "%*s%-*s %.10g\n", indent, "", width, name, node->number);
-        if (node->text) fprintf(stream, "%*s%-*s %s\n", indent, "", width, name, node->text);
-        if (!node->first) continue;
-        fprintf(stream, "%*s%s\n", indent, "", name);
-        print_lines(node, indent + 2, stream);
+        if (node->kind == NUMBER || node->text || node->separator) {
+            fprintf(stream, "%*s%-*s ", indent, "", width, name);
+            print_value(node, stream);
+            fputc('\n', stream);
+        } else if (node->first) {
+            fprintf(stream, "%*s%s\n", indent, "", name);
+            print_lines(node, indent + 2, stream);
+        }
     }
 }
 

@@ -14,6 +14,9 @@ typedef struct report report;
 report *report_object(report *parent, const char *name);
 report *report_list(report *parent, const char *name);
 
+/** A list of a few numbers, which people get on one line with `separator` between them. That is not copied. */
+report *report_tuple(report *parent, const char *name, const char *separator);
+
 void report_text(report *parent, const char *name, const char *text);
 void report_integer(report *parent, const char *name, int64_t value);
 

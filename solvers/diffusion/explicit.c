@@ -107,11 +107,11 @@ static hw_kernel choose_kernel(const problem *task, const material *matter)
     return diffusion_uniform_kernel(dimensions, matter->source.field);
 }
 
-static hw_status add_stage(explicit_scheme *self, hw_field *u)
+static hw_status add_stage(explicit_scheme *self, hw_field *u, watch *watched)
 {
     const material *matter = self->matter;
     const hw_kernel kernel = choose_kernel(self->task, matter);
-    tally_create(self->task, matter, hw_field_grid(u), &kernel, &self->counted);
+    tally_create(self->task, matter, hw_field_grid(u), &kernel, watched, &self->counted);
     hw_stage stage = {.size = sizeof stage,
                       .kernel = &self->counted.kernel,
                       .params = &self->counted,
@@ -142,7 +142,7 @@ static void set_step_length(explicit_scheme *self, double length)
 }
 
 hw_status explicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
-                          ledger *books, explicit_scheme **result)
+                          ledger *books, watch *watched, explicit_scheme **result)
 {
     explicit_scheme *self = *result = allocate(1, sizeof *self);
     self->task = task;
@@ -157,7 +157,7 @@ hw_status explicit_create(const problem *task, const material *matter, const tim
     for (int face = 0; face < 2 * task->shape.dimensions; face++)
         if (!problem_is_periodic(task, face / 2)) HW_TRY(set_wall(self, u, face));
     HW_TRY(hw_stencil_create(hw_field_grid(u), &self->stencil));
-    HW_TRY(add_stage(self, u));
+    HW_TRY(add_stage(self, u, watched));
     return hw_stencil_prepare(self->stencil);
 }
 

@@ -4,6 +4,7 @@
 
 #include "diffusion/balance.h"
 #include "diffusion/plan.h"
+#include "diffusion/watch.h"
 
 typedef struct explicit_scheme explicit_scheme;
 
@@ -13,10 +14,11 @@ enum { EXPLICIT_FIELDS = 1 };
 /** Set the wall rules of `u` and allocate all that stepping needs. Collective, like the rest. The arguments must
  *  outlive the scheme, which is to be destroyed after a failure too. */
 hw_status explicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
-                          ledger *books, explicit_scheme **result);
+                          ledger *books, watch *watched, explicit_scheme **result);
 void explicit_destroy(explicit_scheme *self);
 
-/** Take the plan's steps from number `first` on, and post their heat to the ledger. */
+/** Take the plan's steps from number `first` on, post their heat to the ledger, and note the watched cells.
+ *  The watch must have room for these steps. */
 hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps);
 
 /** Multiples of this many steps are the fastest. Local. */

@@ -183,7 +183,7 @@ static hw_status take_step(stepping *job, hw_index step)
     return HW_OK;
 }
 
-static hw_status take_steps(stepping *job, hw_index first, hw_index *steps)
+static hw_status take_steps(stepping *job, hw_index first, hw_index *steps, watch *watched)
 {
     implicit_scheme *self = job->scheme;
     for (hw_index taken = 0; taken < *steps; taken++) {
@@ -191,6 +191,7 @@ static hw_status take_steps(stepping *job, hw_index first, hw_index *steps)
         hw_sum entries[ACCOUNTS];
         memcpy(entries, self->given.entries, sizeof entries);
         HW_TRY(take_step(job, first + taken));
+        watch_view(watched, &job->u, first + taken);
         if (!job->pause->happened) continue;
         *self->books = books;
         memcpy(self->given.entries, entries, sizeof entries);
@@ -200,11 +201,11 @@ static hw_status take_steps(stepping *job, hw_index first, hw_index *steps)
     return HW_OK;
 }
 
-hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, interruption *pause)
+hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched, interruption *pause)
 {
     stepping job;
     HW_TRY(enter(self, pause, &job));
-    return leave(&job, take_steps(&job, first, steps));
+    return leave(&job, take_steps(&job, first, steps, watched));
 }
 
 static void add_inflows(const void *context, const span *cells, double *sums)

@@ -4,6 +4,7 @@
 
 #include "diffusion/balance.h"
 #include "diffusion/plan.h"
+#include "diffusion/watch.h"
 #include "multigrid/linear.h"
 
 typedef struct implicit_scheme implicit_scheme;
@@ -16,9 +17,9 @@ hw_status implicit_create(const problem *task, const material *matter, const tim
                           ledger *books, implicit_scheme **result);
 void implicit_destroy(implicit_scheme *self);
 
-/** Take the plan's steps from number `first` on. An interrupted step leaves no trace, and `steps` becomes the
- *  number that were finished. */
-hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, interruption *pause);
+/** Take the plan's steps from number `first` on, noting the watched cells. An interrupted step leaves no trace, and
+ * `steps` becomes the number that were finished. */
+hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched, interruption *pause);
 
 /** Replace u with the steady state. An interruption leaves it part of the way there, to go on from later. */
 hw_status implicit_settle(implicit_scheme *self, interruption *pause);

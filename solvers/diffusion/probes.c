@@ -4,9 +4,11 @@
 #include "diffusion/probes.h"
 
 #include "common/allocate.h"
+#include "diffusion/watch.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Bit `axis` of a corner's number is set for the neighbour along that axis, and clear for the point's own cell. */
 enum { CORNERS = 8, INNER = -1 };
@@ -21,8 +23,9 @@ typedef struct {
 struct probes {
     const problem *task;
     site *sites;
-    double (*conductivity)[CORNERS], (*corners)[CORNERS];
-    double *values;
+    int corners; /* of each probe, which has that many of the cells and of their conductivities */
+    hw_index (*cells)[3];
+    double *conductivity;
 };
 
 static void locate(const problem *task, const double point[3], int axis, site *self)
@@ -64,38 +67,37 @@ static void corner_index(const site *self, int corner, hw_index index[3])
     for (int axis = 0; axis < 3; axis++) index[axis] = self->cell[corner >> axis & 1][axis];
 }
 
-/* One rank owns each cell and the others add zeros, so the sum is exact. */
-static hw_status gather(const probes *self, hw_field *field, double (*values)[CORNERS])
+cell_list probes_cells(const probes *self)
 {
-    const int count = self->task->probe_count;
-    hw_view view;
-    HW_TRY(hw_field_map(field, HW_READ, &view));
-    for (int probe = 0; probe < count; probe++)
-        for (int corner = 0; corner < CORNERS; corner++) {
-            hw_index at[3];
-            corner_index(&self->sites[probe], corner, at);
-            bool mine = true;
-            for (int axis = 0; axis < 3; axis++)
-                mine &= at[axis] >= view.owned.lo[axis] && at[axis] < view.owned.hi[axis];
-            values[probe][corner] = mine ? 0.0 + HW_AT(view, double, at[0], at[1], at[2]) : 0; /* never -0 */
-        }
-    hw_field_unmap(field);
-    if (count > 0)
-        MPI_Allreduce(MPI_IN_PLACE, values, count * CORNERS, MPI_DOUBLE, MPI_SUM, hw_grid_comm(hw_field_grid(field)));
-    return HW_OK;
+    return (cell_list){(const hw_index(*)[3])self->cells, self->task->probe_count * self->corners};
+}
+
+static hw_status read_conductivity(probes *self, hw_field *field)
+{
+    const cell_list cells = probes_cells(self);
+    const double *values;
+    watch *watched = watch_create(hw_field_grid(field), cells.at, cells.count);
+    const hw_status status = watch_read(watched, field, &values);
+    if (status == HW_OK) memcpy(self->conductivity, values, cells.count * sizeof *values);
+    watch_destroy(watched);
+    return status;
 }
 
 hw_status probes_create(const problem *task, const coefficient *conductivity, probes **result)
 {
-    const int count = task->probe_count;
+    const int count = task->probe_count, corners = 1 << task->shape.dimensions;
     probes *self = *result = allocate(1, sizeof *self);
-    *self = (probes){task, allocate(count, sizeof *self->sites), allocate(count, sizeof *self->conductivity),
-                     allocate(count, sizeof *self->corners), allocate(count, sizeof *self->values)};
+    *self =
+        (probes){task, allocate(count, sizeof *self->sites), corners, allocate(count, corners * sizeof *self->cells),
+                 allocate(count, corners * sizeof *self->conductivity)};
     for (int probe = 0; probe < count; probe++) {
         place_site(task, task->probes[probe].at, &self->sites[probe]);
-        for (int corner = 0; corner < CORNERS; corner++) self->conductivity[probe][corner] = conductivity->least;
+        for (int corner = 0; corner < corners; corner++) {
+            corner_index(&self->sites[probe], corner, self->cells[probe * corners + corner]);
+            self->conductivity[probe * corners + corner] = conductivity->least;
+        }
     }
-    return conductivity->field ? gather(self, conductivity->field, self->conductivity) : HW_OK;
+    return conductivity->field ? read_conductivity(self, conductivity->field) : HW_OK;
 }
 
 void probes_destroy(probes *self)
@@ -103,17 +105,16 @@ void probes_destroy(probes *self)
     if (!self) return;
     free(self->sites);
     free(self->conductivity);
-    free(self->corners);
-    free(self->values);
+    free(self->cells);
     free(self);
 }
 
 /* `folded` has a bit for each axis along which the corners already stand at the point. */
-static double face_value(const probes *self, int probe, int corner, int axis, int folded, double time)
+static double face_value(const probes *self, int probe, const double *u, int corner, int axis, int folded, double time)
 {
     const problem *task = self->task;
     const site *spot = &self->sites[probe];
-    const double *u = self->corners[probe], *conductivity = self->conductivity[probe];
+    const double *conductivity = self->conductivity + (size_t)probe * self->corners;
     const int face = spot->face[axis], other = corner | 1 << axis;
     if (face == INNER) return u[corner] + (u[other] - u[corner]) / (1 + conductivity[corner] / conductivity[other]);
 
@@ -127,27 +128,27 @@ static double face_value(const probes *self, int probe, int corner, int axis, in
     return law.keep * u[corner] + law.gain * quantity_at(&task->walls[face].value, where);
 }
 
-static double interpolate(probes *self, int probe, double time)
+static double interpolate(const probes *self, int probe, const double *cells, double time)
 {
     const int dimensions = self->task->shape.dimensions;
     const site *spot = &self->sites[probe];
-    double *u = self->corners[probe];
+    double u[CORNERS] = {0};
+    for (int corner = 0; corner < self->corners; corner++) u[corner] = 0.0 + cells[corner]; /* never -0 */
     for (int turn = 0, folded = 0; turn < dimensions; folded |= 1 << spot->order[turn++]) {
         const int axis = spot->order[turn];
         const double reach = spot->reach[axis];
         for (int corner = 0; corner < 1 << dimensions; corner++) {
             if (corner & (folded | 1 << axis)) continue;
-            const double face = face_value(self, probe, corner, axis, folded, time);
+            const double face = face_value(self, probe, u, corner, axis, folded, time);
             u[corner] = reach == 1 ? face : u[corner] + reach * (face - u[corner]);
         }
     }
     return u[0];
 }
 
-hw_status probes_measure(probes *self, hw_field *u, double time, const double **values)
+void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values)
 {
-    HW_TRY(gather(self, u, self->corners));
-    for (int probe = 0; probe < self->task->probe_count; probe++) self->values[probe] = interpolate(self, probe, time);
-    *values = self->values;
-    return HW_OK;
+    const double time = plan_time(plan, steps);
+    for (int probe = 0; probe < self->task->probe_count; probe++, cells += self->corners)
+        values[probe] = interpolate(self, probe, cells, time);
 }

@@ -1,8 +1,9 @@
-/* Values at points, to second order and with the same bits on any ranks. */
+/* Values at points, to second order, from the values of the cells around them. */
 #ifndef SOLVERS_DIFFUSION_PROBES_H
 #define SOLVERS_DIFFUSION_PROBES_H
 
 #include "diffusion/material.h"
+#include "diffusion/plan.h"
 
 typedef struct probes probes;
 
@@ -10,7 +11,14 @@ typedef struct probes probes;
 hw_status probes_create(const problem *task, const coefficient *conductivity, probes **result);
 void probes_destroy(probes *self);
 
-/** Give every rank the value of each of the problem's probes, valid until the next call. Collective. */
-hw_status probes_measure(probes *self, hw_field *u, double time, const double **values);
+/** The cells that the probes read, some of them perhaps twice. Local. */
+typedef struct {
+    const hw_index (*at)[3];
+    int count;
+} cell_list;
+cell_list probes_cells(const probes *self);
+
+/** Each probe's value once `steps` of the plan's steps are done, from the values then of probes_cells. Local. */
+void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values);
 
 #endif

@@ -70,16 +70,18 @@ static void step_and_count(const hw_tile *tile)
 {
     const tally *self = tile->params;
     self->wrapped(tile);
+    /* A tile that wraps round a periodic axis owns none of its cells; any other owns those of the rank. */
+    if (tile->owned->hi[0] == 0) return;
+    if (self->watched) watch_tile(self->watched, tile);
     for (const tally_wall *edge = self->walls; edge < self->walls + self->wall_count; edge++) {
         const int axis = edge->face / 2;
         const bool touches = tile->box.lo[axis] < edge->cells.hi[axis] && tile->box.hi[axis] > edge->cells.lo[axis];
-        /* A tile that wraps round a periodic axis owns none of its cells; any other owns those of the rank. */
-        if (touches && tile->owned->hi[0] > 0) count_wall(self, edge, tile);
+        if (touches) count_wall(self, edge, tile);
     }
 }
 
 void tally_create(const problem *task, const material *matter, const hw_grid *grid, const hw_kernel *kernel,
-                  tally *self)
+                  watch *watched, tally *self)
 {
     const hw_options *options = hw_grid_options(grid);
     self->threads = hw_options_threads(options);
@@ -92,7 +94,8 @@ void tally_create(const problem *task, const material *matter, const hw_grid *gr
             (tally_wall){face, cells, conductance, allocate(self->threads, sizeof(tally_sheet))};
     }
     self->kernel = *kernel;
-    if (self->wall_count == 0) return;
+    self->watched = watch_has_cells(watched) ? watched : NULL;
+    if (self->wall_count == 0 && !self->watched) return;
     hw_tile_function *const functions[] = {kernel->portable, kernel->avx2, kernel->avx512};
     for (int isa = hw_options_isa(options); !self->wrapped; isa--) self->wrapped = functions[isa];
     self->kernel.portable = self->kernel.avx2 = self->kernel.avx512 = step_and_count;

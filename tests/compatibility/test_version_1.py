@@ -101,3 +101,72 @@ def test_a_finished_output_can_be_extended_and_started_from(halowave):
         unfinished.unlink()
     halowave("run", "explicit.ini", "time.end=0.4", "--resume")
     assert np.array_equal(datasets(halowave.folder / "explicit.h5")["u"][:-1], kept)
+
+
+def resume(halowave, name, *words, status=0):
+    """Returns the result, and the lines that speak of the release."""
+    done = halowave("run", f"{name}.ini", "--resume", "--json", *words, status=status)
+    return json.loads(done.stdout)["result"], [line for line in done.stderr.splitlines() if "0.1.0" in line]
+
+
+@pytest.mark.parametrize("name", ["explicit", "implicit", "steady"])
+def test_a_diffusion_checkpoint_says_once_that_the_numerics_change(halowave, name):
+    (halowave.folder / f"{name}.h5").unlink()
+    _, notices = resume(halowave, name, "restart.wall_time=1e-9", "tuning.depth=1", "-n", 2, status=75)
+    assert len(notices) == 1 and "integrated over cells and steps" in notices[0]
+    assert resume(halowave, name)[1] == []
+
+
+def test_quiet_leaves_the_notice_out(halowave):
+    assert halowave("run", "explicit.ini", "--resume", "--quiet").stderr == ""
+
+
+@pytest.mark.parametrize("name", ["explicit", "implicit", "steady"])
+def test_a_finished_output_with_nothing_to_do_is_left_alone(halowave, name):
+    path = halowave.folder / f"{name}.h5"
+    for ending in ("part", "checkpoint"):
+        Path(f"{path}.{ending}").unlink()
+    before, kept = path.read_bytes(), datasets(path)
+    result, notices = resume(halowave, name)
+    assert notices == []
+    if name == "explicit":  # its map has moved, so its frames are copied under the new run file
+        np.testing.assert_equal(datasets(path), kept)
+        assert result["extremes"] == {"middle": [kept["probes/middle"].min(), kept["probes/middle"].max()]}
+    else:
+        assert path.read_bytes() == before
+
+
+def test_the_history_starts_with_the_kept_frames_which_stay_restart_points(halowave):
+    path, part = halowave.folder / "explicit.h5", halowave.folder / "explicit.h5.part"
+    part.unlink()
+    (halowave.folder / "explicit.h5.checkpoint").unlink()
+    kept = datasets(path)
+    result, notices = resume(halowave, "explicit", "time.end=0.5", "-n", 2)
+    found = datasets(path)
+    assert len(notices) == 1
+    assert np.array_equal(found["u"][:4], kept["u"])
+    assert np.array_equal(found["history/time"][:4], kept["time"])
+    assert np.array_equal(found["history/middle"][:4], kept["probes/middle"])
+    assert len(found["history/time"]) == 4 + result["steps"] - result["first_step"]
+    assert result["extremes"] == {"middle": [found["history/middle"].min(), found["history/middle"].max()]}
+
+    extended = path.read_bytes()
+    for frames in (4, 2):
+        part.write_bytes(extended)
+        with h5py.File(part, "r+") as file:
+            file["time"][frames:] = np.nan
+        again, notices = resume(halowave, "explicit", "time.end=0.5")
+        assert notices == []
+        assert again["first_step"] * 3 == result["first_step"] * (frames - 1)
+        times = datasets(path)["history/time"]
+        assert np.array_equal(times[:frames], kept["time"][:frames]) and (np.diff(times) > 0).all()
+        assert frames == 2 or all(np.array_equal(values, found[name]) for name, values in datasets(path).items())
+
+
+def test_a_moved_probe_does_not_take_the_old_places_frames(halowave):
+    for ending in ("part", "checkpoint"):
+        (halowave.folder / f"explicit.h5.{ending}").unlink()
+    result, _ = resume(halowave, "explicit", "time.end=0.4", "probes.middle=0.1 0.1")
+    middle = datasets(halowave.folder / "explicit.h5")["history/middle"]
+    assert np.isnan(middle[:4]).all()
+    assert result["extremes"] == {"middle": [middle[4:].min(), middle[4:].max()]}

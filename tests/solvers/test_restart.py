@@ -39,10 +39,10 @@ ENDLESS = ["time.end=1e6", "output.every=1e5"]
 AT_ONCE = "restart.wall_time=1e-9"
 
 
-def contents(path):
+def contents(path, groups=("probes", "balance", "history")):
     with h5py.File(path) as file:
-        balance = [f"balance/{name}" for name in file["balance"]]
-        return {name: file[name][()].tobytes() for name in ("u", "time", "probes/middle", *balance)}
+        members = [f"{group}/{name}" for group in groups for name in file[group]]
+        return {name: file[name][()].tobytes() for name in ("u", "time", *members)}
 
 
 def sitting(halowave, *words, status=0, run_file=PLATE, **options):
@@ -107,9 +107,12 @@ def test_signal_on_four_ranks_then_resume_on_three_gives_the_unbroken_bits(halow
     assert names(halowave) == ["out.h5.checkpoint", "out.h5.part"]
 
     shorter = ["output.every=1e5", f"time.steps={stopped['steps'] + 11}"]
-    assert sitting(halowave, *shorter, "-n", 3, "-t", 2)["first_step"] == stopped["steps"] > 0
+    resumed, unbroken = sitting(halowave, *shorter, "-n", 3, "-t", 2), halowave.run(PLATE, *shorter, "-t", 1)
+    assert resumed["first_step"] == stopped["steps"] > 0
+    assert resumed["extremes"] == unbroken.result["extremes"]
     assert names(halowave) == ["out.h5"]
-    assert contents(halowave.folder / "out.h5") == contents(halowave.run(PLATE, *shorter, "-t", 1).path)
+    framed = ("probes", "balance")  # the history was thinned for a far longer run
+    assert contents(halowave.folder / "out.h5", framed) == contents(unbroken.path, framed)
 
 
 def test_every_sitting_under_a_wall_time_limit_makes_progress(halowave):
@@ -188,6 +191,7 @@ def test_timer_checkpoint_survives_a_kill(halowave, running):
 def test_random_kills_damage_no_frame_and_resume_to_the_unbroken_bits(halowave, running):
     dice = random.Random(7)
     unbroken = halowave.run(PLATE, *LONG, "-t", 1)
+    assert len(unbroken["history/time"]) < unbroken.result["steps"]
     output, part = halowave.folder / "out.h5", halowave.folder / "out.h5.part"
     kills = 0
     while kills < int(os.environ.get("HALOWAVE_TEST_KILLS", "4")):
@@ -208,6 +212,7 @@ def test_random_kills_damage_no_frame_and_resume_to_the_unbroken_bits(halowave, 
                 assert np.array_equal(file["probes/middle"][:finished], unbroken["probes/middle"][:finished])
         result = sitting(halowave, *LONG, "-n", dice.randint(1, 5), "-t", 1)
         assert result["first_step"] >= (finished - 1) * unbroken.result["steps"] // 40
+        assert result["extremes"] == unbroken.result["extremes"]
         assert contents(output) == contents(unbroken.path)
         assert names(halowave) == ["out.h5"]
 
@@ -273,7 +278,7 @@ def test_an_unfinished_run_is_not_replaced_unasked(halowave):
     assert names(halowave) == ["out.h5"]
 
 
-@pytest.mark.parametrize("damage", ["u", "restart/records", "cut short"])
+@pytest.mark.parametrize("damage", ["u", "restart/records", "restart/log", "cut short"])
 def test_damaged_checkpoint_is_detected_and_frames_still_serve(halowave, damage):
     sitting(halowave, AT_ONCE, status=75)
     checkpoint = halowave.folder / "out.h5.checkpoint"

@@ -1,0 +1,61 @@
+/* What a diffusion run measures and reports. */
+#include "diffusion/run.h"
+
+#include <string.h>
+
+hw_status run_summarise(run *self)
+{
+    self->searched_at = self->job->compute_seconds;
+    HW_TRY(hw_field_summarise(self->u, &self->summary));
+    if (self->summary.nonfinite == 0) return HW_OK;
+    return hw_error_set(HW_ERR_FAILED,
+                        "the solution has blown up: by t = %g (step %lld), %lld cells are infinite or NaN. Check the "
+                        "size of the initial field, the source and the boundary values.",
+                        plan_time(&self->plan, self->step), (long long)self->saved.steps,
+                        (long long)self->summary.nonfinite);
+}
+
+hw_status run_read_probes(run *self)
+{
+    const double *cells;
+    HW_TRY(watch_read(self->watched, self->u, &cells));
+    self->samples[0] = self->saved.time;
+    probes_evaluate(self->probes, &self->plan, self->step, cells, self->samples + 1);
+    return HW_OK;
+}
+
+hw_status run_measure(run *self)
+{
+    const int probe_count = self->task.probe_count;
+    HW_TRY(run_summarise(self));
+    HW_TRY(run_read_probes(self));
+    HW_TRY(balance_measure(&self->heat, &self->saved.books, self->u, self->summary.sum, self->saved.time));
+    memcpy(self->series, self->samples + 1, probe_count * sizeof *self->series);
+    memcpy(self->series + probe_count, self->heat.values, self->heat.count * sizeof *self->series);
+    return HW_OK;
+}
+
+void run_report(const run *self)
+{
+    report *result = self->job->result;
+    report *cells = report_tuple(result, "cells", " x ");
+    for (int axis = 0; axis < self->task.shape.dimensions; axis++)
+        report_integer(cells, NULL, self->task.shape.cells[axis]);
+    report_integer(result, "steps", self->saved.steps);
+    report_integer(result, "first_step", self->first_step);
+    if (self->task.scheme != SCHEME_STEADY) report_number(result, "step", self->plan.step);
+    report_number(result, "time", plan_time(&self->plan, self->step));
+    report_number(result, "min", self->summary.min);
+    report_number(result, "max", self->summary.max);
+    report_number(result, "mean", self->summary.sum / run_cell_count(self));
+    if (self->implicit) {
+        report_integer(result, "iterations", self->saved.books.iterations);
+        report_number(result, "residual", self->saved.books.residual);
+    }
+    if (self->job->stopped) report_text(result, "stopped_by", hw_stop_reason(self->stop));
+    report *values = report_object(result, "probes");
+    for (int probe = 0; probe < self->task.probe_count; probe++)
+        report_number(values, self->task.probes[probe].name, self->series[probe]);
+    history_report(self->history, self->series, result);
+    balance_report(&self->heat, result);
+}

@@ -1,0 +1,101 @@
+/* Joining a run to what an earlier attempt saved. */
+#include "common/allocate.h"
+#include "diffusion/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Move to where a restored run stands in this plan. */
+static hw_status join_plan(run *self)
+{
+    time_plan *plan = &self->plan;
+    if (!plan_join(plan, self->saved.time, &self->step))
+        return run_file_error(self->task.file, self->task.steps >= 0 ? "time.steps" : "time.end",
+                              "is already behind %s, which has reached t = %.15g (step %lld). A resumed run can only "
+                              "end later.",
+                              self->job->output, self->saved.time, (long long)self->saved.steps);
+    const hw_index first_due = self->step + ((self->saved.flags & SAVED_FRAMED) || self->step == plan->joint);
+    while (self->frame < plan->frames && plan_frame_step(plan, self->frame) < first_due) self->frame++;
+    self->first_step = self->saved.steps;
+    return HW_OK;
+}
+
+/* For free(). A probe that the earlier run file lacks has no series there, and so needs no mark. */
+static bool *find_moved_probes(const run *self)
+{
+    const problem *task = &self->task;
+    bool *moved = allocate(task->probe_count, sizeof *moved);
+    const char *text = hw_output_restored_run_file(self->output);
+    run_file *earlier = NULL;
+    if (!text || run_file_parse(self->job->output, text, &earlier) != HW_OK) return moved;
+    for (int probe = 0; probe < task->probe_count; probe++) {
+        const char *key = task->probes[probe].key;
+        double was[3] = {0}, is[3] = {0};
+        if (geometry_read_point(&task->shape, earlier, key, was) != HW_OK) continue;
+        if (geometry_read_point(&task->shape, task->file, key, is) != HW_OK) continue;
+        for (int axis = 0; axis < 3; axis++) moved[probe] |= was[axis] != is[axis];
+    }
+    run_file_destroy(earlier);
+    return moved;
+}
+
+/* The first frame brings a sample, and so does each step. `restored` counts frames, and is -1 in a fresh run. */
+static hw_status create_history(run *self, hw_index restored, hw_index frames, bool leave_output)
+{
+    const problem *task = &self->task;
+    const bool sampled = !(self->saved.flags & SAVED_INTEGRATED);
+    const bool between_frames = restored > 0 && !(self->saved.flags & SAVED_FRAMED);
+    if (sampled && between_frames) HW_TRY(run_read_probes(self));
+    history_probe *followed = allocate(task->probe_count, sizeof *followed);
+    for (int probe = 0; probe < task->probe_count; probe++) {
+        followed[probe].name = task->probes[probe].name;
+        memcpy(followed[probe].place, task->probes[probe].at, sizeof followed->place);
+    }
+    bool *moved = sampled ? find_moved_probes(self) : NULL;
+    const history_desc desc = {.comm = self->job->comm,
+                               .output = self->output,
+                               .probes = followed,
+                               .probe_count = task->probe_count,
+                               .frames = frames,
+                               .samples_left = self->plan.steps - self->step + (restored <= 0),
+                               .samples_done = restored > 0 ? self->saved.steps + 1 : 0,
+                               .time = self->saved.time,
+                               .frames_restored = restored > 0 ? restored : 0,
+                               .moved = moved,
+                               .reading = sampled && between_frames ? self->samples : NULL,
+                               .leave_output = leave_output};
+    const hw_status status = history_create(&desc, &self->history);
+    free(followed);
+    free(moved);
+    return status;
+}
+
+/* For a restart point of 0.1.0 that has work left. u and the ledger are restored, and nothing has been measured. */
+static hw_status take_over_from_sampling(run *self)
+{
+    self->saved.flags |= SAVED_INTEGRATED;
+    return HW_OK;
+}
+
+hw_status run_resume(run *self)
+{
+    const solver_job *job = self->job;
+    hw_index restored;
+    self->saved.flags = SAVED_INTEGRATED;
+    HW_TRY(hw_output_restore(self->output, &restored));
+    if (restored >= 0) HW_TRY(join_plan(self));
+    const hw_index frames_left = self->plan.frames - self->frame, frames = (restored > 0 ? restored : 0) + frames_left;
+
+    /* Only the outputs of 0.1.0 have no log. One with nothing left to do is left so. */
+    int lacks_log = restored >= 0 && !hw_output_restored_log(self->output);
+    MPI_Bcast(&lacks_log, 1, MPI_INT, 0, job->comm);
+    HW_TRY(create_history(self, restored, frames, lacks_log && frames_left == 0));
+    HW_TRY(hw_output_begin(self->output, frames));
+    if (frames_left == 0) return HW_OK;
+    if (lacks_log && job->rank == 0 && !job->quiet)
+        fprintf(stderr,
+                "%s was written by halowave 0.1.0. From t = %g it goes on with inputs integrated over cells and steps "
+                "rather than sampled.\n",
+                job->output, self->saved.time);
+    return self->saved.flags & SAVED_INTEGRATED ? HW_OK : take_over_from_sampling(self);
+}

@@ -1,0 +1,89 @@
+/* What the parts of a diffusion run share: set_up.c, resume.c, run.c with the loop, and result.c. */
+#ifndef SOLVERS_DIFFUSION_RUN_H
+#define SOLVERS_DIFFUSION_RUN_H
+
+#include "common/history.h"
+#include "common/progress.h"
+#include "diffusion/diffusion.h"
+#include "diffusion/explicit.h"
+#include "diffusion/implicit.h"
+#include "diffusion/pauses.h"
+#include "diffusion/probes.h"
+#include "diffusion/watch.h"
+
+enum {
+    SAVED_FRAMED = 1,    /* There is a frame at this time. */
+    SAVED_INTEGRATED = 2 /* Inputs are integrated over cells and steps. 0.1.0 sampled them, and never sets this. */
+};
+
+/* What each frame and checkpoint saves beside u and the history. Members have 8 bytes, so that no padding reaches the
+ * file. The outputs of 0.1.0 fix its size and layout. */
+typedef struct {
+    double time;
+    hw_index steps; /* Taken in all attempts. Those of an earlier attempt may have had other lengths. */
+    int64_t flags;
+    ledger books;
+} saved_state;
+
+/* Probes are evaluated for this many steps at a time. */
+enum { SAMPLE_BLOCK = 32 };
+
+typedef struct {
+    solver_job *job;
+    problem task;
+    hw_grid *grid;
+    material matter;
+    probes *probes;
+    watch *watched; /* the probes' cells */
+    time_plan plan;
+    hw_field *u;
+    explicit_scheme *explicit; /* one of these two */
+    implicit_scheme *implicit;
+    hw_output *output;
+    history *history;
+    hw_stop *stop;
+    pauses breaks;
+    saved_state saved;
+
+    progress bar;
+    hw_index step, frame; /* the next ones of the plan */
+    hw_index first_step, batch;
+    double searched_at; /* in compute_seconds */
+    hw_summary summary;
+    balance heat;
+    double *series;  /* the probes, and then the balance */
+    double *samples; /* SAMPLE_BLOCK for the history: each a time, and then the probes */
+} run;
+
+static inline double run_cell_count(const run *self)
+{
+    const hw_index *cells = self->task.shape.cells;
+    return (double)(cells[0] * cells[1] * cells[2]);
+}
+
+/* set_up.c */
+
+/** All that comes before the first frame or step. Collective. Release the run after a failure too. */
+hw_status run_set_up(run *self);
+void run_release(run *self);
+
+/* resume.c */
+
+/** Restore what an earlier attempt saved, if anything, and begin the output and the history. Collective. */
+hw_status run_resume(run *self);
+
+/* result.c */
+
+/** Search u for a blow-up, and leave its `summary`. Collective. */
+hw_status run_summarise(run *self);
+
+/** Read the probes from u as it is, into the first of `samples`. Collective. */
+hw_status run_read_probes(run *self);
+
+/** Both of those, and fill in `series`. Collective. */
+hw_status run_measure(run *self);
+
+/** Report what was measured last. */
+void run_report(const run *self);
+
+#endif

@@ -1,0 +1,121 @@
+/* Making and releasing all that a diffusion run holds. */
+#include "common/allocate.h"
+#include "diffusion/identity.h"
+#include "diffusion/run.h"
+
+#include <stdlib.h>
+
+static hw_status create_grid(run *self)
+{
+    const problem *task = &self->task;
+    hw_grid_desc desc = {.size = sizeof desc, .dimensions = task->shape.dimensions};
+    for (int axis = 0; axis < task->shape.dimensions; axis++) {
+        desc.cells[axis] = task->shape.cells[axis];
+        desc.periodic[axis] = problem_is_periodic(task, axis);
+    }
+    HW_TRY(hw_grid_create(self->job->comm, &desc, self->job->options, &self->grid));
+    const double field_bytes = (double)hw_box_cells(hw_grid_owned(self->grid)) * sizeof(double);
+    char *what = allocate_text("grid.cells = %s", run_file_find(task->file, "grid.cells"));
+    const int fields =
+        1 + material_fields(task) + (task->scheme == SCHEME_EXPLICIT ? EXPLICIT_FIELDS : IMPLICIT_FIELDS);
+    const hw_status status = hw_memory_check(self->job->comm, fields * field_bytes, what);
+    free(what);
+    return status;
+}
+
+static hw_status claim_output(run *self)
+{
+    const solver_job *job = self->job;
+    const geometry *shape = &self->task.shape;
+    uint64_t initial_checksum = 0;
+    if (self->task.initial.dataset) HW_TRY(hw_field_checksum(self->u, &initial_checksum));
+    char *identity = identity_describe(&self->task, &self->matter, initial_checksum);
+    hw_output_desc desc = {.size = sizeof desc,
+                           .path = job->output,
+                           .flags = (job->force ? HW_OUTPUT_REPLACE : 0) | (job->resume ? HW_OUTPUT_RESUME : 0),
+                           .run_file = job->resolved,
+                           .dimensions = shape->dimensions,
+                           .identity = identity,
+                           .state = &self->saved,
+                           .state_bytes = sizeof self->saved};
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        desc.cells[axis] = shape->cells[axis];
+        desc.origin[axis] = shape->origin[axis];
+        desc.spacing[axis] = shape->spacing[axis];
+    }
+    const hw_status status = hw_output_create(job->comm, &desc, &self->output);
+    free(identity);
+    return status;
+}
+
+static hw_status add_contents(run *self)
+{
+    HW_TRY(hw_output_add_attribute(self->output, "solver", diffusion_solver.name));
+    HW_TRY(hw_output_add_field(self->output, self->u));
+    const int probe_count = self->task.probe_count, series_count = probe_count + self->heat.count;
+    self->series = allocate(series_count, sizeof *self->series);
+    self->samples = allocate(SAMPLE_BLOCK, (probe_count + 1) * sizeof *self->samples);
+    for (int series = 0; series < series_count; series++) {
+        char *name = series < probe_count ? allocate_text("probes/%s", self->task.probes[series].name)
+                                          : allocate_text("balance/%s", balance_names[series - probe_count]);
+        const hw_status status = hw_output_add_series(self->output, name);
+        free(name);
+        HW_TRY(status);
+    }
+    return HW_OK;
+}
+
+/* Building the multigrid levels is part of solving, and is timed as such. */
+static hw_status create_scheme(run *self)
+{
+    const problem *task = &self->task;
+    ledger *books = &self->saved.books;
+    if (task->scheme == SCHEME_EXPLICIT)
+        return explicit_create(task, &self->matter, &self->plan, self->u, books, self->watched, &self->explicit);
+    const double started = MPI_Wtime();
+    HW_TRY(implicit_create(task, &self->matter, &self->plan, self->u, books, &self->implicit));
+    self->job->compute_seconds += MPI_Wtime() - started;
+    return HW_OK;
+}
+
+/* The order keeps the peak of memory low: the cells' conductivities are gone before u comes, and u has its final
+ * ghost cells before it is filled. */
+hw_status run_set_up(run *self)
+{
+    const problem *task = &self->task;
+    HW_TRY(hw_error_agree(self->job->comm, problem_read(self->job->file, &self->task)));
+    HW_TRY(hw_stop_create(self->job->comm, &task->stopping, &self->stop));
+    self->breaks = (pauses){.stop = self->stop, .comm = self->job->comm};
+    HW_TRY(create_grid(self));
+    HW_TRY(material_sample(task, self->grid, &self->matter));
+    HW_TRY(probes_create(task, &self->matter.conductivity, &self->probes));
+    const cell_list cells = probes_cells(self->probes);
+    self->watched = watch_create(self->grid, cells.at, cells.count);
+    HW_TRY(material_connect(task, self->grid, &self->matter));
+    HW_TRY(plan_create(task, self->matter.limit, &self->plan));
+    HW_TRY(hw_field_create(self->grid, "u", HW_F64, 0, &self->u));
+    HW_TRY(create_scheme(self));
+    HW_TRY(balance_create(task, &self->matter, &self->heat));
+    double range[2];
+    HW_TRY(quantity_sample(&task->initial, &task->shape, 0, self->u, range));
+    HW_TRY(claim_output(self));
+    HW_TRY(add_contents(self));
+    return run_resume(self);
+}
+
+void run_release(run *self)
+{
+    hw_output_destroy(self->output);
+    history_destroy(self->history);
+    explicit_destroy(self->explicit);
+    implicit_destroy(self->implicit);
+    free(self->series);
+    free(self->samples);
+    hw_field_destroy(self->u);
+    watch_destroy(self->watched);
+    probes_destroy(self->probes);
+    material_release(&self->matter);
+    hw_grid_destroy(self->grid);
+    hw_stop_destroy(self->stop);
+    problem_release(&self->task);
+}

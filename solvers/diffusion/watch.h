@@ -1,0 +1,34 @@
+/* The values of a few cells after each of a series of steps, with the same bits on any ranks. */
+#ifndef SOLVERS_DIFFUSION_WATCH_H
+#define SOLVERS_DIFFUSION_WATCH_H
+
+#include <halowave/field.h>
+#include <halowave/kernel.h>
+#include <stdbool.h>
+
+typedef struct watch watch;
+
+/** A cell may be listed twice. The list is copied. Local, like all but watch_gather and watch_read. */
+watch *watch_create(const hw_grid *grid, const hw_index (*cells)[3], int count);
+void watch_destroy(watch *self);
+
+/** Whether this rank owns any of the cells. */
+bool watch_has_cells(const watch *self);
+
+/** Get ready for steps from number `first` on, and return how many of `steps` there is room for. Where that is not all,
+ *  it is a multiple of `stride` if it can be. */
+hw_index watch_begin(watch *self, hw_index first, hw_index steps, hw_index stride);
+
+/** Note the cells in a tile's first output, which it has just computed. Threads may call it at once. */
+void watch_tile(watch *self, const hw_tile *tile);
+
+/** Note the cells as step number `step` has left them. */
+void watch_view(watch *self, const hw_view *view, hw_index step);
+
+/** Give every rank a row of all the cells for each of the first `steps` steps. Valid until watch_begin. Collective. */
+const double *watch_gather(watch *self, hw_index steps);
+
+/** All of the above for one row: the cells of a field as it is now. Collective. */
+hw_status watch_read(watch *self, hw_field *field, const double **values);
+
+#endif
