@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -299,28 +300,7 @@ def test_the_summary_states_the_grid_and_the_extremes(halowave):
 
 
 def test_a_pulsed_die_shows_every_pulse_and_its_peak(halowave):
-    die = """
-[run]
-solver = diffusion
-[grid]
-cells = 50
-size = 0.5e-3
-[material]
-conductivity = 130
-capacity = 1.63e6
-[initial]
-u = 45
-[boundary]
-xmin = flux mod(t, 0.01) < 0.002 ? 1e7 : 0
-xmax = convection 1e5 45
-[time]
-end = 0.1
-[output]
-every = 0.01
-[probes]
-junction = 0
-"""
-    run = halowave.run(die)
+    run = halowave.run(Path(__file__).parent / "inputs" / "pulsed-die.ini")
     assert run.result["extremes"]["junction"] == [pytest.approx(45, abs=0.5), pytest.approx(94.21, abs=0.3)]
     junction = run["history/junction"]
     assert junction.max() == run.result["extremes"]["junction"][1]

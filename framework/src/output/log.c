@@ -101,13 +101,14 @@ hw_status hwi_log_match_earlier(hw_output *output)
     return HW_OK;
 }
 
-/* NULL `rows` are NaN. */
+/* NULL `rows` are NaN. The first column is filled last and cleared first, so a reader can tell filled rows by it. */
 static hw_status write_rows(hw_output *output, const double *rows, hw_index first, hw_index count)
 {
     const hw_index columns = output->log.desc.columns, *offsets = output->store.offsets + output->log.records_item + 1;
     double *values = output->slab;
-    for (hw_index column = 0; column < columns; column++)
+    for (hw_index turn = 0; turn < columns; turn++)
         for (hw_index done = 0; done < count; done += SLAB_DOUBLES) {
+            const hw_index column = rows ? columns - 1 - turn : turn;
             const hw_index more = hwi_min(SLAB_DOUBLES, count - done);
             for (hw_index row = 0; row < more; row++) values[row] = rows ? rows[(done + row) * columns + column] : NAN;
             HW_TRY(hwi_file_write(output->store.file, offsets[column] + 8 * (first + done), values, 8 * more));
