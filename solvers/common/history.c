@@ -79,8 +79,9 @@ static hw_status start(history *self, const history_desc *desc, hw_index earlier
 {
     const hw_index later = desc->samples_left, slots = earlier + later > HISTORY_ROWS ? affordable_slots(desc) : 0;
     const double share = (double)later / fmax(1, (double)(desc->samples_done + later));
-    const hw_index fair =
-        (hw_index)fmin(fmax(share * HISTORY_ROWS, (double)slots + 1), (double)(HISTORY_ROWS - slots - 1));
+    /* Each part gets rows enough for several buckets, however small its share. */
+    const double fewest = fmin(4 * (double)slots, MOST_SLOTS + 1);
+    const hw_index fair = (hw_index)fmin(fmax(share * HISTORY_ROWS, fewest), HISTORY_ROWS - fewest);
     const hw_index earlier_rows = smaller(earlier, HISTORY_ROWS - smaller(later, slots > 0 ? fair : later));
     *later_rows = smaller(later, HISTORY_ROWS - earlier_rows);
 
