@@ -1,12 +1,12 @@
 /* Each solve is a backward Euler step. Crank-Nicolson takes one to the middle of its step, under the mean of the loads
- * at the two ends, and carries on in a straight line. The steady state is a step of infinite length. */
+ * at the two ends, and carries on in a straight line. */
 #include "diffusion/implicit.h"
 
 #include "common/allocate.h"
 #include "diffusion/load.h"
+#include "diffusion/steady.h"
 
 #include <fenv.h>
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +64,7 @@ typedef struct {
     interruption *pause;
     hw_view u, from;
     double shift;
-    double beyond, offset; /* the new u is solved + beyond * (solved - u) + offset */
+    double beyond; /* the new u is solved + beyond * (solved - u) */
     fenv_t caller_mode;
 } stepping;
 
@@ -122,9 +122,9 @@ static void end_span(const void *context, const span *cells, double *sums)
 {
     (void)sums;
     const stepping *job = context;
-    const double *solved = span_in(&job->scheme->given.solved.view, cells), beyond = job->beyond, offset = job->offset;
+    const double *solved = span_in(&job->scheme->given.solved.view, cells), beyond = job->beyond;
     double *u = span_in(&job->u, cells);
-    for (int i = 0; i < cells->count; i++) u[i] = solved[i] + beyond * (solved[i] - u[i]) + offset;
+    for (int i = 0; i < cells->count; i++) u[i] = solved[i] + beyond * (solved[i] - u[i]);
 }
 
 static void begin_solve(const stepping *job)
@@ -134,19 +134,15 @@ static void begin_solve(const stepping *job)
 }
 
 /* The walls' flows are entered as lasting `duration`. */
-static hw_status solve(const stepping *job, linear_request request, double duration)
+static hw_status solve(const stepping *job, double duration)
 {
     implicit_scheme *self = job->scheme;
     load *given = &self->given;
-    request.shift = job->shift;
-    request.tolerance = self->task->tolerance;
-    request.pause = job->pause;
-    const int earlier = request.iterations;
+    linear_request request = {.shift = job->shift, .tolerance = self->task->tolerance, .pause = job->pause};
     HW_TRY(linear_solve(self->solver, &given->heat, &given->solved, &request));
-    self->books->iterations += request.iterations - earlier;
-    if (!job->pause->happened) self->books->residual = fmax(self->books->residual, request.residual);
-    load_conduct(given, &given->solved.view, duration);
-    if (request.has_remainder) load_conduct(given, &given->heat.view, duration);
+    self->books->iterations += request.iterations;
+    self->books->residual = fmax(self->books->residual, request.residual);
+    load_conduct(given, request.flows, duration);
     return HW_OK;
 }
 
@@ -159,7 +155,7 @@ static hw_status solve_part(stepping *job, double start, double end, double leng
     begin_solve(job);
     if (centred) HW_TRY(load_add(&self->given, start, weight, weight * length));
     HW_TRY(load_add(&self->given, end, weight, weight * length));
-    const hw_status status = solve(job, (linear_request){0}, length);
+    const hw_status status = solve(job, length);
     if (status == HW_OK) return HW_OK;
     return hw_error_set(status, "the step to t = %g did not converge: %s", end, hw_error_message());
 }
@@ -208,60 +204,9 @@ hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *step
     return leave(&job, take_steps(&job, first, steps, watched));
 }
 
-static void add_inflows(const void *context, const span *cells, double *sums)
-{
-    const double *heat = span_in(context, cells);
-    for (int i = 0; i < cells->count; i++) sums[0] += fabs(heat[i]);
-}
-
-static hw_status check_balanced(const implicit_scheme *self)
-{
-    const problem *task = self->task;
-    const vector *heat = &self->given.heat;
-    hw_summary net;
-    double gross[SPAN_SUMS], volume = 1;
-    HW_TRY(hw_field_summarise(heat->field, &net));
-    spans_total(hw_field_grid(heat->field), add_inflows, &heat->view, gross);
-    if (fabs(net.sum) <= fmax(task->tolerance / 2, 4 * DBL_EPSILON) * gross[0]) return HW_OK;
-    for (int axis = 0; axis < task->shape.dimensions; axis++) volume *= task->shape.spacing[axis];
-    return run_file_error(task->file, "time.scheme",
-                          "cannot be met: no solution exists, as no face is fixed or convective and the fluxes and "
-                          "sources leave a net inflow of %g (%.2g of their total). Balance them, or give one face a "
-                          "fixed or convection condition.",
-                          volume * net.sum, fabs(net.sum) / gross[0]);
-}
-
-static hw_status keep_mean(stepping *job)
-{
-    const hw_index *cells = job->scheme->task->shape.cells;
-    hw_summary old, new;
-    HW_TRY(hw_field_summarise(job->scheme->u, &old));
-    HW_TRY(hw_field_summarise(job->scheme->given.solved.field, &new));
-    job->offset = (old.sum - new.sum) / (double)(cells[0] * cells[1] * cells[2]);
-    return HW_OK;
-}
-
-static hw_status settle(stepping *job)
-{
-    implicit_scheme *self = job->scheme;
-    const bool sealed = linear_is_sealed(self->solver);
-    const int earlier = (int)self->books->iterations; /* if any, u is what a paused solve reached */
-    begin_solve(job);
-    HW_TRY(load_add(&self->given, 0, 1, 1));
-    if (sealed) HW_TRY(check_balanced(self));
-    const hw_status status =
-        solve(job, (linear_request){.resumed = earlier ? &job->u : NULL, .iterations = earlier}, 1);
-    if (status != HW_OK) return hw_error_set(status, "the steady solve did not converge: %s", hw_error_message());
-    if (sealed) HW_TRY(keep_mean(job));
-    spans_each(job->u.owned, end_span, job);
-    *self->books = (ledger){.iterations = self->books->iterations, .residual = self->books->residual};
-    post(self);
-    return HW_OK;
-}
-
 hw_status implicit_settle(implicit_scheme *self, interruption *pause)
 {
     stepping job;
     HW_TRY(enter(self, pause, &job));
-    return leave(&job, settle(&job));
+    return leave(&job, steady_solve(self->solver, &self->given, &(vector){self->u, job.u}, self->books, pause));
 }

@@ -21,7 +21,7 @@ void load_release(load *self)
 typedef struct {
     load *into;
     double time, weight, duration;
-    hw_view field;  /* the source, if it is no number; or u */
+    hw_view field;  /* the source, if it is no number */
     double uniform; /* the source otherwise */
     int face;
     hw_status *status;
@@ -125,19 +125,10 @@ hw_status load_add(load *self, double time, double weight, double duration)
     return hw_error_agree(hw_grid_comm(self->matrix->grid), status);
 }
 
-static void conduct_wall(const void *context, const span *cells, double *sums)
+void load_conduct(load *self, const double flows[6], double duration)
 {
-    (void)sums;
-    const loading *job = context;
-    const lattice_row row = lattice_row_of(job->into->matrix, cells, job->into->task->shape.dimensions);
-    const double *conductance = (job->face % 2 ? row.high : row.low)[job->face / 2];
-    const double *u = span_in(&job->field, cells), *on_wall = ghosts_of(&job->field, cells, job->face);
-    double entries[SPAN_CELLS];
-    for (int i = 0; i < cells->count; i++) entries[i] = job->duration * (conductance[i] * (on_wall[i] - u[i]));
-    hw_sum_add(&job->into->entries[job->face], entries, cells->count);
-}
-
-void load_conduct(load *self, const hw_view *u, double duration)
-{
-    each_wall(&(loading){self, .duration = duration, .field = *u}, conduct_wall);
+    int rank;
+    MPI_Comm_rank(hw_grid_comm(self->matrix->grid), &rank);
+    for (int face = 0; face < 6 && rank == 0; face++)
+        hw_sum_add(&self->entries[face], &(double){duration * flows[face]}, 1);
 }

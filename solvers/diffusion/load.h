@@ -26,7 +26,7 @@ void load_clear_walls(load *self);
  *  `duration`. Collective. */
 hw_status load_add(load *self, double time, double weight, double duration);
 
-/** Enter what is conducted through the walls in `duration`, between `u` and its ghost cells. Local. */
-void load_conduct(load *self, const hw_view *u, double duration);
+/** Enter the flows that a solve found through the walls as lasting `duration`. Local. */
+void load_conduct(load *self, const double flows[6], double duration);
 
 #endif

@@ -9,7 +9,7 @@ typedef struct {
     hw_grid *grid;
     double spacing[3];
     hw_field *faces[3];        /**< Low faces, with the high wall in a stored ghost cell; or NULL if uniform. */
-    double inner[3], walls[6]; /**< The least conductance between cells; and if uniform, that of each wall. */
+    double inner[3], walls[6]; /**< The least conductance between cells, and to each wall. */
     double contrast;           /**< The greatest conductivity over the least. */
     hw_field *capacity;        /**< Or NULL if uniform. */
     double uniform_capacity;

@@ -11,8 +11,11 @@ hw_status blas_load(void)
     const struct {
         const char *name;
         void *slot;
-    } routines[] = {{"cblas_ddot", &blas.dot}, {"cblas_daxpy", &blas.axpy}, {"cblas_dscal", &blas.scal},
-                    {"dpotrf_", &blas.potrf},  {"dpotrs_", &blas.potrs},    {"dpttrs_", &blas.pttrs}};
+    } routines[] = {{"cblas_ddot", &blas.dot},
+                    {"cblas_daxpy", &blas.axpy},
+                    {"cblas_dscal", &blas.scal},
+                    {"dpotrs_", &blas.potrs},
+                    {"dpttrs_", &blas.pttrs}};
     /* The OpenMP build shares our threads. Any other would start a pool of its own, as large as the node. */
     setenv("OPENBLAS_NUM_THREADS", "1", 1);
     void *library = dlopen(HALOWAVE_OPENBLAS, RTLD_LAZY | RTLD_LOCAL);

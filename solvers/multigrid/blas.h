@@ -12,7 +12,6 @@ typedef struct {
     void (*scal)(int count, double factor, double *x, int x_step);
 
     /* LAPACK's, as Fortran has them: the length of a string comes last. */
-    void (*potrf)(const char *half, const int *order, double *matrix, const int *pitch, int *info, size_t length);
     void (*potrs)(const char *half, const int *order, const int *sides, const double *factor, const int *pitch,
                   double *x, const int *x_pitch, int *info, size_t length);
     void (*pttrs)(const int *order, const int *sides, const double *pivots, const double *multipliers, double *x,

@@ -11,7 +11,7 @@ typedef struct {
     const hw_view *x;
     double norm;
     double keep, step; /* beta and alpha */
-    double factor, offset;
+    double excess;     /* the sum of the residuals over that of the diagonal */
 } iteration;
 
 hw_status gradients_create(const lattice *matrix, const double spacing[3], bool rough, gradients *self)
@@ -42,9 +42,19 @@ void gradients_release(gradients *self)
     vector_destroy(&self->scratch);
 }
 
+static void add_up_diagonal(const void *context, const span *cells, double *sums)
+{
+    double diagonal[SPAN_CELLS];
+    lattice_diagonal(context, cells, diagonal);
+    for (int i = 0; i < cells->count; i++) sums[0] += diagonal[i];
+}
+
 void gradients_shift(gradients *self, bool floating)
 {
+    double sums[SPAN_SUMS] = {0};
+    if (floating) spans_total(self->matrix->grid, add_up_diagonal, self->matrix, sums);
     self->floating = floating;
+    self->diagonal = sums[0];
     if (self->chain)
         chain_shift(self->chain, floating);
     else
@@ -64,8 +74,17 @@ static void rescale(const void *context, const span *cells, double *sums)
 {
     const iteration *job = context;
     double *residual = span_in(&job->method->residual.view, cells);
-    const double factor = job->factor, offset = job->offset;
-    for (int i = 0; i < cells->count; i++) residual[i] = factor * residual[i] - offset;
+    const double factor = 1 / job->norm;
+    for (int i = 0; i < cells->count; i++) residual[i] *= factor;
+    add_up_residual(residual, cells->count, sums);
+}
+
+static void remove_net(const void *context, const span *cells, double *sums)
+{
+    const iteration *job = context;
+    double *residual = span_in(&job->method->residual.view, cells), diagonal[SPAN_CELLS];
+    lattice_diagonal(job->method->matrix, cells, diagonal);
+    blas.axpy(cells->count, -job->excess, diagonal, 1, residual, 1);
     add_up_residual(residual, cells->count, sums);
 }
 
@@ -109,18 +128,16 @@ static void advance(const void *context, const span *cells, double *sums)
     add_up_residual(residual, cells->count, sums);
 }
 
-/* Returns the norm of the residual that `work` leaves. No step can reduce the mean of a floating system's residual,
- * and the preconditioner would magnify it, so it is taken out. */
+/* Returns the norm of the residual that `work` leaves. No step can reduce the sum of a floating system's residual, and
+ * the preconditioner would magnify it, so it is taken out: from the good conductors, where it changes x least. */
 static double update_residual(iteration *job, span_work *work)
 {
     const lattice *matrix = job->method->matrix;
     double sums[SPAN_SUMS];
     spans_total(matrix->grid, work, job, sums);
     if (job->method->floating) {
-        const hw_index *cells = matrix->shape.cells;
-        job->factor = 1;
-        job->offset = sums[1] / (double)(cells[0] * cells[1] * cells[2]);
-        spans_total(matrix->grid, rescale, job, sums);
+        job->excess = job->method->diagonal > 0 ? sums[1] / job->method->diagonal : 0;
+        spans_total(matrix->grid, remove_net, job, sums);
     }
     return sqrt(sums[0]);
 }
@@ -128,7 +145,7 @@ static double update_residual(iteration *job, span_work *work)
 hw_status gradients_run(gradients *self, const hw_view *x, gradients_goal *goal)
 {
     const lattice *matrix = self->matrix;
-    iteration job = {self, x, goal->norm, .factor = 1 / goal->norm};
+    iteration job = {self, x, .norm = goal->norm};
     double left = update_residual(&job, rescale), agreement = 0, energy = 0, sums[SPAN_SUMS];
     for (goal->iterations = 0; left > goal->reduction && goal->iterations < goal->budget; goal->iterations++) {
         goal->pause->happened = goal->iterations > 0 && goal->pause->is_wanted(goal->pause->context);

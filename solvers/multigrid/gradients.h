@@ -13,6 +13,7 @@ typedef struct {
     chain *chain;
     cycle *cycle;
     bool floating;
+    double diagonal; /**< Its sum, if floating. */
 } gradients;
 
 /** All are collective. Start from zeros, and release after a failure too. The arguments are as for cycle_desc. */

@@ -87,8 +87,8 @@ void lattice_diagonal(const lattice *self, const span *cells, double *restrict d
     BY_DIMENSIONS(add_up, self, cells, diagonal);
 }
 
-/* Add up each cell's walls: their conductances, or given x, their flows. */
-HW_INLINE void add_walls(const lattice *self, const span *cells, const hw_view *view, double share, double *sum)
+/* Add up each cell's walls: their conductances, or given x, those times the walls' values. */
+HW_INLINE void add_walls(const lattice *self, const span *cells, const hw_view *view, double *sum)
 {
     const lattice_row row = lattice_row_of(self, cells, (int)self->shape.dimensions);
     const double *x = view ? span_in(view, cells) : NULL;
@@ -100,23 +100,73 @@ HW_INLINE void add_walls(const lattice *self, const span *cells, const hw_view *
         const double *wall = face % 2 ? row.high[axis] : row.low[axis];
         const hw_index outward = x ? (face % 2 ? 1 : -1) * view->stride[axis] : 0;
         for (hw_index i = distance; i < (axis ? cells->count : distance + 1); i++)
-            sum[i] += x ? wall[i] * (x[i + outward] - share * x[i]) : wall[i];
+            sum[i] += x ? wall[i] * x[i + outward] : wall[i];
     }
 }
 
 void lattice_leak(const lattice *self, const span *cells, double *leak)
 {
-    add_walls(self, cells, NULL, 0, leak);
+    add_walls(self, cells, NULL, leak);
 }
 
-void lattice_inflow(const lattice *self, const span *cells, const hw_view *x, double share, double *inflow)
+void lattice_inflow(const lattice *self, const span *cells, const hw_view *x, double *inflow)
 {
-    add_walls(self, cells, x, share, inflow);
+    add_walls(self, cells, x, inflow);
 }
 
 static int first_of_colour(const span *cells, int colour)
 {
     return (int)((cells->at[0] + cells->at[1] + cells->at[2] + colour) & 1);
+}
+
+/* Round a periodic axis with an odd number of cells, the first and the last have one colour, and each is relaxed from
+ * the other's old value. A strong link between them would swap the two for ever. Counting it more damps that. */
+static bool has_seam(const lattice *self, int axis)
+{
+    return self->shape.periodic[axis] && self->shape.cells[axis] % 2 && self->shape.cells[axis] > 1;
+}
+
+/* The parts of a span that lie beside such a seam, and their values before a sweep. */
+typedef struct {
+    int count;
+    span parts[2];
+    double old[SPAN_CELLS];
+} seam_cells;
+
+/* `x` may be NULL for 0. */
+static void find_seam(const lattice *self, const span *cells, const double *x, seam_cells *seam)
+{
+    const hw_index *at = cells->at, *size = self->shape.cells, last = at[0] + cells->count - 1;
+    bool along = false;
+    for (int axis = 1; axis < 3; axis++) along |= has_seam(self, axis) && (at[axis] == 0 || at[axis] == size[axis] - 1);
+    seam->count = 0;
+    if (along) seam->parts[seam->count++] = *cells;
+    if (!along && has_seam(self, 0)) {
+        if (at[0] == 0) seam->parts[seam->count++] = (span){{0, at[1], at[2]}, 1};
+        if (last == size[0] - 1) seam->parts[seam->count++] = (span){{last, at[1], at[2]}, 1};
+    }
+    double *old = seam->old;
+    for (const span *part = seam->parts; part < seam->parts + seam->count; part++)
+        for (int i = 0; i < part->count; i++) *old++ = x ? x[part->at[0] - at[0] + i] : 0;
+}
+
+static void damp_seam(const lattice *self, const seam_cells *seam, const hw_view *view)
+{
+    const int dimensions = (int)self->shape.dimensions;
+    const double *old = seam->old;
+    for (const span *part = seam->parts; part < seam->parts + seam->count; part++) {
+        const lattice_row row = lattice_row_of(self, part, dimensions);
+        double *x = span_in(view, part);
+        for (int i = 0; i < part->count; i++, old++) {
+            double across = 0;
+            for (int axis = 0; axis < dimensions; axis++) {
+                const hw_index at = part->at[axis] + (axis ? 0 : i);
+                if (has_seam(self, axis) && at == 0) across += row.low[axis][i];
+                if (has_seam(self, axis) && at == self->shape.cells[axis] - 1) across += row.high[axis][i];
+            }
+            x[i] += (*old - x[i]) * (across / (across + 2 * diagonal_at(&row, self->shift, i, dimensions)));
+        }
+    }
 }
 
 HW_INLINE void relax(const lattice *self, const span *cells, const hw_view *view, const double *b, int colour,
@@ -141,7 +191,10 @@ BY_ISA(relax, (const lattice *self, const span *cells, const hw_view *x, const d
 
 void lattice_relax(const lattice *self, const span *cells, const hw_view *x, const hw_view *b, int colour)
 {
+    seam_cells seam;
+    find_seam(self, cells, span_in(x, cells), &seam);
     relax_by_isa[self->isa](self, cells, x, span_in(b, cells), colour);
+    damp_seam(self, &seam, x);
 }
 
 HW_INLINE void start(const lattice *self, const span *cells, double *restrict x, const double *b, int dimensions)
@@ -156,5 +209,8 @@ BY_ISA(start, (const lattice *self, const span *cells, double *restrict x, const
 
 void lattice_start(const lattice *self, const span *cells, const hw_view *x, const hw_view *b)
 {
+    seam_cells seam;
+    find_seam(self, cells, NULL, &seam);
     start_by_isa[self->isa](self, cells, span_in(x, cells), span_in(b, cells));
+    damp_seam(self, &seam, x);
 }

@@ -50,8 +50,8 @@ void lattice_diagonal(const lattice *self, const span *cells, double *diagonal);
 /** What joins each cell to the walls. */
 void lattice_leak(const lattice *self, const span *cells, double *leak);
 
-/** What flows into each cell from the walls, if it holds `share` times its x. */
-void lattice_inflow(const lattice *self, const span *cells, const hw_view *x, double share, double *inflow);
+/** What flows into each cell from the walls, if it holds 0. */
+void lattice_inflow(const lattice *self, const span *cells, const hw_view *x, double *inflow);
 
 /** Gauss-Seidel on the cells whose indices add up to `colour`, modulo 2. */
 void lattice_relax(const lattice *self, const span *cells, const hw_view *x, const hw_view *b, int colour);

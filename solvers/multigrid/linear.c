@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 #include "multigrid/blas.h"
+#include "multigrid/flow_error.h"
 #include "multigrid/gradients.h"
 #include "multigrid/surplus.h"
 
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ITERATIONS = 500, MOST_ROUNDS = 20, MOST_POLISHING_ROUNDS = 4 };
+enum { MOST_ITERATIONS = 500, MOST_ROUNDS = 40, MOST_POLISHING_ROUNDS = 4, MOST_IDLE_ROUNDS = 3 };
 
 /* Above this contrast in conductivity, boxes make slower coarse levels than groups that follow the material. */
 static const double rough_contrast = 12;
@@ -21,6 +22,7 @@ static const double finest_tolerance = 1e-15;
 struct linear_solver {
     assembly equations;
     gradients method;
+    expansion x;
 };
 
 static bool is_rough(const linear_solver *self)
@@ -41,6 +43,7 @@ hw_status linear_create(const linear_system *system, linear_solver **result)
 void linear_destroy(linear_solver *self)
 {
     if (!self) return;
+    expansion_release(&self->x);
     gradients_release(&self->method);
     assembly_release(&self->equations);
     free(self);
@@ -68,91 +71,37 @@ static void set_shift(linear_solver *self, double shift)
     gradients_shift(&self->method, assembly_anchor(&self->equations) * resistance < 1e-6);
 }
 
-/* Of b - A x, of b with what the walls add to it, and of what one rounding of x does to A x. */
-typedef struct {
-    double residual, given, rounding;
-} norms;
-
 typedef struct {
     linear_solver *solver;
-    const hw_view *b;
-    const vector *x;
-    double scale;
-    norms plain;
-    norms even; /* with each equation divided by its diagonal, so that a poor conductor counts as much as a good one */
+    const vector *b;
+    linear_request *request;
+    double reference, even_reference; /* what the tolerance is relative to */
+
+    /* Of x as it stands. */
+    residual_sizes sizes;
+    flow_error error;
+    bool is_settled; /* whether the residual has met the tolerance */
+    double polish;   /* what the even residual has yet to shrink by */
+
+    int round, idle_rounds;
+    double least_bound; /* since x last gained a term */
 } attempt;
 
-static void measure_span(const void *context, const span *cells, double *sums)
-{
-    const attempt *job = context;
-    const linear_solver *self = job->solver;
-    const lattice *matrix = linear_matrix(self);
-    const double *x = span_in(&job->x->view, cells), *b = span_in(job->b, cells), scale = job->scale;
-    double *residual = span_in(&self->method.residual.view, cells), diagonal[SPAN_CELLS], terms[3][SPAN_CELLS];
-    lattice_residual(matrix, cells, &job->x->view, job->b, residual);
-    lattice_diagonal(matrix, cells, diagonal);
-    lattice_inflow(matrix, cells, &job->x->view, 0, terms[1]);
-    const int count = cells->count;
-    for (int i = 0; i < count; i++) {
-        terms[0][i] = scale * residual[i];
-        terms[1][i] = scale * (b[i] + terms[1][i]);
-        terms[2][i] = scale * (diagonal[i] * x[i]);
-    }
-    for (int which = 0; which < 3; which++) {
-        double *term = terms[which];
-        sums[which] += blas.dot(count, term, 1, term, 1);
-        if (!is_rough(self)) continue;
-        for (int i = 0; i < count; i++) term[i] *= self->equations.system.inner[0] / diagonal[i];
-        sums[3 + which] += blas.dot(count, term, 1, term, 1);
-    }
-}
-
-static norms norms_of(const double squares[3], double scale)
-{
-    return (norms){sqrt(squares[0]) / scale, sqrt(squares[1]) / scale, DBL_EPSILON * sqrt(squares[2]) / scale};
-}
-
-/* Squares that come near the ends of the range of doubles are summed again, scaled. */
 static hw_status measure(attempt *job)
 {
-    double sums[SPAN_SUMS];
-    HW_TRY(vector_exchange(job->x, HW_STAR));
-    job->scale = 1;
-    spans_total(linear_matrix(job->solver)->grid, measure_span, job, sums);
-    const double size = sums[1] + sums[2];
-    if (size < 1e-200 || size > 1e200) {
-        job->scale = size < 1 ? 0x1p600 : 0x1p-600;
-        spans_total(linear_matrix(job->solver)->grid, measure_span, job, sums);
-    }
-    job->plain = norms_of(sums, job->scale);
-    job->even = norms_of(sums + 3, job->scale);
-    if (isfinite(sums[0] + sums[1] + sums[2])) return HW_OK;
-    return hw_error_set(HW_ERR_FAILED, "its numbers have left the range of doubles. Check the size of the material's "
-                                       "values, the initial field and the boundary values.");
+    const linear_solver *self = job->solver;
+    HW_TRY(expansion_normalise(&self->x));
+    return residual_measure(&self->equations, &job->b->view, &self->x, is_rough(self), &self->method.residual.view,
+                            &job->sizes);
 }
 
-static void copy_span(const void *context, const span *cells, double *sums)
+/* From the mean of the walls' values, a solve goes the same way in kelvins as in degrees Celsius. The second pass takes
+ * out the rounding of the first, so that between walls of one value nothing flows at all. */
+static hw_status guess_level(const linear_solver *self)
 {
-    (void)sums;
-    const hw_view *const *views = context;
-    double *to = span_in(views[0], cells);
-    if (views[1])
-        memcpy(to, span_in(views[1], cells), cells->count * sizeof *to);
-    else
-        memset(to, 0, cells->count * sizeof *to);
-}
-
-/* `from` may be NULL for 0. */
-static void copy(const hw_view *to, const hw_view *from)
-{
-    spans_each(to->owned, copy_span, (const hw_view *[]){to, from});
-}
-
-/* From the mean of the walls' values, a solve goes the same way in kelvins as in degrees Celsius. */
-static void guess_level(const assembly *equations, const hw_view *x)
-{
-    copy(x, NULL);
-    surplus_absorb(equations, surplus_measure(equations, NULL, x).net, x);
+    view_copy(expansion_last(&self->x), NULL);
+    HW_TRY(surplus_absorb(&self->equations, NULL, &self->x, NULL));
+    return surplus_absorb(&self->equations, NULL, &self->x, NULL);
 }
 
 static bool is_rounding(norms sizes)
@@ -165,96 +114,140 @@ static double reference_of(norms first)
     return first.given == 0 || first.residual < first.given ? first.residual : first.given;
 }
 
-static hw_status give_up(const attempt *job, const linear_request *request, double reference)
+static hw_status give_up(const attempt *job)
 {
-    const double left = job->plain.residual / reference;
+    const linear_request *request = job->request;
+    const double left =
+        job->is_settled ? job->error.bound / job->error.largest : job->sizes.plain.residual / job->reference;
     const char *why = request->iterations >= MOST_ITERATIONS ? "no more are allowed"
-                      : is_rounding(job->plain)
+                      : job->solver->x.count == 1 && is_rounding(job->sizes.plain)
                           ? "rounding in double precision allows no less"
                           : "it has stopped falling, as the matrix is too ill-conditioned for double precision";
+    const char *cure = left < 1e-3 ? "Raise the tolerance" : "Lower the material's contrast or the cells' stretch";
+    if (job->is_settled)
+        return hw_error_set(HW_ERR_FAILED,
+                            "the error in the heat flows may be %.2g of the largest after %d iterations, above the %g "
+                            "that time.tolerance = %g allows: %s. %s.",
+                            left, request->iterations, flow_error_share(request->tolerance), request->tolerance, why,
+                            cure);
     return hw_error_set(HW_ERR_FAILED,
                         "the relative residual is %.2g after %d iterations, above time.tolerance = %g: %s. %s.", left,
-                        request->iterations, request->tolerance, why,
-                        left < 1e-3 ? "Raise the tolerance" : "Lower the material's contrast or the cells' stretch");
+                        request->iterations, request->tolerance, why, cure);
 }
 
-/* The residual that conjugate gradients carry along drifts from the true one, so each round starts from the truth.
- * A wall on a good conductor can make b so large that the tolerance says little about a poor one: hence the polish. */
-static hw_status iterate(attempt *job, linear_request *request, surplus *heat)
+static bool is_never_wanted(void *context)
+{
+    (void)context;
+    return false;
+}
+
+/* A pause keeps only the first term of x. So that a solve ends however often it is resumed, it is not paused again
+ * once that term has nothing more to gain. */
+static bool may_pause(const attempt *job)
+{
+    return !job->request->resumed || (job->solver->x.count == 1 && !is_rounding(job->sizes.plain));
+}
+
+/* Run conjugate gradients on the residual, close the balance, and measure what is left. */
+static hw_status correct(attempt *job, gradients_goal *goal)
 {
     linear_solver *self = job->solver;
-    const hw_view *x = &job->x->view;
-    HW_TRY(measure(job));
-    const double reference = reference_of(job->plain), target = request->tolerance * reference;
-    const double even_target = request->tolerance * reference_of(job->even);
-    if (request->resumed) {
-        copy(x, request->resumed);
+    linear_request *request = job->request;
+    interruption never = {.is_wanted = is_never_wanted};
+    goal->norm = job->sizes.plain.residual;
+    goal->budget = MOST_ITERATIONS - request->iterations;
+    goal->pause = may_pause(job) ? request->pause : &never;
+    if (goal->norm >= DBL_MIN) HW_TRY(gradients_run(&self->method, expansion_last(&self->x), goal));
+    goal->pause = NULL;
+    if (goal->norm >= DBL_MIN || self->x.count > 1) {
+        HW_TRY(surplus_absorb(&self->equations, job->b, &self->x, &self->method.residual));
         HW_TRY(measure(job));
     }
-    double polish = 1;
-    for (int round = 1; job->plain.residual >= DBL_MIN; round++) {
-        const double before = job->plain.residual, needed = target / before;
-        gradients_goal goal = {before, fmax(fmin(needed, polish / 2), DBL_EPSILON),
-                               .budget = MOST_ITERATIONS - request->iterations, .pause = request->pause};
-        HW_TRY(gradients_run(&self->method, x, &goal));
-        *heat = surplus_measure(&self->equations, job->b, x);
-        surplus_absorb(&self->equations, heat->net, x);
-        HW_TRY(measure(job));
-        const double after = job->plain.residual;
-        request->iterations += goal.iterations;
-        request->residual = after / fmax(job->plain.given, reference);
-        if (request->pause->happened) break;
-
-        const bool stalled = (after > 0.9 * before && (round > 1 || !goal.reached)) || round == MOST_ROUNDS;
-        const bool iterated_enough = goal.reached && (goal.reduction <= needed || round > 1);
-        const bool at_the_limit = is_rounding(job->plain) && (stalled || 8 * target < job->plain.rounding);
-        const bool met = after <= fmax(target, DBL_MIN) ||
-                         (iterated_enough && at_the_limit && request->tolerance >= finest_tolerance);
-        if (!met && stalled) return give_up(job, request, reference);
-        polish =
-            is_rounding(job->even) || round >= MOST_POLISHING_ROUNDS ? 1 : fmin(1, even_target / job->even.residual);
-        if (met && polish == 1) break;
-    }
+    const wall_flows flows = expansion_flows(&self->x, &self->equations.matrix);
+    job->error = flow_error_judge(&self->equations, &job->sizes, &flows, self->x.count, request->tolerance);
+    memcpy(request->flows, flows.net, sizeof request->flows);
+    request->iterations += goal->iterations;
+    request->residual = job->sizes.plain.residual / fmax(fmax(job->sizes.plain.given, job->reference), DBL_MIN);
     return HW_OK;
 }
 
-/* x takes as much of the correction as it can hold, and the rest stays behind. */
-static void carry_span(const void *context, const span *cells, double *sums)
+/* With further terms the residual need not fall in every round: moving an island of good conductor to its level leaves
+ * a rounding error that may outweigh all the rest. */
+static bool has_stalled(attempt *job, const gradients_goal *goal)
 {
-    (void)sums;
-    const attempt *job = context;
-    double *x = span_in(&job->x->view, cells), *correction = span_in(job->b, cells);
-    for (int i = 0; i < cells->count; i++) {
-        const double before = x[i];
-        x[i] += correction[i];
-        correction[i] -= x[i] - before;
-    }
+    if (job->round >= MOST_ROUNDS || job->request->iterations >= MOST_ITERATIONS) return true;
+    if (job->solver->x.count == 1)
+        return job->sizes.plain.residual >= 0.9 * goal->norm && (job->round > 1 || !goal->reached);
+    job->idle_rounds = job->error.bound < job->least_bound / 2 ? 0 : job->idle_rounds + 1;
+    job->least_bound = fmin(job->least_bound, job->error.bound);
+    return job->idle_rounds >= MOST_IDLE_ROUNDS;
 }
 
-/* Solve once more, for the error that is left, in the place of b. */
-static hw_status find_remainder(attempt *job, linear_request *request, double reduction)
+/* A wall on a good conductor can make b so large that the tolerance says little about a poor one: hence the polish. */
+static hw_status take_round(attempt *job, bool *stalled)
 {
-    const assembly *equations = &job->solver->equations;
-    const double net = surplus_measure(equations, job->b, &job->x->view).net;
-    gradients_goal goal = {job->plain.residual, fmax(reduction, request->tolerance),
-                           .budget = MOST_ITERATIONS - request->iterations, .pause = request->pause};
-    copy(job->b, NULL);
-    HW_TRY(gradients_run(&job->solver->method, job->b, &goal));
-    surplus_absorb(equations, net + surplus_measure(equations, NULL, job->b).net, job->b);
-    spans_each(equations->matrix.box, carry_span, job);
-    request->iterations += goal.iterations;
-    request->has_remainder = true;
+    const double tolerance = job->request->tolerance, target = tolerance * job->reference;
+    const double needed = job->is_settled ? 1 : target / job->sizes.plain.residual;
+    const double for_flows = job->round == 1 || job->error.is_met ? 1 : job->error.allowed / job->error.bound / 2;
+    gradients_goal goal = {.reduction = fmax(fmin(fmin(needed, for_flows), job->polish / 2), DBL_EPSILON)};
+    HW_TRY(correct(job, &goal));
+    *stalled = has_stalled(job, &goal);
+
+    const norms plain = job->sizes.plain, even = job->sizes.even;
+    const bool iterated_enough = goal.reached && (goal.reduction <= needed || job->round > 1);
+    const bool at_the_limit =
+        job->solver->x.count > 1 || (iterated_enough && (*stalled || 8 * target < plain.rounding));
+    job->is_settled = plain.residual <= fmax(target, DBL_MIN) ||
+                      (is_rounding(plain) && at_the_limit && tolerance >= finest_tolerance);
+    const bool is_polished = is_rounding(even) || job->round >= MOST_POLISHING_ROUNDS;
+    job->polish = is_polished ? 1 : fmin(1, tolerance * job->even_reference / even.residual);
     return HW_OK;
+}
+
+static bool may_extend(const attempt *job)
+{
+    return job->solver->x.count < MOST_TERMS && (job->is_settled || job->request->tolerance >= finest_tolerance) &&
+           job->round < MOST_ROUNDS && job->request->iterations < MOST_ITERATIONS;
+}
+
+static hw_status extend(attempt *job)
+{
+    job->idle_rounds = 0;
+    job->least_bound = INFINITY;
+    HW_TRY(expansion_extend(&job->solver->x));
+    return measure(job);
+}
+
+/* The residual that conjugate gradients carry along drifts from the true one, so each round starts from the truth. */
+static hw_status iterate(attempt *job)
+{
+    for (job->round = 1;; job->round++) {
+        bool stalled;
+        HW_TRY(take_round(job, &stalled));
+        if (job->request->pause->happened) return HW_OK;
+        const bool met = job->is_settled && job->error.is_met;
+        if (met && job->polish == 1) return HW_OK;
+        if (met) continue;
+        if ((stalled || job->error.lacks_digits) && may_extend(job))
+            HW_TRY(extend(job));
+        else if (stalled)
+            return give_up(job);
+    }
 }
 
 hw_status linear_solve(linear_solver *self, const vector *b, const vector *x, linear_request *request)
 {
-    attempt job = {self, &b->view, x, .scale = 1};
-    surplus heat = {0};
+    attempt job = {self, b, request, .polish = 1};
+    self->x.terms[0] = *x;
+    self->x.count = 1;
     set_shift(self, request->shift);
-    if (request->shift == 0) guess_level(&self->equations, &x->view);
-    HW_TRY(iterate(&job, request, &heat));
-    const double allowed = request->tolerance * heat.crossing / 4 + 4 * heat.rounding;
-    if (request->pause->happened || heat.wall_rounding <= allowed || job.plain.residual < DBL_MIN) return HW_OK;
-    return find_remainder(&job, request, allowed / heat.wall_rounding / 16);
+    if (request->shift == 0) HW_TRY(guess_level(self));
+    HW_TRY(measure(&job));
+    job.reference = reference_of(job.sizes.plain);
+    job.even_reference = reference_of(job.sizes.even);
+    if (request->resumed) {
+        view_copy(&x->view, request->resumed);
+        HW_TRY(measure(&job));
+    }
+    return iterate(&job);
 }

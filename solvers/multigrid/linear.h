@@ -27,18 +27,18 @@ typedef struct {
     int iterations;         /**< Those of the paused solve. This solve adds its own. */
 
     /* Set by the solve. */
-    double residual;    /**< Over |b|, and computed afresh from x. */
-    bool has_remainder; /**< b has been replaced by what x lacks because it is held in doubles. */
+    double residual; /**< Over |b|, and computed afresh. */
+    double flows[6]; /**< What is conducted in through each hw_face, over all ranks. */
 } linear_request;
 
-/** Improve x until |b - A x| <= tolerance * |b| in the 2-norm. The ghost cells of x hold the values on the walls, and
- *  what those bring in counts as part of b. The first guess is x, or without a shift, the mean of those values. Its
- *  residual takes the place of |b| where it is less, so that a small change is not taken to be solved by none at all.
+/** Improve x until |b - A x| <= tolerance * |b| in the 2-norm, and the flows are within 100 * tolerance of the largest.
+ *  The ghost cells of x hold the values on the walls, and what those bring in counts as part of b. The first guess is
+ *  x, or without a shift, the mean of those values. Its residual takes the place of |b| where it is less, so that a
+ *  small change is not taken to be solved by none at all.
  *
- *  Rounding x to doubles may alone leave more than that. The solve then ends when the iteration's own residual meets
- *  the tolerance and the true one is at the level of that rounding. The residuals add up to 0, so heat is conserved
- *  whatever the tolerance. Beside a very good conductor the flow through a wall hangs on digits that x cannot hold:
- *  add the remainder's flow to it. Fails with HW_ERR_FAILED and a clause that says why. */
+ *  Rounding x to doubles may alone leave a larger residual, which is then accepted. The flows may hang on digits that
+ *  x cannot hold, so take them from the request and not from x. The residuals add up to 0, so heat is conserved
+ *  whatever the tolerance. Fails with HW_ERR_FAILED and a clause that says why. */
 hw_status linear_solve(linear_solver *self, const vector *b, const vector *x, linear_request *request);
 
 #endif

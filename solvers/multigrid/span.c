@@ -85,3 +85,19 @@ void spans_total(const hw_grid *grid, span_work *work, const void *context, doub
     share_out(hw_grid_owned(grid), work, context, totals);
     MPI_Allreduce(MPI_IN_PLACE, totals, SPAN_SUMS, MPI_DOUBLE, MPI_SUM, hw_grid_comm(grid));
 }
+
+static void copy_span(const void *context, const span *cells, double *sums)
+{
+    (void)sums;
+    const hw_view *const *views = context;
+    double *to = span_in(views[0], cells);
+    if (views[1])
+        memcpy(to, span_in(views[1], cells), cells->count * sizeof *to);
+    else
+        memset(to, 0, cells->count * sizeof *to);
+}
+
+void view_copy(const hw_view *to, const hw_view *from)
+{
+    spans_each(to->owned, copy_span, (const hw_view *[]){to, from});
+}

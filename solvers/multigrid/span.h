@@ -17,7 +17,7 @@ void vector_destroy(vector *self);
 hw_status vector_exchange(const vector *self, hw_shape shape);
 
 /** The longest span stays in the level 1 cache while several routines pass over it. Threads pay from THREADED_CELLS. */
-enum { SPAN_CELLS = 1024, SPAN_SUMS = 6, THREADED_CELLS = 8192 };
+enum { SPAN_CELLS = 1024, SPAN_SUMS = 11, THREADED_CELLS = 8192 };
 
 typedef struct {
     hw_index at[3];
@@ -40,6 +40,9 @@ void spans_each(hw_box box, span_work *work, const void *context);
 
 /** Cover the grid, and give every rank the totals of the sums. Collective. */
 void spans_total(const hw_grid *grid, span_work *work, const void *context, double totals[SPAN_SUMS]);
+
+/** `from` may be NULL for 0. Local. */
+void view_copy(const hw_view *to, const hw_view *from);
 
 /** Part number `part` of a box that is cut along one axis. */
 hw_box box_share(hw_box box, int axis, int parts, int part);

@@ -3,17 +3,10 @@
 #define SOLVERS_MULTIGRID_SURPLUS_H
 
 #include "multigrid/assembly.h"
+#include "multigrid/expansion.h"
 
-typedef struct {
-    double net;
-    double crossing;                /**< The size of the flows through the walls. */
-    double wall_rounding, rounding; /**< What one rounding of x does to those flows, and to the heat that is stored. */
-} surplus;
-
-/** `b` may be NULL for 0. */
-surplus surplus_measure(const assembly *equations, const hw_view *b, const hw_view *x);
-
-/** Add the constant to x that takes up a surplus of `net`. It is also the one that leaves the least error in energy. */
-void surplus_absorb(const assembly *equations, double net, const hw_view *x);
+/** Add the constant to x that makes the residuals sum to 0. It is also the one that leaves the least error in energy.
+ *  `b` and `scratch` may be NULL where b and the shift are 0. */
+hw_status surplus_absorb(const assembly *equations, const vector *b, const expansion *x, const vector *scratch);
 
 #endif

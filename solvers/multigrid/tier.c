@@ -3,7 +3,7 @@
 #include "common/allocate.h"
 #include "multigrid/blas.h"
 
-#include <float.h>
+#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,32 +62,43 @@ static double invert_diagonal(const operands *job, int begin, int end)
     return 0;
 }
 
-/* A floating network is tied down at its best connected node, which changes only the constant in a solution. */
-static bool factorise(const tier *self, bool floating, double boost)
+/* Cholesky's factor, found without subtraction: eliminating a node passes its links and its anchor on to the nodes
+ * that are left, and a pivot is the sum of those. dpotrf would lose a weak link beside strong ones.
+ *
+ * A floating network is tied down at its best connected node, which changes only the constant in a solution. */
+static void factorise(const tier *self, bool floating)
 {
     const network *net = &self->net;
-    const int order = net->nodes;
-    double *matrix = memset(self->factor, 0, (size_t)order * order * sizeof *matrix), *largest = matrix;
-    for (int node = 0; node < order; node++) {
-        double *row = matrix + node * order;
+    const size_t order = net->nodes;
+    double *links = memset(self->factor, 0, order * order * sizeof *links);
+    size_t best = 0;
+    for (size_t node = 0; node < order; node++) { /* the diagonal holds the anchors */
+        double *row = links + node * order;
         for (hw_index link = net->first[node]; link < net->first[node + 1]; link++)
-            row[net->to[link]] -= net->conductance[link];
-        row[node] = (1 + boost) / self->inverse[node];
-        if (row[node] > *largest) largest = &row[node];
+            row[net->to[link]] += net->conductance[link];
+        row[node] = self->anchor[node];
+        if (self->inverse[node] < self->inverse[best]) best = node;
     }
-    if (floating) *largest = *largest > 0 ? 2 * *largest : 1;
-    int info;
-    blas.potrf("L", &order, matrix, &order, &info, 1);
-    return info == 0;
+    if (floating) links[best * order + best] += isfinite(self->inverse[best]) ? 1 / self->inverse[best] : 1;
+    for (size_t node = 0; node < order; node++) {
+        double *row = links + node * order, pivot = 0;
+        for (size_t other = node; other < order; other++) pivot += row[other];
+        for (size_t other = node + 1; other < order; other++) {
+            double *theirs = links + other * order;
+            const double share = row[other] / pivot;
+            theirs[other] += share * row[node];
+            for (size_t rest = other + 1; rest < order; rest++) theirs[rest] += share * row[rest];
+        }
+        row[node] = sqrt(pivot);
+        for (size_t other = node + 1; other < order; other++) row[other] /= -row[node];
+    }
 }
 
 void tier_shift(tier *self, double shift, bool floating)
 {
     tier_combine(self, 1, self->net.leak, shift, self->net.mass, self->anchor);
     each_part(invert_diagonal, &(operands){self, .out = self->inverse});
-    /* Rounding can make a nearly singular matrix indefinite. */
-    double boost = DBL_EPSILON;
-    while (self->factor && !factorise(self, floating, boost) && boost < 1) boost *= 16;
+    if (self->factor) factorise(self, floating);
 }
 
 void tier_solve(const tier *self, const double *b, double *x)

@@ -1,0 +1,102 @@
+#include "multigrid/residual.h"
+
+#include "multigrid/blas.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { PLAIN = 0, EVEN = 3, NET = 6, RESIDUAL, ROUNDING, HEAT, STORED };
+_Static_assert((int)STORED < (int)SPAN_SUMS, "each size needs a sum");
+
+typedef struct {
+    const assembly *equations;
+    const hw_view *b, *residual;
+    const expansion *x;
+    bool wants_even;
+    double scale;
+} operands;
+
+static void add_squares(const operands *job, const span *cells, const double *diagonal, double *sums)
+{
+    const hw_view *view = &job->x->terms[0].view;
+    const double *x = span_in(view, cells), *b = span_in(job->b, cells), *residual = span_in(job->residual, cells);
+    const double scale = job->scale;
+    const int count = cells->count;
+    double terms[3][SPAN_CELLS];
+    lattice_inflow(&job->equations->matrix, cells, view, terms[1]);
+    for (int i = 0; i < count; i++) {
+        terms[0][i] = scale * residual[i];
+        terms[1][i] = scale * (b[i] + terms[1][i]);
+        terms[2][i] = scale * (diagonal[i] * x[i]);
+    }
+    for (int which = 0; which < 3; which++) {
+        double *term = terms[which];
+        sums[PLAIN + which] += blas.dot(count, term, 1, term, 1);
+        if (!job->wants_even) continue;
+        for (int i = 0; i < count; i++) term[i] *= job->equations->system.inner[0] / diagonal[i];
+        sums[EVEN + which] += blas.dot(count, term, 1, term, 1);
+    }
+}
+
+static void add_sizes(const operands *job, const span *cells, const double *diagonal, double *sums)
+{
+    const lattice *matrix = &job->equations->matrix;
+    const double *x = span_in(&job->x->terms[0].view, cells), *b = span_in(job->b, cells);
+    const double *residual = span_in(job->residual, cells), *mass = span_in(&matrix->mass, cells);
+    const double shift = matrix->shift;
+    double net = 0, left = 0, rounding = 0, heat = 0, stored = 0;
+#pragma omp simd reduction(+ : net, left, rounding, heat, stored)
+    for (int i = 0; i < cells->count; i++) {
+        const double held = shift * mass[i] * x[i];
+        net += residual[i];
+        left += fabs(residual[i]);
+        rounding += fabs(diagonal[i] * x[i]);
+        heat += fabs(b[i] - held);
+        stored += fabs(held);
+    }
+    sums[NET] += net;
+    sums[RESIDUAL] += left;
+    sums[ROUNDING] += rounding;
+    sums[HEAT] += heat;
+    sums[STORED] += stored;
+}
+
+static void measure_span(const void *context, const span *cells, double *sums)
+{
+    const operands *job = context;
+    const lattice *matrix = &job->equations->matrix;
+    double diagonal[SPAN_CELLS];
+    expansion_residual(job->x, matrix, cells, job->b, span_in(job->residual, cells));
+    lattice_diagonal(matrix, cells, diagonal);
+    add_squares(job, cells, diagonal, sums);
+    add_sizes(job, cells, diagonal, sums);
+}
+
+static norms norms_of(const double squares[3], double scale)
+{
+    return (norms){sqrt(squares[0]) / scale, sqrt(squares[1]) / scale, DBL_EPSILON * sqrt(squares[2]) / scale};
+}
+
+/* Squares that come near the ends of the range of doubles are summed again, scaled. */
+hw_status residual_measure(const assembly *equations, const hw_view *b, const expansion *x, bool wants_even,
+                           const hw_view *residual, residual_sizes *sizes)
+{
+    operands job = {equations, b, residual, x, wants_even, .scale = 1};
+    double sums[SPAN_SUMS];
+    spans_total(equations->matrix.grid, measure_span, &job, sums);
+    const double size = sums[PLAIN + 1] + sums[PLAIN + 2];
+    if (size < 1e-200 || size > 1e200) {
+        job.scale = size < 1 ? 0x1p600 : 0x1p-600;
+        spans_total(equations->matrix.grid, measure_span, &job, sums);
+    }
+    *sizes = (residual_sizes){.plain = norms_of(sums + PLAIN, job.scale),
+                              .even = norms_of(sums + EVEN, job.scale),
+                              .net = sums[NET],
+                              .residual = sums[RESIDUAL],
+                              .rounding = DBL_EPSILON * sums[ROUNDING],
+                              .heat = sums[HEAT],
+                              .stored_rounding = DBL_EPSILON * sums[STORED]};
+    if (isfinite(sums[PLAIN] + sums[PLAIN + 1] + sums[PLAIN + 2] + sums[ROUNDING])) return HW_OK;
+    return hw_error_set(HW_ERR_FAILED, "its numbers have left the range of doubles. Check the size of the material's "
+                                       "values, the initial field and the boundary values.");
+}
