@@ -7,11 +7,14 @@ else()
     # Serial HDF5: a parallel build would bring another MPI with it.
     find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
     find_package(PkgConfig REQUIRED)
-    pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET GLOBAL sleef>=3.5)
+    pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef>=3.5)
     set(libraries hdf5::hdf5_hl hdf5::hdf5 PkgConfig::SLEEF)
     # Nothing reads errno or the exception flags. Keeping them would stop roots, roundings and choices from vectorising.
     set_source_files_properties(src/backend/instructions.c src/expression/graph.c PROPERTIES
         COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+    if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+        set_source_files_properties(src/backend/functions_avx.c PROPERTIES COMPILE_OPTIONS -mavx)
+    endif()
 endif()
 
 add_library(halowave_objects OBJECT ${sources})

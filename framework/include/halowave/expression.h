@@ -21,6 +21,7 @@ typedef struct hw_expression_desc {
     size_t size;
     const char *text;
     const char *const *variables; /**< Their names, ending with NULL. */
+    const char *const *reserved;  /**< Likewise, the problem's variables. Those not listed above are refused. */
     const hw_parameter *parameters;
     int64_t parameter_count;
     int64_t text_offset; /**< Characters before `text` in what the user wrote, for the place that a message gives. */

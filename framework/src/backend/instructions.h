@@ -17,4 +17,24 @@ typedef struct {
 /* `points` is a multiple of HWI_CHUNK_POINTS. A result may take the place of an operand. */
 void hwi_instructions_run(hw_isa isa, const hwi_instruction *instructions, int count, double *memory, int points);
 
+/* One instruction, on an x86-64 processor with AVX. False, doing nothing, unless it is a function from SLEEF. */
+bool hwi_function_run_avx(const hwi_instruction *instruction, double *memory, int points);
+
+/* Where an instruction reads and writes a chunk of points. */
+typedef struct {
+    double *result;
+    const double *a, *b, *c;
+} hwi_chunk;
+
+HW_INLINE hwi_chunk hwi_first_chunk(const hwi_instruction *instruction, double *memory)
+{
+    const int *operands = instruction->operands;
+    return (hwi_chunk){memory + instruction->result, memory + operands[0], memory + operands[1], memory + operands[2]};
+}
+
+HW_INLINE hwi_chunk hwi_next_chunk(hwi_chunk at, const int strides[3])
+{
+    return (hwi_chunk){at.result + HWI_CHUNK_POINTS, at.a + strides[0], at.b + strides[1], at.c + strides[2]};
+}
+
 #endif

@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 32, LARGEST_PRODUCT = 8 };
+enum { FIRST_CAPACITY = 32 };
+
+/* A whole power becomes a product, which costs far less than pow, but gains a rounding error with each factor. */
+enum { MOST_FACTORS = 8, MOST_CONSTANT_FACTORS = 1024 };
 
 static uint64_t bits_of(double number)
 {
@@ -123,14 +126,38 @@ static int build_product(hwi_builder *builder, int base, int factors)
     return factors % 2 ? add_folded(builder, HWI_MULTIPLY, square, base, 0) : square;
 }
 
-/* A product costs a fiftieth of pow, but rounds once a factor. So a constant takes it only where it rounds once. */
+/* The sum of two doubles, of which the second is what rounding took from the first. */
+typedef struct {
+    double high, low;
+} double_double;
+
+static double_double multiply(double_double a, double_double b)
+{
+    const double product = a.high * b.high, rest = fma(a.high, b.high, -product) + (a.high * b.low + a.low * b.high);
+    const double high = product + rest;
+    return (double_double){high, rest - (high - product)};
+}
+
+/* A product in twice the precision, rounded once, so that 10^-5 is 1e-5. SLEEF's pow is often a last bit away. */
+static double whole_power(double base, double power)
+{
+    double_double product = {1, 0}, square = {base, 0};
+    for (int factors = (int)fabs(power); factors > 0; factors /= 2, square = multiply(square, square))
+        if (factors % 2) product = multiply(product, square);
+    if (!(fabs(product.high) > 1e-290 && fabs(product.high) < 1e290))
+        return hwi_operation_value(HWI_POWER, base, power, 0);
+    if (power >= 0) return product.high;
+    const double inverse = 1 / product.high;
+    return inverse + inverse * (fma(-product.high, inverse, 1) - product.low * inverse);
+}
+
 static int build_power(hwi_builder *builder, int base, int exponent)
 {
     const double power = is_number(builder, exponent) ? number_at(builder, exponent) : NAN;
-    const bool is_small = power == floor(power) && fabs(power) <= LARGEST_PRODUCT;
-    if (!is_small || (is_number(builder, base) && (power < -1 || power > 2)))
+    if (power != floor(power) || fabs(power) > (is_number(builder, base) ? MOST_CONSTANT_FACTORS : MOST_FACTORS))
         return add_folded(builder, HWI_POWER, base, exponent, 0);
     if (power == 0) return hwi_build_number(builder, 1);
+    if (is_number(builder, base)) return hwi_build_number(builder, whole_power(number_at(builder, base), power));
     const int product = build_product(builder, base, (int)fabs(power));
     return power > 0 ? product : add_folded(builder, HWI_DIVIDE, hwi_build_number(builder, 1), product, 0);
 }

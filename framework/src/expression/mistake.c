@@ -37,17 +37,22 @@ hw_status hwi_mistake(hwi_text_place place, const char *format, ...)
                         reason);
 }
 
-/* Such as "x, y, " or "x1 to x32, ". */
-static void list_variables(const char *const *variables, char *text, size_t room)
+typedef struct {
+    char text[LISTED_VARIABLES * 24];
+} variable_list;
+
+/* Such as "x, y, t" or "x1 to x32". */
+static variable_list list_variables(const char *const *variables)
 {
-    int count = 0;
-    while (variables && variables[count]) count++;
-    *text = '\0';
+    variable_list list = {""};
+    const int count = hwi_names_count(variables);
     if (count > LISTED_VARIABLES) {
-        snprintf(text, room, "%.16s to %.16s, ", variables[0], variables[count - 1]);
-        return;
+        snprintf(list.text, sizeof list.text, "%.20s to %.20s", variables[0], variables[count - 1]);
+        return list;
     }
-    for (int i = 0; i < count; i++) snprintf(text + strlen(text), room - strlen(text), "%.16s, ", variables[i]);
+    for (int i = 0, used = 0; i < count; i++)
+        used += snprintf(list.text + used, sizeof list.text - used, "%s%.20s", i > 0 ? ", " : "", variables[i]);
+    return list;
 }
 
 static const char *cure_for_foreign_word(hwi_token token)
@@ -69,10 +74,16 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
     if (nearest)
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);
-    char variables[LISTED_VARIABLES * 20];
-    list_variables(place.desc->variables, variables, sizeof variables);
-    return hwi_mistake(place, "'%.*s' is unknown. Use numbers, %spi, parameters and functions such as sin(...)", length,
-                       token.start, variables);
+    const variable_list list = list_variables(place.desc->variables);
+    return hwi_mistake(place, "'%.*s' is unknown. Use numbers, %s%spi, parameters and functions such as sin(...)",
+                       length, token.start, list.text, *list.text ? ", " : "");
+}
+
+hw_status hwi_mistake_reserved(hwi_text_place place, const hwi_name *name)
+{
+    const variable_list list = list_variables(place.desc->variables);
+    return hwi_mistake(place, "it uses %.64s, but %s%s", name->text,
+                       *list.text ? "may depend only on " : "must be a constant", list.text);
 }
 
 hw_status hwi_mistake_no_operator(hwi_text_place place)

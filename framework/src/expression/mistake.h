@@ -16,6 +16,7 @@ hw_status hwi_mistake(hwi_text_place place, const char *format, ...) __attribute
 
 /* For the name that stands at the place. */
 hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names);
+hw_status hwi_mistake_reserved(hwi_text_place place, const hwi_name *name);
 
 /* For the token that stands at the place, where an operator should. */
 hw_status hwi_mistake_no_operator(hwi_text_place place);

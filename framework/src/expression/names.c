@@ -32,7 +32,8 @@ static hwi_name *find_entry(const hwi_names *names, hwi_token token)
 
 static hw_status add_name(hwi_names *names, const char *text, hwi_name_kind kind, int index)
 {
-    static const char *const kinds[] = {"the constant", "the function", "the variable", "the parameter"};
+    static const char *const kinds[] = {"the constant", "the function", "the variable", "the variable",
+                                        "the parameter"};
     const hwi_token token = hwi_token_read(text);
     const bool is_whole = token.start == text && !text[token.length];
     if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))
@@ -49,18 +50,30 @@ static hw_status add_name(hwi_names *names, const char *text, hwi_name_kind kind
     return HW_OK;
 }
 
+int hwi_names_count(const char *const *list)
+{
+    int count = 0;
+    while (list && list[count]) count++;
+    return count;
+}
+
 hw_status hwi_names_create(const hw_expression_desc *desc, hwi_names *names)
 {
-    const size_t most = 1 + FUNCTIONS + HW_EXPRESSION_MAX_VARIABLES + desc->parameter_count;
+    const int variables = hwi_names_count(desc->variables), reserved = hwi_names_count(desc->reserved);
+    if (variables > HW_EXPRESSION_MAX_VARIABLES)
+        return hw_error_set(HW_ERR_ARGUMENT, "there are %d variables, but the limit is %d.", variables,
+                            HW_EXPRESSION_MAX_VARIABLES);
+    const size_t most = 1 + FUNCTIONS + variables + reserved + desc->parameter_count;
     for (names->size = 1; names->size < most + most / 2;) names->size *= 2;
     if (!(names->table = calloc(names->size, sizeof *names->table))) return hwi_out_of_memory("an expression's names");
     HW_TRY(add_name(names, "pi", HWI_NAME_PI, 0));
     for (int i = 0; i < FUNCTIONS; i++)
         HW_TRY(add_name(names, functions[i].name, HWI_NAME_FUNCTION, (int)functions[i].operation));
-    for (int i = 0; desc->variables && desc->variables[i]; i++) {
-        if (i == HW_EXPRESSION_MAX_VARIABLES)
-            return hw_error_set(HW_ERR_ARGUMENT, "the limit is %d variables. End their list with NULL.", i);
-        HW_TRY(add_name(names, desc->variables[i], HWI_NAME_VARIABLE, i));
+    for (int i = 0; i < variables; i++) HW_TRY(add_name(names, desc->variables[i], HWI_NAME_VARIABLE, i));
+    for (int i = 0; i < reserved; i++) {
+        const hwi_name *known = hwi_names_find(names, hwi_token_read(desc->reserved[i]));
+        if (!known || known->kind != HWI_NAME_VARIABLE)
+            HW_TRY(add_name(names, desc->reserved[i], HWI_NAME_RESERVED, i));
     }
     for (int i = 0; i < desc->parameter_count; i++) {
         if (add_name(names, desc->parameters[i].name, HWI_NAME_PARAMETER, i) == HW_OK) continue;
@@ -88,7 +101,7 @@ const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool 
     const hwi_name *nearest = NULL;
     int least = (int)strlen(word) / 2;
     for (const hwi_name *name = names->table; name < names->table + names->size; name++) {
-        if (!name->text || (name->kind == HWI_NAME_FUNCTION) != function) continue;
+        if (!name->text || name->kind == HWI_NAME_RESERVED || (name->kind == HWI_NAME_FUNCTION) != function) continue;
         const int distance = hw_spelling_distance(word, name->text);
         if (distance > least || (distance == least && nearest && strcmp(name->text, nearest->text) > 0)) continue;
         least = distance;

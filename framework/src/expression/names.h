@@ -4,7 +4,7 @@
 
 #include "expression/token.h"
 
-typedef enum { HWI_NAME_PI, HWI_NAME_FUNCTION, HWI_NAME_VARIABLE, HWI_NAME_PARAMETER } hwi_name_kind;
+typedef enum { HWI_NAME_PI, HWI_NAME_FUNCTION, HWI_NAME_VARIABLE, HWI_NAME_RESERVED, HWI_NAME_PARAMETER } hwi_name_kind;
 
 typedef struct {
     const char *text;
@@ -23,6 +23,9 @@ void hwi_names_release(hwi_names *names);
 
 /* NULL if it is unknown. */
 const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token);
+
+/* The length of a list that ends with NULL, or is NULL. */
+int hwi_names_count(const char *const *list);
 
 /* The function, or else the other name, that a slip of the fingers could have made into the token; NULL if none. */
 const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function);

@@ -46,8 +46,8 @@ HW_INLINE double hwi_exact_value(hwi_operation operation, double a, double b, do
     case HWI_LESS_EQUAL: return a <= b ? 1 : 0;
     case HWI_EQUAL: return a == b ? 1 : 0;
     case HWI_NOT_EQUAL: return a != b ? 1 : 0;
-    case HWI_AND: return a != 0 && b != 0 ? 1 : 0;
-    case HWI_OR: return a != 0 || b != 0 ? 1 : 0;
+    case HWI_AND: return ((a != 0) & (b != 0)) ? 1 : 0;
+    case HWI_OR: return ((a != 0) | (b != 0)) ? 1 : 0;
     case HWI_SELECT: return a != 0 ? b : c;
     default: return a;
     }

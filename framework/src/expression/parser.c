@@ -131,16 +131,22 @@ static hw_status take_parameter(parser *self, hwi_token token, const hwi_name *n
     return HW_OK;
 }
 
+static bool is_time_in_capitals(hwi_token token, const hwi_name *name)
+{
+    return name->kind != HWI_NAME_PARAMETER && strcmp(name->text, "t") == 0 && *token.start == 'T';
+}
+
 static hw_status take_name(parser *self, hwi_token token)
 {
+    const hwi_text_place place = place_at(self, token.start);
     const hwi_name *name = hwi_names_find(&self->names, token);
-    if (token.length == 1 && *token.start == 'T' && (!name || (name->kind == HWI_NAME_VARIABLE && *name->text == 't')))
-        return hwi_mistake(place_at(self, token.start),
-                           "a capital T could mean t or u. Write t for the time, or u for the temperature");
-    if (!name) return hwi_mistake_unknown(place_at(self, token.start), &self->names);
+    if (!name) return hwi_mistake_unknown(place, &self->names);
+    if (is_time_in_capitals(token, name))
+        return hwi_mistake(place, "a capital T could mean t or u. Write t for the time, or u for the temperature");
     switch (name->kind) {
     case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->builder, M_PI));
     case HWI_NAME_FUNCTION: return open_call(self, token, name);
+    case HWI_NAME_RESERVED: return hwi_mistake_reserved(place, name);
     case HWI_NAME_PARAMETER: return take_parameter(self, token, name);
     default:
         self->variables |= UINT32_C(1) << name->index;
