@@ -55,7 +55,7 @@ static hw_status load(request *self)
     HW_TRY(hw_options_create(&self->options));
     HW_TRY(solver_tune(self->file, self->options));
     if (!self->threads) self->threads = solver_tuned_threads(self->file, self->options);
-    return self->solver->check(self->file);
+    return solver_check(self->file, self->solver);
 }
 
 static hw_status check_output(const request *self)

@@ -6,6 +6,7 @@
 #include "monte_carlo/monte_carlo.h"
 #include "wavefront/wavefront.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -58,7 +59,27 @@ hw_status solver_load(const char *path, const char *text, int count, char *const
     for (int i = 0; i < count; i++) HW_TRY(run_file_override(*file, overrides[i]));
     HW_TRY(choose(*file, chosen));
     HW_TRY(run_file_resolve(*file, (const run_key *const[]){solver_common_keys, (*chosen)->keys, NULL}));
-    return run_file_define_parameters(*file, (*chosen)->variables, (*chosen)->datasets);
+    run_file_define_parameters(*file, (*chosen)->variables);
+    return HW_OK;
+}
+
+hw_status solver_check(const run_file *file, const solver *chosen)
+{
+    HW_TRY(run_file_check_parameters(file, chosen->datasets));
+    HW_TRY(chosen->check(file));
+    return run_file_check_added_parameters(file);
+}
+
+/* The library takes plain numbers only. */
+static bool set_computed_option(const run_file *file, const char *key, hw_options *options)
+{
+    int64_t numbers[3];
+    int count;
+    char text[3 * 24] = "";
+    if (run_file_integers(file, key, 0, INT64_MAX, 3, numbers, &count) != HW_OK) return false;
+    for (int i = 0, used = 0; i < count; i++)
+        used += snprintf(text + used, sizeof text - used, "%" PRId64 " ", numbers[i]);
+    return hw_options_set(options, strchr(key, '.') + 1, text) == HW_OK;
 }
 
 hw_status solver_tune(const run_file *file, hw_options *options)
@@ -66,7 +87,7 @@ hw_status solver_tune(const run_file *file, hw_options *options)
     const char *key;
     for (int i = 0; (key = run_file_key_at(file, "tuning", i)); i++) {
         const char *name = strchr(key, '.') + 1, *value = run_file_find(file, key);
-        if (hw_options_set(options, name, value) == HW_OK) continue;
+        if (set_computed_option(file, key, options) || hw_options_set(options, name, value) == HW_OK) continue;
         /* Both messages start with "name = value ". */
         const char *reason = hw_error_message();
         return run_file_error(file, key, "%s", reason + strnlen(reason, strlen(name) + strlen(value) + strlen(" =  ")));

@@ -14,9 +14,12 @@ extern const run_key solver_common_keys[];
 const solver *solver_find(const char *name);
 
 /** Parse `text` as the run file `path`, apply `count` overrides, and resolve it against the keys of its solver.
- *  Opens no file and does not call the solver's `check`. The caller destroys `*file`, after a failure too. */
+ *  Opens no file and checks no value. The caller destroys `*file`, after a failure too. */
 hw_status solver_load(const char *path, const char *text, int count, char *const *overrides, run_file **file,
                       const solver **chosen);
+
+/** Refuse a mistake in the parameters, or one that the solver's `check` finds. Call it after solver_tune. */
+hw_status solver_check(const run_file *file, const solver *chosen);
 
 /** Set `options` from the file's [tuning] section. */
 hw_status solver_tune(const run_file *file, hw_options *options);

@@ -125,7 +125,7 @@ static hw_status check_case(request *self, int which)
                                    self->overrides, &file, &chosen);
     if (status == HW_OK) status = run_file_check_inputs(file);
     if (status == HW_OK) status = check_tuning(self, file);
-    if (status == HW_OK) status = chosen->check(file);
+    if (status == HW_OK) status = solver_check(file, chosen);
     if (status == HW_OK) status = check_output(job, file, which);
     if (status == HW_OK) job->resumable |= run_file_find(file, "restart.wall_time") != NULL;
     run_file_destroy(file);

@@ -44,6 +44,7 @@ void run_file_destroy(run_file *file)
     }
     free(file->entries);
     free(file->parameters);
+    free(file->used_parameters);
     free(file->path);
     free(file);
 }

@@ -20,6 +20,7 @@ struct run_file {
     int count;
     const char *const *variables; /* The solver's, or NULL. */
     hw_parameter *parameters;     /* Their strings are the entries'. */
+    bool *used_parameters;        /* Whether any value that has been read so far uses each. */
     int parameter_count;
 };
 
@@ -33,15 +34,6 @@ bool run_same_section(const char *key, const char *other);
 
 /** How many bytes of a user's text a message shows. It never ends inside a UTF-8 character. */
 int run_quoted_length(const char *text);
-
-/** Whether a list, which ends with NULL or is NULL, holds a name. This and the next ignore letter case. */
-bool run_name_listed(const char *const *names, const char *name);
-
-/** Whether a text, which may be NULL, has a name as a whole word. */
-bool run_text_names(const char *text, const char *name);
-
-/** Give the library's latest message the place of the parameter at a position, and return HW_ERR_ARGUMENT. */
-hw_status run_parameter_error(const run_file *file, int64_t position);
 
 /** Record the formatted text after "heat.ini:14: " or the like, and return HW_ERR_ARGUMENT. */
 hw_status run_line_error(const run_file *file, int line, const char *format, ...) __attribute__((format(printf, 3, 4)));

@@ -42,10 +42,18 @@ hw_status run_file_override(run_file *file, const char *assignment);
 /** Refuse keys that are in none of the NULL-terminated `tables`, add the defaults and make input paths absolute. */
 hw_status run_file_resolve(run_file *file, const run_key *const *tables);
 
-/** Make a resolved run file's [parameters] usable in its values, and refuse a mistake in any of them.
+/** Make a resolved run file's [parameters] usable in its values. `variables` are all those of the solver.
  *
- *  None may have the name of one of the solver's `variables` or `datasets`. Each list ends with NULL, or is NULL. */
-hw_status run_file_define_parameters(run_file *file, const char *const *variables, const char *const *datasets);
+ *  It is a list that ends with NULL, or is NULL, like the other lists of names here. */
+void run_file_define_parameters(run_file *file, const char *const *variables);
+
+/** Refuse a mistake in any parameter, used or not, and one with the name of a variable or of one of the `datasets`. */
+hw_status run_file_check_parameters(const run_file *file, const char *const *datasets);
+
+/** Once every value has been read, refuse a parameter that only the command line gives and that no value uses.
+ *
+ *  Any name is a valid key of [parameters], so a misspelt override would otherwise pass unseen. */
+hw_status run_file_check_added_parameters(const run_file *file);
 
 /** Refuse an output that is the resolved run file itself, or a file that it reads. */
 hw_status run_file_spare_inputs(const run_file *file, const char *output);
@@ -85,12 +93,15 @@ hw_status run_file_integer(const run_file *file, const char *key, int64_t least,
 hw_status run_file_number(const run_file *file, const char *key, double *value);
 hw_status run_file_positive(const run_file *file, const char *key, double *value);
 
-/** Lists of 1 to `capacity` such values, parted by spaces or commas. */
+/** Lists of 1 to `capacity` such values, parted by spaces or commas. Spaces around an operator part nothing. */
 hw_status run_file_integers(const run_file *file, const char *key, int64_t least, int64_t most, int capacity,
                             int64_t *values, int *count);
 hw_status run_file_numbers(const run_file *file, const char *key, int capacity, double *values, int *count);
 
-/** An expression in the file's parameters and the NULL-terminated `variables`, from `text`, which is the value of `key`
+/** Refuse a list with a comma between two digits. It is for lists where that is more likely one number than two. */
+hw_status run_file_refuse_tight_comma(const run_file *file, const char *key);
+
+/** An expression in the file's parameters and in `variables`, from `text`, which is the value of `key`
  *  or a part of it. The solver's other variables are refused. After a failure the expression is NULL. */
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
                               hw_expression **expression);

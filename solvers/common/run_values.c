@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const char separators[] = " \t,";
+static const char separators[] = " \t,", blanks[] = " \t";
 
 bool run_file_is(const run_file *file, const char *key, const char *word)
 {
@@ -54,17 +54,20 @@ hw_status run_file_positive(const run_file *file, const char *key, double *value
 }
 
 /* Digits are read as such, because a double holds whole numbers exactly only up to 2^53. */
-static bool parse_integer(const run_file *file, const char *key, const char *text, int64_t *value)
+static hw_status parse_integer(const run_file *file, const char *key, const char *text, int64_t *value, bool *whole)
 {
     char *end;
     errno = 0;
     *value = strtoll(text, &end, 10);
-    if (!*end) return errno == 0;
+    *whole = !*end && errno == 0;
+    if (!*end) return HW_OK;
     double number;
-    if (run_file_constant(file, key, text, &number) != HW_OK || number != floor(number) || fabs(number) >= 0x1p63)
-        return false;
-    *value = (int64_t)number;
-    return true;
+    const hw_status status = run_file_constant(file, key, text, &number);
+    /* The likes of 8x6 and 10k were never meant as arithmetic. */
+    if (status != HW_OK) return end > text && isalpha((unsigned char)*end) ? HW_OK : status;
+    *whole = number == floor(number) && fabs(number) < 0x1p63;
+    if (*whole) *value = (int64_t)number;
+    return HW_OK;
 }
 
 /* In much of the world 1.000 is a thousand. */
@@ -81,17 +84,66 @@ hw_status run_file_integer(const run_file *file, const char *key, int64_t least,
     const char *text;
     HW_TRY(run_file_text(file, key, &text));
     HW_TRY(refuse_grouping(file, key, text));
-    if (parse_integer(file, key, text, value) && *value >= least && *value <= most) return HW_OK;
+    bool whole;
+    HW_TRY(parse_integer(file, key, text, value, &whole));
+    if (whole && *value >= least && *value <= most) return HW_OK;
     return run_file_error(file, key, "must be a whole number from %" PRId64 " to %" PRId64 ".", least, most);
 }
 
-/* Inside brackets, spaces and commas belong to the item. */
-static size_t item_length(const char *item)
+/* Inside brackets, spaces and commas belong to the word. */
+static size_t word_length(const char *word)
 {
     size_t length = 0;
-    for (int depth = 0; item[length] && (depth > 0 || !strchr(separators, item[length])); length++)
-        depth += (item[length] == '(') - (item[length] == ')');
+    for (int depth = 0; word[length] && (depth > 0 || !strchr(separators, word[length])); length++)
+        depth += (word[length] == '(') - (word[length] == ')');
     return length;
+}
+
+static bool is_operator(char letter)
+{
+    return letter && strchr("+-*/^%<>=!&|?:", letter);
+}
+
+/* A sign that touches its number starts a value. */
+static bool is_signed(const char *word)
+{
+    return (*word == '+' || *word == '-') && word_length(word) > 1;
+}
+
+/* An item goes on over a space that has an operator on either side. */
+static size_t item_length(const char *item)
+{
+    for (const char *end = item + word_length(item);;) {
+        const char *next = end + strspn(end, blanks);
+        if (!*next || *next == ',' || !(is_operator(end[-1]) || (is_operator(*next) && !is_signed(next))))
+            return end - item;
+        end = next + word_length(next);
+    }
+}
+
+/* 2 -1 is two values and 2 - 1 is one, but 3 * 2 -1 could be either. */
+static hw_status check_spaces(const run_file *file, const char *key, const char *text)
+{
+    for (const char *item = text; *(item += strspn(item, separators)); item += item_length(item)) {
+        const char *end = item + item_length(item), *next = end + strspn(end, blanks);
+        if (item_length(item) > word_length(item) && is_signed(next))
+            return run_file_error(file, key,
+                                  "has spaces that may or may not part its values. Put commas between them, "
+                                  "or write each in brackets.");
+    }
+    return HW_OK;
+}
+
+hw_status run_file_refuse_tight_comma(const run_file *file, const char *key)
+{
+    for (const char *rest = run_file_find(file, key); rest && *(rest += strspn(rest, separators));) {
+        rest += word_length(rest);
+        if (*rest == ',' && isdigit((unsigned char)rest[-1]) && isdigit((unsigned char)rest[1]))
+            return run_file_error(file, key,
+                                  "may have a comma inside a number. Add a space after it for two values, or "
+                                  "drop the comma for one, as in 1500 and 1.5.");
+    }
+    return HW_OK;
 }
 
 /* As in [1, 2] and (1, 2), but not (1 + 2). */
@@ -105,8 +157,11 @@ static hw_status count_items(const run_file *file, const char *key, int capacity
     HW_TRY(run_file_text(file, key, text));
     for (const char *zero = *text; (zero = strstr(zero, ",0")); zero++)
         if (isdigit((unsigned char)zero[2]))
-            return run_file_error(file, key, "has a comma inside a number. Write numbers like 1024 and 0.05.");
+            return run_file_error(
+                file, key,
+                "has a comma inside a number. Write numbers like 1024 and 0.05, or add a space after the comma.");
     if (is_bracketed_list(*text)) return run_file_error(file, key, "is a list, which takes no brackets around it.");
+    HW_TRY(check_spaces(file, key, *text));
     *count = 0;
     for (const char *rest = *text; *(rest += strspn(rest, separators)); rest += item_length(rest)) ++*count;
     if (*count >= 1 && *count <= capacity) return HW_OK;
@@ -128,9 +183,11 @@ hw_status run_file_integers(const run_file *file, const char *key, int64_t least
     HW_TRY(refuse_grouping(file, key, rest));
     for (int i = 0; i < *count; i++) {
         char *item = take_item(&rest);
-        const bool valid = parse_integer(file, key, item, &values[i]) && values[i] >= least && values[i] <= most;
+        bool whole;
+        const hw_status status = parse_integer(file, key, item, &values[i], &whole);
         free(item);
-        if (!valid)
+        HW_TRY(status);
+        if (!whole || values[i] < least || values[i] > most)
             return run_file_error(file, key,
                                   "must be whole numbers from %" PRId64 " to %" PRId64 ", parted by spaces or commas.",
                                   least, most);
@@ -148,5 +205,7 @@ hw_status run_file_numbers(const run_file *file, const char *key, int capacity, 
         status = run_file_constant(file, key, item, &values[i]);
         free(item);
     }
-    return status;
+    if (status != HW_ERR_ARGUMENT || *count == 1) return status;
+    return hw_error_set(status, "%s In a list, spaces part the values, except in brackets or beside a sign such as *.",
+                        hw_error_message());
 }

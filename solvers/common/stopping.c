@@ -45,8 +45,10 @@ static hw_status read_duration(const run_file *file, const char *key, double *se
     *seconds = 0;
     if (run_file_is(file, key, "never")) return HW_OK;
     *seconds = strchr(text, ':') ? parse_clock(text) : parse_with_unit(text);
+    if (!(*seconds > 0) && run_file_constant(file, key, text, seconds) != HW_OK) *seconds = NAN;
     if (*seconds > 0 && isfinite(*seconds)) return HW_OK;
-    return run_file_error(file, key, "is not a length of time. Write it like 45 (seconds), 90m, 2h, 1:30:00 or never.");
+    return run_file_error(file, key,
+                          "is not a length of time. Write it like 45 or 3*60 (seconds), 90m, 2h, 1:30:00 or never.");
 }
 
 hw_status stopping_read(const run_file *file, hw_stop_desc *desc)

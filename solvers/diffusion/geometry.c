@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Squares and their reciprocals then stay far from overflow. */
 static const double least_spacing = 1e-100, largest_size = 1e100;
@@ -20,6 +21,9 @@ hw_status geometry_read(const run_file *file, geometry *self)
 {
     *self = (geometry){.cells = {1, 1, 1}, .size = {1, 1, 1}};
     HW_TRY(run_file_integers(file, "grid.cells", 1, most_cells, 3, self->cells, &self->dimensions));
+    const char *cells = run_file_find(file, "grid.cells");
+    if (strncmp(cells, "1,", 2) == 0 && strspn(cells + 2, "0123456789") == 3)
+        HW_TRY(run_file_refuse_tight_comma(file, "grid.cells"));
     if ((double)self->cells[0] * (double)self->cells[1] * (double)self->cells[2] > (double)most_cells)
         return run_file_error(file, "grid.cells", "is beyond any memory: the limit is 2^48 cells in all.");
     if (run_file_find(file, "grid.size")) HW_TRY(geometry_read_point(self, file, "grid.size", self->size));

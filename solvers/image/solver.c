@@ -2,6 +2,7 @@
 #include "image/image.h"
 
 #include <math.h>
+#include <string.h>
 
 static const run_key keys[] = {
     {"image.file", NULL, "the PNG to read", KEY_PATH},
@@ -18,6 +19,8 @@ hw_status image_read_request(const run_file *file, image_request *request)
     int count;
     HW_TRY(run_file_text(file, "image.file", &request->path));
     HW_TRY(run_file_numbers(file, "image.scale", 2, warp->scale, &count));
+    const char *scale = run_file_find(file, "image.scale");
+    if (!scale[strspn(scale, "0123456789,")]) HW_TRY(run_file_refuse_tight_comma(file, "image.scale"));
     if (count == 1) warp->scale[1] = warp->scale[0];
     if (fmin(warp->scale[0], warp->scale[1]) < 1e-6 || fmax(warp->scale[0], warp->scale[1]) > 1e6)
         return run_file_error(file, "image.scale", "must lie between 1e-6 and 1e6.");
@@ -44,6 +47,7 @@ const solver image_solver = {
     .name = "image",
     .summary = "scale, rotate, shift and smooth a PNG",
     .keys = keys,
+    .datasets = (const char *const[]){"image", NULL},
     .check = check,
     .run = image_run,
     .plot = image_export,

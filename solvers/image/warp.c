@@ -1,13 +1,16 @@
 #include "image/warp.h"
 
 #include <math.h>
+#include <sleef.h>
 
 warp warp_plan(const warp_request *request, const bitmap *source)
 {
     /* Whole quarter turns are taken out first, so that they move pixels exactly. */
     int quarters;
     const double rest = remquo(request->degrees, 90, &quarters) * M_PI / 180;
-    const double circle[4] = {cos(rest), sin(rest), -cos(rest), -sin(rest)};
+    /* The C library's last bits depend on the processor. */
+    const double cosine = Sleef_cinz_cosd1_u10purec(rest), sine = Sleef_cinz_sind1_u10purec(rest);
+    const double circle[4] = {cosine, sine, -cosine, -sine};
     warp map = {source, *request, circle[-quarters & 3], circle[(1 - quarters) & 3], {0}};
     const double width = (double)source->width * request->scale[0], height = (double)source->height * request->scale[1];
     const double slack = 1e-6; /* 100 * 1.1 is not to need 111 pixels */

@@ -97,6 +97,7 @@ const solver mandelbrot_solver = {
     .name = "mandelbrot",
     .summary = "escape counts of the Mandelbrot set, on a task farm",
     .keys = keys,
+    .datasets = (const char *const[]){"iterations", "x", "y", NULL},
     .check = check,
     .run = mandelbrot_run,
     .compare = mandelbrot_compare,

@@ -51,6 +51,8 @@ static hw_status read_box(const run_file *file, int variables, hw_integral_desc 
     int lowers, uppers;
     HW_TRY(run_file_numbers(file, LOWER, MOST, desc->lower, &lowers));
     HW_TRY(run_file_numbers(file, UPPER, MOST, desc->upper, &uppers));
+    if (lowers > variables) HW_TRY(run_file_refuse_tight_comma(file, LOWER));
+    if (uppers > variables) HW_TRY(run_file_refuse_tight_comma(file, UPPER));
     if (lowers > 1 && uppers > 1 && lowers != uppers)
         return run_file_error(file, UPPER, "has %d limits, but lower has %d. Give as many of each, or one for all.",
                               uppers, lowers);

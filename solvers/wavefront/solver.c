@@ -48,6 +48,7 @@ const solver wavefront_solver = {
     .name = "wavefront",
     .summary = "pipelined recurrences: lattice paths, relaxation sweeps and sequence alignment",
     .keys = keys,
+    .datasets = (const char *const[]){"value", "last_row", "table", NULL},
     .check = check,
     .run = wavefront_run,
     .compare = wavefront_compare,

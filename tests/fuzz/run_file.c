@@ -11,7 +11,7 @@ static bool check_values(const run_file *file, const solver *chosen)
     REQUIRE(hw_options_create(&options) == HW_OK);
     accepted(solver_tune(file, options));
     hw_options_destroy(options);
-    return accepted(chosen->check(file));
+    return accepted(solver_check(file, chosen));
 }
 
 static void check_round_trip(const char *written)
@@ -25,6 +25,15 @@ static void check_round_trip(const char *written)
     run_file_destroy(file);
 }
 
+static bool has_dotted_heading(const char *text)
+{
+    while ((text = strchr(text, '['))) {
+        text += strcspn(text, ".]");
+        if (*text == '.') return true;
+    }
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *text = as_text(bytes, size), *overrides[OVERRIDES];
@@ -36,8 +45,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         char *written = run_file_format(file);
         /* A solver's check opens the files that are named, and those paths are absolute by now. */
         const bool checked = !strstr(written, "= /") && !strstr(written, "= \"/") && check_values(file, chosen);
-        /* Only that check refuses the names of probes that an override can have and a file cannot. */
-        if (checked || count == 0) check_round_trip(written);
+        /* Only that check refuses the names of probes and parameters that an override or a heading can make and a
+         * line cannot. */
+        if (checked || (count == 0 && !has_dotted_heading(text))) check_round_trip(written);
         free(written);
     }
     run_file_destroy(file);

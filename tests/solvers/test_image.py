@@ -110,3 +110,9 @@ def test_the_source_is_never_overwritten(halowave):
     halowave("run", "case.ini", "-o", "in.h5", "--force", status=2)
     halowave("plot", run.path, "-o", "in.png", status=2)
     assert (halowave.folder / "in.png").read_bytes() == before
+
+
+def test_a_scale_with_a_decimal_comma_is_refused(halowave):
+    assert transform(halowave, noise(2, 4), "scale=1, 5")["image"].shape == (10, 4)
+    assert transform(halowave, noise(2, 4), "scale=1.5,2")["image"].shape == (4, 6)
+    assert "Add a space after it for two values, or drop the comma" in halowave.refuse(CASE, "image.scale=1,5")

@@ -139,12 +139,19 @@ def test_the_drivers_run_files_can_be_submitted(halowave, name):
     assert ("scontrol requeue" in script) == (name != "image")
 
 
+@pytest.mark.parametrize(("integrand", "upper", "exact"), [("x1*x2", "1,5", 6.25), ("x1", "1, 5", 2.5)])
+def test_a_comma_parts_limits_where_it_cannot_be_a_decimal_one(halowave, integrand, upper, exact):
+    assert_near(halowave.run(CASE, *keys(integrand=integrand, upper=upper)), exact, 0.1)
+
+
 @pytest.mark.parametrize(
     ("values", "words"),
     [
         ({"integrand": "x33"}, "'x33' is unknown"),
         ({"integrand": "x3", "upper": "1 2"}, "uses x3"),
         ({"integrand": "x1", "lower": "0 0", "upper": "1 2 3"}, "as many of each"),
+        ({"integrand": "x1", "upper": "1,5"}, "Add a space after it for two values, or drop the comma"),
+        ({"integrand": "x1", "lower": "-2,5", "upper": 9}, "Add a space after it"),
         ({"integrand": "x1", "lower": 1}, "above lower"),
         ({"integrand": "x1", "upper": "inf"}, "finite"),
         ({"upper": 2}, "quarter circle"),

@@ -32,6 +32,8 @@ SPELLINGS = {
     "joined files": CLEAN.replace("[time]", "\ufeff[time]"),
     "latin-1 comment": ("# 20 \xb0C\n" + CLEAN).encode("latin-1"),
     "brackets in a list": CLEAN.replace("2 1", "max(1, 2), (3 - 2)"),
+    "spaces around operators": CLEAN.replace("8 6", "2 * 4 7 - 1").replace("2 1", "1 + 1, 2/ 2"),
+    "words for operators": CLEAN.replace("x < 1 ?", "-1 < x < 1 and not y**2 % 2 > 1 or 0 ?"),
     "long line": CLEAN.replace("sin(pi*x)", " " * 5000 + "sin (pi*x)"),
 }
 
@@ -115,6 +117,12 @@ def test_mistakes_in_a_file_are_located(halowave, old, new, expected):
         ("grid.cells=8 0", "whole numbers from 1"),
         ("grid.cells=8 2.5", "whole numbers from 1"),
         ("grid.cells=1,024", "comma inside a number"),
+        ("grid.cells=1,500", "Add a space after it for two values, or drop the comma"),
+        ("grid.cells=1,500 6", "Add a space after it"),
+        ("grid.size=1 - 0.5", "has 1 value, but the grid is 2D"),
+        ("grid.origin=2 * 3 -1", "has spaces that may or may not part its values"),
+        ("grid.size=sqrt (2)", "In a list, spaces part the values"),
+        ("time.end=2*x", "it uses x, but must be a constant"),
         ("grid.cells=1.000 6", "point inside a whole number"),
         ("time.steps=2.000", "point inside a whole number"),
         ("grid.cells=8x6", "parted by spaces or commas"),
@@ -170,6 +178,19 @@ def test_mistakes_in_a_file_are_located(halowave, old, new, expected):
 )
 def test_bad_values_are_explained(halowave, override, expected):
     assert expected in halowave.refuse(CLEAN, override)
+
+
+@pytest.mark.parametrize(("size", "length"), [("2 * pi", 2 * math.pi), ("1 - 0.5", 0.5), ("3 /-2 * -1", 1.5)])
+def test_spaces_around_an_operator_do_not_part_a_list(halowave, size, length):
+    run = halowave.run("[run]\nsolver=diffusion", "grid.cells=1", f"grid.size={size}", "time.steps=0")
+    assert run["x"].tolist() == [length / 2]
+
+
+@pytest.mark.parametrize(
+    ("cells", "shape"), [("256,128", (128, 256)), ("1, 500", (500, 1)), ("1,50", (50, 1)), ("1,5000", (5000, 1))]
+)
+def test_other_commas_part_a_list(halowave, cells, shape):
+    assert halowave.run("[run]\nsolver=diffusion", f"grid.cells={cells}", "time.steps=0")["u"][0].shape == shape
 
 
 def test_a_tilde_is_the_home_folder(halowave):
