@@ -69,8 +69,8 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
     const int length = hwi_shown_length(token);
     const char *cure = cure_for_foreign_word(token);
     if (cure) return hwi_mistake(place, "'%.*s' is unknown. %s", length, token.start, cure);
-    const hwi_name *nearest = hwi_names_nearest(names, token, called);
-    if (!nearest) nearest = hwi_names_nearest(names, token, !called);
+    const hwi_name *nearest = hwi_names_nearest(names, token, called, length);
+    if (!nearest) nearest = hwi_names_nearest(names, token, !called, 1);
     if (nearest)
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);

@@ -94,12 +94,13 @@ const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token)
     return entry->text ? entry : NULL;
 }
 
-const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function)
+const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function, int most)
 {
     char word[64];
-    snprintf(word, sizeof word, "%.*s", token.length, token.start);
+    const int length = (int)hwi_min(token.length, sizeof word - 1);
+    snprintf(word, sizeof word, "%.*s", length, token.start);
     const hwi_name *nearest = NULL;
-    int least = (int)strlen(word) / 2;
+    int least = (int)hwi_min(most, length / 2);
     for (const hwi_name *name = names->table; name < names->table + names->size; name++) {
         if (!name->text || name->kind == HWI_NAME_RESERVED || (name->kind == HWI_NAME_FUNCTION) != function) continue;
         const int distance = hw_spelling_distance(word, name->text);

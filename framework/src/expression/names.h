@@ -27,7 +27,7 @@ const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token);
 /* The length of a list that ends with NULL, or is NULL. */
 int hwi_names_count(const char *const *list);
 
-/* The function, or else the other name, that a slip of the fingers could have made into the token; NULL if none. */
-const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function);
+/* The function, or else the other name, that is nearest to the token, within `most` wrong letters; or NULL. */
+const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool function, int most);
 
 #endif
