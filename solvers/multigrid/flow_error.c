@@ -41,10 +41,12 @@ static double negligible_error(const assembly *equations, const residual_sizes *
            underflow;
 }
 
-/* The heat that cells take up or give off counts as a flow in a time step, and where no wall conducts. */
+/* In a time step, the heat that cells take up or give off counts as a flow. In a sealed steady state every flow is
+ * given and only x can be wrong, so the one that counts is what the weakest link would carry. */
 static double largest_flow(const assembly *equations, const residual_sizes *sizes, const wall_flows *flows)
 {
-    double largest = equations->matrix.shift > 0 || equations->leak == 0 ? sizes->heat : 0;
+    if (assembly_anchor(equations) == 0) return sizes->heat * weakest_over_strongest(equations);
+    double largest = equations->matrix.shift > 0 ? sizes->heat : 0;
     for (int face = 0; face < 6; face++) largest = fmax(largest, fabs(flows->net[face]));
     return largest;
 }

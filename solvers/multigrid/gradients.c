@@ -115,7 +115,9 @@ static void multiply(const void *context, const span *cells, double *sums)
     const gradients *self = ((const iteration *)context)->method;
     double *product = span_in(&self->product.view, cells);
     lattice_apply(self->matrix, cells, &self->direction.view, product);
-    sums[0] += blas.dot(cells->count, span_in(&self->direction.view, cells), 1, product, 1);
+    const double *direction = span_in(&self->direction.view, cells);
+    sums[0] += blas.dot(cells->count, direction, 1, product, 1);
+    if (self->floating) sums[1] += blas.dot(cells->count, direction, 1, span_in(&self->residual.view, cells), 1);
 }
 
 static void advance(const void *context, const span *cells, double *sums)
@@ -162,7 +164,8 @@ hw_status gradients_run(gradients *self, const hw_view *x, gradients_goal *goal)
         spans_total(matrix->grid, multiply, &job, sums);
         energy = sums[0];
         if (!(energy > 0)) break;
-        job.step = agreement / energy;
+        /* Taking out its sum leaves a residual that is no longer orthogonal to the last direction. */
+        job.step = (self->floating ? sums[1] : agreement) / energy;
         left = update_residual(&job, advance);
     }
     goal->reached = left <= goal->reduction;

@@ -76,6 +76,7 @@ typedef struct {
     const vector *b;
     linear_request *request;
     double reference, even_reference; /* what the tolerance is relative to */
+    double imbalance;
 
     /* Of x as it stands. */
     residual_sizes sizes;
@@ -91,8 +92,19 @@ static hw_status measure(attempt *job)
 {
     const linear_solver *self = job->solver;
     HW_TRY(expansion_normalise(&self->x));
-    return residual_measure(&self->equations, &job->b->view, &self->x, is_rough(self), &self->method.residual.view,
-                            &job->sizes);
+    const residual_desc desc = {&self->equations, &job->b->view,  &self->method.residual.view,
+                                &self->x,         job->imbalance, is_rough(self)};
+    return residual_measure(&desc, &job->sizes);
+}
+
+/* With no anchor b adds up to 0, but only to its rounding. Across a barrier even that would shift x. */
+static hw_status find_imbalance(attempt *job)
+{
+    hw_summary given;
+    HW_TRY(hw_field_summarise(job->b->field, &given));
+    if (given.sum == 0) return HW_OK;
+    job->imbalance = given.sum / job->sizes.heat;
+    return measure(job);
 }
 
 /* From the mean of the walls' values, a solve goes the same way in kelvins as in degrees Celsius. The second pass takes
@@ -243,6 +255,7 @@ hw_status linear_solve(linear_solver *self, const vector *b, const vector *x, li
     set_shift(self, request->shift);
     if (request->shift == 0) HW_TRY(guess_level(self));
     HW_TRY(measure(&job));
+    if (assembly_anchor(&self->equations) == 0) HW_TRY(find_imbalance(&job));
     job.reference = reference_of(job.sizes.plain);
     job.even_reference = reference_of(job.sizes.even);
     if (request->resumed) {

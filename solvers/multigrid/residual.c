@@ -9,18 +9,14 @@ enum { PLAIN = 0, EVEN = 3, NET = 6, RESIDUAL, ROUNDING, HEAT, STORED };
 _Static_assert((int)STORED < (int)SPAN_SUMS, "each size needs a sum");
 
 typedef struct {
-    const assembly *equations;
-    const hw_view *b, *residual;
-    const expansion *x;
-    bool wants_even;
+    const residual_desc *desc;
     double scale;
 } operands;
 
-static void add_squares(const operands *job, const span *cells, const double *diagonal, double *sums)
+static void add_squares(const residual_desc *job, double scale, const span *cells, const double *diagonal, double *sums)
 {
     const hw_view *view = &job->x->terms[0].view;
     const double *x = span_in(view, cells), *b = span_in(job->b, cells), *residual = span_in(job->residual, cells);
-    const double scale = job->scale;
     const int count = cells->count;
     double terms[3][SPAN_CELLS];
     lattice_inflow(&job->equations->matrix, cells, view, terms[1]);
@@ -38,7 +34,7 @@ static void add_squares(const operands *job, const span *cells, const double *di
     }
 }
 
-static void add_sizes(const operands *job, const span *cells, const double *diagonal, double *sums)
+static void add_sizes(const residual_desc *job, const span *cells, const double *diagonal, double *sums)
 {
     const lattice *matrix = &job->equations->matrix;
     const double *x = span_in(&job->x->terms[0].view, cells), *b = span_in(job->b, cells);
@@ -63,12 +59,16 @@ static void add_sizes(const operands *job, const span *cells, const double *diag
 
 static void measure_span(const void *context, const span *cells, double *sums)
 {
-    const operands *job = context;
+    const operands *given = context;
+    const residual_desc *job = given->desc;
     const lattice *matrix = &job->equations->matrix;
-    double diagonal[SPAN_CELLS];
-    expansion_residual(job->x, matrix, cells, job->b, span_in(job->residual, cells));
+    const double *b = span_in(job->b, cells), imbalance = job->imbalance;
+    double *residual = span_in(job->residual, cells), diagonal[SPAN_CELLS];
+    expansion_residual(job->x, matrix, cells, job->b, residual);
+    if (imbalance != 0)
+        for (int i = 0; i < cells->count; i++) residual[i] -= imbalance * fabs(b[i]);
     lattice_diagonal(matrix, cells, diagonal);
-    add_squares(job, cells, diagonal, sums);
+    add_squares(job, given->scale, cells, diagonal, sums);
     add_sizes(job, cells, diagonal, sums);
 }
 
@@ -78,16 +78,16 @@ static norms norms_of(const double squares[3], double scale)
 }
 
 /* Squares that come near the ends of the range of doubles are summed again, scaled. */
-hw_status residual_measure(const assembly *equations, const hw_view *b, const expansion *x, bool wants_even,
-                           const hw_view *residual, residual_sizes *sizes)
+hw_status residual_measure(const residual_desc *desc, residual_sizes *sizes)
 {
-    operands job = {equations, b, residual, x, wants_even, .scale = 1};
+    const hw_grid *grid = desc->equations->matrix.grid;
+    operands job = {desc, .scale = 1};
     double sums[SPAN_SUMS];
-    spans_total(equations->matrix.grid, measure_span, &job, sums);
+    spans_total(grid, measure_span, &job, sums);
     const double size = sums[PLAIN + 1] + sums[PLAIN + 2];
     if (size < 1e-200 || size > 1e200) {
         job.scale = size < 1 ? 0x1p600 : 0x1p-600;
-        spans_total(equations->matrix.grid, measure_span, &job, sums);
+        spans_total(grid, measure_span, &job, sums);
     }
     *sizes = (residual_sizes){.plain = norms_of(sums + PLAIN, job.scale),
                               .even = norms_of(sums + EVEN, job.scale),

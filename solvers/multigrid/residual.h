@@ -21,8 +21,15 @@ typedef struct {
     double stored_rounding; /**< What one rounding of x does to that. */
 } residual_sizes;
 
-/** Set residual = b - A x, for a normalised x. `even` is 0 unless wanted. Collective. Fails if a size is not finite. */
-hw_status residual_measure(const assembly *equations, const hw_view *b, const expansion *x, bool wants_even,
-                           const hw_view *residual, residual_sizes *sizes);
+typedef struct {
+    const assembly *equations;
+    const hw_view *b, *residual;
+    const expansion *x; /**< Normalised. */
+    double imbalance;   /**< b counts as b - imbalance * |b|, which doubles could not hold. */
+    bool wants_even;    /**< Otherwise those norms are 0. */
+} residual_desc;
+
+/** Set residual = b - A x. Collective. Fails if a size is not finite. */
+hw_status residual_measure(const residual_desc *desc, residual_sizes *sizes);
 
 #endif

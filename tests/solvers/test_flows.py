@@ -180,6 +180,20 @@ def test_a_sealed_body_takes_expressions_that_nearly_balance_and_shows_the_rest(
     assert "no solution exists" in halowave.refuse(STEADY, *words, "boundary.xmin=flux -1.001")
 
 
+@pytest.mark.parametrize("cells", [(24,), (24, 3), (24, 13)])
+def test_a_sealed_body_has_the_right_field_beyond_a_barrier(halowave, cells):
+    conductivity, source = np.ones(cells), np.zeros(cells)
+    conductivity[9:12] = 1e-15
+    source[0], source[3], source[7] = 0.1, 0.2, -0.3  # these add up to 3e-17
+    run = halowave.run(BASE, *Body(conductivity, source, 0 * source, [1] * len(cells), []).words(halowave), "-n", 2)
+    u = run["u"][0].T
+    assert np.ptp(u[8:]) < 1e-6 * np.ptp(u)
+
+
+def test_a_long_step_behind_a_tiny_film_converges(halowave):
+    assert_exact(halowave, random_body(3200, transient=True))
+
+
 def test_a_sealed_body_needs_numbers_and_maps_to_balance_exactly(halowave):
     halowave.write_maps(source=np.arange(5) / 2)
     for source in ("1", "maps.h5:/source"):
