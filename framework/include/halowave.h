@@ -12,6 +12,7 @@
 #include <halowave/kernel.h>
 #include <halowave/options.h>
 #include <halowave/output.h>
+#include <halowave/quadrature.h>
 #include <halowave/stencil.h>
 #include <halowave/stop.h>
 #include <halowave/sum.h>

@@ -1,0 +1,103 @@
+/** Means of an expression over the cells of a lattice, whatever its jumps, thin layers and narrow peaks.
+ *
+ *  The lattice's four axes are the expression's first four variables, such as x, y, z and t. Interval bounds show where
+ *  the expression is smooth, and there a cell takes its centre's value or a few Gauss points. Elsewhere a cell is split
+ *  at each jump and around each peak. A mean is right to 2e-4 of the mean absolute value in its cell, or in the whole
+ *  lattice if that is more, and usually to 1e-6. Its bits depend on the expression and the lattice alone: not on which
+ *  cells are asked for, nor on threads or processor.
+ *
+ *  All calls are local. An object serves one call at a time, and uses the options' threads itself. */
+#ifndef HALOWAVE_QUADRATURE_H
+#define HALOWAVE_QUADRATURE_H
+
+#include <halowave/expression.h>
+#include <halowave/options.h>
+
+typedef struct hw_quadrature hw_quadrature;
+
+/** The expression must outlive the object. Fails with HW_ERR_ARGUMENT if it uses more than the first four variables. */
+HW_API hw_status hw_quadrature_create(const hw_expression *expression, const hw_options *options,
+                                      hw_quadrature **quadrature);
+HW_API void hw_quadrature_destroy(hw_quadrature *quadrature);
+
+/** Cell i of an axis spans origin + i * spacing to origin + (i + 1) * spacing. A spacing of 0 fixes the variable. */
+typedef struct hw_lattice {
+    double origin[4], spacing[4];
+    hw_index cells[4]; /**< At least 1. */
+} hw_lattice;
+
+typedef enum hw_mean {
+    HW_MEAN_ARITHMETIC = 0,
+    HW_MEAN_HARMONIC = 1,
+    HW_MEAN_SERIES = 2, /**< Harmonic along `axis`, then arithmetic across it: the conductivity between two ends. */
+    HW_MEAN_CENTRE = 3, /**< No mean, but the value at the centre. */
+    HW_MEAN_STATE = 4 /**< The centre's value where that is smooth, and the mean in a cell that holds a jump or a kink.
+                           If a smooth feature is too narrow for its centres, the report says `unresolved`. */
+} hw_mean;
+
+enum {
+    HW_MEANS_EACH_CELL = 1, /**< Each mean is right by its own cell's measure, however small beside the others. */
+    HW_MEANS_POSITIVE = 2   /**< The same, and values of 0 or less are refused. Harmonic and series means need it. */
+};
+
+typedef struct hw_means_desc {
+    size_t size;
+    hw_lattice lattice;
+    hw_index lo[4], hi[4]; /**< The cells to compute. */
+    double *values;        /**< The cell at lo. */
+    hw_index stride[4];
+    int64_t mean; /**< An hw_mean. */
+    int64_t axis;
+    int64_t flags;
+    const hw_expression *weight; /**< Optional and positive. Weights the mean in cells that have to be split. */
+} hw_means_desc;
+
+typedef enum hw_obstacle {
+    HW_OBSTACLE_NONE = 0,
+    HW_OBSTACLE_VALUE = 1,     /**< A value is not finite, or not positive. */
+    HW_OBSTACLE_UNBOUNDED = 2, /**< The integral is infinite, or lies in less than a rounding of the coordinates. */
+    HW_OBSTACLE_JUMPS = 3,     /**< There are too many in a cell. */
+    HW_OBSTACLE_VARIATION = 4  /**< There are too many waves or peaks in a cell. */
+} hw_obstacle;
+
+typedef struct hw_means_report {
+    int64_t unresolved;
+    int64_t obstacle; /**< An hw_obstacle. */
+    double place[4];  /**< Where it was met. */
+    double detail[4]; /**< For the last two obstacles, about how long the features are along each axis. */
+} hw_means_report;
+
+/** Compute the means. Fails with HW_ERR_FAILED, and leaves them undefined, on meeting the report's obstacle. */
+HW_API hw_status hw_quadrature_means(hw_quadrature *quadrature, const hw_means_desc *desc, hw_means_report *report);
+
+/* How an expression changes with its fourth variable, time, anywhere in a lattice. Of the lattice's fourth axis only
+ * the two ends count. */
+
+/** Widen `range` to values that the expression takes, until they span at least about half of all that it takes.
+ *  Start from {INFINITY, -INFINITY}. */
+HW_API hw_status hw_quadrature_range(hw_quadrature *quadrature, const hw_lattice *lattice, double range[2]);
+
+/** Call `found` with each time at which the expression jumps or kinks, in rising order, until it returns non-zero.
+ *  Times within rounding of the two ends are left out. Fails with HW_ERR_FAILED where they cannot be told apart. */
+HW_API hw_status hw_quadrature_breaks(hw_quadrature *quadrature, const hw_lattice *lattice,
+                                      int (*found)(void *context, double time), void *context);
+
+typedef struct hw_pace_desc {
+    size_t size;
+    hw_lattice lattice;
+    int64_t order;    /**< 1 or 4. */
+    double allowance; /**< For step^order times the size of that derivative in time. */
+    double longest;   /**< No longer step is of interest. */
+    double shortest;  /**< The search ends on finding that a step must be shorter than this. */
+} hw_pace_desc;
+
+/** About the longest step that keeps within the allowance, and in which no jump travels more than half a cell.
+ *  It is 0 if the search grows too long, which less time in the lattice may cure. */
+HW_API hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_desc *desc, double *step);
+
+/** Write an expression as the product of one without `variable` and one of that variable alone. Both are NULL if its
+ *  products, quotients and choices of 0 do not show such factors; otherwise destroy them. */
+HW_API hw_status hw_expression_separate(const hw_expression *expression, int variable, hw_expression **without,
+                                        hw_expression **alone);
+
+#endif

@@ -1,0 +1,47 @@
+/* Interval arithmetic on a graph: what each node and its derivatives can be inside a box of the first four variables.
+ *
+ * A *switch* is a node that jumps or kinks: a comparison, floor, mod, abs, min and their kin. Where the box lies on one
+ * side of it, the switch is *decided*. Otherwise it is *open*, and derivatives are bounded over both of its sides. */
+#ifndef HWI_BOUNDS_H
+#define HWI_BOUNDS_H
+
+#include "expression/graph.h"
+#include "expression/interval.h"
+
+enum { HWI_AXES = 4 };
+
+typedef struct {
+    double lo[HWI_AXES], hi[HWI_AXES];
+} hwi_region;
+
+/* Derivatives along an axis, times the powers of a length that the caller chooses. */
+typedef struct {
+    hwi_interval slope;
+    double second, third, fourth; /* their sizes */
+} hwi_derivatives;
+
+typedef struct {
+    hwi_interval value; /* NaN at both ends where the node is NaN throughout */
+    uint8_t axes;       /* a bit for each along which it varies; none if it is constant */
+    bool may_be_nan;
+    bool is_open;  /* it is an open switch */
+    bool is_rough; /* it is, or depends on, one */
+    int same_as;   /* the earliest node that it equals throughout, or -1 */
+    hwi_derivatives along[HWI_AXES];
+} hwi_bound;
+
+/* Fill in a bound for each node. */
+void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
+                        hwi_bound *bounds);
+
+/* Write the graph that is left inside the box of `bounds` to `pruned`, which has room for as many nodes and may be the
+ * same. The bounds are moved to match it. `scratch` has room for an int a node. */
+void hwi_graph_prune(const hwi_graph *graph, hwi_bound *bounds, int *scratch, hwi_graph *pruned);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name
+#define HWI_EACH_AXIS(axis, set)                \
+    for (int axis = 0; axis < HWI_AXES; axis++) \
+        if ((set) >> axis & 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

@@ -1,0 +1,109 @@
+/* Both are searches that halve the most promising of their boxes, a bounded number of times. */
+#include "quadrature/extent.h"
+
+enum { MOST_BOXES = 400 };
+
+typedef struct {
+    hwi_region box;
+    hwi_interval bounds;
+    double samples[2]; /* not finite where the expression is not */
+    double share;
+    int axis; /* to halve, or -1 */
+} part;
+
+typedef struct {
+    hwi_workspace *work;
+    const hwi_graph *graph;
+    int count;
+    part parts[MOST_BOXES];
+} search;
+
+static part examine(const search *self, const hwi_region *box, double share)
+{
+    /* Features lie at round numbers and along diagonals, and these points do not. */
+    static const double places[2][HWI_AXES] = {{0.2113, 0.6877, 0.3719, 0.8231}, {0.7549, 0.1982, 0.8413, 0.3137}};
+    hwi_workspace *work = self->work;
+    hwi_graph pruned = hwi_graph_narrow(work, self->graph, box, NULL);
+    const hwi_bound *bound = &work->bounds[pruned.count - 1];
+    double scores[HWI_AXES] = {0};
+    HWI_EACH_AXIS (axis, bound->axes) scores[axis] = hwi_magnitude(bound->along[axis].slope) + 0x1p-1022;
+    for (const hwi_bound *inner = work->bounds; inner <= bound; inner++)
+        HWI_EACH_AXIS (axis, inner->is_open ? bound->axes : 0) scores[axis] = INFINITY;
+    part result = {*box, bound->value, .share = share, .axis = hwi_region_choose_axis(work, box, scores, bound->axes)};
+    for (int which = 0; which < 2; which++) {
+        double point[HWI_AXES];
+        for (int axis = 0; axis < HWI_AXES; axis++)
+            point[axis] = box->lo[axis] + places[which][axis] * (box->hi[axis] - box->lo[axis]);
+        result.samples[which] = hwi_graph_at(work, &pruned, point);
+    }
+    hwi_graph_release(&pruned);
+    return result;
+}
+
+static void begin(search *self, hwi_workspace *work, const hwi_graph *graph)
+{
+    const hwi_region whole = hwi_lattice_whole(work->lattice);
+    self->work = work;
+    self->graph = graph;
+    self->parts[0] = examine(self, &whole, 1);
+    self->count = 1;
+}
+
+/* The upper half comes last. */
+static void halve(search *self, int which)
+{
+    const part old = self->parts[which];
+    hwi_region low = old.box, high = old.box;
+    low.hi[old.axis] = high.lo[old.axis] = low.lo[old.axis] + (high.hi[old.axis] - low.lo[old.axis]) / 2;
+    self->parts[which] = examine(self, &low, old.share / 2);
+    self->parts[self->count++] = examine(self, &high, old.share / 2);
+}
+
+void hwi_extent_range(hwi_workspace *work, const hwi_graph *graph, hwi_interval *range)
+{
+    search self;
+    for (begin(&self, work, graph);;) {
+        for (const part *piece = self.parts; piece < self.parts + self.count; piece++)
+            for (const double *value = piece->samples; value < piece->samples + 2; value++)
+                if (isfinite(*value)) *range = hwi_hull(*range, (hwi_interval){*value, *value});
+        int best = -1;
+        double most = hwi_width(*range) / 8, smallest = 0;
+        for (int which = 0; which < self.count; which++) {
+            const part *piece = &self.parts[which];
+            const double beyond = hwi_greater(piece->bounds.hi - range->hi, range->lo - piece->bounds.lo);
+            if (piece->axis < 0 || !(beyond > most || (beyond == most && piece->share < smallest))) continue;
+            best = which;
+            most = beyond;
+            smallest = piece->share;
+        }
+        if (best < 0) return;
+        if (self.count < MOST_BOXES) {
+            halve(&self, best);
+            continue;
+        }
+        if (hwi_width(*range) == 0 && isfinite(most)) *range = hwi_hull(*range, self.parts[best].bounds);
+        return;
+    }
+}
+
+double hwi_extent_distance(hwi_workspace *work, const hwi_graph *graph, double level, double factor)
+{
+    search self;
+    for (begin(&self, work, graph);;) {
+        int best = -1;
+        double low = 0, high = 0, most = 0;
+        for (int which = 0; which < self.count; which++) {
+            const part *piece = &self.parts[which];
+            const double first = fabs(piece->samples[0] - level), second = fabs(piece->samples[1] - level);
+            const double least = isfinite(first + second) ? piece->share * hwi_lesser(first, second) : 0;
+            const double bound = piece->share * hwi_greater(piece->bounds.hi - level, level - piece->bounds.lo);
+            low += least;
+            high += isnan(bound) ? 0 : bound;
+            if (piece->axis < 0 || !(bound - least > most)) continue;
+            best = which;
+            most = bound - least;
+        }
+        if (best < 0 || high <= factor * low || self.count == MOST_BOXES) return low;
+        halve(&self, best);
+    }
+}

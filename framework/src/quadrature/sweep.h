@@ -1,0 +1,21 @@
+/* The mean over a box whose surfaces are nearly flat: Gauss's rule along one axis after another, in pieces that end
+ * where a surface crosses the line or leaves the box. */
+#ifndef HWI_QUADRATURE_SWEEP_H
+#define HWI_QUADRATURE_SWEEP_H
+
+#include "quadrature/survey.h"
+
+typedef struct {
+    hwi_workspace *work;
+    const hwi_survey *survey;
+    const hwi_region *box;
+    int points[HWI_AXES]; /* that the smooth pieces need; 0 for an axis that is not swept */
+    int series;           /* the axis along which the mean is harmonic, or -1 */
+    double (*value)(void *context, const double point[HWI_AXES]);
+    void *context;
+} hwi_sweep;
+
+/* `size` becomes the mean of the absolute value. */
+double hwi_sweep_mean(const hwi_sweep *sweep, double *size);
+
+#endif

@@ -1,0 +1,158 @@
+/* How an expression changes with time: its range, the times at which it jumps, and the step that follows it. */
+#include "quadrature/extent.h"
+#include "quadrature/survey.h"
+
+enum { MOST_DEPTH = 600 };
+
+/* The effort allowed between two breaks, and for one pace. */
+static const int64_t break_effort = 100000000, pace_effort = 30000000;
+
+static hw_status conclude(const hwi_workspace *work)
+{
+    return work && !work->out_of_memory ? HW_OK : hwi_out_of_memory("a quadrature");
+}
+
+hw_status hw_quadrature_range(hw_quadrature *quadrature, const hw_lattice *lattice, double range[2])
+{
+    hwi_workspace *work = hwi_workspace_take(quadrature, 0, lattice, quadrature->graph->count);
+    hwi_interval found = {range[0], range[1]};
+    if (work) hwi_extent_range(work, quadrature->graph, &found);
+    range[0] = found.lo;
+    range[1] = found.hi;
+    return conclude(work);
+}
+
+static hwi_region half_of(hwi_region box, int axis, double at, int side)
+{
+    (side ? box.lo : box.hi)[axis] = at;
+    return box;
+}
+
+typedef struct {
+    hwi_workspace *work;
+    int (*found)(void *context, double time);
+    void *context;
+    bool done, failed;
+} break_search;
+
+static void find_breaks(break_search *self, const hwi_graph *graph, const hwi_region *box, int depth)
+{
+    hwi_survey survey;
+    hwi_survey_take(self->work, graph, box, 1U << HWI_TIME_AXIS, 0, &survey);
+    if (survey.cut_axis >= 0 && (self->work->effort > break_effort || depth == MOST_DEPTH))
+        self->done = self->failed = true;
+    for (int side = 0; side < 2 && survey.cut_axis >= 0 && !self->done; side++) {
+        const hwi_region half = half_of(*box, HWI_TIME_AXIS, survey.cut_at, side);
+        find_breaks(self, &survey.graph, &half, depth + 1);
+        if (side == 1 || self->done || !survey.cut_is_plane) continue;
+        self->done = self->found(self->context, survey.cut_at);
+        self->work->effort = 0;
+    }
+    hwi_survey_release(&survey);
+}
+
+hw_status hw_quadrature_breaks(hw_quadrature *quadrature, const hw_lattice *lattice,
+                               int (*found)(void *context, double time), void *context)
+{
+    const hwi_region whole = hwi_lattice_whole(lattice);
+    break_search self = {hwi_workspace_take(quadrature, 0, lattice, quadrature->graph->count), .found = found,
+                         .context = context};
+    if (self.work) find_breaks(&self, quadrature->graph, &whole, 0);
+    HW_TRY(conclude(self.work));
+    return self.failed ? hw_error_set(HW_ERR_FAILED, "the expression's jumps in time cannot be told apart.") : HW_OK;
+}
+
+typedef struct {
+    hwi_workspace *work;
+    const hw_pace_desc *desc;
+    double step;
+} pace_search;
+
+/* The step that the smooth pieces allow, by bounds that a smaller box would improve on. */
+static double smooth_step(const hw_pace_desc *desc, const hwi_bound *bound, double duration)
+{
+    const hwi_derivatives *along = &bound->along[HWI_TIME_AXIS];
+    if (desc->order == 1 ? hwi_width(bound->value) <= desc->allowance : hwi_width(bound->value) <= desc->allowance / 16)
+        return INFINITY;
+    if (desc->order == 1) return duration * (desc->allowance / hwi_magnitude(along->slope));
+    return duration * sqrt(sqrt(desc->allowance / along->fourth));
+}
+
+static double front_step(const pace_search *self, const hwi_survey *survey, const hwi_region *box)
+{
+    double step = INFINITY;
+    for (const hwi_surface *surface = survey->surfaces; surface < survey->surfaces + survey->surface_count; surface++) {
+        if (!surface->jumps || !(surface->axes >> HWI_TIME_AXIS & 1)) continue;
+        double per_cell = 0;
+        HWI_EACH_AXIS (axis, surface->axes & ~(1U << HWI_TIME_AXIS)) {
+            const double cells = (box->hi[axis] - box->lo[axis]) / self->work->lattice->spacing[axis];
+            per_cell += hwi_magnitude(surface->slopes[axis]) / cells;
+        }
+        const double duration = box->hi[HWI_TIME_AXIS] - box->lo[HWI_TIME_AXIS];
+        step = hwi_lesser(duration * per_cell / (2 * hwi_magnitude(surface->slopes[HWI_TIME_AXIS])), step);
+    }
+    return step;
+}
+
+/* Returns the axis to halve, or -1 once the box has had its say. */
+static int judge_pace(pace_search *self, const hwi_survey *survey, const hwi_region *box)
+{
+    const hwi_bound *bound = &survey->bound;
+    const double duration = box->hi[HWI_TIME_AXIS] - box->lo[HWI_TIME_AXIS];
+    double scores[HWI_AXES] = {0};
+    bool moves = false, small = true;
+    for (int position = 0; position < survey->graph.count; position++) {
+        const hwi_node *node = &survey->graph.nodes[position];
+        const bool jumps = node->operation == HWI_MOD || node->operation >= HWI_LESS ||
+                           (node->operation >= HWI_SIGN && node->operation <= HWI_RINT);
+        moves |= jumps && node->operation != HWI_SELECT && node->variables >> HWI_TIME_AXIS & 1;
+    }
+    HWI_EACH_AXIS (axis, bound->axes) {
+        const double least = axis == HWI_TIME_AXIS ? self->step : self->work->lattice->spacing[axis];
+        if (box->hi[axis] - box->lo[axis] > least / 2) scores[axis] = survey->free.scores[axis];
+        small &= scores[axis] == 0;
+    }
+    moves &= hwi_width(bound->value) > self->desc->allowance;
+    if (moves && survey->free.bent && !small) return hwi_region_choose_axis(self->work, box, scores, bound->axes);
+    if (moves && !survey->free.bent) self->step = hwi_lesser(self->step, front_step(self, survey, box));
+
+    const double step = smooth_step(self->desc, bound, duration), size = hwi_magnitude(bound->value);
+    if (!(step < 0.9 * self->step)) return -1;
+    HWI_EACH_AXIS (axis, bound->axes) {
+        const hwi_derivatives *along = &bound->along[axis];
+        const double change = 2 * along->second + hwi_magnitude(along->slope) / 2;
+        scores[axis] = isinf(size) ? INFINITY : change > hwi_lesser(size, 20 * self->desc->allowance) / 2 ? change : 0;
+    }
+    const int axis = hwi_region_choose_axis(self->work, box, scores, bound->axes);
+    if (axis < 0) self->step = step;
+    return axis;
+}
+
+static void find_pace(pace_search *self, const hwi_graph *graph, const hwi_region *box, int depth)
+{
+    hwi_survey survey;
+    hwi_survey_take(self->work, graph, box, HWI_ALL_AXES, 0, &survey);
+    int axis = -1;
+    if (survey.bound.axes >> HWI_TIME_AXIS & 1)
+        axis = survey.cut_axis >= 0 ? survey.cut_axis : judge_pace(self, &survey, box);
+    if (axis >= 0 && (self->work->effort > pace_effort || depth == MOST_DEPTH)) self->step = 0;
+    for (int side = 0; side < 2 && axis >= 0 && self->step > 0 && self->step >= self->desc->shortest; side++) {
+        const double at = survey.cut_axis >= 0 ? survey.cut_at : box->lo[axis] + (box->hi[axis] - box->lo[axis]) / 2;
+        const hwi_region half = half_of(*box, axis, at, side);
+        find_pace(self, &survey.graph, &half, depth + 1);
+    }
+    hwi_survey_release(&survey);
+}
+
+hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_desc *given, double *step)
+{
+    hw_pace_desc desc;
+    HW_TRY(hwi_read_descriptor("hw_pace_desc", given, &desc, sizeof desc));
+    if (desc.order != 1 && desc.order != 4) return hw_error_set(HW_ERR_ARGUMENT, "hw_pace_desc.order is 1 or 4.");
+    const hwi_region whole = hwi_lattice_whole(&desc.lattice);
+    pace_search self = {hwi_workspace_take(quadrature, 0, &desc.lattice, quadrature->graph->count), &desc,
+                        desc.longest};
+    if (self.work) find_pace(&self, quadrature->graph, &whole, 0);
+    *step = self.step;
+    return conclude(self.work);
+}

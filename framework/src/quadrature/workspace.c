@@ -1,0 +1,167 @@
+#include "quadrature/workspace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What bounding a node costs, beside evaluating it. */
+enum { BOUND_EFFORT = 16 };
+
+hw_status hw_quadrature_create(const hw_expression *expression, const hw_options *options, hw_quadrature **quadrature)
+{
+    const hwi_graph *graph = hwi_expression_graph(expression);
+    const int threads = hw_options_threads(options);
+    *quadrature = NULL;
+    if (graph->nodes[graph->count - 1].variables & ~(uint32_t)HWI_ALL_AXES)
+        return hw_error_set(HW_ERR_ARGUMENT, "a quadrature takes an expression in its first four variables only.");
+    hw_quadrature *self = calloc(1, sizeof *self + threads * sizeof *self->workspaces);
+    if (!self) return hwi_out_of_memory("a quadrature");
+    *self = (hw_quadrature){.graph = graph, .isa = hw_options_isa(options), .threads = threads};
+    *quadrature = self;
+    return HW_OK;
+}
+
+static void destroy_workspace(hwi_workspace *work)
+{
+    if (!work) return;
+    hwi_interpreter_destroy(work->interpreter);
+    free(work->bounds);
+    free(work->scratch);
+    free(work->values);
+    free(work);
+}
+
+void hw_quadrature_destroy(hw_quadrature *quadrature)
+{
+    for (int thread = 0; quadrature && thread < quadrature->threads; thread++)
+        destroy_workspace(quadrature->workspaces[thread]);
+    free(quadrature);
+}
+
+static hwi_workspace *create_workspace(hw_isa isa, int capacity)
+{
+    enum { LINES = 128 }; /* keeps the threads' counters apart */
+    hwi_workspace *work = malloc(sizeof *work + LINES);
+    if (!work) return NULL;
+    *work = (hwi_workspace){.bounds = malloc(capacity * sizeof *work->bounds),
+                            .scratch = malloc(capacity * sizeof *work->scratch),
+                            .values = malloc(capacity * sizeof *work->values),
+                            .capacity = capacity,
+                            .interpreter = hwi_interpreter_create(isa)};
+    if (work->bounds && work->scratch && work->values && work->interpreter) return work;
+    destroy_workspace(work);
+    return NULL;
+}
+
+hwi_workspace *hwi_workspace_take(hw_quadrature *quadrature, int thread, const hw_lattice *lattice, int nodes)
+{
+    hwi_workspace **work = &quadrature->workspaces[thread];
+    if (!*work || (*work)->capacity < nodes + HWI_EXTRA_NODES) {
+        destroy_workspace(*work);
+        if (!(*work = create_workspace(quadrature->isa, nodes + HWI_EXTRA_NODES))) return NULL;
+    }
+    (*work)->lattice = lattice;
+    (*work)->effort = 0;
+    (*work)->out_of_memory = false;
+    return *work;
+}
+
+hwi_region hwi_lattice_region(const hw_lattice *lattice, const hw_index lo[HWI_AXES], const hw_index hi[HWI_AXES])
+{
+    hwi_region box;
+    for (int axis = 0; axis < HWI_AXES; axis++) {
+        box.lo[axis] = lattice->origin[axis] + (double)lo[axis] * lattice->spacing[axis];
+        box.hi[axis] = lattice->origin[axis] + (double)hi[axis] * lattice->spacing[axis];
+    }
+    return box;
+}
+
+hwi_region hwi_lattice_whole(const hw_lattice *lattice)
+{
+    return hwi_lattice_region(lattice, (const hw_index[HWI_AXES]){0}, lattice->cells);
+}
+
+void hwi_region_centre(const hwi_region *box, double centre[HWI_AXES])
+{
+    for (int axis = 0; axis < HWI_AXES; axis++) centre[axis] = box->lo[axis] + (box->hi[axis] - box->lo[axis]) / 2;
+}
+
+static double rounding_at(const hw_lattice *lattice, int axis, double coordinate)
+{
+    return 0x1p-49 * hwi_greater(fabs(coordinate), fabs(lattice->origin[axis])) + 0x1p-100 * lattice->spacing[axis];
+}
+
+hwi_region hwi_region_inside(const hwi_workspace *work, const hwi_region *box)
+{
+    hwi_region inside;
+    for (int axis = 0; axis < HWI_AXES; axis++) {
+        const double lo = box->lo[axis], hi = box->hi[axis];
+        inside.lo[axis] = lo + rounding_at(work->lattice, axis, lo);
+        inside.hi[axis] = hi - rounding_at(work->lattice, axis, hi);
+        if (inside.lo[axis] >= inside.hi[axis]) inside.lo[axis] = inside.hi[axis] = lo + (hi - lo) / 2;
+    }
+    return inside;
+}
+
+int hwi_region_choose_axis(const hwi_workspace *work, const hwi_region *box, const double scores[HWI_AXES],
+                           unsigned axes)
+{
+    int best = -1;
+    double highest = 0, longest = INFINITY;
+    HWI_EACH_AXIS (axis, axes) {
+        const double cells = (box->hi[axis] - box->lo[axis]) / work->lattice->spacing[axis];
+        if (scores[axis] < highest || (scores[axis] == highest && cells <= longest)) continue;
+        best = axis;
+        highest = scores[axis];
+        longest = cells;
+    }
+    return best;
+}
+
+static hwi_node not_a_number = {.operation = HWI_NUMBER, .number = NAN};
+
+hwi_graph hwi_graph_allocate(hwi_workspace *work, int count)
+{
+    hwi_node *nodes = work->out_of_memory ? NULL : malloc(count * sizeof *nodes);
+    work->out_of_memory = !nodes;
+    return nodes ? (hwi_graph){nodes, count} : (hwi_graph){&not_a_number, 1};
+}
+
+void hwi_graph_release(hwi_graph *graph)
+{
+    if (graph->nodes != &not_a_number) free(graph->nodes);
+}
+
+hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box, const double *lengths)
+{
+    const hwi_region inside = hwi_region_inside(work, box);
+    double own[HWI_AXES];
+    for (int axis = 0; axis < HWI_AXES; axis++) own[axis] = box->hi[axis] - box->lo[axis];
+    hwi_graph pruned = hwi_graph_allocate(work, graph->count);
+    work->effort += BOUND_EFFORT * graph->count;
+    hwi_bounds_compute(work->out_of_memory ? &pruned : graph, &inside, lengths ? lengths : own, work->bounds);
+    if (!work->out_of_memory) hwi_graph_prune(graph, work->bounds, work->scratch, &pruned);
+    return pruned;
+}
+
+hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph)
+{
+    return hwi_graph_combine(work, &(hwi_graph){&(hwi_node){.operation = HWI_NUMBER, .number = 1}, 1}, HWI_DIVIDE,
+                             graph);
+}
+
+hwi_graph hwi_graph_combine(hwi_workspace *work, const hwi_graph *first, hwi_operation operation,
+                            const hwi_graph *second)
+{
+    const hwi_graph both = hwi_graph_allocate(work, first->count + second->count + 1);
+    if (work->out_of_memory) return both;
+    memcpy(both.nodes, first->nodes, first->count * sizeof *both.nodes);
+    for (int position = 0; position < second->count; position++) {
+        hwi_node *node = &both.nodes[first->count + position];
+        *node = second->nodes[position];
+        for (int which = 0; which < hwi_operand_count(node->operation); which++) node->operands[which] += first->count;
+    }
+    const int left = first->count - 1, right = both.count - 2;
+    both.nodes[right + 1] =
+        (hwi_node){operation, both.nodes[left].variables | both.nodes[right].variables, {left, right}, 0};
+    return both;
+}

@@ -1,0 +1,37 @@
+/* The secant method, kept inside a bracket that it must halve every third step. */
+#include "quadrature/survey.h"
+
+typedef struct {
+    double x, y;
+} sample;
+
+static sample take(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, double x)
+{
+    point[axis] = x;
+    return (sample){x, hwi_graph_at(work, function, point)};
+}
+
+bool hwi_find_zero(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, hwi_interval ends,
+                   double tolerance)
+{
+    enum { MOST_STEPS = 400 };
+    sample low = take(work, function, point, axis, ends.lo), high = take(work, function, point, axis, ends.hi);
+    if (!(low.y < 0 && high.y > 0) && !(low.y > 0 && high.y < 0)) return false;
+    sample older = low, newer = high;
+    double promised = ends.hi - ends.lo;
+    for (int step = 1; step <= MOST_STEPS; step++) {
+        double x = newer.x - (newer.x - older.x) * (newer.y / (newer.y - older.y));
+        const double width = high.x - low.x, middle = low.x + width / 2;
+        const bool slow = step % 3 == 0 && step > 3 && width > promised / 2;
+        if (step % 3 == 0) promised = width;
+        if (slow || !(x >= low.x && x <= high.x)) x = middle;
+        const double least = 0x1p-52 * fabs(x);
+        point[axis] = x;
+        if (width <= 2 * least || (step > 1 && fabs(x - newer.x) <= tolerance)) break;
+        older = newer;
+        newer = take(work, function, point, axis, hwi_lesser(hwi_greater(x, low.x + least), high.x - least));
+        if (newer.y == 0) break;
+        *((newer.y < 0) == (low.y < 0) ? &low : &high) = newer;
+    }
+    return true;
+}

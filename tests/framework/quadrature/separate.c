@@ -1,0 +1,73 @@
+/* An expression as a product of a factor in one variable and a factor without it. */
+#include "formula.h"
+
+static void assert_separates(const char *text, int variable, uint64_t *seed)
+{
+    const formula whole = formula_create("%s", text);
+    hw_expression *without, *alone;
+    assert_ok(hw_expression_separate(whole.expression, variable, &without, &alone));
+    if (!without || !alone) fail_msg("%s is not separated", text);
+    for (int other = 0; other < 4; other++)
+        assert_false(hw_expression_uses(other == variable ? without : alone, other));
+    for (int sample = 0; sample < 30; sample++) {
+        double point[4];
+        for (int axis = 0; axis < 4; axis++) point[axis] = random_unit(seed);
+        const double value = hw_expression_value(whole.expression, point);
+        assert_near(hw_expression_value(without, point) * hw_expression_value(alone, point), value,
+                    1e-13 * fabs(value));
+    }
+    hw_expression_destroy(without);
+    hw_expression_destroy(alone);
+    formula_destroy(whole);
+}
+
+static void random_products_and_choices_of_zero_are_separated(void **unused)
+{
+    (void)unused;
+    uint64_t seed = 1;
+    static const char *const wrappers[][2] = {{"(", ") * sin(3*t)"},
+                                              {"(x + y) * (", ")"},
+                                              {"(", ") / (1 + t)"},
+                                              {"(", ") / (2 - x*z)"},
+                                              {"-(", ")"},
+                                              {"t < 0.8 ? (", ") : 0"},
+                                              {"y > 0.9 ? 0 : (", ")"},
+                                              {"x > 0.1 && t > 0.2 ? (", ") : 0"},
+                                              {"z > 0.9 || t > 0.7 ? 0 : (", ")"},
+                                              {"(not (x < 0.1 || t < 0.1)) * (", ")"},
+                                              {"sqrt(t - 0.3 + (t < 0.3)) * (", ")"}};
+    for (int trial = 0; trial < 300; trial++) {
+        char text[512] = "2.5", inner[sizeof text];
+        const int depth = (int)random_between(&seed, 1, 6);
+        for (int level = 0; level < depth; level++) {
+            const char *const *wrapper = wrappers[random_between(&seed, 0, sizeof wrappers / sizeof *wrappers - 1)];
+            memcpy(inner, text, sizeof inner);
+            snprintf(text, sizeof text, "%s%.400s%s", wrapper[0], inner, wrapper[1]);
+        }
+        assert_separates(text, 3, &seed);
+    }
+    assert_separates("(x + t) * y / (1 + y^2)", 1, &seed);
+    assert_separates("x > 0.5 && t > 0.5 ? sqrt(x - 0.5) * log(t - 0.5) : 0", 3, &seed);
+}
+
+static void other_expressions_have_no_factors(void **unused)
+{
+    (void)unused;
+    static const char *const texts[] = {"x + t",         "sin(x*t)",       "x < t",
+                                        "t < 1 ? x : 1", "x < 1 || t < 1", "x < 1 && t < 1 ? 0 : 2"};
+    for (size_t which = 0; which < sizeof texts / sizeof *texts; which++) {
+        hw_expression *whole = parse(texts[which]), *without = whole, *alone = whole;
+        assert_ok(hw_expression_separate(whole, 3, &without, &alone));
+        assert_true(!without && !alone);
+        hw_expression_destroy(whole);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_products_and_choices_of_zero_are_separated),
+        cmocka_unit_test(other_expressions_have_no_factors),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}
