@@ -45,7 +45,7 @@ static const char plot_details[] =
     "  -o, --output PICTURE  .png, .svg, .pdf, or .gif for an animation (default: the file's name with .png)\n"
     "      --frame N         count from 0, or back from -1 (default: the last; in 1D, several)\n"
     "      --time T          the frame nearest to this time\n"
-    "      --slice AXIS[=V]  cut across x, y or z, at V or in the middle (default in 3D: z)\n"
+    "      --slice AXIS[=V]  cut across x, y or z, at V or in the middle (default in 3D: through the extreme)\n"
     "      --range LOW,HIGH  of the colour bar, or of a curve's values\n"
     "      --log             a logarithmic scale of values\n"
     "      --probes          the probes' histories alone\n"

@@ -98,6 +98,9 @@ hw_status run_file_integers(const run_file *file, const char *key, int64_t least
                             int64_t *values, int *count);
 hw_status run_file_numbers(const run_file *file, const char *key, int capacity, double *values, int *count);
 
+/** The length up to the first space or comma that is outside brackets. */
+size_t run_word_length(const char *word);
+
 /** Refuse a list with a comma between two digits. It is for lists where that is more likely one number than two. */
 hw_status run_file_refuse_tight_comma(const run_file *file, const char *key);
 

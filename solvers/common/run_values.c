@@ -90,8 +90,7 @@ hw_status run_file_integer(const run_file *file, const char *key, int64_t least,
     return run_file_error(file, key, "must be a whole number from %" PRId64 " to %" PRId64 ".", least, most);
 }
 
-/* Inside brackets, spaces and commas belong to the word. */
-static size_t word_length(const char *word)
+size_t run_word_length(const char *word)
 {
     size_t length = 0;
     for (int depth = 0; word[length] && (depth > 0 || !strchr(separators, word[length])); length++)
@@ -107,17 +106,17 @@ static bool is_operator(char letter)
 /* A sign that touches its number starts a value. */
 static bool is_signed(const char *word)
 {
-    return (*word == '+' || *word == '-') && word_length(word) > 1;
+    return (*word == '+' || *word == '-') && run_word_length(word) > 1;
 }
 
 /* An item goes on over a space that has an operator on either side. */
 static size_t item_length(const char *item)
 {
-    for (const char *end = item + word_length(item);;) {
+    for (const char *end = item + run_word_length(item);;) {
         const char *next = end + strspn(end, blanks);
         if (!*next || *next == ',' || !(is_operator(end[-1]) || (is_operator(*next) && !is_signed(next))))
             return end - item;
-        end = next + word_length(next);
+        end = next + run_word_length(next);
     }
 }
 
@@ -126,7 +125,7 @@ static hw_status check_spaces(const run_file *file, const char *key, const char 
 {
     for (const char *item = text; *(item += strspn(item, separators)); item += item_length(item)) {
         const char *end = item + item_length(item), *next = end + strspn(end, blanks);
-        if (item_length(item) > word_length(item) && is_signed(next))
+        if (item_length(item) > run_word_length(item) && is_signed(next))
             return run_file_error(file, key,
                                   "has spaces that may or may not part its values. Put commas between them, "
                                   "or write each in brackets.");
@@ -137,7 +136,7 @@ static hw_status check_spaces(const run_file *file, const char *key, const char 
 hw_status run_file_refuse_tight_comma(const run_file *file, const char *key)
 {
     for (const char *rest = run_file_find(file, key); rest && *(rest += strspn(rest, separators));) {
-        rest += word_length(rest);
+        rest += run_word_length(rest);
         if (*rest == ',' && isdigit((unsigned char)rest[-1]) && isdigit((unsigned char)rest[1]))
             return run_file_error(file, key,
                                   "may have a comma inside a number. Add a space after it for two values, or "

@@ -74,15 +74,20 @@ static hw_status weigh_by_reciprocals(hw_field *u, hw_field *reciprocals, double
     return HW_OK;
 }
 
+hw_status balance_content(const balance *self, hw_field *u, double sum, double *content)
+{
+    const coefficient *capacity = &self->matter->capacity;
+    *content = capacity->least * sum;
+    if (!capacity->field) return HW_OK;
+    return self->task->scheme == SCHEME_EXPLICIT ? weigh_by_reciprocals(u, capacity->field, content)
+                                                 : hw_field_dot(u, capacity->field, content);
+}
+
 hw_status balance_measure(balance *self, ledger *books, hw_field *u, double sum, double time)
 {
     const geometry *shape = &self->task->shape;
-    const coefficient *capacity = &self->matter->capacity;
-    double content = capacity->least * sum, volume = 1, *values = self->values;
-    if (capacity->field && self->task->scheme == SCHEME_EXPLICIT)
-        HW_TRY(weigh_by_reciprocals(u, capacity->field, &content));
-    else if (capacity->field)
-        HW_TRY(hw_field_dot(u, capacity->field, &content));
+    double content, volume = 1, *values = self->values;
+    HW_TRY(balance_content(self, u, sum, &content));
     if (time == 0) books->first_content = content;
 
     for (int axis = 0; axis < shape->dimensions; axis++) volume *= shape->spacing[axis];

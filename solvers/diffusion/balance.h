@@ -47,6 +47,9 @@ hw_status balance_create(const problem *task, const material *matter, balance *s
  */
 hw_status balance_measure(balance *self, ledger *books, hw_field *u, double sum, double time);
 
+/** The heat in u, over a cell's volume. Collective. */
+hw_status balance_content(const balance *self, hw_field *u, double sum, double *content);
+
 void balance_report(const balance *self, report *result);
 
 #endif

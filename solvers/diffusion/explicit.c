@@ -1,19 +1,21 @@
 #include "diffusion/explicit.h"
 
 #include "common/allocate.h"
+#include "diffusion/heating.h"
 #include "diffusion/tally.h"
 
 #include <float.h>
 #include <halowave/stencil.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How many steps ahead a source that depends on t alone is worked out. A power of two. */
 enum { SOURCE_STEPS = 4096 };
 
 typedef struct {
     explicit_scheme *scheme;
-    int face;
+    forcing *given;
     double factor; /* of the wall's value, in the ghost cell */
 } wall_rule;
 
@@ -27,41 +29,30 @@ struct explicit_scheme {
     ledger *books;
     hw_sum entries[ACCOUNTS];
     wall_rule rules[6];
+    heating heat;
     double source[SOURCE_STEPS];
 
-    /* The first wall value on this rank that was not finite. A wall rule has no way to fail by itself. */
-    const quantity *faulty;
-    place fault_place;
-    double fault_value;
+    /* The first failure of a wall on this rank. A wall rule has no way to fail by itself. */
+    hw_status fault;
+    char *fault_message;
 };
 
 static void wall_values(void *context, hw_index step, hw_box cells, double *values)
 {
     const wall_rule *rule = context;
     explicit_scheme *self = rule->scheme;
-    const geometry *shape = &self->task->shape;
-    const quantity *given = &self->task->walls[rule->face].value;
-    const double time = plan_time(self->plan, step);
-    for (hw_index z = cells.lo[2]; z < cells.hi[2]; z++)
-        for (hw_index y = cells.lo[1]; y < cells.hi[1]; y++)
-            for (hw_index x = cells.lo[0]; x < cells.hi[0]; x++) {
-                place where = geometry_centre(shape, (const hw_index[]){x, y, z}, time);
-                where.at[rule->face / 2] = geometry_wall(shape, rule->face);
-                const double value = quantity_at(given, where);
-                *values++ = rule->factor * value;
-                if (isfinite(value) || self->faulty) continue;
-                self->faulty = given;
-                self->fault_place = where;
-                self->fault_value = value;
-            }
+    const hw_view into = integrand_packed(values, cells);
+    if (!self->fault) self->fault = forcing_means(rule->given, plan_span(self->plan, step), cells, &into);
+    if (self->fault && !self->fault_message) self->fault_message = allocated(strdup(hw_error_message()));
+    for (hw_index i = hw_box_cells(cells) - 1; i >= 0; i--) values[i] = self->fault ? 0 : rule->factor * values[i];
 }
 
 /* Returns the rule's mirror. In a uniform material the ghost cell continues the straight line through the face. In a
  * varying one the face's conductance holds the wall's law, and the ghost cell just the wall's value. */
-static double derive_rule(const explicit_scheme *self, wall_rule *rule)
+static double derive_rule(const explicit_scheme *self, int face, wall_rule *rule)
 {
-    const int axis = rule->face / 2;
-    const wall *edge = &self->task->walls[rule->face];
+    const int axis = face / 2;
+    const wall *edge = &self->task->walls[face];
     const double spacing = self->task->shape.spacing[axis];
     if (!self->matter->faces[0]) {
         const wall_law law = wall_law_of(edge, self->matter->conductivity.least, spacing);
@@ -77,10 +68,14 @@ static hw_status set_wall(explicit_scheme *self, hw_field *u, int face)
 {
     const quantity *given = &self->task->walls[face].value;
     wall_rule *rule = &self->rules[face];
-    *rule = (wall_rule){self, face, 0};
-    hw_boundary boundary = {.size = sizeof boundary, .mirror = derive_rule(self, rule)};
-    if (quantity_varies(given) || given->uses[TIME]) {
-        const bool uniform = !given->uses[(face / 2 + 1) % 3] && !given->uses[(face / 2 + 2) % 3];
+    *rule = (wall_rule){self, NULL, 0};
+    hw_boundary boundary = {.size = sizeof boundary, .mirror = derive_rule(self, face, rule)};
+    const bool apportioned = self->matter->cuts && self->task->walls[face].kind == WALL_FLUX;
+    if (quantity_varies(given) || given->uses[TIME] || apportioned) {
+        const bool uniform = !apportioned && !given->uses[(face / 2 + 1) % 3] && !given->uses[(face / 2 + 2) % 3];
+        const hw_grid *grid = hw_field_grid(u);
+        HW_TRY(hw_error_agree(self->comm,
+                              forcing_create(self->task, self->matter, face, hw_grid_options(grid), &rule->given)));
         boundary.function = wall_values;
         boundary.context = rule;
         boundary.flags = (uniform ? HW_BOUNDARY_UNIFORM : 0) | (given->uses[TIME] ? 0 : HW_BOUNDARY_STEADY);
@@ -154,6 +149,7 @@ hw_status explicit_create(const problem *task, const material *matter, const tim
     self->counted.params =
         (diffusion_params){.source = self->source, .source_mask = task->source.uses[TIME] ? SOURCE_STEPS - 1 : 0};
     set_step_length(self, plan->step);
+    HW_TRY(hw_error_agree(self->comm, heating_create(task, matter, hw_field_grid(u), &self->heat)));
     for (int face = 0; face < 2 * task->shape.dimensions; face++)
         if (!problem_is_periodic(task, face / 2)) HW_TRY(set_wall(self, u, face));
     HW_TRY(hw_stencil_create(hw_field_grid(u), &self->stencil));
@@ -166,37 +162,24 @@ void explicit_destroy(explicit_scheme *self)
     if (!self) return;
     hw_stencil_destroy(self->stencil);
     tally_release(&self->counted);
+    heating_release(&self->heat);
+    for (int face = 0; face < 6; face++) forcing_destroy(self->rules[face].given);
+    free(self->fault_message);
     free(self);
 }
 
-static hw_status enter_source(explicit_scheme *self, double uniform)
-{
-    int rank;
-    double total;
-    MPI_Comm_rank(self->comm, &rank);
-    HW_TRY(balance_source_total(self->task, self->matter, uniform, &total));
-    if (rank == 0) hw_sum_add(&self->entries[ACCOUNT_SOURCE], &(double){self->counted.step * total}, 1);
-    return HW_OK;
-}
-
 /* Works the source out for the steps from `first` on, and cuts `steps` to as many as that covers. */
-static hw_status update_source(explicit_scheme *self, hw_index first, hw_index *steps)
+static hw_status update_source(explicit_scheme *self, hw_index first, time_span when, hw_index *steps)
 {
-    const quantity *given = &self->task->source;
-    const geometry *shape = &self->task->shape;
-    if (!given->uses[TIME]) return HW_OK;
-    if (self->matter->source.field) {
-        double range[2];
-        *steps = 1;
-        HW_TRY(quantity_sample(given, shape, plan_time(self->plan, first), self->matter->source.field, range));
-        return enter_source(self, 0);
-    }
+    if (!self->heat.source) return HW_OK;
     if (*steps > SOURCE_STEPS) *steps = SOURCE_STEPS;
-    for (hw_index step = first; step < first + *steps; step++) {
-        const place when = {.at[TIME] = plan_time(self->plan, step)};
-        const double value = self->source[step % SOURCE_STEPS] = quantity_at(given, when);
-        if (!isfinite(value)) return quantity_refuse(given, shape, when, value);
-        HW_TRY(enter_source(self, value));
+    for (hw_index done = 0; done < *steps; done++, when.number++) {
+        if (done > 0 && !heating_keeps_field(&self->heat, when)) {
+            *steps = done;
+            break;
+        }
+        HW_TRY(heating_set(&self->heat, when, self->entries));
+        self->source[(first + done) % SOURCE_STEPS] = self->heat.uniform;
     }
     return HW_OK;
 }
@@ -204,21 +187,18 @@ static hw_status update_source(explicit_scheme *self, hw_index first, hw_index *
 hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps)
 {
     for (const hw_index last = first + steps; first < last; first += steps) {
-        double length;
-        steps = plan_stretch(self->plan, first, &length);
-        if (steps > last - first) steps = last - first;
-        set_step_length(self, length);
-        HW_TRY(update_source(self, first, &steps));
+        const time_span when = plan_span(self->plan, first);
+        steps = when.count - when.number < last - first ? when.count - when.number : last - first;
+        set_step_length(self, when.length);
+        HW_TRY(update_source(self, first, when, &steps));
         HW_TRY(hw_stencil_run(self->stencil, first, steps));
     }
     tally_collect(&self->counted, self->entries);
     ledger_post(self->books, self->comm, self->entries);
-    const hw_status status =
-        self->faulty ? quantity_refuse(self->faulty, &self->task->shape, self->fault_place, self->fault_value) : HW_OK;
-    return hw_error_agree(self->comm, status);
+    return hw_error_agree(self->comm, self->fault ? hw_error_set(self->fault, "%s", self->fault_message) : HW_OK);
 }
 
 hw_index explicit_stride(const explicit_scheme *self)
 {
-    return self->task->source.uses[TIME] && self->matter->source.field ? 1 : hw_stencil_depth(self->stencil);
+    return self->heat.source && !forcing_is_product(self->heat.source) ? 1 : hw_stencil_depth(self->stencil);
 }

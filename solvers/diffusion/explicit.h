@@ -1,4 +1,4 @@
-/* Forward Euler, as one time-tiled stencil. Sources and walls take their values at the start of each step. */
+/* Forward Euler, as one time-tiled stencil. Sources and walls take their means over each step. */
 #ifndef SOLVERS_DIFFUSION_EXPLICIT_H
 #define SOLVERS_DIFFUSION_EXPLICIT_H
 

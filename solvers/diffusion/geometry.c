@@ -49,3 +49,15 @@ place_name geometry_name(const geometry *self, place where, bool with_time)
                                "xyzt"[axis], where.at[axis]);
     return name;
 }
+
+hw_lattice geometry_lattice(const geometry *self, int face)
+{
+    hw_lattice lattice = {.cells = {1, 1, 1, 1}};
+    for (int axis = 0; axis < self->dimensions; axis++) {
+        const bool on_wall = face != BODY && axis == face / 2;
+        lattice.origin[axis] = on_wall ? geometry_wall(self, face) : self->origin[axis];
+        lattice.spacing[axis] = on_wall ? 0 : self->spacing[axis];
+        lattice.cells[axis] = on_wall ? 1 : self->cells[axis];
+    }
+    return lattice;
+}

@@ -4,6 +4,8 @@
 
 #include "common/run_file.h"
 
+#include <halowave/quadrature.h>
+
 /** An axis that the grid lacks has one cell. */
 typedef struct {
     int dimensions;
@@ -27,6 +29,13 @@ typedef struct {
     char text[128];
 } place_name;
 place_name geometry_name(const geometry *self, place where, bool with_time);
+
+/** In place of an hw_face: the grid's cells themselves. */
+enum { BODY = -1 };
+
+/** The cells of the BODY, or their faces on a wall, at t = 0. On a wall, cells keep their indices along the other axes.
+ */
+hw_lattice geometry_lattice(const geometry *self, int face);
 
 static inline place geometry_centre(const geometry *self, const hw_index index[3], double time)
 {

@@ -1,9 +1,10 @@
-/* Each solve is a backward Euler step. Crank-Nicolson takes one to the middle of its step, under the mean of the loads
- * at the two ends, and carries on in a straight line. */
+/* Each solve is a backward Euler step, under the mean of the load over that step. Crank-Nicolson takes one to the
+ * middle of its step, and carries on in a straight line. */
 #include "diffusion/implicit.h"
 
 #include "common/allocate.h"
 #include "diffusion/load.h"
+#include "diffusion/pace.h"
 #include "diffusion/steady.h"
 
 #include <fenv.h>
@@ -11,8 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Crank-Nicolson barely damps short waves, so a rough start would ring for ever. Its first steps are therefore made of
- * several of backward Euler. Their number is fixed, which keeps the second order (Rannacher's start). */
+/* Crank-Nicolson barely damps short waves, so a rough start or a jump in an input would ring for ever. The first steps,
+ * a step with such a jump and those just after it are therefore made of several of backward Euler. Their number is
+ * fixed, which keeps the second order (Rannacher's method). */
 enum { DAMPED_STEPS = 2, DAMPED_PARTS = 4 };
 
 struct implicit_scheme {
@@ -22,6 +24,9 @@ struct implicit_scheme {
     ledger *books;
     linear_solver *solver;
     load given;
+    pace *inputs;       /* for Crank-Nicolson, if any changes with time */
+    hw_index looked_at; /* the steps before this one */
+    hw_index calm_from; /* the first step that those leave undamped */
 };
 
 static linear_system describe_system(const problem *task, const material *matter, hw_grid *grid)
@@ -45,7 +50,9 @@ hw_status implicit_create(const problem *task, const material *matter, const tim
                           ledger *books, implicit_scheme **result)
 {
     implicit_scheme *self = *result = allocate(1, sizeof *self);
-    *self = (implicit_scheme){.task = task, .plan = plan, .u = u, .books = books};
+    *self = (implicit_scheme){.task = task, .plan = plan, .u = u, .books = books, .calm_from = DAMPED_STEPS};
+    if (task->scheme == SCHEME_CRANK_NICOLSON) HW_TRY(pace_create(task, &self->inputs));
+    if (self->inputs) HW_TRY(pace_survey(self->inputs, 0, plan->end));
     const linear_system system = describe_system(task, matter, hw_field_grid(u));
     HW_TRY(linear_create(&system, &self->solver));
     return load_create(task, matter, linear_matrix(self->solver), &self->given);
@@ -55,6 +62,7 @@ void implicit_destroy(implicit_scheme *self)
 {
     if (!self) return;
     load_release(&self->given);
+    pace_destroy(self->inputs);
     linear_destroy(self->solver);
     free(self);
 }
@@ -127,12 +135,6 @@ static void end_span(const void *context, const span *cells, double *sums)
     for (int i = 0; i < cells->count; i++) u[i] = solved[i] + beyond * (solved[i] - u[i]);
 }
 
-static void begin_solve(const stepping *job)
-{
-    spans_each(job->u.owned, begin_span, job);
-    load_clear_walls(&job->scheme->given);
-}
-
 /* The walls' flows are entered as lasting `duration`. */
 static hw_status solve(const stepping *job, double duration)
 {
@@ -146,18 +148,39 @@ static hw_status solve(const stepping *job, double duration)
     return HW_OK;
 }
 
-static hw_status solve_part(stepping *job, double start, double end, double length, bool centred)
+/* The flows are those at the share `theta` of the way through the part. */
+static hw_status solve_part(stepping *job, time_span when, double theta)
 {
-    implicit_scheme *self = job->scheme;
-    const double weight = centred ? 0.5 : 1;
-    job->shift = 1 / (weight * length);
-    job->beyond = centred;
-    begin_solve(job);
-    if (centred) HW_TRY(load_add(&self->given, start, weight, weight * length));
-    HW_TRY(load_add(&self->given, end, weight, weight * length));
-    const hw_status status = solve(job, length);
+    job->shift = 1 / (theta * when.length);
+    job->beyond = 1 / theta - 1;
+    spans_each(job->u.owned, begin_span, job);
+    HW_TRY(load_add(&job->scheme->given, when));
+    const hw_status status = solve(job, when.length);
     if (status == HW_OK) return HW_OK;
-    return hw_error_set(status, "the step to t = %g did not converge: %s", end, hw_error_message());
+    return hw_error_set(status, "the step to t = %g did not converge: %s", time_span_start(when) + when.length,
+                        hw_error_message());
+}
+
+/* A resumed run looks at the steps just before its first, so it damps the same ones. */
+static hw_status look_for_jumps(implicit_scheme *self, hw_index step)
+{
+    if (self->looked_at < step - DAMPED_STEPS - 1) self->looked_at = step - DAMPED_STEPS - 1;
+    for (; self->inputs && self->looked_at <= step; self->looked_at++) {
+        const hw_index looked = self->looked_at;
+        bool sudden;
+        HW_TRY(pace_is_sudden(self->inputs, plan_time(self->plan, looked), plan_time(self->plan, looked + 1), &sudden));
+        if (sudden) self->calm_from = looked + 1 + DAMPED_STEPS;
+    }
+    return HW_OK;
+}
+
+/* Backward Euler leaves the cells that follow an input closely half a part behind it, and that lag would ring. The
+ * first step after it leans just far enough forward to catch up. */
+static double catching_up(const implicit_scheme *self, hw_index step)
+{
+    const double part = plan_span(self->plan, step - 1).length / DAMPED_PARTS,
+                 length = plan_span(self->plan, step).length;
+    return (part + length) / (part + 2 * length);
 }
 
 /* u changes only once the whole step has been solved. */
@@ -165,14 +188,16 @@ static hw_status take_step(stepping *job, hw_index step)
 {
     implicit_scheme *self = job->scheme;
     const bool centred = self->task->scheme == SCHEME_CRANK_NICOLSON;
-    const double start = plan_time(self->plan, step), end = plan_time(self->plan, step + 1);
-    const int parts = centred && step < DAMPED_STEPS ? DAMPED_PARTS : 1;
-    double length;
-    plan_stretch(self->plan, step, &length);
-    length /= parts;
+    HW_TRY(look_for_jumps(self, step));
+    const int parts = centred && step < self->calm_from ? DAMPED_PARTS : 1;
+    const double theta = !centred || parts > 1                     ? 1
+                         : self->inputs && step == self->calm_from ? catching_up(self, step)
+                                                                   : 0.5;
+    time_span when = plan_span(self->plan, step);
+    if (parts > 1) when = (time_span){time_span_start(when), when.length / parts, 0, parts};
     job->from = job->u;
-    for (int left = parts - 1; left >= 0; left--, job->from = self->given.solved.view) {
-        HW_TRY(solve_part(job, start, end - left * length, length, centred && parts == 1));
+    for (int part = 0; part < parts; part++, when.number++, job->from = self->given.solved.view) {
+        HW_TRY(solve_part(job, when, theta));
         if (job->pause->happened) return HW_OK;
     }
     spans_each(job->u.owned, end_span, job);

@@ -1,8 +1,12 @@
-/* A problem's material on a grid. Whatever is the same in every cell takes no field. */
+/* A problem's material on a grid, as means over its cells and faces. Whatever is the same in every cell takes no field.
+ */
 #ifndef SOLVERS_DIFFUSION_MATERIAL_H
 #define SOLVERS_DIFFUSION_MATERIAL_H
 
+#include "diffusion/cut_cells.h"
 #include "diffusion/problem.h"
+
+#include <halowave/field.h>
 
 typedef struct {
     hw_field *field; /**< NULL if uniform. */
@@ -12,23 +16,24 @@ typedef struct {
 } coefficient;
 
 typedef struct {
-    coefficient conductivity; /**< The field is there only until material_connect. */
+    coefficient conductivity; /**< Only a map has a field, and only until material_connect. */
     coefficient capacity;     /**< For the explicit scheme, material_connect turns the field into reciprocals. */
-    coefficient source;       /**< At t = 0. */
+    coefficient source;       /**< If it changes with time, the field is for the scheme to fill. */
 
     /** NULL if conductivity and capacity are both uniform. Otherwise, for each axis, the conductance of each cell's low
-     *  face, per volume: the harmonic mean of two conductivities over spacing^2. The high wall's is in the ghost cell.
+     *  face, per volume: that of conductivity.h over spacing^2. The high wall's is in the ghost cell.
      *  A wall's face joins its cell to the wall's value: see wall_conductance and material_flux_conductance. */
     hw_field *faces[3];
 
-    double limit; /**< The longest stable explicit step, by Gershgorin's bound. */
+    cut_cells *cuts; /**< NULL unless some cell of the grid is cut. */
+    double limit;    /**< The longest stable explicit step, by Gershgorin's bound. */
 } material;
 
-/** How many fields material_sample and material_connect leave at most. Local. */
+/** How many fields material_fill and material_connect leave at most. Local. */
 int material_fields(const problem *task);
 
-/** These two steps build a material from zeros. Collective. Between them the cells' conductivities can be read. */
-hw_status material_sample(const problem *task, hw_grid *grid, material *self);
+/** These two steps build a material from zeros. Collective. Between them a map of conductivities can be read. */
+hw_status material_fill(const problem *task, hw_grid *grid, material *self);
 hw_status material_connect(const problem *task, hw_grid *grid, material *self);
 void material_release(material *self);
 

@@ -1,25 +1,52 @@
 /* When each step and each frame falls. All of it is a pure function of the step's number, counted from 0.
  *
- * Time is cut into periods of one frame. Where whole steps do not fill a period or reach the end, the last step before
- * that frame is shorter. */
+ * Time is cut into periods of one frame, and those into *stretches* of equal steps. Where a given step does not fill a
+ * period or reach the end, the last step before that frame is shorter. An automatic step ends a stretch wherever an
+ * input jumps, and is shortened while one changes fast. */
 #ifndef SOLVERS_DIFFUSION_PLAN_H
 #define SOLVERS_DIFFUSION_PLAN_H
 
 #include "diffusion/problem.h"
 
+/** Times that differ by this share of themselves differ by rounding alone. */
+#define PLAN_ROUNDING 1e-13
+
 typedef struct {
-    double step;
-    double period, period_last; /**< The time between frames, and the length of a period's last step. */
-    hw_index period_steps;
-    double end, end_last; /**< Likewise for the whole run. */
+    hw_index first;
+    double start, length;
+} stretch;
+
+typedef struct {
+    double step;   /**< The given one, or the longest automatic one. */
+    double period; /**< The time between frames. */
+    double end;
     hw_index steps;
     hw_index frames; /**< With the initial state. */
     hw_index joint;  /**< The step that plan_join cut short, or -1, and the time at which it starts. */
     double joint_time;
+
+    stretch *stretches;
+    hw_index stretch_count, *frame_steps;
 } time_plan;
 
-/** Refuses an explicit step above `limit`, which may be infinite if the problem gives a step. Local. */
+/** One step: that of `number` among `count` of one length, the first of which starts at `origin`. */
+typedef struct {
+    double origin, length;
+    hw_index number, count;
+} time_span;
+
+static inline double time_span_start(time_span when)
+{
+    return when.origin + (double)when.number * when.length;
+}
+
+/** A unit of time, for what does not change with it. */
+#define ANY_TIME ((time_span){.length = 1, .count = 1})
+
+/** Refuses an explicit step above `limit`, which may be infinite if the problem gives a step. Local, like the rest.
+ *  Release the plan after a failure too. */
 hw_status plan_create(const problem *task, double limit, time_plan *plan);
+void plan_release(time_plan *plan);
 
 /** Find the `step` that starts at `time`, for a resumed run; false if that is past the end.
  *
@@ -29,11 +56,11 @@ bool plan_join(time_plan *plan, double time, hw_index *step);
 /** The time after `steps` steps. */
 double plan_time(const time_plan *plan, hw_index steps);
 
+/** A step before the end. Its stretch goes no further than the next frame. */
+time_span plan_span(const time_plan *plan, hw_index step);
+
 /** How many steps are done when a frame is written, and the time that labels it. */
 hw_index plan_frame_step(const time_plan *plan, hw_index frame);
 double plan_frame_time(const time_plan *plan, hw_index frame);
-
-/** How many steps, from number `first` up to the next frame at most, share one `length`. */
-hw_index plan_stretch(const time_plan *plan, hw_index first, double *length);
 
 #endif

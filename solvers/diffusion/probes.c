@@ -1,154 +1,232 @@
-/* Along each axis a point lies between the centre of its cell and the nearer face. The face's value comes from the
- * wall's law, or from equal fluxes on its two sides. So walls, corners and jumps in conductivity need no special case:
- * the 2 x 2 x 2 cells around the point are folded down one axis at a time. */
 #include "diffusion/probes.h"
 
 #include "common/allocate.h"
+#include "diffusion/forcing.h"
+#include "diffusion/probe_site.h"
 #include "diffusion/watch.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Bit `axis` of a corner's number is set for the neighbour along that axis, and clear for the point's own cell. */
-enum { CORNERS = 8, INNER = -1 };
-
+/* A reading is its own cell, plus weights times differences from that, so that a uniform field reads exactly. */
 typedef struct {
-    hw_index cell[2][3]; /* own, neighbour */
-    double reach[3];     /* 0 at the centre, 1 on the face */
-    int face[3];         /* an hw_face, or INNER */
-    int order[3];
-} site;
+    int first, count; /* among all the probes' cells; its own is the first */
+    int first_term, term_count;
+    double wall_weight, wall_sum; /* of the terms that are values of u, and the sum of all that do not change */
+    int fixed_face;               /* the fixed wall that it lies on, or INNER */
+} reading;
+
+/* A wall's value that changes with time. */
+typedef struct {
+    wall_term term;
+    hw_box cell;
+} changing_term;
 
 struct probes {
     const problem *task;
-    site *sites;
-    int corners; /* of each probe, which has that many of the cells and of their conductivities */
+    reading *readings;
     hw_index (*cells)[3];
-    double *conductivity;
+    double *weights, *plain_weights;
+    int cell_count, term_count;
+    changing_term *terms;
+    forcing *fluxes[6];
 };
 
-static void locate(const problem *task, const double point[3], int axis, site *self)
+/* A flux counts as the scheme applies it: by its mean over the cell's face and the step. */
+static hw_status add_wall_term(probes *self, reading *probe, const probe_site *site, wall_term term)
 {
-    const geometry *shape = &task->shape;
-    const hw_index cells = shape->cells[axis];
-    const bool at_end = point[axis] == geometry_wall(shape, 2 * axis + 1);
-    const double position =
-        at_end ? (double)cells : fmin((double)cells, (point[axis] - shape->origin[axis]) / shape->spacing[axis]);
-    const hw_index own = (hw_index)fmin(position, (double)(cells - 1));
-    const double offset = position - ((double)own + 0.5);
-    const hw_index other = offset < 0 ? own - 1 : own + 1;
-    const bool walled = (other < 0 || other == cells) && !problem_is_periodic(task, axis);
-    self->cell[0][axis] = own;
-    self->cell[1][axis] = walled ? own : (other + cells) % cells;
-    self->reach[axis] = 2 * fabs(offset);
-    self->face[axis] = walled ? 2 * axis + (offset >= 0) : INNER;
-}
-
-/* The nearest fixed wall is folded last, so that a point on it gets exactly the wall's value. */
-static double lateness(const problem *task, const site *self, int axis)
-{
-    return self->face[axis] != INNER && task->walls[self->face[axis]].kind == WALL_FIXED ? self->reach[axis] : -1;
-}
-
-static void place_site(const problem *task, const double point[3], site *self)
-{
-    for (int axis = 0; axis < task->shape.dimensions; axis++) {
-        locate(task, point, axis, self);
-        int slot = axis;
-        for (; slot > 0 && lateness(task, self, self->order[slot - 1]) > lateness(task, self, axis); slot--)
-            self->order[slot] = self->order[slot - 1];
-        self->order[slot] = axis;
+    const wall *edge = &self->task->walls[term.face];
+    forcing *flux = self->fluxes[term.face];
+    changing_term added = {term, {{0}, {0}}};
+    probe_site_cell(site, term.corner, added.cell.lo);
+    for (int axis = 0; axis < 3; axis++) added.cell.hi[axis] = added.cell.lo[axis] + 1;
+    double value = 1;
+    const hw_view one = integrand_packed(&value, added.cell);
+    if (!flux) probe->wall_weight += term.weight;
+    if (flux && forcing_is_product(flux)) HW_TRY(forcing_profile(flux, added.cell, &one));
+    added.term.weight *= value;
+    if (!edge->value.uses[TIME]) {
+        value = edge->value.value;
+        if (flux ? !forcing_is_uniform(flux) : quantity_varies(&edge->value))
+            value = flux ? 1 : quantity_at(&edge->value, term.where);
+        probe->wall_sum += added.term.weight * value;
+        return HW_OK;
     }
+    const bool same_all_along = flux ? forcing_is_product(flux) : !quantity_varies(&edge->value);
+    for (changing_term *known = self->terms + probe->first_term; known < self->terms + self->term_count; known++) {
+        if (!same_all_along || known->term.face != term.face) continue;
+        known->term.weight += added.term.weight;
+        return HW_OK;
+    }
+    self->terms[self->term_count++] = added;
+    probe->term_count++;
+    return HW_OK;
 }
 
-static void corner_index(const site *self, int corner, hw_index index[3])
+static int fixed_face_of(const problem *task, const probe_site *site)
 {
-    for (int axis = 0; axis < 3; axis++) index[axis] = self->cell[corner >> axis & 1][axis];
+    for (int axis = task->shape.dimensions - 1; axis >= 0; axis--)
+        if (site->face[axis] != INNER && task->walls[site->face[axis]].kind == WALL_FIXED &&
+            fabs(site->offset[axis]) == 0.5)
+            return site->face[axis];
+    return INNER;
 }
 
-cell_list probes_cells(const probes *self)
+static hw_status add_probe(probes *self, int number, const integrand *formula, const double conductivities[CORNERS])
 {
-    return (cell_list){(const hw_index(*)[3])self->cells, self->task->probe_count * self->corners};
+    const problem *task = self->task;
+    const probe_site site = probe_site_locate(task, task->probes[number].at);
+    const probe_weights weights = probe_site_weigh(&site, task, formula, conductivities);
+    double plain[CORNERS];
+    probe_site_weigh_plainly(&site, task->shape.dimensions, plain);
+    reading *probe = &self->readings[number];
+    *probe = (reading){self->cell_count, .first_term = self->term_count, .fixed_face = fixed_face_of(task, &site)};
+    for (int corner = 0; corner < CORNERS; corner++) {
+        if (corner > 0 && plain[corner] == 0 && weights.cells[corner] == 0) continue;
+        probe_site_cell(&site, corner, self->cells[self->cell_count]);
+        self->weights[self->cell_count] = weights.cells[corner];
+        self->plain_weights[self->cell_count++] = plain[corner];
+        probe->count++;
+    }
+    for (int which = 0; which < weights.wall_count && probe->fixed_face == INNER; which++)
+        HW_TRY(add_wall_term(self, probe, &site, weights.walls[which]));
+    return HW_OK;
 }
 
-static hw_status read_conductivity(probes *self, hw_field *field)
+static hw_status read_conductivities(const problem *task, const coefficient *conductivity, double (*values)[CORNERS])
 {
-    const cell_list cells = probes_cells(self);
-    const double *values;
-    watch *watched = watch_create(hw_field_grid(field), cells.at, cells.count);
-    const hw_status status = watch_read(watched, field, &values);
-    if (status == HW_OK) memcpy(self->conductivity, values, cells.count * sizeof *values);
-    watch_destroy(watched);
+    const int count = task->probe_count * CORNERS;
+    for (int cell = 0; cell < count; cell++) values[cell / CORNERS][cell % CORNERS] = conductivity->least;
+    if (!conductivity->field) return HW_OK;
+    hw_index(*cells)[3] = allocate(count, sizeof *cells);
+    for (int probe = 0; probe < task->probe_count; probe++) {
+        const probe_site site = probe_site_locate(task, task->probes[probe].at);
+        for (int corner = 0; corner < CORNERS; corner++)
+            probe_site_cell(&site, corner, cells[probe * CORNERS + corner]);
+    }
+    watch *corners = watch_create(hw_field_grid(conductivity->field), (const hw_index(*)[3])cells, count);
+    const double *read;
+    const hw_status status = watch_read(corners, conductivity->field, &read);
+    if (status == HW_OK) memcpy(values, read, count * sizeof *read);
+    watch_destroy(corners);
+    free(cells);
     return status;
 }
 
-hw_status probes_create(const problem *task, const coefficient *conductivity, probes **result)
+static hw_status add_probes(probes *self, const material *matter, const hw_options *options,
+                            double (*conductivities)[CORNERS])
 {
-    const int count = task->probe_count, corners = 1 << task->shape.dimensions;
+    const problem *task = self->task;
+    const quantity *given = &task->conductivity;
+    for (int face = 0; face < 2 * task->shape.dimensions; face++)
+        if (task->walls[face].kind == WALL_FLUX)
+            HW_TRY(forcing_create(task, matter, face, options, &self->fluxes[face]));
+    integrand formula = {0};
+    if (quantity_is_integrated(given)) HW_TRY(integrand_create(given, given->formula, &task->shape, options, &formula));
+    hw_status status = HW_OK;
+    for (int probe = 0; probe < task->probe_count && status == HW_OK; probe++)
+        status = add_probe(self, probe, formula.quadratures ? &formula : NULL, conductivities[probe]);
+    integrand_release(&formula);
+    return status;
+}
+
+hw_status probes_create(const problem *task, const hw_grid *grid, const material *matter, probes **result)
+{
+    const int count = task->probe_count;
     probes *self = *result = allocate(1, sizeof *self);
-    *self =
-        (probes){task, allocate(count, sizeof *self->sites), corners, allocate(count, corners * sizeof *self->cells),
-                 allocate(count, corners * sizeof *self->conductivity)};
-    for (int probe = 0; probe < count; probe++) {
-        place_site(task, task->probes[probe].at, &self->sites[probe]);
-        for (int corner = 0; corner < corners; corner++) {
-            corner_index(&self->sites[probe], corner, self->cells[probe * corners + corner]);
-            self->conductivity[probe * corners + corner] = conductivity->least;
-        }
-    }
-    return conductivity->field ? read_conductivity(self, conductivity->field) : HW_OK;
+    *self = (probes){.task = task,
+                     .readings = allocate(count, sizeof *self->readings),
+                     .cells = allocate(count, CORNERS * sizeof *self->cells),
+                     .weights = allocate(count, CORNERS * sizeof *self->weights),
+                     .plain_weights = allocate(count, CORNERS * sizeof *self->plain_weights),
+                     .terms = allocate(count, MOST_WALL_TERMS * sizeof *self->terms)};
+    if (count == 0) return HW_OK;
+    double(*conductivities)[CORNERS] = allocate(count, sizeof *conductivities);
+    hw_status status = read_conductivities(task, &matter->conductivity, conductivities);
+    if (status == HW_OK)
+        status = hw_error_agree(hw_grid_comm(grid), add_probes(self, matter, hw_grid_options(grid), conductivities));
+    free(conductivities);
+    return status;
 }
 
 void probes_destroy(probes *self)
 {
     if (!self) return;
-    free(self->sites);
-    free(self->conductivity);
+    for (int face = 0; face < 6; face++) forcing_destroy(self->fluxes[face]);
+    free(self->readings);
     free(self->cells);
+    free(self->weights);
+    free(self->plain_weights);
+    free(self->terms);
     free(self);
 }
 
-/* `folded` has a bit for each axis along which the corners already stand at the point. */
-static double face_value(const probes *self, int probe, const double *u, int corner, int axis, int folded, double time)
+cell_list probes_cells(const probes *self)
 {
-    const problem *task = self->task;
-    const site *spot = &self->sites[probe];
-    const double *conductivity = self->conductivity + (size_t)probe * self->corners;
-    const int face = spot->face[axis], other = corner | 1 << axis;
-    if (face == INNER) return u[corner] + (u[other] - u[corner]) / (1 + conductivity[corner] / conductivity[other]);
-
-    hw_index index[3];
-    corner_index(spot, corner, index);
-    place where = geometry_centre(&task->shape, index, time);
-    for (int along = 0; along < 3; along++)
-        if (folded >> along & 1) where.at[along] = task->probes[probe].at[along];
-    where.at[axis] = geometry_wall(&task->shape, face);
-    const wall_law law = wall_law_of(&task->walls[face], conductivity[corner], task->shape.spacing[axis]);
-    return law.keep * u[corner] + law.gain * quantity_at(&task->walls[face].value, where);
+    return (cell_list){(const hw_index(*)[3])self->cells, self->cell_count};
 }
 
-static double interpolate(const probes *self, int probe, const double *cells, double time)
+static double interpolate(const reading *probe, const double *weights, const double *cells)
 {
-    const int dimensions = self->task->shape.dimensions;
-    const site *spot = &self->sites[probe];
-    double u[CORNERS] = {0};
-    for (int corner = 0; corner < self->corners; corner++) u[corner] = 0.0 + cells[corner]; /* never -0 */
-    for (int turn = 0, folded = 0; turn < dimensions; folded |= 1 << spot->order[turn++]) {
-        const int axis = spot->order[turn];
-        const double reach = spot->reach[axis];
-        for (int corner = 0; corner < 1 << dimensions; corner++) {
-            if (corner & (folded | 1 << axis)) continue;
-            const double face = face_value(self, probe, u, corner, axis, folded, time);
-            u[corner] = reach == 1 ? face : u[corner] + reach * (face - u[corner]);
-        }
+    const double own = cells[probe->first];
+    double change = 0;
+    for (int cell = probe->first + 1; cell < probe->first + probe->count; cell++)
+        change += weights[cell] * (cells[cell] - own);
+    return change;
+}
+
+/* The field has not felt a jump that comes at the very end of the step. A value that fails here fails the step too. */
+static double wall_value(const probes *self, const changing_term *changing, const time_plan *plan, hw_index steps)
+{
+    forcing *flux = self->fluxes[changing->term.face];
+    place where = changing->term.where;
+    if (!flux) {
+        where.at[TIME] = plan_time(plan, steps) * (1 - 0x1p-48);
+        return quantity_at(&self->task->walls[changing->term.face].value, where);
     }
-    return u[0];
+    double value;
+    const hw_view one = integrand_packed(&value, changing->cell);
+    const time_span last = plan_span(plan, steps - 1);
+    const hw_status status =
+        forcing_is_product(flux) ? forcing_factor(flux, last, &value) : forcing_means(flux, last, changing->cell, &one);
+    return status == HW_OK ? value : NAN;
+}
+
+static double at_point(const probes *self, int number, const quantity *given, double time)
+{
+    const double *point = self->task->probes[number].at;
+    return quantity_varies(given) || given->uses[TIME]
+               ? quantity_at(given, (place){{point[0], point[1], point[2], time}})
+               : given->value;
+}
+
+/* Where an expression has no value at the very point, as sin(x)/x at 0, the cells give one. */
+static double initial_value(const probes *self, int number, const double *cells)
+{
+    const reading *probe = &self->readings[number];
+    const double value = self->task->initial.formula ? at_point(self, number, &self->task->initial, 0) : NAN;
+    return isfinite(value) ? value : cells[probe->first] + interpolate(probe, self->plain_weights, cells);
 }
 
 void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values)
 {
-    const double time = plan_time(plan, steps);
-    for (int probe = 0; probe < self->task->probe_count; probe++, cells += self->corners)
-        values[probe] = interpolate(self, probe, cells, time);
+    const problem *task = self->task;
+    const bool initial = steps == 0 && task->scheme != SCHEME_STEADY;
+    for (int number = 0; number < task->probe_count; number++) {
+        const reading *probe = &self->readings[number];
+        if (probe->fixed_face != INNER) {
+            values[number] = at_point(self, number, &task->walls[probe->fixed_face].value, plan_time(plan, steps));
+            continue;
+        }
+        if (initial) {
+            values[number] = initial_value(self, number, cells);
+            continue;
+        }
+        const double own = cells[probe->first];
+        double walls = probe->wall_sum;
+        for (int term = probe->first_term; term < probe->first_term + probe->term_count; term++)
+            walls += self->terms[term].term.weight * wall_value(self, &self->terms[term], plan, steps);
+        values[number] = own + (interpolate(probe, self->weights, cells) + (walls - probe->wall_weight * own));
+    }
 }

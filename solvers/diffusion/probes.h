@@ -8,7 +8,7 @@
 typedef struct probes probes;
 
 /** Collective. Call it before material_connect. The problem must outlive the probes. */
-hw_status probes_create(const problem *task, const coefficient *conductivity, probes **result);
+hw_status probes_create(const problem *task, const hw_grid *grid, const material *matter, probes **result);
 void probes_destroy(probes *self);
 
 /** The cells that the probes read, some of them perhaps twice. Local. */
@@ -18,7 +18,9 @@ typedef struct {
 } cell_list;
 cell_list probes_cells(const probes *self);
 
-/** Each probe's value once `steps` of the plan's steps are done, from the values then of probes_cells. Local. */
+/** Each probe's value once `steps` of the plan's steps are done, from the values then of probes_cells. Local.
+ *
+ *  A probe on a fixed wall has the wall's value. Any other starts with that of the initial state. */
 void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include "diffusion/geometry.h"
 
-#include <halowave/field.h>
-
 enum { QUANTITY_POSITIVE = 1, QUANTITY_STEADY = 2 /**< May not use t. */, QUANTITY_MAP = 4 /**< May be a dataset. */ };
 
 typedef struct {
@@ -30,18 +28,21 @@ static inline bool quantity_varies(const quantity *self)
     return self->uses[0] || self->uses[1] || self->uses[2];
 }
 
+/** Whether it is an expression that may differ from place to place. */
+static inline bool quantity_is_integrated(const quantity *self)
+{
+    return self->formula && quantity_varies(self);
+}
+
 /** Not for datasets. Threads may call it at the same time. */
 static inline double quantity_at(const quantity *self, place where)
 {
     return hw_expression_value(self->formula, where.at);
 }
 
+bool quantity_allows(const quantity *self, double value);
+
 /** The error for a value at `where` that is not finite, or not positive. */
 hw_status quantity_refuse(const quantity *self, const geometry *shape, place where, double value);
-
-/** Fill a field with the values at cell centres, flushing subnormals, and find their least and greatest.
- *
- *  Collective. Refuses the first cell whose value is not allowed. */
-hw_status quantity_sample(const quantity *self, const geometry *shape, double time, hw_field *field, double range[2]);
 
 #endif

@@ -1,5 +1,6 @@
 /* Joining a run to what an earlier attempt saved. */
 #include "common/allocate.h"
+#include "diffusion/fill.h"
 #include "diffusion/run.h"
 
 #include <stdlib.h>
@@ -70,11 +71,41 @@ static hw_status create_history(run *self, hw_index restored, hw_index frames, b
     return status;
 }
 
+/* The ledger leaves out a source that does not change, and counts stored heat from the first content. Both were taken
+ * from the values at the cells' centres, and what was stored and given so far stays what it was. */
+static hw_status rebase_balance(run *self, hw_field *sampled)
+{
+    const problem *task = &self->task;
+    ledger *books = &self->saved.books;
+    double range[2], was, is;
+    if (quantity_is_integrated(&task->capacity) || (self->matter.cuts && task->capacity.formula)) {
+        HW_TRY(fill_cells(&task->capacity, &task->shape, HW_MEAN_CENTRE, NULL, sampled, range));
+        HW_TRY(hw_field_dot(self->u, sampled, &was));
+        HW_TRY(run_summarise(self));
+        HW_TRY(balance_content(&self->heat, self->u, self->summary.sum, &is));
+        books->first_content += is - was;
+    }
+    if (!quantity_is_integrated(&task->source) || task->source.uses[TIME]) return HW_OK;
+    hw_summary source;
+    hw_sum entries[ACCOUNTS] = {0};
+    HW_TRY(fill_cells(&task->source, &task->shape, HW_MEAN_CENTRE, NULL, sampled, range));
+    HW_TRY(hw_field_summarise(sampled, &source));
+    const double excess = self->saved.time * (source.sum - self->heat.steady_source);
+    if (self->job->rank == 0) hw_sum_add(&entries[ACCOUNT_SOURCE], &excess, 1);
+    ledger_post(books, self->job->comm, entries);
+    return HW_OK;
+}
+
 /* For a restart point of 0.1.0 that has work left. u and the ledger are restored, and nothing has been measured. */
 static hw_status take_over_from_sampling(run *self)
 {
     self->saved.flags |= SAVED_INTEGRATED;
-    return HW_OK;
+    if (self->saved.time == 0) return HW_OK;
+    hw_field *sampled;
+    HW_TRY(hw_field_create(self->grid, "values at centres", HW_F64, 0, &sampled));
+    const hw_status status = rebase_balance(self, sampled);
+    hw_field_destroy(sampled);
+    return status;
 }
 
 hw_status run_resume(run *self)

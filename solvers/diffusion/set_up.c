@@ -1,5 +1,6 @@
 /* Making and releasing all that a diffusion run holds. */
 #include "common/allocate.h"
+#include "diffusion/fill.h"
 #include "diffusion/identity.h"
 #include "diffusion/run.h"
 
@@ -78,7 +79,7 @@ static hw_status create_scheme(run *self)
     return HW_OK;
 }
 
-/* The order keeps the peak of memory low: the cells' conductivities are gone before u comes, and u has its final
+/* The order keeps the peak of memory low: a map of conductivities is gone before u comes, and u has its final
  * ghost cells before it is filled. */
 hw_status run_set_up(run *self)
 {
@@ -87,8 +88,8 @@ hw_status run_set_up(run *self)
     HW_TRY(hw_stop_create(self->job->comm, &task->stopping, &self->stop));
     self->breaks = (pauses){.stop = self->stop, .comm = self->job->comm};
     HW_TRY(create_grid(self));
-    HW_TRY(material_sample(task, self->grid, &self->matter));
-    HW_TRY(probes_create(task, &self->matter.conductivity, &self->probes));
+    HW_TRY(material_fill(task, self->grid, &self->matter));
+    HW_TRY(probes_create(task, self->grid, &self->matter, &self->probes));
     const cell_list cells = probes_cells(self->probes);
     self->watched = watch_create(self->grid, cells.at, cells.count);
     HW_TRY(material_connect(task, self->grid, &self->matter));
@@ -96,8 +97,7 @@ hw_status run_set_up(run *self)
     HW_TRY(hw_field_create(self->grid, "u", HW_F64, 0, &self->u));
     HW_TRY(create_scheme(self));
     HW_TRY(balance_create(task, &self->matter, &self->heat));
-    double range[2];
-    HW_TRY(quantity_sample(&task->initial, &task->shape, 0, self->u, range));
+    HW_TRY(fill_initial_state(task, &self->matter, self->u));
     HW_TRY(claim_output(self));
     HW_TRY(add_contents(self));
     return run_resume(self);
@@ -111,6 +111,7 @@ void run_release(run *self)
     implicit_destroy(self->implicit);
     free(self->series);
     free(self->samples);
+    plan_release(&self->plan);
     hw_field_destroy(self->u);
     watch_destroy(self->watched);
     probes_destroy(self->probes);

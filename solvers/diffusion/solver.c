@@ -22,10 +22,11 @@ static const run_key keys[] = {
     {"time.scheme", "explicit", "explicit, backward-euler, crank-nicolson or steady", KEY_PLAIN},
     {"time.end", NULL, "the time to stop at; give this or steps", KEY_ALTERNATIVE},
     {"time.steps", NULL, "how many steps to take", KEY_ALTERNATIVE},
-    {"time.step", "auto", "the length of a step; auto is a stable one, for the explicit scheme only", KEY_PLAIN},
+    {"time.step", "auto", "the length of a step; auto, for the explicit scheme, is stable and follows the inputs",
+     KEY_PLAIN},
     {"time.tolerance", "1e-8", "relative residual of implicit and steady solves", KEY_PLAIN},
     {"output.every", NULL, "time between frames (default: the first and the last state)", KEY_PLAIN},
-    {"probes.*", NULL, "a point x [y [z]], walls included, whose value each frame records", KEY_PLAIN},
+    {"probes.*", NULL, "a point x [y [z]], walls included, whose value is followed at every step", KEY_PLAIN},
     STOPPING_KEYS,
     {0},
 };
@@ -35,7 +36,10 @@ static hw_status check_plan(const problem *self)
 {
     if (quantity_varies(&self->conductivity) || quantity_varies(&self->capacity)) return HW_OK;
     time_plan plan;
-    return plan_create(self, material_uniform_limit(self, self->conductivity.value, self->capacity.value), &plan);
+    const hw_status status =
+        plan_create(self, material_uniform_limit(self, self->conductivity.value, self->capacity.value), &plan);
+    plan_release(&plan);
+    return status;
 }
 
 static hw_status check(const run_file *file)

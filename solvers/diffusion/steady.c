@@ -7,17 +7,12 @@
 /* Inputs that balance as integrals may miss by this share of their size once they are integrated over cells. */
 static const double integration_slack = 1e-4;
 
-static bool is_integrated(const quantity *input)
-{
-    return quantity_varies(input) && !input->dataset;
-}
-
 /* The net inflow that a sealed body may have, over the gross. */
 static double allowed_imbalance(const problem *task)
 {
-    bool integrated = is_integrated(&task->source);
+    bool integrated = quantity_is_integrated(&task->source);
     for (int face = 0; face < 2 * task->shape.dimensions; face++)
-        integrated |= task->walls[face].kind == WALL_FLUX && is_integrated(&task->walls[face].value);
+        integrated |= task->walls[face].kind == WALL_FLUX && quantity_is_integrated(&task->walls[face].value);
     return fmax(task->tolerance / 2, integrated ? integration_slack : 4 * DBL_EPSILON);
 }
 
@@ -102,8 +97,7 @@ hw_status steady_solve(linear_solver *solver, load *given, const vector *u, ledg
 {
     const bool sealed = linear_is_sealed(solver);
     view_copy(&given->heat.view, NULL);
-    load_clear_walls(given);
-    HW_TRY(load_add(given, 0, 1, 1));
+    HW_TRY(load_add(given, ANY_TIME));
     if (sealed) HW_TRY(cancel_net_inflow(given));
 
     const int earlier = (int)books->iterations; /* if any, u is what a paused solve reached */

@@ -28,15 +28,16 @@ static hw_status read_kind(const run_file *file, const char *key, wall *self, co
 
 static hw_status read_film(const run_file *file, const char *key, wall *self, const char **rest)
 {
-    const size_t length = strcspn(*rest, separators);
+    const size_t length = run_word_length(*rest);
     const char *after = *rest + length;
     if (*after == ',' && isdigit((unsigned char)after[1]) && strpbrk(after, " \t"))
         return run_file_error(file, key, "has a comma inside a number. Write numbers like 1000 and 7.5.");
     char *word = allocated(strndup(*rest, length));
     *rest += length + strspn(*rest + length, separators);
-    const bool valid = **rest && run_file_constant(file, key, word, &self->film) == HW_OK && self->film >= 0;
+    const hw_status status = **rest ? run_file_constant(file, key, word, &self->film) : HW_OK;
     free(word);
-    if (valid) return HW_OK;
+    if (status != HW_OK) return hw_error_set(status, "%s The film coefficient comes first.", hw_error_message());
+    if (**rest && self->film >= 0) return HW_OK;
     return run_file_error(
         file, key,
         "needs a film coefficient, which is a number of at least 0, and then the ambient value, as in "

@@ -1,8 +1,9 @@
 """Outputs and checkpoints of format version 1 open in every later release.
 
 For each run file NAME.ini in version-1/, saved.tar.gz holds NAME.h5 as release 0.1.0 wrote it. Where the solver can
-stop, it also holds NAME.h5.part and NAME.h5.checkpoint from a run with a short restart.wall_time. Never write these
-again: if a test here fails, the program has to change.
+stop, it also holds NAME.h5.part and NAME.h5.checkpoint from a run with a short restart.wall_time. sampled.tar.gz holds
+a run file whose capacity and source jump inside cells, and its output. Never write these again: if a test here fails,
+the program has to change.
 """
 
 import json
@@ -18,14 +19,17 @@ from PIL import Image
 KEPT = Path(__file__).parent / "version-1"
 CASES = sorted(path.stem for path in KEPT.glob("*.ini"))
 RESUMABLE = ["explicit", "implicit", "steady", "mandelbrot", "plain", "stratified", "vegas"]
+# 0.1.0 sampled the inputs of these, so their results move by its error: up to this share of each dataset's largest value.
+SAMPLING_ERRORS = {"explicit": 0.12, "steady": 0.015}
 
 
 @pytest.fixture(autouse=True)
 def unpack(halowave):
     shutil.copytree(KEPT, halowave.folder, dirs_exist_ok=True)
-    with tarfile.open(KEPT / "saved.tar.gz") as archive:
-        for member in archive:
-            (halowave.folder / member.name).write_bytes(archive.extractfile(member).read())
+    for path in KEPT.glob("*.tar.gz"):
+        with tarfile.open(path) as archive:
+            for member in archive:
+                (halowave.folder / member.name).write_bytes(archive.extractfile(member).read())
 
 
 def solver_of(name):
@@ -44,12 +48,13 @@ def datasets(path):
     return found
 
 
-def assert_holds(path, expected):
+def assert_holds(case, path, expected):
     """A later release may add datasets, and another maths library may round differently."""
-    found = datasets(path)
+    found, moved = datasets(path), SAMPLING_ERRORS.get(case, 0)
     for name, values in expected.items():
         assert (found[name].shape, found[name].dtype) == (values.shape, values.dtype), name
-        np.testing.assert_allclose(found[name], values, rtol=1e-9, atol=1e-9, err_msg=name)
+        allowed = moved * np.abs(values).max() if moved and name not in ("time", "x", "y") else 0
+        np.testing.assert_allclose(found[name], values, rtol=1e-9, atol=1e-9 + allowed, err_msg=name)
 
 
 def test_every_solver_has_a_kept_output(halowave):
@@ -77,7 +82,7 @@ def test_info_plot_and_diff_open_all_of_an_output(halowave, name):
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_run_file_still_gives_its_output(halowave, name):
-    assert_holds(halowave.run(halowave.folder / f"{name}.ini").path, datasets(halowave.folder / f"{name}.h5"))
+    assert_holds(name, halowave.run(halowave.folder / f"{name}.ini").path, datasets(halowave.folder / f"{name}.h5"))
 
 
 @pytest.mark.parametrize("name", RESUMABLE)
@@ -91,7 +96,37 @@ def test_a_checkpoint_resumes_to_the_unbroken_result(halowave, name):
             file["iterations"][0, 0] = expected["iterations"][0, 0] = 77
     result = json.loads(halowave("run", f"{name}.ini", "--resume", "--json", "-n", 2).stdout)["result"]
     assert all(result.get(start, 1) > 0 for start in ("first_step", "first_sample")) or name == "steady"
-    assert_holds(path, expected)
+    assert_holds(name, path, expected)
+
+
+def test_results_that_moved_are_nearer_the_truth(halowave):
+    run, kept = halowave.run(halowave.folder / "steady.ini"), datasets(halowave.folder / "steady.h5")
+    exact = 10 / 81 * np.log(1 + 9 * kept["x"]) - kept["x"] / 9
+    assert abs(run["u"] - exact).max() < abs(kept["u"] - exact).max()
+    run = halowave.run(halowave.folder / "explicit.ini")
+    assert run["balance/source"] == pytest.approx((1 - np.cos(40 * run["time"])) / 4, rel=1e-5)
+
+
+def test_a_checkpoint_keeps_its_frames_and_goes_on_with_true_totals(halowave):
+    path = halowave.folder / "explicit.h5"
+    path.unlink()
+    kept = datasets(f"{path}.part")
+    frames = np.isfinite(kept["time"]).sum()
+    halowave("run", "explicit.ini", "--resume")
+    found = datasets(path)
+    for name in ("u", "time", "probes/middle", "balance/source"):
+        assert np.array_equal(found[name][:frames], kept[name][:frames]), name
+    assert np.diff(found["balance/source"])[-1] == pytest.approx((np.cos(8) - np.cos(12)) / 4, rel=1e-5)
+
+
+def test_the_heat_balance_goes_on_from_sampled_totals_and_still_closes(halowave):
+    path = halowave.folder / "sampled.h5"
+    kept = datasets(path)
+    result, notices = resume(halowave, "sampled", "time.end=0.4", "-n", 2)
+    assert len(notices) == 1
+    assert np.array_equal(datasets(path)["u"][:5], kept["u"])
+    assert result["balance"]["source"] == pytest.approx(kept["balance/source"][-1] + 0.2 * 3.7, rel=1e-12)
+    assert abs(result["balance"]["error"]) < 1e-12
 
 
 def test_a_finished_output_can_be_extended_and_started_from(halowave):

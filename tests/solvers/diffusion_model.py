@@ -7,12 +7,13 @@ import numpy as np
 
 STEPS = 23
 FACES = ["xmin", "xmax", "ymin", "ymax", "zmin", "zmax"]
-NAMES = {"sin": np.sin, "cos": np.cos}
 
 
 @dataclass
 class Problem:
-    """Arrays are indexed [x, y, z]. A quantity is an expression that Python and halowave both read, or an array."""
+    """Arrays are indexed [x, y, z]. A quantity is an expression that Python and halowave both read, or an array.
+
+    Expressions are linear in each variable, so a mean over a cell and a step is the value in the middle of both."""
 
     cells: list
     size: list
@@ -26,7 +27,7 @@ class Problem:
         if face is not None:
             axes[face // 2] = np.array([self.size[face // 2] * (face % 2)])
         mesh = np.meshgrid(*axes, indexing="ij")
-        return eval(quantity, {**NAMES, **dict(zip("xyz", mesh, strict=False)), "t": t}) + np.zeros_like(mesh[0])
+        return eval(quantity, {**dict(zip("xyz", mesh, strict=False)), "t": t}) + np.zeros_like(mesh[0])
 
     def inflow(self, u, k, face, t):
         """Heat per area that enters through a face of the grid."""
@@ -64,11 +65,11 @@ class Problem:
             flows[FACES[face]] = 0 if kind == "periodic" else self.inflow(u, k, face, t).sum() * area
         return flows
 
-    def states(self, step):
-        """Forward Euler's u at each step, the first included."""
-        states = [self.field("initial.u")]
-        for t in step * np.arange(STEPS):
-            states.append(states[-1] + step * self.heating(states[-1], t) / self.field("material.capacity"))
+    def states(self, times):
+        """Forward Euler's u at each of the times."""
+        states, capacity = [self.field("initial.u")], self.field("material.capacity")
+        for start, step in zip(times, np.diff(times), strict=False):
+            states.append(states[-1] + step * self.heating(states[-1], start + step / 2) / capacity)
         return states
 
     def run_file(self, halowave):
@@ -92,10 +93,10 @@ def random_problem(seed, cells=None, varying=None):
     cells = cells or [pick(1, 2, 3, 7, 11, 19) for _ in range(1 + seed % 3)]
     varying = pick(False, True) if varying is None else varying
     size = pick([n / 8 for n in cells], random.uniform(0.5, 2, len(cells)).round(2).tolist())
-    space = " + ".join(f"{axis + 2}*{name}" for axis, name in enumerate("xyz"[: len(cells)]))
-    values = ["1.5", "sin(90*t)", f"cos({space})", f"sin({space} - 70*t)"]
+    space = "*".join(f"({name} - 0.{axis + 3})" for axis, name in enumerate("xyz"[: len(cells)]))
+    values = ["1.5", "1 - 9*t", space, f"{space}*(1 + 5*t)", f"{space} - 7*t"]
     rough = random.uniform(0.2, 5, (4, *cells))
-    materials = pick((rough[0], "2"), ("0.7", rough[1]), (f"2 + sin({space})", rough[1])) if varying else ("0.7", "2")
+    materials = pick((rough[0], "2"), ("0.7", rough[1]), (rough[0], f"9 + {space}")) if varying else ("0.7", "2")
     quantities = dict(zip(("material.conductivity", "material.capacity"), materials, strict=True))
     quantities |= {"initial.u": rough[2], "material.source": pick("0", "0", rough[3], *values)}
     walls = []

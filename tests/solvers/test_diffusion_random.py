@@ -11,15 +11,16 @@ from diffusion_model import random_problem
 def test_matches_numpy(halowave, seed):
     problem = random_problem(seed)
     run = halowave.run(problem.run_file(halowave), "-t", 1)
-    step, u = run.result["step"], run["u"][-1]
-    *states, expected = problem.states(step)
+    times, u = run["history/time"], run["u"][-1]
+    *states, expected = problem.states(times)
     np.testing.assert_allclose(u.T, expected, rtol=0, atol=1e-12 * np.abs(expected).max())
     assert [run.result[name] for name in ("min", "max", "mean")] == [u.min(), u.max(), pytest.approx(u.mean())]
 
-    balance, flows = run.result["balance"], [problem.flows(state, step * n) for n, state in enumerate(states)]
+    balance, steps = run.result["balance"], np.diff(times)
+    flows = [problem.flows(state, t) for state, t in zip(states, times[:-1] + steps / 2, strict=True)]
     rounding = 1e-13 * np.prod(problem.size) * np.abs(expected * problem.field("material.capacity")).max()
     for name in flows[0]:
-        assert balance[name] == pytest.approx(step * sum(flow[name] for flow in flows), rel=1e-11, abs=rounding), name
+        assert balance[name] == pytest.approx(steps @ [flow[name] for flow in flows], rel=1e-11, abs=rounding), name
     assert abs(balance["stored"] - sum(balance[name] for name in flows[0])) < rounding
     assert abs(balance["error"]) < rounding
     assert all(run[f"balance/{name}"].tolist() == [0, value] for name, value in balance.items())

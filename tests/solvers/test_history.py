@@ -56,7 +56,7 @@ solver = diffusion
 [grid]
 cells = 11
 [boundary]
-xmin = flux mod(t, 61/1024) < 5/1024 ? 2 + sin(3*t) : 0
+xmin = flux mod(t, 61/1024) < 5/1024 ? 2 + sin(floor(t*1024/61)/5) : 0
 xmax = fixed 0
 [time]
 step = 2^-10
@@ -301,7 +301,7 @@ def test_the_summary_states_the_grid_and_the_extremes(halowave):
 
 def test_a_pulsed_die_shows_every_pulse_and_its_peak(halowave):
     run = halowave.run(Path(__file__).parent / "inputs" / "pulsed-die.ini")
-    assert run.result["extremes"]["junction"] == [pytest.approx(45, abs=0.5), pytest.approx(94.21, abs=0.3)]
+    assert run.result["extremes"]["junction"] == [45, pytest.approx(94.21, abs=0.3)]
     junction = run["history/junction"]
     assert junction.max() == run.result["extremes"]["junction"][1]
     assert run["history/time"][peaks(junction)] == pytest.approx(0.002 + 0.01 * np.arange(10), abs=2e-6)

@@ -120,11 +120,19 @@ def test_order_in_time_with_moving_walls_and_source(halowave, scheme, order):
     words += [f"boundary.all=fixed {u}", "boundary.xmax=flux sin(3*t + 1)"]
     words += [f"boundary.ymax=convection 4 {u} + sin(3*t + 1)/2", f"time.scheme={scheme}"]
     errors = []
-    for steps in (20, 40, 80):
+    for steps in (40, 80, 160):
         run = halowave.run(BASE, *words, f"time.step=1/{steps}")
         errors.append(np.abs(run["u"][-1] - (1 + run["x"] + 2 * run["y"][:, None]) * np.sin(4)).max())
     print("errors", errors, "orders", -np.diff(np.log2(errors)))
     np.testing.assert_allclose(-np.diff(np.log2(errors)), order, atol=0.1)
+
+
+def test_crank_nicolson_keeps_its_order_beside_a_moving_wall_on_a_fine_grid(halowave):
+    words = ["grid.cells=2000", "initial.u=(1 + x)*sin(1)", "material.source=3*(1 + x)*cos(3*t + 1)", "time.end=1"]
+    words += ["boundary.all=fixed (1 + x)*sin(3*t + 1)", "time.scheme=crank-nicolson", "time.tolerance=1e-12"]
+    runs = [halowave.run(BASE, *words, f"time.step=1/{steps}") for steps in (20, 40, 80)]
+    errors = [np.abs(run["u"][-1] - (1 + run["x"]) * np.sin(4)).max() for run in runs]
+    np.testing.assert_allclose(-np.diff(np.log2(errors)), 2, atol=0.1)
 
 
 def test_crank_nicolson_neither_rings_nor_loses_its_order_on_a_jump(halowave):

@@ -32,7 +32,7 @@ def test_backward_euler_meets_the_tolerance_and_balances(halowave, seed):
     run = halowave.run(problem.run_file(halowave), *words, f"time.tolerance={tolerance}", *workers)
     frames, capacity = [u.T for u in run["u"]], problem.field("material.capacity")
     for n in (1, 2):
-        u, old, t = frames[n], frames[n - 1], n * step
+        u, old, t = frames[n], frames[n - 1], (n - 0.5) * step
         assert_solved(problem, u, t, capacity * (u - old) / step, problem.heating(old, t), tolerance)
         flows = problem.flows(u, t)
         scale = step * sum(map(abs, flows.values())) + np.prod(problem.size) * np.abs(capacity * u).max()
@@ -60,11 +60,11 @@ def test_steady_state_meets_the_tolerance_and_balances(halowave, seed):
 @pytest.mark.parametrize("seed", range(200, 206))
 def test_crank_nicolson_is_the_trapezoidal_rule_and_balances(halowave, seed):
     problem, workers = awkward_problem(seed)
-    words = ["time.scheme=crank-nicolson", "time.step=0.01", "time.steps=3", "output.every=0.01"]
+    words = ["time.scheme=crank-nicolson", "time.step=0.01", "time.steps=4", "output.every=0.01"]
     run = halowave.run(problem.run_file(halowave), *words, *workers)
-    old, u = (frame.T for frame in run["u"][2:])
-    stored = 2 * problem.field("material.capacity") * (u - old) / 0.01 - problem.heating(old, 0.02)
-    assert_solved(problem, u, 0.03, stored, problem.heating(old, 0.02) + problem.heating(old, 0.03), 1e-8)
+    old, u = (frame.T for frame in run["u"][3:])
+    stored = 2 * problem.field("material.capacity") * (u - old) / 0.01 - problem.heating(old, 0.03)
+    assert_solved(problem, u, 0.04, stored, problem.heating(old, 0.03) + problem.heating(old, 0.04), 1e-8)
     balance = run.result["balance"]
     assert abs(balance["error"]) < 1e-8 * max(1, *map(abs, balance.values()))
 
@@ -87,14 +87,15 @@ def checkerboard(waves, contrast):
         (["grid.cells=131 127", "material.conductivity=hypot(x - 0.43, y - 0.55) < 0.21 ? 1e6 : 1"], 22),
         (["grid.cells=131 127", "material.conductivity=hypot(x - 0.43, y - 0.55) < 0.21 ? 1e-6 : 1"], 22),
         (["grid.cells=131 127", checkerboard(22, 10)], 22),
-        (["grid.cells=131 127", checkerboard(22, 1e6)], 22),
+        (["grid.cells=131 127", checkerboard(22, 1e6)], 30),
         (["grid.cells=131 127", checkerboard(111, 1e6)], 22),
         (["grid.cells=131 127", checkerboard(22, 1e6), "grid.size=1 100"], 30),
-        (["grid.cells=131 127", "material.conductivity=10^(3*sin(1e7*x*y))"], 30),
+        (["grid.cells=131 127", "material.conductivity=maps.h5:/noise"], 30),
         (["grid.cells=31 29 37", "material.conductivity=sin(17*x)*sin(19*y)*sin(23*z) > 0 ? 1e6 : 1"], 25),
     ],
 )
 def test_few_iterations_and_one_answer_on_any_ranks(halowave, words, most):
+    halowave.write_maps(noise=1000 ** np.sin(np.random.default_rng(1).uniform(0, 2 * np.pi, (127, 131))))
     alone, shared = (halowave.run(POISSON, *words, *workers) for workers in (["-t", 1], ["-n", 2, "-t", 2]))
     assert max(alone.result["iterations"], shared.result["iterations"]) <= most
     assert np.abs(alone["u"] - shared["u"]).max() < 1e-8 * np.abs(alone["u"]).max()

@@ -176,9 +176,10 @@ def test_a_steady_solve_takes_checkpoints_and_still_converges(halowave):
     assert "did not converge" in sitting(halowave, *words, timer, "time.tolerance=1e-30", status=1)
     assert names(halowave) == ["out.h5.checkpoint", "out.h5.part"]
     unbroken = halowave.run(PLATE, *words).result
+    largest = max(map(abs, unbroken["balance"].values()))
     for result in (sitting(halowave, *words, "-n", 2), halowave.run(PLATE, *words, timer).result):
         assert result["probes"] == pytest.approx(unbroken["probes"], rel=1e-8)
-        assert result["balance"] == pytest.approx(unbroken["balance"], rel=1e-6, abs=1e-6)
+        assert result["balance"] == pytest.approx(unbroken["balance"], abs=2e-6 * largest)
 
 
 def test_timer_checkpoint_survives_a_kill(halowave, running):
@@ -293,12 +294,13 @@ def test_damaged_checkpoint_is_detected_and_frames_still_serve(halowave, damage)
 
 
 def test_a_frame_that_never_reached_the_disk_is_computed_again(halowave):
-    steps = sitting(halowave)["steps"]
+    sitting(halowave)
     output, part = halowave.folder / "out.h5", halowave.folder / "out.h5.part"
     expected = contents(output)
     output.rename(part)
     flip_a_bit(part, "u", 3 * 37 * 23 * 8 + 100)
-    assert sitting(halowave)["first_step"] == steps // 2
+    steps = np.searchsorted(np.frombuffer(expected["history/time"]), 0.01 - 1e-12)
+    assert sitting(halowave)["first_step"] == steps
     assert contents(output) == expected
 
 
@@ -330,3 +332,9 @@ def test_lengths_of_time(halowave):
         halowave.run(PLATE, "time.steps=2", f"restart.wall_time={text}")
     for text in ("0", "-5", "soon", "5ms", "1:2:3:4", "1-10:00", "1:"):
         assert "restart.wall_time" in halowave.refuse(PLATE, f"restart.wall_time={text}")
+
+
+def test_a_constant_may_differ_in_its_last_bits_as_from_another_maths_library(halowave):
+    sitting(halowave, "material.capacity=2.718281828459045", AT_ONCE, status=75)
+    assert "material.capacity" in sitting(halowave, "material.capacity=2.718281828459", status=2)
+    assert sitting(halowave, "material.capacity=2.7182818284590455")["time"] == 0.02

@@ -162,6 +162,8 @@ def test_mistakes_in_a_file_are_located(halowave, old, new, expected):
         ("boundary.xmin=insulated 0", "takes no value"),
         ("boundary.xmin=convection 5", "film coefficient"),
         ("boundary.xmin=convection -5 1", "film coefficient"),
+        ("boundary.xmin=convection hh 1", "'hh'"),
+        ("boundary.xmin=convection (2 - 7) 1", "a number of at least 0"),
         ("boundary.xmin=convection 7,5 -20", "comma inside a number"),
         ("boundary.ymin=periodic", "does not match boundary.ymax"),
         ("boundary.zmin=fixed 0", "a 2D grid lacks"),
@@ -214,7 +216,7 @@ def test_unreadable_run_files_are_explained(halowave):
     [
         (["grid.cell=4"], 2, "unknown key"),
         (["initial.u=maps.h5:/hole"], 2, "is NaN at x = 1.875, y = 0.916667"),
-        (["material.conductivity=x + y < 2.7 ? 1 : -3"], 2, "is -3 at x = 1.875, y = 0.916667"),
+        (["material.conductivity=x + y < 2.7 ? 1 : -3"], 2, "is -3 at x = 1.9"),
         (["material.capacity=maps.h5:/turned"], 2, "(8, 6)"),
         (["material.capacity=maps.h5:/absent"], 2, "absent"),
         (["material.conductivity=1 + x", "time.step=1"], 2, "unstable"),

@@ -1,6 +1,8 @@
 /* Comparing two lists of "key = value" lines, in any order. */
 #include "output/output.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static int line_length(const char *line)
@@ -21,18 +23,50 @@ static const char *next_line(const char *line)
     return line + strspn(line, "\n");
 }
 
-/* The line of `text` that starts as `line` does, as far as `measure` reaches; NULL if there is none. */
-static const char *find(const char *text, const char *line, int (*measure)(const char *))
+static bool same_key(const char *first, const char *second)
+{
+    return key_length(first) == key_length(second) && strncmp(first, second, key_length(first)) == 0;
+}
+
+/* NaN unless the word is a number with a decimal point. */
+static double fraction_in(const char *word, size_t length)
+{
+    char *end;
+    const double number = strtod(word, &end);
+    return end == word + length && memchr(word, '.', length) ? number : NAN;
+}
+
+/* A constant such as exp(1) has other last bits from another maths library. */
+static bool same_word(const char *first, size_t first_length, const char *second, size_t second_length)
+{
+    if (first_length == second_length && strncmp(first, second, first_length) == 0) return true;
+    const double number = fraction_in(first, first_length);
+    return fabs(number - fraction_in(second, second_length)) <= 0x1p-49 * fabs(number);
+}
+
+static bool same_line(const char *first, const char *second)
+{
+    for (;; first++, second++) {
+        const size_t first_length = strcspn(first, " \n"), second_length = strcspn(second, " \n");
+        if (!same_word(first, first_length, second, second_length)) return false;
+        first += first_length;
+        second += second_length;
+        if (*first != ' ' || *second != ' ') return *first != ' ' && *second != ' ';
+    }
+}
+
+/* NULL if no line of `text` matches. */
+static const char *find(const char *text, const char *line, bool (*matches)(const char *, const char *))
 {
     for (; *text; text = next_line(text))
-        if (measure(text) == measure(line) && strncmp(text, line, measure(line)) == 0) return text;
+        if (matches(text, line)) return text;
     return NULL;
 }
 
 static const char *first_missing(const char *text, const char *other)
 {
     for (text += strspn(text, "\n"); *text; text = next_line(text))
-        if (!find(other, text, line_length)) return text;
+        if (!find(other, text, same_line)) return text;
     return NULL;
 }
 
@@ -42,7 +76,7 @@ hw_status hwi_identity_compare(const char *now, const char *before, const char *
     const char *line = first_missing(now, before);
     if (!line) line = first_missing(before, now);
     if (!line) return HW_OK;
-    const char *is = find(now, line, key_length), *was = find(before, line, key_length);
+    const char *is = find(now, line, same_key), *was = find(before, line, same_key);
     if (!is) is = "none";
     if (!was) was = "none";
     return hw_error_set(HW_ERR_ARGUMENT,

@@ -1,0 +1,223 @@
+/* material_connect: the conductances of the faces, and the stable step that they allow. */
+#include "diffusion/conductivity.h"
+#include "diffusion/material.h"
+#include "multigrid/span.h"
+
+#include <math.h>
+#include <omp.h>
+
+/* The mapped fields that conductances are built from and in. A view without data stands for a uniform value. */
+typedef struct {
+    const problem *task;
+    material *matter;
+    hw_view conductivity, capacity, faces[3];
+} assembly_views;
+
+typedef struct {
+    const assembly_views *views;
+    int axis, face; /* the second is BODY between cells */
+} face_layer;
+
+/* `work` raises the two numbers to the greatest that it finds. */
+static void find_greatest(hw_box box, span_work *work, const void *context, double result[2])
+{
+#pragma omp parallel reduction(max : result[:2]) if (hw_box_cells(box) >= THREADED_CELLS)
+    spans_visit(box_for_thread(box, omp_get_num_threads(), omp_get_thread_num()), work, context, result);
+}
+
+/* Visit the faces of this rank's cells: along each axis those between cells, and then each wall's. */
+static void each_face_layer(const assembly_views *views, span_work *work, double greatest[2])
+{
+    const geometry *shape = &views->task->shape;
+    for (int axis = 0; axis < shape->dimensions && hw_box_cells(views->faces[0].owned) > 0; axis++) {
+        hw_box all = views->faces[0].owned;
+        all.hi[axis]++;
+        hw_box inner = all;
+        inner.lo[axis] += all.lo[axis] == 0;
+        inner.hi[axis] -= all.hi[axis] > shape->cells[axis];
+        find_greatest(inner, work, &(face_layer){views, axis, BODY}, greatest);
+        for (int side = 0; side < 2; side++) {
+            hw_box layer = all;
+            (side ? layer.lo : layer.hi)[axis] = (side ? inner.hi : inner.lo)[axis];
+            find_greatest(layer, work, &(face_layer){views, axis, 2 * axis + side}, greatest);
+        }
+    }
+}
+
+static void range_span(const void *context, const span *cells, double *greatest)
+{
+    const face_layer *layer = context;
+    if (layer->face != BODY && !conductivity_acts_on(layer->views->task, layer->face)) return;
+    const double *values = span_in(&layer->views->faces[layer->axis], cells);
+    double least = INFINITY, most = 0;
+#pragma omp simd reduction(min : least) reduction(max : most)
+    for (int i = 0; i < cells->count; i++) {
+        least = values[i] < least ? values[i] : least;
+        most = values[i] > most ? values[i] : most;
+    }
+    greatest[0] = fmax(greatest[0], -least);
+    greatest[1] = fmax(greatest[1], most);
+}
+
+/* A lone cell may have no face that conducts. */
+static hw_status integrate_conductivity(const assembly_views *views, const hw_grid *grid)
+{
+    const problem *task = views->task;
+    const quantity *given = &task->conductivity;
+    integrand formula;
+    hw_status status = integrand_create(given, given->formula, &task->shape, hw_grid_options(grid), &formula);
+    for (int axis = 0; axis < task->shape.dimensions && status == HW_OK; axis++)
+        status = conductivity_integrate(task, &formula, views->matter->cuts, axis, &views->faces[axis]);
+    integrand_release(&formula);
+    HW_TRY(hw_error_agree(hw_grid_comm(grid), status));
+    double greatest[2] = {-INFINITY, 0};
+    each_face_layer(views, range_span, greatest);
+    MPI_Allreduce(MPI_IN_PLACE, greatest, 2, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
+    const place centre = geometry_centre(&task->shape, (const hw_index[3]){0}, 0);
+    coefficient *conductivity = &views->matter->conductivity;
+    conductivity->least = greatest[1] > 0 ? -greatest[0] : quantity_at(given, centre);
+    conductivity->most = fmax(greatest[1], conductivity->least);
+    return quantity_allows(given, conductivity->least)
+               ? HW_OK
+               : quantity_refuse(given, &task->shape, centre, conductivity->least);
+}
+
+/* Whether the wall's faces come to hold its film too. Beside one as weak as rounding, the material does not matter. */
+static bool takes_film(const assembly_views *views, int face)
+{
+    const problem *task = views->task;
+    const coefficient *conductivity = &views->matter->conductivity;
+    const double biot = task->walls[face].film * task->shape.spacing[face / 2] / conductivity->least;
+    return task->walls[face].kind == WALL_CONVECTION && task->conductivity.formula &&
+           conductivity->least < conductivity->most && biot > 1e-15;
+}
+
+static hw_status add_films(const assembly_views *views, const hw_grid *grid)
+{
+    hw_status status = HW_OK;
+    for (int face = 0; face < 2 * views->task->shape.dimensions && status == HW_OK; face++)
+        if (takes_film(views, face))
+            status = conductivity_add_film(views->task, hw_grid_options(grid), views->matter->cuts, face,
+                                           &views->faces[face / 2]);
+    return hw_error_agree(hw_grid_comm(grid), status);
+}
+
+/* From conductivities to conductances, in place. */
+static void connect_span(const void *context, const span *cells, double *unused)
+{
+    (void)unused;
+    const face_layer *layer = context;
+    const problem *task = layer->views->task;
+    const material *matter = layer->views->matter;
+    const double spacing = task->shape.spacing[layer->axis], square = spacing * spacing;
+    double *values = span_in(&layer->views->faces[layer->axis], cells);
+    if (matter->conductivity.least == matter->conductivity.most)
+        for (int i = 0; i < cells->count; i++) values[i] = matter->conductivity.least;
+    const wall *edge = layer->face == BODY ? NULL : &task->walls[layer->face];
+    if (edge && !conductivity_acts_on(task, layer->face)) {
+        const double value = edge->kind == WALL_FLUX ? material_flux_conductance(task, matter, layer->axis) : 0;
+        for (int i = 0; i < cells->count; i++) values[i] = value;
+    } else if (edge && edge->kind != WALL_PERIODIC) {
+        const wall fixed = {.kind = WALL_FIXED}, *law = takes_film(layer->views, layer->face) ? &fixed : edge;
+        for (int i = 0; i < cells->count; i++) values[i] = wall_conductance(law, values[i], spacing);
+    } else {
+        for (int i = 0; i < cells->count; i++) values[i] /= square;
+    }
+}
+
+/* How often a face's conductance stands in its cell's row of the operator. */
+static double entries_of(const problem *task, int axis, int side, hw_index cell)
+{
+    const bool on_wall = cell == (side ? task->shape.cells[axis] - 1 : 0);
+    return !on_wall || problem_is_periodic(task, axis) ? 2 : conductivity_acts_on(task, 2 * axis + side);
+}
+
+/* Gershgorin's bound on the operator's eigenvalues. */
+static void bound_span(const void *context, const span *cells, double *greatest)
+{
+    const assembly_views *views = context;
+    const problem *task = views->task;
+    double rows[SPAN_CELLS], bound = 0;
+    for (int i = 0; i < cells->count; i++) rows[i] = 0;
+    for (int face = 0; face < 2 * task->shape.dimensions; face++) {
+        const int axis = face / 2, side = face % 2, end = side ? cells->count - 1 : 0;
+        const double *values = span_in(&views->faces[axis], cells) + side * views->faces[axis].stride[axis];
+        const double entries = axis == 0 ? 2 : entries_of(task, axis, side, cells->at[axis]);
+        const double at_end =
+            rows[end] + entries_of(task, axis, side, cells->at[axis] + (axis == 0) * end) * values[end];
+        for (int i = 0; i < cells->count; i++) rows[i] += entries * values[i];
+        rows[end] = at_end;
+    }
+    double *capacity = views->capacity.data ? span_in(&views->capacity, cells) : NULL;
+    const double uniform = views->matter->capacity.least;
+    for (int i = 0; i < cells->count; i++) {
+        const double row = rows[i] / (capacity ? capacity[i] : uniform);
+        bound = row > bound ? row : bound;
+    }
+    for (int i = 0; capacity && task->scheme == SCHEME_EXPLICIT && i < cells->count; i++) capacity[i] = 1 / capacity[i];
+    greatest[0] = fmax(greatest[0], bound);
+}
+
+static bool is_uniform(const material *self)
+{
+    return self->conductivity.least == self->conductivity.most && !self->capacity.field;
+}
+
+static hw_status assemble(const assembly_views *views, const hw_grid *grid)
+{
+    const problem *task = views->task;
+    if (quantity_is_integrated(&task->conductivity)) HW_TRY(integrate_conductivity(views, grid));
+    if (is_uniform(views->matter)) return HW_OK;
+    for (int axis = 0; axis < task->shape.dimensions && views->conductivity.data; axis++)
+        conductivity_combine(task, &views->conductivity, axis, &views->faces[axis]);
+    HW_TRY(add_films(views, grid));
+    double bound[2] = {0};
+    each_face_layer(views, connect_span, bound);
+    find_greatest(hw_grid_owned(grid), bound_span, views, bound);
+    MPI_Allreduce(MPI_IN_PLACE, bound, 1, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
+    views->matter->limit = 2 / bound[0];
+    return HW_OK;
+}
+
+static hw_status create_faces(const problem *task, hw_grid *grid, material *self)
+{
+    static const char *const names[] = {"x conductance", "y conductance", "z conductance"};
+    const hw_boundary stored = {.size = sizeof stored, .flags = HW_BOUNDARY_STORED};
+    for (int axis = 0; axis < task->shape.dimensions; axis++) {
+        HW_TRY(hw_field_create(grid, names[axis], HW_F64, 1, &self->faces[axis]));
+        if (!problem_is_periodic(task, axis)) HW_TRY(hw_field_set_boundary(self->faces[axis], 2 * axis + 1, &stored));
+    }
+    if (!self->conductivity.field) return HW_OK;
+    HW_TRY(hw_halo_begin(self->conductivity.field, 1, HW_STAR, 0));
+    return hw_halo_end(self->conductivity.field);
+}
+
+static hw_status connect_faces(const problem *task, hw_grid *grid, material *self)
+{
+    HW_TRY(create_faces(task, grid, self));
+    assembly_views all = {.task = task, .matter = self};
+    enum { FIELDS = 5 };
+    hw_field *fields[FIELDS] = {self->conductivity.field, self->capacity.field, self->faces[0], self->faces[1],
+                                self->faces[2]};
+    hw_view *views[FIELDS] = {&all.conductivity, &all.capacity, &all.faces[0], &all.faces[1], &all.faces[2]};
+    for (int i = 0; i < FIELDS; i++)
+        if (fields[i]) HW_TRY(hw_field_map(fields[i], HW_READ_WRITE, views[i]));
+    const hw_status status = assemble(&all, grid);
+    for (int i = 0; i < FIELDS; i++)
+        if (fields[i]) hw_field_unmap(fields[i]);
+    return status;
+}
+
+hw_status material_connect(const problem *task, hw_grid *grid, material *self)
+{
+    if (quantity_is_integrated(&task->conductivity) || !is_uniform(self)) HW_TRY(connect_faces(task, grid, self));
+    hw_field_destroy(self->conductivity.field);
+    self->conductivity.field = NULL;
+    if (!is_uniform(self)) return HW_OK;
+    for (int axis = 0; axis < 3; axis++) {
+        hw_field_destroy(self->faces[axis]);
+        self->faces[axis] = NULL;
+    }
+    self->limit = material_uniform_limit(task, self->conductivity.least, self->capacity.least);
+    return HW_OK;
+}

@@ -1,0 +1,142 @@
+#include "diffusion/fill.h"
+
+#include "diffusion/apportion.h"
+#include "multigrid/span.h"
+
+#include <float.h>
+#include <halowave/output.h>
+#include <math.h>
+#include <omp.h>
+
+typedef struct {
+    const quantity *given;
+    const hw_index *cells;
+    hw_view view;
+} inspection;
+
+/* The least value, the least of the negatives, and the position in file order of the first cell that is not allowed.
+ * A position is below 2^48, so a double holds it. */
+enum { LEAST, LEAST_NEGATIVE, FIRST_BAD, FINDINGS };
+
+static void inspect_span(const void *context, const span *cells, double *found)
+{
+    const inspection *job = context;
+    double *values = span_in(&job->view, cells), least = INFINITY, most = -INFINITY, zero = 0;
+#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : zero)
+    for (int i = 0; i < cells->count; i++) {
+        const double value = values[i] = fabs(values[i]) < DBL_MIN ? 0 : values[i];
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+        zero += 0 * value;
+    }
+    found[LEAST] = fmin(found[LEAST], least);
+    found[LEAST_NEGATIVE] = fmin(found[LEAST_NEGATIVE], -most);
+    if (zero == 0 && quantity_allows(job->given, least)) return;
+    int bad = 0;
+    while (quantity_allows(job->given, values[bad])) bad++;
+    const hw_index position = cells->at[0] + bad + job->cells[0] * (cells->at[1] + job->cells[1] * cells->at[2]);
+    found[FIRST_BAD] = fmin(found[FIRST_BAD], (double)position);
+}
+
+static hw_status judge(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
+{
+    double found[FINDINGS] = {INFINITY, INFINITY, INFINITY};
+#pragma omp parallel reduction(min : found[:FINDINGS]) if (hw_box_cells(job->view.owned) >= THREADED_CELLS)
+    spans_visit(box_for_thread(job->view.owned, omp_get_num_threads(), omp_get_thread_num()), inspect_span, job, found);
+    const double mine = found[FIRST_BAD];
+    MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_DOUBLE, MPI_MIN, comm);
+    range[0] = found[LEAST];
+    range[1] = -found[LEAST_NEGATIVE];
+    if (isinf(found[FIRST_BAD])) return HW_OK;
+    hw_status status = HW_OK;
+    if (mine == found[FIRST_BAD]) {
+        const hw_index *cells = job->cells, bad = (hw_index)mine;
+        const hw_index index[3] = {bad % cells[0], bad / cells[0] % cells[1], bad / cells[0] / cells[1]};
+        status = quantity_refuse(job->given, shape, geometry_centre(shape, index, 0),
+                                 HW_AT(job->view, double, index[0], index[1], index[2]));
+    }
+    return hw_error_agree(comm, status);
+}
+
+static hw_status inspect(const quantity *given, const geometry *shape, hw_field *field, double range[2])
+{
+    inspection job = {given, shape->cells, {0}};
+    HW_TRY(hw_field_map(field, HW_READ_WRITE, &job.view));
+    const hw_status status = judge(&job, shape, hw_grid_comm(hw_field_grid(field)), range);
+    hw_field_unmap(field);
+    return status;
+}
+
+static hw_status read_map(const quantity *given, hw_field *field)
+{
+    const hw_status status = hw_field_read(field, given->path, given->dataset);
+    if (status != HW_ERR_ARGUMENT) return status;
+    return run_file_error(given->file, given->key, "is unusable: %s", hw_error_message());
+}
+
+typedef struct {
+    hw_mean mean;
+    const hw_expression *weight;
+    cut_cells *cuts;
+    bool *unresolved;
+} integration;
+
+static hw_status integrate(const quantity *given, const geometry *shape, integration how, hw_field *field)
+{
+    const hw_grid *grid = hw_field_grid(field);
+    hw_view view;
+    HW_TRY(hw_field_map(field, HW_WRITE, &view));
+    hw_means_desc request = integrand_request(geometry_lattice(shape, BODY), view.owned, &view);
+    request.mean = how.mean;
+    request.flags = given->flags & QUANTITY_POSITIVE ? HW_MEANS_POSITIVE : 0;
+    request.weight = how.weight;
+    integrand formula;
+    hw_status status = integrand_create(given, given->formula, shape, hw_grid_options(grid), &formula);
+    if (status == HW_OK) status = integrand_means(&formula, &request, how.unresolved);
+    if (status == HW_OK) status = apportion_means(how.cuts, &formula, &request, NO_NORMAL, view.owned, &view);
+    integrand_release(&formula);
+    hw_field_unmap(field);
+    return hw_error_agree(hw_grid_comm(grid), status);
+}
+
+hw_status fill_cells(const quantity *given, const geometry *shape, hw_mean mean, cut_cells *cuts, hw_field *field,
+                     double range[2])
+{
+    HW_TRY(given->dataset ? read_map(given, field) : integrate(given, shape, (integration){mean, .cuts = cuts}, field));
+    return inspect(given, shape, field, range);
+}
+
+static hw_status follow_capacity(const problem *task, const material *matter, initial_state state, hw_field *u)
+{
+    const hw_options *options = hw_grid_options(hw_field_grid(u));
+    integrand initial = {0}, capacity = {0};
+    state.initial = &initial;
+    state.capacity = &capacity;
+    state.reciprocals = task->scheme == SCHEME_EXPLICIT;
+    HW_TRY(hw_field_map(u, HW_READ_WRITE, &state.u));
+    HW_TRY(hw_field_map(matter->capacity.field, HW_READ, &state.capacities));
+    hw_status status = integrand_create(&task->initial, task->initial.formula, &task->shape, options, &initial);
+    if (status == HW_OK)
+        status = integrand_create(&task->capacity, task->capacity.formula, &task->shape, options, &capacity);
+    if (status == HW_OK) status = apportion_state(matter->cuts, &state);
+    integrand_release(&initial);
+    integrand_release(&capacity);
+    hw_field_unmap(matter->capacity.field);
+    hw_field_unmap(u);
+    return hw_error_agree(hw_grid_comm(hw_field_grid(u)), status);
+}
+
+hw_status fill_initial_state(const problem *task, const material *matter, hw_field *u)
+{
+    const quantity *given = &task->initial;
+    initial_state state = {0};
+    if (given->dataset) return fill_cells(given, &task->shape, HW_MEAN_CENTRE, NULL, u, state.range);
+    const hw_expression *weight = quantity_is_integrated(&task->capacity) ? task->capacity.formula : NULL;
+    HW_TRY(integrate(given, &task->shape, (integration){HW_MEAN_STATE, weight, .unresolved = &state.averaged}, u));
+    MPI_Allreduce(MPI_IN_PLACE, &state.averaged, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(hw_field_grid(u)));
+    if (state.averaged) HW_TRY(integrate(given, &task->shape, (integration){HW_MEAN_ARITHMETIC, .weight = weight}, u));
+    HW_TRY(inspect(given, &task->shape, u, state.range));
+    const bool moved =
+        matter->cuts && matter->capacity.field && task->capacity.formula && task->scheme != SCHEME_STEADY;
+    return moved && quantity_varies(given) ? follow_capacity(task, matter, state, u) : HW_OK;
+}

@@ -1,0 +1,187 @@
+#include "diffusion/forcing.h"
+
+#include "common/allocate.h"
+#include "diffusion/apportion.h"
+#include "multigrid/span.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Factors are worked out for this many steps at once, counted from the start of their stretch. */
+enum { FACTOR_STEPS = 512 };
+
+typedef struct kept_profile {
+    struct kept_profile *next;
+    hw_view view;
+    double values[];
+} kept_profile;
+
+struct forcing {
+    const quantity *given;
+    hw_lattice lattice;
+    hw_expression *factors[2];
+    integrand whole;          /* unless it is a product */
+    integrand profile, trace; /* those of the two that are not constant */
+    cut_cells *cuts;          /* or NULL */
+    int normal;
+    kept_profile *kept;
+
+    time_span known; /* its number is that of factor[0], and its count that of the first which is not known */
+    double factor[FACTOR_STEPS];
+};
+
+hw_status forcing_create(const problem *task, const material *matter, int face, const hw_options *options,
+                         forcing **result)
+{
+    const geometry *shape = &task->shape;
+    const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
+    forcing *self = *result = allocate(1, sizeof *self);
+    self->given = given;
+    self->lattice = geometry_lattice(shape, face);
+    self->normal = face == BODY ? NO_NORMAL : face / 2;
+    self->cuts = face == BODY || task->walls[face].kind == WALL_FLUX ? matter->cuts : NULL;
+    const bool varies = quantity_varies(given) || (self->cuts && (given->uses[TIME] || given->value != 0));
+    const hw_expression *profile = varies ? given->formula : NULL;
+    const hw_expression *trace = given->uses[TIME] ? given->formula : NULL;
+    if (profile && trace && !quantity_varies(given)) {
+        HW_TRY(hw_expression_create(&(hw_expression_desc){sizeof(hw_expression_desc), .text = "1"}, &self->factors[0]));
+        profile = self->factors[0];
+    } else if (profile && trace) {
+        HW_TRY(hw_expression_separate(given->formula, TIME, &self->factors[0], &self->factors[1]));
+        if (!self->factors[0]) return integrand_create(given, given->formula, shape, options, &self->whole);
+        profile = self->factors[0];
+        trace = self->factors[1];
+    }
+    if (profile) HW_TRY(integrand_create(given, profile, shape, options, &self->profile));
+    return trace ? integrand_create(given, trace, shape, options, &self->trace) : HW_OK;
+}
+
+void forcing_destroy(forcing *self)
+{
+    if (!self) return;
+    integrand_release(&self->whole);
+    integrand_release(&self->profile);
+    integrand_release(&self->trace);
+    for (int which = 0; which < 2; which++) hw_expression_destroy(self->factors[which]);
+    for (kept_profile *next; self->kept; self->kept = next) {
+        next = self->kept->next;
+        free(self->kept);
+    }
+    free(self);
+}
+
+bool forcing_is_uniform(const forcing *self)
+{
+    return !self->whole.quadratures && !self->profile.quadratures;
+}
+
+bool forcing_is_product(const forcing *self)
+{
+    return !self->whole.quadratures;
+}
+
+/* The lattice has all its steps even where the stretch ends sooner, so that a longer run has the same means. */
+static hw_status work_out_factors(forcing *self, time_span when)
+{
+    when.number -= when.number % FACTOR_STEPS;
+    if (when.count > when.number + FACTOR_STEPS) when.count = when.number + FACTOR_STEPS;
+    hw_means_desc request = {.size = sizeof request,
+                             .lattice = self->lattice,
+                             .hi = {1, 1, 1, when.count - when.number},
+                             .values = self->factor,
+                             .stride[TIME] = 1,
+                             .flags = HW_MEANS_EACH_CELL};
+    for (int axis = 0; axis < 3; axis++) request.lattice.cells[axis] = 1;
+    request.lattice.origin[TIME] = time_span_start(when);
+    request.lattice.spacing[TIME] = when.length;
+    request.lattice.cells[TIME] = FACTOR_STEPS;
+    self->known.count = 0;
+    HW_TRY(integrand_means(&self->trace, &request, NULL));
+    self->known = when;
+    return HW_OK;
+}
+
+hw_status forcing_factor(forcing *self, time_span when, double *factor)
+{
+    *factor = self->profile.quadratures ? 1 : self->given->value;
+    if (!self->trace.quadratures) return HW_OK;
+    const time_span *known = &self->known;
+    if (when.origin != known->origin || when.length != known->length || when.number < known->number ||
+        when.number >= known->count)
+        HW_TRY(work_out_factors(self, when));
+    *factor = self->factor[when.number - known->number];
+    return HW_OK;
+}
+
+typedef struct {
+    const hw_view *into, *profile; /* the second is NULL for 1 */
+    double factor;
+} scaling;
+
+static void scale_span(const void *context, const span *cells, double *unused)
+{
+    (void)unused;
+    const scaling *job = context;
+    const double *profile = job->profile ? span_in(job->profile, cells) : NULL, factor = job->factor;
+    double *values = span_in(job->into, cells);
+    for (int i = 0; i < cells->count; i++) values[i] = profile ? factor * profile[i] : factor;
+}
+
+static void scale(hw_box cells, const scaling *job)
+{
+    if (hw_box_cells(cells) < THREADED_CELLS)
+        spans_visit(cells, scale_span, job, NULL);
+    else
+        spans_each(cells, scale_span, job);
+}
+
+static hw_status integrate(forcing *self, const integrand *formula, hw_lattice lattice, hw_box cells,
+                           const hw_view *into)
+{
+    const hw_means_desc request = integrand_request(lattice, cells, into);
+    HW_TRY(integrand_means(formula, &request, NULL));
+    return apportion_means(self->cuts, formula, &request, self->normal, cells, into);
+}
+
+hw_status forcing_profile(forcing *self, hw_box cells, const hw_view *into)
+{
+    if (self->profile.quadratures) return integrate(self, &self->profile, self->lattice, cells, into);
+    scale(cells, &(scaling){into, NULL, 1});
+    return HW_OK;
+}
+
+static hw_status recall_profile(forcing *self, hw_box cells, const hw_view **view)
+{
+    kept_profile *kept = self->kept;
+    while (kept && memcmp(&kept->view.owned, &cells, sizeof cells) != 0) kept = kept->next;
+    if (!kept) {
+        kept = malloc(sizeof *kept + hw_box_cells(cells) * sizeof(double));
+        if (!kept) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
+        kept->view = integrand_packed(kept->values, cells);
+        const hw_status status = forcing_profile(self, cells, &kept->view);
+        if (status != HW_OK) {
+            free(kept);
+            return status;
+        }
+        kept->next = self->kept;
+        self->kept = kept;
+    }
+    *view = &kept->view;
+    return HW_OK;
+}
+
+hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
+{
+    if (hw_box_cells(cells) == 0) return HW_OK;
+    if (!forcing_is_product(self)) {
+        hw_lattice lattice = self->lattice;
+        lattice.origin[TIME] = time_span_start(when);
+        lattice.spacing[TIME] = when.length;
+        return integrate(self, &self->whole, lattice, cells, into);
+    }
+    scaling job = {.into = into};
+    HW_TRY(forcing_factor(self, when, &job.factor));
+    if (self->profile.quadratures) HW_TRY(recall_profile(self, cells, &job.profile));
+    scale(cells, &job);
+    return HW_OK;
+}

@@ -1,0 +1,28 @@
+/* The source from step to step, where it changes with time. */
+#ifndef SOLVERS_DIFFUSION_HEATING_H
+#define SOLVERS_DIFFUSION_HEATING_H
+
+#include "diffusion/balance.h"
+#include "diffusion/forcing.h"
+
+typedef struct {
+    const problem *task;
+    const material *matter;
+    MPI_Comm comm;
+    int rank;
+    forcing *source;      /**< NULL if it does not change. */
+    double uniform;       /**< Its value, where the material has no field for it. */
+    double factor, total; /* of the field as it stands */
+} heating;
+
+/** The arguments must outlive it. Release it after a failure too. Local. */
+hw_status heating_create(const problem *task, const material *matter, const hw_grid *grid, heating *self);
+void heating_release(heating *self);
+
+/** Make the material's source field, or else `uniform`, the mean over a step, and enter its heat. Collective. */
+hw_status heating_set(heating *self, time_span when, hw_sum entries[ACCOUNTS]);
+
+/** Whether heating_set would leave the field as it is. Local, and the same on every rank. */
+bool heating_keeps_field(heating *self, time_span when);
+
+#endif

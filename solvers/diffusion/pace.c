@@ -1,0 +1,167 @@
+#include "diffusion/pace.h"
+
+#include "common/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_INPUTS = 7, MOST_BREAKS = 1024 };
+
+/* In one step an input may change by this share of its range: a sine takes 63 steps. */
+static const double step_share = 0.05;
+
+/* Crank-Nicolson rings by about 0.3% of a smooth rise whose fourth derivative, times step^4, is this share of it. */
+static const double sudden_share = 0.15;
+
+/* Times that differ by this share of themselves are one. */
+static const double rounding = 0x1p-46;
+
+typedef struct {
+    const char *key;
+    hw_lattice lattice;
+    hw_expression *trace; /* its factor in time, if it has one; only that is then looked at */
+    hw_quadrature *quadrature;
+    double range[2];
+} input;
+
+struct pace {
+    const problem *task;
+    input inputs[MOST_INPUTS];
+    int count;
+    const input *fastest;
+    double breaks[MOST_INPUTS * MOST_BREAKS + 1];
+    int break_count, room;
+};
+
+static hw_status add_input(pace *self, const quantity *given, int face)
+{
+    input *added = &self->inputs[self->count++];
+    *added = (input){given->key, geometry_lattice(&self->task->shape, face), .range = {INFINITY, -INFINITY}};
+    self->fastest = added;
+    hw_expression *profile;
+    HW_TRY(hw_expression_separate(given->formula, TIME, &profile, &added->trace));
+    hw_expression_destroy(profile);
+    return hw_quadrature_create(added->trace ? added->trace : given->formula, NULL, &added->quadrature);
+}
+
+hw_status pace_create(const problem *task, pace **result)
+{
+    *result = NULL;
+    for (int face = BODY; face < 2 * task->shape.dimensions; face++) {
+        const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
+        if (!given->uses[TIME]) continue;
+        if (!*result) *result = allocate(1, sizeof **result);
+        (*result)->task = task;
+        HW_TRY(add_input(*result, given, face));
+    }
+    return HW_OK;
+}
+
+void pace_destroy(pace *self)
+{
+    for (int which = 0; self && which < self->count; which++) {
+        hw_quadrature_destroy(self->inputs[which].quadrature);
+        hw_expression_destroy(self->inputs[which].trace);
+    }
+    free(self);
+}
+
+static const hw_lattice *during(input *given, double start, double end)
+{
+    given->lattice.origin[TIME] = start;
+    given->lattice.spacing[TIME] = end - start;
+    return &given->lattice;
+}
+
+hw_status pace_survey(pace *self, double start, double end)
+{
+    for (input *given = self->inputs; given < self->inputs + self->count; given++)
+        HW_TRY(hw_quadrature_range(given->quadrature, during(given, start, end), given->range));
+    return HW_OK;
+}
+
+static int note_break(void *context, double time)
+{
+    pace *self = context;
+    self->breaks[self->break_count++] = time;
+    return --self->room == 0;
+}
+
+static hw_status find_breaks(pace *self, input *given, double start, double end, int most)
+{
+    self->room = most;
+    const hw_status status = hw_quadrature_breaks(given->quadrature, during(given, start, end), note_break, self);
+    if (status != HW_ERR_FAILED) return status;
+    return run_file_error(self->task->file, given->key,
+                          "has jumps between t = %g and %g that cannot be told apart. Write its conditions more "
+                          "simply, such as t < 2.",
+                          start, end);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+hw_status pace_breaks(pace *self, double start, double end, const double **times, int *count)
+{
+    self->break_count = 0;
+    for (input *given = self->inputs; given < self->inputs + self->count; given++) {
+        HW_TRY(find_breaks(self, given, start, end, MOST_BREAKS));
+        if (self->room > 0) continue;
+        end = self->breaks[self->break_count - 1];
+        self->fastest = given;
+    }
+    qsort(self->breaks, self->break_count, sizeof *self->breaks, compare_times);
+    *count = 0;
+    for (const double *time = self->breaks; time < self->breaks + self->break_count; time++) {
+        const double before = *count > 0 ? self->breaks[*count - 1] : start;
+        if (*time - before > rounding * *time && end - *time > rounding * end) self->breaks[(*count)++] = *time;
+    }
+    self->breaks[(*count)++] = end;
+    *times = self->breaks;
+    return HW_OK;
+}
+
+/* `request` has the order, and the share of the range in place of the allowance. */
+static hw_status shorten(pace *self, double start, double end, hw_pace_desc request, double *step)
+{
+    const double share = request.allowance;
+    request.size = sizeof request;
+    *step = request.longest;
+    for (input *given = self->inputs; given < self->inputs + self->count && *step >= request.shortest; given++) {
+        const double range = given->range[1] - given->range[0];
+        if (!(range > 1e-12 * fabs(given->range[0]))) continue; /* it changes by rounding at most */
+        request.lattice = *during(given, start, end);
+        request.allowance = share * range;
+        HW_TRY(hw_quadrature_pace(given->quadrature, &request, step));
+        if (*step < request.longest) self->fastest = given;
+        request.longest = *step;
+    }
+    return HW_OK;
+}
+
+hw_status pace_step(pace *self, double start, double end, double shortest, double longest, double *step)
+{
+    return shorten(self, start, end,
+                   (hw_pace_desc){.order = 1, .allowance = step_share, .shortest = shortest, .longest = longest}, step);
+}
+
+hw_status pace_is_sudden(pace *self, double start, double end, bool *sudden)
+{
+    self->break_count = 0;
+    for (input *given = self->inputs; given < self->inputs + self->count && self->break_count == 0; given++)
+        HW_TRY(find_breaks(self, given, start * (1 - rounding), end * (1 - rounding / 2), 1));
+    const double length = end - start;
+    const hw_pace_desc request = {.order = 4, .allowance = sudden_share, .shortest = length, .longest = length};
+    double step = 0;
+    if (self->break_count == 0) HW_TRY(shorten(self, start, end, request, &step));
+    *sudden = step < length;
+    return HW_OK;
+}
+
+const char *pace_fastest(const pace *self)
+{
+    return self->fastest->key;
+}

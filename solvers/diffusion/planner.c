@@ -1,0 +1,223 @@
+/* Making a plan, period by period. A period's steps depend on nothing after it, so a longer run begins with the same.
+ */
+#include "common/allocate.h"
+#include "diffusion/pace.h"
+#include "diffusion/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_FRAMES = 1000000, MOST_STRETCHES = 8000000 };
+
+/* Inputs are followed by halving a time until it takes no more than this many steps. */
+enum { WINDOW_STEPS = 64 };
+
+/* At the limit itself the shortest waves would never die away. */
+static const double auto_share = 0.9;
+
+typedef struct {
+    const problem *task;
+    time_plan *plan;
+    pace *inputs;                /* NULL unless the steps follow them */
+    hw_index wanted;             /* the steps after which to stop */
+    hw_index room, period_first; /* for stretches, and the first of this period */
+    double longest;
+} planner;
+
+/* The steps that cover `span`, and the length of the last. `scale` is the size of the times that `span` came from. */
+static double cover(double span, double step, double scale, double *last)
+{
+    const double nearest = round(span / step);
+    const bool whole = nearest >= 1 && fabs(nearest * step - span) <= PLAN_ROUNDING * scale;
+    const double count = whole ? nearest : fmax(1, ceil(span / step));
+    *last = whole ? step : span - (count - 1) * step;
+    return count;
+}
+
+static hw_status refuse_unstable(const problem *task, double limit)
+{
+    /* Rounded down, so that the number in the message is itself accepted. */
+    const double unit = pow(10, floor(log10(limit)) - 5), shown = floor(limit * (1 + PLAN_ROUNDING / 2) / unit) * unit;
+    return run_file_error(task->file, "time.step",
+                          "is unstable: the limit for this grid is %.6g. Use step = auto or scheme = crank-nicolson.",
+                          shown);
+}
+
+static hw_status choose_step(const problem *task, double limit, double period, double *step)
+{
+    if (task->scheme != SCHEME_EXPLICIT) limit = INFINITY;
+    if (!(limit > 0) || (isinf(limit) && task->step == 0))
+        return run_file_error(task->file, "time.step",
+                              "cannot be met: conductivity / (capacity * cell size^2) is beyond the range of doubles.");
+    if (task->step > limit * (1 + PLAN_ROUNDING)) return refuse_unstable(task, limit);
+    *step = task->step > 0 ? task->step : auto_share * limit;
+    if (task->step == 0 && period > 0) *step = period / fmax(1, ceil(period / *step));
+    return HW_OK;
+}
+
+static bool is_done(const planner *self)
+{
+    return self->plan->steps >= self->wanted;
+}
+
+static hw_status refuse_pace(const planner *self, const char *what)
+{
+    return run_file_error(self->task->file, pace_fastest(self->inputs),
+                          "%s. Give a time.step, such as %.3g: inputs are averaged over it.", what,
+                          0.99 * self->plan->step);
+}
+
+/* The rate so far shows early that there will be too many. */
+static hw_status make_room(planner *self, double start)
+{
+    time_plan *plan = self->plan;
+    const double done = self->task->end > 0 ? start / self->task->end : (double)plan->steps / (double)self->wanted;
+    if (self->inputs && self->room > MOST_STRETCHES / 64 && (double)self->room > MOST_STRETCHES * done)
+        return refuse_pace(self, "changes too often for step = auto, which would change its length over 8e6 times");
+    self->room += self->room / 2 + 16;
+    plan->stretches = allocated(realloc(plan->stretches, self->room * sizeof *plan->stretches));
+    return HW_OK;
+}
+
+static hw_status add_stretch(planner *self, double start, double length, double count)
+{
+    time_plan *plan = self->plan;
+    count = fmin(count, (double)(self->wanted - plan->steps));
+    if (count == 0) return HW_OK;
+    if ((double)plan->steps + count > (double)MOST_STEPS)
+        return self->inputs
+                   ? refuse_pace(self, "changes so fast that step = auto would take over 1e12 steps")
+                   : run_file_error(self->task->file, "time.end", "takes over 1e12 steps, which is the limit.");
+    const bool goes_on = plan->stretch_count > self->period_first &&
+                         plan->stretches[plan->stretch_count - 1].length == length &&
+                         fabs(plan->end - start) <= 0x1p-50 * start;
+    if (!goes_on && plan->stretch_count == self->room) HW_TRY(make_room(self, start));
+    if (!goes_on) plan->stretches[plan->stretch_count++] = (stretch){plan->steps, start, length};
+    const stretch *last = &plan->stretches[plan->stretch_count - 1];
+    plan->steps += (hw_index)count;
+    plan->end = last->start + (double)(plan->steps - last->first) * length;
+    self->longest = fmax(self->longest, length);
+    return HW_OK;
+}
+
+static hw_status lay_evenly(planner *self, double start, double span, double scale)
+{
+    const double step = self->plan->step;
+    double last;
+    const double count = cover(span, step, scale, &last), whole = count - (last != step);
+    HW_TRY(add_stretch(self, start, step, whole));
+    return add_stretch(self, start + whole * step, last, last != step);
+}
+
+/* Between two jumps. Halving ends near the rounding of time, as at a singular input. */
+static hw_status follow_changes(planner *self, double start, double span)
+{
+    if (is_done(self)) return HW_OK;
+    const double longest = fmin(self->plan->step, span);
+    double step = longest;
+    if (span > fmax(0x1p-40 * start, 0x1p-60 * self->plan->step))
+        HW_TRY(pace_step(self->inputs, start, start + span, fmin(span / WINDOW_STEPS, longest), longest, &step));
+    if (step == 0 && span <= self->plan->step / WINDOW_STEPS)
+        return refuse_pace(self, "has too much moving detail for step = auto to follow");
+    if (step < longest && span > WINDOW_STEPS * step) {
+        HW_TRY(follow_changes(self, start, span / 2));
+        return follow_changes(self, start + span / 2, span / 2);
+    }
+    const double count = ceil(span / step * (1 - PLAN_ROUNDING));
+    return add_stretch(self, start, span / count, count);
+}
+
+static hw_status follow_inputs(planner *self, double start, double span)
+{
+    const double first = start, end = start + span;
+    HW_TRY(pace_survey(self->inputs, start, end));
+    while (start < end && !is_done(self)) {
+        const double *times;
+        int count;
+        HW_TRY(pace_breaks(self->inputs, start, end, &times, &count));
+        for (int which = 0; which < count; start = times[which++])
+            HW_TRY(follow_changes(self, start, start == first && times[which] == end ? span : times[which] - start));
+    }
+    return HW_OK;
+}
+
+/* `scale` is as for cover. */
+static hw_status add_period(planner *self, double start, double span, double scale)
+{
+    time_plan *plan = self->plan;
+    self->period_first = plan->stretch_count;
+    HW_TRY(self->inputs ? follow_inputs(self, start, span) : lay_evenly(self, start, span, scale));
+    if (!(plan->frames & (plan->frames - 1)))
+        plan->frame_steps = allocated(realloc(plan->frame_steps, 2 * plan->frames * sizeof *plan->frame_steps));
+    plan->frame_steps[plan->frames++] = plan->steps;
+    return HW_OK;
+}
+
+static hw_status refuse_frames(const problem *task, double frames)
+{
+    return run_file_error(task->file, "output.every", "makes %.3g frames, and the limit is a million.", frames);
+}
+
+static hw_status reach_end(planner *self)
+{
+    time_plan *plan = self->plan;
+    const double end = self->task->end, period = plan->period;
+    double last;
+    const double periods = cover(end, period, end, &last);
+    if (periods > MOST_FRAMES) return refuse_frames(self->task, end / period);
+    if (!(end / plan->step <= (double)MOST_STEPS))
+        return run_file_error(self->task->file, "time.end", "takes %.3g steps of %g, and the limit is 1e12 steps.",
+                              end / plan->step, plan->step);
+    for (hw_index number = 0; number < (hw_index)periods; number++) {
+        const bool whole = number + 1 < (hw_index)periods || last == period;
+        HW_TRY(add_period(self, (double)number * period, whole ? period : last, whole ? period : end));
+    }
+    plan->end = end;
+    return HW_OK;
+}
+
+/* With neither an end nor frames, inputs are looked at ever further ahead. */
+static hw_status count_out_one_period(planner *self)
+{
+    time_plan *plan = self->plan;
+    for (double start = 0, span = 1024 * plan->step; self->inputs && !is_done(self) && isfinite(start + span);) {
+        HW_TRY(follow_inputs(self, start, span));
+        span = start += span;
+    }
+    self->period_first = plan->stretch_count;
+    HW_TRY(add_stretch(self, plan->end, plan->step, (double)self->wanted));
+    plan->period = plan->end;
+    return add_period(self, plan->end, 0, 0);
+}
+
+static hw_status count_out(planner *self)
+{
+    time_plan *plan = self->plan;
+    if (plan->period == 0) return count_out_one_period(self);
+    for (hw_index number = 0; !is_done(self); number++) {
+        if (number == MOST_FRAMES)
+            return refuse_frames(self->task, MOST_FRAMES * (double)self->wanted / (double)plan->steps);
+        HW_TRY(add_period(self, (double)number * plan->period, plan->period, plan->period));
+        const double next = (double)(number + 1) * plan->period;
+        if (fabs(plan->end - next) <= PLAN_ROUNDING * next) plan->end = next;
+    }
+    return HW_OK;
+}
+
+hw_status plan_create(const problem *task, double limit, time_plan *plan)
+{
+    const bool by_end = task->end > 0;
+    *plan = (time_plan){.period = by_end && (task->every == 0 || task->every > task->end) ? task->end : task->every,
+                        .frames = 1,
+                        .joint = -1,
+                        .frame_steps = allocate(1, sizeof *plan->frame_steps)};
+    HW_TRY(choose_step(task, limit, plan->period, &plan->step));
+    if (!by_end && task->steps <= 0) return HW_OK;
+    planner self = {task, plan, .wanted = by_end ? INT64_MAX : task->steps};
+    hw_status status = task->step == 0 ? pace_create(task, &self.inputs) : HW_OK;
+    if (status == HW_OK) status = by_end ? reach_end(&self) : count_out(&self);
+    if (self.inputs) plan->step = self.longest;
+    pace_destroy(self.inputs);
+    if (status != HW_OK || isfinite(plan->end)) return status;
+    return run_file_error(task->file, "time.steps", "ends at a time beyond any double.");
+}

@@ -1,0 +1,174 @@
+#include "diffusion/probe_site.h"
+
+#include "diffusion/conductivity.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A point on a line of nodes takes the conductivity from this share of a cell beside it. */
+static const double least_thickness = 1e-6;
+
+static void locate_along(const problem *task, const double point[3], int axis, probe_site *self)
+{
+    const geometry *shape = &task->shape;
+    const hw_index cells = shape->cells[axis];
+    const double rounding = 8 * DBL_EPSILON * fmax(fabs(point[axis]), fabs(shape->origin[axis])) / shape->spacing[axis];
+    double position = fmin((double)cells, (point[axis] - shape->origin[axis]) / shape->spacing[axis]);
+    if (fabs(position - round(2 * position) / 2) <= rounding) position = round(2 * position) / 2;
+    const hw_index own = (hw_index)fmin(position, (double)(cells - 1));
+    const double offset = self->offset[axis] = position - ((double)own + 0.5);
+    const hw_index other = offset < 0 ? own - 1 : own + 1;
+    const bool walled = (other < 0 || other == cells) && !problem_is_periodic(task, axis);
+    self->cell[0][axis] = own;
+    self->cell[1][axis] = walled ? own : (other + cells) % cells;
+    self->face[axis] = walled ? 2 * axis + (offset >= 0) : INNER;
+}
+
+probe_site probe_site_locate(const problem *task, const double point[3])
+{
+    probe_site self = {.face = {INNER, INNER, INNER}};
+    for (int axis = 0; axis < task->shape.dimensions; axis++) locate_along(task, point, axis, &self);
+    return self;
+}
+
+void probe_site_cell(const probe_site *self, int corner, hw_index index[3])
+{
+    for (int axis = 0; axis < 3; axis++) index[axis] = self->cell[corner >> axis & 1][axis];
+}
+
+static double linear_weight(const probe_site *self, int dimensions, int corner)
+{
+    double weight = 1;
+    for (int axis = 0; axis < dimensions; axis++) {
+        const double reach = fabs(self->offset[axis]) * (self->face[axis] == INNER ? 1 : 2);
+        weight *= corner >> axis & 1 ? reach : 1 - reach;
+    }
+    return weight;
+}
+
+void probe_site_weigh_plainly(const probe_site *self, int dimensions, double weights[CORNERS])
+{
+    for (int corner = 0; corner < CORNERS; corner++)
+        weights[corner] = corner >> dimensions ? 0 : linear_weight(self, dimensions, corner);
+}
+
+typedef struct {
+    const probe_site *site;
+    const problem *task;
+    const integrand *formula;
+    const double *conductivities;
+} surroundings;
+
+/* Where that has no mean, as where it falls to 0 on an insulated wall, the value at the cell's centre serves. */
+static double conductivity_over(const surroundings *around, int corner, hw_lattice box, hw_mean mean, int axis)
+{
+    if (!around->formula) return around->conductivities[corner];
+    double value;
+    const hw_means_desc request = {sizeof request, box,          .hi = {1, 1, 1, 1},        .values = &value,
+                                   .mean = mean,   .axis = axis, .flags = HW_MEANS_POSITIVE};
+    if (integrand_means(around->formula, &request, NULL) == HW_OK) return value;
+    hw_index index[3];
+    probe_site_cell(around->site, corner, index);
+    return quantity_at(around->formula->given, geometry_centre(&around->task->shape, index, 0));
+}
+
+/* The part of the way from the point to a node that lies in its own cell (0) or the next (1), along one axis. The ends
+ * are measured from that cell's centre, in cells. Returns its share of the way. */
+static double piece_along(const probe_site *site, int axis, int node, int piece, double ends[2])
+{
+    const double near = fabs(site->offset[axis]), side = site->offset[axis] < 0 ? -1 : 1;
+    const double way = node == 0 ? near : site->face[axis] == INNER ? 1 - near : 0.5 - near;
+    double low = piece ? -0.5 : node ? near : 0, high = piece ? 0 : node ? 0.5 : near;
+    if (piece && (node == 0 || site->face[axis] != INNER)) return 0;
+    const double share = way > 0 ? (high - low) / way : 1;
+    if (high - low < least_thickness) low = (high = fmax(high, least_thickness)) - least_thickness;
+    ends[0] = side > 0 ? low : -high;
+    ends[1] = side > 0 ? high : -low;
+    return share;
+}
+
+static double resistivity_to(const surroundings *around, int corner)
+{
+    const geometry *shape = &around->task->shape;
+    double sum = 0;
+    for (int piece = 0; piece < 1 << shape->dimensions; piece++) {
+        hw_index index[3];
+        probe_site_cell(around->site, piece, index);
+        const place centre = geometry_centre(shape, index, 0);
+        hw_lattice box = {.cells = {1, 1, 1, 1}};
+        double share = 1, ends[2] = {0};
+        for (int axis = 0; axis < shape->dimensions; axis++) {
+            share *= piece_along(around->site, axis, corner >> axis & 1, piece >> axis & 1, ends);
+            box.origin[axis] = centre.at[axis] + ends[0] * shape->spacing[axis];
+            box.spacing[axis] = (ends[1] - ends[0]) * shape->spacing[axis];
+        }
+        if (share > 0) sum += share / conductivity_over(around, piece, box, HW_MEAN_HARMONIC, 0);
+    }
+    return sum;
+}
+
+static wall_law law_at(const surroundings *around, int corner, int face)
+{
+    const geometry *shape = &around->task->shape;
+    const wall *edge = &around->task->walls[face];
+    hw_lattice half = conductivity_wall_lattice(shape, face);
+    hw_index index[3];
+    probe_site_cell(around->site, corner, index);
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis != face / 2) half.origin[axis] += (double)index[axis] * half.spacing[axis];
+        half.cells[axis] = 1;
+    }
+    const bool matters = edge->kind == WALL_FLUX || edge->kind == WALL_CONVECTION;
+    return wall_law_of(edge, matters ? conductivity_over(around, corner, half, HW_MEAN_SERIES, face / 2) : 1,
+                       shape->spacing[face / 2]);
+}
+
+/* Fixed walls come after the others, and the nearest last. */
+static double lateness(const surroundings *around, int axis)
+{
+    const probe_site *site = around->site;
+    return around->task->walls[site->face[axis]].kind == WALL_FIXED ? fabs(site->offset[axis]) : -1;
+}
+
+/* A node on walls is its cell, carried to each of them in turn by that wall's law. This undoes them from the last. */
+static void add_node(const surroundings *around, int corner, double weight, probe_weights *weights)
+{
+    const probe_site *site = around->site;
+    const geometry *shape = &around->task->shape;
+    hw_index index[3];
+    probe_site_cell(site, corner, index);
+    const place centre = geometry_centre(shape, index, 0);
+    place where = centre;
+    int walled = 0;
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        if (!(corner >> axis & 1) || site->face[axis] == INNER) continue;
+        walled |= 1 << axis;
+        where.at[axis] = geometry_wall(shape, site->face[axis]);
+    }
+    for (int left = walled; left && weight > 0;) {
+        int axis = -1;
+        for (int other = 0; other < 3; other++)
+            if (left >> other & 1 && (axis < 0 || lateness(around, other) >= lateness(around, axis))) axis = other;
+        const wall_law law = law_at(around, corner, site->face[axis]);
+        if (law.gain > 0)
+            weights->walls[weights->wall_count++] = (wall_term){site->face[axis], corner, where, weight * law.gain};
+        weight *= law.keep;
+        where.at[axis] = centre.at[axis];
+        left &= ~(1 << axis);
+    }
+    weights->cells[corner & ~walled] += weight;
+}
+
+probe_weights probe_site_weigh(const probe_site *self, const problem *task, const integrand *formula,
+                               const double conductivities[CORNERS])
+{
+    const surroundings around = {self, task, formula, conductivities};
+    double nodes[CORNERS], total = 0;
+    probe_site_weigh_plainly(self, task->shape.dimensions, nodes);
+    for (int corner = 0; corner < CORNERS; corner++)
+        if (nodes[corner] > 0) total += nodes[corner] /= resistivity_to(&around, corner);
+    probe_weights weights = {0};
+    for (int corner = 0; corner < CORNERS; corner++)
+        if (nodes[corner] > 0) add_node(&around, corner, nodes[corner] / total, &weights);
+    return weights;
+}
