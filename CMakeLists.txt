@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(halowave VERSION 0.1.0 LANGUAGES C DESCRIPTION "Stencils and wavefronts on a self-contained MPI")
+project(halowave VERSION 0.2.0 LANGUAGES C DESCRIPTION "Stencils and wavefronts on a self-contained MPI")
 
 set(HALOWAVE_MPI bundled CACHE STRING "MPI to build on: bundled or system")
 set_property(CACHE HALOWAVE_MPI PROPERTY STRINGS bundled system)

@@ -13,12 +13,14 @@ import drivers
 import mpi_peers
 import network
 import poisson
+import release
 import scaling
 import stencils
 import wavefronts
 from bench import BUILD, Bench
 
-ONE_NODE = [table for part in (stencils, wavefronts, poisson, drivers, scaling, mpi_peers) for table in part.TABLES]
+PARTS = (stencils, release, wavefronts, poisson, drivers, scaling, mpi_peers)
+ONE_NODE = [table for part in PARTS for table in part.TABLES]
 TABLES = {table.__name__.replace("_", "-"): table for table in [*ONE_NODE, *network.TABLES]}
 
 

@@ -19,7 +19,7 @@ from PIL import Image
 KEPT = Path(__file__).parent / "version-1"
 CASES = sorted(path.stem for path in KEPT.glob("*.ini"))
 RESUMABLE = ["explicit", "implicit", "steady", "mandelbrot", "plain", "stratified", "vegas"]
-# 0.1.0 sampled the inputs of these, so their results move by its error: up to this share of each dataset's largest value.
+# 0.1.0 sampled the inputs of these. Their results move by its error, up to this share of the largest value.
 SAMPLING_ERRORS = {"explicit": 0.12, "steady": 0.015}
 
 

@@ -42,7 +42,7 @@ typedef enum hw_status {
         if (hw_tried_ != HW_OK) return hw_tried_; \
     } while (0)
 
-/** The library's version, such as "0.1.0". */
+/** The library's version, such as "0.2.0". */
 HW_API const char *hw_version(void);
 
 /** What the calling thread's latest failure was, in a sentence or two. Valid until its next failure. */
