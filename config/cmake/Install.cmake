@@ -17,7 +17,7 @@ install(DIRECTORY runs DESTINATION share/halowave USE_SOURCE_PERMISSIONS PATTERN
 install(FILES config/site.ini DESTINATION share/halowave)
 install(DIRECTORY framework/examples DESTINATION share/halowave PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/halowave PATTERN man EXCLUDE)
-install(FILES README.md DESTINATION share/doc/halowave)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/halowave)
 install(FILES LICENSE DESTINATION share/doc/halowave RENAME copyright)
 install(FILES docs/man/halowave.1 DESTINATION share/man/man1)
 

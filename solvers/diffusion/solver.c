@@ -24,7 +24,7 @@ static const run_key keys[] = {
     {"time.steps", NULL, "how many steps to take", KEY_ALTERNATIVE},
     {"time.step", "auto", "the length of a step; auto, for the explicit scheme, is stable and follows the inputs",
      KEY_PLAIN},
-    {"time.tolerance", "1e-8", "relative residual of implicit and steady solves", KEY_PLAIN},
+    {"time.tolerance", "1e-8", "accuracy of implicit and steady solves: flows are right to 100 times this", KEY_PLAIN},
     {"output.every", NULL, "time between frames (default: the first and the last state)", KEY_PLAIN},
     {"probes.*", NULL, "a point x [y [z]], walls included, whose value is followed at every step", KEY_PLAIN},
     STOPPING_KEYS,
