@@ -65,8 +65,9 @@ static hw_status parse_integer(const run_file *file, const char *key, const char
     const hw_status status = run_file_constant(file, key, text, &number);
     /* The likes of 8x6 and 10k were never meant as arithmetic. */
     if (status != HW_OK) return end > text && isalpha((unsigned char)*end) ? HW_OK : status;
-    *whole = number == floor(number) && fabs(number) < 0x1p63;
-    if (*whole) *value = (int64_t)number;
+    /* A length over a spacing, such as 0.3/0.1, is whole but for rounding. */
+    *whole = fabs(number - round(number)) <= fmin(1e-14 * fabs(number), 1e-3) && fabs(number) < 0x1p63;
+    if (*whole) *value = (int64_t)round(number);
     return HW_OK;
 }
 
@@ -187,9 +188,9 @@ hw_status run_file_integers(const run_file *file, const char *key, int64_t least
         free(item);
         HW_TRY(status);
         if (!whole || values[i] < least || values[i] > most)
-            return run_file_error(file, key,
-                                  "must be whole numbers from %" PRId64 " to %" PRId64 ", parted by spaces or commas.",
-                                  least, most);
+            return run_file_error(
+                file, key, "must be whole numbers from %" PRId64 " to %" PRId64 ", parted by spaces or commas.%s",
+                least, most, strchr(run_file_find(file, key), '/') ? " Put round(...) around a quotient." : "");
     }
     return HW_OK;
 }

@@ -4,11 +4,16 @@
 #include "diffusion/apportion.h"
 #include "multigrid/span.h"
 
+#include <math.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Factors are worked out for this many steps at once, counted from the start of their stretch. */
+/* Factors are kept for a block of this many steps, counted from the start of their stretch. */
 enum { FACTOR_STEPS = 512 };
+
+/* Fewer are worked out at once where that would take longer than this, so that a run can still stop promptly. */
+static const double longest_seconds = 0.05;
 
 typedef struct kept_profile {
     struct kept_profile *next;
@@ -26,7 +31,8 @@ struct forcing {
     int normal;
     kept_profile *kept;
 
-    time_span known; /* its number is that of factor[0], and its count that of the first which is not known */
+    time_span known; /* the factors from its number to before its count */
+    hw_index reach;  /* how many to work out next */
     double factor[FACTOR_STEPS];
 };
 
@@ -37,6 +43,7 @@ hw_status forcing_create(const problem *task, const material *matter, int face, 
     const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
     forcing *self = *result = allocate(1, sizeof *self);
     self->given = given;
+    self->reach = 1;
     self->lattice = geometry_lattice(shape, face);
     self->normal = face == BODY ? NO_NORMAL : face / 2;
     self->cuts = face == BODY || task->walls[face].kind == WALL_FLUX ? matter->cuts : NULL;
@@ -80,36 +87,69 @@ bool forcing_is_product(const forcing *self)
     return !self->whole.quadratures;
 }
 
-/* The lattice has all its steps even where the stretch ends sooner, so that a longer run has the same means. */
-static hw_status work_out_factors(forcing *self, time_span when)
+/* The lattice is the whole block even where the stretch ends sooner, so that a longer run has the same means. */
+static hw_status work_out_factors(forcing *self, time_span when, hw_index from, hw_index beyond)
 {
-    when.number -= when.number % FACTOR_STEPS;
-    if (when.count > when.number + FACTOR_STEPS) when.count = when.number + FACTOR_STEPS;
+    const hw_index first = when.number -= when.number % FACTOR_STEPS;
     hw_means_desc request = {.size = sizeof request,
                              .lattice = self->lattice,
-                             .hi = {1, 1, 1, when.count - when.number},
-                             .values = self->factor,
+                             .lo[TIME] = from - first,
+                             .hi = {1, 1, 1, beyond - first},
+                             .values = self->factor + (from - first),
                              .stride[TIME] = 1,
                              .flags = HW_MEANS_EACH_CELL};
     for (int axis = 0; axis < 3; axis++) request.lattice.cells[axis] = 1;
     request.lattice.origin[TIME] = time_span_start(when);
     request.lattice.spacing[TIME] = when.length;
     request.lattice.cells[TIME] = FACTOR_STEPS;
-    self->known.count = 0;
-    HW_TRY(integrand_means(&self->trace, &request, NULL));
-    self->known = when;
-    return HW_OK;
+    return integrand_means(&self->trace, &request, NULL);
+}
+
+/* Only the step's own factor can fail it. */
+static hw_status learn_factor(forcing *self, time_span when)
+{
+    time_span *known = &self->known;
+    const hw_index block_end = (when.number / FACTOR_STEPS + 1) * FACTOR_STEPS;
+    const hw_index end = when.count < block_end ? when.count : block_end;
+    hw_index beyond = when.number + self->reach < end ? when.number + self->reach : end;
+    if (when.origin != known->origin || when.length != known->length || when.number != known->count ||
+        when.number % FACTOR_STEPS == 0)
+        *known = (time_span){when.origin, when.length, when.number, when.number, NULL};
+    const double started = omp_get_wtime();
+    hw_status status = work_out_factors(self, when, when.number, beyond);
+    if (status != HW_OK || omp_get_wtime() - started > longest_seconds)
+        self->reach = (beyond - when.number + 3) / 4;
+    else if (beyond - when.number == self->reach)
+        self->reach *= 2;
+    if (status != HW_OK && beyond > when.number + 1)
+        status = work_out_factors(self, when, when.number, beyond = when.number + 1);
+    if (status == HW_OK) known->count = beyond;
+    return status;
+}
+
+static time_span step_of(time_span when, hw_index number)
+{
+    return (time_span){when.origin, when.length, number, when.count, NULL};
 }
 
 hw_status forcing_factor(forcing *self, time_span when, double *factor)
 {
     *factor = self->profile.quadratures ? 1 : self->given->value;
     if (!self->trace.quadratures) return HW_OK;
+    if (when.blend) {
+        *factor = 0;
+        for (hw_index number = 0; number < when.count; number++) {
+            double mean;
+            HW_TRY(forcing_factor(self, step_of(when, number), &mean));
+            *factor += when.blend[number] * mean;
+        }
+        return HW_OK;
+    }
     const time_span *known = &self->known;
     if (when.origin != known->origin || when.length != known->length || when.number < known->number ||
         when.number >= known->count)
-        HW_TRY(work_out_factors(self, when));
-    *factor = self->factor[when.number - known->number];
+        HW_TRY(learn_factor(self, when));
+    *factor = self->factor[when.number % FACTOR_STEPS];
     return HW_OK;
 }
 
@@ -170,9 +210,33 @@ static hw_status recall_profile(forcing *self, hw_box cells, const hw_view **vie
     return HW_OK;
 }
 
+static void add_span(const void *context, const span *cells, double *unused)
+{
+    (void)unused;
+    const scaling *job = context;
+    const double *means = span_in(job->profile, cells);
+    double *values = span_in(job->into, cells);
+    for (int i = 0; i < cells->count; i++) values[i] += job->factor * means[i];
+}
+
+static hw_status blend_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
+{
+    const hw_view means = integrand_packed(malloc(hw_box_cells(cells) * sizeof(double)), cells);
+    if (!means.data) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
+    hw_status status = HW_OK;
+    scale(cells, &(scaling){into, NULL, 0});
+    for (hw_index number = 0; number < when.count && status == HW_OK; number++) {
+        status = forcing_means(self, step_of(when, number), cells, &means);
+        if (status == HW_OK) spans_each(cells, add_span, &(scaling){into, &means, when.blend[number]});
+    }
+    free(means.data);
+    return status;
+}
+
 hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
 {
     if (hw_box_cells(cells) == 0) return HW_OK;
+    if (!forcing_is_product(self) && when.blend) return blend_means(self, when, cells, into);
     if (!forcing_is_product(self)) {
         hw_lattice lattice = self->lattice;
         lattice.origin[TIME] = time_span_start(when);
@@ -184,4 +248,13 @@ hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_vi
     if (self->profile.quadratures) HW_TRY(recall_profile(self, cells, &job.profile));
     scale(cells, &job);
     return HW_OK;
+}
+
+double forcing_in_cell(forcing *self, time_span when, hw_box cell)
+{
+    double value;
+    const hw_view one = integrand_packed(&value, cell);
+    const hw_status status =
+        forcing_is_product(self) ? forcing_factor(self, when, &value) : forcing_means(self, when, cell, &one);
+    return status == HW_OK ? value : NAN;
 }

@@ -28,4 +28,7 @@ bool forcing_is_product(const forcing *self);
 hw_status forcing_profile(forcing *self, hw_box cells, const hw_view *into);
 hw_status forcing_factor(forcing *self, time_span when, double *factor);
 
+/** The factor of a product, or else the mean in one cell. NaN after a failure. */
+double forcing_in_cell(forcing *self, time_span when, hw_box cell);
+
 #endif

@@ -174,13 +174,17 @@ static hw_status look_for_jumps(implicit_scheme *self, hw_index step)
     return HW_OK;
 }
 
-/* Backward Euler leaves the cells that follow an input closely half a part behind it, and that lag would ring. The
- * first step after it leans just far enough forward to catch up. */
-static double catching_up(const implicit_scheme *self, hw_index step)
+/* With plain means, backward Euler would leave the cells that follow an input closely half a part behind it, and that
+ * lag would ring. So where the inputs are smooth, the last part takes the value at the step's end of the cubic that has
+ * the four means. Before an undamped step it takes step^2 / 12 of the second derivative less, which is where
+ * Crank-Nicolson keeps such cells. The first part makes up the total. */
+static const double *blend_of(const implicit_scheme *self, hw_index step, int part)
 {
-    const double part = plan_span(self->plan, step - 1).length / DAMPED_PARTS,
-                 length = plan_span(self->plan, step).length;
-    return (part + length) / (part + 2 * length);
+    static const double blends[DAMPED_STEPS][2][DAMPED_PARTS] = {
+        {{1.25, -13. / 12, 23. / 12, -13. / 12}, {-0.25, 13. / 12, -23. / 12, 25. / 12}},
+        {{-0.75, 6.25, -6.75, 2.25}, {1.75, -6.25, 6.75, -1.25}}};
+    const hw_index since = step - (self->calm_from - DAMPED_STEPS);
+    return self->inputs && since >= 0 && (part == 0 || part == DAMPED_PARTS - 1) ? blends[since][part > 0] : NULL;
 }
 
 /* u changes only once the whole step has been solved. */
@@ -190,13 +194,12 @@ static hw_status take_step(stepping *job, hw_index step)
     const bool centred = self->task->scheme == SCHEME_CRANK_NICOLSON;
     HW_TRY(look_for_jumps(self, step));
     const int parts = centred && step < self->calm_from ? DAMPED_PARTS : 1;
-    const double theta = !centred || parts > 1                     ? 1
-                         : self->inputs && step == self->calm_from ? catching_up(self, step)
-                                                                   : 0.5;
+    const double theta = centred && parts == 1 ? 0.5 : 1;
     time_span when = plan_span(self->plan, step);
-    if (parts > 1) when = (time_span){time_span_start(when), when.length / parts, 0, parts};
+    if (parts > 1) when = (time_span){time_span_start(when), when.length / parts, .count = parts};
     job->from = job->u;
     for (int part = 0; part < parts; part++, when.number++, job->from = self->given.solved.view) {
+        if (parts > 1) when.blend = blend_of(self, step, part);
         HW_TRY(solve_part(job, when, theta));
         if (job->pause->happened) return HW_OK;
     }

@@ -82,12 +82,13 @@ KERNELS(1);
 KERNELS(2);
 KERNELS(3);
 
-/* Rounding the rates to multiples of 2^-54 makes the weights add up to exactly 1, so that no heat leaks away. */
+/* Rounding the rates to multiples of 2^-54 makes the weights add up to exactly 1, so that no heat leaks away. A tiny
+ * rate is left as it is: its step may be a brief pulse, all of whose heat comes in through it. */
 void diffusion_set_rates(diffusion_params *params, const double rate[3], int dimensions)
 {
     params->keep = 1;
     for (int axis = 0; axis < dimensions; axis++) {
-        params->rate[axis] = round(rate[axis] * 0x1p54) * 0x1p-54;
+        params->rate[axis] = rate[axis] < 0x1p-26 ? rate[axis] : round(rate[axis] * 0x1p54) * 0x1p-54;
         params->keep -= 2 * params->rate[axis];
     }
 }

@@ -30,10 +30,11 @@ double plan_time(const time_plan *plan, hw_index steps)
 
 time_span plan_span(const time_plan *plan, hw_index step)
 {
-    if (step == plan->joint) return (time_span){plan->joint_time, plan_time(plan, step + 1) - plan->joint_time, 0, 1};
+    if (step == plan->joint)
+        return (time_span){plan->joint_time, plan_time(plan, step + 1) - plan->joint_time, .count = 1};
     const stretch *found = find_stretch(plan, step);
     const hw_index beyond = found + 1 < plan->stretches + plan->stretch_count ? found[1].first : plan->steps;
-    return (time_span){found->start, found->length, step - found->first, beyond - found->first};
+    return (time_span){found->start, found->length, step - found->first, beyond - found->first, NULL};
 }
 
 bool plan_join(time_plan *plan, double time, hw_index *step)

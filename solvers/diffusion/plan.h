@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     double origin, length;
     hw_index number, count;
+    const double *blend; /**< Optional. Inputs are then these weights times their means over all `count` steps. */
 } time_span;
 
 static inline double time_span_start(time_span when)

@@ -1,7 +1,7 @@
 #include "diffusion/probes.h"
 
 #include "common/allocate.h"
-#include "diffusion/forcing.h"
+#include "diffusion/flux_range.h"
 #include "diffusion/probe_site.h"
 #include "diffusion/watch.h"
 
@@ -21,10 +21,13 @@ typedef struct {
 typedef struct {
     wall_term term;
     hw_box cell;
+    flux_range felt; /* for a flux */
 } changing_term;
 
 struct probes {
     const problem *task;
+    const material *matter;
+    const hw_options *options;
     reading *readings;
     hw_index (*cells)[3];
     double *weights, *plain_weights;
@@ -34,11 +37,12 @@ struct probes {
 };
 
 /* A flux counts as the scheme applies it: by its mean over the cell's face and the step. */
-static hw_status add_wall_term(probes *self, reading *probe, const probe_site *site, wall_term term)
+static hw_status add_wall_term(probes *self, reading *probe, const probe_site *site, wall_term term,
+                               double conductivity)
 {
     const wall *edge = &self->task->walls[term.face];
     forcing *flux = self->fluxes[term.face];
-    changing_term added = {term, {{0}, {0}}};
+    changing_term added = {.term = term};
     probe_site_cell(site, term.corner, added.cell.lo);
     for (int axis = 0; axis < 3; axis++) added.cell.hi[axis] = added.cell.lo[axis] + 1;
     double value = 1;
@@ -59,9 +63,12 @@ static hw_status add_wall_term(probes *self, reading *probe, const probe_site *s
         known->term.weight += added.term.weight;
         return HW_OK;
     }
-    self->terms[self->term_count++] = added;
+    changing_term *kept = &self->terms[self->term_count++];
+    *kept = added;
     probe->term_count++;
-    return HW_OK;
+    return flux ? flux_range_create(self->task, self->matter, term.face, added.cell, conductivity, self->options,
+                                    &kept->felt)
+                : HW_OK;
 }
 
 static int fixed_face_of(const problem *task, const probe_site *site)
@@ -90,7 +97,7 @@ static hw_status add_probe(probes *self, int number, const integrand *formula, c
         probe->count++;
     }
     for (int which = 0; which < weights.wall_count && probe->fixed_face == INNER; which++)
-        HW_TRY(add_wall_term(self, probe, &site, weights.walls[which]));
+        HW_TRY(add_wall_term(self, probe, &site, weights.walls[which], conductivities[0]));
     return HW_OK;
 }
 
@@ -114,14 +121,14 @@ static hw_status read_conductivities(const problem *task, const coefficient *con
     return status;
 }
 
-static hw_status add_probes(probes *self, const material *matter, const hw_options *options,
-                            double (*conductivities)[CORNERS])
+static hw_status add_probes(probes *self, double (*conductivities)[CORNERS])
 {
+    const hw_options *options = self->options;
     const problem *task = self->task;
     const quantity *given = &task->conductivity;
     for (int face = 0; face < 2 * task->shape.dimensions; face++)
         if (task->walls[face].kind == WALL_FLUX)
-            HW_TRY(forcing_create(task, matter, face, options, &self->fluxes[face]));
+            HW_TRY(forcing_create(task, self->matter, face, options, &self->fluxes[face]));
     integrand formula = {0};
     if (quantity_is_integrated(given)) HW_TRY(integrand_create(given, given->formula, &task->shape, options, &formula));
     hw_status status = HW_OK;
@@ -136,6 +143,8 @@ hw_status probes_create(const problem *task, const hw_grid *grid, const material
     const int count = task->probe_count;
     probes *self = *result = allocate(1, sizeof *self);
     *self = (probes){.task = task,
+                     .matter = matter,
+                     .options = hw_grid_options(grid),
                      .readings = allocate(count, sizeof *self->readings),
                      .cells = allocate(count, CORNERS * sizeof *self->cells),
                      .weights = allocate(count, CORNERS * sizeof *self->weights),
@@ -144,8 +153,7 @@ hw_status probes_create(const problem *task, const hw_grid *grid, const material
     if (count == 0) return HW_OK;
     double(*conductivities)[CORNERS] = allocate(count, sizeof *conductivities);
     hw_status status = read_conductivities(task, &matter->conductivity, conductivities);
-    if (status == HW_OK)
-        status = hw_error_agree(hw_grid_comm(grid), add_probes(self, matter, hw_grid_options(grid), conductivities));
+    if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), add_probes(self, conductivities));
     free(conductivities);
     return status;
 }
@@ -154,6 +162,7 @@ void probes_destroy(probes *self)
 {
     if (!self) return;
     for (int face = 0; face < 6; face++) forcing_destroy(self->fluxes[face]);
+    for (int term = 0; term < self->term_count; term++) flux_range_release(&self->terms[term].felt);
     free(self->readings);
     free(self->cells);
     free(self->weights);
@@ -177,7 +186,7 @@ static double interpolate(const reading *probe, const double *weights, const dou
 }
 
 /* The field has not felt a jump that comes at the very end of the step. A value that fails here fails the step too. */
-static double wall_value(const probes *self, const changing_term *changing, const time_plan *plan, hw_index steps)
+static double wall_value(const probes *self, changing_term *changing, const time_plan *plan, hw_index steps)
 {
     forcing *flux = self->fluxes[changing->term.face];
     place where = changing->term.where;
@@ -185,12 +194,8 @@ static double wall_value(const probes *self, const changing_term *changing, cons
         where.at[TIME] = plan_time(plan, steps) * (1 - 0x1p-48);
         return quantity_at(&self->task->walls[changing->term.face].value, where);
     }
-    double value;
-    const hw_view one = integrand_packed(&value, changing->cell);
     const time_span last = plan_span(plan, steps - 1);
-    const hw_status status =
-        forcing_is_product(flux) ? forcing_factor(flux, last, &value) : forcing_means(flux, last, changing->cell, &one);
-    return status == HW_OK ? value : NAN;
+    return flux_range_limit(&changing->felt, last, forcing_in_cell(flux, last, changing->cell));
 }
 
 static double at_point(const probes *self, int number, const quantity *given, double time)

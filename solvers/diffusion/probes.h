@@ -7,7 +7,7 @@
 
 typedef struct probes probes;
 
-/** Collective. Call it before material_connect. The problem must outlive the probes. */
+/** Collective. Call it before material_connect. The arguments must outlive the probes. */
 hw_status probes_create(const problem *task, const hw_grid *grid, const material *matter, probes **result);
 void probes_destroy(probes *self);
 

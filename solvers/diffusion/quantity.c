@@ -76,6 +76,9 @@ hw_status quantity_refuse(const quantity *self, const geometry *shape, place whe
     if (isfinite(value))
         return run_file_error(self->file, self->key, "is %g at %s. It must be greater than 0 everywhere.", value,
                               name.text);
-    return run_file_error(self->file, self->key, "is %s at %s. It must be finite everywhere.",
-                          isnan(value) ? "NaN" : "infinite", name.text);
+    return run_file_error(self->file, self->key, "is %s at %s. It must be finite everywhere.%s",
+                          isnan(value) ? "NaN" : "infinite", name.text,
+                          strpbrk(self->text, "<>") && !strchr(self->text, '?')
+                              ? " A factor of 0 does not hide such a value, but condition ? value : 0 does."
+                              : "");
 }

@@ -30,7 +30,7 @@ static void describe(stored_dataset *dataset)
 static herr_t add_dataset(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
     stored_file *file = context;
-    if (link->type != H5L_TYPE_HARD || strcmp(name, "restart/records") == 0) return 0;
+    if (link->type != H5L_TYPE_HARD || strncmp(name, "restart/", strlen("restart/")) == 0) return 0;
     const hid_t object = H5Oopen(root, name, H5P_DEFAULT);
     if (H5Iget_type(object) != H5I_DATASET) return H5Oclose(object);
     file->datasets = allocated(realloc(file->datasets, (file->count + 1) * sizeof *file->datasets));

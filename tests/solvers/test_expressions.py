@@ -92,3 +92,11 @@ def test_the_processor_changes_no_bit(halowave, keys, dataset):
     older = halowave.environment | WITHOUT_FMA
     assert halowave.run("", *keys, env=older)[dataset].tobytes() == usual
     assert halowave.run("", *keys, "tuning.isa=portable", "-t", 3, env=older)[dataset].tobytes() == usual
+
+
+@pytest.mark.parametrize(
+    ("flux", "cure"), [("t//1", "floor(a/b)"), ("heaviside(t - 1)", "(t > a)"), ("(t > 1)*sqrt(t - 1)", "? value : 0")]
+)
+def test_habits_from_other_languages_get_their_cure(halowave, flux, cure):
+    text = "[run]\nsolver = diffusion\n[grid]\ncells = 3\n[time]\nend = 2\n"
+    assert cure in halowave.refuse(text, f"boundary.xmin=flux {flux}")

@@ -96,3 +96,19 @@ def test_crank_nicolson_does_not_ring_after_a_jump(halowave, setting, jump):
     assert not u[:11].any() and u[11, 0] > 0
     assert (np.maximum.accumulate(u) - u).max() <= slack
     assert np.diff(u[11:, 0], 2).max() <= slack
+
+
+@pytest.mark.parametrize("wall", ["100*(1 - exp(-t/2))", "100*(t > 3.3)*(1 - exp(-t/2))", "100*(1 - exp(-t/(2 + x)))"])
+def test_crank_nicolson_does_not_ring_beside_a_wall_that_rises_smoothly(halowave, wall):
+    words = [f"boundary.xmin=fixed {wall}", "probes.near=5e-5"]
+    coarse, fine = (halowave.run(STEEL, *words, f"time.step={step}")["probes/near"] for step in (1, 0.05))
+    assert coarse[12:] == pytest.approx(fine[12:], abs=0.1)
+    assert coarse[5:] == pytest.approx(fine[5:], abs=1)
+
+
+@pytest.mark.parametrize("length", [1e-3, 1e-9, 1e-15])
+def test_a_flash_far_shorter_than_the_stable_step_keeps_its_heat_and_reads_no_hotter_than_it_can(halowave, length):
+    result = halowave.run(SLAB, f"boundary.xmin=flux t < {length} ? 1e4/{length} : 0").result
+    assert [result["balance"]["stored"], result["balance"]["xmin"]] == pytest.approx([1e4, 1e4], rel=1e-8)
+    # All the heat in the first cell would warm it by 1, and the true peak is over 250.
+    assert 1 < result["extremes"]["face"][1] < 6

@@ -87,3 +87,13 @@ def test_diff_of_nan_large_integers_and_missing_datasets(halowave):
         changed = np.zeros(shape, "f4")
         changed.flat[-1] = 1
         assert f"at {[n - 1 for n in shape]}" in diff({"v": np.zeros(shape)}, {"v": changed}, status=3)
+
+
+def test_what_only_a_resume_needs_is_not_listed_compared_or_drawn(halowave):
+    path = halowave.run(HEAT, "grid.cells=5", "initial.u=x", "probes.corner=0.6").path
+    assert "/restart" not in halowave("info", path).stdout
+    with h5py.File(shutil.copy(path, halowave.folder / "bare.h5"), "r+") as file:
+        for name in list(file["restart"]):
+            del file["restart"][name]
+    halowave("diff", path, "bare.h5")
+    assert "no field or series" in halowave("plot", path, "--dataset", "restart/log", status=2).stderr

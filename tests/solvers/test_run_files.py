@@ -244,3 +244,9 @@ def test_an_output_that_does_not_fit_is_one_error(halowave):
     words = ["grid.cells=500 500", "output.every=1e-4"]
     assert "refused.h5" in halowave.refuse(CLEAN, *words, status=1, preexec_fn=limit_files)
     assert not list(halowave.folder.glob("refused*"))
+
+
+def test_a_quotient_that_is_whole_but_for_rounding_counts_cells(halowave):
+    text = "[run]\nsolver = diffusion\n[time]\nsteps = 1\n"
+    assert halowave.run(text, "grid.cells=0.3/0.1 0.01/1e-5").result["cells"] == [3, 1000]
+    assert "round(...)" in halowave.refuse(text, "grid.cells=1/0.3")

@@ -48,3 +48,17 @@ def test_a_coating_holds_in_the_heat_of_what_it_encloses(halowave, outline, leng
     words += ["grid.cells={} {}".format(*dice.integers(15, 45, 2)), "boundary.xmin=fixed 0"]
     result = halowave.run(SLAB, *words).result
     assert result["max"] == pytest.approx(result["balance"]["source"] * 1000 / length, rel=within)
+
+
+@pytest.mark.parametrize("cells", ["20 20", "21 21", "30 30", "40 40", "20 20 7"])
+@pytest.mark.parametrize(
+    ("conductivity", "converged"),
+    [
+        ("0.31 < y < 0.32 and not 0.51 < x < 0.52 ? 200 : 0.03", 0.133),
+        ("0.312 < y < 0.31235 and not 0.51 < x < 0.512 ? 400 : 0.003", 0.0133),
+    ],
+    ids=["thermal break", "cracked trace"],
+)
+def test_a_gap_in_a_thin_conductor_breaks_it(halowave, cells, conductivity, converged):
+    """`converged` is the flow on 1000 x 1000 cells. Unbroken, it would be over ten times that."""
+    assert flow(halowave, cells, conductivity) == pytest.approx(converged, rel=0.15)

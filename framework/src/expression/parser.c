@@ -142,7 +142,8 @@ static hw_status take_name(parser *self, hwi_token token)
     const hwi_name *name = hwi_names_find(&self->names, token);
     if (!name) return hwi_mistake_unknown(place, &self->names);
     if (is_time_in_capitals(token, name))
-        return hwi_mistake(place, "a capital T could mean t or u. Write t for the time, or u for the temperature");
+        return hwi_mistake(place, "a capital T could mean t or u. Write t for the time, or u for the temperature where "
+                                  "a key may depend on it");
     switch (name->kind) {
     case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->builder, M_PI));
     case HWI_NAME_FUNCTION: return open_call(self, token, name);
@@ -168,8 +169,8 @@ static hw_status take_operand(parser *self, hwi_token token)
     default:
         if (*token.start == '+') return HW_OK;
         if (*token.start == '-') return push_pending(self, (pending){SIGN, .operation = HWI_NEGATE});
-        return hwi_mistake(place, "a value is missing before '%.*s'. Add a number or a name", token.length,
-                           token.start);
+        return hwi_mistake(place, "a value is missing before '%.*s'. Add a number or a name%s", token.length,
+                           token.start, *token.start == '/' ? ", or write a // b as floor(a/b)" : "");
     }
 }
 

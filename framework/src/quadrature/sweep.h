@@ -16,6 +16,6 @@ typedef struct {
 } hwi_sweep;
 
 /* `size` becomes the mean of the absolute value. */
-double hwi_sweep_mean(const hwi_sweep *sweep, double *size);
+double hwi_sweep_mean(const hwi_sweep *given, double *size);
 
 #endif
