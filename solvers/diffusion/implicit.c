@@ -183,6 +183,7 @@ static const double *blend_of(const implicit_scheme *self, hw_index step, int pa
     static const double blends[DAMPED_STEPS][2][DAMPED_PARTS] = {
         {{1.25, -13. / 12, 23. / 12, -13. / 12}, {-0.25, 13. / 12, -23. / 12, 25. / 12}},
         {{-0.75, 6.25, -6.75, 2.25}, {1.75, -6.25, 6.75, -1.25}}};
+    _Static_assert(DAMPED_STEPS == 2 && DAMPED_PARTS == 4, "the weights are for these");
     const hw_index since = step - (self->calm_from - DAMPED_STEPS);
     return self->inputs && since >= 0 && (part == 0 || part == DAMPED_PARTS - 1) ? blends[since][part > 0] : NULL;
 }
