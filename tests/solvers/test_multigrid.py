@@ -69,6 +69,14 @@ def test_crank_nicolson_is_the_trapezoidal_rule_and_balances(halowave, seed):
     assert abs(balance["error"]) < 1e-8 * max(1, *map(abs, balance.values()))
 
 
+def checkerboard_map(*axes):
+    """Of contrast 1e6. Each axis, from x on, has its cells and the wave number and phase of a sine."""
+    sign = 1
+    for cells, waves, phase in axes:
+        sign = np.multiply.outer(np.sin(waves * (np.arange(cells) + 0.5) / cells + phase), sign)
+    return np.where(sign > 0, 1e6, 1)
+
+
 def checkerboard(waves, contrast):
     return f"material.conductivity=sin({waves}*x + 0.1)*sin({waves * 1.1}*y + 0.2) > 0 ? {contrast} : 1"
 
@@ -88,14 +96,19 @@ def checkerboard(waves, contrast):
         (["grid.cells=131 127", "material.conductivity=hypot(x - 0.43, y - 0.55) < 0.21 ? 1e-6 : 1"], 22),
         (["grid.cells=131 127", checkerboard(22, 10)], 22),
         (["grid.cells=131 127", checkerboard(22, 1e6)], 30),
-        (["grid.cells=131 127", checkerboard(111, 1e6)], 22),
-        (["grid.cells=131 127", checkerboard(22, 1e6), "grid.size=1 100"], 30),
+        (["grid.cells=131 127", "material.conductivity=maps.h5:/fine"], 22),
+        (["grid.cells=131 127", "material.conductivity=maps.h5:/stretched", "grid.size=1 100"], 30),
         (["grid.cells=131 127", "material.conductivity=maps.h5:/noise"], 30),
-        (["grid.cells=31 29 37", "material.conductivity=sin(17*x)*sin(19*y)*sin(23*z) > 0 ? 1e6 : 1"], 25),
+        (["grid.cells=31 29 37", "material.conductivity=maps.h5:/blocks"], 25),
     ],
 )
 def test_few_iterations_and_one_answer_on_any_ranks(halowave, words, most):
-    halowave.write_maps(noise=1000 ** np.sin(np.random.default_rng(1).uniform(0, 2 * np.pi, (127, 131))))
+    halowave.write_maps(
+        noise=1000 ** np.sin(np.random.default_rng(1).uniform(0, 2 * np.pi, (127, 131))),
+        fine=checkerboard_map((131, 111, 0.1), (127, 122.1, 0.2)),
+        stretched=checkerboard_map((131, 22, 0.1), (127, 2420, 0.2)),
+        blocks=checkerboard_map((31, 17, 0), (29, 19, 0), (37, 23, 0)),
+    )
     alone, shared = (halowave.run(POISSON, *words, *workers) for workers in (["-t", 1], ["-n", 2, "-t", 2]))
     assert max(alone.result["iterations"], shared.result["iterations"]) <= most
     assert np.abs(alone["u"] - shared["u"]).max() < 1e-8 * np.abs(alone["u"]).max()
