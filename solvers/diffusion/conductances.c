@@ -50,7 +50,6 @@ static void range_span(const void *context, const span *cells, double *greatest)
     if (layer->face != BODY && !conductivity_acts_on(layer->views->task, layer->face)) return;
     const double *values = span_in(&layer->views->faces[layer->axis], cells);
     double least = INFINITY, most = 0;
-#pragma omp simd reduction(min : least) reduction(max : most)
     for (int i = 0; i < cells->count; i++) {
         least = values[i] < least ? values[i] : least;
         most = values[i] > most ? values[i] : most;

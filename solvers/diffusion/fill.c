@@ -22,7 +22,6 @@ static void inspect_span(const void *context, const span *cells, double *found)
 {
     const inspection *job = context;
     double *values = span_in(&job->view, cells), least = INFINITY, most = -INFINITY, zero = 0;
-#pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : zero)
     for (int i = 0; i < cells->count; i++) {
         const double value = values[i] = fabs(values[i]) < DBL_MIN ? 0 : values[i];
         least = value < least ? value : least;
