@@ -21,8 +21,13 @@ typedef struct {
 /* `work` raises the two numbers to the greatest that it finds. */
 static void find_greatest(hw_box box, span_work *work, const void *context, double result[2])
 {
-#pragma omp parallel reduction(max : result[:2]) if (hw_box_cells(box) >= THREADED_CELLS)
-    spans_visit(box_for_thread(box, omp_get_num_threads(), omp_get_thread_num()), work, context, result);
+#pragma omp parallel if (hw_box_cells(box) >= THREADED_CELLS)
+    {
+        double own[2] = {-INFINITY, -INFINITY};
+        spans_visit(box_for_thread(box, omp_get_num_threads(), omp_get_thread_num()), work, context, own);
+#pragma omp critical(conductances_greatest)
+        for (int which = 0; which < 2; which++) result[which] = fmax(result[which], own[which]);
+    }
 }
 
 /* Visit the faces of this rank's cells: along each axis those between cells, and then each wall's. */

@@ -40,8 +40,14 @@ static void inspect_span(const void *context, const span *cells, double *found)
 static hw_status judge(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
 {
     double found[FINDINGS] = {INFINITY, INFINITY, INFINITY};
-#pragma omp parallel reduction(min : found[:FINDINGS]) if (hw_box_cells(job->view.owned) >= THREADED_CELLS)
-    spans_visit(box_for_thread(job->view.owned, omp_get_num_threads(), omp_get_thread_num()), inspect_span, job, found);
+#pragma omp parallel if (hw_box_cells(job->view.owned) >= THREADED_CELLS)
+    {
+        double own[FINDINGS] = {INFINITY, INFINITY, INFINITY};
+        spans_visit(box_for_thread(job->view.owned, omp_get_num_threads(), omp_get_thread_num()), inspect_span, job,
+                    own);
+#pragma omp critical(fill_findings)
+        for (int which = 0; which < FINDINGS; which++) found[which] = fmin(found[which], own[which]);
+    }
     const double mine = found[FIRST_BAD];
     MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_DOUBLE, MPI_MIN, comm);
     range[0] = found[LEAST];
