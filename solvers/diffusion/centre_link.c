@@ -6,16 +6,12 @@ enum { CORNERS = 8 };
 
 double link_mean(const centre_link *self, region box, hw_mean mean)
 {
-    double value;
-    hw_means_desc request = {sizeof request, .hi = {1, 1, 1, 1}, .values = &value,
-                             .mean = mean,   .axis = self->axis, .flags = HW_MEANS_POSITIVE};
+    hw_lattice cell = {.cells = {1, 1, 1, 1}};
     for (int axis = 0; axis < 3; axis++) {
-        request.lattice.origin[axis] = box.lo[axis];
-        request.lattice.spacing[axis] = box.hi[axis] - box.lo[axis];
+        cell.origin[axis] = box.lo[axis];
+        cell.spacing[axis] = box.hi[axis] - box.lo[axis];
     }
-    for (int axis = 0; axis <= TIME; axis++) request.lattice.cells[axis] = 1;
-    hw_means_report report;
-    return hw_quadrature_means(integrand_quadrature(self->conductivity), &request, &report) == HW_OK ? value : NAN;
+    return integrand_over(self->conductivity, cell, mean, self->axis);
 }
 
 double link_prominence(const centre_link *self, region box)

@@ -4,7 +4,6 @@
 #include "multigrid/span.h"
 
 #include <math.h>
-#include <omp.h>
 
 /* The mapped fields that conductances are built from and in. A view without data stands for a uniform value. */
 typedef struct {
@@ -18,18 +17,6 @@ typedef struct {
     int axis, face; /* the second is BODY between cells */
 } face_layer;
 
-/* `work` raises the two numbers to the greatest that it finds. */
-static void find_greatest(hw_box box, span_work *work, const void *context, double result[2])
-{
-#pragma omp parallel if (hw_box_cells(box) >= THREADED_CELLS)
-    {
-        double own[2] = {-INFINITY, -INFINITY};
-        spans_visit(box_for_thread(box, omp_get_num_threads(), omp_get_thread_num()), work, context, own);
-#pragma omp critical(conductances_greatest)
-        for (int which = 0; which < 2; which++) result[which] = fmax(result[which], own[which]);
-    }
-}
-
 /* Visit the faces of this rank's cells: along each axis those between cells, and then each wall's. */
 static void each_face_layer(const assembly_views *views, span_work *work, double greatest[2])
 {
@@ -40,11 +27,11 @@ static void each_face_layer(const assembly_views *views, span_work *work, double
         hw_box inner = all;
         inner.lo[axis] += all.lo[axis] == 0;
         inner.hi[axis] -= all.hi[axis] > shape->cells[axis];
-        find_greatest(inner, work, &(face_layer){views, axis, BODY}, greatest);
+        spans_greatest(inner, work, &(face_layer){views, axis, BODY}, 2, greatest);
         for (int side = 0; side < 2; side++) {
             hw_box layer = all;
             (side ? layer.lo : layer.hi)[axis] = (side ? inner.hi : inner.lo)[axis];
-            find_greatest(layer, work, &(face_layer){views, axis, 2 * axis + side}, greatest);
+            spans_greatest(layer, work, &(face_layer){views, axis, 2 * axis + side}, 2, greatest);
         }
     }
 }
@@ -177,7 +164,7 @@ static hw_status assemble(const assembly_views *views, const hw_grid *grid)
     HW_TRY(add_films(views, grid));
     double bound[2] = {0};
     each_face_layer(views, connect_span, bound);
-    find_greatest(hw_grid_owned(grid), bound_span, views, bound);
+    spans_greatest(hw_grid_owned(grid), bound_span, views, 1, bound);
     MPI_Allreduce(MPI_IN_PLACE, bound, 1, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
     views->matter->limit = 2 / bound[0];
     return HW_OK;

@@ -6,7 +6,6 @@
 #include <float.h>
 #include <halowave/output.h>
 #include <math.h>
-#include <omp.h>
 
 typedef struct {
     const quantity *given;
@@ -14,9 +13,9 @@ typedef struct {
     hw_view view;
 } inspection;
 
-/* The least value, the least of the negatives, and the position in file order of the first cell that is not allowed.
- * A position is below 2^48, so a double holds it. */
-enum { LEAST, LEAST_NEGATIVE, FIRST_BAD, FINDINGS };
+/* The greatest value, and the negatives of the least and of the position in file order of the first cell that is not
+ * allowed. A position is below 2^48, so a double holds it. */
+enum { GREATEST, MINUS_LEAST, MINUS_FIRST_BAD, FINDINGS };
 
 static void inspect_span(const void *context, const span *cells, double *found)
 {
@@ -28,34 +27,27 @@ static void inspect_span(const void *context, const span *cells, double *found)
         most = value > most ? value : most;
         zero += 0 * value;
     }
-    found[LEAST] = fmin(found[LEAST], least);
-    found[LEAST_NEGATIVE] = fmin(found[LEAST_NEGATIVE], -most);
+    found[MINUS_LEAST] = fmax(found[MINUS_LEAST], -least);
+    found[GREATEST] = fmax(found[GREATEST], most);
     if (zero == 0 && quantity_allows(job->given, least)) return;
     int bad = 0;
     while (quantity_allows(job->given, values[bad])) bad++;
     const hw_index position = cells->at[0] + bad + job->cells[0] * (cells->at[1] + job->cells[1] * cells->at[2]);
-    found[FIRST_BAD] = fmin(found[FIRST_BAD], (double)position);
+    found[MINUS_FIRST_BAD] = fmax(found[MINUS_FIRST_BAD], -(double)position);
 }
 
 static hw_status judge(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
 {
-    double found[FINDINGS] = {INFINITY, INFINITY, INFINITY};
-#pragma omp parallel if (hw_box_cells(job->view.owned) >= THREADED_CELLS)
-    {
-        double own[FINDINGS] = {INFINITY, INFINITY, INFINITY};
-        spans_visit(box_for_thread(job->view.owned, omp_get_num_threads(), omp_get_thread_num()), inspect_span, job,
-                    own);
-#pragma omp critical(fill_findings)
-        for (int which = 0; which < FINDINGS; which++) found[which] = fmin(found[which], own[which]);
-    }
-    const double mine = found[FIRST_BAD];
-    MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_DOUBLE, MPI_MIN, comm);
-    range[0] = found[LEAST];
-    range[1] = -found[LEAST_NEGATIVE];
-    if (isinf(found[FIRST_BAD])) return HW_OK;
+    double found[FINDINGS] = {-INFINITY, -INFINITY, -INFINITY};
+    spans_greatest(job->view.owned, inspect_span, job, FINDINGS, found);
+    const double mine = found[MINUS_FIRST_BAD];
+    MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_DOUBLE, MPI_MAX, comm);
+    range[0] = -found[MINUS_LEAST];
+    range[1] = found[GREATEST];
+    if (isinf(found[MINUS_FIRST_BAD])) return HW_OK;
     hw_status status = HW_OK;
-    if (mine == found[FIRST_BAD]) {
-        const hw_index *cells = job->cells, bad = (hw_index)mine;
+    if (mine == found[MINUS_FIRST_BAD]) {
+        const hw_index *cells = job->cells, bad = (hw_index)-mine;
         const hw_index index[3] = {bad % cells[0], bad / cells[0] % cells[1], bad / cells[0] / cells[1]};
         status = quantity_refuse(job->given, shape, geometry_centre(shape, index, 0),
                                  HW_AT(job->view, double, index[0], index[1], index[2]));

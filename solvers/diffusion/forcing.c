@@ -50,10 +50,7 @@ hw_status forcing_create(const problem *task, const material *matter, int face, 
     const bool varies = quantity_varies(given) || (self->cuts && (given->uses[TIME] || given->value != 0));
     const hw_expression *profile = varies ? given->formula : NULL;
     const hw_expression *trace = given->uses[TIME] ? given->formula : NULL;
-    if (profile && trace && !quantity_varies(given)) {
-        HW_TRY(hw_expression_create(&(hw_expression_desc){sizeof(hw_expression_desc), .text = "1"}, &self->factors[0]));
-        profile = self->factors[0];
-    } else if (profile && trace) {
+    if (profile && trace) {
         HW_TRY(hw_expression_separate(given->formula, TIME, &self->factors[0], &self->factors[1]));
         if (!self->factors[0]) return integrand_create(given, given->formula, shape, options, &self->whole);
         profile = self->factors[0];
@@ -88,9 +85,9 @@ bool forcing_is_product(const forcing *self)
 }
 
 /* The lattice is the whole block even where the stretch ends sooner, so that a longer run has the same means. */
-static hw_status work_out_factors(forcing *self, time_span when, hw_index from, hw_index beyond)
+static hw_status work_out_factors(forcing *self, time_span when, hw_index beyond)
 {
-    const hw_index first = when.number -= when.number % FACTOR_STEPS;
+    const hw_index from = when.number, first = when.number -= when.number % FACTOR_STEPS;
     hw_means_desc request = {.size = sizeof request,
                              .lattice = self->lattice,
                              .lo[TIME] = from - first,
@@ -116,13 +113,12 @@ static hw_status learn_factor(forcing *self, time_span when)
         when.number % FACTOR_STEPS == 0)
         *known = (time_span){when.origin, when.length, when.number, when.number, NULL};
     const double started = omp_get_wtime();
-    hw_status status = work_out_factors(self, when, when.number, beyond);
+    hw_status status = work_out_factors(self, when, beyond);
     if (status != HW_OK || omp_get_wtime() - started > longest_seconds)
         self->reach = (beyond - when.number + 3) / 4;
     else if (beyond - when.number == self->reach)
         self->reach *= 2;
-    if (status != HW_OK && beyond > when.number + 1)
-        status = work_out_factors(self, when, when.number, beyond = when.number + 1);
+    if (status != HW_OK && beyond > when.number + 1) status = work_out_factors(self, when, beyond = when.number + 1);
     if (status == HW_OK) known->count = beyond;
     return status;
 }
@@ -167,14 +163,6 @@ static void scale_span(const void *context, const span *cells, double *unused)
     for (int i = 0; i < cells->count; i++) values[i] = profile ? factor * profile[i] : factor;
 }
 
-static void scale(hw_box cells, const scaling *job)
-{
-    if (hw_box_cells(cells) < THREADED_CELLS)
-        spans_visit(cells, scale_span, job, NULL);
-    else
-        spans_each(cells, scale_span, job);
-}
-
 static hw_status integrate(forcing *self, const integrand *formula, hw_lattice lattice, hw_box cells,
                            const hw_view *into)
 {
@@ -186,7 +174,7 @@ static hw_status integrate(forcing *self, const integrand *formula, hw_lattice l
 hw_status forcing_profile(forcing *self, hw_box cells, const hw_view *into)
 {
     if (self->profile.quadratures) return integrate(self, &self->profile, self->lattice, cells, into);
-    scale(cells, &(scaling){into, NULL, 1});
+    spans_each(cells, scale_span, &(scaling){into, NULL, 1});
     return HW_OK;
 }
 
@@ -224,7 +212,7 @@ static hw_status blend_means(forcing *self, time_span when, hw_box cells, const 
     const hw_view means = integrand_packed(malloc(hw_box_cells(cells) * sizeof(double)), cells);
     if (!means.data) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
     hw_status status = HW_OK;
-    scale(cells, &(scaling){into, NULL, 0});
+    spans_each(cells, scale_span, &(scaling){into, NULL, 0});
     for (hw_index number = 0; number < when.count && status == HW_OK; number++) {
         status = forcing_means(self, step_of(when, number), cells, &means);
         if (status == HW_OK) spans_each(cells, add_span, &(scaling){into, &means, when.blend[number]});
@@ -246,7 +234,7 @@ hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_vi
     scaling job = {.into = into};
     HW_TRY(forcing_factor(self, when, &job.factor));
     if (self->profile.quadratures) HW_TRY(recall_profile(self, cells, &job.profile));
-    scale(cells, &job);
+    spans_each(cells, scale_span, &job);
     return HW_OK;
 }
 

@@ -25,7 +25,7 @@ void integrand_release(integrand *self)
     *self = (integrand){0};
 }
 
-hw_quadrature *integrand_quadrature(const integrand *self)
+static hw_quadrature *own_quadrature(const integrand *self)
 {
     return self->quadratures[omp_get_thread_num()];
 }
@@ -86,7 +86,7 @@ static hw_status refuse_detail(const integrand *self, const hw_lattice *lattice,
 hw_status integrand_means(const integrand *self, const hw_means_desc *request, bool *unresolved)
 {
     hw_means_report report;
-    const hw_status status = hw_quadrature_means(integrand_quadrature(self), request, &report);
+    const hw_status status = hw_quadrature_means(own_quadrature(self), request, &report);
     if (unresolved) *unresolved = report.unresolved;
     if (status != HW_ERR_FAILED) return status;
     const quantity *given = self->given;
@@ -115,4 +115,13 @@ hw_status integrand_series(const integrand *self, hw_means_desc request, int axi
     request.axis = axis;
     request.flags = HW_MEANS_POSITIVE;
     return integrand_means(self, &request, NULL);
+}
+
+double integrand_over(const integrand *self, hw_lattice box, hw_mean mean, int axis)
+{
+    double value;
+    const hw_means_desc request = {sizeof request, box,          .hi = {1, 1, 1, 1},        .values = &value,
+                                   .mean = mean,   .axis = axis, .flags = HW_MEANS_POSITIVE};
+    hw_means_report report;
+    return hw_quadrature_means(own_quadrature(self), &request, &report) == HW_OK ? value : NAN;
 }

@@ -18,9 +18,6 @@ hw_status integrand_create(const quantity *given, const hw_expression *formula, 
                            const hw_options *options, integrand *self);
 void integrand_release(integrand *self);
 
-/** The calling thread's. */
-hw_quadrature *integrand_quadrature(const integrand *self);
-
 /** A request for the lattice's cells that match `cells` of the view, which it puts the means in. Along an axis where
  *  the lattice has one cell, that matches whichever is asked for. */
 hw_means_desc integrand_request(hw_lattice lattice, hw_box cells, const hw_view *into);
@@ -33,5 +30,9 @@ hw_status integrand_means(const integrand *self, const hw_means_desc *request, b
 
 /** The same, for means that are in series along `axis`. */
 hw_status integrand_series(const integrand *self, hw_means_desc request, int axis);
+
+/** A mean of positive values over a lattice of one cell, or NaN if there is none. It sets no message of the run file.
+ */
+double integrand_over(const integrand *self, hw_lattice box, hw_mean mean, int axis);
 
 #endif

@@ -63,10 +63,8 @@ typedef struct {
 static double conductivity_over(const surroundings *around, int corner, hw_lattice box, hw_mean mean, int axis)
 {
     if (!around->formula) return around->conductivities[corner];
-    double value;
-    const hw_means_desc request = {sizeof request, box,          .hi = {1, 1, 1, 1},        .values = &value,
-                                   .mean = mean,   .axis = axis, .flags = HW_MEANS_POSITIVE};
-    if (integrand_means(around->formula, &request, NULL) == HW_OK) return value;
+    const double value = integrand_over(around->formula, box, mean, axis);
+    if (!isnan(value)) return value;
     hw_index index[3];
     probe_site_cell(around->site, corner, index);
     return quantity_at(around->formula->given, geometry_centre(&around->task->shape, index, 0));

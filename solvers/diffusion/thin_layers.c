@@ -8,14 +8,13 @@ enum { SLAB_CELLS = 1 << 19 };
 
 static void mend_link(centre_link link, const hw_lattice *lattice, const hw_index at[3], double *value)
 {
-    centre_link *self = &link;
     for (int axis = 0; axis < 3; axis++) {
-        const double share = axis != self->axis ? 0.5 : self->face_at + (self->face_at < 1 ? nudge : -nudge);
-        self->box.lo[axis] = lattice->origin[axis] + (double)at[axis] * lattice->spacing[axis];
-        self->box.hi[axis] = self->box.lo[axis] + lattice->spacing[axis];
-        self->centre[axis] = self->box.lo[axis] + share * lattice->spacing[axis];
+        const double share = axis != link.axis ? 0.5 : link.face_at + (link.face_at < 1 ? nudge : -nudge);
+        link.box.lo[axis] = lattice->origin[axis] + (double)at[axis] * lattice->spacing[axis];
+        link.box.hi[axis] = link.box.lo[axis] + lattice->spacing[axis];
+        link.centre[axis] = link.box.lo[axis] + share * lattice->spacing[axis];
     }
-    (self->joining ? link_join : link_seal)(self, value);
+    (link.joining ? link_join : link_seal)(&link, value);
 }
 
 /* Only links whose arithmetic or harmonic mean is far from their value are looked into. */

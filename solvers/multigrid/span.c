@@ -1,5 +1,6 @@
 #include "multigrid/span.h"
 
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
@@ -78,6 +79,19 @@ void spans_each(hw_box box, span_work *work, const void *context)
 {
     double unused[SPAN_SUMS];
     share_out(box, work, context, unused);
+}
+
+/* An OpenMP reduction over an array crashes under clang. */
+void spans_greatest(hw_box box, span_work *work, const void *context, int count, double *greatest)
+{
+#pragma omp parallel if (hw_box_cells(box) >= THREADED_CELLS)
+    {
+        double own[SPAN_SUMS];
+        for (int i = 0; i < count; i++) own[i] = -INFINITY;
+        spans_visit(box_for_thread(box, omp_get_num_threads(), omp_get_thread_num()), work, context, own);
+#pragma omp critical(spans_greatest)
+        for (int i = 0; i < count; i++) greatest[i] = fmax(greatest[i], own[i]);
+    }
 }
 
 void spans_total(const hw_grid *grid, span_work *work, const void *context, double totals[SPAN_SUMS])

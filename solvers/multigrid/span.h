@@ -38,6 +38,9 @@ void spans_visit(hw_box box, span_work *work, const void *context, double *sums)
 /** Cover a box with all threads. Local. */
 void spans_each(hw_box box, span_work *work, const void *context);
 
+/** The same, where `work` raises the first `count` sums to the greatest that it finds. So does this to `greatest`. */
+void spans_greatest(hw_box box, span_work *work, const void *context, int count, double *greatest);
+
 /** Cover the grid, and give every rank the totals of the sums. Collective. */
 void spans_total(const hw_grid *grid, span_work *work, const void *context, double totals[SPAN_SUMS]);
 
