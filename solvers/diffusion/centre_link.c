@@ -25,43 +25,77 @@ region region_flattened(region box, int axis, double at)
     return box;
 }
 
-static region corner_of(region box, int corner)
+region region_corner(region box, int corner)
 {
     for (int axis = 0; axis < 3; axis++)
         box = region_flattened(box, axis, (corner >> axis & 1 ? box.hi : box.lo)[axis]);
     return box;
 }
 
-bool link_holds_layer(const centre_link *self)
+double link_conductivity_at(const centre_link *self, region point)
+{
+    return quantity_at(self->conductivity->given, (place){{point.lo[0], point.lo[1], point.lo[2]}});
+}
+
+region link_surroundings(const centre_link *self, double cells)
 {
     const geometry *shape = self->conductivity->shape;
-    const int corners = 1 << shape->dimensions;
     region box = {{0}, {0}};
     for (int axis = 0; axis < shape->dimensions; axis++) {
-        const double reach = shape->spacing[axis] * (self->joining || axis == self->axis ? 1 : 0.5);
+        const double reach = shape->spacing[axis] * (self->joining || axis == self->axis ? cells : cells / 2);
         box.lo[axis] = fmax(self->centre[axis] - reach, geometry_wall(shape, 2 * axis)) + nudge * reach;
         box.hi[axis] = fmin(self->centre[axis] + reach, geometry_wall(shape, 2 * axis + 1)) - nudge * reach;
     }
-    double at[CORNERS], way[CORNERS][CORNERS]; /* the worst edge on the best way */
+    return box;
+}
+
+static double prominence_at(const centre_link *self, region point)
+{
+    const double value = link_conductivity_at(self, point);
+    return self->joining ? value : 1 / value;
+}
+
+/* A strand can join two corners diagonally. Samples will do, where what surrounds it is thick enough to hold a corner.
+ */
+static bool is_clear(const centre_link *self, region from, region to, double plain)
+{
+    enum { SAMPLES = 16 };
+    for (int sample = 1; sample < SAMPLES; sample++) {
+        region point = from;
+        for (int axis = 0; axis < 3; axis++) point.lo[axis] += (to.lo[axis] - from.lo[axis]) * sample / SAMPLES;
+        if (prominence_at(self, point) > plain) return false;
+    }
+    return true;
+}
+
+bool link_holds_layer(const centre_link *self)
+{
+    const int corners = 1 << self->conductivity->shape->dimensions;
+    const region box = link_surroundings(self, 1);
+    double worst = 0, at[CORNERS], way[CORNERS][CORNERS]; /* the worst edge on the best way */
     for (int from = 0; from < corners; from++) {
-        const region point = corner_of(box, from);
-        const double value = quantity_at(self->conductivity->given, (place){{point.lo[0], point.lo[1], point.lo[2]}});
-        at[from] = self->joining ? value : 1 / value;
+        const region point = region_corner(box, from);
+        worst = fmax(worst, at[from] = prominence_at(self, point));
         for (int to = 0; to < from; to++) {
-            region edge = corner_of(box, to);
+            region edge = region_corner(box, to);
             for (int axis = 0; axis < 3; axis++) edge.hi[axis] = point.hi[axis];
             way[from][to] = way[to][from] = (from ^ to) & ((from ^ to) - 1) ? INFINITY : link_prominence(self, edge);
         }
         way[from][from] = 0;
     }
-    bool parted = false;
     for (int via = 0; via < corners; via++)
         for (int from = 0; from < corners; from++)
-            for (int to = 0; to < corners; to++) {
+            for (int to = 0; to < corners; to++)
                 way[from][to] = fmin(way[from][to], fmax(way[from][via], way[via][to]));
-                parted |= via == corners - 1 && way[from][to] > least_contrast * fmax(at[from], at[to]);
-            }
-    return parted;
+    for (int from = 0; from < corners; from++)
+        for (int to = 0; to < from; to++) {
+            const double plain = least_contrast * fmax(at[from], at[to]);
+            const bool thick = way[from][to] <= least_contrast * worst;
+            if (way[from][to] > plain &&
+                !(thick && is_clear(self, region_corner(box, from), region_corner(box, to), plain)))
+                return true;
+        }
+    return false;
 }
 
 bool link_sides_differ(const centre_link *self, int axis, double plain)

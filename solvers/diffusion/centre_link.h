@@ -33,6 +33,11 @@ double link_mean(const centre_link *self, region box, hw_mean mean);
 double link_prominence(const centre_link *self, region box);
 
 region region_flattened(region box, int axis, double at);
+region region_corner(region box, int corner);
+double link_conductivity_at(const centre_link *self, region point);
+
+/** The part of the grid within so many cells of the face's centre. When sealing, it is half as wide across the axis. */
+region link_surroundings(const centre_link *self, double cells);
 
 /** Whether a layer parts two corners of a box around the face, so that every way between them along its edges crosses
  *  it. */

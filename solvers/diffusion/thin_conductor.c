@@ -25,7 +25,10 @@ static bool runs_straight(const centre_link *self, region half, double plain)
     for (int face = 0; face < 2 * dimensions; face++) {
         const int axis = face / 2;
         const double side = self->centre[axis] + (face % 2 - 0.5) * (1 - nudge) * (half.hi[axis] - half.lo[axis]);
-        if (axis != along && !(excess(self, region_flattened(half, axis, side), plain) < section / 4)) return false;
+        if (axis == along) continue;
+        const region flank = region_flattened(half, axis, side);
+        const bool straddles = link_prominence(self, region_flattened(flank, along, at)) > least_contrast * plain;
+        if (!straddles && !(excess(self, flank, plain) < section / 1000)) return false;
     }
     const double all = excess(self, half, plain);
     for (int axis = 0; axis < dimensions; axis++)
@@ -43,9 +46,26 @@ static bool runs_straight(const centre_link *self, region half, double plain)
     return true;
 }
 
+/* Whether the lines through the face, and those around it, keep their materials for a little way on one side. */
+static bool meets_face_squarely(const centre_link *self)
+{
+    const int axis = self->axis;
+    const region plane = region_flattened(link_surroundings(self, 1), axis, self->centre[axis]);
+    const double along = link_prominence(self, plane);
+    bool squarely = false;
+    for (int side = 0; side < 2 && !squarely; side++) {
+        region slice = plane;
+        (side ? slice.hi : slice.lo)[axis] += (2 * side - 1) * (self->box.hi[axis] - self->box.lo[axis]) / 16;
+        squarely = self->face_at != side && link_mean(self, slice, HW_MEAN_SERIES) > 0.995 * along &&
+                   link_prominence(self, slice) < 1.005 * along;
+    }
+    return squarely;
+}
+
 /* Lines in series are right for a straight conductor, and find its gaps. */
 static double joined_value(const centre_link *self, double along, double plain)
 {
+    if (!meets_face_squarely(self)) return along;
     double resistance = 0;
     for (int side = 0; side < 2; side++) {
         region half = self->box;
@@ -57,17 +77,53 @@ static double joined_value(const centre_link *self, double along, double plain)
     return 1 / resistance;
 }
 
+/* Whether the conductor near the face has one section all along a cell's length of `axis`, as a wire has and grains
+ * have not. Unless that is the link's own axis, it must also drift through the face. */
+static bool is_wire_along(const centre_link *self, region box, int axis, double plain)
+{
+    static const double stations[] = {-0.51, -0.17, 0.19, 0.51};
+    double sections[2] = {INFINITY, 0}, behind[2] = {INFINITY, 0};
+    for (int which = 0; which < 4; which++) {
+        const double at = self->centre[axis] + stations[which] * self->conductivity->shape->spacing[axis];
+        region cut = region_flattened(box, axis, fmin(fmax(at, box.lo[axis]), box.hi[axis]));
+        const double section = excess(self, cut, plain);
+        sections[0] = fmin(sections[0], section);
+        sections[1] = fmax(sections[1], section);
+        if (!(section > 0 && sections[0] > 0.97 * sections[1])) return false;
+        if (axis == self->axis) continue;
+        cut.hi[self->axis] = self->centre[self->axis];
+        const double part = excess(self, cut, plain);
+        behind[0] = fmin(behind[0], part);
+        behind[1] = fmax(behind[1], part);
+    }
+    return axis == self->axis || behind[1] - behind[0] > 0.005 * sections[0];
+}
+
+/* A wire passes between the corners of a box without parting them. */
+static bool holds_wire(const centre_link *self, double plain)
+{
+    if (self->conductivity->shape->dimensions < 3) return false;
+    const region box = link_surroundings(self, 1.5);
+    double around = 0;
+    for (int corner = 0; corner < 8; corner++)
+        around = fmax(around, link_conductivity_at(self, region_corner(box, corner)));
+    for (int axis = 0; axis < 3 && around < least_contrast * plain; axis++)
+        if (is_wire_along(self, box, axis, around)) return true;
+    return false;
+}
+
 /* A conductor that covers the face and runs straight on lies across the link, and joins nothing. */
 void link_join(const centre_link *self, double *value)
 {
     const region face = region_flattened(self->box, self->axis, self->centre[self->axis]);
     const double along = link_prominence(self, face);
-    if (!(along > least_contrast * *value) || !link_holds_layer(self)) return;
+    if (!(along > least_contrast * *value)) return;
+    const bool layer = link_holds_layer(self);
     const double plain = link_mean(self, face, HW_MEAN_HARMONIC);
     if (along > least_contrast * plain) {
-        *value = fmax(*value, joined_value(self, along, plain));
+        if (layer || holds_wire(self, plain)) *value = fmax(*value, joined_value(self, along, plain));
         return;
     }
-    for (int axis = 0; axis < self->conductivity->shape->dimensions; axis++)
+    for (int axis = 0; layer && axis < self->conductivity->shape->dimensions; axis++)
         if (axis != self->axis && link_sides_differ(self, axis, *value)) *value = along;
 }

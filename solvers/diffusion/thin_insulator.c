@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static double resistivity_at(const centre_link *self, region point)
-{
-    return 1 / quantity_at(self->conductivity->given, (place){{point.lo[0], point.lo[1], point.lo[2]}});
-}
-
 /* Whether the two centres conduct better than `plain`, and each way between them by a side of the link worse, and one
  * of those ways meets the insulator in an end. That shows the tip of a coating, which may part none of the corners. */
 static bool parts_centres(const centre_link *self, region line, double plain)
@@ -16,7 +11,7 @@ static bool parts_centres(const centre_link *self, region line, double plain)
     const double inset = nudge * (line.hi[along] - line.lo[along]),
                  ends[2] = {line.lo[along] + inset, line.hi[along] - inset};
     for (int end = 0; end < 2; end++)
-        if (!(resistivity_at(self, region_flattened(line, along, ends[end])) < plain)) return false;
+        if (!(1 / link_conductivity_at(self, region_flattened(line, along, ends[end])) < plain)) return false;
     bool leaves_by_end = false;
     for (int face = 0; face < 2 * self->conductivity->shape->dimensions; face++) {
         const int axis = face / 2;

@@ -50,7 +50,7 @@ def test_a_coating_holds_in_the_heat_of_what_it_encloses(halowave, outline, leng
     assert result["max"] == pytest.approx(result["balance"]["source"] * 1000 / length, rel=within)
 
 
-@pytest.mark.parametrize("cells", ["20 20", "21 21", "30 30", "40 40", "20 20 7"])
+@pytest.mark.parametrize("cells", ["20 20", "21 21", "30 30", "40 40", "20 20 7", "20 20 20"])
 @pytest.mark.parametrize(
     ("conductivity", "converged"),
     [
@@ -62,3 +62,20 @@ def test_a_coating_holds_in_the_heat_of_what_it_encloses(halowave, outline, leng
 def test_a_gap_in_a_thin_conductor_breaks_it(halowave, cells, conductivity, converged):
     """`converged` is the flow on 1000 x 1000 cells. Unbroken, it would be over ten times that."""
     assert flow(halowave, cells, conductivity) == pytest.approx(converged, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("cells", "slopes", "radius"),
+    [
+        ("10 14 14", (0.64, 0), 0.005),
+        ("13 11 14", (0.21, 0), 0.005),
+        ("9 9 11", (-0.7, 0), 0.001),
+        ("9 13 10", (-0.62, 0), 0.015),
+        ("13 13 13", (0.38, 0), 0.015),
+        ("10 13 11", (0.31, -0.01), 0.015),
+    ],
+)
+def test_a_slanted_wire_does_not_break(halowave, cells, slopes, radius):
+    inside = "abs(y - 0.513 - ({})*(x - 0.5)) < r && abs(z - 0.471 - ({})*(x - 0.5)) < r".format(*slopes)
+    found = flow(halowave, cells, f"{inside} ? 1000/(2*r)^2 : 1".replace("r", str(radius)))
+    assert found == pytest.approx(1000 / hypot(1, *slopes) ** 2 + 1, rel=0.08)
