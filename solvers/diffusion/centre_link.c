@@ -6,30 +6,12 @@ enum { CORNERS = 8 };
 
 double link_mean(const centre_link *self, region box, hw_mean mean)
 {
-    hw_lattice cell = {.cells = {1, 1, 1, 1}};
-    for (int axis = 0; axis < 3; axis++) {
-        cell.origin[axis] = box.lo[axis];
-        cell.spacing[axis] = box.hi[axis] - box.lo[axis];
-    }
-    return integrand_over(self->conductivity, cell, mean, self->axis);
+    return integrand_over(self->conductivity, region_lattice(box), mean, self->axis);
 }
 
 double link_prominence(const centre_link *self, region box)
 {
     return self->joining ? link_mean(self, box, HW_MEAN_ARITHMETIC) : 1 / link_mean(self, box, HW_MEAN_HARMONIC);
-}
-
-region region_flattened(region box, int axis, double at)
-{
-    box.lo[axis] = box.hi[axis] = at;
-    return box;
-}
-
-region region_corner(region box, int corner)
-{
-    for (int axis = 0; axis < 3; axis++)
-        box = region_flattened(box, axis, (corner >> axis & 1 ? box.hi : box.lo)[axis]);
-    return box;
 }
 
 double link_conductivity_at(const centre_link *self, region point)
@@ -40,12 +22,11 @@ double link_conductivity_at(const centre_link *self, region point)
 region link_surroundings(const centre_link *self, double cells)
 {
     const geometry *shape = self->conductivity->shape;
-    region box = {{0}, {0}};
-    for (int axis = 0; axis < shape->dimensions; axis++) {
-        const double reach = shape->spacing[axis] * (self->joining || axis == self->axis ? cells : cells / 2);
-        box.lo[axis] = fmax(self->centre[axis] - reach, geometry_wall(shape, 2 * axis)) + nudge * reach;
-        box.hi[axis] = fmin(self->centre[axis] + reach, geometry_wall(shape, 2 * axis + 1)) - nudge * reach;
-    }
+    const region wide = region_around(shape, self->centre, cells);
+    if (self->joining) return wide;
+    region box = region_around(shape, self->centre, cells / 2);
+    box.lo[self->axis] = wide.lo[self->axis];
+    box.hi[self->axis] = wide.hi[self->axis];
     return box;
 }
 

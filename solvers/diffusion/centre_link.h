@@ -3,16 +3,10 @@
 #define SOLVERS_DIFFUSION_CENTRE_LINK_H
 
 #include "diffusion/integrand.h"
+#include "diffusion/region.h"
 
 /** Conductivities that differ by less than this are not told apart. */
 static const double least_contrast = 1.25;
-
-/** Faces and corners move by this share of a cell, off the round numbers where interfaces tend to be. */
-static const double nudge = 0x1p-30;
-
-typedef struct {
-    double lo[3], hi[3];
-} region;
 
 /** The box between two centres, or a wall and a centre. */
 typedef struct {
@@ -32,8 +26,6 @@ double link_mean(const centre_link *self, region box, hw_mean mean);
  *  either way. */
 double link_prominence(const centre_link *self, region box);
 
-region region_flattened(region box, int axis, double at);
-region region_corner(region box, int corner);
 double link_conductivity_at(const centre_link *self, region point);
 
 /** The part of the grid within so many cells of the face's centre. When sealing, it is half as wide across the axis. */

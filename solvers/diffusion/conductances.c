@@ -1,6 +1,8 @@
 /* material_connect: the conductances of the faces, and the stable step that they allow. */
 #include "diffusion/conductivity.h"
+#include "diffusion/dead_ends.h"
 #include "diffusion/material.h"
+#include "diffusion/narrow_gaps.h"
 #include "multigrid/span.h"
 
 #include <math.h>
@@ -50,6 +52,16 @@ static void range_span(const void *context, const span *cells, double *greatest)
     greatest[1] = fmax(greatest[1], most);
 }
 
+static hw_status follow_thin_conductors(const assembly_views *views, const integrand *formula, const hw_grid *grid)
+{
+    thin_cells found = {.task = views->task, .conductivity = formula, .grid = grid, .faces = views->faces};
+    hw_status status = thin_cells_find(&found);
+    if (status == HW_OK) status = dead_ends_mend(&found);
+    if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), narrow_gaps_refuse(&found));
+    thin_cells_release(&found);
+    return status;
+}
+
 /* A lone cell may have no face that conducts. */
 static hw_status integrate_conductivity(const assembly_views *views, const hw_grid *grid)
 {
@@ -59,8 +71,10 @@ static hw_status integrate_conductivity(const assembly_views *views, const hw_gr
     hw_status status = integrand_create(given, given->formula, &task->shape, hw_grid_options(grid), &formula);
     for (int axis = 0; axis < task->shape.dimensions && status == HW_OK; axis++)
         status = conductivity_integrate(task, &formula, views->matter->cuts, axis, &views->faces[axis]);
+    status = hw_error_agree(hw_grid_comm(grid), status);
+    if (status == HW_OK) status = follow_thin_conductors(views, &formula, grid);
     integrand_release(&formula);
-    HW_TRY(hw_error_agree(hw_grid_comm(grid), status));
+    HW_TRY(status);
     double greatest[2] = {-INFINITY, 0};
     each_face_layer(views, range_span, greatest);
     MPI_Allreduce(MPI_IN_PLACE, greatest, 2, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));

@@ -125,3 +125,10 @@ double integrand_over(const integrand *self, hw_lattice box, hw_mean mean, int a
     hw_means_report report;
     return hw_quadrature_means(own_quadrature(self), &request, &report) == HW_OK ? value : NAN;
 }
+
+hw_bounds integrand_bounds(const integrand *self, hw_lattice box)
+{
+    hw_bounds bounds;
+    if (hw_quadrature_bounds(own_quadrature(self), &box, &bounds) == HW_OK) return bounds;
+    return (hw_bounds){-INFINITY, INFINITY, 0};
+}

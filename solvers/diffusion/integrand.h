@@ -35,4 +35,7 @@ hw_status integrand_series(const integrand *self, hw_means_desc request, int axi
  */
 double integrand_over(const integrand *self, hw_lattice box, hw_mean mean, int axis);
 
+/** As hw_quadrature_bounds. For want of memory they are infinite. */
+hw_bounds integrand_bounds(const integrand *self, hw_lattice box);
+
 #endif

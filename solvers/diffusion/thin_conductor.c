@@ -1,19 +1,13 @@
 /* link_join: a thin conductor that leaves its lines counts with its whole section at the face. */
 #include "diffusion/centre_link.h"
+#include "diffusion/conductor_map.h"
 
 #include <math.h>
-
-static double size_of(region box)
-{
-    double size = 1;
-    for (int axis = 0; axis < 3; axis++) size *= box.hi[axis] > box.lo[axis] ? box.hi[axis] - box.lo[axis] : 1;
-    return size;
-}
 
 /* The integral of what the conductivity has above `plain`. */
 static double excess(const centre_link *self, region box, double plain)
 {
-    return (link_prominence(self, box) - plain) * size_of(box);
+    return (link_prominence(self, box) - plain) * region_size(box);
 }
 
 /* Whether the conductor that crosses the face stays on the same lines through one half of the link, or just ends. The
@@ -112,6 +106,48 @@ static bool holds_wire(const centre_link *self, double plain)
     return false;
 }
 
+/* Whether a conductor that crosses the face goes on for most of a cell on one side of it, or to a wall. */
+static bool goes_on(const centre_link *self, region face, int side, double threshold, int budget)
+{
+    const geometry *shape = self->conductivity->shape;
+    region half = link_surroundings(self, 1.5);
+    (side ? half.lo : half.hi)[self->axis] = self->centre[self->axis];
+    if (self->face_at == side) return true;
+    const region plane = region_flattened(half, self->axis, self->centre[self->axis]);
+    conductor_map map = conductor_map_create(self->conductivity, half, threshold, budget);
+    bool found = false;
+    for (int which = 0; which < map.conductor_count && !found; which++) {
+        region patch;
+        if (!conductor_map_patch(&map, which, face, &patch)) continue;
+        conductor_map_patch(&map, which, plane, &patch);
+        const region extent = map.extents[which];
+        for (int wall = 0; wall < 6; wall++) {
+            const int axis = wall / 2;
+            const double end = (wall % 2 ? extent.hi : extent.lo)[axis], spacing = shape->spacing[axis];
+            const double beyond = fabs(end - (wall % 2 ? patch.hi : patch.lo)[axis]);
+            found |= beyond > 0.7 * spacing || (beyond > 0 && fabs(end - geometry_wall(shape, wall)) < 1e-6 * spacing);
+        }
+    }
+    conductor_map_release(&map);
+    return found;
+}
+
+/* A wire's section tells nothing where it bends or has neighbours, so there it is followed. Grains and the caps of
+ * round bodies end at once, on one side or both. A coarse map shows that for most of them. */
+static bool follows_wire(const centre_link *self, region face, double along, double plain)
+{
+    if (self->conductivity->shape->dimensions < 3) return false;
+    const double threshold = sqrt(along * plain);
+    const region near = region_flattened(link_surroundings(self, 0.75), self->axis, self->centre[self->axis]);
+    int inside = 0;
+    for (int corner = 0; corner < 8; corner++)
+        inside += link_conductivity_at(self, region_corner(near, corner)) > threshold;
+    for (int budget = 256; budget <= 4096; budget *= 16)
+        for (int side = 0; side < 2; side++)
+            if (inside > 0 || !goes_on(self, face, side, threshold, budget)) return false;
+    return true;
+}
+
 /* A conductor that covers the face and runs straight on lies across the link, and joins nothing. */
 void link_join(const centre_link *self, double *value)
 {
@@ -121,7 +157,8 @@ void link_join(const centre_link *self, double *value)
     const bool layer = link_holds_layer(self);
     const double plain = link_mean(self, face, HW_MEAN_HARMONIC);
     if (along > least_contrast * plain) {
-        if (layer || holds_wire(self, plain)) *value = fmax(*value, joined_value(self, along, plain));
+        if (layer || holds_wire(self, plain) || follows_wire(self, face, along, plain))
+            *value = fmax(*value, joined_value(self, along, plain));
         return;
     }
     for (int axis = 0; layer && axis < self->conductivity->shape->dimensions; axis++)

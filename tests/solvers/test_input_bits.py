@@ -49,6 +49,20 @@ end = 0.006
 [probes]
 top = 0.5 0.5 1
 """
+MESH = """
+[run]
+solver = diffusion
+[grid]
+cells = 20 20
+[material]
+conductivity = abs((x + y) % 0.4 - 0.2) < 0.002 || abs((x - y) % 0.4 - 0.2) < 0.002 || x > 0.83 ? 1e4 : 1
+[boundary]
+xmin = fixed 1
+[time]
+end = 2e-5
+[probes]
+middle = 0.5 0.5
+"""
 
 
 def contents(path):
@@ -58,7 +72,9 @@ def contents(path):
 
 
 @pytest.mark.parametrize(
-    ("run_file", "step"), [(PLATE, "auto"), (PLATE, 1.3e-4), (BLOCK, "auto")], ids=["plate", "given step", "block"]
+    ("run_file", "step"),
+    [(PLATE, "auto"), (PLATE, 1.3e-4), (BLOCK, "auto"), (MESH, "auto")],
+    ids=["plate", "given step", "block", "thin conductors"],
 )
 def test_same_bits_on_any_ranks_and_threads(halowave, run_file, step):
     expected = contents(halowave.run(run_file, f"time.step={step}", "-t", 1).path)

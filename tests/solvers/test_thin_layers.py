@@ -1,5 +1,6 @@
 """Layers thinner than a cell keep their resistance or conductance, when they lie aslant, bend or turn a corner."""
 
+import re
 from math import hypot, pi
 
 import numpy as np
@@ -79,3 +80,70 @@ def test_a_slanted_wire_does_not_break(halowave, cells, slopes, radius):
     inside = "abs(y - 0.513 - ({})*(x - 0.5)) < r && abs(z - 0.471 - ({})*(x - 0.5)) < r".format(*slopes)
     found = flow(halowave, cells, f"{inside} ? 1000/(2*r)^2 : 1".replace("r", str(radius)))
     assert found == pytest.approx(1000 / hypot(1, *slopes) ** 2 + 1, rel=0.08)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_slanted_fin_stays_on_its_block(halowave, seed):
+    dice = np.random.default_rng(seed)
+    end, height, slope = dice.uniform(0.4, 0.6), dice.uniform(0.4, 0.6), dice.uniform(-0.5, 0.5)
+    shape = f"abs(y - {height} - ({slope})*(x - {end})) < 5e-4 && x < {end} + 0.01 || x > {end}"
+    found = flow(halowave, "{} {}".format(*dice.integers(20, 50, 2)), f"{shape} ? 1e6 : 1")
+    assert found == pytest.approx(1000 / hypot(1, slope) ** 2 / end, rel=0.15)
+
+
+@pytest.mark.parametrize("cells", ["9 9 9", "11 13 10", "14 12 13"])
+@pytest.mark.parametrize(
+    ("shape", "exact"),
+    [
+        ("abs(y - 0.513 - 0.6*(x - 0.5)) < r && abs(z - 0.471) < r || not 0.17 < x < 0.81", 1000 / 1.36 / 0.64),
+        ("abs(y - 0.213 - 0.9*abs(x - 0.47)) < r && abs(z - 0.471) < r", 1000 / 1.81),
+        (
+            "abs(y - 0.513 - 0.3*(x - 0.5)) < r && abs(z - 0.471) < r"
+            " || abs(y - 0.513 + 0.3*(x - 0.5)) < r && abs(z - 0.6) < r",
+            2000 / 1.09,
+        ),
+    ],
+    ids=["between pads", "bent", "two that pass"],
+)
+def test_a_wire_stays_whole_among_other_shapes(halowave, cells, shape, exact):
+    assert flow(halowave, cells, f"{shape} ? 1e7 : 1".replace("< r", "< 0.005")) == pytest.approx(exact, rel=0.2)
+
+
+MESH = "abs((x + y) % 0.4 - 0.2) < 0.002 || abs((x - y) % 0.4 - 0.2) < 0.002 ? 1e5 : 1"
+
+
+@pytest.mark.parametrize("cells", ["15 15", "40 40"])
+def test_a_mesh_through_the_corners_of_cells_conducts(halowave, cells):
+    assert flow(halowave, cells, MESH) == pytest.approx(1e5 * 0.004 / 0.4, rel=0.15)
+
+
+@pytest.mark.parametrize("cells", ["15 15", "80 80", "6 7 9"])
+def test_layers_side_by_side_may_share_cells(halowave, cells):
+    assert flow(halowave, cells, "y % 0.02 < 0.008 ? 1e6 : 1") == pytest.approx(4e5 + 0.6, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("shape", "gap", "converged"),
+    [
+        ("0.31 < y < 0.315 && x < 0.6 || 0.33 < y < 0.335 && x > 0.4", 0.015, 0.0514),
+        ("abs(y - 0.31) < 0.003 && x < 0.46 || x > 0.467", 0.007, 0.0233),
+        ("abs(y - 0.513 - 0.3*(x - 0.5)) < 0.003 and not 0.51 < x < 0.52", 0.01, 0.0127),
+        ("abs(y - 0.31) < 0.003 && x < 0.46 || x > 0.467 && y > 0.1 && (x < 0.473 || y < 0.106)", 0.007, 0.023),
+    ],
+    ids=["overlap", "short of a block", "slanted break", "short of a junction"],
+)
+def test_a_gap_that_cells_would_bridge_is_refused_with_the_grid_that_it_needs(halowave, shape, gap, converged):
+    """`converged` is the flow on 1000 x 1000 cells. Bridged, it would be over 30 times that."""
+    conductivity = f"{shape} ? 400 : 0.003"
+    message = halowave.refuse(SLAB, "grid.cells=20 20", f"material.conductivity={conductivity}")
+    apart, cells = re.search(
+        r"two conductors about (\S+) apart near x = .* at least (\d+) cells along", message
+    ).groups()
+    assert float(apart) == pytest.approx(gap, rel=0.1)
+    assert flow(halowave, f"{cells} {cells}", conductivity) == pytest.approx(converged, rel=0.3)
+
+
+def test_a_gap_that_hardly_resists_is_accepted(halowave):
+    """The flow on 1000 x 1000 cells is 3.153."""
+    found = flow(halowave, "20 20", "0.31 < y < 0.315 && x < 0.6 || 0.316 < y < 0.321 && x > 0.4 ? 400 : 1")
+    assert found == pytest.approx(3.153, rel=0.05)

@@ -70,6 +70,14 @@ typedef struct hw_means_report {
 /** Compute the means. Fails with HW_ERR_FAILED, and leaves them undefined, on meeting the report's obstacle. */
 HW_API hw_status hw_quadrature_means(hw_quadrature *quadrature, const hw_means_desc *desc, hw_means_report *report);
 
+typedef struct hw_bounds {
+    double least, most;
+    int64_t axes; /**< Bit i is set if the value may vary along axis i. */
+} hw_bounds;
+
+/** Bounds on the values inside a whole lattice. They may be loose, and tighten as it shrinks. */
+HW_API hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *lattice, hw_bounds *bounds);
+
 /* How an expression changes with its fourth variable, time, anywhere in a lattice. Of the lattice's fourth axis only
  * the two ends count. */
 

@@ -1,4 +1,4 @@
-/* Both are searches that halve the most promising of their boxes, a bounded number of times. */
+/* The range and the distance are searches that halve the most promising of their boxes, a bounded number of times. */
 #include "quadrature/extent.h"
 
 enum { MOST_BOXES = 400 };
@@ -106,4 +106,16 @@ double hwi_extent_distance(hwi_workspace *work, const hwi_graph *graph, double l
         if (best < 0 || high <= factor * low || self.count == MOST_BOXES) return low;
         halve(&self, best);
     }
+}
+
+hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *lattice, hw_bounds *bounds)
+{
+    const hwi_graph *graph = quadrature->graph;
+    hwi_workspace *work = hwi_workspace_take(quadrature, 0, lattice, graph->count);
+    if (!work) return hwi_out_of_memory("a quadrature");
+    const hwi_region whole = hwi_lattice_whole(lattice), inside = hwi_region_inside(work, &whole);
+    hwi_bounds_compute(graph, &inside, lattice->spacing, work->bounds);
+    const hwi_bound *result = &work->bounds[graph->count - 1];
+    *bounds = (hw_bounds){result->value.lo, result->value.hi, result->axes};
+    return HW_OK;
 }

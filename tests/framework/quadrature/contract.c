@@ -151,11 +151,31 @@ static void mistakes_in_other_calls_are_refused(void **unused)
     formula_destroy(self);
 }
 
+static void bounds_enclose_the_values_and_name_the_axes_that_matter(void **unused)
+{
+    (void)unused;
+    const formula self = formula_create("x < 0.5 ? 3 : 1 + y");
+    hw_lattice lattice = {.spacing = {0.25, 1}, .cells = {2, 1, 1, 1}};
+    hw_bounds bounds;
+    assert_ok(hw_quadrature_bounds(self.quadrature, &lattice, &bounds));
+    assert_true(bounds.least == 3 && bounds.most == 3 && bounds.axes == 0);
+    lattice.origin[0] = 0.25;
+    assert_ok(hw_quadrature_bounds(self.quadrature, &lattice, &bounds));
+    assert_near(bounds.least, 1, 1e-12);
+    assert_true(bounds.most == 3 && bounds.axes == 3);
+    lattice.origin[0] = 0.5;
+    assert_ok(hw_quadrature_bounds(self.quadrature, &lattice, &bounds));
+    assert_near(bounds.most, 2, 1e-12);
+    assert_int_equal(bounds.axes, 2);
+    formula_destroy(self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bits_depend_neither_on_the_cells_asked_for_nor_on_threads_or_instructions),
         cmocka_unit_test(obstacles_are_reported_at_their_place),
+        cmocka_unit_test(bounds_enclose_the_values_and_name_the_axes_that_matter),
         cmocka_unit_test(mistakes_in_a_request_are_refused),
         cmocka_unit_test(mistakes_in_other_calls_are_refused),
     };

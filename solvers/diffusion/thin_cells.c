@@ -1,0 +1,129 @@
+#include "diffusion/thin_cells.h"
+
+#include "diffusion/conductivity.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The maps of all cells share a number of parts, within limits for each. */
+enum { ALL_PARTS = 1 << 20, LEAST_PARTS = 1 << 8, MOST_PARTS = 1 << 14 };
+
+region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, double cells)
+{
+    const region own = region_side(region_around(shape, cell->centre.at, 0.5), face);
+    return region_flattened(region_around(shape, cell->centre.at, cells), face / 2, own.lo[face / 2]);
+}
+
+/* The conductivity around what crosses a face: at the corners of the face, or of twice as much of its plane, which
+ * passes round a conductor on the face's edge. A thick body holds a corner of both. */
+static double surrounding(const thin_cells *self, const thin_cell *cell, int face)
+{
+    const geometry *shape = &self->task->shape;
+    double highest[2] = {0, 0};
+    for (int wide = 0; wide < 2; wide++) {
+        const region plane = thin_cell_face(shape, cell, face, wide ? 1 : 0.5);
+        for (int corner = 0; corner < 1 << shape->dimensions; corner++) {
+            if (corner >> face / 2 & 1) continue;
+            const region point = region_corner(plane, corner);
+            const place where = {{point.lo[0], point.lo[1], point.lo[2]}};
+            highest[wide] = fmax(highest[wide], quantity_at(self->conductivity->given, where));
+        }
+    }
+    return fmin(highest[0], highest[1]);
+}
+
+/* It is 0 on a wall across which nothing is conducted. */
+static double conductivity_of(const thin_cells *self, const hw_index at[3], int face)
+{
+    const bool on_wall = at[face / 2] == face % 2 * (self->task->shape.cells[face / 2] - 1);
+    return on_wall && !conductivity_acts_on(self->task, face) ? 0 : *thin_cells_conductivity(self, at, face);
+}
+
+thin_cell thin_cell_at(const thin_cells *self, const hw_index at[3], double threshold)
+{
+    const geometry *shape = &self->task->shape;
+    thin_cell cell = {.at = {at[0], at[1], at[2]}, .centre = geometry_centre(shape, at, 0), .threshold = threshold};
+    for (int face = 0; face < 2 * shape->dimensions; face++)
+        cell.carrying |= (conductivity_of(self, at, face) > threshold) << face;
+    return cell;
+}
+
+static bool is_thin(const thin_cells *self, const hw_index at[3], thin_cell *cell)
+{
+    const geometry *shape = &self->task->shape;
+    double values[6] = {0}, least = INFINITY, most = 0;
+    for (int face = 0; face < 2 * shape->dimensions; face++) {
+        values[face] = conductivity_of(self, at, face);
+        least = values[face] > 0 && values[face] < least ? values[face] : least;
+        most = values[face] > most ? values[face] : most;
+    }
+    if (!(most > 2 * least)) return false;
+    *cell = thin_cell_at(self, at, INFINITY);
+    for (int face = 0; face < 2 * shape->dimensions; face++) {
+        if (!(values[face] > 2 * least)) continue;
+        const double poor = surrounding(self, cell, face), threshold = sqrt(poor * values[face]);
+        const double area = region_size(thin_cell_face(shape, cell, face, 0.5));
+        const double fringe = 2 * poor * (shape->dimensions == 3 ? sqrt(area) : 1);
+        const bool tells = values[face] > 4 * poor && values[face] * area > telling_length * self->length * fringe;
+        if (!tells || threshold >= cell->threshold) continue;
+        *cell = thin_cell_at(self, at, threshold);
+        cell->fringe = fringe;
+    }
+    return cell->carrying != 0;
+}
+
+static int compare_cells(const void *a, const void *b)
+{
+    const thin_cell *first = a, *second = b;
+    hw_index order = 0;
+    for (int axis = 2; axis >= 0 && order == 0; axis--) order = first->at[axis] - second->at[axis];
+    return (order > 0) - (order < 0);
+}
+
+static bool append(thin_cells *self, const thin_cell *cell)
+{
+    if (self->count == self->room) {
+        thin_cell *grown = realloc(self->cells, (2 * self->room + 64) * sizeof *grown);
+        if (!grown) return false;
+        self->cells = grown;
+        self->room = 2 * self->room + 64;
+    }
+    self->cells[self->count++] = *cell;
+    return true;
+}
+
+static hw_status list_cells(thin_cells *self, hw_box cells)
+{
+    bool complete = true;
+    self->count = 0;
+#pragma omp parallel for collapse(2) schedule(static) num_threads(self->conductivity->threads)
+    for (hw_index k = cells.lo[2]; k < cells.hi[2]; k++)
+        for (hw_index j = cells.lo[1]; j < cells.hi[1]; j++)
+            for (hw_index i = cells.lo[0]; i < cells.hi[0]; i++) {
+                thin_cell cell;
+                if (!is_thin(self, (const hw_index[3]){i, j, k}, &cell)) continue;
+#pragma omp critical
+                complete = complete && append(self, &cell);
+            }
+    if (self->count > 0) qsort(self->cells, self->count, sizeof *self->cells, compare_cells);
+    return complete ? HW_OK : cut_cells_lack_memory();
+}
+
+hw_status thin_cells_find(thin_cells *self)
+{
+    const geometry *shape = &self->task->shape;
+    const MPI_Comm comm = hw_grid_comm(self->grid);
+    if (shape->dimensions == 1) return HW_OK;
+    for (int axis = 0; axis < shape->dimensions; axis++)
+        if (shape->cells[axis] > 1) self->length = fmax(self->length, shape->size[axis]);
+    HW_TRY(hw_error_agree(comm, list_cells(self, hw_grid_owned(self->grid))));
+    int64_t total;
+    MPI_Allreduce(&self->count, &total, 1, MPI_INT64_T, MPI_SUM, comm);
+    self->budget = (int)fmin(fmax(ALL_PARTS / (double)(total + 1), LEAST_PARTS), MOST_PARTS);
+    return HW_OK;
+}
+
+void thin_cells_release(thin_cells *self)
+{
+    free(self->cells);
+}

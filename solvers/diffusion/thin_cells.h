@@ -1,0 +1,50 @@
+/* The cells whose faces carry a conductor that is thinner than they are, and far better than what surrounds it. */
+#ifndef SOLVERS_DIFFUSION_THIN_CELLS_H
+#define SOLVERS_DIFFUSION_THIN_CELLS_H
+
+#include "diffusion/integrand.h"
+#include "diffusion/problem.h"
+#include "diffusion/region.h"
+
+/** A break in a conductor matters if it resists more than the conductor does over this share of the domain. */
+static const double telling_length = 0.2;
+
+typedef struct {
+    hw_index at[3];
+    place centre;
+    double threshold;  /**< A conductivity between the conductor's and that around it. */
+    double fringe;     /**< The conductance of the way round a break. */
+    unsigned carrying; /**< A bit for each hw_face whose conductivity is above the threshold. */
+} thin_cell;
+
+/** Fill in the first four members, and leave the others 0. */
+typedef struct {
+    const problem *task;
+    const integrand *conductivity;
+    const hw_grid *grid;
+    const hw_view *faces; /**< For each axis, as conductivity_integrate leaves them. */
+
+    thin_cell *cells; /**< This rank's, in the grid's order. */
+    int64_t count, room;
+    double length; /**< Of the domain. */
+    int budget;    /**< For the conductor_map of each cell. It is the same on any ranks. */
+} thin_cells;
+
+/** Collective. It may be called again after faces have changed. */
+hw_status thin_cells_find(thin_cells *self);
+void thin_cells_release(thin_cells *self);
+
+/** Any of this rank's cells, as its faces stand now, and without a fringe. */
+thin_cell thin_cell_at(const thin_cells *self, const hw_index at[3], double threshold);
+
+/** The plane of one of the cell's faces, within so many cells of its middle. */
+region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, double cells);
+
+/** That of an hw_face of one of this rank's cells. */
+static inline double *thin_cells_conductivity(const thin_cells *self, const hw_index at[3], int face)
+{
+    const hw_view *view = &self->faces[face / 2];
+    return &HW_AT(*view, double, at[0], at[1], at[2]) + face % 2 * view->stride[face / 2];
+}
+
+#endif
