@@ -4,7 +4,9 @@
 #include "diffusion/conductor_map.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Two conductors are one if they meet within this share of the domain. */
 static const double nearby = 0.05;
@@ -57,6 +59,14 @@ static bool is_in_series(const thin_cell *cell, const conductor_gap *gap, course
     return (first.straight & second.straight) >> axis & 1 && !(cell->carrying >> face & 1);
 }
 
+/* As the fins of a heat sink are, where one of them lies on the face between two cells. */
+static bool are_twins(const conductor_map *map, const course *courses, int first, int second, int across)
+{
+    const unsigned straight = courses[first].straight & courses[second].straight;
+    return (straight & ~(1U << across)) &&
+           regions_in_line(map->shape, map->extents[first], map->extents[second], across);
+}
+
 /* As the two arms of a fork do. */
 static bool meet_nearby(const thin_cells *self, const thin_cell *cell, const conductor_gap *gap)
 {
@@ -75,20 +85,27 @@ static bool meet_nearby(const thin_cells *self, const thin_cell *cell, const con
     return meet;
 }
 
+typedef struct {
+    conductor_gap gap;
+    bool slanted;
+} lost_gap;
+
 static bool is_lost(const thin_cells *self, const thin_cell *cell, const conductor_map *map, const course *courses,
-                    int first, int second, conductor_gap *gap)
+                    int first, int second, lost_gap *found)
 {
     const double weaker = fmin(courses[first].strength, courses[second].strength);
     const double most_leak = weaker / (telling_length * self->length) - cell->fringe;
     if (!(most_leak > 0) || courses[first].crossed == courses[second].crossed ||
         (courses[first].thick && courses[second].thick))
         return false;
-    *gap = conductor_map_gap(map, first, second);
-    return gap->cells < 0.999 && !is_in_series(cell, gap, courses[first], courses[second]) &&
+    *found = (lost_gap){conductor_map_gap(map, first, second), !courses[first].straight && !courses[second].straight};
+    const conductor_gap *gap = &found->gap;
+    return gap->cells < 0.999 && !are_twins(map, courses, first, second, gap->axis) &&
+           !is_in_series(cell, gap, courses[first], courses[second]) &&
            conductor_map_leak(map, first, second) < most_leak && !meet_nearby(self, cell, gap);
 }
 
-static bool loses_gap(const thin_cells *self, const thin_cell *cell, conductor_gap *gap)
+static bool loses_gap(const thin_cells *self, const thin_cell *cell, lost_gap *gap)
 {
     const region window = region_around(&self->task->shape, cell->centre.at, 1);
     conductor_map map = conductor_map_create(self->conductivity, window, cell->threshold, self->budget);
@@ -104,25 +121,35 @@ static bool loses_gap(const thin_cells *self, const thin_cell *cell, conductor_g
     return lost;
 }
 
-static hw_status refuse(const thin_cells *self, const conductor_gap *gap)
+/* A slanted gap is as narrow along other axes somewhere, so the advice covers them all. */
+static hw_status refuse(const thin_cells *self, const lost_gap *found)
 {
+    const conductor_gap *gap = &found->gap;
     const geometry *shape = &self->task->shape;
     const quantity *given = self->conductivity->given;
+    const double width = gap->cells * shape->spacing[gap->axis];
+    char needs[96] = "";
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        const double cells = ceil(1.1 * shape->size[axis] / width);
+        const size_t said = strlen(needs);
+        if ((axis == gap->axis || found->slanted) && cells > (double)shape->cells[axis])
+            snprintf(needs + said, sizeof needs - said, "%s%.0f cells along %c", said ? " and " : "", cells,
+                     "xyz"[axis]);
+    }
     return run_file_error(given->file, given->key,
                           "has two conductors about %.2g apart near %s, which is closer than this grid can tell apart. "
-                          "That needs at least %.0f cells along %c, or let them touch.",
-                          gap->cells * shape->spacing[gap->axis], geometry_name(shape, middle_of(gap), false).text,
-                          ceil(1.1 * (double)shape->cells[gap->axis] / gap->cells), "xyz"[gap->axis]);
+                          "That needs at least %s, or let them touch there.",
+                          width, geometry_name(shape, middle_of(gap), false).text, needs);
 }
 
 /* The first such cell is reported, whichever thread finds it. */
 hw_status narrow_gaps_refuse(const thin_cells *self)
 {
     _Atomic int64_t first = self->count;
-    conductor_gap found = {0};
+    lost_gap found = {0};
 #pragma omp parallel for schedule(dynamic) num_threads(self->conductivity->threads)
     for (int64_t which = 0; which < self->count; which++) {
-        conductor_gap gap;
+        lost_gap gap;
         if (which > first || !loses_gap(self, &self->cells[which], &gap)) continue;
 #pragma omp critical
         if (which < first) {

@@ -147,3 +147,24 @@ def test_a_gap_that_hardly_resists_is_accepted(halowave):
     """The flow on 1000 x 1000 cells is 3.153."""
     found = flow(halowave, "20 20", "0.31 < y < 0.315 && x < 0.6 || 0.316 < y < 0.321 && x > 0.4 ? 400 : 1")
     assert found == pytest.approx(3.153, rel=0.05)
+
+
+@pytest.mark.parametrize("cells", ["17 17", "18 18", "19 19"])
+def test_the_fins_of_a_heat_sink_may_be_closer_than_a_cell(halowave, cells):
+    """The flow on 400 x 400 cells is 1.221."""
+    found = flow(halowave, cells, "x < 0.1 or x < 0.85 and y % 0.0625 < 0.01 ? 200 : 0.2")
+    assert found == pytest.approx(1.221, rel=0.1)
+
+
+def test_the_grid_advised_for_a_slanted_gap_is_enough_along_both_axes(halowave):
+    conductivity = "(x + y + 0.015) % 0.25 < 0.00707 or (x - y + 0.035) % 0.25 < 0.00707 ? 400 : 0.2"
+    message = halowave.refuse(SLAB, "grid.cells=20 20", f"material.conductivity={conductivity}")
+    cells = re.search(r"at least (\d+) cells along x and (\d+) cells along y", message).groups()
+    assert 400 * 0.00707 / 0.25 * 0.75 < flow(halowave, " ".join(cells), conductivity) < 400 * 0.00707 / 0.25
+
+
+@pytest.mark.parametrize("inside", ["{} < 0.004", "0.004 >= {}"])
+def test_a_thin_ring_written_with_hypot_has_its_volume(halowave, inside):
+    source = inside.format("hypot(y - 0.52, hypot(x - 0.5, z - 0.47) - 0.3)")
+    found = halowave.run(SLAB, "grid.cells=9 8 10", f"material.source={source}").result["balance"]["source"]
+    assert found == pytest.approx(2 * pi**2 * 0.3 * 0.004**2, rel=1e-3)

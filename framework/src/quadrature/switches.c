@@ -24,7 +24,7 @@ hwi_switch hwi_switch_describe(const hwi_workspace *work, const hwi_graph *graph
 /* Nodes that stand for the one at `position`, and follow the same nodes. */
 typedef struct {
     int position, count;
-    hwi_node nodes[3];
+    hwi_node nodes[5];
 } replacement;
 
 static int append(replacement *self, hwi_operation operation, int first, int second, double number)
@@ -47,6 +47,29 @@ static void append_remainder(replacement *self, const hwi_node *mod, double peri
 {
     const int whole = append(self, HWI_MULTIPLY, append_number(self, periods), mod->operands[1], 0);
     append(self, HWI_SUBTRACT, mod->operands[0], whole, 0);
+}
+
+/* The side of a comparison that is a hypotenuse, if the other is a radius whose square is safe. Otherwise -1. */
+static int hypotenuse_side(const hwi_graph *graph, const hwi_node *node)
+{
+    for (int side = 0; side < 2 && (node->operation == HWI_LESS || node->operation == HWI_LESS_EQUAL); side++) {
+        const hwi_node *radius = &graph->nodes[node->operands[!side]];
+        if (graph->nodes[node->operands[side]].operation == HWI_HYPOT && radius->operation == HWI_NUMBER &&
+            radius->number > 1e-100 && radius->number < 1e100)
+            return side;
+    }
+    return -1;
+}
+
+/* The squares have the same zeros, without the cone's tip that lies so close to a thin wire's surface. */
+static void append_squares(replacement *self, const hwi_graph *graph, const hwi_node *node, int side)
+{
+    const int *legs = graph->nodes[node->operands[side]].operands;
+    const double radius = graph->nodes[node->operands[!side]].number;
+    const int first = append(self, HWI_MULTIPLY, legs[0], legs[0], 0);
+    const int second = append(self, HWI_MULTIPLY, legs[1], legs[1], 0);
+    const int sum = append(self, HWI_ADD, first, second, 0), square = append_number(self, radius * radius);
+    append(self, HWI_SUBTRACT, side ? square : sum, side ? sum : square, 0);
 }
 
 /* `following` nodes after the replaced one are kept. Their sets of variables are put right when they are next pruned.
@@ -79,6 +102,8 @@ hwi_graph hwi_switch_function(hwi_workspace *work, const hwi_graph *graph, const
         append(&new, HWI_SUBTRACT, node->operands[0], append_number(&new, step), 0);
     } else if (operation < HWI_ADD || operation == HWI_ATAN2) {
         append_copy(&new, node->operands[0]);
+    } else if (hypotenuse_side(graph, node) >= 0) {
+        append_squares(&new, graph, node, hypotenuse_side(graph, node));
     } else {
         append(&new, HWI_SUBTRACT, node->operands[0], node->operands[1], 0);
     }
