@@ -18,9 +18,7 @@ typedef struct {
 
 static int compare_places(const transfer *first, const transfer *second)
 {
-    hw_index order = 0;
-    for (int axis = 2; axis >= 0 && order == 0; axis--) order = first->at[axis] - second->at[axis];
-    return (order > 0) - (order < 0);
+    return geometry_compare_cells(first->at, second->at);
 }
 
 static int compare_transfers(const void *a, const void *b)

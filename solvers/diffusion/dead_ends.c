@@ -37,7 +37,7 @@ static face_survey survey_face(const thin_cells *self, const thin_cell *cell, in
     const geometry *shape = &self->task->shape;
     const int axis = face / 2;
     face_survey found = {.plane = thin_cell_face(shape, cell, face, 0.5)};
-    const bool on_wall = cell->at[axis] == face % 2 * (shape->cells[axis] - 1);
+    const bool on_wall = geometry_on_wall(shape, cell->at, face);
     if (on_wall && (!conductivity_acts_on(self->task, face) || problem_is_periodic(self->task, axis))) return found;
     double brought = 0;
     for (int entry = 0; entry < 2 * shape->dimensions; entry++) {
@@ -113,21 +113,19 @@ static repair *find_repairs(const thin_cells *self, const thin_cell *cells, int6
         }
     }
     const MPI_Comm comm = hw_grid_comm(self->grid);
-    MPI_Allreduce(&count, total, 1, MPI_INT, MPI_SUM, comm);
+    int ranks;
+    MPI_Comm_size(comm, &ranks);
+    int *counts = allocate(2 * ranks + 1, sizeof *counts), *starts = counts + ranks;
+    MPI_Allgather(&count, 1, MPI_INT, counts, 1, MPI_INT, comm);
+    for (int rank = 0; rank < ranks; rank++) starts[rank + 1] = starts[rank] + counts[rank];
+    *total = starts[ranks];
     repair *all = allocate(*total + 1, sizeof *all);
-    if (*total > 0) {
-        int ranks;
-        MPI_Comm_size(comm, &ranks);
-        int *counts = allocate(ranks, 2 * sizeof *counts), *starts = counts + ranks;
-        MPI_Allgather(&count, 1, MPI_INT, counts, 1, MPI_INT, comm);
-        for (int rank = 1; rank < ranks; rank++) starts[rank] = starts[rank - 1] + counts[rank - 1];
-        MPI_Datatype type;
-        MPI_Type_contiguous(sizeof *all, MPI_BYTE, &type);
-        MPI_Type_commit(&type);
-        MPI_Allgatherv(own, count, type, all, counts, starts, type, comm);
-        MPI_Type_free(&type);
-        free(counts);
-    }
+    MPI_Datatype type;
+    MPI_Type_contiguous(sizeof *all, MPI_BYTE, &type);
+    MPI_Type_commit(&type);
+    MPI_Allgatherv(own, count, type, all, counts, starts, type, comm);
+    MPI_Type_free(&type);
+    free(counts);
     free(own);
     return all;
 }

@@ -1,7 +1,7 @@
 /* Thin conductors that end on the grid, but not in the material.
  *
- * Each link is judged alone, and may miss a slanted conductor where that bends, or meets a thick body. The cell before
- * the link then carries it through one face only. From there it is followed through the faces that it truly crosses. */
+ * Each link is judged alone, and may miss a slanted conductor where that bends, or meets a thick body. So from each
+ * cell that carries a conductor, it is followed through the faces that it truly crosses. */
 #ifndef SOLVERS_DIFFUSION_DEAD_ENDS_H
 #define SOLVERS_DIFFUSION_DEAD_ENDS_H
 

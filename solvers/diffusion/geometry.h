@@ -45,6 +45,20 @@ static inline place geometry_centre(const geometry *self, const hw_index index[3
     return centre;
 }
 
+/** Whether an hw_face of a cell lies on the grid's wall. */
+static inline bool geometry_on_wall(const geometry *self, const hw_index cell[3], int face)
+{
+    return cell[face / 2] == face % 2 * (self->cells[face / 2] - 1);
+}
+
+/** As qsort wants it, with x fastest. */
+static inline int geometry_compare_cells(const hw_index first[3], const hw_index second[3])
+{
+    hw_index order = 0;
+    for (int axis = 2; axis >= 0 && order == 0; axis--) order = first[axis] - second[axis];
+    return (order > 0) - (order < 0);
+}
+
 /** The coordinate of an hw_face along its axis. */
 static inline double geometry_wall(const geometry *self, int face)
 {

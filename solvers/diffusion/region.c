@@ -42,6 +42,19 @@ region region_around(const geometry *shape, const double centre[3], double cells
     return box;
 }
 
+double region_highest_corner(region box, const quantity *given)
+{
+    int flat = 0;
+    for (int axis = 0; axis < 3; axis++) flat |= (box.lo[axis] == box.hi[axis]) << axis;
+    double highest = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        if (corner & flat) continue;
+        const region point = region_corner(box, corner);
+        highest = fmax(highest, quantity_at(given, (place){{point.lo[0], point.lo[1], point.lo[2]}}));
+    }
+    return highest;
+}
+
 hw_lattice region_lattice(region box)
 {
     hw_lattice cell = {.cells = {1, 1, 1, 1}};

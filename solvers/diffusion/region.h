@@ -2,7 +2,7 @@
 #ifndef SOLVERS_DIFFUSION_REGION_H
 #define SOLVERS_DIFFUSION_REGION_H
 
-#include "diffusion/geometry.h"
+#include "diffusion/quantity.h"
 
 /** Faces and corners move by this share of a cell, off the round numbers where interfaces tend to be. */
 static const double nudge = 0x1p-30;
@@ -21,6 +21,9 @@ double region_size(region box);
 
 /** The part of the grid within so many cells of a point. */
 region region_around(const geometry *shape, const double centre[3], double cells);
+
+/** The greatest of a positive quantity at the corners. */
+double region_highest_corner(region box, const quantity *given);
 
 /** A lattice of one cell, at t = 0. */
 hw_lattice region_lattice(region box);

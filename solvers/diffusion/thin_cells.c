@@ -19,23 +19,15 @@ region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, do
 static double surrounding(const thin_cells *self, const thin_cell *cell, int face)
 {
     const geometry *shape = &self->task->shape;
-    double highest[2] = {0, 0};
-    for (int wide = 0; wide < 2; wide++) {
-        const region plane = thin_cell_face(shape, cell, face, wide ? 1 : 0.5);
-        for (int corner = 0; corner < 1 << shape->dimensions; corner++) {
-            if (corner >> face / 2 & 1) continue;
-            const region point = region_corner(plane, corner);
-            const place where = {{point.lo[0], point.lo[1], point.lo[2]}};
-            highest[wide] = fmax(highest[wide], quantity_at(self->conductivity->given, where));
-        }
-    }
-    return fmin(highest[0], highest[1]);
+    const quantity *given = self->conductivity->given;
+    return fmin(region_highest_corner(thin_cell_face(shape, cell, face, 0.5), given),
+                region_highest_corner(thin_cell_face(shape, cell, face, 1), given));
 }
 
 /* It is 0 on a wall across which nothing is conducted. */
 static double conductivity_of(const thin_cells *self, const hw_index at[3], int face)
 {
-    const bool on_wall = at[face / 2] == face % 2 * (self->task->shape.cells[face / 2] - 1);
+    const bool on_wall = geometry_on_wall(&self->task->shape, at, face);
     return on_wall && !conductivity_acts_on(self->task, face) ? 0 : *thin_cells_conductivity(self, at, face);
 }
 
@@ -74,10 +66,7 @@ static bool is_thin(const thin_cells *self, const hw_index at[3], thin_cell *cel
 
 static int compare_cells(const void *a, const void *b)
 {
-    const thin_cell *first = a, *second = b;
-    hw_index order = 0;
-    for (int axis = 2; axis >= 0 && order == 0; axis--) order = first->at[axis] - second->at[axis];
-    return (order > 0) - (order < 0);
+    return geometry_compare_cells(((const thin_cell *)a)->at, ((const thin_cell *)b)->at);
 }
 
 static bool append(thin_cells *self, const thin_cell *cell)

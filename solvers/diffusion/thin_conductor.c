@@ -98,9 +98,7 @@ static bool holds_wire(const centre_link *self, double plain)
 {
     if (self->conductivity->shape->dimensions < 3) return false;
     const region box = link_surroundings(self, 1.5);
-    double around = 0;
-    for (int corner = 0; corner < 8; corner++)
-        around = fmax(around, link_conductivity_at(self, region_corner(box, corner)));
+    const double around = region_highest_corner(box, self->conductivity->given);
     for (int axis = 0; axis < 3 && around < least_contrast * plain; axis++)
         if (is_wire_along(self, box, axis, around)) return true;
     return false;
@@ -109,10 +107,10 @@ static bool holds_wire(const centre_link *self, double plain)
 /* Whether a conductor that crosses the face goes on for most of a cell on one side of it, or to a wall. */
 static bool goes_on(const centre_link *self, region face, int side, double threshold, int budget)
 {
+    if (self->face_at == side) return true;
     const geometry *shape = self->conductivity->shape;
     region half = link_surroundings(self, 1.5);
     (side ? half.lo : half.hi)[self->axis] = self->centre[self->axis];
-    if (self->face_at == side) return true;
     const region plane = region_flattened(half, self->axis, self->centre[self->axis]);
     conductor_map map = conductor_map_create(self->conductivity, half, threshold, budget);
     bool found = false;
@@ -139,12 +137,10 @@ static bool follows_wire(const centre_link *self, region face, double along, dou
     if (self->conductivity->shape->dimensions < 3) return false;
     const double threshold = sqrt(along * plain);
     const region near = region_flattened(link_surroundings(self, 0.75), self->axis, self->centre[self->axis]);
-    int inside = 0;
-    for (int corner = 0; corner < 8; corner++)
-        inside += link_conductivity_at(self, region_corner(near, corner)) > threshold;
+    if (region_highest_corner(near, self->conductivity->given) > threshold) return false;
     for (int budget = 256; budget <= 4096; budget *= 16)
         for (int side = 0; side < 2; side++)
-            if (inside > 0 || !goes_on(self, face, side, threshold, budget)) return false;
+            if (!goes_on(self, face, side, threshold, budget)) return false;
     return true;
 }
 
