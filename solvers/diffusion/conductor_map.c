@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A map has at most so many budgets in all. */
+enum { BUDGETS = 4, MOST_SETS = 64 };
+
 /* In cells. */
 static const double least_part = 0x1p-24;
 
@@ -27,18 +30,36 @@ static void add_part(conductor_map *self, const integrand *conductivity, region 
         (map_part){box, integrand_bounds(conductivity, region_lattice(box)), 0, NO_CONDUCTOR};
 }
 
-/* The large parts go first, so that the budget is spent evenly. */
+/* How many parts have been made, for each set of surfaces that cross them. The last entry takes all further sets. */
+typedef struct {
+    uint64_t surfaces[MOST_SETS];
+    int spent[MOST_SETS], count;
+} spending;
+
+static int *spent_on(spending *self, uint64_t surfaces)
+{
+    int set = 0;
+    while (set < self->count && self->surfaces[set] != surfaces) set++;
+    if (set == self->count && set < MOST_SETS - 1) self->surfaces[self->count++] = surfaces;
+    return &self->spent[set];
+}
+
+/* The large parts go first, and each set of surfaces has a budget of its own. So a crack, which crosses few parts, is
+ * looked into far more closely than a conductor's long sides. */
 static void subdivide(conductor_map *self, const integrand *conductivity, double threshold, int budget)
 {
+    spending account = {0};
     for (int level = 0; ldexp(1, -level) >= least_part; level++) {
         const double cells = ldexp(1, -level);
         for (int which = 0; which < self->part_count; which++) {
-            if (self->part_count + 2 > budget) return;
+            if (self->part_count + 2 > BUDGETS * budget) return;
             map_part *part = &self->parts[which];
             if (part->halves || !(part->conductivity.least <= threshold && threshold < part->conductivity.most))
                 continue;
             const int axis = axis_to_halve(self, part, cells);
-            if (axis < 0) continue;
+            int *spent = spent_on(&account, part->conductivity.surfaces);
+            if (axis < 0 || *spent >= budget) continue;
+            *spent += 2;
             region low = part->box, high = low;
             low.hi[axis] = high.lo[axis] = (low.lo[axis] + low.hi[axis]) / 2;
             part->halves = self->part_count;
@@ -91,7 +112,8 @@ static void number_conductors(conductor_map *self, double threshold)
 
 conductor_map conductor_map_create(const integrand *conductivity, region window, double threshold, int budget)
 {
-    conductor_map self = {.shape = conductivity->shape, .parts = allocated(malloc(budget * sizeof *self.parts))};
+    conductor_map self = {.shape = conductivity->shape,
+                          .parts = allocated(malloc(sizeof *self.parts * BUDGETS * budget))};
     add_part(&self, conductivity, window);
     subdivide(&self, conductivity, threshold, budget);
     number_conductors(&self, threshold);

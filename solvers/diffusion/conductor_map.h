@@ -25,7 +25,7 @@ typedef struct {
     int part_count, conductor_count;
 } conductor_map;
 
-/** It has at most `budget` parts. */
+/** Each of the shapes' surfaces, and each place where they meet, may have `budget` parts. */
 conductor_map conductor_map_create(const integrand *conductivity, region window, double threshold, int budget);
 void conductor_map_release(conductor_map *self);
 

@@ -130,5 +130,5 @@ hw_bounds integrand_bounds(const integrand *self, hw_lattice box)
 {
     hw_bounds bounds;
     if (hw_quadrature_bounds(own_quadrature(self), &box, &bounds) == HW_OK) return bounds;
-    return (hw_bounds){-INFINITY, INFINITY, 0};
+    return (hw_bounds){.least = -INFINITY, .most = INFINITY};
 }

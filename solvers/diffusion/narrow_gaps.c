@@ -11,7 +11,7 @@
 /* Two conductors are one if they meet within this share of the domain. */
 static const double nearby = 0.05;
 
-enum { WIDEST_PARTS = 1 << 18 };
+enum { WIDEST_PARTS = 1 << 17 };
 
 /* How a conductor runs through the window around a cell. */
 typedef struct {

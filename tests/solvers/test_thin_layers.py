@@ -168,3 +168,18 @@ def test_a_thin_ring_written_with_hypot_has_its_volume(halowave, inside):
     source = inside.format("hypot(y - 0.52, hypot(x - 0.5, z - 0.47) - 0.3)")
     found = halowave.run(SLAB, "grid.cells=9 8 10", f"material.source={source}").result["balance"]["source"]
     assert found == pytest.approx(2 * pi**2 * 0.3 * 0.004**2, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "shape"),
+    [
+        ("20 20", "abs(y - 0.513 - 0.3*(x - 0.5)) < 0.003 and not 0.533 < x < 0.53301"),
+        ("15 15", "abs(y - 0.513 - 0.3*(x - 0.5)) < 0.003 and abs(x + 0.3*y - 0.69) > 5e-5"),
+        ("15 15", "abs(hypot(x - 0.5, y + 0.3) - 0.9) < 0.001 and abs(x - 0.533) > 5e-7"),
+        ("11 11 11", "abs(y - 0.513 - 0.3*(x - 0.5)) < 0.005 and abs(z - 0.471) < 0.005 and not 0.533 < x < 0.53301"),
+    ],
+    ids=["strip", "square to the strip", "arc", "wire"],
+)
+def test_a_hairline_crack_across_a_slanted_conductor_is_refused(halowave, cells, shape):
+    message = halowave.refuse(SLAB, f"grid.cells={cells}", f"material.conductivity={shape} ? 1e7 : 1")
+    assert re.search(r"two conductors about \S+ apart near x = 0\.53", message)

@@ -72,7 +72,8 @@ HW_API hw_status hw_quadrature_means(hw_quadrature *quadrature, const hw_means_d
 
 typedef struct hw_bounds {
     double least, most;
-    int64_t axes; /**< Bit i is set if the value may vary along axis i. */
+    int64_t axes;      /**< Bit i is set if the value may vary along axis i. */
+    uint64_t surfaces; /**< The same for lattices that the same jumps and kinks may cross, and 0 if none does. */
 } hw_bounds;
 
 /** Bounds on the values inside a whole lattice. They may be loose, and tighten as it shrinks. */

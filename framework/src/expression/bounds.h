@@ -38,6 +38,9 @@ void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const dou
  * same. The bounds are moved to match it. `scratch` has room for an int a node. */
 void hwi_graph_prune(const hwi_graph *graph, hwi_bound *bounds, int *scratch, hwi_graph *pruned);
 
+/* A hash of the open switches that the result depends on. `scratch` has room for an int a node. */
+uint64_t hwi_graph_open_switches(const hwi_graph *graph, const hwi_bound *bounds, int *scratch);
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name
 #define HWI_EACH_AXIS(axis, set)                \
     for (int axis = 0; axis < HWI_AXES; axis++) \

@@ -46,3 +46,12 @@ void hwi_graph_prune(const hwi_graph *graph, hwi_bound *bounds, int *scratch, hw
     }
     pruned->count = count;
 }
+
+uint64_t hwi_graph_open_switches(const hwi_graph *graph, const hwi_bound *bounds, int *scratch)
+{
+    uint64_t hash = 0;
+    mark_live(graph, bounds, scratch);
+    for (int position = 0; position < graph->count; position++)
+        if (scratch[position] == LIVE && bounds[position].is_open) hash = hash * 1000003 + position + 1;
+    return hash;
+}

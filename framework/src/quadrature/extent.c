@@ -116,6 +116,7 @@ hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *latt
     const hwi_region whole = hwi_lattice_whole(lattice), inside = hwi_region_inside(work, &whole);
     hwi_bounds_compute(graph, &inside, lattice->spacing, work->bounds);
     const hwi_bound *result = &work->bounds[graph->count - 1];
-    *bounds = (hw_bounds){result->value.lo, result->value.hi, result->axes};
+    *bounds = (hw_bounds){result->value.lo, result->value.hi, result->axes,
+                          hwi_graph_open_switches(graph, work->bounds, work->scratch)};
     return HW_OK;
 }
