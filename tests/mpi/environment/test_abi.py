@@ -12,9 +12,7 @@ ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ["HALOWAVE_BUILD"])
 LIBRARY = BUILD / "lib/libmpi_abi.so.1"
 MPICC = BUILD / "bin/mpicc"
-FACTS = Path(os.environ.get("HALOWAVE_ABI_FACTS", ROOT.parent / "shared/mpi-abi"))
-
-needs_facts = pytest.mark.skipif(not FACTS.is_dir(), reason="HALOWAVE_ABI_FACTS names no folder of the ABI's tables")
+FACTS = Path(__file__).with_name("abi")
 
 
 def output(*command, text=None):
@@ -67,13 +65,11 @@ def test_the_library_has_the_standard_soname_and_needs_only_the_c_library():
     assert [name for name in needed if not re.match(r"lib(c|m|pthread|gcc_s|\w+san)\.|ld-linux", name)] == []
 
 
-@needs_facts
 def test_the_functions_are_those_of_the_standard_abi(declared):
     standard = (FACTS / "functions.txt").read_text().split()
     assert sorted(name for name in declared if name.startswith("MPI_")) == sorted(standard)
 
 
-@needs_facts
 def test_the_constants_and_types_are_those_of_the_standard_abi(tmp_path):
     rows = [line.split("\t") for line in (FACTS / "constants.tsv").read_text().splitlines()[1:]]
     expected = {f"(long long)(intptr_t){name}": int(value, 0) for name, _, value in rows}
