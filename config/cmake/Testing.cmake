@@ -1,4 +1,4 @@
-# Registers programs with CTest. A test that exits with 77 is shown as skipped.
+# Registers programs with CTest. A test that cannot run prints the reason and exits with 77.
 enable_testing()
 
 # Tests that call the launcher themselves need Open MPI's leave to run as root and on more ranks than cores.
@@ -16,6 +16,11 @@ function(halowave_add_test name)
         ENVIRONMENT "OMP_WAIT_POLICY=passive;HALOWAVE_BUILD=${CMAKE_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${HALOWAVE_LAUNCHER_ENVIRONMENT}
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
+endfunction()
+
+# halowave_skip_test(NAME REASON): stands for tests that this build cannot have, so that their absence shows.
+function(halowave_skip_test name reason)
+    halowave_add_test(${name} sh -c "echo \"$0\" && exit 77" "${reason}")
 endfunction()
 
 # halowave_add_program(NAME SOURCES file... [LIBRARIES target...] [RANKS count...] [ARGUMENTS word...])

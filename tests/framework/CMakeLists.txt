@@ -5,3 +5,7 @@ add_subdirectory(farm)
 add_subdirectory(integral)
 add_subdirectory(expression)
 add_subdirectory(quadrature)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    halowave_add_program(instruction_sets SOURCES instruction_sets.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
+endif()

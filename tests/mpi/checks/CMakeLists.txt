@@ -1,4 +1,5 @@
 if(NOT HALOWAVE_DW_INCLUDE_DIR)
+    halowave_skip_test(mpi_checks "built without libdw")
     return()
 endif()
 

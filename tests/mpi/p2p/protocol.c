@@ -159,17 +159,18 @@ static void a_matched_send_is_not_cancelled(void)
     }
 }
 
-/* The type reads one block over and over, and the receive takes only the start. */
 /* After the first message has shown that it works, rank 0 loses its half: as the receiver, then as the sender. */
 static void long_messages_arrive_when_the_kernel_stops_copying(void)
 {
     enum { BYTES = 700001 };
     for (int turn = 0; turn < 3; turn++) {
-        if (turn == 1 && check_rank == 0 && !deny_cross_memory()) fputs("seccomp is not available\n", stderr);
+        if (turn == 1 && check_rank == 0 && !deny_cross_memory())
+            puts("SKIPPED: without seccomp the kernel cannot be made to stop copying");
         (turn % 2 == check_rank ? send_pattern : receive_pattern)(BYTES, 1 - check_rank, turn, WORLD);
     }
 }
 
+/* The type reads one block over and over, and the receive takes only the start. */
 static void sizes_past_32_bits_are_reported_whole(void)
 {
     enum { BLOCK = 1021 };

@@ -7,7 +7,7 @@
 int main(int argc, char **argv)
 {
     if (!deny_cross_memory()) {
-        perror("skipped: seccomp");
+        perror("needs seccomp");
         return 77;
     }
     if (argc > 1) execvp(argv[1], argv + 1);
