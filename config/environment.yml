@@ -20,4 +20,3 @@ dependencies:
   - freetype
   - xorg-xorgproto
   - fonts-conda-forge
-  - openblas=*=openmp*

@@ -17,10 +17,6 @@ list(REMOVE_ITEM sources ${kernels} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(solvers STATIC ${sources})
 target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv hdf5::hdf5_hl hdf5::hdf5)
 
-include(OpenBLAS)
-set_source_files_properties(multigrid/blas.c PROPERTIES COMPILE_DEFINITIONS HALOWAVE_OPENBLAS="${HALOWAVE_OPENBLAS}")
-target_link_libraries(solvers PRIVATE ${CMAKE_DL_LIBS})
-
 add_executable(halowave_program main.c)
 set_target_properties(halowave_program PROPERTIES OUTPUT_NAME halowave)
 target_link_libraries(halowave_program PRIVATE solvers)

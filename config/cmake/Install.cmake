@@ -47,7 +47,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Diffusion solvers, wavefront pipelines and task farms, a C library for your\nown kernels, and an MPI that shadows no other.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is loaded on demand does not show among the linked libraries.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core, libopenblas0-openmp")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, libdw1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, libfabric1, libpmi2-0, libpmix2, slurm-client")
 include(CPack)

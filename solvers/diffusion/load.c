@@ -1,6 +1,6 @@
 #include "diffusion/load.h"
 
-#include "multigrid/blas.h"
+#include "multigrid/arrays.h"
 
 static hw_status create_forcings(load *self)
 {
@@ -41,7 +41,7 @@ static void add_source(const void *context, const span *cells, double *sums)
     double *heat = span_in(&job->into->heat.view, cells);
     const double uniform = job->into->source.uniform;
     if (job->given.data)
-        blas.axpy(cells->count, 1, span_in(&job->given, cells), 1, heat, 1);
+        array_add(cells->count, 1, span_in(&job->given, cells), heat);
     else
         for (int i = 0; i < cells->count; i++) heat[i] += uniform;
 }

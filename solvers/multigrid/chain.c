@@ -3,7 +3,7 @@
 #include "multigrid/chain.h"
 
 #include "common/allocate.h"
-#include "multigrid/blas.h"
+#include "multigrid/arrays.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,9 +45,14 @@ static segment segment_create(int count)
 
 static void solve_inner(const segment *self, double *x)
 {
-    const int inner = self->count - 1, sides = 1;
-    int info;
-    if (inner > 0) blas.pttrs(&inner, &sides, self->pivots, self->multipliers, x, &inner, &info);
+    const int inner = self->count - 1;
+    if (inner <= 0) return;
+    const double *pivots = self->pivots, *multipliers = self->multipliers;
+    double carried = x[0];
+    for (int node = 1; node < inner; node++) x[node] = carried = x[node] - multipliers[node - 1] * carried;
+    x[inner - 1] = carried /= pivots[inner - 1];
+    for (int node = inner - 2; node >= 0; node--)
+        x[node] = carried = x[node] / pivots[node] - multipliers[node] * carried;
 }
 
 static summary reduce(const segment *self, const double *values)
@@ -57,13 +62,13 @@ static summary reduce(const segment *self, const double *values)
     summary ends = {0, values[inner], inner ? self->link[inner] * self->spikes[0][inner - 1] : self->link[0]};
     for (int at = 0; at < inner; at += SPAN_CELLS) {
         const int count = inner - at < SPAN_CELLS ? inner - at : SPAN_CELLS;
-        ends.before += blas.dot(count, self->spikes[0] + at, 1, values + at, 1);
-        ends.last += blas.dot(count, self->spikes[1] + at, 1, values + at, 1);
+        ends.before += array_dot(count, self->spikes[0] + at, values + at);
+        ends.last += array_dot(count, self->spikes[1] + at, values + at);
     }
     return ends;
 }
 
-/* These are dpttrf's factors, but found without subtraction: it would lose a weak anchor beside strong links. */
+/* The factors L D L^T, found without subtraction: it would lose a weak anchor beside strong links. */
 static summary factorise(const segment *self)
 {
     const int inner = self->count - 1;
@@ -146,7 +151,7 @@ static void read_span(const void *context, const span *cells, double *sums)
     const lattice_row row = lattice_row_of(matrix, cells, 1);
     const hw_index first = cells->at[0] - matrix->box.lo[0];
     lattice_leak(matrix, cells, self->cells.anchor + first);
-    blas.axpy(cells->count, matrix->shift, row.mass, 1, self->cells.anchor + first, 1);
+    array_add(cells->count, matrix->shift, row.mass, self->cells.anchor + first);
     memcpy(self->cells.link + first, row.low[0], cells->count * sizeof(double));
     if (cells->at[0] == 0 && !matrix->shape.periodic[0]) self->cells.link[0] = 0;
 }

@@ -1,7 +1,7 @@
 /* The residual is scaled to a norm of 1, so no product overflows or underflows whatever the units. */
 #include "multigrid/gradients.h"
 
-#include "multigrid/blas.h"
+#include "multigrid/arrays.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,7 +66,7 @@ static void add_up_residual(const double *residual, int count, double *sums)
     double total = 0;
 #pragma omp simd reduction(+ : total)
     for (int i = 0; i < count; i++) total += residual[i];
-    sums[0] += blas.dot(count, residual, 1, residual, 1);
+    sums[0] += array_dot(count, residual, residual);
     sums[1] += total;
 }
 
@@ -84,7 +84,7 @@ static void remove_net(const void *context, const span *cells, double *sums)
     const iteration *job = context;
     double *residual = span_in(&job->method->residual.view, cells), diagonal[SPAN_CELLS];
     lattice_diagonal(job->method->matrix, cells, diagonal);
-    blas.axpy(cells->count, -job->excess, diagonal, 1, residual, 1);
+    array_add(cells->count, -job->excess, diagonal, residual);
     add_up_residual(residual, cells->count, sums);
 }
 
@@ -92,8 +92,8 @@ static void compare(const void *context, const span *cells, double *sums)
 {
     const gradients *self = ((const iteration *)context)->method;
     const double *corrected = span_in(&self->corrected.view, cells);
-    sums[0] += blas.dot(cells->count, corrected, 1, span_in(&self->residual.view, cells), 1);
-    if (self->scratch.field) sums[1] += blas.dot(cells->count, corrected, 1, span_in(&self->product.view, cells), 1);
+    sums[0] += array_dot(cells->count, corrected, span_in(&self->residual.view, cells));
+    if (self->scratch.field) sums[1] += array_dot(cells->count, corrected, span_in(&self->product.view, cells));
 }
 
 static void turn(const void *context, const span *cells, double *sums)
@@ -106,8 +106,8 @@ static void turn(const void *context, const span *cells, double *sums)
         memcpy(direction, corrected, cells->count * sizeof *direction);
         return;
     }
-    blas.scal(cells->count, job->keep, direction, 1);
-    blas.axpy(cells->count, 1, corrected, 1, direction, 1);
+    const double keep = job->keep;
+    for (int i = 0; i < cells->count; i++) direction[i] = keep * direction[i] + corrected[i];
 }
 
 static void multiply(const void *context, const span *cells, double *sums)
@@ -116,8 +116,8 @@ static void multiply(const void *context, const span *cells, double *sums)
     double *product = span_in(&self->product.view, cells);
     lattice_apply(self->matrix, cells, &self->direction.view, product);
     const double *direction = span_in(&self->direction.view, cells);
-    sums[0] += blas.dot(cells->count, direction, 1, product, 1);
-    if (self->floating) sums[1] += blas.dot(cells->count, direction, 1, span_in(&self->residual.view, cells), 1);
+    sums[0] += array_dot(cells->count, direction, product);
+    if (self->floating) sums[1] += array_dot(cells->count, direction, span_in(&self->residual.view, cells));
 }
 
 static void advance(const void *context, const span *cells, double *sums)
@@ -125,8 +125,8 @@ static void advance(const void *context, const span *cells, double *sums)
     const iteration *job = context;
     const gradients *self = job->method;
     double *residual = span_in(&self->residual.view, cells);
-    blas.axpy(cells->count, job->step * job->norm, span_in(&self->direction.view, cells), 1, span_in(job->x, cells), 1);
-    blas.axpy(cells->count, -job->step, span_in(&self->product.view, cells), 1, residual, 1);
+    array_add(cells->count, job->step * job->norm, span_in(&self->direction.view, cells), span_in(job->x, cells));
+    array_add(cells->count, -job->step, span_in(&self->product.view, cells), residual);
     add_up_residual(residual, cells->count, sums);
 }
 

@@ -1,7 +1,6 @@
 #include "multigrid/linear.h"
 
 #include "common/allocate.h"
-#include "multigrid/blas.h"
 #include "multigrid/flow_error.h"
 #include "multigrid/gradients.h"
 #include "multigrid/surplus.h"
@@ -34,7 +33,6 @@ hw_status linear_create(const linear_system *system, linear_solver **result)
 {
     linear_solver *self = *result = allocate(1, sizeof *self);
     assembly *equations = &self->equations;
-    HW_TRY(hw_error_agree(hw_grid_comm(system->grid), blas_load()));
     HW_TRY(assembly_create(system, equations));
     equations->matrix.shift = NAN; /* so that the first solve sets it */
     return gradients_create(&equations->matrix, equations->system.spacing, is_rough(self), &self->method);

@@ -1,6 +1,6 @@
 #include "multigrid/residual.h"
 
-#include "multigrid/blas.h"
+#include "multigrid/arrays.h"
 
 #include <float.h>
 #include <math.h>
@@ -27,10 +27,10 @@ static void add_squares(const residual_desc *job, double scale, const span *cell
     }
     for (int which = 0; which < 3; which++) {
         double *term = terms[which];
-        sums[PLAIN + which] += blas.dot(count, term, 1, term, 1);
+        sums[PLAIN + which] += array_dot(count, term, term);
         if (!job->wants_even) continue;
         for (int i = 0; i < count; i++) term[i] *= job->equations->system.inner[0] / diagonal[i];
-        sums[EVEN + which] += blas.dot(count, term, 1, term, 1);
+        sums[EVEN + which] += array_dot(count, term, term);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "multigrid/tier.h"
 
 #include "common/allocate.h"
-#include "multigrid/blas.h"
+#include "multigrid/arrays.h"
 
 #include <math.h>
 #include <omp.h>
@@ -63,7 +63,7 @@ static double invert_diagonal(const operands *job, int begin, int end)
 }
 
 /* Cholesky's factor, found without subtraction: eliminating a node passes its links and its anchor on to the nodes
- * that are left, and a pivot is the sum of those. dpotrf would lose a weak link beside strong ones.
+ * that are left, and a pivot is the sum of those. The usual way would lose a weak link beside strong ones.
  *
  * A floating network is tied down at its best connected node, which changes only the constant in a solution. */
 static void factorise(const tier *self, bool floating)
@@ -103,10 +103,17 @@ void tier_shift(tier *self, double shift, bool floating)
 
 void tier_solve(const tier *self, const double *b, double *x)
 {
-    const int order = self->net.nodes, sides = 1;
-    int info;
+    const int order = self->net.nodes;
     memcpy(x, b, order * sizeof *x);
-    blas.potrs("L", &order, &sides, self->factor, &order, x, &order, &info, 1);
+    for (int node = 0; node < order; node++) {
+        const double *row = self->factor + node * order + node;
+        x[node] /= row[0];
+        array_add(order - node - 1, -x[node], row + 1, x + node + 1);
+    }
+    for (int node = order - 1; node >= 0; node--) {
+        const double *row = self->factor + node * order + node;
+        x[node] = (x[node] - array_dot(order - node - 1, row + 1, x + node + 1)) / row[0];
+    }
 }
 
 static double sweep_up(const operands *job, int begin, int end)
@@ -170,7 +177,7 @@ static double dot(const operands *job, int begin, int end)
 {
     double sum = 0;
     for (int at = begin; at < end; at += SPAN_CELLS)
-        sum += blas.dot(end - at < SPAN_CELLS ? end - at : SPAN_CELLS, job->x + at, 1, job->y + at, 1);
+        sum += array_dot(end - at < SPAN_CELLS ? end - at : SPAN_CELLS, job->x + at, job->y + at);
     return sum;
 }
 

@@ -1,9 +1,5 @@
 """Implicit and steady diffusion against known answers. docs/verification.md lists the figures."""
 
-import os
-import subprocess
-import time
-
 import numpy as np
 import pytest
 
@@ -223,22 +219,3 @@ def test_a_solve_that_cannot_converge_says_why(halowave, scheme, cells):
 )
 def test_bad_input_is_named(halowave, words, status, expected):
     assert expected in halowave.refuse(STEADY, "grid.cells=13 11", *words, status=status)
-
-
-def test_openblas_starts_no_threads_of_its_own(halowave):
-    words = ["grid.cells=301 301", "material.source=x", "time.scheme=backward-euler", "time.step=1", "time.end=1e6"]
-    command = [halowave.program, "run", halowave.write(BASE), *words, "restart.checkpoint_every=1e-9", "-t", "1"]
-    with subprocess.Popen(command, cwd=halowave.folder, env=halowave.environment) as process:
-        while not (halowave.folder / "case.h5.checkpoint").exists() and process.poll() is None:
-            time.sleep(0.01)
-        threads = os.listdir(f"/proc/{process.pid}/task")
-        process.kill()
-    assert len(threads) == 1
-
-
-def test_only_implicit_runs_load_openblas(halowave):
-    def loads(scheme):
-        words = ["run", halowave.write(BASE), "grid.cells=5", "time.steps=1", "time.step=1e-3", f"time.scheme={scheme}"]
-        return "libopenblas" in halowave(*words, "--force", env=halowave.environment | {"LD_DEBUG": "files"}).stderr
-
-    assert [loads("explicit"), loads("backward-euler")] == [False, True]
