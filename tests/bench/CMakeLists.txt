@@ -1,8 +1,10 @@
 # The programs that tests/bench/run times, as the target `benchmarks`.
 enable_language(CXX)
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(GSL REQUIRED)
 find_library(PARASAIL_LIBRARY parasail REQUIRED)
+find_library(EDLIB_LIBRARY edlib REQUIRED)
+find_library(WFA2_LIBRARY wfa2 REQUIRED)
+find_path(WFA2_HEADERS wavefront/wfa.h PATH_SUFFIXES wfa2lib REQUIRED)
 find_library(HALIDE_LIBRARY NAMES Halide14 Halide REQUIRED)
 find_path(HALIDE_HEADERS Halide.h PATH_SUFFIXES halide14 REQUIRED)
 find_library(HYPRE_LIBRARY HYPRE REQUIRED)
@@ -22,17 +24,17 @@ set(native -O3 -march=native -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND native -mprefer-vector-width=512)
 endif()
-foreach(source stencil/plain_heat stencil/plain_others wavefront/plain_prk driver/plain_mandelbrot driver/plain_pi)
+foreach(source stencil/plain_stencils wavefront/plain_prk driver/plain_mandelbrot driver/plain_pi)
     cmake_path(GET source STEM name)
     add_benchmark(${name} ${source}.c OpenMP::OpenMP_C random123)
     target_compile_options(${name} PRIVATE ${native})
 endforeach()
 
 add_benchmark(user_heat stencil/user_heat.c halowave)
-add_benchmark(output_rate stencil/output_rate.c halowave)
-add_benchmark(ceilings stencil/ceilings.c diffusion_kernels)
-add_benchmark(parasail_global wavefront/parasail_global.c ${PARASAIL_LIBRARY} OpenMP::OpenMP_C)
-add_benchmark(vegas_errors driver/vegas_errors.c halowave GSL::gsl)
+
+add_benchmark(peer_alignment wavefront/peer_alignment.c
+    ${PARASAIL_LIBRARY} ${EDLIB_LIBRARY} ${WFA2_LIBRARY} OpenMP::OpenMP_C)
+target_include_directories(peer_alignment SYSTEM PRIVATE ${WFA2_HEADERS})
 
 add_benchmark(halide_heat stencil/halide_heat.cpp ${HALIDE_LIBRARY})
 target_include_directories(halide_heat SYSTEM PRIVATE ${HALIDE_HEADERS})
@@ -43,6 +45,6 @@ add_benchmark(hypre_poisson multigrid/hypre_poisson.c ${HYPRE_LIBRARY} PkgConfig
 target_include_directories(hypre_poisson SYSTEM PRIVATE ${HYPRE_HEADERS})
 
 # These use standard MPI only. The comparisons build them again, with each MPI's own mpicc.
-foreach(name collectives hello limits micro network one_sided pack)
+foreach(name micro network)
     add_benchmark(bench_${name} mpi/${name}.c MPI::MPI_C)
 endforeach()

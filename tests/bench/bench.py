@@ -1,14 +1,13 @@
-"""What all benchmarks share: running the contenders in turn, and printing Markdown tables."""
+"""What all benchmarks share: running the contenders in turn, and the form of a table and its figures."""
 
 import json
+import math
 import os
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,12 +24,20 @@ PEER_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 }
+# halowave asks for huge pages, so the peers get them from malloc.
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 T = TypeVar("T")
 Contenders = dict[str, Callable[[], float]]
-Timing = tuple[str, float]  # the answer and the seconds
-Entrants = dict[str, Callable[[], Timing]]
 Words = tuple[object, ...]
+
+
+class Failure(Exception):
+    """A contender failed, or gave another answer than the rest."""
+
+
+class Unavailable(Exception):
+    """This machine lacks something. A command says so by exiting with 77."""
 
 
 class Run(NamedTuple):
@@ -52,7 +59,6 @@ class Bench:
     folder: Path
     rounds: int
     peers: list[Path]  # the prefixes of further MPIs
-    misses: list[str] = field(default_factory=list)
 
     def run(self, *words: object, **environment: str) -> Run:
         with (self.folder / "errors").open("w+") as errors:
@@ -64,8 +70,10 @@ class Bench:
                 _, status, usage = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - started
             errors.seek(0)
+            if os.waitstatus_to_exitcode(status) == 77:
+                raise Unavailable(errors.read().strip())
             if status:
-                sys.exit(f"{' '.join(command)} failed:\n{errors.read()}")
+                raise Failure(f"{' '.join(command)} failed:\n{errors.read()}")
         return Run(printed, seconds, 1024 * usage.ru_maxrss)
 
     def halowave(self, run_file: Path | str, *words: object, launcher: Words = ()) -> Run:
@@ -79,8 +87,8 @@ class Bench:
     def program(self, name: str, *words: object, ranks: int = 1, threads: int = 2) -> list[str]:
         """The words that a program of tests/bench/ prints."""
         launcher = (BUILD / "bin/mpiexec", "-n", ranks) if ranks > 1 else ()
-        finished = self.run(*launcher, built(name), *words, OMP_NUM_THREADS=str(threads), HL_NUM_THREADS=str(threads))
-        return finished.printed.split()
+        environment = HUGE_PAGES | {"OMP_NUM_THREADS": str(threads), "HL_NUM_THREADS": str(threads)}
+        return self.run(*launcher, built(name), *words, **environment).printed.split()
 
     def rate(self, name: str, *words: object, ranks: int = 1) -> float:
         """The figure that a program prints, on 2 cores."""
@@ -94,51 +102,41 @@ class Bench:
         turns = [(name, run()) for _ in range(repeats * self.rounds) for name, run in contenders.items()]
         return {name: [result for other, result in turns if other == name] for name in contenders}
 
-    def heats(self, entrants: Entrants, repeats: int = 1) -> dict[str, list[float]]:
-        """The seconds of every round, provided that all gave one answer."""
-        turns = self.take_turns(entrants, repeats)
-        if len({answer for timings in turns.values() for answer, _ in timings}) != 1:
-            sys.exit(f"The answers differ: {turns}")
-        return {name: [seconds for _, seconds in timings] for name, timings in turns.items()}
-
     def best_rates(self, contenders: Contenders, repeats: int = 1) -> dict[str, float]:
         return {name: max(rates) for name, rates in self.take_turns(contenders, repeats).items()}
 
     def least_times(self, contenders: Contenders, repeats: int = 1) -> dict[str, float]:
         return {name: min(times) for name, times in self.take_turns(contenders, repeats).items()}
 
-    def least_by_row(self, contenders: dict[str, Callable[[], Run]], repeats: int) -> dict[str, dict[str, float]]:
-        """For programs that print a name and a time on each line: name to contender to least time."""
-        rows: dict[str, dict[str, float]] = {}
-        for contender, runs in self.take_turns(contenders, repeats).items():
-            for name, text in (line.split() for run in runs for line in run.printed.splitlines()):
-                times = rows.setdefault(name, {})
-                times[contender] = min(float(text), times.get(contender, float(text)))
-        return rows
 
-    def judge(self, ratio: float, least: float = 0, most: float = float("inf")) -> str:
-        """The ratio as a table shows it, with the target if it misses."""
-        if least <= ratio <= most:
-            return f"{ratio:.2f}x"
-        self.misses.append(f"{ratio:.2f}x, **missing {least if ratio < least else most:.3g}x**")
-        return self.misses[-1]
+class Table(NamedTuple):
+    """A table of docs/performance.md, which is found there by its first header."""
 
-    def judge_rounds(self, theirs: list[float], ours: list[float], least: float = 0) -> str:
-        """For ratios so close to their target that one lucky time would decide: the median of the rounds' speed-ups,
-        and in brackets that of the best times."""
-        usual = median(other / own for other, own in zip(theirs, ours, strict=True))
-        return f"{self.judge(usual, least)} ({min(theirs) / min(ours):.2f}x)"
+    name: str  # on the command line
+    headers: Sequence[str]
+    labels: Sequence[str]  # the first column
+    measure: Callable[[Bench], Iterable[Sequence[str]]]  # the other cells, row by row
 
 
 def built(name: str) -> Path:
     return BUILD / "tests/bench" / name
 
 
-def heading(*columns: str) -> None:
-    print()
-    row(*columns)
-    print("|---" * len(columns) + "|")
+def figure(value: float, digits: int = 3) -> str:
+    """With that many significant digits, and no exponent."""
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:.{max(0, digits - 1 - math.floor(math.log10(rounded)))}f}"
 
 
-def row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+def speed_up(ratio: float) -> str:
+    """Bold where halowave loses."""
+    text = figure(ratio, 3 if ratio >= 1 else 2)
+    return f"{text}x" if float(text) >= 1 else f"**{text}x**"
+
+
+def against(rate: float, peer: float) -> str:
+    return f"{figure(rate)} ({speed_up(rate / peer)})"
+
+
+def time_against(time: float, peer: float) -> str:
+    return f"{figure(time)} ({speed_up(peer / time)})"

@@ -1,90 +1,101 @@
-"""The bundled MPI on one node: against Debian's MPICH and Open MPI and any --peer, at its limits, and under --check."""
+"""The bundled MPI on one node, against Debian's MPICH and Open MPI and any --peer.
 
-import shutil
-import statistics
-from collections.abc import Callable
+A virtual machine's cores move between sharing a cache and not, which changes every time severalfold. So trials are
+compared like with like: those where the two cores were near each other, and those where they were far.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
+from statistics import geometric_mean, median, quantiles
+from typing import NamedTuple
 
-from bench import BUILD, ISOLATED, PEER_ENVIRONMENT, ROOT, Bench, Run, Words, heading, row
+from bench import BUILD, ISOLATED, PEER_ENVIRONMENT, ROOT, Bench, Failure, Run, Table, Words, speed_up, time_against
 
-OURS = "Bundled"
+OURS = "bundled"
+REPEATS = 5
+LEAST_TRIALS = 4
+FAR = 1.8  # times the quickest passage of a cache line
+PLACEMENTS = ("Cores near", "Cores far")
+GROUPS = {
+    "Latency: 8 B, 1 KiB, 16 KiB": ("latency_8B", "latency_1KiB", "latency_16KiB"),
+    "Latency: 20 KiB, 256 KiB, 4 MiB": ("latency_20KiB", "latency_256KiB", "latency_4MiB"),
+    "An unchanged buffer: 4, 64, 256 KiB, 1 MiB": tuple(f"unchanged_{n}" for n in ("4KiB", "64KiB", "256KiB", "1MiB")),
+    "Burst of 8 B; halo row, column of 8 KiB; put": ("burst_8B", "halo_row_8KiB", "halo_column_8KiB", "put_fence_8B"),
+    "Barrier; allreduce 8 B, 1 MiB; alltoall 4 KiB": ("barrier", "allreduce_8B", "allreduce_1MiB", "alltoall_4KiB"),
+}
+# For each placement and case, the bundled MPI's time and the fastest peer's.
+Times = dict[tuple[str, str], tuple[float, float]]
+
+
+class Trial(NamedTuple):
+    mpi: str
+    case: str
+    microseconds: float
+    before: float  # the nanoseconds that a cache line took between the cores
+    after: float
 
 
 def find_mpis(bench: Bench) -> dict[str, tuple[Words, object]]:
     """Each one's compiler and launcher."""
     mpis: dict[str, tuple[Words, object]] = {OURS: ((BUILD / "bin/mpicc",), BUILD / "bin/mpiexec")}
-    for name, suffix in {"MPICH": "mpich", "Open MPI": "openmpi"}.items():
-        if shutil.which(f"mpicc.{suffix}"):
-            mpis[name] = (f"mpicc.{suffix}",), f"mpiexec.{suffix}"
-    for prefix in bench.peers:
-        mpis[prefix.name] = (prefix / "bin/mpicc", f"-Wl,-rpath,{prefix}/lib"), prefix / "bin/mpiexec"
+    mpis |= {name: ((f"mpicc.{name}",), f"mpiexec.{name}") for name in ("mpich", "openmpi")}
+    for number, prefix in enumerate(bench.peers):
+        mpis[f"peer{number}"] = (prefix / "bin/mpicc", f"-Wl,-rpath,{prefix}/lib"), prefix / "bin/mpiexec"
     return mpis
 
 
-def build(bench: Bench, mpi: str, source: str, options: Words, arguments: Words = ()) -> Callable[[], Run]:
-    compiler, launcher = find_mpis(bench)[mpi]
-    program = bench.folder / f"{mpi} {source}".replace(" ", "-")
-    bench.run(*compiler, "-O2", "-w", ROOT / f"tests/bench/mpi/{source}.c", "-o", program, **PEER_ENVIRONMENT)
-    return partial(bench.run, *ISOLATED, launcher, *options, program, *arguments, **PEER_ENVIRONMENT)
+def run_trials(bench: Bench) -> list[Trial]:
+    contenders: dict[str, Callable[[], Run]] = {}
+    for mpi, (compiler, launcher) in find_mpis(bench).items():
+        bench.run(*compiler, "-O2", "-w", ROOT / "tests/bench/mpi/micro.c", "-o", mpi, **PEER_ENVIRONMENT)
+        contenders[mpi] = partial(bench.run, *ISOLATED, launcher, "-n", 2, bench.folder / mpi, **PEER_ENVIRONMENT)
+    return [
+        Trial(mpi, case, *map(float, figures))
+        for mpi, runs in bench.take_turns(contenders, REPEATS).items()
+        for run in runs
+        for case, *figures in map(str.split, run.printed.splitlines())
+    ]
 
 
-def lead(times: dict[str, float]) -> float:
-    return min(time for name, time in times.items() if name != OURS) / times[OURS]
+def median_times(trials: list[Trial]) -> Times:
+    """A case counts in a placement only if every MPI has enough trials there."""
+    limit = FAR * quantiles((trial.before for trial in trials), n=50)[0]
+    mpis = {trial.mpi for trial in trials}
+    found: dict[tuple[str, str], dict[str, list[float]]] = defaultdict(lambda: {mpi: [] for mpi in mpis})
+    for trial in trials:
+        if (trial.before > limit) == (trial.after > limit):
+            found[PLACEMENTS[trial.before > limit], trial.case][trial.mpi].append(trial.microseconds)
+    return {
+        key: (median(times[OURS]), min(median(times[peer]) for peer in mpis - {OURS}))
+        for key, times in found.items()
+        if all(len(each) >= LEAST_TRIALS for each in times.values())
+    }
 
 
-def messages_table(bench: Bench, title: str, page_offset: int) -> None:
-    mpis = find_mpis(bench)
-    rows = bench.least_by_row({mpi: build(bench, mpi, "micro", ("-n", 2), (page_offset,)) for mpi in mpis}, 2)
-    heading(title, *mpis, "Against the fastest peer")
-    for name, times in rows.items():
-        row(name.replace("_", " "), *(f"{times[mpi]:.4g}" for mpi in mpis), bench.judge(lead(times), 0.85))
-    row("Geometric mean", *("" for _ in mpis), bench.judge(statistics.geometric_mean(map(lead, rows.values())), 1.5))
+def listed(times: Times, placement: str, cases: tuple[str, ...]) -> str:
+    return ", ".join(time_against(*times[placement, case]) if (placement, case) in times else "-" for case in cases)
 
 
-def mpi_messages(bench: Bench) -> None:
-    """Latency, halos, collectives and one-sided on 2 ranks"""
-    messages_table(bench, "Microseconds", 0)
+def mean_lead(times: Times, placements: tuple[str, ...], cases: tuple[str, ...]) -> str:
+    leads = [
+        peer / own for (placement, case), (own, peer) in times.items() if placement in placements and case in cases
+    ]
+    return speed_up(geometric_mean(leads)) if leads else "-"
 
 
-def mpi_malloc(bench: Bench) -> None:
-    """The same with buffers 16 bytes into a page, where malloc puts large ones"""
-    messages_table(bench, "Buffers as from `malloc`, microseconds", 16)
+def rows(times: Times) -> Iterator[list[str]]:
+    every = sum(GROUPS.values(), ())
+    if lacking := set(every) - {case for _, case in times}:
+        raise Failure(f"Too few trials of {', '.join(sorted(lacking))} had the cores in one placement. Add --rounds.")
+    for cases in GROUPS.values():
+        yield [*(listed(times, placement, cases) for placement in PLACEMENTS), mean_lead(times, PLACEMENTS, cases)]
+    yield [*(mean_lead(times, (placement,), every) for placement in PLACEMENTS), mean_lead(times, PLACEMENTS, every)]
 
 
-def mpi_jobs(bench: Bench) -> None:
-    """Starting a job, and 8 ranks on 2 cores"""
-    mpis = find_mpis(bench)
-    turns = bench.take_turns({mpi: build(bench, mpi, "hello", ("-n", 2)) for mpi in mpis}, 3)
-    isolating = min(bench.run(*ISOLATED, "true").seconds for _ in range(9))
-    times = {mpi: min(run.seconds for run in runs) - isolating for mpi, runs in turns.items()}
-    heading("Job", *mpis, "Against the fastest peer")
-    row("Hello on 2 ranks, ms", *(f"{1e3 * time:.1f}" for time in times.values()), bench.judge(lead(times), 5))
-    # MPICH is left out: it spins, and takes milliseconds.
-    flags = {OURS: (), "Open MPI": ("--oversubscribe",)}
-    turns = bench.take_turns({m: build(bench, m, "collectives", (*flags[m], "-n", 8), ("allreduce", 8)) for m in flags})
-    times = {mpi: min(float(run.printed.split()[-1]) for run in runs) for mpi, runs in turns.items()}
-    cells = [f"{times[mpi]:.1f}" if mpi in times else "" for mpi in mpis]
-    row("Allreduce on 8 ranks, microseconds", *cells, bench.judge(lead(times), 1))
-
-
-def mpi_limits(bench: Bench) -> None:
-    """The memory of 256 ranks, and a message of over 4 GiB"""
-    heading("Limit", "Result")
-    row("Memory after every pair has exchanged messages", " ".join(bench.program("bench_limits", "memory", ranks=256)))
-    row("One long message", " ".join(bench.program("bench_limits", "message", ranks=2)))
-
-
-def mpi_check(bench: Bench) -> None:
-    """What mpiexec --check costs the 2D heat run"""
-
-    def solve(*options: str) -> Run:
-        return bench.halowave("heat2d.ini", "-t", 1, launcher=(BUILD / "bin/mpiexec", *options, "-n", 2))
-
-    turns = bench.take_turns({"plain": partial(solve), "checked": partial(solve, "--check")}, 4).values()
-    heading("`runs/heat2d.ini` on 2 ranks, seconds", "Plain", "`--check`", "Ratio")
-    for name, measure in {"Stepping": "compute_seconds", "The whole job": "seconds"}.items():
-        plain, checked = (min(getattr(run, measure) for run in runs) for runs in turns)
-        row(name, f"{plain:.3f}", f"{checked:.3f}", bench.judge(checked / plain, most=1.2))
-
-
-TABLES = [mpi_messages, mpi_malloc, mpi_jobs, mpi_limits, mpi_check]
+TABLE = Table(
+    "mpi",
+    ["2 ranks on one node, microseconds", *PLACEMENTS, "Geometric mean"],
+    [*GROUPS, "Geometric mean"],
+    lambda bench: rows(median_times(run_trials(bench))),
+)

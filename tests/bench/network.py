@@ -1,67 +1,72 @@
-"""The link between two nodes, and what the tuning options gain on it. Each node gets one rank on a core of its own.
+"""The link between two nodes of the Slurm sandbox, against the faster of Open MPI and libfabric's own fi_pingpong.
 
-These need an allocation or the sandbox: tests/slurm/with-cluster -- tests/bench/run link link-gains
+The table starts the sandbox, and runs this file inside it as `network.py FOLDER ROUNDS`.
 """
 
+import json
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
-from bench import BUILD, PEER_ENVIRONMENT, ROOT, Bench, Run, heading, row
+from bench import BUILD, PEER_ENVIRONMENT, ROOT, Bench, Table, figure, time_against
 
+OURS = "bundled"
 CORES = sorted(os.sched_getaffinity(0))
+# Each node gets one rank on a core of its own.
 BOUND = ("sh", "-c", f'exec taskset -c $((SLURM_PROCID ? {CORES[-1]} : {CORES[0]})) "$@"', "sh")
 SRUN = ("srun", "--quiet", "--mpi=pmix", "--nodes=2", "--ntasks-per-node=1", *BOUND)
+KIB = 1 << 10
+GROUPS = {
+    "Ping-pong: 8 B, 1, 8, 16 KiB": [f"pingpong_{size}" for size in (8, KIB, 8 * KIB, 16 * KIB)],
+    "Ping-pong: 32, 64, 128 KiB, 1, 4 MiB": [f"pingpong_{size * KIB}" for size in (32, 64, 128, KIB, 4 * KIB)],
+    "Stream: 32 B, 1, 32 KiB, 1 MiB": [f"stream_{size}" for size in (32, KIB, 32 * KIB, KIB * KIB)],
+}
+BARE_SIZES = (8, KIB, 8 * KIB, 16 * KIB, 32 * KIB, 64 * KIB)
+Times = dict[str, float]  # microseconds, by case
 
 
-def fi_pingpong(bench: Bench, size: int, calls: int) -> float:
+def mpi_times(bench: Bench, program: str) -> Times:
+    run = bench.run(*SRUN, bench.folder / program, OMPI_MCA_pml="ob1", OMPI_MCA_btl="tcp,self")
+    return {case: float(time) for case, time in map(str.split, run.printed.splitlines())}
+
+
+def fi_pingpong(bench: Bench, size: int) -> float:
     """The second task is the client, which tries until the server listens."""
-    command = f"fi_pingpong -e rdm -d eth0 -S {size} -I {calls}"
+    command = f"fi_pingpong -e rdm -d eth0 -S {size} -I 2000"
     client = f"until {command} node1 2>/dev/null; do sleep 0.1; done"
-    run = bench.run(*SRUN, "sh", "-c", f"if [ $SLURM_PROCID = 0 ]; then {command} >/dev/null; else {client}; fi")
-    names, values = map(str.split, run.printed.splitlines()[-2:])
+    script = f"if [ $SLURM_PROCID = 0 ]; then {command} >/dev/null; else {client}; fi"
+    names, values = map(str.split, bench.run(*SRUN, "timeout", 60, "sh", "-c", script).printed.splitlines()[-2:])
     return float(values[names.index("usec/xfer")])
 
 
-def link(bench: Bench) -> None:
-    """Two nodes: against Open MPI over TCP and fi_pingpong (needs Slurm)"""
-    contenders: dict[str, Callable[[], Run]] = {}
-    for name, mpicc in {"bundled": BUILD / "bin/mpicc", "openmpi": "mpicc.openmpi"}.items():
+def least_times(bench: Bench) -> dict[str, Times]:
+    contenders: dict[str, Callable[[], Times]] = {}
+    for name, mpicc in {OURS: BUILD / "bin/mpicc", "openmpi": "mpicc.openmpi"}.items():
         bench.run(mpicc, "-O2", ROOT / "tests/bench/mpi/network.c", "-o", name, **PEER_ENVIRONMENT)
-        contenders[name] = partial(bench.run, *SRUN, bench.folder / name, OMPI_MCA_pml="ob1", OMPI_MCA_btl="tcp,self")
+        contenders[name] = partial(mpi_times, bench, name)
+    contenders["fi_pingpong"] = lambda: {f"pingpong_{size}": fi_pingpong(bench, size) for size in BARE_SIZES}
     # Many rounds, because a virtual machine's cores drift apart and together, which doubles the time of long messages.
-    rows = bench.least_by_row(contenders, 2)
-    sizes = {f"pingpong_{size}": (size, 5000) for size in (8, 1 << 10, 8 << 10, 16 << 10, 32 << 10, 64 << 10)}
-    bare = bench.least_times({name: partial(fi_pingpong, bench, *size) for name, size in sizes.items()})
-    heading("Two nodes, microseconds", "Bundled", "Open MPI", "`fi_pingpong`", "Time against the slower of those")
-    for name, times in rows.items():
-        ratio = bench.judge(times["bundled"] / max(times["openmpi"], bare.get(name, 0)), most=1.25)
-        row(
-            name.replace("_", " "),
-            *(f"{t:.1f}" for t in times.values()),
-            f"{bare[name]:.1f}" if name in bare else "",
-            ratio,
-        )
+    turns = bench.take_turns(contenders, 2)
+    return {name: {case: min(run[case] for run in runs) for case in runs[0]} for name, runs in turns.items()}
 
 
-def link_gains(bench: Bench) -> None:
-    """Two nodes: what overlap, deep halos and coarse wavefronts gain (needs Slurm)"""
-
-    def gains(run_file: str, problem: str, variants: list[str]) -> list[str]:
-        def seconds(variant: str) -> float:
-            return bench.halowave(run_file, *problem.split(), *variant.split(), "-t", 1, launcher=SRUN).compute_seconds
-
-        first, *others = bench.least_times({variant: partial(seconds, variant) for variant in variants}).values()
-        return [f"{first:.3f} s", *(bench.judge(first / time) for time in others)]
-
-    plate = str(bench.write("plate.ini", "[run]\nsolver = diffusion\n[initial]\nu = x * y\n"))
-    variants = [f"tuning.overlap={overlap} tuning.depth={depth}" for depth in (1, 8) for overlap in ("off", "on")]
-    heading("Diffusion on two nodes", "Blocking, depth 1", "Overlap", "Depth 8", "Both", "Defaults")
-    for side, steps in ((256, 3000), (1024, 400)):
-        row(f"{side} x {side}", *gains(plate, f"grid.cells={side},{side} time.steps={steps}", [*variants, ""]))
-    heading("Wavefront on two nodes", "`fine`", "`coarse`")
-    schedules = [f"wavefront.schedule={schedule}" for schedule in ("fine", "coarse")]
-    row("`runs/prk.ini`", *gains("prk.ini", "wavefront.sweeps=4", schedules))
+def measure(bench: Bench) -> Iterator[list[str]]:
+    inside = (sys.executable, "-B", __file__, bench.folder / "nodes", bench.rounds)
+    (bench.folder / "nodes").mkdir()
+    peers = bench.run(ROOT / "tests/slurm/with-cluster", "--", *inside).report
+    ours = peers.pop(OURS)
+    for cases in GROUPS.values():
+        faster = {case: min(times[case] for times in peers.values() if case in times) for case in cases}
+        yield [
+            ", ".join(figure(peers["openmpi"][case]) for case in cases),
+            ", ".join(figure(peers["fi_pingpong"][case]) for case in cases if case in peers["fi_pingpong"]),
+            ", ".join(time_against(ours[case], faster[case]) for case in cases),
+        ]
 
 
-TABLES = [link, link_gains]
+TABLE = Table("network", ["Two nodes, microseconds", "Open MPI", "`fi_pingpong`", "Bundled"], list(GROUPS), measure)
+
+if __name__ == "__main__":
+    print(json.dumps(least_times(Bench(Path(sys.argv[1]), int(sys.argv[2]), []))))

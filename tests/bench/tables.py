@@ -1,49 +1,91 @@
-"""Prints tables of docs/performance.md, by default all but those that need Slurm. Start it through tests/bench/run.
+"""Measures and prints the tables of docs/performance.md, by default all. Start it through tests/bench/run.
 
-Contenders take turns, and each keeps its best round unless a table says otherwise.
-The exit status is 1 if a target is missed.
+Progress goes to the standard error. A table that fails does not stop the others, and makes the exit status 1.
 """
 
 import argparse
 import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
-import drivers
+import alignment
+import manual
 import mpi_peers
 import network
+import other_solvers
+import page
 import poisson
 import release
-import scaling
 import stencils
-import wavefronts
-from bench import BUILD, Bench
+from bench import BUILD, ROOT, Bench, Failure, Table, Unavailable
 
-PARTS = (stencils, release, wavefronts, poisson, drivers, scaling, mpi_peers)
-ONE_NODE = [table for part in PARTS for table in part.TABLES]
-TABLES = {table.__name__.replace("_", "-"): table for table in [*ONE_NODE, *network.TABLES]}
+# In the manual's order.
+TABLES = [
+    stencils.TABLE,
+    poisson.TABLE,
+    release.TABLE,
+    alignment.TABLE,
+    other_solvers.TABLE,
+    mpi_peers.TABLE,
+    network.TABLE,
+]
 
 
-def main() -> int:
-    listing = "\n".join(f"  {name:18}{table.__doc__}" for name, table in TABLES.items())
-    parser = argparse.ArgumentParser(
-        "tests/bench/run",
-        description=__doc__,
-        epilog=f"tables:\n{listing}",
-        formatter_class=argparse.RawTextHelpFormatter,
+def parse_arguments() -> argparse.Namespace:
+    names = [table.name for table in TABLES]
+    parser = argparse.ArgumentParser("tests/bench/run", description=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(names))
+    parser.add_argument(
+        "--write",
+        action="store_true",
+        help="put the figures into docs/performance.md and README.md, clearing any from another processor",
     )
-    parser.add_argument("tables", nargs="*", metavar="TABLE")
     parser.add_argument("--rounds", type=int, default=3, help="short benchmarks take a multiple of this; default 3")
     parser.add_argument("--peer", type=Path, action="append", default=[], help="the prefix of a further MPI")
     parser.add_argument("--folder", type=Path, default=BUILD, help="where outputs are written")
-    arguments = parser.parse_args()
-    for name in set(arguments.tables) - set(TABLES):
-        parser.error(f"there is no table {name}; --help lists them")
+    arguments = parser.parse_intermixed_args()
+    for name in set(arguments.tables) - set(names):
+        parser.error(f"there is no table {name}. Choose from {', '.join(names)}.")
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1.")
+    return arguments
+
+
+def measure(table: Table, arguments: argparse.Namespace) -> page.Rows:
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         bench = Bench(Path(folder).resolve(), arguments.rounds, [peer.resolve() for peer in arguments.peer])
-        for table in [TABLES[name] for name in arguments.tables] or ONE_NODE:
-            table(bench)
-    return 1 if bench.misses else 0
+        return manual.filled(table, table.measure(bench))
+
+
+def report(table: Table, arguments: argparse.Namespace) -> bool:
+    """Returns false if the table failed."""
+    started = time.monotonic()
+    try:
+        rows = measure(table, arguments)
+    except Unavailable as reason:
+        print(f"The table {table.name} was not measured: it {reason}.\n", flush=True)
+        return True
+    except Exception as error:
+        cause = error if isinstance(error, Failure) else traceback.format_exc()
+        print(f"The table {table.name} failed: {cause}\n", file=sys.stderr)
+        return False
+    print(page.render(rows), flush=True)
+    print(f"The table {table.name} took {time.monotonic() - started:.0f} s.\n", file=sys.stderr)
+    if arguments.write:
+        manual.write(ROOT, rows, manual.processor())
+    return True
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    print(f"Processor: {manual.processor()}.\n", flush=True)
+    chosen = [table for table in TABLES if table.name in arguments.tables] or TABLES
+    failed = [table.name for table in chosen if not report(table, arguments)]
+    if failed:
+        print(f"Failed: {' '.join(failed)}", file=sys.stderr)
+    return 1 if failed else 0
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 /* Pi by a plain OpenMP loop over Random123's Philox. Prints 1e9 samples a second, and the estimate.
  *
- * Usage: plain_pi SAMPLES POINTS, where POINTS is how many are made from each call of the generator: 1 or 2. */
+ * Usage: plain_pi SAMPLES. Each call of the generator makes two points. */
 #include <Random123/philox.h>
 #include <omp.h>
 #include <stdint.h>
@@ -15,8 +15,8 @@ static inline int is_inside(uint32_t first, uint32_t second)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) return fprintf(stderr, "usage: plain_pi SAMPLES POINTS\n"), 2;
-    const int64_t points = argv[2][0] == '2' ? 2 : 1, calls = strtoll(argv[1], NULL, 10) / points;
+    if (argc != 2) return 2;
+    const int64_t calls = strtoll(argv[1], NULL, 10) / 2;
     const philox4x32_key_t key = {{(uint32_t)argc, 0}};
     int64_t hits = 0;
     const double started = omp_get_wtime();
@@ -24,9 +24,9 @@ int main(int argc, char **argv)
     for (int64_t call = 0; call < calls; call++) {
         const philox4x32_ctr_t counter = {{(uint32_t)call, (uint32_t)(call >> 32)}}, words = philox4x32(counter, key);
         hits += is_inside(words.v[0], words.v[1]);
-        if (points == 2) hits += is_inside(words.v[2], words.v[3]);
+        hits += is_inside(words.v[2], words.v[3]);
     }
-    const double samples = (double)(calls * points);
+    const double samples = 2 * (double)calls;
     printf("%.4f %.17g\n", 1e-9 * samples / (omp_get_wtime() - started), 4 * (double)hits / samples);
     return 0;
 }

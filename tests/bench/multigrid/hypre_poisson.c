@@ -1,32 +1,57 @@
-/* The baseline for poisson.py: hypre's conjugate gradients with PFMG, on halowave's matrix for a unit source in the
- * unit square, held at 0 on its walls.
+/* The baseline for poisson.py: hypre's PFMG for a unit source in the unit square or cube, held at 0 on its walls.
  *
- *     mpiexec -n RANKS hypre_poisson CELLS RELAXATION COARSE_OPERATOR SWEEPS
+ *     mpiexec -n RANKS hypre_poisson DIMENSIONS CELLS general|constant cg|alone RELAXATION SWEEPS
  *
- * Prints the iterations, the seconds of set-up and solve (not of assembly), and the largest value. */
+ * The matrix is halowave's. `general` stores it as a symmetric one, and `constant` in the constant-coefficient mode.
+ * There the diagonal still varies: with a constant one PFMG needs about twice the iterations, and is slower.
+ *
+ * Prints the largest value, and the seconds of set-up and solve (not of assembly). */
 #include <HYPRE_struct_ls.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define TOLERANCE 1e-8
 
 typedef struct {
-    int cells, low[2], high[2];
+    int dimensions, cells, low[3], high[3];
+    bool constant;
+    long count;     /* of this rank's cells */
+    double *values; /* room for one a cell */
     HYPRE_StructGrid grid;
-    HYPRE_StructStencil stencil;
     HYPRE_StructMatrix matrix;
     HYPRE_StructVector b, x;
 } poisson;
 
+typedef struct {
+    bool preconditions; /* conjugate gradients, instead of iterating alone */
+    int relaxation, sweeps;
+} method;
+
+/* The centre, the lower neighbours, and then the upper ones, which symmetric storage leaves out. */
+static int offsets_of(const poisson *self, int offsets[7][3])
+{
+    const int entries = 1 + (self->constant ? 2 : 1) * self->dimensions;
+    for (int entry = 1; entry < entries; entry++)
+        offsets[entry][(entry - 1) % self->dimensions] = entry <= self->dimensions ? -1 : 1;
+    return entries;
+}
+
 static void create(poisson *self)
 {
-    int offsets[3][2] = {{0, 0}, {-1, 0}, {0, -1}};
-    HYPRE_StructGridCreate(MPI_COMM_WORLD, 2, &self->grid);
+    int offsets[7][3] = {{0}}, neighbours[6] = {1, 2, 3, 4, 5, 6};
+    const int entries = offsets_of(self, offsets);
+    HYPRE_StructStencil stencil;
+    HYPRE_StructGridCreate(MPI_COMM_WORLD, self->dimensions, &self->grid);
     HYPRE_StructGridSetExtents(self->grid, self->low, self->high);
     HYPRE_StructGridAssemble(self->grid);
-    HYPRE_StructStencilCreate(2, 3, &self->stencil);
-    for (int entry = 0; entry < 3; entry++) HYPRE_StructStencilSetElement(self->stencil, entry, offsets[entry]);
-    HYPRE_StructMatrixCreate(MPI_COMM_WORLD, self->grid, self->stencil, &self->matrix);
-    HYPRE_StructMatrixSetSymmetric(self->matrix, 1);
+    HYPRE_StructStencilCreate(self->dimensions, entries, &stencil);
+    for (int entry = 0; entry < entries; entry++) HYPRE_StructStencilSetElement(stencil, entry, offsets[entry]);
+    HYPRE_StructMatrixCreate(MPI_COMM_WORLD, self->grid, stencil, &self->matrix);
+    HYPRE_StructMatrixSetSymmetric(self->matrix, !self->constant);
+    if (self->constant) HYPRE_StructMatrixSetConstantEntries(self->matrix, entries - 1, neighbours);
     HYPRE_StructMatrixInitialize(self->matrix);
     HYPRE_StructVectorCreate(MPI_COMM_WORLD, self->grid, &self->b);
     HYPRE_StructVectorCreate(MPI_COMM_WORLD, self->grid, &self->x);
@@ -34,18 +59,28 @@ static void create(poisson *self)
     HYPRE_StructVectorInitialize(self->x);
 }
 
-/* `row` has room for three values a cell. A wall is half a cell away, so it conducts twice as well. */
-static void assemble(poisson *self, double *row)
+/* A wall is half a cell away, so it conducts twice as well. */
+static double coefficient(const poisson *self, int entry, long cell)
 {
-    const int last = self->cells - 1;
-    int entries[3] = {0, 1, 2};
-    for (int y = self->low[1]; y <= self->high[1]; y++) {
-        for (int x = 0; x <= last; x++) {
-            row[3 * x] = 4 + (x == 0) + (x == last) + (y == 0) + (y == last);
-            row[3 * x + 1] = -(x > 0);
-            row[3 * x + 2] = -(y > 0);
+    double diagonal = 2 * self->dimensions;
+    for (int axis = 0; axis < self->dimensions; axis++, cell /= self->cells) {
+        const long index = self->low[axis] + cell % self->cells;
+        if (entry == 1 + axis) return -(index > 0);
+        diagonal += (index == 0) + (index == self->cells - 1);
+    }
+    return diagonal;
+}
+
+static void assemble(poisson *self)
+{
+    int offsets[7][3];
+    for (int entry = 0, entries = offsets_of(self, offsets); entry < entries; entry++) {
+        if (self->constant && entry > 0) {
+            HYPRE_StructMatrixSetConstantValues(self->matrix, 1, &entry, &(double){-1});
+            continue;
         }
-        HYPRE_StructMatrixSetBoxValues(self->matrix, (int[]){0, y}, (int[]){last, y}, 3, entries, row);
+        for (long cell = 0; cell < self->count; cell++) self->values[cell] = coefficient(self, entry, cell);
+        HYPRE_StructMatrixSetBoxValues(self->matrix, self->low, self->high, 1, &entry, self->values);
     }
     HYPRE_StructVectorSetConstantValues(self->b, 1.0 / self->cells / self->cells);
     HYPRE_StructMatrixAssemble(self->matrix);
@@ -53,66 +88,80 @@ static void assemble(poisson *self, double *row)
     HYPRE_StructVectorAssemble(self->x);
 }
 
-static int solve(const poisson *self, int relaxation, int coarse_operator, int sweeps, double *seconds)
+static HYPRE_StructSolver create_multigrid(method how)
 {
-    HYPRE_StructSolver gradients, multigrid;
-    MPI_Barrier(MPI_COMM_WORLD);
-    const double started = MPI_Wtime();
-    HYPRE_StructPCGCreate(MPI_COMM_WORLD, &gradients);
-    HYPRE_StructPCGSetTol(gradients, 1e-8);
-    HYPRE_StructPCGSetTwoNorm(gradients, 1);
+    HYPRE_StructSolver multigrid;
     HYPRE_StructPFMGCreate(MPI_COMM_WORLD, &multigrid);
-    HYPRE_StructPFMGSetMaxIter(multigrid, 1);
-    HYPRE_StructPFMGSetTol(multigrid, 0);
+    HYPRE_StructPFMGSetMaxIter(multigrid, how.preconditions ? 1 : 200);
+    HYPRE_StructPFMGSetTol(multigrid, how.preconditions ? 0 : TOLERANCE);
     HYPRE_StructPFMGSetZeroGuess(multigrid);
-    HYPRE_StructPFMGSetRelaxType(multigrid, relaxation);
-    HYPRE_StructPFMGSetRAPType(multigrid, coarse_operator);
-    HYPRE_StructPFMGSetNumPreRelax(multigrid, sweeps);
-    HYPRE_StructPFMGSetNumPostRelax(multigrid, sweeps);
-    HYPRE_StructPCGSetPrecond(gradients, HYPRE_StructPFMGSolve, HYPRE_StructPFMGSetup, multigrid);
-    HYPRE_StructPCGSetup(gradients, self->matrix, self->b, self->x);
-    HYPRE_StructPCGSolve(gradients, self->matrix, self->b, self->x);
-    *seconds = MPI_Wtime() - started;
-    int iterations;
-    HYPRE_StructPCGGetNumIterations(gradients, &iterations);
-    HYPRE_StructPCGDestroy(gradients);
-    HYPRE_StructPFMGDestroy(multigrid);
-    return iterations;
+    HYPRE_StructPFMGSetRelaxType(multigrid, how.relaxation);
+    HYPRE_StructPFMGSetRAPType(multigrid, 1); /* coarse stencils as small as the fine one */
+    HYPRE_StructPFMGSetNumPreRelax(multigrid, how.sweeps);
+    HYPRE_StructPFMGSetNumPostRelax(multigrid, how.sweeps);
+    return multigrid;
 }
 
-static double largest(const poisson *self, double *row)
+static void solve(const poisson *self, method how)
+{
+    HYPRE_StructSolver outer, multigrid = create_multigrid(how);
+    if (!how.preconditions) {
+        HYPRE_StructPFMGSetup(multigrid, self->matrix, self->b, self->x);
+        HYPRE_StructPFMGSolve(multigrid, self->matrix, self->b, self->x);
+        return;
+    }
+    HYPRE_StructPCGCreate(MPI_COMM_WORLD, &outer);
+    HYPRE_StructPCGSetTol(outer, TOLERANCE);
+    HYPRE_StructPCGSetMaxIter(outer, 200);
+    HYPRE_StructPCGSetTwoNorm(outer, 1);
+    HYPRE_StructPCGSetPrecond(outer, HYPRE_StructPFMGSolve, HYPRE_StructPFMGSetup, multigrid);
+    HYPRE_StructPCGSetup(outer, self->matrix, self->b, self->x);
+    HYPRE_StructPCGSolve(outer, self->matrix, self->b, self->x);
+}
+
+static double largest(poisson *self)
 {
     double most = 0;
-    for (int y = self->low[1]; y <= self->high[1]; y++) {
-        HYPRE_StructVectorGetBoxValues(self->x, (int[]){0, y}, (int[]){self->cells - 1, y}, row);
-        for (int x = 0; x < self->cells; x++) most = fmax(most, row[x]);
-    }
+    HYPRE_StructVectorGetBoxValues(self->x, self->low, self->high, self->values);
+    for (long cell = 0; cell < self->count; cell++) most = fmax(most, self->values[cell]);
     MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return most;
 }
 
+/* The ranks divide the last axis. */
+static void divide(poisson *self, int rank, int ranks)
+{
+    self->count = 1;
+    for (int axis = 0; axis < self->dimensions; axis++) {
+        const bool last = axis == self->dimensions - 1;
+        self->low[axis] = last ? self->cells * rank / ranks : 0;
+        self->high[axis] = (last ? self->cells * (rank + 1) / ranks : self->cells) - 1;
+        self->count *= self->high[axis] - self->low[axis] + 1;
+    }
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 5) {
-        fputs("usage: hypre_poisson CELLS RELAXATION COARSE_OPERATOR SWEEPS\n", stderr);
-        return 2;
-    }
+    if (argc != 7) return 2;
     int rank, ranks;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     HYPRE_Init();
-    const int cells = atoi(argv[1]);
-    poisson self = {cells, .low = {0, cells * rank / ranks}, .high = {cells - 1, cells * (rank + 1) / ranks - 1}};
-    double seconds, *row = malloc(3 * sizeof *row * cells);
-    if (!row) return 1;
+    poisson self = {.dimensions = strcmp(argv[1], "3") == 0 ? 3 : 2, .cells = atoi(argv[2])};
+    self.constant = strcmp(argv[3], "constant") == 0;
+    divide(&self, rank, ranks);
+    self.values = malloc(self.count * sizeof *self.values);
+    if (!self.values) return 1;
     create(&self);
-    assemble(&self, row);
-    const int iterations = solve(&self, atoi(argv[2]), atoi(argv[3]), atoi(argv[4]), &seconds);
-    const double most = largest(&self, row);
-    if (rank == 0) printf("%d %.6f %.17g\n", iterations, seconds, most);
-    free(row);
+    assemble(&self);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double started = MPI_Wtime();
+    solve(&self, (method){strcmp(argv[4], "cg") == 0, atoi(argv[5]), atoi(argv[6])});
+    const double seconds = MPI_Wtime() - started, most = largest(&self);
+    if (rank == 0) printf("%.17g %.6f\n", most, seconds);
+    free(self.values);
     HYPRE_Finalize();
     MPI_Finalize();
-    return 0;
+    return HYPRE_GetError() != 0;
 }

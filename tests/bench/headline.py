@@ -1,0 +1,56 @@
+"""The README's table, which repeats ratios from the tables of docs/performance.md and has none of its own."""
+
+import re
+
+import alignment
+import mpi_peers
+import network
+import page
+import poisson
+import stencils
+from bench import Table, speed_up
+
+HEADERS = ["On 2 cores ([method and all figures](docs/performance.md))", "Speed", "Against"]
+
+
+def ratios(manual: str, table: Table, label: str = "", header: str = "") -> list[float]:
+    """Those in the rows and the columns whose names match these patterns."""
+    headers, *rows = next(rows for rows in page.tables(manual) if rows[0][0] == table.headers[0])
+    cells = [
+        cell
+        for row in rows
+        for name, cell in zip(headers[1:], row[1:], strict=True)
+        if re.search(label, row[0]) and re.search(header, name)
+    ]
+    return [float(ratio) for ratio in re.findall(r"([\d.]+)x\b", " ".join(cells))]
+
+
+def rows(manual: str) -> page.Rows:
+    def span(table: Table, label: str = "", header: str = "") -> str:
+        found = ratios(manual, table, label, header)
+        return " to ".join(map(speed_up, sorted({min(found), max(found)}))) if found else "-"
+
+    def both(table: Table, square: str) -> str:
+        return f"2D {span(table, square, 'threads')}, 3D {span(table, '^3D', 'threads')}"
+
+    mpi = f"{span(mpi_peers.TABLE, 'mean', 'mean')} in the mean; {span(mpi_peers.TABLE, ':|;', 'Cores')}"
+    return [
+        HEADERS,
+        [
+            "Explicit diffusion, large grids",
+            both(stencils.TABLE, "8192"),
+            "the faster of Halide and a plain OpenMP loop",
+        ],
+        ["Your own 2D kernel", span(stencils.TABLE, "HW_STENCIL", "threads"), "the same"],
+        ["Steady Poisson", both(poisson.TABLE, "^2D"), "hypre's fastest setting"],
+        [
+            "`global` alignment of DNA, on one core",
+            f"similar {span(alignment.TABLE, 'global.*bases', '^1%')}, "
+            f"dissimilar {span(alignment.TABLE, 'global.*bases', '^10%|Unrelated')}",
+            "the fastest exact routine of WFA2 and parasail",
+        ],
+        ["`local` alignment, and BLOSUM62", span(alignment.TABLE, "local|BLOSUM62"), "parasail's fastest"],
+        ["Edit distance", span(alignment.TABLE, "edit-distance"), "the faster of edlib and WFA2"],
+        ["MPI on one node", mpi, "the faster of MPICH and Open MPI in each case"],
+        ["MPI across nodes, over TCP", span(network.TABLE), "the faster of Open MPI and `fi_pingpong`"],
+    ]
