@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const char *name, *operands, *summary, *details;
@@ -125,6 +126,14 @@ static int refuse_command(const char *name)
         hw_error_set(HW_ERR_ARGUMENT,
                      "unknown command '%s'. Start with one, as in halowave run FILE.ini; --help lists them.", name));
 }
+
+static void check_memory_to_start(void)
+{
+    if (hw_memory_check_process(HW_MEMORY_RESERVE, "starting") != HW_OK) _exit(command_finish(HW_ERR_MEMORY));
+}
+
+/* This runs before the constructors of the libraries, some of which crash for want of memory. */
+__attribute__((used, section(".preinit_array"))) static void (*const first_call)(void) = check_memory_to_start;
 
 int main(int argc, char **argv)
 {

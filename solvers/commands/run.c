@@ -5,6 +5,7 @@
 #include "commands/outputs.h"
 #include "commands/solvers.h"
 #include "common/allocate.h"
+#include "common/memory_limits.h"
 
 #include <omp.h>
 #include <signal.h>
@@ -93,6 +94,7 @@ static hw_status set_threads(request *self)
     self->job.threads = self->threads ? self->threads : share;
     omp_set_dynamic(false);
     omp_set_num_threads(self->job.threads);
+    HW_TRY(memory_limits_start_threads(self->job.threads));
     char text[16];
     snprintf(text, sizeof text, "%d", self->job.threads);
     return hw_options_set(self->options, "threads", text);

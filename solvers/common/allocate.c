@@ -1,5 +1,6 @@
 #include "common/allocate.h"
 
+#include <halowave/base.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,8 +12,15 @@ void *allocated(void *memory)
     exit(EXIT_FAILURE);
 }
 
+/* A large array may take half of the libraries' reserve. So it seldom fails here, on one rank alone, after the
+ * collective hw_memory_check has passed. */
 void *allocate(size_t count, size_t size)
 {
+    const double bytes = (double)count * (double)size;
+    if (bytes >= 0x1p16 && hw_memory_check_process(bytes + HW_MEMORY_RESERVE / 2., "an array") != HW_OK) {
+        fprintf(stderr, "halowave: %s\n", hw_error_message());
+        exit(EXIT_FAILURE);
+    }
     return allocated(calloc(count ? count : 1, size));
 }
 

@@ -65,6 +65,8 @@ hw_status render_create(const solver_job *job, const mandelbrot_view *view, rend
     const hw_index fitting = SHIFT_BYTES / (width * sizeof(int32_t) + sizeof(hw_piece)) / job->threads;
     *self = (render){.job = job, .view = *view, .done_bytes = (height + 7) / 8};
     self->rows_each = fitting < 1 ? 1 : fitting < height ? fitting : height;
+    const double row_bytes = (double)(width * sizeof *self->counts + sizeof *self->pieces);
+    HW_TRY(hw_memory_check(job->comm, (double)(self->rows_each * job->threads) * row_bytes, "the picture's rows"));
     self->counts = allocate(self->rows_each * job->threads * width, sizeof *self->counts);
     self->pieces = allocate(self->rows_each * job->threads, sizeof *self->pieces);
     self->harvests = allocate(job->threads, sizeof *self->harvests);

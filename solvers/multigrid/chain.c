@@ -16,6 +16,8 @@ typedef struct {
     double *spikes[2]; /* the inner nodes' values with 1 at one end and 0 at the other */
 } segment;
 
+enum { SEGMENT_ARRAYS = 6 };
+
 /* What a segment adds to the equations of the two nodes at its ends, and the link that it makes between them. */
 typedef struct {
     double before, last, link;
@@ -34,7 +36,7 @@ struct chain {
 static segment segment_create(int count)
 {
     const size_t length = count;
-    double *memory = allocate(6 * length, sizeof *memory);
+    double *memory = allocate(SEGMENT_ARRAYS * length, sizeof *memory);
     return (segment){count,
                      memory,
                      memory + length,
@@ -97,9 +99,11 @@ static void expand(const segment *self, double before, double last, double *valu
     solve_inner(self, values);
 }
 
-chain *chain_create(const lattice *matrix)
+hw_status chain_create(const lattice *matrix, chain **result)
 {
-    chain *self = allocate(1, sizeof *self);
+    const double bytes = SEGMENT_ARRAYS * (double)hw_box_cells(matrix->box) * sizeof(double);
+    HW_TRY(hw_memory_check(hw_grid_comm(matrix->grid), bytes, "a direct solve"));
+    chain *self = *result = allocate(1, sizeof *self);
     *self = (chain){matrix, hw_grid_comm(matrix->grid), .cells = segment_create((int)hw_box_cells(matrix->box))};
     int rank, count = 0;
     MPI_Comm_rank(self->comm, &rank);
@@ -111,7 +115,7 @@ chain *chain_create(const lattice *matrix)
     self->ring = segment_create(count);
     self->summaries = allocate(self->ranks, sizeof *self->summaries);
     self->ring_values = allocate(count, sizeof *self->ring_values);
-    return self;
+    return HW_OK;
 }
 
 void chain_destroy(chain *self)

@@ -7,7 +7,7 @@
 typedef struct chain chain;
 
 /** All are collective. The matrix must outlive the chain. */
-chain *chain_create(const lattice *matrix);
+hw_status chain_create(const lattice *matrix, chain **result);
 void chain_destroy(chain *self);
 
 /** As cycle_shift. */

@@ -21,10 +21,7 @@ hw_status gradients_create(const lattice *matrix, const double spacing[3], bool 
     HW_TRY(vector_create(matrix->grid, "preconditioned residual", &self->corrected));
     HW_TRY(vector_create(matrix->grid, "search direction", &self->direction));
     HW_TRY(vector_create(matrix->grid, "product", &self->product));
-    if (matrix->shape.dimensions == 1) {
-        self->chain = chain_create(matrix);
-        return HW_OK;
-    }
+    if (matrix->shape.dimensions == 1) return chain_create(matrix, &self->chain);
     if (rough) HW_TRY(vector_create(matrix->grid, "scratch", &self->scratch));
     const vector *scratch = rough ? &self->scratch : &self->product;
     return cycle_create(&(cycle_desc){matrix, &self->corrected, &self->residual, scratch, spacing, rough},

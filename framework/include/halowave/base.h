@@ -62,7 +62,15 @@ HW_API int hw_spelling_distance(const char *a, const char *b);
 /** Fail with HW_ERR_MEMORY unless each node has room for the `bytes` more that each of its ranks is about to use.
  *
  *  Collective. Linux grants memory that it does not have and kills the process later, so ask before a large set-up.
- *  Limits set by control groups, as under Slurm and in containers, count. `what` names the need in the message. */
+ *  Limits set by control groups, as under Slurm and in containers, count. So do each rank's `ulimit -v` and `-d`, under
+ *  which HW_MEMORY_RESERVE must be left over. `what` names the need in the message. */
 HW_API hw_status hw_memory_check(MPI_Comm comm, double bytes, const char *what);
+
+/** In bytes. HDF5 and OpenMP crash or exit if their own small allocations fail, and so does a stack that cannot grow.
+ */
+enum { HW_MEMORY_RESERVE = 16 << 20 };
+
+/** Fail with HW_ERR_MEMORY unless `ulimit -v` and `-d` let this process map `bytes` more. Local, and needs no MPI. */
+HW_API hw_status hw_memory_check_process(double bytes, const char *what);
 
 #endif

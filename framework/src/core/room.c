@@ -1,10 +1,13 @@
-/* How much memory a node can still give. */
+/* How much memory a node can still give, and a process may still take. */
 #include "core/core.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum { LINE_BYTES = 4096 };
 
@@ -67,12 +70,47 @@ static double node_room(void)
     return room;
 }
 
+/* A column of /proc/self/statm in KiB, or 0. Reading it takes no memory, as there may be none left. */
+static double own_usage(int column)
+{
+    char text[256] = "", *rest = text;
+    const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return 0;
+    long long pages = 0;
+    if (read(file, text, sizeof text - 1) > 0)
+        for (int i = 0; i <= column; i++) pages = strtoll(rest, &rest, 10);
+    close(file);
+    return (double)pages * (double)sysconf(_SC_PAGESIZE) / 1024;
+}
+
+hw_status hw_memory_check_process(double bytes, const char *what)
+{
+    static const struct {
+        int resource, column;
+        const char *option;
+    } limits[] = {{RLIMIT_AS, 0, "-v"}, {RLIMIT_DATA, 5, "-d"}};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        struct rlimit limit;
+        if (getrlimit(limits[i].resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
+        const double allowed = (double)limit.rlim_cur / 1024;
+        const double needed = own_usage(limits[i].column) + bytes / 1024;
+        if (needed > allowed)
+            return hw_error_set(HW_ERR_MEMORY,
+                                "out of memory for %s: the process needs at least %.0f KiB, and ulimit %s allows %.0f. "
+                                "Raise that limit, or use fewer threads or a smaller problem.",
+                                what, needed, limits[i].option, allowed);
+    }
+    return HW_OK;
+}
+
 hw_status hw_memory_check(MPI_Comm comm, double bytes, const char *what)
 {
+    const hw_status own = hw_memory_check_process(bytes + HW_MEMORY_RESERVE, what);
     /* Finding the node's ranks and its limits costs far more than a small allocation does. */
     const double small = 1 << 20, gibibyte = 1 << 30;
-    double largest, total = 0;
-    MPI_Allreduce(&bytes, &largest, 1, MPI_DOUBLE, MPI_MAX, comm);
+    double largest = own == HW_OK ? bytes : INFINITY, total = 0;
+    MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_DOUBLE, MPI_MAX, comm);
+    if (isinf(largest)) HW_TRY(hw_error_agree(comm, own));
     if (largest < small) return HW_OK;
 
     MPI_Comm node;
