@@ -2,6 +2,7 @@
 
 #include "common/allocate.h"
 
+#include <iconv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
@@ -71,16 +72,30 @@ void report_move(report *to, report *from)
     from->first = from->last = NULL;
 }
 
+/* The bytes of the UTF-8 character that `text` starts with; 0 if it starts with none. */
+static int character_bytes(iconv_t decoder, const char *text)
+{
+    wchar_t character = 0;
+    char *from = (char *)text, *to = (char *)&character;
+    iconv(decoder, &from, &(size_t){strnlen(text, 4)}, &to, &(size_t){sizeof character});
+    return character <= 0x10ffff ? (int)(from - text) : 0;
+}
+
+/* JSON is UTF-8, but a file's name may be any bytes. Those that are no character become U+FFFD. */
 static void print_string(const char *text, FILE *stream)
 {
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    allocated(decoder == (iconv_t)-1 ? NULL : decoder);
     fputc('"', stream);
-    for (; *text; text++) {
-        if ((unsigned char)*text < ' ')
-            fprintf(stream, "\\u%04x", *text);
+    for (int bytes; *text; text += bytes ? bytes : 1) {
+        bytes = character_bytes(decoder, text);
+        if (bytes == 0 || (unsigned char)*text < ' ')
+            fprintf(stream, "\\u%04x", bytes ? *text : 0xfffd);
         else
-            fprintf(stream, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
+            fprintf(stream, "%s%.*s", *text == '"' || *text == '\\' ? "\\" : "", bytes, text);
     }
     fputc('"', stream);
+    iconv_close(decoder);
 }
 
 static void print_number(double value, FILE *stream)
