@@ -16,6 +16,7 @@ typedef enum {
     KEY_PATH,         /**< Names a file to read. The path is made absolute. */
     KEY_WORD_OR_PATH, /**< A keyword, or if it holds a '.' or a '/', a path. */
     KEY_FIELD,        /**< An expression, or FILE:/DATASET, whose path is made absolute. */
+    KEY_RECORD,       /**< FILE or FILE:NAME, whose path is made absolute. Either may hold colons. */
     KEY_ALTERNATIVE   /**< Given on the command line, it takes its section's other alternatives out of the file. */
 } run_key_kind;
 
@@ -111,6 +112,9 @@ hw_status run_file_expression(const run_file *file, const char *key, const char 
 
 /** Likewise, the finite value of a number or of an expression without variables. */
 hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value);
+
+/** The file that a resolved key names, or NULL. `name` becomes what follows that and a colon, or NULL. */
+const char *run_file_input(const run_file *file, const char *key, const char **name);
 
 /** In a KEY_FIELD value, the colon between file and dataset; NULL if the value is an expression. */
 const char *run_file_dataset_colon(const char *value);

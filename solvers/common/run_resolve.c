@@ -66,7 +66,8 @@ const char *run_file_dataset_colon(const char *value)
 static bool holds_path(const run_key *rule, const char *value)
 {
     if (rule->kind == KEY_FIELD) return run_file_dataset_colon(value) != NULL;
-    return rule->kind == KEY_PATH || (rule->kind == KEY_WORD_OR_PATH && strpbrk(value, "./"));
+    return rule->kind == KEY_PATH || rule->kind == KEY_RECORD ||
+           (rule->kind == KEY_WORD_OR_PATH && strpbrk(value, "./"));
 }
 
 static hw_status make_absolute(const run_file *file, run_entry *entry)
@@ -91,12 +92,38 @@ static hw_status make_absolute(const run_file *file, run_entry *entry)
     return status;
 }
 
+/* The colon of FILE:NAME follows the longest start of the value that is a file. NULL if that is all of it, or none. */
+static const char *record_colon(const char *value)
+{
+    char *path = allocated(strdup(value));
+    const char *colon = NULL;
+    struct stat kind;
+    bool found = stat(path, &kind) == 0;
+    for (char *last; !found && (last = strrchr(path, ':'));) {
+        *last = '\0';
+        found = stat(path, &kind) == 0 && !S_ISDIR(kind.st_mode);
+        if (found) colon = value + (last - path);
+    }
+    free(path);
+    return colon;
+}
+
 static hw_status resolve_path(const run_file *file, const run_key *rule, run_entry *entry)
 {
     if (*entry->value != '/') HW_TRY(make_absolute(file, entry));
-    const char *colon = rule->kind == KEY_FIELD ? run_file_dataset_colon(entry->value) : NULL;
+    const char *colon = rule->kind == KEY_FIELD    ? run_file_dataset_colon(entry->value)
+                        : rule->kind == KEY_RECORD ? record_colon(entry->value)
+                                                   : NULL;
     entry->input = allocated(colon ? strndup(entry->value, colon - entry->value) : strdup(entry->value));
     return HW_OK;
+}
+
+const char *run_file_input(const run_file *file, const char *key, const char **name)
+{
+    const run_entry *entry = run_entry_find(file, key);
+    const char *rest = entry && entry->input ? entry->value + strlen(entry->input) : "";
+    *name = *rest ? rest + 1 + strspn(rest + 1, " \t") : NULL;
+    return entry ? entry->input : NULL;
 }
 
 static bool same_file(const char *a, const char *b)

@@ -11,9 +11,10 @@ typedef struct {
     hw_index length;
 } sequence;
 
-/** Local. The header line is optional; letter case, white space and comment lines are ignored.
+/** Read the record whose header starts with the word `name`, or with NULL the only record, whose header is optional.
  *
- *  The message of a failure continues a sentence that starts with the file's name. */
-hw_status fasta_read(const char *path, sequence *read);
+ *  Local. Letter case, white space and comment lines are ignored, and lines of words are refused. The message of a
+ *  failure continues a sentence that starts with the file's name. */
+hw_status fasta_read(const char *path, const char *name, sequence *read);
 
 #endif

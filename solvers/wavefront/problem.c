@@ -51,7 +51,8 @@ hw_status wavefront_read(const run_file *file, wavefront_problem *problem)
 hw_status wavefront_read_sequences(const run_file *file, wavefront_problem *problem)
 {
     for (int side = 0; side < 2 && aligns(problem); side++) {
-        const hw_status status = fasta_read(run_file_find(file, sequence_keys[side]), &problem->sequences[side]);
+        const char *name, *path = run_file_input(file, sequence_keys[side], &name);
+        const hw_status status = fasta_read(path, name, &problem->sequences[side]);
         if (status == HW_OK) continue;
         run_file_error(file, sequence_keys[side], "%s", hw_error_message());
         return status;

@@ -11,8 +11,8 @@ static const run_key keys[] = {
     {"wavefront.columns", NULL, "of the table with its fixed edges; not for sequences", KEY_PLAIN},
     {"wavefront.sweeps", "1", "for prk, relax and gauss-seidel", KEY_PLAIN},
     {"wavefront.keep", "last-row", "what is written: last-row or table", KEY_PLAIN},
-    {"wavefront.a", NULL, "FASTA file, plain or gzipped, of the sequence down the rows", KEY_PATH},
-    {"wavefront.b", NULL, "FASTA file of the sequence along the columns", KEY_PATH},
+    {"wavefront.a", NULL, "the sequence down the rows: a FASTA file, plain or gzipped, or FILE:NAME", KEY_RECORD},
+    {"wavefront.b", NULL, "the sequence along the columns, given likewise", KEY_RECORD},
     {"wavefront.match", "2", "score of two equal letters", KEY_PLAIN},
     {"wavefront.mismatch", "-3", "score of two different letters, so negative", KEY_PLAIN},
     {"wavefront.gap_open", "5", "cost of a gap's first letter, so positive", KEY_PLAIN},
@@ -22,8 +22,9 @@ static const run_key keys[] = {
     {0},
 };
 
-static bool is_stream(const char *path)
+static bool is_stream(const run_file *file, const char *key)
 {
+    const char *name, *path = run_file_input(file, key, &name);
     struct stat kind;
     return path && stat(path, &kind) == 0 && !S_ISREG(kind.st_mode) && !S_ISDIR(kind.st_mode);
 }
@@ -37,8 +38,7 @@ static hw_status check(const run_file *file)
     HW_TRY(run_file_positive(file, "compare.latency", &latency));
     wavefront_problem problem = {0};
     hw_status status = wavefront_read(file, &problem);
-    if (status == HW_OK && !started && !is_stream(run_file_find(file, "wavefront.a")) &&
-        !is_stream(run_file_find(file, "wavefront.b")))
+    if (status == HW_OK && !started && !is_stream(file, "wavefront.a") && !is_stream(file, "wavefront.b"))
         status = wavefront_read_sequences(file, &problem);
     wavefront_release(&problem);
     return status;
