@@ -64,9 +64,14 @@ static hw_status inspect(const quantity *given, const geometry *shape, hw_field 
     return status;
 }
 
-static hw_status read_map(const quantity *given, hw_field *field)
+static hw_status read_map(const quantity *given, const geometry *shape, hw_field *field)
 {
-    const hw_status status = hw_field_read(field, given->path, given->dataset);
+    hw_map_desc map = {.size = sizeof map, .path = given->path, .dataset = given->dataset};
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        map.origin[axis] = shape->origin[axis];
+        map.spacing[axis] = shape->spacing[axis];
+    }
+    const hw_status status = hw_field_read_map(field, &map);
     if (status != HW_ERR_ARGUMENT) return status;
     return run_file_error(given->file, given->key, "is unusable: %s", hw_error_message());
 }
@@ -99,7 +104,8 @@ static hw_status integrate(const quantity *given, const geometry *shape, integra
 hw_status fill_cells(const quantity *given, const geometry *shape, hw_mean mean, cut_cells *cuts, hw_field *field,
                      double range[2])
 {
-    HW_TRY(given->dataset ? read_map(given, field) : integrate(given, shape, (integration){mean, .cuts = cuts}, field));
+    HW_TRY(given->dataset ? read_map(given, shape, field)
+                          : integrate(given, shape, (integration){mean, .cuts = cuts}, field));
     return inspect(given, shape, field, range);
 }
 

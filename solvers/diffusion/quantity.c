@@ -76,6 +76,11 @@ hw_status quantity_refuse(const quantity *self, const geometry *shape, place whe
     if (isfinite(value))
         return run_file_error(self->file, self->key, "is %g at %s. It must be greater than 0 everywhere.", value,
                               name.text);
+    if (self->dataset && isnan(value))
+        return run_file_error(self->file, self->key,
+                              "is NaN at %s, or its file marks that cell as missing or outside the valid range. Give "
+                              "every cell a value.",
+                              name.text);
     return run_file_error(self->file, self->key, "is %s at %s. It must be finite everywhere.%s",
                           isnan(value) ? "NaN" : "infinite", name.text,
                           strpbrk(self->text, "<>") && !strchr(self->text, '?')

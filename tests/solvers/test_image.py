@@ -116,3 +116,12 @@ def test_a_scale_with_a_decimal_comma_is_refused(halowave):
     assert transform(halowave, noise(2, 4), "scale=1, 5")["image"].shape == (10, 4)
     assert transform(halowave, noise(2, 4), "scale=1.5,2")["image"].shape == (4, 6)
     assert "Add a space after it for two values, or drop the comma" in halowave.refuse(CASE, "image.scale=1,5")
+
+
+def test_the_image_is_the_same_way_up_as_a_map(halowave):
+    start = "[run]\nsolver = diffusion\n[grid]\ncells = 7 5\n[time]\nsteps = 0\n"
+    pixels = noise(5, 7)
+    run = halowave.run(start, f"initial.u={transform(halowave, pixels).path}:/image", "-n", 2)
+    assert np.array_equal(run["u"][0], pixels[::-1])
+    colour = transform(halowave, noise(5, 7, 3)).path
+    assert "Make it grey" in halowave.refuse(start, f"initial.u={colour}:/image")

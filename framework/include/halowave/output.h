@@ -147,14 +147,26 @@ HW_API const hw_log *hw_output_restored_log(const hw_output *output);
 
 /* Input */
 
-/** Fill a field from a dataset of shape ([z,] [y,] x) in any HDF5 file, which every rank must be able to see.
+/** Fill a field from a dataset in any HDF5 or netCDF-4 file, which every rank must be able to see.
  *
- *  Takes any integer, floating, boolean or enumerated type, and any layout. Axes of length 1 are ignored. From an
- *  output of this library it takes the last finished frame. netCDF's scale_factor and add_offset are applied, and
- *  its _FillValue and missing_value become NaN. Values are not checked: see hw_field_summarise.
- *  Fails with HW_ERR_ARGUMENT, saying what the file does hold, if the dataset is missing, has another shape, or names
- *  its axes in another order or direction. */
+ *  Takes any integer, floating, boolean or enumerated type, and any layout. Axes come in the order and direction that
+ *  their names, attributes and coordinates give, and otherwise as ([z,] [y,] x), rising. Those of length 1 are ignored.
+ *  From an output of this library it takes the last finished frame. Packed and unsigned values are unpacked, and those
+ *  that the file marks as missing become NaN. Values are not checked: see hw_field_summarise.
+ *  Fails with HW_ERR_ARGUMENT, saying what the file does hold, if the dataset is missing, has another shape, a time
+ *  axis or unsorted coordinates, or has parts that were never written. */
 HW_API hw_status hw_field_read(hw_field *field, const char *path, const char *dataset);
+
+typedef struct hw_map_desc {
+    size_t size;
+    const char *path, *dataset;
+    double origin[3], spacing[3]; /**< Of the field's cells, as in hw_output_desc. A spacing of 0 means unknown. */
+} hw_map_desc;
+
+/** hw_field_read, which also fails if the dataset's coordinates contradict the cells' places.
+ *
+ *  They do if they are uneven, or if no unit and offset would make them fit. An output's must fit as they are. */
+HW_API hw_status hw_field_read_map(hw_field *field, const hw_map_desc *desc);
 
 /** A checksum of a field's cells, the same on any ranks: a way to put a map's content into an identity. */
 HW_API hw_status hw_field_checksum(hw_field *field, uint64_t *checksum);

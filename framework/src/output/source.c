@@ -1,6 +1,6 @@
 #include "output/source.h"
 
-#include "output/conventions.h"
+#include "output/lzf_filter.h"
 
 #include <errno.h>
 #include <hdf5_hl.h>
@@ -30,95 +30,59 @@ static herr_t list_dataset(hid_t group, const char *name, const H5L_info_t *link
     return list->count > LISTED;
 }
 
-static hw_status open_dataset(hwi_scope *scope, hwi_source *source)
+static hw_status refuse_format(const char *path)
 {
-    const char *path = source->path;
+    char start[4] = "";
+    FILE *stream = fopen(path, "rb");
+    const bool classic = stream && fread(start, 1, 4, stream) == 4 && memcmp(start, "CDF", 3) == 0 && start[3] <= 5;
+    if (stream) fclose(stream);
+    if (classic)
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "%s is a classic netCDF-3 file. Save it as netCDF-4, or convert it: nccopy -k nc4 OLD NEW.",
+                            path);
+    return hw_error_set(HW_ERR_ARGUMENT,
+                        "%s is not an HDF5 file. Save it with h5py, as netCDF-4, or with MATLAB's -v7.3.", path);
+}
+
+static hw_status open_dataset(hwi_scope *scope, const char *path, const char *name, hwi_source *source)
+{
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         return hw_error_set(HW_ERR_ARGUMENT, "cannot read %s: %s.", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) || H5Fis_hdf5(path) <= 0)
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "%s is not an HDF5 file. Save it with h5py, as netCDF-4, or with MATLAB's -v7.3.", path);
+    if (!S_ISREG(status.st_mode))
+        return hw_error_set(HW_ERR_ARGUMENT, "%s is not an HDF5 file, but a folder, a pipe or a device.", path);
+    if (H5Fis_hdf5(path) <= 0) return refuse_format(path);
     source->file = hwi_scope_open_file(scope, path);
     if (scope->failed) return hw_error_set(HW_ERR_ARGUMENT, "cannot read %s: %s.", path, scope->reason);
-    source->dataset = hwi_scope_keep(scope, H5Dopen2(source->file, source->name, H5P_DEFAULT));
+    source->dataset = hwi_scope_keep(scope, H5Dopen2(source->file, name, H5P_DEFAULT));
     if (scope->failed) {
         listing list = {0};
         H5Lvisit(source->file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, &list);
-        return hw_error_set(HW_ERR_ARGUMENT, "%s has no dataset %s. It holds %s.", path, source->name,
+        return hw_error_set(HW_ERR_ARGUMENT, "%s has no dataset %s. It holds %s.", path, name,
                             list.count ? list.text : "none");
     }
+    source->file = hwi_scope_keep(scope, H5Iget_file_id(source->dataset)); /* a link may lead to another */
     source->space = hwi_scope_keep(scope, H5Dget_space(source->dataset));
     source->type = hwi_scope_keep(scope, H5Dget_type(source->dataset));
     source->creation = hwi_scope_keep(scope, H5Dget_create_plist(source->dataset));
     source->length = H5Sget_simple_extent_dims(source->space, source->shape, NULL);
+    source->is_output = H5Aexists(source->file, "halowave_version") > 0;
     return scope->failed ? hw_error_set(HW_ERR_ARGUMENT, "cannot read %s: %s.", path, scope->reason) : HW_OK;
 }
 
-static hw_status check_encoding(const hwi_source *source)
+static hw_status check_type(const hwi_source *source)
 {
     const H5T_class_t class = H5Tget_class(source->type);
-    if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM && class != H5T_BITFIELD)
-        return hw_error_set(HW_ERR_ARGUMENT, "%s:%s holds %s, not real numbers.", source->path, source->name,
-                            class == H5T_STRING     ? "text"
-                            : class == H5T_COMPOUND ? "records or complex numbers"
-                                                    : "values of a special type");
-    for (int which = 0; which < H5Pget_nfilters(source->creation); which++) {
-        char name[64] = "";
-        size_t values = 0;
-        const H5Z_filter_t filter =
-            H5Pget_filter2(source->creation, which, NULL, &values, NULL, sizeof name, name, NULL);
-        if (H5Zfilter_avail(filter) <= 0)
-            return hw_error_set(HW_ERR_ARGUMENT,
-                                "%s:%s is compressed with filter %d (%s), which this HDF5 lacks. Save it with gzip, or "
-                                "set HDF5_PLUGIN_PATH.",
-                                source->path, source->name, filter, name);
-    }
-    return HW_OK;
-}
-
-/* Match the shape from position `first` on, axes of length 1 aside, with the grid's: z first, or if `reversed` x. */
-static bool match(hwi_source *source, const hw_grid_desc *grid, int first, bool reversed)
-{
-    int position = first;
-    for (int turn = 0; turn < 3; turn++) {
-        const int axis = reversed ? turn : 2 - turn;
-        source->position[axis] = -1;
-        if (grid->cells[axis] == 1) continue;
-        while (position < source->length && source->shape[position] == 1) position++;
-        if (position == source->length || source->shape[position] != (hsize_t)grid->cells[axis]) return false;
-        source->position[axis] = position++;
-    }
-    while (position < source->length && source->shape[position] == 1) position++;
-    return position == source->length;
-}
-
-static void format_shape(char text[256], const hsize_t *shape, int length)
-{
-    text[0] = '\0';
-    for (int position = 0; position < length; position++)
-        snprintf(text + strlen(text), 256 - strlen(text), "%s%llu", position ? ", " : "",
-                 (unsigned long long)shape[position]);
-}
-
-static hw_status refuse_shape(hwi_source *source, const hw_grid_desc *grid)
-{
-    static const char *const orders[] = {"x", "y, x", "z, y, x"};
-    hsize_t shape[3];
-    for (int axis = 0; axis < grid->dimensions; axis++) shape[grid->dimensions - 1 - axis] = grid->cells[axis];
-    char found[256], wanted[256];
-    format_shape(found, source->shape, source->length);
-    format_shape(wanted, shape, grid->dimensions);
-    return hw_error_set(HW_ERR_ARGUMENT, "%s:%s has shape (%s), but the grid needs (%s), which is (%s).%s",
-                        source->path, source->name, found, wanted, orders[grid->dimensions - 1],
-                        match(source, grid, 0, true) ? " It looks transposed: save its transpose instead." : "");
+    if (class == H5T_INTEGER || class == H5T_FLOAT || class == H5T_ENUM || class == H5T_BITFIELD) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "holds %s, not real numbers.",
+                        class == H5T_STRING     ? "text"
+                        : class == H5T_COMPOUND ? "records or complex numbers"
+                                                : "values of a special type");
 }
 
 static bool has_frames(hwi_scope *scope, const hwi_source *source)
 {
-    if (source->length < 2 || H5Aexists(source->file, "halowave_version") <= 0 ||
-        !hwi_link_exists(source->file, "time"))
-        return false;
+    if (source->length < 2 || !source->is_output || !hwi_link_exists(source->file, "time")) return false;
     return H5DSis_attached(source->dataset, hwi_scope_keep(scope, H5Dopen2(source->file, "time", H5P_DEFAULT)), 0) > 0;
 }
 
@@ -138,17 +102,69 @@ static hw_index last_frame(hwi_scope *scope, const hwi_source *source)
     return finished;
 }
 
-hw_status hwi_source_open(hwi_scope *scope, const char *path, const char *name, const hw_grid_desc *grid,
-                          hw_index frame, hwi_source *source)
+static hw_status interpret(hwi_scope *scope, const hw_map_desc *map, const hw_grid *grid, hwi_source *source)
 {
-    *source = (hwi_source){.path = path, .name = name, .frame = frame, .scale = 1};
-    HW_TRY(open_dataset(scope, source));
-    HW_TRY(check_encoding(source));
-    const bool framed = frame >= 0 || has_frames(scope, source);
-    if (H5Sget_simple_extent_npoints(source->space) <= 0 || !match(source, grid, framed, false))
-        return refuse_shape(source, grid);
-    if (frame < 0) HW_TRY(hwi_conventions_read(scope, source));
-    if (framed && frame < 0 && (source->frame = last_frame(scope, source)) < 0)
-        return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame.", path);
-    return HW_OK;
+    HW_TRY(check_type(source));
+    if (source->frame >= 0) return hwi_axes_match(scope, source, hw_grid_describe(grid), false);
+    if (has_frames(scope, source) && (source->frame = last_frame(scope, source)) < 0)
+        return hw_error_set(HW_ERR_ARGUMENT, "has no finished frame.");
+    HW_TRY(hwi_axes_match(scope, source, hw_grid_describe(grid), true));
+    HW_TRY(hwi_packing_read(scope, source->dataset, &source->packing));
+    HW_TRY(hwi_coordinates_check(scope, source, map, grid));
+    if (hw_box_cells(hw_grid_owned(grid)) == 0) return HW_OK;
+    hwi_source_select(source, hwi_source_mirror(source, hw_grid_owned(grid)), (hsize_t[H5S_MAX_RANK]){0});
+    return hwi_storage_check(source->dataset, source->space);
+}
+
+hw_status hwi_source_open(hwi_scope *scope, const hw_map_desc *map, const hw_grid *grid, hw_index frame,
+                          hwi_source *source)
+{
+    *source = (hwi_source){.frame = frame};
+    if (frame < 0) hwi_lzf_register();
+    HW_TRY(open_dataset(scope, map->path, map->dataset, source));
+    const hw_status status = interpret(scope, map, grid, source);
+    if (status != HW_ERR_ARGUMENT) return status;
+    return hw_error_set(status, "%s:%s %s", map->path, map->dataset, hw_error_message());
+}
+
+hw_box hwi_source_mirror(const hwi_source *source, hw_box box)
+{
+    hw_box mirrored = box;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!source->axes[axis].reversed) continue;
+        const hw_index cells = (hw_index)source->shape[source->axes[axis].position];
+        mirrored.lo[axis] = cells - box.hi[axis];
+        mirrored.hi[axis] = cells - box.lo[axis];
+    }
+    return mirrored;
+}
+
+void hwi_source_select(const hwi_source *source, hw_box box, hsize_t count[H5S_MAX_RANK])
+{
+    hsize_t start[H5S_MAX_RANK] = {hwi_max(source->frame, 0)};
+    for (int position = 0; position < source->length; position++) count[position] = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const int position = source->axes[axis].position;
+        if (position < 0) continue;
+        start[position] = box.lo[axis];
+        count[position] = box.hi[axis] - box.lo[axis];
+    }
+    if (source->length > 0) H5Sselect_hyperslab(source->space, H5S_SELECT_SET, start, NULL, count, NULL);
+}
+
+/* A filter is blamed only now, because chunks that it did not shrink are stored and read without it. */
+hw_status hwi_source_refuse_read(const hwi_scope *scope, const hw_map_desc *map, const hwi_source *source)
+{
+    for (int which = 0; which < H5Pget_nfilters(source->creation); which++) {
+        char name[64] = "";
+        size_t values = 0;
+        const H5Z_filter_t filter =
+            H5Pget_filter2(source->creation, which, NULL, &values, NULL, sizeof name, name, NULL);
+        if (H5Zfilter_avail(filter) <= 0)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "%s:%s is compressed with filter %d (%s), which this HDF5 lacks. Save it with gzip, or "
+                                "install that plugin and, if need be, set HDF5_PLUGIN_PATH.",
+                                map->path, map->dataset, filter, name);
+    }
+    return hw_error_set(HW_ERR_ARGUMENT, "cannot read %s:%s: %s.", map->path, map->dataset, scope->reason);
 }

@@ -1,0 +1,238 @@
+/* Holding a map's coordinates against the grid. A grid has no unit, and nothing is interpolated, so coordinates
+ * contradict it only if no choice of unit and origin makes them its cells. An output's are in the grid's own unit. */
+#include "output/source.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In cells: coordinates are often rounded to a few digits, and the latitudes of a Gaussian grid are nearly even. */
+static const double CELL_TOLERANCE = 0.05, OUTPUT_TOLERANCE = 1e-3;
+
+/* Of a length. */
+static const double LENGTH_TOLERANCE = 0.01;
+
+/* The coordinates along one axis, in the file's order. */
+typedef struct {
+    hwi_scope *scope;
+    const hwi_dimension *dimension;
+    hwi_packing packing;
+    hwi_text units;
+    hw_index cells;
+    double first, step; /* of the line through the two ends */
+    double rounding;    /* that their type may have caused */
+} ruler;
+
+static hw_status read_values(const ruler *self, hw_index first, hw_index count, double *values)
+{
+    hwi_scope *scope = self->scope;
+    const int mark = scope->count;
+    const hsize_t start[H5S_MAX_RANK] = {first}, shape[H5S_MAX_RANK] = {count};
+    const hid_t space = hwi_scope_keep(scope, H5Dget_space(self->dimension->coordinates));
+    const hid_t memory = hwi_scope_keep(scope, H5Screate_simple(1, shape, NULL));
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, start, NULL, shape, NULL);
+    H5Dread(self->dimension->coordinates, H5T_NATIVE_DOUBLE, memory, space, H5P_DEFAULT, values);
+    hwi_scope_release(scope, mark);
+    if (scope->failed)
+        return hw_error_set(HW_ERR_ARGUMENT, "has %s coordinates that cannot be read: %s.", self->dimension->name.text,
+                            scope->reason);
+    hwi_packing_apply(&self->packing, values, count);
+    for (hw_index at = 0; at < count; at++)
+        if (!isfinite(values[at]))
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "lacks a value at index %lld of its %s coordinates. Fill it in, or save the map "
+                                "without them.",
+                                (long long)first + at, self->dimension->name.text);
+    return HW_OK;
+}
+
+/* Longitudes may pass from 359 to 0, or from 179 to -180. */
+static double difference(const ruler *self, double to, double from)
+{
+    const bool wraps = self->dimension->is_angle && self->dimension->along == HWI_ALONG_X;
+    return wraps && fabs(to - from) > 180 ? remainder(to - from, 360) : to - from;
+}
+
+static double rounding_of(hwi_scope *scope, hid_t coordinates)
+{
+    const int mark = scope->count;
+    const hid_t type = hwi_scope_keep(scope, H5Dget_type(coordinates));
+    const bool single = H5Tget_class(type) == H5T_FLOAT && H5Tget_size(type) <= sizeof(float);
+    hwi_scope_release(scope, mark);
+    return 2 * (single ? FLT_EPSILON : DBL_EPSILON);
+}
+
+static hw_status measure(ruler *self)
+{
+    const hwi_dimension *dimension = self->dimension;
+    if (hwi_packing_read(self->scope, dimension->coordinates, &self->packing) != HW_OK)
+        return hw_error_set(HW_ERR_ARGUMENT, "has an axis %s that %s", dimension->name.text, hw_error_message());
+    double start[2], last;
+    HW_TRY(read_values(self, 0, 2, start));
+    HW_TRY(read_values(self, dimension->count - 1, 1, &last));
+    const double steps = (double)(dimension->count - 1), step = difference(self, start[1], start[0]);
+    const double span =
+        dimension->is_angle ? steps * step + difference(self, last, start[0] + steps * step) : last - start[0];
+    self->units = hwi_attribute_text(dimension->coordinates, "units");
+    self->first = start[0];
+    self->step = span / steps;
+    self->rounding = rounding_of(self->scope, dimension->coordinates) * fmax(fabs(start[0]), fabs(last));
+    return HW_OK;
+}
+
+static hw_status check_values(const ruler *self, hw_index first, hw_index count, const double *values, bool even)
+{
+    const char *name = self->dimension->name.text;
+    for (hw_index at = 1; at < count; at++) {
+        const double step = difference(self, values[at], values[at - 1]);
+        if (self->step == 0 || step * copysign(1, self->step) <= -self->rounding)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "has %s coordinates that neither rise nor fall throughout: %g follows %g. Sort the map "
+                                "along %s.",
+                                name, values[at], values[at - 1], name);
+    }
+    for (hw_index at = 0; even && at < count; at++) {
+        const double expected = self->first + (double)(first + at) * self->step;
+        if (fabs(difference(self, values[at], expected)) > CELL_TOLERANCE * fabs(self->step) + self->rounding)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "has uneven %s coordinates, but the grid's cells are equal: index %lld is at %g, not "
+                                "%g. Interpolate the map onto equal cells.",
+                                name, (long long)first + at, values[at], expected);
+    }
+    return HW_OK;
+}
+
+/* Each rank checks its own cells' coordinates, and the next one. */
+static hw_status check_block(const ruler *self, hw_index first, hw_index end, bool even)
+{
+    const hw_index count = hwi_min(end + 1, self->dimension->count) - first;
+    double *values = malloc(count * sizeof *values);
+    if (!values) return hwi_out_of_memory("a map's coordinates");
+    hw_status status = read_values(self, first, count, values);
+    if (status == HW_OK) status = check_values(self, first, count, values, even);
+    free(values);
+    return status;
+}
+
+static double length_of(const ruler *self)
+{
+    return fabs(self->step) * (double)self->cells;
+}
+
+static hw_status check_same_box(const ruler *self, int axis, double origin, double spacing)
+{
+    const double low = fmin(self->first, self->first + (double)(self->cells - 1) * self->step) - fabs(self->step) / 2;
+    const double size = spacing * (double)self->cells, tolerance = OUTPUT_TOLERANCE * spacing + 4 * self->rounding;
+    if (fabs(low - origin) <= tolerance && fabs(length_of(self) - size) <= tolerance) return HW_OK;
+    return hw_error_set(
+        HW_ERR_ARGUMENT,
+        "has %s coordinates for a box from %.9g to %.9g, but the grid's %c goes from %.9g to %.9g. Give "
+        "the grid that origin and size, or save the values without coordinates.",
+        self->dimension->name.text, fabs(low) < 4 * self->rounding ? 0 : low, low + length_of(self), 'x' + axis, origin,
+        origin + size);
+}
+
+static bool is_metric(const ruler *self)
+{
+    static const char *const symbols[] = {"m", "km", "dm", "cm", "mm", "um", "\u00b5m", "\u03bcm", "nm"};
+    const char *units = self->units.text;
+    for (size_t which = 0; which < sizeof symbols / sizeof *symbols; which++)
+        if (strcmp(units, symbols[which]) == 0) return true;
+    return strcasestr(units, "meter") || strcasestr(units, "metre") || strcasestr(units, "micron");
+}
+
+/* Angles and indices say nothing of lengths. */
+static bool is_length(const ruler *self)
+{
+    if (!self->dimension || self->dimension->is_angle || strcasestr(self->units.text, "degree")) return false;
+    return is_metric(self) || fabs(self->step) != 1;
+}
+
+/* The file's units in one of the grid's. Coordinates that run `wall_to_wall`, as linspace gives them, span a cell more.
+ */
+static double factor(const ruler *self, double spacing, bool wall_to_wall)
+{
+    return fabs(self->step) * (double)(self->dimension->count - wall_to_wall) / (double)self->dimension->count /
+           spacing;
+}
+
+static double uncertainty(const ruler *self)
+{
+    return LENGTH_TOLERANCE + 2 * self->rounding / length_of(self);
+}
+
+static bool is_power_of_ten(double ratio, double tolerance)
+{
+    return fabs(remainder(log(ratio), M_LN10)) <= tolerance;
+}
+
+static hw_status check_length(const ruler *self, int axis, double spacing)
+{
+    for (int wall_to_wall = 0; wall_to_wall < 2; wall_to_wall++)
+        if (is_power_of_ten(factor(self, spacing, wall_to_wall), uncertainty(self))) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT,
+                        "has %s coordinates for a length of %g %s, but the grid's size along %c is %g. Give the grid "
+                        "that size, in any metric unit, or save the map without coordinates.",
+                        self->dimension->name.text, length_of(self), self->units.text, 'x' + axis,
+                        spacing * (double)self->cells);
+}
+
+static hw_status check_proportions(const ruler rulers[3], const double spacing[3], int a, int b)
+{
+    const ruler *one = &rulers[a], *other = &rulers[b];
+    if (!is_length(other) || !spacing[b] || strcmp(one->units.text, other->units.text) != 0) return HW_OK;
+    for (int walls = 0; walls < 4; walls++)
+        if (is_power_of_ten(factor(one, spacing[a], walls & 1) / factor(other, spacing[b], walls & 2),
+                            uncertainty(one) + uncertainty(other)))
+            return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT,
+                        "has %s and %s coordinates for a box of %g by %g, but the grid is %g by %g. Give the grid's "
+                        "size those proportions, or save the map without coordinates.",
+                        one->dimension->name.text, other->dimension->name.text, length_of(one), length_of(other),
+                        spacing[a] * (double)one->cells, spacing[b] * (double)other->cells);
+}
+
+/* Whether the coordinates are those of an earlier run. A program that gave its output no spacing left indices. */
+static bool is_placed(const hwi_source *source, const ruler *self)
+{
+    return source->is_output && !*self->units.text && (self->step != 1 || H5Aexists(source->file, "solver") > 0);
+}
+
+static hw_status check_box(const hwi_source *source, const hw_map_desc *map, const ruler rulers[3], int axis)
+{
+    const ruler *self = &rulers[axis];
+    if (!self->dimension || !map->spacing[axis]) return HW_OK;
+    if (is_placed(source, self)) return check_same_box(self, axis, map->origin[axis], map->spacing[axis]);
+    if (!is_length(self)) return HW_OK;
+    if (is_metric(self)) return check_length(self, axis, map->spacing[axis]);
+    for (int other = axis + 1; other < 3; other++) HW_TRY(check_proportions(rulers, map->spacing, axis, other));
+    return HW_OK;
+}
+
+/* Up is towards high y or z. A column along x has no up, so there a depth runs with x. */
+static hw_status orient(hwi_source_axis *along, int axis, ruler *self)
+{
+    if (self->dimension) HW_TRY(measure(self));
+    along->reversed ^= (self->step < 0) != (along->dimension.downwards && axis > 0);
+    return HW_OK;
+}
+
+hw_status hwi_coordinates_check(hwi_scope *scope, hwi_source *source, const hw_map_desc *map, const hw_grid *grid)
+{
+    ruler rulers[3];
+    for (int axis = 0; axis < 3; axis++) {
+        hwi_source_axis *along = &source->axes[axis];
+        rulers[axis] = (ruler){.scope = scope,
+                               .dimension = along->dimension.coordinates ? &along->dimension : NULL,
+                               .cells = hw_grid_describe(grid)->cells[axis]};
+        HW_TRY(orient(along, axis, &rulers[axis]));
+    }
+    const hw_box block = hwi_source_mirror(source, hw_grid_owned(grid));
+    hw_status status = HW_OK;
+    for (int axis = 0; axis < 3 && status == HW_OK && hw_box_cells(block) > 0; axis++)
+        if (rulers[axis].dimension)
+            status = check_block(&rulers[axis], block.lo[axis], block.hi[axis], map->spacing[axis] != 0);
+    for (int axis = 0; axis < 3 && status == HW_OK; axis++) status = check_box(source, map, rulers, axis);
+    return status;
+}

@@ -1,0 +1,23 @@
+/* What a file says about one dimension of a dataset: through its label, its dimension scale or CF's attributes. */
+#ifndef HWI_OUTPUT_DIMENSION_H
+#define HWI_OUTPUT_DIMENSION_H
+
+#include "output/attributes.h"
+
+/* In the order of the grid's axes. */
+typedef enum { HWI_ALONG_X, HWI_ALONG_Y, HWI_ALONG_Z, HWI_ALONG_TIME, HWI_ALONG_UNKNOWN } hwi_along;
+
+typedef struct {
+    hwi_text name; /* Empty if it has none. */
+    hwi_along along;
+    bool is_angle;  /* A longitude or a latitude. */
+    bool downwards; /* Its coordinates, or without any its indices, grow towards the bottom. */
+
+    hid_t coordinates; /* A dataset of numbers that the scope keeps, or 0. */
+    hw_index count;    /* Of the coordinates: one a cell, or one more if they are the cells' edges. */
+} hwi_dimension;
+
+/* Local. `cells` is the dataset's length at `position`. */
+hwi_dimension hwi_dimension_read(hwi_scope *scope, hid_t dataset, int position, hw_index cells);
+
+#endif

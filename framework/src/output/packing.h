@@ -1,0 +1,22 @@
+/* What a dataset's stored numbers stand for, by the conventions of netCDF and CF. All local. */
+#ifndef HWI_OUTPUT_PACKING_H
+#define HWI_OUTPUT_PACKING_H
+
+#include "output/attributes.h"
+
+/* All zeros leave the numbers as they are. The steps apply in the order of the members. */
+typedef struct {
+    bool applies;
+    double lowest, modulus; /* Integers of the wrong signedness are wrapped into [lowest, lowest + modulus). */
+    double valid[2], marks[2 * HWI_MOST_NUMBERS + 1]; /* Outside the range, or equal to a mark, a value is missing. */
+    int mark_count;
+    double scale, offset;
+} hwi_packing;
+
+/* The message of a failure is a clause that follows the dataset's name. */
+hw_status hwi_packing_read(hwi_scope *scope, hid_t dataset, hwi_packing *packing);
+
+/* Missing values become NaN. */
+void hwi_packing_apply(const hwi_packing *packing, double *values, hw_index count);
+
+#endif
