@@ -72,7 +72,8 @@ static hw_index judge(record_shape *record, const line_shape *next)
 {
     const line_shape *line = &record->current, *previous = &record->previous;
     const bool suspect = may_be_words(line);
-    if (suspect && breaks_wrapping(previous, line, next)) return line->number;
+    const bool is_name = line->capitalised && previous->letters == 0 && line->letters < next->letters; /* as "Cat" */
+    if (is_name || (suspect && breaks_wrapping(previous, line, next))) return line->number;
     *(is_nucleotides(line) ? &record->nucleotide_letters : &record->other_letters) += line->letters;
     if (suspect && line->foreign > 0 && !record->foreign_line) record->foreign_line = line->number;
 

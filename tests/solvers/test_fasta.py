@@ -35,6 +35,7 @@ def test_titles_are_refused_at_their_line(halowave, name, line):
     [
         (f"Sequence 1\n{DNA}", 1),
         (f"Insulin\n{PROTEIN[:9]}", 1),
+        (f"Cat\n{DNA}", 1),
         (f"BRCA\n{DNA}", 1),
         (f"TEST GENE\n{PROTEIN}", 1),
         (f">s\nCHROMOSOME\n{DNA}", 2),

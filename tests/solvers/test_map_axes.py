@@ -145,3 +145,7 @@ def test_an_earlier_output_must_be_of_the_same_box(halowave):
     refusal = halowave.refuse(START, again, "-n", 2)
     assert "x coordinates for a box from 0 to 10, but the grid's x goes from 0 to 1." in refusal
     assert "y coordinates for a box from -3 to 7" in halowave.refuse(START, again, box[0])
+    with xarray.open_dataset(earlier.path, engine="h5netcdf") as opened:
+        last = opened.isel(time=-1, y=slice(None, None, -1)).transpose("x", "y").rename(u="m")
+        last.to_netcdf(halowave.folder / "maps.h5", engine="h5netcdf")
+    assert np.array_equal(read(halowave, *box), earlier["u"][0])

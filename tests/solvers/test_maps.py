@@ -155,11 +155,36 @@ def test_a_virtual_dataset_needs_all_of_its_sources(halowave):
     halowave.write_maps("part.h5", m=VALUES[:3])
     assert "has shape (3, 5), but is needed up to index (3, 4)" in halowave.refuse(SQUARE)
     halowave.write_maps("part.h5", m=VALUES)
+    with h5py.File(halowave.folder / "part.h5", "r+"):
+        assert "part.h5, which cannot be read" in halowave.refuse(SQUARE)
     assert "only 20 of its 25 cells" in halowave.refuse(SQUARE)
     save_virtual(halowave, rows=4, fillvalue=7)
     assert np.array_equal(read(halowave), [*VALUES[:4], [7] * 5])
     save_virtual(halowave, (".", "m"))
     assert "the limit is 8 in a row" in halowave.refuse(SQUARE)
+
+
+def test_a_virtual_dataset_must_repeat_the_packing_of_its_sources(halowave):
+    save_virtual(halowave, ("50%%.h5", "m"))
+    with h5py.File(halowave.folder / "50%.h5", "w") as file:
+        file.create_dataset("m", data=VALUES).attrs.update(scale_factor=2.0, _FillValue=np.nan)
+    assert "50%.h5:m, which has its own scale_factor" in halowave.refuse(SQUARE)
+    with h5py.File(halowave.folder / "maps.h5", "r+") as file:
+        file["m"].attrs["scale_factor"] = 2
+    assert np.array_equal(read(halowave), 2 * VALUES)
+
+
+def test_a_virtual_dataset_that_grows_needs_its_sources_too(halowave):
+    layout = h5py.VirtualLayout((5, 5), "f8", maxshape=(None, 5))
+    for name, columns in ("left", slice(0, 2)), ("right", slice(2, 5)):
+        with h5py.File(halowave.folder / f"{name}.h5", "w") as file:
+            part = file.create_dataset("m", data=VALUES[:, columns], maxshape=(None, None))
+            layout[: h5py.h5s.UNLIMITED, columns] = h5py.VirtualSource(part)[: h5py.h5s.UNLIMITED]
+    with h5py.File(halowave.folder / "maps.h5", "w") as file:
+        file.create_virtual_dataset("m", layout)
+    assert np.array_equal(read(halowave), VALUES)
+    (halowave.folder / "right.h5").unlink()
+    assert "right.h5, which is missing" in halowave.refuse(SQUARE)
 
 
 def test_a_virtual_dataset_finds_its_sources_by_hdf5s_prefix(halowave):
@@ -182,11 +207,11 @@ def test_links_and_virtual_datasets_follow_their_files(halowave):
         file["own"] = VALUES
         file["soft"] = h5py.SoftLink("/own")
         file["external"] = h5py.ExternalLink("part.mat", "/m")
-        for name, source in ("virtual", ("part.mat", "m")), ("inner", (".", "own")):
+        for name, source in ("virtual", ("part.mat", "m")), ("inner", (".", "own")), ("named", ("maps.h5", "own")):
             layout = h5py.VirtualLayout((5, 5), "f8")
             layout[:] = h5py.VirtualSource(*source, (5, 5))
             file.create_virtual_dataset(name, layout)
-    for name in "soft", "external", "virtual", "inner":
+    for name in "soft", "external", "virtual", "inner", "named":
         assert np.array_equal(read(halowave, f"initial.u=data/maps.h5:/{name}"), VALUES)
     (folder / "part.mat").unlink()
     assert "from part.mat, which is missing" in halowave.refuse(SQUARE, "initial.u=data/maps.h5:/virtual")

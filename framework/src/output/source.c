@@ -44,7 +44,8 @@ static hw_status refuse_format(const char *path)
                         "%s is not an HDF5 file. Save it with h5py, as netCDF-4, or with MATLAB's -v7.3.", path);
 }
 
-static hw_status open_dataset(hwi_scope *scope, const char *path, const char *name, hwi_source *source)
+static hw_status open_dataset(hwi_scope *scope, const char *path, const char *name, hid_t properties,
+                              hwi_source *source)
 {
     struct stat status;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
@@ -52,7 +53,7 @@ static hw_status open_dataset(hwi_scope *scope, const char *path, const char *na
     if (!S_ISREG(status.st_mode))
         return hw_error_set(HW_ERR_ARGUMENT, "%s is not an HDF5 file, but a folder, a pipe or a device.", path);
     if (H5Fis_hdf5(path) <= 0) return refuse_format(path);
-    source->file = hwi_scope_open_file(scope, path);
+    source->file = hwi_scope_keep(scope, H5Fopen(path, H5F_ACC_RDONLY, properties));
     if (scope->failed) return hw_error_set(HW_ERR_ARGUMENT, "cannot read %s: %s.", path, scope->reason);
     source->dataset = hwi_scope_keep(scope, H5Dopen2(source->file, name, H5P_DEFAULT));
     if (scope->failed) {
@@ -121,7 +122,13 @@ hw_status hwi_source_open(hwi_scope *scope, const hw_map_desc *map, const hw_gri
 {
     *source = (hwi_source){.frame = frame};
     if (frame < 0) hwi_lzf_register();
-    HW_TRY(open_dataset(scope, map->path, map->dataset, source));
+    const int mark = scope->count;
+    HW_TRY(open_dataset(scope, map->path, map->dataset, hwi_scope_file_access(scope), source));
+    if (H5Pget_layout(source->creation) == H5D_VIRTUAL) {
+        /* HDF5 opens the sources with its own locks, and cannot have one file open both with and without them. */
+        hwi_scope_release(scope, mark);
+        HW_TRY(open_dataset(scope, map->path, map->dataset, H5P_DEFAULT, source));
+    }
     const hw_status status = interpret(scope, map, grid, source);
     if (status != HW_ERR_ARGUMENT) return status;
     return hw_error_set(status, "%s:%s %s", map->path, map->dataset, hw_error_message());

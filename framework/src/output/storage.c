@@ -3,6 +3,7 @@
 #include "output/source.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,11 +92,41 @@ static bool find_source(hid_t dataset, const char *name, char found[PATH_MAX])
            (realpath(holder, target) && find_beside(target, name, found));
 }
 
+/* A mapping without an end grows with its source. */
+static bool is_unlimited(hid_t target)
+{
+    hsize_t start[H5S_MAX_RANK], stride[H5S_MAX_RANK], count[H5S_MAX_RANK], block[H5S_MAX_RANK];
+    if (H5Sget_select_type(target) != H5S_SEL_HYPERSLABS ||
+        H5Sget_regular_hyperslab(target, start, stride, count, block) < 0)
+        return false;
+    for (int position = 0; position < H5Sget_simple_extent_ndims(target); position++)
+        if (count[position] == H5S_UNLIMITED || block[position] == H5S_UNLIMITED) return true;
+    return false;
+}
+
+/* A virtual dataset has its sources' stored numbers, but not the attributes that give them their meaning. */
+static hw_status check_attributes(hid_t dataset, hid_t source)
+{
+    static const char *const names[] = {"scale_factor",  "add_offset",  "_Unsigned", "_FillValue",
+                                        "missing_value", "valid_range", "valid_min", "valid_max"};
+    for (size_t which = 0; which < sizeof names / sizeof *names; which++) {
+        if (H5Aexists(source, names[which]) <= 0) continue;
+        const hwi_numbers own = hwi_attribute_numbers(dataset, names[which]),
+                          theirs = hwi_attribute_numbers(source, names[which]);
+        bool same = H5Aexists(dataset, names[which]) > 0 && own.count == theirs.count;
+        for (int at = 0; at < HWI_MOST_NUMBERS; at++) same &= (float)own.values[at] == (float)theirs.values[at];
+        if (!same && !isnan(theirs.values[0]))
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "has its own %s. Give the virtual dataset the same, or unpack this one.", names[which]);
+    }
+    return HW_OK;
+}
+
 /* The part of a source that a mapping takes must be there too. */
 static hw_status check_part(hwi_scope *scope, hid_t source, hid_t part, int nesting)
 {
     const hid_t whole = hwi_scope_keep(scope, H5Dget_space(source));
-    if (H5Sget_select_type(part) == H5S_SEL_ALL) return check_dataset(source, whole, nesting);
+    if (H5Sget_select_type(part) == H5S_SEL_ALL || is_unlimited(part)) return check_dataset(source, whole, nesting);
     hsize_t shape[H5S_MAX_RANK], low[H5S_MAX_RANK], high[H5S_MAX_RANK];
     const int length = H5Sget_simple_extent_dims(whole, shape, NULL);
     if (H5Sget_select_bounds(part, low, high) < 0 || H5Sget_simple_extent_ndims(part) != length) return HW_OK;
@@ -106,34 +137,48 @@ static hw_status check_part(hwi_scope *scope, hid_t source, hid_t part, int nest
     return check_dataset(source, part, nesting);
 }
 
+/* In a source's name %% stands for %. False for a pattern with %b, whose sources end at the first that is missing. */
+static bool unescape(char *name)
+{
+    const char *from = name;
+    for (; *from; from++) {
+        if (*from == '%' && *++from != '%') return false;
+        *name++ = *from;
+    }
+    *name = '\0';
+    return true;
+}
+
+/* With the properties that HDF5 will use, so that what it cannot open, such as a locked file, fails here too. */
+static hid_t open_source_file(hwi_scope *scope, hid_t dataset, const char *name, const char *path)
+{
+    const hid_t holder = hwi_scope_keep(scope, H5Iget_file_id(dataset));
+    if (strcmp(name, ".") == 0) return holder;
+    scope->failed = false; /* so that the reason is this call's */
+    return hwi_scope_keep(scope, H5Fopen(path, H5F_ACC_RDONLY, hwi_scope_keep(scope, H5Fget_access_plist(holder))));
+}
+
 static hw_status check_mapping(hwi_scope *scope, hid_t dataset, hid_t creation, size_t which, int nesting)
 {
     char file[PATH_MAX] = "", name[PATH_MAX] = "", path[PATH_MAX];
     H5Pget_virtual_filename(creation, which, file, sizeof file - 1);
     H5Pget_virtual_dsetname(creation, which, name, sizeof name - 1);
+    if (!unescape(file) || !unescape(name)) return HW_OK;
     if (!find_source(dataset, file, path))
         return hw_error_set(HW_ERR_ARGUMENT, "takes its values from %s, which is missing. Put that beside it.", file);
-    const hid_t source = hwi_scope_keep(scope, H5Dopen2(hwi_scope_open_file(scope, path), name, H5P_DEFAULT));
+    const hid_t opened = open_source_file(scope, dataset, file, path);
+    if (opened < 0)
+        return hw_error_set(HW_ERR_ARGUMENT, "takes its values from %s, which cannot be read: %s.", path,
+                            scope->reason);
+    const hid_t source = hwi_scope_keep(scope, H5Dopen2(opened, name, H5P_DEFAULT));
     if (source < 0)
         return hw_error_set(HW_ERR_ARGUMENT,
                             "takes its values from the dataset %s, which is missing from %s. Restore that file.", name,
                             path);
-    if (check_part(scope, source, hwi_scope_keep(scope, H5Pget_virtual_srcspace(creation, which)), nesting + 1) ==
-        HW_OK)
+    const hid_t part = hwi_scope_keep(scope, H5Pget_virtual_srcspace(creation, which));
+    if (check_attributes(dataset, source) == HW_OK && check_part(scope, source, part, nesting + 1) == HW_OK)
         return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT, "takes its values from %s:%s, which %s", path, name, hw_error_message());
-}
-
-/* A mapping without an end grows with its sources, so what they lack shows in the dataset's shape. */
-static bool is_unlimited(hid_t target)
-{
-    hsize_t start[H5S_MAX_RANK], stride[H5S_MAX_RANK], count[H5S_MAX_RANK], block[H5S_MAX_RANK];
-    if (H5Sget_select_type(target) != H5S_SEL_HYPERSLABS ||
-        H5Sget_regular_hyperslab(target, start, stride, count, block) < 0)
-        return false;
-    for (int position = 0; position < H5Sget_simple_extent_ndims(target); position++)
-        if (count[position] == H5S_UNLIMITED || block[position] == H5S_UNLIMITED) return true;
-    return false;
 }
 
 static hw_status check_virtual(hwi_scope *scope, hid_t dataset, hid_t creation, int nesting)
@@ -147,9 +192,8 @@ static hw_status check_virtual(hwi_scope *scope, hid_t dataset, hid_t creation, 
     for (size_t which = 0; which < count; which++) {
         const int mark = scope->count;
         const hid_t target = hwi_scope_keep(scope, H5Pget_virtual_vspace(creation, which));
-        const bool unlimited = is_unlimited(target);
-        mapped += unlimited ? cells : H5Sget_select_npoints(target);
-        if (!unlimited) HW_TRY(check_mapping(scope, dataset, creation, which, nesting));
+        mapped += is_unlimited(target) ? cells : H5Sget_select_npoints(target);
+        HW_TRY(check_mapping(scope, dataset, creation, which, nesting));
         hwi_scope_release(scope, mark);
     }
     if (mapped >= cells || fills_gaps(scope, dataset, creation)) return HW_OK;
