@@ -68,6 +68,14 @@ static bool breaks_wrapping(const line_shape *previous, const line_shape *line, 
     return is_nucleotides(next) ? line->letters < next->letters : 2 * line->letters <= next->letters;
 }
 
+/* Masking lowers the case of any stretch of a line, and keeps the line's width. */
+static bool is_masked_protein(const line_shape *previous, const line_shape *line, const line_shape *next)
+{
+    if (is_nucleotides(previous) || is_nucleotides(next)) return false;
+    const bool full_width = line->blocks == 1 && (line->letters == previous->letters || line->letters == next->letters);
+    return full_width || line->letters - line->lower > line->blocks;
+}
+
 static hw_index judge(record_shape *record, const line_shape *next)
 {
     const line_shape *line = &record->current, *previous = &record->previous;
@@ -77,10 +85,9 @@ static hw_index judge(record_shape *record, const line_shape *next)
     *(is_nucleotides(line) ? &record->nucleotide_letters : &record->other_letters) += line->letters;
     if (suspect && line->foreign > 0 && !record->foreign_line) record->foreign_line = line->number;
 
-    const bool full_width = line->blocks == 1 && (line->letters == previous->letters || line->letters == next->letters);
     if (line->lower == 0)
         record->has_upper_line |= line->letters > 0;
-    else if (!suspect || (full_width && !is_nucleotides(previous) && !is_nucleotides(next)))
+    else if (!suspect || is_masked_protein(previous, line, next))
         record->has_lower_sequence = true;
     else if (!record->lower_line)
         record->lower_line = line->number;

@@ -90,8 +90,8 @@ def test_wrapped_lines_and_equal_blocks_stay_sequence(halowave, seed):
     assert distance(halowave, halowave.write(text, "a.fa"), letters) == 0
 
 
-def test_a_protein_may_look_like_dna_for_a_line(halowave):
-    lines = [PROTEIN, "GA" * 20, PROTEIN, "PLE"]
+@pytest.mark.parametrize("lines", [[PROTEIN, "GA" * 20, PROTEIN, "PLE"], [PROTEIN, "AYEVlenfAIV"]])
+def test_a_protein_may_have_a_line_like_dna_or_be_masked_at_its_end(halowave, lines):
     assert distance(halowave, halowave.write("\n".join(lines), "a.fa"), "".join(lines)) == 0
 
 
