@@ -11,6 +11,7 @@
 
 #include <stdbool.h>
 
+/* A longer stride saves tests, but repeats more steps for each point, which shows where points escape early. */
 enum { STRIDE = 24, VECTORS = 6, MOST_SLOTS = 8 * VECTORS };
 
 typedef struct {

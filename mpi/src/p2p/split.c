@@ -8,7 +8,9 @@
 #include "transport/direct.h"
 #include "transport/shared.h"
 
-enum { LEAST_BYTES = 512 << 10 }; /* below this, pinning the pages costs what the second copy does */
+/* Below this, pinning the pages costs what the second copy does. A shorter buffer that is sent again and again
+ * unchanged would gain from one copy, since it stays in the receiver's cache, but programs send new data. */
+enum { LEAST_BYTES = 512 << 10 };
 
 static int rank_of(const hwm_peer *peer)
 {

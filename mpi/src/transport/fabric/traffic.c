@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An eager message is copied into a frame, so its send completes at once. Over TCP that copy and the provider's system
+ * calls for completions make a stream of such messages slower than one written straight to a socket. */
 enum {
     INCOMING_FRAMES = 8, /* are used in turn, and should stay in the cache */
     OUTGOING_FRAMES = 64,
