@@ -33,7 +33,7 @@ def rows(manual: str) -> page.Rows:
     def both(table: Table, square: str) -> str:
         return f"2D {span(table, square, 'threads')}, 3D {span(table, '^3D', 'threads')}"
 
-    mpi = f"{span(mpi_peers.TABLE, 'mean', 'mean')} in the mean; {span(mpi_peers.TABLE, ':|;', 'Cores')}"
+    mpi = f"{span(mpi_peers.TABLE, 'mean', 'mean')} in the mean, from {span(mpi_peers.TABLE, ':|;', 'Cores')}"
     return [
         HEADERS,
         [

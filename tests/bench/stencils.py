@@ -48,7 +48,7 @@ def measure(bench: Bench) -> Iterator[list[str]]:
         for ranks, name in enumerate(WORKERS, 1)
     }
     peers = plain(bench, "heat2d", SQUARE, 8) | halide(bench, SQUARE, 32)
-    rates = bench.best_rates(peers | solver(bench, SQUARE, 96) | user)
+    rates = bench.best_rates(peers | solver(bench, SQUARE, 144) | user)
     yield row(rates)
     yield ["", "", *row(rates, "user, ")[2:]]
     yield row(bench.best_rates(plain(bench, "heat3d", CUBE, 8) | halide(bench, CUBE, 12) | solver(bench, CUBE, 32)))

@@ -98,3 +98,12 @@ def test_mpis_are_compared_in_like_placements_and_against_the_fastest_peer():
     both = mpi_peers.median_times(near + moved + far)
     assert both == {("Cores near", "case"): (1, 2), ("Cores far", "case"): (8, 4)}
     assert list(mpi_peers.median_times(near + far[:-1])) == [("Cores near", "case")]
+
+
+def test_the_headline_shows_the_mpis_mean_and_its_losing_case():
+    times = {("Cores near", case): (1.0, 2.0) for cases in mpi_peers.GROUPS.values() for case in cases}
+    times["Cores far", "unchanged_256KiB"] = (4.0, 1.0)
+    rows = manual.filled(mpi_peers.TABLE, mpi_peers.rows(times))
+    assert rows[3][2] == "-, -, 4.00 (**0.25x**), -"
+    mean = f"{(2**18 / 4) ** (1 / 19):.2f}x"
+    assert f"{mean} in the mean, from **0.25x** to 2.00x" in page.render(headline.rows(page.with_table(MANUAL, rows)))
