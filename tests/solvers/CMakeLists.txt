@@ -5,3 +5,7 @@ halowave_add_program(escape_counts SOURCES escape_counts.c ${PROJECT_SOURCE_DIR}
     LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
 target_include_directories(escape_counts PRIVATE ${PROJECT_SOURCE_DIR}/solvers)
 halowave_add_program(thinning SOURCES thinning.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
+
+# Preloaded into the program by test_durability.py.
+add_library(disk_calls MODULE disk_calls.c)
+set_target_properties(disk_calls PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} C_VISIBILITY_PRESET default)

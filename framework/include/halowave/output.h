@@ -38,11 +38,12 @@ typedef struct hw_output_desc {
 
 /** Claim the path, so that no other run can. Nothing on disk is replaced yet.
  *
- *  Fails with HW_ERR_ARGUMENT if an output, or an unfinished one that has made progress, is there and the flags allow
- *  neither replacing nor resuming it; with HW_ERR_IO if the folder is unwritable or another run holds the path. */
+ *  Fails with HW_ERR_ARGUMENT if an output, a checkpoint or an unfinished output that has made progress is there and
+ *  the flags allow neither replacing nor resuming it, and always if the path names a file of another unfinished run.
+ *  Fails with HW_ERR_IO if the folder is unwritable or another run holds the path. */
 HW_API hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output **output);
 
-/** Release the path. An unfinished file stays as PATH.part, unless it holds no progress beyond a first frame. */
+/** Release the path. An unfinished file stays as PATH.part, unless it holds no more than a starting state. */
 HW_API void hw_output_destroy(hw_output *output);
 
 /* What the file holds; all of this comes before hw_output_begin. A name such as "probes/middle" makes its groups. */
@@ -73,7 +74,8 @@ HW_API hw_status hw_output_add_dataset(hw_output *output, const hw_dataset *data
 
 /** Create PATH.part, with disk space for all datasets and for `frames` frames, which may be 0.
  *
- *  Restored frames count among them. A restored output is copied first, unless it has this run file and size. */
+ *  Restored frames count among them. A restored output is copied first, unless it has this run file and size.
+ *  With an identity, it fails with HW_ERR_IO unless the disk also has room for a checkpoint and its successor. */
 HW_API hw_status hw_output_begin(hw_output *output, hw_index frames);
 
 /** Write the next frame: the fields as they are now, and one value for each series, in the order they were added. */
@@ -91,7 +93,9 @@ typedef struct hw_piece {
  *  Call it as often as you like, say once for each band of rows. It is fastest when the pieces together fill a box. */
 HW_API hw_status hw_output_write(hw_output *output, const char *name, const hw_piece *pieces, hw_index count);
 
-/** Rename PATH.part to PATH. If there are fewer frames than were reserved, the file is first copied to fit them. */
+/** Flush PATH.part to the disk, rename it to PATH, and only then remove the checkpoint.
+ *
+ *  If there are fewer frames than were reserved, the file is first copied to fit them. */
 HW_API hw_status hw_output_finish(hw_output *output);
 
 /* Restarts. Every frame is a point to restart from, and so is the latest checkpoint. See also halowave/stop.h. */
@@ -105,7 +109,8 @@ HW_API hw_status hw_output_checkpoint(hw_output *output);
  *
  *  Call it just before hw_output_begin, on any rank count. `frames` becomes the number of frames up to that point, or
  *  -1, with nothing changed, if there is nothing to resume or the flags lack HW_OUTPUT_RESUME. Datasets keep what they
- *  held. Fails with HW_ERR_ARGUMENT, naming the key, if the identity differs, and with HW_ERR_IO on a damaged file. */
+ *  held at that point. All that is kept is read and verified. Frames since the checkpoint are given up from the first
+ *  damaged one on; other damage fails with HW_ERR_IO. Another identity fails with HW_ERR_ARGUMENT, naming the key. */
 HW_API hw_status hw_output_restore(hw_output *output, hw_index *frames);
 
 /** The run_file of the output that was restored, valid until hw_output_destroy; NULL if none was. Local, for rank 0. */
@@ -115,6 +120,10 @@ HW_API const char *hw_output_restored_run_file(const hw_output *output);
  *  is NaN. Local, for rank 0, between hw_output_restore and hw_output_begin. */
 HW_API hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count,
                                            double *values);
+
+/** Likewise, read `count` cells of a dataset from number `first` on, counting along the fastest axis first. */
+HW_API hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_index first, hw_index count,
+                                            void *cells);
 
 /* A log is a table that fills row by row at a pace of its own, such as a row for each step. An output has one at most.
  * It is rank 0's: the other ranks' arguments are ignored. A restart point includes the rows appended before it. */

@@ -30,6 +30,14 @@ uint64_t hwi_checksum(const void *cells, hw_type type, hw_index first, hw_index 
     return hwi_type_size(type) == 8 ? sum_cells(cells, 8, first, count) : sum_cells(cells, 4, first, count);
 }
 
+uint64_t hwi_checksum_bytes(const void *data, hw_index bytes, uint64_t place)
+{
+    uint64_t tail = 0;
+    memcpy(&tail, (const char *)data + bytes / 8 * 8, bytes % 8);
+    const uint64_t words = sum_cells(data, 8, 0, bytes / 8) + sum_cells((const char *)&tail, 8, bytes / 8, 1);
+    return mix(words + mix(place * position_step));
+}
+
 uint64_t hwi_record_checksum(const hw_output *output, uint64_t fields)
 {
     const char *rest = (const char *)output->record + sizeof output->record->checksum;

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <time.h>
@@ -15,9 +17,18 @@ static hw_status failure(const char *verb, const char *path)
     return hw_error_set(HW_ERR_IO, "cannot %s %s: %s.", verb, path, strerror(errno));
 }
 
+/* A file that took the number of a closed standard stream would get whatever the program prints. */
+static int above_standard_streams(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+    const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
 hw_status hwi_file_open(const char *path, int flags, hwi_file *file)
 {
-    *file = (hwi_file){path, open(path, flags | O_CLOEXEC, 0666)};
+    *file = (hwi_file){path, above_standard_streams(open(path, flags | O_CLOEXEC, 0666))};
     return file->descriptor >= 0 ? HW_OK : failure(flags == O_RDONLY ? "read" : "write", path);
 }
 
@@ -49,28 +60,41 @@ hw_status hwi_file_read(hwi_file file, hw_index offset, void *data, hw_index byt
     return HW_OK;
 }
 
-hw_status hwi_file_flush(hwi_file file)
+/* `result` is that of fsync or fdatasync. A file system that cannot flush is no reason not to run. */
+static bool is_flushed(int result)
 {
-    return fdatasync(file.descriptor) == 0 ? HW_OK : failure("write", file.path);
+    return result == 0 || errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP;
 }
 
-hw_status hwi_file_check_room(hwi_file file, double bytes)
+hw_status hwi_file_flush(hwi_file file)
 {
-    /* Passing this limit raises SIGXFSZ, which would end the process without a word. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && bytes > (double)limit.rlim_cur)
-        return hw_error_set(HW_ERR_IO,
-                            "cannot write %s: the file is too large. It needs %.1f MB of space, and the limit on file "
-                            "size (ulimit -f) is %.1f MB.",
-                            file.path, bytes / 1e6, (double)limit.rlim_cur / 1e6);
+    return is_flushed(fdatasync(file.descriptor)) ? HW_OK : failure("write", file.path);
+}
+
+void hwi_file_start_flush(hwi_file file)
+{
+    /* Without a flag that waits, this leaves any error for the flush to report. */
+    sync_file_range(file.descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+double hwi_file_free_space(hwi_file file)
+{
     struct statvfs disk;
-    if (fstatvfs(file.descriptor, &disk) != 0 || disk.f_blocks == 0) return HW_OK; /* it does not say */
-    const double room = (double)disk.f_bavail * (double)disk.f_frsize;
-    if (bytes <= room) return HW_OK;
-    return hw_error_set(HW_ERR_IO,
-                        "cannot write %s: no space left on the disk. It needs %.1f MB, and %.1f MB are free. Make "
-                        "room, write fewer frames or write elsewhere.",
-                        file.path, bytes / 1e6, room / 1e6);
+    if (fstatvfs(file.descriptor, &disk) != 0 || disk.f_blocks == 0) return INFINITY;
+    return (double)disk.f_bavail * (double)disk.f_frsize;
+}
+
+bool hwi_file_is_older(hwi_file file, hwi_file other)
+{
+    struct stat a, b;
+    if (fstat(file.descriptor, &a) != 0 || fstat(other.descriptor, &b) != 0) return false;
+    return a.st_mtime != b.st_mtime ? a.st_mtime < b.st_mtime : a.st_mtim.tv_nsec < b.st_mtim.tv_nsec;
+}
+
+bool hwi_file_has_one_name(hwi_file file)
+{
+    struct stat named;
+    return lstat(file.path, &named) == 0 && S_ISREG(named.st_mode) && named.st_nlink == 1;
 }
 
 hw_status hwi_file_reserve(hwi_file file, hw_index bytes)
@@ -91,6 +115,24 @@ bool hwi_path_exists(const char *path)
 hw_status hwi_path_rename(const char *from, const char *to)
 {
     return rename(from, to) == 0 ? HW_OK : failure("write", to);
+}
+
+hw_status hwi_path_remove(const char *path)
+{
+    return unlink(path) == 0 || errno == ENOENT ? HW_OK : failure("remove", path);
+}
+
+hw_status hwi_path_flush_directory(const char *path)
+{
+    char *copy = strdup(path);
+    if (!copy) return hwi_out_of_memory("an output");
+    const int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* A directory that may be written but not read cannot be opened. */
+    const bool done = directory < 0 ? errno == EACCES : is_flushed(fsync(directory));
+    const hw_status status = done ? HW_OK : failure("flush the directory of", path);
+    if (directory >= 0) close(directory);
+    free(copy);
+    return status;
 }
 
 static bool still_named(hwi_file file)

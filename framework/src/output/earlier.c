@@ -46,6 +46,22 @@ hw_index hwi_dataset_locate(hwi_scope *scope, hid_t file, const char *name, hid_
     return offset == HADDR_UNDEF ? 0 : (hw_index)offset;
 }
 
+static hw_status sum_series(hwi_scope *scope, hid_t file, hw_output *output, hwi_store *store)
+{
+    const hsize_t frames = store->frames;
+    char *names = hwi_restart_text(scope, file, "series"), *rest = names;
+    store->series_sums = calloc(frames + 1, sizeof *store->series_sums);
+    hw_status status = names && store->series_sums ? HW_OK : hwi_out_of_memory("a restart");
+    while (status == HW_OK && rest && *rest) {
+        const char *name = strsep(&rest, "\n");
+        const hw_index offset = hwi_dataset_locate(scope, file, name, H5T_NATIVE_DOUBLE, 1, &frames);
+        status = offset == 0 ? hw_error_set(HW_ERR_IO, "%s is damaged: its /%s is missing.", store->file.path, name)
+                             : hwi_series_sum(output, store->file, name, offset, store->frames, store->series_sums);
+    }
+    free(names);
+    return status;
+}
+
 static hw_status survey(hwi_scope *scope, hw_output *output, hwi_store *store)
 {
     const char *path = store->file.path;
@@ -74,12 +90,14 @@ static hw_status survey(hwi_scope *scope, hw_output *output, hwi_store *store)
         hsize_t shape[4];
         const int length = hwi_item_shape(output, store, item, shape);
         store->offsets[which] = hwi_dataset_locate(scope, file, item->name, hwi_item_type(item), length, shape);
-        /* A series may be new, and is then NaN in the earlier frames. */
-        if (store->offsets[which] == 0 && item->kind != HWI_SERIES)
+        /* A series may be new, and is then NaN in the earlier frames. Release 0.1.0 wrote none of the checksums. */
+        const bool old = hwi_item_is_checksum(item) && H5Aexists_by_name(file, "restart", "series", H5P_DEFAULT) == 0;
+        if (store->offsets[which] == 0 && item->kind != HWI_SERIES && !old)
             return hw_error_set(HW_ERR_ARGUMENT,
                                 "cannot resume %s: its /%s is missing, or has another shape or layout.", path,
                                 item->name);
     }
+    if (store->offsets[HWI_FRAME_SUMS] != 0) HW_TRY(sum_series(scope, file, output, store));
     return hwi_earlier_log_survey(scope, file, output, store);
 }
 
@@ -96,20 +114,34 @@ hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint
     return scope.failed ? hw_error_set(HW_ERR_IO, "%s is damaged: %s.", path, scope.reason) : status;
 }
 
-bool hwi_part_has_progress(const hw_output *output)
+static double frame_time(hwi_scope *scope, hid_t file, hsize_t frame)
 {
-    if (!hwi_path_exists(output->paths[HWI_PART_PATH])) return false;
-    if (hwi_path_exists(output->paths[HWI_CHECKPOINT_PATH])) return true;
+    double value = NAN;
+    const hid_t time = hwi_scope_keep(scope, H5Dopen2(file, "time", H5P_DEFAULT));
+    const hid_t space = hwi_scope_keep(scope, H5Dget_space(time));
+    H5Sselect_elements(space, H5S_SELECT_SET, 1, (hsize_t[H5S_MAX_RANK]){frame});
+    H5Dread(time, H5T_NATIVE_DOUBLE, hwi_scope_keep(scope, H5Screate(H5S_SCALAR)), space, H5P_DEFAULT, &value);
+    return value;
+}
+
+/* The datasets of a resumable output without frames may be what a checkpoint in another place counts on. */
+static bool holds_progress(hwi_scope *scope, hid_t file)
+{
+    const hw_index frames = count_frames(scope, file);
+    if (frames > 1 && !isnan(frame_time(scope, file, 1))) return true;
+    if (!hwi_link_exists(file, "restart")) return false;
+    if (frames == 0) return true;
+    const double first = frame_time(scope, file, 0);
+    return !isnan(first) && !hwi_is_starting_state(first, frames);
+}
+
+bool hwi_part_has_progress(const char *path)
+{
+    if (!hwi_path_exists(path)) return false;
     hwi_scope scope;
     hwi_scope_enter(&scope);
-    const hid_t file = hwi_scope_open_file(&scope, output->paths[HWI_PART_PATH]);
-    double second = NAN;
-    if (count_frames(&scope, file) > 1) {
-        const hid_t time = hwi_scope_keep(&scope, H5Dopen2(file, "time", H5P_DEFAULT));
-        const hid_t space = hwi_scope_keep(&scope, H5Dget_space(time));
-        H5Sselect_elements(space, H5S_SELECT_SET, 1, (hsize_t[H5S_MAX_RANK]){1});
-        H5Dread(time, H5T_NATIVE_DOUBLE, hwi_scope_keep(&scope, H5Screate(H5S_SCALAR)), space, H5P_DEFAULT, &second);
-    }
+    const hid_t file = hwi_scope_open_file(&scope, path);
+    const bool progress = read_version(&scope, file) != HWI_FORMAT_VERSION || holds_progress(&scope, file);
     hwi_scope_leave(&scope);
-    return scope.failed || !isnan(second);
+    return scope.failed || progress;
 }

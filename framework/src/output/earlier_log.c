@@ -110,7 +110,7 @@ static hw_status take_record(hwi_earlier_log *log, const hwi_store *store, hw_in
     return HW_OK;
 }
 
-hw_status hwi_earlier_log_adopt(hw_output *output, const hwi_store *store, hw_index frame, bool *intact)
+hw_status hwi_earlier_log_adopt(hw_output *output, const hwi_store *store, hw_index frame)
 {
     hwi_earlier_log *log = &output->earlier_log;
     const hwi_store *earlier = &output->earlier;
@@ -121,8 +121,9 @@ hw_status hwi_earlier_log_adopt(hw_output *output, const hwi_store *store, hw_in
     const hw_index before = hwi_max(output->record->frames - 1, 0);
     if (store->is_checkpoint && finding == RECORD_OF_OTHER_ROWS && before < hwi_max(earlier->frames, 1))
         HW_TRY(take_record(log, earlier, before, &finding));
-    *intact = finding == RECORD_TAKEN;
-    return HW_OK;
+    if (finding == RECORD_TAKEN) return HW_OK;
+    return hw_error_set(HW_ERR_IO, "%s is damaged: the checksum of its history is wrong.",
+                        (finding == RECORD_DAMAGED ? store : earlier)->file.path);
 }
 
 const hw_log *hw_output_restored_log(const hw_output *output)

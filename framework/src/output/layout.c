@@ -2,6 +2,7 @@
 #include "output/layout.h"
 
 #include <hdf5_hl.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const axis_names[] = {"x", "y", "z"};
@@ -20,9 +21,12 @@ hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const h
 {
     switch (item->kind) {
     case HWI_RECORDS:
+    case HWI_FRAME_SUMS:
     case HWI_LOG_RECORDS: return output->desc.identity ? hwi_max(store->frames, 1) : 0;
     case HWI_SERIES: return store->is_checkpoint ? 0 : store->frames;
+    case HWI_METADATA_SUM: return output->desc.identity && !store->is_checkpoint;
     case HWI_DATASET:
+    case HWI_BLOCK_SUMS:
     case HWI_COLUMN: return !store->is_checkpoint;
     default: return store->frames;
     }
@@ -65,12 +69,27 @@ static void write_attributes(hwi_scope *scope, hid_t file, const hw_output *outp
         hwi_attribute_write(scope, file, output->attributes[which].name, text, 0, &output->attributes[which].text);
 }
 
+/* One on each line. A resumed run may leave a series out, and must still read it to verify the rest. */
+static void write_series_names(hwi_scope *scope, hid_t group, const hw_output *output, const hwi_store *store)
+{
+    size_t bytes = 1;
+    for (int which = 0; which < output->item_count; which++) bytes += strlen(output->items[which].name) + 1;
+    char *names = calloc(bytes, 1), *end = names;
+    for (const hwi_item *item = output->items; names && item < output->items + output->item_count; item++)
+        if ((item->kind == HWI_TIME || item->kind == HWI_SERIES) && hwi_store_rows(output, store, item) > 0)
+            end = stpcpy(stpcpy(end, item->name), "\n");
+    if (names) hwi_attribute_write_fixed(scope, group, "series", names);
+    scope->failed |= !names;
+    free(names);
+}
+
 /* The restart group repeats the run file, because text of variable length is not under a checksum. */
-static void write_restart_attributes(hwi_scope *scope, hid_t file, const hw_output *output)
+static void write_restart_attributes(hwi_scope *scope, hid_t file, const hw_output *output, const hwi_store *store)
 {
     const hid_t group = hwi_scope_keep(scope, H5Gopen2(file, "restart", H5P_DEFAULT));
     hwi_attribute_write_fixed(scope, group, "identity", output->desc.identity);
     hwi_attribute_write_fixed(scope, group, "run_file", output->desc.run_file);
+    write_series_names(scope, group, output, store);
     if (output->has_log) hwi_attribute_write_fixed(scope, group, "log_columns", output->log.names);
 }
 
@@ -97,7 +116,7 @@ typedef struct {
 static void attach_scales(hwi_scope *scope, hid_t dataset, const hw_output *output, const hwi_item *item,
                           const scale_set *scales)
 {
-    if (item->kind == HWI_RECORDS || item->kind == HWI_LOG_RECORDS) return;
+    if (item->kind == HWI_RECORDS || item->kind == HWI_LOG_RECORDS || hwi_item_is_checksum(item)) return;
     if (item->kind == HWI_COLUMN) {
         scope->failed |= H5DSattach_scale(dataset, scales->log, 0) < 0;
         return;
@@ -149,7 +168,7 @@ hw_status hwi_layout_write(const hw_output *output, hwi_store *store)
         hwi_scope_keep(&scope, H5Fcreate(output->paths[HWI_DRAFT_PATH], H5F_ACC_TRUNC, H5P_DEFAULT, access));
     write_attributes(&scope, file, output);
     write_datasets(&scope, file, output, store);
-    if (output->desc.identity) write_restart_attributes(&scope, file, output);
+    if (output->desc.identity) write_restart_attributes(&scope, file, output, store);
     if (store->frames > 0) hwi_vtk_write(&scope, file, output, store->frames);
     hwi_scope_leave(&scope);
     return scope.failed ? hw_error_set(HW_ERR_IO, "cannot write %s: %s.", store->file.path, scope.reason) : HW_OK;

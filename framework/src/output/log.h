@@ -60,8 +60,9 @@ void hwi_log_release(hwi_log *log);
 
 /* earlier_log.c */
 
-/* Take the log at a restart point of `store`, whose output->record has been read, if the log is `intact` there. */
-hw_status hwi_earlier_log_adopt(hw_output *output, const struct hwi_store *store, hw_index frame, bool *intact);
+/* Take the log at a restart point of `store`, whose output->record has been read. Fails with HW_ERR_IO, changing
+ * nothing, if the log is damaged up to there. */
+hw_status hwi_earlier_log_adopt(hw_output *output, const struct hwi_store *store, hw_index frame);
 void hwi_earlier_log_release(hwi_earlier_log *log);
 
 #endif

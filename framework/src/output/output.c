@@ -1,11 +1,8 @@
-/* Claiming a path, and collecting what the file will hold. */
+/* Creating an output, and collecting what the file will hold. */
 #include "output/output.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 hw_status hwi_output_require(const hw_output *output, hwi_phase phase, const char *call)
 {
@@ -42,21 +39,15 @@ static hw_status check_shape(const char *what, int64_t dimensions, const hw_inde
     return hw_error_set(HW_ERR_ARGUMENT, "%s needs at least 1 cell along each axis, and at most 2^48 in all.", what);
 }
 
-static hw_status set_paths(hw_output *output, const char *path)
+static hw_status add_first_items(hw_output *output, hw_index record_words)
 {
-    static const char *const endings[HWI_PATHS] = {"", ".part", ".new", ".checkpoint", ".lock"};
-    if (!path || !*path) return hw_error_set(HW_ERR_ARGUMENT, "the output has no name.");
-    /* A link to another disk must stay a link, and the rename must happen on that disk. */
-    struct stat status;
-    char *target = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
-    bool made = true;
-    for (int which = 0; made && which < HWI_PATHS; which++) {
-        char *joined;
-        made = asprintf(&joined, "%s%s", target ? target : path, endings[which]) >= 0;
-        if (made) output->paths[which] = joined;
-    }
-    free(target);
-    return made ? HW_OK : hwi_out_of_memory("an output");
+    const hwi_item records = {.kind = HWI_RECORDS, .type = HW_I64, .dimensions = 1, .cells = {record_words}};
+    const hwi_item sums = {
+        .kind = HWI_FRAME_SUMS, .type = HW_I64, .dimensions = 1, .cells = {sizeof(hwi_frame_sum) / 8}};
+    HW_TRY(hwi_output_append_item(output, "time", (hwi_item){.kind = HWI_TIME, .type = HW_F64}));
+    HW_TRY(hwi_output_append_item(output, "restart/records", records));
+    HW_TRY(hwi_output_append_item(output, "restart/checksums", sums));
+    return hwi_output_append_item(output, "restart/metadata", (hwi_item){.kind = HWI_METADATA_SUM, .type = HW_I64});
 }
 
 static hw_status set_up(hw_output *output, const hw_output_desc *given)
@@ -64,7 +55,7 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     hw_output_desc desc;
     HW_TRY(hwi_read_descriptor("hw_output_desc", given, &desc, sizeof desc));
     HW_TRY(check_shape("the output", desc.dimensions, desc.cells));
-    HW_TRY(set_paths(output, desc.path));
+    HW_TRY(hwi_claim_name(output, desc.path));
     if (desc.state_bytes > (desc.state ? 1U << 30 : 0))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_output_desc.state is NULL or longer than 1 GiB.");
     if ((desc.flags & HW_OUTPUT_RESUME) && !desc.identity)
@@ -81,31 +72,11 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     if (!output->desc.run_file || (desc.identity && !output->desc.identity)) return hwi_out_of_memory("an output");
 
     const hw_index words = hwi_round_up((hw_index)(sizeof(hwi_record) + desc.state_bytes), 8) / 8;
-    HW_TRY(hwi_output_append_item(output, "time", (hwi_item){.kind = HWI_TIME, .type = HW_F64}));
-    HW_TRY(hwi_output_append_item(output, "restart/records",
-                                  (hwi_item){.kind = HWI_RECORDS, .type = HW_I64, .dimensions = 1, .cells = {words}}));
+    HW_TRY(add_first_items(output, words));
     if (output->rank != 0) return HW_OK;
     output->slab = aligned_alloc(4096, HWI_SLAB_BYTES);
     output->record = calloc(words, 8);
     return output->slab && output->record ? HW_OK : hwi_out_of_memory("an output");
-}
-
-static hw_status claim(hw_output *output)
-{
-    const char *path = output->desc.path, *part = output->paths[HWI_PART_PATH];
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return hw_error_set(HW_ERR_ARGUMENT, "cannot write %s: it is %s. Name a file.", path,
-                            S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
-    HW_TRY(hwi_lock_take(output->paths[HWI_LOCK_PATH], path, &output->lock));
-    if (output->desc.flags & (HW_OUTPUT_REPLACE | HW_OUTPUT_RESUME)) return HW_OK;
-    if (hwi_path_exists(path))
-        return hw_error_set(HW_ERR_ARGUMENT, "%s exists. Replace it with --force, or choose another name.", path);
-    if (hwi_part_has_progress(output))
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "%s holds an unfinished run. Continue it with --resume, or start again with --force.",
-                            part);
-    return HW_OK;
 }
 
 static bool is_on_one_node(MPI_Comm comm, int ranks)
@@ -135,7 +106,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
     MPI_Comm_size(comm, &made->ranks);
     made->on_one_node = is_on_one_node(comm, made->ranks);
     status = hw_error_agree(comm, set_up(made, desc));
-    if (status == HW_OK) status = hw_error_agree(comm, made->rank == 0 ? claim(made) : HW_OK);
+    if (status == HW_OK) status = hw_error_agree(comm, made->rank == 0 ? hwi_claim_take(made) : HW_OK);
     if (status == HW_OK)
         *output = made;
     else
@@ -148,13 +119,11 @@ void hw_output_destroy(hw_output *output)
     if (!output) return;
     hwi_store_close(&output->store);
     hwi_store_close(&output->earlier);
-    if (output->lock.descriptor >= 0) {
-        const bool progress = output->written > 1 || output->checkpointed || output->restored >= 0;
-        if (output->phase == HWI_WRITING && !progress) unlink(output->paths[HWI_PART_PATH]);
-        unlink(output->paths[HWI_DRAFT_PATH]);
+    hwi_claim_release(output);
+    for (int item = 0; item < output->item_count; item++) {
+        free(output->items[item].name);
+        free(output->items[item].blocks.sums);
     }
-    hwi_lock_release(&output->lock);
-    for (int item = 0; item < output->item_count; item++) free(output->items[item].name);
     for (int attribute = 0; attribute < output->attribute_count; attribute++) {
         free(output->attributes[attribute].name);
         free(output->attributes[attribute].text);
@@ -248,7 +217,8 @@ static hw_status add_dataset(hw_output *output, const hw_dataset *given)
                      .is_unsigned = dataset.is_unsigned,
                      .dimensions = dataset.dimensions};
     memcpy(item.cells, dataset.cells, sizeof item.cells);
-    return add_item(output, dataset.name, item);
+    HW_TRY(add_item(output, dataset.name, item));
+    return output->desc.identity ? hwi_blocks_add(output) : HW_OK;
 }
 
 hw_status hw_output_add_dataset(hw_output *output, const hw_dataset *dataset)

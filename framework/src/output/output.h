@@ -6,6 +6,7 @@
 #ifndef HWI_OUTPUT_H
 #define HWI_OUTPUT_H
 
+#include "output/blocks.h"
 #include "output/disk.h"
 #include "output/log.h"
 
@@ -14,9 +15,21 @@
 /* Small enough to stay in a level 2 cache between being checksummed and being written. */
 enum { HWI_SLAB_BYTES = 1 << 18, HWI_FORMAT_VERSION = 1 };
 
-typedef enum { HWI_TIME, HWI_RECORDS, HWI_FIELD, HWI_SERIES, HWI_DATASET, HWI_LOG_RECORDS, HWI_COLUMN } hwi_item_kind;
+/* An output without an identity has no records or checksums. One of release 0.1.0 has records alone. */
+typedef enum {
+    HWI_TIME,
+    HWI_RECORDS,
+    HWI_FRAME_SUMS,
+    HWI_METADATA_SUM,
+    HWI_FIELD,
+    HWI_SERIES,
+    HWI_DATASET,
+    HWI_BLOCK_SUMS, /* Of the dataset that is the item before. */
+    HWI_LOG_RECORDS,
+    HWI_COLUMN
+} hwi_item_kind;
 
-/* A dataset of the file. Items HWI_TIME and HWI_RECORDS come first, at those positions. */
+/* A dataset of the file. The first four kinds come first, at those positions. */
 typedef struct {
     char *name;
     hwi_item_kind kind;
@@ -25,6 +38,7 @@ typedef struct {
     int dimensions; /* Not counting time. */
     hw_index cells[3];
     hw_field *field;
+    hwi_block_sums blocks; /* Rank 0's, in an item of that kind. */
 } hwi_item;
 
 /* A row of /restart/records, which makes its frame a restart point. */
@@ -34,6 +48,12 @@ typedef struct {
     unsigned char state[];
 } hwi_record;
 
+/* A row of /restart/checksums, which covers what a record does not. */
+typedef struct {
+    uint64_t checksum; /* Of the frame's time, its series and the rest of the row. */
+    hwi_block_count written;
+} hwi_frame_sum;
+
 /* One file on disk: the output, an earlier one or a checkpoint. Other ranks than 0 know only is_checkpoint. */
 typedef struct hwi_store {
     hwi_file file;
@@ -42,6 +62,7 @@ typedef struct hwi_store {
     hw_index *offsets;              /* Of each item; 0 where the file lacks it. */
     bool same_run_file;             /* Of a file that was found, not made. */
     hw_index log_offset, log_words; /* Likewise: where its log's records are, or 0, and the length of each. */
+    uint64_t *series_sums;          /* Likewise: of each frame's time and series, as they were read. */
     hw_index axis_offsets[3];
 } hwi_store;
 
@@ -70,14 +91,16 @@ struct hw_output {
     int item_count, attribute_count;
 
     hwi_phase phase;
-    hw_index frames, written;
+    hw_index frames, written, unflushed_bytes;
     hw_index restored;      /* What hw_output_restore gave, or -1. */
     bool restored_finished; /* From PATH rather than PATH.part. */
     bool unchanged;         /* PATH is already what this run would write. */
-    bool asked_to_restore, checkpointed, has_log;
+    bool has_progress;      /* PATH.part holds more than a starting state. */
+    bool asked_to_restore, has_log;
 
     /* Rank 0's. */
     hwi_file lock;
+    bool owns_draft;
     hwi_store store, earlier;
     void *slab;
     hwi_record *record;
@@ -99,12 +122,24 @@ static inline hw_index hwi_item_bytes(const hwi_item *item)
 
 static inline bool hwi_item_has_frames(const hwi_item *item)
 {
-    return item->kind != HWI_DATASET && item->kind != HWI_COLUMN;
+    return item->kind != HWI_DATASET && item->kind != HWI_COLUMN && item->kind != HWI_METADATA_SUM &&
+           item->kind != HWI_BLOCK_SUMS;
+}
+
+static inline bool hwi_item_is_checksum(const hwi_item *item)
+{
+    return item->kind == HWI_FRAME_SUMS || item->kind == HWI_METADATA_SUM || item->kind == HWI_BLOCK_SUMS;
 }
 
 static inline hw_index hwi_store_offset(const hw_output *output, const hwi_store *store, int item, hw_index frame)
 {
     return store->offsets[item] + frame * hwi_item_bytes(&output->items[item]);
+}
+
+/* Whether the first of `frames` frames took no work. A steady state is a lone frame, and a first estimate is later. */
+static inline bool hwi_is_starting_state(double time, hw_index frames)
+{
+    return time == 0 && frames > 1;
 }
 
 /* output.c */
@@ -119,6 +154,28 @@ int hwi_output_find(const hw_output *output, const char *name);
 hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item);
 hw_status hwi_output_append_item(hw_output *output, const char *name, hwi_item item);
 
+/* claim.c; rank 0 */
+
+/* Name the output's files. All ranks do this. */
+hw_status hwi_claim_name(hw_output *output, const char *path);
+
+/* Take the lock, and refuse to write where that would lose a file which the flags do not give up. */
+hw_status hwi_claim_take(hw_output *output);
+
+/* Remove what is not worth keeping, and the lock. */
+void hwi_claim_release(hw_output *output);
+
+/* space.c; rank 0 */
+
+/* An upper bound. */
+hw_index hwi_space_for_metadata(const hw_output *output);
+
+/* Fail unless there is room for `store`, which is open and empty, and if `resumable` for its checkpoints too. */
+hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, bool resumable);
+
+/* Fail unless there is room for the checkpoints of output->store, which has its own space. */
+hw_status hwi_space_check_checkpoints(const hw_output *output);
+
 /* layout.c; rank 0 */
 
 /* How many times a store holds an item: its frames, 1 or 0. */
@@ -129,8 +186,10 @@ hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 
 /* store.c; rank 0 */
 
-/* Make an open file without frames at the draft path. Messages call it `name`. */
-hw_status hwi_store_create(hw_output *output, const char *name, hw_index frames, bool is_checkpoint, hwi_store *store);
+typedef enum { HWI_FOR_CHECKPOINT, HWI_FOR_WORK, HWI_FOR_RESULT /* No checkpoint will follow. */ } hwi_store_use;
+
+/* Make an open file without frames at the draft path. */
+hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store);
 
 /* Copy the datasets, the columns and the first `frames` frames, as far as `from` has them. */
 hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames);
@@ -149,7 +208,34 @@ hw_status hwi_store_close(hwi_store *store);
 hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
 
 /* Whether replacing an unfinished file would lose work, or something that is not an output at all. */
-bool hwi_part_has_progress(const hw_output *output);
+bool hwi_part_has_progress(const char *path);
+
+/* verify.c; rank 0 */
+
+/* Read a frame's record into output->record. Fails with HW_ERR_IO unless all of the frame is what was written. */
+hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame);
+
+/* frame_sums.c; rank 0 */
+
+/* Add the checksums of a series, or of the time, in the first `frames` frames to `sums`. It starts at `offset`. */
+hw_status hwi_series_sum(hw_output *output, hwi_file file, const char *name, hw_index offset, hw_index frames,
+                         uint64_t *sums);
+
+/* Write the row of /restart/checksums for a frame with these values; `series` may be NULL. */
+hw_status hwi_frame_sum_write(const hw_output *output, const hwi_store *store, hw_index frame, double time,
+                              const double *series);
+
+/* Write the rows for the first `frames` frames of a copy, whose series may differ from the original's. */
+hw_status hwi_frame_sums_renew(hw_output *output, const hwi_store *store, hw_index frames);
+
+/* Of a file that was found: whether a frame's time and series are intact, and what was `written` by then. */
+hw_status hwi_frame_sum_check(const hw_output *output, const hwi_store *store, hw_index frame, bool *intact,
+                              hwi_block_count *written);
+
+/* metadata_sum.c; rank 0. The metadata is all that lies outside the items: it includes the attributes and the axes. */
+
+hw_status hwi_metadata_sum_write(hw_output *output, const hwi_store *store);
+hw_status hwi_metadata_sum_check(hw_output *output, const hwi_store *store, bool *intact);
 
 /* identity.c */
 
@@ -172,6 +258,9 @@ hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index fr
 
 /* The checksum of `count` cells numbered from `first`. Those of disjoint runs add up, in any order. */
 uint64_t hwi_checksum(const void *cells, hw_type type, hw_index first, hw_index count);
+
+/* The checksum of bytes that are always taken together, and that `place` tells from others. */
+uint64_t hwi_checksum_bytes(const void *data, hw_index bytes, uint64_t place);
 
 /* A record's checksum, given the sum of its fields' checksums. */
 uint64_t hwi_record_checksum(const hw_output *output, uint64_t fields);

@@ -2,6 +2,7 @@
 #include "output/output.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,7 +11,8 @@ static hw_status commit_checkpoint(hw_output *output, hwi_store *checkpoint)
     HW_TRY(hwi_file_flush(output->store.file));
     HW_TRY(hwi_file_flush(checkpoint->file));
     HW_TRY(hwi_file_close(&checkpoint->file));
-    return hwi_path_rename(output->paths[HWI_DRAFT_PATH], output->paths[HWI_CHECKPOINT_PATH]);
+    HW_TRY(hwi_path_rename(output->paths[HWI_DRAFT_PATH], output->paths[HWI_CHECKPOINT_PATH]));
+    return hwi_path_flush_directory(output->paths[HWI_CHECKPOINT_PATH]);
 }
 
 hw_status hw_output_checkpoint(hw_output *output)
@@ -19,36 +21,14 @@ hw_status hw_output_checkpoint(hw_output *output)
     if (!output->desc.identity) return hw_error_set(HW_ERR_STATE, "a checkpoint needs hw_output_desc.identity.");
     if (output->unchanged) return HW_OK;
     const bool writes = output->rank == 0;
-    const char *path = output->paths[HWI_CHECKPOINT_PATH];
     hwi_store checkpoint = {.file.descriptor = -1, .is_checkpoint = true};
     hw_status status =
-        hw_error_agree(output->comm, writes ? hwi_store_create(output, path, 1, true, &checkpoint) : HW_OK);
+        hw_error_agree(output->comm, writes ? hwi_store_create(output, HWI_FOR_CHECKPOINT, 1, &checkpoint) : HW_OK);
     if (status == HW_OK) status = hwi_frame_write(output, &checkpoint, 0, 0, NULL);
     if (status == HW_OK) status = hw_error_agree(output->comm, writes ? commit_checkpoint(output, &checkpoint) : HW_OK);
     hwi_store_close(&checkpoint);
     if (status != HW_OK && writes) unlink(output->paths[HWI_DRAFT_PATH]);
-    output->checkpointed |= status == HW_OK;
     return status;
-}
-
-/* Read a frame's record into output->record, and see whether it and the frame's fields are what was written. */
-static hw_status verify(hw_output *output, const hwi_store *store, hw_index frame, bool *intact)
-{
-    uint64_t fields = 0;
-    for (int which = 0; which < output->item_count && store->frames > 0; which++) {
-        const hwi_item *item = &output->items[which];
-        if (item->kind != HWI_FIELD) continue;
-        const hw_index size = hwi_type_size(item->type), offset = hwi_store_offset(output, store, which, frame);
-        for (hw_index first = 0, count; first < hwi_item_cells(item); first += count) {
-            count = hwi_min(HWI_SLAB_BYTES / size, hwi_item_cells(item) - first);
-            HW_TRY(hwi_file_read(store->file, offset + first * size, output->slab, count * size));
-            fields += hwi_checksum(output->slab, item->type, first, count);
-        }
-    }
-    HW_TRY(hwi_file_read(store->file, hwi_store_offset(output, store, HWI_RECORDS, frame), output->record,
-                         hwi_item_bytes(&output->items[HWI_RECORDS])));
-    *intact = output->record->checksum == hwi_record_checksum(output, fields);
-    return HW_OK;
 }
 
 /* What rank 0 decides and tells the others. */
@@ -60,64 +40,110 @@ typedef struct {
 /* Make a frame the restart point and load its state, if it is intact. */
 static hw_status adopt(hw_output *output, const hwi_store *store, hwi_path path, hw_index frame, restart_point *point)
 {
-    bool intact;
-    HW_TRY(verify(output, store, frame, &intact));
-    if (intact) HW_TRY(hwi_earlier_log_adopt(output, store, frame, &intact));
-    if (!intact) return hw_error_set(HW_ERR_IO, "%s is damaged: its checksum is wrong.", store->file.path);
+    HW_TRY(hwi_frame_verify(output, store, frame));
+    HW_TRY(hwi_earlier_log_adopt(output, store, frame));
     *point = (restart_point){output->record->frames, path, store->frames > 0 ? frame : -1};
     if (output->desc.state) memcpy(output->desc.state, output->record->state, output->desc.state_bytes);
     return HW_OK;
 }
 
-static hw_status adopt_checkpoint(hw_output *output, restart_point *point)
+static hw_status verify_frames(hw_output *output, hw_index count)
 {
-    hwi_store checkpoint;
-    hw_status status = hwi_store_open(output, output->paths[HWI_CHECKPOINT_PATH], true, &checkpoint);
-    if (status == HW_OK) status = adopt(output, &checkpoint, HWI_CHECKPOINT_PATH, 0, point);
-    hwi_store_close(&checkpoint);
-    if (status != HW_ERR_IO) return status;
-    return hw_error_set(status, "%s Remove it to resume from the last frame.", hw_error_message());
-}
-
-static hw_status choose_unfinished(hw_output *output, restart_point *point)
-{
-    const hwi_store *part = &output->earlier;
-    hw_index marked;
-    HW_TRY(hwi_store_count(output, part, &marked));
-    if (hwi_path_exists(output->paths[HWI_CHECKPOINT_PATH])) HW_TRY(adopt_checkpoint(output, point));
-    if (marked < point->frames)
-        return hw_error_set(HW_ERR_IO, "%s lacks frames that were there when %s was taken. Remove the checkpoint.",
-                            part->file.path, output->paths[HWI_CHECKPOINT_PATH]);
-    /* Frames since the checkpoint may not have reached the disk before a node failed, whatever their marks say.
-     * From the first that is not intact, they are computed again. */
-    for (hw_index frame = hwi_max(point->frames, 0); frame < marked; frame++)
-        if (adopt(output, part, HWI_PART_PATH, frame, point) != HW_OK) break;
+    for (hw_index frame = 0; frame < count; frame++) HW_TRY(hwi_frame_verify(output, &output->earlier, frame));
     return HW_OK;
 }
 
-/* Starting from the beginning would remove a checkpoint that was copied here without its frames. */
-static hw_status check_nothing_saved(const hw_output *output)
+/* A checkpoint may be days ahead of a damaged frame, so it is for the user to give it up or to fetch a good copy. */
+static hw_status adopt_checkpoint(hw_output *output, hw_index marked, restart_point *point)
+{
+    const char *path = output->paths[HWI_CHECKPOINT_PATH];
+    hwi_store checkpoint;
+    hw_status status = hwi_store_open(output, path, true, &checkpoint);
+    if (status == HW_OK) status = adopt(output, &checkpoint, HWI_CHECKPOINT_PATH, 0, point);
+    hwi_store_close(&checkpoint);
+    if (status == HW_OK && marked < point->frames)
+        status = hw_error_set(HW_ERR_IO, "%s lacks frames that were there when the checkpoint was taken.",
+                              output->earlier.file.path);
+    if (status == HW_OK) status = verify_frames(output, point->frames);
+    if (status != HW_ERR_IO) return status;
+    return hw_error_set(status, "%s Remove %s to resume from the last intact frame, or from the start.",
+                        hw_error_message(), path);
+}
+
+static hw_status choose_unfinished(hw_output *output, hw_index marked, restart_point *point)
+{
+    if (hwi_path_exists(output->paths[HWI_CHECKPOINT_PATH])) HW_TRY(adopt_checkpoint(output, marked, point));
+    /* Frames since the checkpoint may not have reached the disk before a node failed, whatever their marks say.
+     * From the first that is not intact, they are computed again. */
+    hw_status status = HW_OK;
+    for (hw_index frame = hwi_max(point->frames, 0); frame < marked && status == HW_OK; frame++)
+        status = adopt(output, &output->earlier, HWI_PART_PATH, frame, point);
+    return status == HW_ERR_IO ? HW_OK : status;
+}
+
+static hw_status choose_finished(hw_output *output, hw_index marked, restart_point *point)
+{
+    const hwi_store *earlier = &output->earlier;
+    const char *part = output->paths[HWI_PART_PATH];
+    if (marked < earlier->frames)
+        return hw_error_set(HW_ERR_ARGUMENT, "%s is unfinished. Rename it to %s to resume it.", earlier->file.path,
+                            part);
+    const hw_index last = hwi_max(earlier->frames - 1, 0);
+    hw_status status = verify_frames(output, last);
+    if (status == HW_OK) status = adopt(output, earlier, HWI_FINISHED_PATH, last, point);
+    if (status != HW_ERR_IO) return status;
+    return hw_error_set(status, "%s Rename it to %s to resume from the last intact frame, or from the start.",
+                        hw_error_message(), part);
+}
+
+/* A run that is killed just as it finishes leaves its checkpoint beside the output. That is behind the output, and
+ * older unless they were copied. The checkpoint of an extension is neither. */
+static bool checkpoint_is_spent(hw_output *output)
+{
+    const hwi_store *finished = &output->earlier;
+    char *finished_run_file = output->earlier_run_file;
+    output->earlier_run_file = NULL;
+    hwi_store checkpoint;
+    bool spent = hwi_store_open(output, output->paths[HWI_CHECKPOINT_PATH], true, &checkpoint) == HW_OK &&
+                 hwi_frame_verify(output, &checkpoint, 0) == HW_OK && output->record->frames <= finished->frames;
+    if (spent && strcmp(output->earlier_run_file, finished_run_file) != 0)
+        spent =
+            output->record->frames < hwi_max(finished->frames, 1) && hwi_file_is_older(checkpoint.file, finished->file);
+    hwi_store_close(&checkpoint);
+    free(output->earlier_run_file);
+    output->earlier_run_file = finished_run_file;
+    return spent;
+}
+
+/* Going on without PATH.part would remove a checkpoint that was copied here without its frames. */
+static hw_status check_lone_checkpoint(hw_output *output)
 {
     if (!hwi_path_exists(output->paths[HWI_CHECKPOINT_PATH])) return HW_OK;
-    return hw_error_set(
-        HW_ERR_ARGUMENT,
-        "cannot resume from %s without %s. Put that beside it, or remove the checkpoint to start again.",
-        output->paths[HWI_CHECKPOINT_PATH], output->paths[HWI_PART_PATH]);
+    if (output->earlier.offsets && checkpoint_is_spent(output)) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT,
+                        "cannot resume from %s without %s. Put that beside it, or remove the checkpoint to do without.",
+                        output->paths[HWI_CHECKPOINT_PATH], output->paths[HWI_PART_PATH]);
+}
+
+static hw_status open_earlier(hw_output *output, const char *path, hw_index *marked)
+{
+    hw_status status = hwi_store_open(output, path, false, &output->earlier);
+    if (status == HW_OK) status = hwi_store_count(output, &output->earlier, marked);
+    if (status == HW_OK) status = hwi_blocks_restore(output);
+    if (status != HW_ERR_IO) return status;
+    return hw_error_set(status, "%s Put a good copy in its place, or start again with --force instead of --resume.",
+                        hw_error_message());
 }
 
 static hw_status choose(hw_output *output, restart_point *point)
 {
     const hwi_path path = hwi_path_exists(output->paths[HWI_PART_PATH]) ? HWI_PART_PATH : HWI_FINISHED_PATH;
-    if (!hwi_path_exists(output->paths[path])) return check_nothing_saved(output);
-    hwi_store *earlier = &output->earlier;
-    HW_TRY(hwi_store_open(output, output->paths[path], false, earlier));
-    if (path == HWI_PART_PATH) return choose_unfinished(output, point);
-    hw_index marked;
-    HW_TRY(hwi_store_count(output, earlier, &marked));
-    if (marked < earlier->frames)
-        return hw_error_set(HW_ERR_ARGUMENT, "%s is unfinished. Rename it to %s to resume it.", output->paths[path],
-                            output->paths[HWI_PART_PATH]);
-    return adopt(output, earlier, path, hwi_max(earlier->frames - 1, 0), point);
+    if (!hwi_path_exists(output->paths[path])) return check_lone_checkpoint(output);
+    hw_index marked = 0;
+    HW_TRY(open_earlier(output, output->paths[path], &marked));
+    if (path == HWI_PART_PATH) return choose_unfinished(output, marked, point);
+    HW_TRY(check_lone_checkpoint(output));
+    return choose_finished(output, marked, point);
 }
 
 hw_status hw_output_restore(hw_output *output, hw_index *frames)
@@ -129,7 +155,10 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     restart_point point = {.frames = -1};
     hwi_store_close(&output->earlier);
     const hw_status status = output->rank == 0 ? choose(output, &point) : HW_OK;
-    if (status != HW_OK || point.frames < 0) hwi_store_close(&output->earlier);
+    if (status != HW_OK || point.frames < 0) {
+        hwi_store_close(&output->earlier);
+        hwi_blocks_forget(output);
+    }
     HW_TRY(hw_error_agree(output->comm, status));
     MPI_Bcast(&point, sizeof point, MPI_BYTE, 0, output->comm);
     output->asked_to_restore = true;
@@ -164,4 +193,19 @@ hw_status hw_output_restored_series(hw_output *output, const char *name, hw_inde
         return hwi_file_read(earlier->file, hwi_store_offset(output, earlier, which, first), values, 8 * count);
     for (hw_index frame = 0; frame < count; frame++) values[frame] = NAN;
     return HW_OK;
+}
+
+hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_index first, hw_index count, void *cells)
+{
+    const hwi_store *earlier = &output->earlier;
+    if (output->restored < 0 || !earlier->offsets)
+        return hw_error_set(HW_ERR_STATE, "only rank 0 reads restored datasets, and only before hw_output_begin.");
+    const int which = hwi_output_find(output, name);
+    if (which < 0 || output->items[which].kind != HWI_DATASET)
+        return hw_error_set(HW_ERR_ARGUMENT, "no dataset %s was added to the output.", name ? name : "(null)");
+    const hw_index size = hwi_type_size(output->items[which].type), all = hwi_item_cells(&output->items[which]);
+    if (first < 0 || count < 0 || count > all - first)
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld cells from number %lld on: /%s has %lld.",
+                            (long long)count, (long long)first, output->items[which].name, (long long)all);
+    return hwi_file_read(earlier->file, earlier->offsets[which] + first * size, cells, count * size);
 }

@@ -4,29 +4,9 @@
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { SLAB_DOUBLES = HWI_SLAB_BYTES / sizeof(double) };
-
-/* An upper bound. */
-static hw_index metadata_bytes(const hw_output *output)
-{
-    hw_index bytes = 16384 + 3 * strlen(output->desc.run_file);
-    if (output->desc.identity) bytes += 2 * strlen(output->desc.identity);
-    for (int item = 0; item < output->item_count; item++) bytes += 2048 + 4 * strlen(output->items[item].name);
-    for (int which = 0; which < output->attribute_count; which++) bytes += 512 + strlen(output->attributes[which].text);
-    return bytes;
-}
-
-static double data_bytes(const hw_output *output, const hwi_store *store)
-{
-    double bytes = 0;
-    for (int axis = 0; axis < output->desc.dimensions; axis++) bytes += 8.0 * (double)output->desc.cells[axis];
-    for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
-        bytes += (double)hwi_store_rows(output, store, item) * (double)hwi_item_bytes(item);
-    return bytes;
-}
 
 static hw_status write_axis(hw_output *output, const hwi_store *store, int axis)
 {
@@ -49,8 +29,10 @@ static hw_status open_draft(const hw_output *output, int flags, hwi_file *file)
     return status;
 }
 
-hw_status hwi_store_create(hw_output *output, const char *name, hw_index frames, bool is_checkpoint, hwi_store *store)
+hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store)
 {
+    const bool is_checkpoint = use == HWI_FOR_CHECKPOINT;
+    const char *name = output->paths[is_checkpoint ? HWI_CHECKPOINT_PATH : HWI_FINISHED_PATH];
     *store = (hwi_store){.file = {name, -1}, .frames = frames, .is_checkpoint = is_checkpoint};
     store->offsets = calloc(output->item_count, sizeof *store->offsets);
     if (!store->offsets) return hwi_out_of_memory("an output");
@@ -58,14 +40,15 @@ hw_status hwi_store_create(hw_output *output, const char *name, hw_index frames,
     /* HDF5 cannot close a file that it has failed to write, so find a full disk or quota before it does. */
     unlink(output->paths[HWI_DRAFT_PATH]);
     HW_TRY(open_draft(output, O_RDWR | O_CREAT | O_EXCL, &store->file));
-    HW_TRY(hwi_file_check_room(store->file, (double)metadata_bytes(output) + data_bytes(output, store)));
-    HW_TRY(hwi_file_reserve(store->file, metadata_bytes(output)));
+    HW_TRY(hwi_space_check_new(output, store, use == HWI_FOR_WORK && output->desc.identity));
+    HW_TRY(hwi_file_reserve(store->file, hwi_space_for_metadata(output)));
     HW_TRY(hwi_file_close(&store->file));
 
     HW_TRY(hwi_layout_write(output, store));
     HW_TRY(open_draft(output, O_RDWR, &store->file));
     HW_TRY(hwi_file_reserve(store->file, lseek(store->file.descriptor, 0, SEEK_END)));
     for (int axis = 0; axis < output->desc.dimensions; axis++) HW_TRY(write_axis(output, store, axis));
+    HW_TRY(hwi_metadata_sum_write(output, store));
     return hwi_store_clear(output, store, 0);
 }
 
@@ -99,7 +82,7 @@ hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_sto
 {
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
-        if (from->offsets[which] == 0 || to->offsets[which] == 0) continue;
+        if (from->offsets[which] == 0 || to->offsets[which] == 0 || hwi_item_is_checksum(item)) continue;
         const hw_index bytes = hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
         for (hw_index done = 0; done < bytes; done += HWI_SLAB_BYTES) {
             const hw_index more = hwi_min(HWI_SLAB_BYTES, bytes - done);
@@ -107,12 +90,14 @@ hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_sto
             HW_TRY(hwi_file_write(to->file, to->offsets[which] + done, output->slab, more));
         }
     }
-    return HW_OK;
+    return hwi_frame_sums_renew(output, to, frames);
 }
 
 hw_status hwi_store_close(hwi_store *store)
 {
     free(store->offsets);
+    free(store->series_sums);
     store->offsets = NULL;
+    store->series_sums = NULL;
     return hwi_file_close(&store->file);
 }

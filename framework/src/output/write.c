@@ -4,18 +4,28 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
-/* Make a new PATH.part from the first `kept` frames of `from`, which may be closed. Until the rename, whatever is on
- * disk stays as it was. */
-static hw_status replace_part(hw_output *output, const hwi_store *from, hw_index frames, hw_index kept)
+/* A checkpoint counts on the frames and datasets that were there when it was taken, so it goes before they do. */
+static hw_status drop_checkpoint(const hw_output *output)
 {
-    HW_TRY(hwi_store_create(output, output->desc.path, frames, false, &output->store));
+    const char *path = output->paths[HWI_CHECKPOINT_PATH];
+    if (!hwi_path_exists(path)) return HW_OK;
+    HW_TRY(hwi_path_remove(path));
+    return hwi_path_flush_directory(path);
+}
+
+/* Make a new PATH.part from the first `kept` frames of output->earlier, which may be closed. Until the rename,
+ * whatever is on disk stays as it was. */
+static hw_status replace_part(hw_output *output, hwi_store_use use, hw_index frames, hw_index kept)
+{
+    const hwi_store *from = &output->earlier;
+    const bool beginning = output->phase == HWI_ADDING;
+    HW_TRY(hwi_store_create(output, use, frames, &output->store));
     if (from->offsets) HW_TRY(hwi_store_copy(output, from, &output->store, kept));
-    if (output->phase == HWI_ADDING) HW_TRY(hwi_log_begin(output, kept));
+    if (from->offsets) HW_TRY(hwi_blocks_take_over(output));
+    if (beginning) HW_TRY(hwi_log_begin(output, kept));
     if (from->offsets) HW_TRY(hwi_file_flush(output->store.file));
-    /* A checkpoint counts on the frames and datasets that were there when it was taken. */
-    if (!from->offsets || output->restored_finished) unlink(output->paths[HWI_CHECKPOINT_PATH]);
+    if (beginning && (!from->offsets || output->restored_finished)) HW_TRY(drop_checkpoint(output));
     return hwi_path_rename(output->paths[HWI_DRAFT_PATH], output->paths[HWI_PART_PATH]);
 }
 
@@ -25,23 +35,35 @@ static bool earlier_fits(const hw_output *output, hw_index frames)
     if (!earlier->offsets || !earlier->same_run_file || earlier->frames != frames) return false;
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
+        if (output->restored_finished && hwi_item_is_checksum(item)) continue;
         if (earlier->offsets[which] == 0 && hwi_store_rows(output, earlier, item) > 0) return false;
         if (output->restored_finished && (item->kind == HWI_DATASET || frames == 0)) return false; /* may be written */
     }
     return true;
 }
 
+static hw_status reopen_part(hw_output *output, hwi_store_use use, hw_index kept)
+{
+    output->store = output->earlier;
+    output->earlier = (hwi_store){.file = output->earlier.file};
+    HW_TRY(hwi_file_open(output->paths[HWI_PART_PATH], O_RDWR, &output->store.file));
+    if (use == HWI_FOR_WORK) HW_TRY(hwi_space_check_checkpoints(output));
+    HW_TRY(hwi_store_clear(output, &output->store, kept));
+    HW_TRY(hwi_blocks_clear_unwritten(output));
+    return hwi_log_begin(output, kept);
+}
+
 static hw_status begin_file(hw_output *output, hw_index frames, hw_index kept)
 {
+    const hwi_store_use use = kept == frames && frames > 0 ? HWI_FOR_RESULT : HWI_FOR_WORK;
     HW_TRY(hwi_log_match_earlier(output));
-    if (!earlier_fits(output, frames)) return replace_part(output, &output->earlier, frames, kept);
-    output->unchanged = output->restored_finished;
-    if (output->unchanged) return HW_OK;
-    output->store = output->earlier;
-    output->earlier.offsets = NULL;
-    HW_TRY(hwi_file_open(output->paths[HWI_PART_PATH], O_RDWR, &output->store.file));
-    HW_TRY(hwi_store_clear(output, &output->store, kept));
-    return hwi_log_begin(output, kept);
+    bool in_place = earlier_fits(output, frames);
+    output->unchanged = in_place && output->restored_finished;
+    if (output->unchanged) return drop_checkpoint(output);
+    /* A file with another name may be another run's. A copy also gets new metadata in place of damaged. */
+    in_place = in_place && hwi_file_has_one_name(output->earlier.file);
+    if (in_place) HW_TRY(hwi_metadata_sum_check(output, &output->earlier, &in_place));
+    return in_place ? reopen_part(output, use, kept) : replace_part(output, use, frames, kept);
 }
 
 hw_status hw_output_begin(hw_output *output, hw_index frames)
@@ -61,6 +83,7 @@ hw_status hw_output_begin(hw_output *output, hw_index frames)
     MPI_Bcast(&output->unchanged, sizeof output->unchanged, MPI_BYTE, 0, output->comm);
     output->frames = frames;
     output->written = kept;
+    output->has_progress = output->restored >= 0;
     output->phase = HWI_WRITING;
     return HW_OK;
 }
@@ -91,10 +114,13 @@ static hw_status write_record(hw_output *output, const hwi_store *store, hw_inde
 static hw_status close_frame(hw_output *output, const hwi_store *store, hw_index frame, double time,
                              const double *series, uint64_t fields)
 {
+    const double *value = series;
     for (int item = 0; series && item < output->item_count; item++)
         if (output->items[item].kind == HWI_SERIES)
-            HW_TRY(hwi_file_write(store->file, hwi_store_offset(output, store, item, frame), series++, sizeof *series));
+            HW_TRY(hwi_file_write(store->file, hwi_store_offset(output, store, item, frame), value++, sizeof *value));
+    HW_TRY(hwi_blocks_save(output, store->is_checkpoint));
     HW_TRY(write_record(output, store, frame, store->is_checkpoint ? output->written : frame + 1, fields));
+    HW_TRY(hwi_frame_sum_write(output, store, frame, time, series));
     return hwi_file_write(store->file, hwi_store_offset(output, store, HWI_TIME, frame), &time, sizeof time);
 }
 
@@ -108,6 +134,16 @@ hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index fr
                           output->rank == 0 ? close_frame(output, store, frame, time, series, fields) : HW_OK);
 }
 
+/* The disk works while the run computes, rather than all at the end. Small frames wait for one another. */
+static void note_written(hw_output *output, hw_index bytes)
+{
+    enum { WRITE_BEHIND_BYTES = 8 << 20 };
+    output->unflushed_bytes += bytes;
+    if (output->rank != 0 || output->unflushed_bytes < WRITE_BEHIND_BYTES) return;
+    hwi_file_start_flush(output->store.file);
+    output->unflushed_bytes = 0;
+}
+
 hw_status hw_output_write_frame(hw_output *output, double time, const double *series)
 {
     HW_TRY(hwi_output_require(output, HWI_WRITING, "hw_output_write_frame"));
@@ -117,6 +153,10 @@ hw_status hw_output_write_frame(hw_output *output, double time, const double *se
     if (!isfinite(time)) return hw_error_set(HW_ERR_ARGUMENT, "a frame's time is %g; it must be finite.", time);
     HW_TRY(hwi_frame_write(output, &output->store, output->written, time, series));
     output->written++;
+    output->has_progress |=
+        output->written > 1 || (output->desc.identity && !hwi_is_starting_state(time, output->frames));
+    for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
+        if (item->kind == HWI_FIELD) note_written(output, hwi_item_bytes(item));
     return HW_OK;
 }
 
@@ -143,23 +183,32 @@ hw_status hw_output_write(hw_output *output, const char *name, const hw_piece *p
     if (which < 0 || output->items[which].kind != HWI_DATASET)
         return hw_error_set(HW_ERR_ARGUMENT, "no dataset %s was added to the output.", name ? name : "(null)");
     HW_TRY(hw_error_agree(output->comm, check_pieces(&output->items[which], pieces, count)));
-    return hwi_pieces_write(output, &output->store, which, 0, pieces, count, NULL);
+    HW_TRY(output->desc.identity ? hwi_blocks_write(output, which, pieces, count)
+                                 : hwi_pieces_write(output, &output->store, which, 0, pieces, count, NULL));
+    for (hw_index piece = 0; piece < count; piece++) /* rank 0's pieces stand for each rank's */
+        note_written(output,
+                     hw_box_cells(pieces[piece].box) * hwi_type_size(output->items[which].type) * output->ranks);
+    return HW_OK;
 }
 
+/* The data reaches the disk before the name does, and the name before the checkpoint goes. */
 static hw_status finish_file(hw_output *output)
 {
     HW_TRY(hwi_log_flush(output));
+    HW_TRY(hwi_blocks_save(output, true));
     if (output->written < output->frames) {
         output->earlier = output->store; /* destroying the output closes it */
-        HW_TRY(replace_part(output, &output->earlier, output->written, output->written));
+        HW_TRY(replace_part(output, HWI_FOR_RESULT, output->written, output->written));
     }
-    if (output->written == 0) HW_TRY(write_record(output, &output->store, 0, 0, 0));
-    /* Where a file is about to be lost, its successor must survive a power cut. */
-    if (hwi_path_exists(output->desc.path)) HW_TRY(hwi_file_flush(output->store.file));
+    if (output->written == 0) {
+        HW_TRY(write_record(output, &output->store, 0, 0, 0));
+        HW_TRY(hwi_frame_sum_write(output, &output->store, 0, 0, NULL));
+    }
+    HW_TRY(hwi_file_flush(output->store.file));
     HW_TRY(hwi_file_close(&output->store.file));
     HW_TRY(hwi_path_rename(output->paths[HWI_PART_PATH], output->desc.path));
-    unlink(output->paths[HWI_CHECKPOINT_PATH]);
-    return HW_OK;
+    HW_TRY(hwi_path_flush_directory(output->desc.path));
+    return drop_checkpoint(output);
 }
 
 hw_status hw_output_finish(hw_output *output)

@@ -1,6 +1,7 @@
 /* Output, restarts and stopping through the public interface. Files are read back with plain HDF5. */
 #include "../support.h"
 
+#include <fcntl.h>
 #include <hdf5.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -223,6 +224,116 @@ static void datasets_and_state_survive_a_stop_and_an_extension(void **state)
     hw_output_destroy(output);
 }
 
+enum { SHEET_ROWS = 5, SHEET_COLUMNS = 5003, SHEET_CELLS = SHEET_ROWS * SHEET_COLUMNS };
+
+/* A row that two ranks share, so that it is read back for its checksum, or else one piece. */
+static void write_sheet_row(hw_output *output, hw_index row, int32_t first, bool shared)
+{
+    static int32_t values[SHEET_COLUMNS];
+    for (int cell = 0; cell < SHEET_COLUMNS; cell++) values[cell] = first + (int32_t)row * SHEET_COLUMNS + cell;
+    const hw_index middle = shared ? 1001 : SHEET_COLUMNS;
+    const hw_piece left = {{{0, row}, {middle, row + 1, 1}}, values, {0}};
+    const hw_piece right = {{{middle, row}, {SHEET_COLUMNS, row + 1, 1}}, values + middle, {0}};
+    assert_ok(hw_output_write(output, "sheet", &left, world_rank() == world_size() - 1));
+    assert_ok(hw_output_write(output, "sheet", &right, world_rank() == 0));
+}
+
+static hw_status open_sheet(int64_t flags, hw_output **output)
+{
+    hw_index frames;
+    *output = create((hw_output_desc){.flags = flags, .identity = "job = sheet"});
+    const hw_dataset sheet = {sizeof sheet, "sheet", HW_I32, 0, 2, {SHEET_COLUMNS, SHEET_ROWS}};
+    assert_ok(hw_output_add_dataset(*output, &sheet));
+    const hw_status status = hw_output_restore(*output, &frames);
+    if (status == HW_OK) return hw_output_begin(*output, 0);
+    hw_output_destroy(*output);
+    return status;
+}
+
+static void flip_a_bit(const char *ending, const char *name, hw_index byte)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == 0) {
+        const hid_t file = H5Fopen(path_with(ending), H5F_ACC_RDONLY, H5P_DEFAULT);
+        const hid_t dataset = H5Dopen2(file, name, H5P_DEFAULT);
+        const off_t place = (off_t)H5Dget_offset(dataset) + byte;
+        H5Dclose(dataset);
+        H5Fclose(file);
+        const int descriptor = open(path_with(ending), O_RDWR);
+        char value = 0;
+        assert_int_equal(pread(descriptor, &value, 1, place), 1);
+        assert_int_equal(pwrite(descriptor, &(char){(char)(value ^ 4)}, 1, place), 1);
+        close(descriptor);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void damage_to_a_dataset_is_refused_or_undone(void **state)
+{
+    (void)state;
+    hw_output *output;
+    assert_ok(open_sheet(HW_OUTPUT_REPLACE, &output));
+    for (int row = 0; row < 2; row++) write_sheet_row(output, row, 0, row);
+    assert_ok(hw_output_checkpoint(output));
+    hw_output_destroy(output);
+    for (int row = 0; row < 2; row++) {
+        flip_a_bit(".part", "sheet", 4 * (row + 1) * SHEET_COLUMNS - 1);
+        assert_refused(open_sheet(HW_OUTPUT_RESUME, &output), HW_ERR_IO, "checksum of /sheet");
+        flip_a_bit(".part", "sheet", 4 * (row + 1) * SHEET_COLUMNS - 1);
+    }
+    flip_a_bit(".part", "sheet", 4 * SHEET_CELLS - 1); /* where nothing was written */
+    assert_ok(open_sheet(HW_OUTPUT_RESUME, &output));
+    finish(output);
+    double *values = read_back("sheet", SHEET_CELLS);
+    for (int cell = 0; cell < SHEET_CELLS; cell++) assert_int_equal(values[cell], cell < 2 * SHEET_COLUMNS ? cell : 0);
+    free(values);
+    flip_a_bit("", "sheet", 0);
+    assert_refused(open_sheet(HW_OUTPUT_RESUME, &output), HW_ERR_IO, "checksum of /sheet");
+}
+
+static void writes_after_a_checkpoint_are_not_taken_for_damage(void **state)
+{
+    (void)state;
+    hw_output *output;
+    assert_ok(open_sheet(HW_OUTPUT_REPLACE, &output));
+    for (int row = 0; row < 3; row++) write_sheet_row(output, row, row == 0 ? 0 : 77, row == 2);
+    assert_ok(hw_output_checkpoint(output));
+    for (int row = 1; row < 4; row++) write_sheet_row(output, row, 0, row == 1);
+    hw_output_destroy(output);
+
+    assert_ok(open_sheet(HW_OUTPUT_RESUME, &output));
+    assert_ok(hw_output_checkpoint(output));
+    hw_output_destroy(output);
+    flip_a_bit(".part", "sheet", 4 * SHEET_COLUMNS);
+    assert_refused(open_sheet(HW_OUTPUT_RESUME, &output), HW_ERR_IO, "checksum of /sheet");
+    flip_a_bit(".part", "sheet", 4 * SHEET_COLUMNS);
+    assert_ok(open_sheet(HW_OUTPUT_RESUME, &output));
+    for (int row = 3; row < SHEET_ROWS; row++) write_sheet_row(output, row, 0, false);
+    finish(output);
+    assert_counts_from("sheet", 0, SHEET_CELLS);
+}
+
+static void a_checkpoint_is_refused_with_an_older_copy_of_its_datasets(void **state)
+{
+    (void)state;
+    hw_output *output;
+    char older[64];
+    snprintf(older, sizeof older, "%s", path_with(".older"));
+    assert_ok(open_sheet(HW_OUTPUT_REPLACE, &output));
+    for (int row = 0; row < 2; row++) {
+        write_sheet_row(output, row, 0, false);
+        assert_ok(hw_output_checkpoint(output));
+        hw_output_destroy(output);
+        /* A resume leaves a file with a second name as it is. */
+        if (world_rank() == 0)
+            assert_int_equal(row ? rename(older, path_with(".part")) : link(path_with(".part"), older), 0);
+        if (row == 0) assert_ok(open_sheet(HW_OUTPUT_RESUME, &output));
+    }
+    assert_refused(open_sheet(HW_OUTPUT_RESUME, &output), HW_ERR_IO, "lacks data");
+    assert_ok(open_sheet(HW_OUTPUT_REPLACE, &output));
+    finish(output);
+}
+
 static void misuse_is_refused_on_every_rank_and_harms_no_earlier_output(void **state)
 {
     finishing_early_leaves_only_real_frames(state);
@@ -349,6 +460,9 @@ int main(void)
         cmocka_unit_test(random_pieces_from_any_rank_fill_a_dataset),
         cmocka_unit_test(finishing_early_leaves_only_real_frames),
         cmocka_unit_test(datasets_and_state_survive_a_stop_and_an_extension),
+        cmocka_unit_test(damage_to_a_dataset_is_refused_or_undone),
+        cmocka_unit_test(writes_after_a_checkpoint_are_not_taken_for_damage),
+        cmocka_unit_test(a_checkpoint_is_refused_with_an_older_copy_of_its_datasets),
         cmocka_unit_test(misuse_is_refused_on_every_rank_and_harms_no_earlier_output),
         cmocka_unit_test(a_log_resumes_at_its_restart_point_and_may_change_size),
         cmocka_unit_test(a_signal_to_one_rank_stops_them_all),

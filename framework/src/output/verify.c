@@ -1,0 +1,54 @@
+/* Holding a frame of a file that is being resumed against its checksums. */
+#include "output/output.h"
+
+#include <stdlib.h>
+
+static hw_status sum_field(hw_output *output, const hwi_store *store, int which, hw_index frame, uint64_t *sum)
+{
+    const hwi_item *item = &output->items[which];
+    const hw_index size = hwi_type_size(item->type), offset = hwi_store_offset(output, store, which, frame);
+    for (hw_index first = 0, count; first < hwi_item_cells(item); first += count) {
+        count = hwi_min(HWI_SLAB_BYTES / size, hwi_item_cells(item) - first);
+        HW_TRY(hwi_file_read(store->file, offset + first * size, output->slab, count * size));
+        *sum += hwi_checksum(output->slab, item->type, first, count);
+    }
+    return HW_OK;
+}
+
+static hw_status check_record(hw_output *output, const hwi_store *store, hw_index frame, bool *intact)
+{
+    uint64_t fields = 0;
+    for (int which = 0; which < output->item_count && store->frames > 0; which++)
+        if (output->items[which].kind == HWI_FIELD) HW_TRY(sum_field(output, store, which, frame, &fields));
+    HW_TRY(hwi_file_read(store->file, hwi_store_offset(output, store, HWI_RECORDS, frame), output->record,
+                         hwi_item_bytes(&output->items[HWI_RECORDS])));
+    const bool in_place = store->is_checkpoint || output->record->frames == hwi_min(frame + 1, store->frames);
+    *intact = in_place && output->record->checksum == hwi_record_checksum(output, fields);
+    return HW_OK;
+}
+
+/* The rows are verified once, with the record of the restart point. */
+static hw_status check_log_record(const hwi_store *store, hw_index frame, bool *intact)
+{
+    const hw_index bytes = 8 * store->log_words;
+    hwi_log_record *record = malloc(bytes);
+    if (!record) return hwi_out_of_memory("a restart");
+    const hw_status status = hwi_file_read(store->file, store->log_offset + frame * bytes, record, bytes);
+    *intact = status == HW_OK && record->checksum == hwi_log_record_checksum(record, store->log_words);
+    free(record);
+    return status;
+}
+
+hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame)
+{
+    bool intact;
+    hwi_block_count written = {0};
+    HW_TRY(check_record(output, store, frame, &intact));
+    if (intact && store->log_offset != 0) HW_TRY(check_log_record(store, frame, &intact));
+    if (intact && store->series_sums) HW_TRY(hwi_frame_sum_check(output, store, frame, &intact, &written));
+    if (intact) return hwi_blocks_check_count(output, written);
+    if (store->is_checkpoint || store->frames == 0)
+        return hw_error_set(HW_ERR_IO, "%s is damaged: its checksum is wrong.", store->file.path);
+    return hw_error_set(HW_ERR_IO, "%s is damaged: the checksum of frame %lld is wrong.", store->file.path,
+                        (long long)frame);
+}
