@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 typedef struct {
     view_request request;
@@ -35,38 +36,44 @@ static char *default_picture(const char *output, const plot_options *options)
                                                    : ".png");
 }
 
-static hw_status draw_as_solver(const stored_file *file, const char *picture, bool *drawn)
-{
-    char *text = stored_attribute(file, "run_file");
-    run_file *settings = NULL;
-    const solver *chosen = NULL;
-    /* A user's own program may have put anything in the attribute. */
-    *drawn = text && solver_load(file->path, text, 0, NULL, &settings, &chosen) == HW_OK && chosen->plot;
-    const hw_status status = *drawn ? chosen->plot(settings, file->path, picture) : HW_OK;
-    run_file_destroy(settings);
-    free(text);
-    return status;
-}
-
-static hw_status draw(const stored_file *file, view_request *request, const char *picture)
+/* `maker` and `settings` are those of the run that made the file, or NULL. */
+static hw_status draw(const stored_file *file, const solver *maker, const run_file *settings, view_request *request,
+                      const char *picture)
 {
     const bool animated = ends_with(picture, ".gif");
-    if (strcmp(picture, file->path) == 0)
-        return hw_error_set(HW_ERR_ARGUMENT, "the picture would replace %s itself. Choose another name.", picture);
     if (request->animate && !animated)
         return hw_error_set(HW_ERR_ARGUMENT, "an animation is a GIF, so end the name %s with .gif.", picture);
     /* An unfinished output's frames are whole, but its other datasets are not. */
     const bool whole = file->frames > 0 || !ends_with(file->path, ".part");
-    if (!animated && whole && !request->dataset && !request->probes && !request->frame && !request->time &&
-        !request->slice && !request->range && !request->log) {
-        bool drawn;
-        const hw_status status = draw_as_solver(file, picture, &drawn);
-        if (drawn) return status;
-    }
+    if (maker && maker->plot && !animated && whole && !request->dataset && !request->probes && !request->frame &&
+        !request->time && !request->slice && !request->range && !request->log)
+        return maker->plot(settings, file->path, picture);
     view chosen;
     request->animate = animated;
     HW_TRY(view_choose(file, request, &chosen));
     return animated ? view_animate(&chosen, picture) : view_draw(&chosen, picture);
+}
+
+static bool same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static hw_status plot(const stored_file *file, view_request *request, const char *picture)
+{
+    if (same_file(picture, file->path))
+        return hw_error_set(HW_ERR_ARGUMENT, "the picture would replace %s itself. Choose another name.", picture);
+    char *text = stored_attribute(file, "run_file");
+    run_file *settings = NULL;
+    const solver *maker = NULL;
+    /* A user's own program may have put anything in the attribute. */
+    const bool known = text && solver_load(file->path, text, 0, NULL, &settings, &maker) == HW_OK;
+    hw_status status = known ? run_file_spare_inputs(settings, picture) : HW_OK;
+    if (status == HW_OK) status = draw(file, known ? maker : NULL, settings, request, picture);
+    run_file_destroy(settings);
+    free(text);
+    return status;
 }
 
 static hw_status read_options(int argc, char **argv, plot_options *options)
@@ -99,7 +106,7 @@ int command_plot(int argc, char **argv)
     char *picture = options.picture ? allocated(strdup(options.picture)) : default_picture(argv[1], &options);
     stored_file file;
     status = stored_open(argv[1], &file);
-    if (status == HW_OK) status = draw(&file, &options.request, picture);
+    if (status == HW_OK) status = plot(&file, &options.request, picture);
     if (status == HW_OK) printf("Wrote %s\n", picture);
     stored_close(&file);
     free(picture);

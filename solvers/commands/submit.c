@@ -3,7 +3,9 @@
 #include "commands/commands.h"
 #include "commands/outputs.h"
 #include "commands/solvers.h"
+#include "commands/sweep_outputs.h"
 #include "common/allocate.h"
+#include "common/output_files.h"
 #include "submit/sbatch.h"
 #include "submit/time_limit.h"
 
@@ -20,6 +22,7 @@ typedef struct {
     int tuned_threads; /* the most that any case's [tuning] asks for */
     char *text;
     batch_job job;
+    sweep_outputs *existing;
 } request;
 
 static hw_status read_operands(request *self, int operands, char **argv)
@@ -88,17 +91,31 @@ static hw_status locate(request *self)
     return status;
 }
 
+static hw_status check_no_unfinished_run(const char *output)
+{
+    hw_status status = HW_OK;
+    for (output_file which = OUTPUT_PART; which <= OUTPUT_CHECKPOINT && status == HW_OK; which++) {
+        char *path = output_file_path(output, which);
+        if (access(path, F_OK) == 0)
+            status = hw_error_set(HW_ERR_ARGUMENT,
+                                  "%s holds an unfinished run. Unless a job is still at work on it, continue it with "
+                                  "--resume or start again with --force.",
+                                  path);
+        free(path);
+    }
+    return status;
+}
+
 static hw_status check_output(const batch_job *job, const run_file *file, int which)
 {
-    char *output = script_output(job, which), *part = allocate_text("%s.part", output);
+    char *output = script_output(job, which);
     const bool may_exist = job->force || job->resume;
     hw_status status = output_check(file, output, may_exist);
-    if (status == HW_OK && !may_exist && access(part, F_OK) == 0)
-        status = hw_error_set(HW_ERR_ARGUMENT,
-                              "%s holds an unfinished run. Unless a job is still at work on it, continue it with "
-                              "--resume or start again with --force.",
-                              part);
-    free(part);
+    if (status == HW_OK && job->site.path && output_replaces(output, job->site.path))
+        status =
+            hw_error_set(HW_ERR_ARGUMENT, "the output %s would overwrite the site profile %s. Give -o another name.",
+                         output, job->site.path);
+    if (status == HW_OK && !may_exist) status = check_no_unfinished_run(output);
     free(output);
     return status;
 }
@@ -127,6 +144,7 @@ static hw_status check_case(request *self, int which)
     if (status == HW_OK) status = check_tuning(self, file);
     if (status == HW_OK) status = solver_check(file, chosen);
     if (status == HW_OK) status = check_output(job, file, which);
+    if (status == HW_OK) status = sweep_outputs_spare_inputs(self->existing, file);
     if (status == HW_OK) job->resumable |= run_file_find(file, "restart.wall_time") != NULL;
     run_file_destroy(file);
     return status;
@@ -182,6 +200,7 @@ static hw_status submit(request *self, int argc, char **argv)
     HW_TRY(locate(self));
     HW_TRY(profile_read(self->profile, job->program, &job->site));
     HW_TRY(choose_time(self));
+    self->existing = sweep_outputs_find(job);
     for (int which = 0; which < job->cases.cases; which++) HW_TRY(check_case(self, which));
     HW_TRY(keep_run_file(self));
     choose_shape(self);
@@ -195,6 +214,7 @@ int command_submit(int argc, char **argv)
     request self = {0};
     const hw_status status = submit(&self, argc, argv);
     batch_job *job = &self.job;
+    sweep_outputs_destroy(self.existing);
     profile_release(&job->site);
     sweep_release(&job->cases);
     char *texts[] = {job->program, job->folder, job->stem, job->extension, job->run_text, job->time, self.text};

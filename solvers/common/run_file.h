@@ -59,6 +59,9 @@ hw_status run_file_check_added_parameters(const run_file *file);
 /** Refuse an output that is the resolved run file itself, or a file that it reads. */
 hw_status run_file_spare_inputs(const run_file *file, const char *output);
 
+/** The path of the input at `position` among a resolved run file's, and its key; NULL past the last. */
+const char *run_file_input_at(const run_file *file, int position, const char **key);
+
 /** Refuse a resolved run file that names a file which a later process could not read, such as a pipe. */
 hw_status run_file_check_inputs(const run_file *file);
 

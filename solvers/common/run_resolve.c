@@ -142,6 +142,16 @@ hw_status run_file_spare_inputs(const run_file *file, const char *output)
     return HW_OK;
 }
 
+const char *run_file_input_at(const run_file *file, int position, const char **key)
+{
+    for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
+        if (!entry->input || position-- > 0) continue;
+        *key = entry->key;
+        return entry->input;
+    }
+    return NULL;
+}
+
 hw_status run_file_check_inputs(const run_file *file)
 {
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++) {

@@ -1,6 +1,6 @@
 #include "inspect/repeat.h"
 
-#include "common/allocate.h"
+#include "common/output_files.h"
 #include "inspect/stored.h"
 
 #include <stdlib.h>
@@ -25,9 +25,11 @@ static hw_status check_same_run(const solver_job *job, const char *path)
 hw_status repeat_check(const solver_job *job)
 {
     if (!job->resume || job->force) return HW_OK;
-    char *part = allocate_text("%s.part", job->output);
-    hw_status status = job->rank == 0 ? check_same_run(job, job->output) : HW_OK;
-    if (job->rank == 0 && status == HW_OK) status = check_same_run(job, part);
-    free(part);
+    hw_status status = HW_OK;
+    for (output_file which = 0; which <= OUTPUT_CHECKPOINT && job->rank == 0 && status == HW_OK; which++) {
+        char *path = output_file_path(job->output, which);
+        status = check_same_run(job, path);
+        free(path);
+    }
     return hw_error_agree(job->comm, status);
 }

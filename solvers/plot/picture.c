@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 hw_status picture_create(int width, int height, int columns, int rows, picture **created)
 {
@@ -63,9 +64,10 @@ cairo_surface_t *picture_render(const picture *page)
     return image;
 }
 
+/* A fixed name might be that of an input, or of another process's draft. */
 char *picture_draft(const char *path)
 {
-    return allocate_text("%s.part", path);
+    return allocate_text("%s.%ld.tmp", path, (long)getpid());
 }
 
 hw_status picture_commit(const char *path, const char *failure)
