@@ -1,6 +1,7 @@
 /* The halowave program: picks a command, and answers --help and --version. */
 #include "commands/commands.h"
 #include "commands/solvers.h"
+#include "common/early_stop.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -127,13 +128,15 @@ static int refuse_command(const char *name)
                      "unknown command '%s'. Start with one, as in halowave run FILE.ini; --help lists them.", name));
 }
 
-static void check_memory_to_start(void)
+static void start_early(int argc, char **argv, char **environment)
 {
+    (void)environment;
+    if (argc > 1 && (strcmp(argv[1], "run") == 0 || strcmp(argv[1], "compare") == 0)) early_stop_hold();
     if (hw_memory_check_process(HW_MEMORY_RESERVE, "starting") != HW_OK) _exit(command_finish(HW_ERR_MEMORY));
 }
 
-/* This runs before the constructors of the libraries, some of which crash for want of memory. */
-__attribute__((used, section(".preinit_array"))) static void (*const first_call)(void) = check_memory_to_start;
+/* This runs before the constructors of the libraries, which take time, and may crash for want of memory. */
+__attribute__((used, section(".preinit_array"))) static void (*const first_call)(int, char **, char **) = start_early;
 
 int main(int argc, char **argv)
 {

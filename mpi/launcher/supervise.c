@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 enum {
@@ -81,6 +82,8 @@ static void judge_exit(job *self, int rank)
     /* A shell reports its child's death by a signal as a status. */
     int cause = process->status - EXIT_SIGNALLED;
     bool expected = cause > 0 && cause < NSIG && (cause == SIGPIPE || sigismember(&self->forwarded, cause));
+    /* A program that cannot reach MPI_Finalize in time may answer a signal with the status that means "try again". */
+    expected |= process->status == EX_TEMPFAIL && !sigisemptyset(&self->forwarded);
     if (!self->failed) self->pardonable = seat->state == HWM_SEAT_JOINED && !process->status;
     if (seat->start_error)
         fail(self, process->status, "cannot run %s: %s", name, strerror(seat->start_error));

@@ -1,6 +1,7 @@
 #include "commands/launch.h"
 
 #include "common/allocate.h"
+#include "common/early_stop.h"
 
 #include <errno.h>
 #include <math.h>
@@ -118,6 +119,9 @@ hw_status launch_ranks(int ranks, int threads, char *const *words)
     set_number(launched_mark, 1);
     if (threads > 0) set_number("OMP_NUM_THREADS", threads);
     choose_spinning();
+#ifdef HALOWAVE_SITE_MPIEXEC
+    early_stop_unhold(); /* only the bundled launcher is known to take signals that are held */
+#endif
     become(command, 4, words);
     const hw_status status = hw_error_set(
         HW_ERR_FAILED, "cannot start %s: %s. Start the ranks yourself, as in mpiexec -n %d halowave %s ...", command[0],

@@ -5,13 +5,17 @@
 #include "commands/outputs.h"
 #include "commands/solvers.h"
 #include "common/allocate.h"
+#include "common/early_stop.h"
 #include "common/memory_limits.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     bool compare;
@@ -100,6 +104,35 @@ static hw_status set_threads(request *self)
     return hw_options_set(self->options, "threads", text);
 }
 
+/* Takes the members of `result`. */
+static void print_json(const request *self, report *result, double compute_seconds)
+{
+    const solver_job *job = &self->job;
+    report *root = report_object(NULL, NULL);
+    report_text(root, "solver", self->solver->name);
+    report_integer(root, "ranks", job->ranks);
+    report_integer(root, "threads", job->threads);
+    report_text(root, "output", job->output);
+    report_number(root, "compute_seconds", compute_seconds);
+    report_move(self->compare ? root : report_object(root, "result"), result);
+    report_print_json(root, stdout);
+    report_destroy(root);
+}
+
+/* Another thread calls this, so it reads nothing that a solver writes. */
+static void announce_early_stop(const void *context, const char *reason)
+{
+    const request *self = context;
+    report *result = report_object(NULL, NULL);
+    report_text(result, "stopped_by", reason);
+    if (self->job.json)
+        print_json(self, result, 0);
+    else if (!self->job.quiet)
+        printf("Stopped by %s during set-up, before any step. Add --resume to continue.\n", reason);
+    fflush(stdout);
+    report_destroy(result);
+}
+
 static hw_status solve(request *self)
 {
     solver_job *job = &self->job;
@@ -114,21 +147,9 @@ static hw_status solve(request *self)
     job->resolved = self->resolved = run_file_record(self->file);
     job->options = self->options;
     job->result = report_object(NULL, NULL);
+    if (self->compare || !run_file_find(self->file, "restart.wall_time")) early_stop_decline();
+    if (job->rank == 0) early_stop_announce_with(announce_early_stop, self);
     return self->compare ? self->solver->compare(job) : self->solver->run(job);
-}
-
-static void print_json(const request *self)
-{
-    const solver_job *job = &self->job;
-    report *root = report_object(NULL, NULL);
-    report_text(root, "solver", self->solver->name);
-    report_integer(root, "ranks", job->ranks);
-    report_integer(root, "threads", job->threads);
-    report_text(root, "output", job->output);
-    report_number(root, "compute_seconds", job->compute_seconds);
-    report_move(self->compare ? root : report_object(root, "result"), job->result);
-    report_print_json(root, stdout);
-    report_destroy(root);
 }
 
 static void print_summary(const request *self)
@@ -143,15 +164,33 @@ static void print_summary(const request *self)
         printf("Wrote %s\n", job->output);
 }
 
-/* A scheduler's warning may come at any moment. It waits until a solver listens with hw_stop, and a solver that cannot
- * stop runs on. */
-static void hold_warnings(void)
+/* A run outlives whatever reads its messages. No file may take the number of a closed stream, and so get them. */
+static void outlive_readers(void)
 {
-    sigset_t warning;
-    sigemptyset(&warning);
-    sigaddset(&warning, SIGUSR1);
-    signal(SIGUSR1, SIG_IGN); /* for threads that start while a solver listens */
-    pthread_sigmask(SIG_BLOCK, &warning, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    int descriptor;
+    do descriptor = open("/dev/null", O_RDWR);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    if (descriptor >= 0) close(descriptor);
+}
+
+/* A closed pipe or a terminal that has hung up does not make a failure of a run whose files are written. */
+static hw_status flush_report(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout)) return HW_OK;
+    const int cause = errno;
+    struct stat kind;
+    if (cause == EPIPE || (cause == EIO && fstat(STDOUT_FILENO, &kind) == 0 && S_ISCHR(kind.st_mode))) return HW_OK;
+    return hw_error_set(HW_ERR_IO, "cannot write to standard output: %s.", strerror(cause));
+}
+
+static hw_status print_report(const request *self)
+{
+    const solver_job *job = &self->job;
+    clearerr(stdout);
+    if (job->json) print_json(self, job->result, job->compute_seconds);
+    if (!job->json && !job->quiet && !self->compare) print_summary(self);
+    return flush_report();
 }
 
 /* `status` is that of reading the arguments. Under a launcher even their mistakes need MPI, to be reported once. */
@@ -159,16 +198,17 @@ static int be_rank(request *self, hw_status status, char **words)
 {
     solver_job *job = &self->job;
     int provided;
-    hold_warnings();
     if (status == HW_OK && self->threads != 1) launch_with_short_spins(words);
+    outlive_readers();
+    early_stop_watch();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     job->comm = MPI_COMM_WORLD;
     MPI_Comm_rank(job->comm, &job->rank);
     MPI_Comm_size(job->comm, &job->ranks);
     status = hw_error_agree(job->comm, status);
     if (status == HW_OK) status = solve(self);
-    if (status == HW_OK && job->rank == 0 && job->json) print_json(self);
-    if (status == HW_OK && job->rank == 0 && !job->json && !job->quiet && !self->compare) print_summary(self);
+    early_stop_end();
+    if (status == HW_OK && job->rank == 0) status = print_report(self);
     const int code = job->rank == 0 ? command_finish(status) : command_status(status);
     MPI_Barrier(job->comm); /* a launcher may end rank 0 as soon as another rank has failed */
     MPI_Finalize();

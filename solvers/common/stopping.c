@@ -57,3 +57,9 @@ hw_status stopping_read(const run_file *file, hw_stop_desc *desc)
     HW_TRY(read_duration(file, "restart.wall_time", &desc->wall_seconds));
     return read_duration(file, "restart.checkpoint_every", &desc->checkpoint_seconds);
 }
+
+bool stopping_is_urgent(const hw_stop *stop)
+{
+    const char *reason = hw_stop_reason(stop);
+    return reason && strncmp(reason, "SIG", 3) == 0;
+}

@@ -17,4 +17,7 @@
 /** Local. */
 hw_status stopping_read(const run_file *file, hw_stop_desc *desc);
 
+/** Whether a stop is for a signal, which cannot wait for work to finish as the wall-time limit can. Local. */
+bool stopping_is_urgent(const hw_stop *stop);
+
 #endif

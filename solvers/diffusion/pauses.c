@@ -1,6 +1,6 @@
 #include "diffusion/pauses.h"
 
-#include <string.h>
+#include "common/stopping.h"
 
 /* A step is given up for a stop only once it has taken this long. */
 static const double patience_seconds = 1;
@@ -17,10 +17,9 @@ static bool breaks_step(void *context)
 {
     pauses *self = context;
     if (!is_stopping(self)) return false;
-    const bool signalled = strncmp(hw_stop_reason(self->stop), "SIG", 3) == 0;
     double seconds = MPI_Wtime() - self->started;
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, self->comm);
-    return seconds > patience_seconds && (signalled || self->has_stepped);
+    return seconds > patience_seconds && (stopping_is_urgent(self->stop) || self->has_stepped);
 }
 
 /* Conjugate gradients start afresh after a pause. So that they converge under any timer, a checkpoint waits until the

@@ -12,6 +12,32 @@ static hw_index stride_of(const run *self)
     return self->explicit ? explicit_stride(self->explicit) : 1;
 }
 
+/* Tiling gains most on grids so large that a whole stride takes seconds. A stop then waits for a batch about as long
+ * as for its checkpoint. */
+static double longest_batch_seconds(const run *self)
+{
+    const double least_seconds = 2, disk_bytes_a_second = 5e8;
+    return fmax(least_seconds, run_cell_count(self) * sizeof(double) / disk_bytes_a_second);
+}
+
+/* `wanted` steps rounded up to whole strides, unless even one stride would keep a stop waiting. */
+static hw_index size_batch(const run *self, double wanted, double step_seconds)
+{
+    const double stride = (double)stride_of(self), affordable = floor(longest_batch_seconds(self) / step_seconds);
+    return (hw_index)(affordable < stride ? fmax(1, affordable) : stride * ceil(wanted / stride));
+}
+
+/* No step has been timed yet. A wall that varies in space and time is integrated at each step, at any cost. */
+static hw_index first_batch(const run *self)
+{
+    const double cell_seconds = 2e-9;
+    for (int face = 0; face < 2 * self->task.shape.dimensions; face++) {
+        const quantity *value = &self->task.walls[face].value;
+        if (value->uses[TIME] && quantity_varies(value)) return 1;
+    }
+    return size_batch(self, 1, cell_seconds * run_cell_count(self) / self->job->ranks);
+}
+
 /* An interruption lowers `steps` to the number that were finished. */
 static hw_status advance(run *self, hw_index first, hw_index *steps, interruption *pause)
 {
@@ -63,9 +89,9 @@ static hw_status take_batch(run *self, hw_index until)
     self->saved.time = plan_time(&self->plan, self->step);
     self->saved.flags &= ~SAVED_FRAMED;
 
-    const hw_index stride = stride_of(self);
     const double wanted = fmin((double)steps * batch_seconds / seconds, 16 * (double)steps);
-    if (steps >= self->batch || seconds > batch_seconds) self->batch = stride * (hw_index)ceil(wanted / (double)stride);
+    if (steps >= self->batch || seconds > batch_seconds)
+        self->batch = size_batch(self, wanted, seconds / (double)steps);
     progress_update(&self->bar, (double)self->step * run_cell_count(self));
     return self->job->compute_seconds > self->searched_at + search_seconds ? run_summarise(self) : HW_OK;
 }
@@ -105,7 +131,7 @@ static hw_status settle(run *self)
 static hw_status march(run *self)
 {
     const double cells = run_cell_count(self);
-    self->batch = stride_of(self);
+    self->batch = first_batch(self);
     self->bar = progress_start(self->job, (double)self->step * cells, (double)self->plan.steps * cells, "cell updates");
     if (self->frame == self->plan.frames) HW_TRY(run_measure(self)); /* nothing was left to do */
     if (self->frame == 0 && self->task.scheme == SCHEME_STEADY) HW_TRY(settle(self));

@@ -1,5 +1,6 @@
 /* Making and releasing all that a diffusion run holds. */
 #include "common/allocate.h"
+#include "common/early_stop.h"
 #include "diffusion/fill.h"
 #include "diffusion/identity.h"
 #include "diffusion/run.h"
@@ -85,8 +86,6 @@ hw_status run_set_up(run *self)
 {
     const problem *task = &self->task;
     HW_TRY(hw_error_agree(self->job->comm, problem_read(self->job->file, &self->task)));
-    HW_TRY(hw_stop_create(self->job->comm, &task->stopping, &self->stop));
-    self->breaks = (pauses){.stop = self->stop, .comm = self->job->comm};
     HW_TRY(create_grid(self));
     HW_TRY(material_fill(task, self->grid, &self->matter));
     HW_TRY(probes_create(task, self->grid, &self->matter, &self->probes));
@@ -100,7 +99,10 @@ hw_status run_set_up(run *self)
     HW_TRY(fill_initial_state(task, &self->matter, self->u));
     HW_TRY(claim_output(self));
     HW_TRY(add_contents(self));
-    return run_resume(self);
+    HW_TRY(run_resume(self));
+    HW_TRY(early_stop_hand_over(self->job->comm, task->stopping, &self->stop));
+    self->breaks = (pauses){.stop = self->stop, .comm = self->job->comm};
+    return HW_OK;
 }
 
 void run_release(run *self)

@@ -21,12 +21,13 @@
 #include "mandelbrot/escape_lanes.h"
 #endif
 
-void escape_counts(const escape_row *row, hw_isa isa)
+bool escape_counts(const escape_row *row, hw_isa isa, int64_t steps, escape_progress *progress)
 {
+    typedef bool row_function(const escape_row *, int64_t, escape_progress *);
 #ifdef __x86_64__
-    void (*const functions[])(const escape_row *) = {counts_portable, counts_avx2, counts_avx512};
+    row_function *const functions[] = {counts_portable, counts_avx2, counts_avx512};
 #else
-    void (*const functions[])(const escape_row *) = {counts_portable};
+    row_function *const functions[] = {counts_portable};
 #endif
-    functions[isa](row);
+    return functions[isa](row, steps, progress);
 }

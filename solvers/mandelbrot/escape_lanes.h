@@ -9,24 +9,18 @@
 
 #include "mandelbrot/escape.h"
 
-#include <stdbool.h>
-
 /* A longer stride saves tests, but repeats more steps for each point, which shows where points escape early. */
-enum { STRIDE = 24, VECTORS = 6, MOST_SLOTS = 8 * VECTORS };
-
-typedef struct {
-    _Alignas(64) double x[MOST_SLOTS], y[MOST_SLOTS], cx[MOST_SLOTS];
-    double left[MOST_SLOTS]; /* steps up to the limit */
-    int32_t point[MOST_SLOTS];
-} slots;
+enum { STRIDE = 24, VECTORS = ESCAPE_SLOTS / 8 };
 
 /* Give a slot the next point, and return whether there was one. Once abs(z) > 2 it stays so only if abs(c) < 2 by more
- * than rounding; other points take the plain loop. */
-HW_INLINE bool fill_slot(const escape_row *row, slots *live, int slot, int32_t *next)
+ * than rounding; other points take the plain loop, which uses up `steps`. */
+HW_INLINE bool fill_slot(const escape_row *row, escape_slots *live, int slot, int32_t *next, int64_t *steps)
 {
     const double cy = row->imaginary;
-    for (; *next < row->points && row->real[*next] * row->real[*next] + cy * cy > 4 - 1e-12; ++*next)
-        row->counts[*next] = escape_count(row->real[*next], cy, row->limit);
+    for (; *next < row->points && row->real[*next] * row->real[*next] + cy * cy > 4 - 1e-12; ++*next) {
+        if (*steps <= 0) return false;
+        *steps -= row->counts[*next] = escape_count(row->real[*next], cy, row->limit);
+    }
     if (*next == row->points) return false;
     live->x[slot] = live->y[slot] = 0;
     live->cx[slot] = row->real[*next];
@@ -51,7 +45,8 @@ typedef double VECTOR __attribute__((vector_size(LANES * 8), may_alias));
 typedef int64_t MASK __attribute__((vector_size(LANES * 8)));
 
 /* Steps `from` into x and y. With `inside`, counts for each point the steps that began within the circle, negated. */
-TARGET HW_INLINE void NAMED(stride)(const slots *from, double cy, VECTOR x[VECTORS], VECTOR y[VECTORS], MASK *inside)
+TARGET HW_INLINE void NAMED(stride)(const escape_slots *from, double cy, VECTOR x[VECTORS], VECTOR y[VECTORS],
+                                    MASK *inside)
 {
     EACH_VECTOR x[v] = ((const VECTOR *)from->x)[v];
     EACH_VECTOR y[v] = ((const VECTOR *)from->y)[v];
@@ -71,7 +66,7 @@ TARGET HW_INLINE void NAMED(stride)(const slots *from, double cy, VECTOR x[VECTO
     }
 }
 
-TARGET static void NAMED(replay)(const escape_row *row, const slots *queue, int count)
+TARGET static void NAMED(replay)(const escape_row *row, const escape_slots *queue, int count)
 {
     VECTOR x[VECTORS], y[VECTORS];
     MASK inside[VECTORS] = {{0}};
@@ -83,7 +78,7 @@ TARGET static void NAMED(replay)(const escape_row *row, const slots *queue, int 
 }
 
 /* Advance the live points, keeping where they were. Returns the set of slots that have escaped or met the limit. */
-TARGET HW_INLINE uint64_t NAMED(advance)(slots *live, slots *before, double cy)
+TARGET HW_INLINE uint64_t NAMED(advance)(escape_slots *live, escape_slots *before, double cy)
 {
     VECTOR x[VECTORS], y[VECTORS];
     MASK finished = {0}, bits;
@@ -103,15 +98,16 @@ TARGET HW_INLINE uint64_t NAMED(advance)(slots *live, slots *before, double cy)
     return set;
 }
 
-TARGET static void NAMED(counts)(const escape_row *given)
+TARGET static bool NAMED(counts)(const escape_row *given, int64_t steps, escape_progress *progress)
 {
     const escape_row row = *given;
-    slots live = {0}, before, queue = {0};
-    int32_t next = 0;
+    escape_slots live = progress->live, before, queue = {0};
+    int32_t next = progress->next;
     int queued = 0;
-    uint64_t busy = 0;
-    for (int slot = 0; slot < LANES * VECTORS; slot++) busy |= (uint64_t)fill_slot(&row, &live, slot, &next) << slot;
-    while (busy) {
+    uint64_t busy = progress->busy;
+    for (int slot = 0; slot < LANES * VECTORS; slot++)
+        if (!(busy >> slot & 1)) busy |= (uint64_t)fill_slot(&row, &live, slot, &next, &steps) << slot;
+    for (; busy && steps > 0; steps -= STRIDE) {
         for (uint64_t set = NAMED(advance)(&live, &before, row.imaginary) & busy; set; set &= set - 1) {
             const int slot = __builtin_ctzll(set);
             queue.x[queued] = before.x[slot];
@@ -123,10 +119,13 @@ TARGET static void NAMED(counts)(const escape_row *given)
                 NAMED(replay)(&row, &queue, queued);
                 queued = 0;
             }
-            if (!fill_slot(&row, &live, slot, &next)) busy &= ~(UINT64_C(1) << slot);
+            if (!fill_slot(&row, &live, slot, &next, &steps)) busy &= ~(UINT64_C(1) << slot);
         }
     }
     NAMED(replay)(&row, &queue, queued);
+    if (!busy && next == row.points) return true;
+    *progress = (escape_progress){live, busy, next};
+    return false;
 }
 
 #undef TWICE_PLUS

@@ -2,9 +2,12 @@
 
 #include "common/allocate.h"
 
+#include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SHIFT_BYTES = 32 << 20 }; /* of counts, on each rank */
+enum { STEPS_A_LOOK = 1 << 22 }; /* between looks at the clock within a row: some hundredths of a second */
 static const double shift_seconds = 0.5;
 
 /* One thread's rows of the current shift. Runs of consecutive rows share a piece. */
@@ -15,6 +18,12 @@ typedef struct {
     int64_t iterations, inside;
 } harvest;
 
+/* A row that outlasts a shift. Its counts so far follow the thread's finished rows. */
+typedef struct {
+    escape_progress progress;
+    bool suspended;
+} long_row;
+
 struct render {
     const solver_job *job;
     mandelbrot_view view;
@@ -24,6 +33,8 @@ struct render {
     int32_t *counts;
     hw_piece *pieces;
     harvest *harvests;
+    long_row *long_rows;
+    double shift_end;
     render_tally *tally;
     size_t done_bytes;
 };
@@ -37,16 +48,31 @@ static void note_row(harvest *mine, hw_index row, const int32_t *counts, hw_inde
         mine->pieces[mine->piece_count++] = (hw_piece){.box = {{0, row, 0}, {width, row + 1, 1}}, .data = counts};
 }
 
+/* Returns false if the shift ends first. */
+static bool finish_row(const render *self, const escape_row *line, long_row *kept)
+{
+    escape_progress progress = kept->suspended ? kept->progress : (escape_progress){0};
+    bool finished;
+    do finished = escape_counts(line, hw_options_isa(self->job->options), STEPS_A_LOOK, &progress);
+    while (!finished && omp_get_wtime() < self->shift_end);
+    if (!finished) kept->progress = progress;
+    kept->suspended = !finished;
+    return finished;
+}
+
 static hw_status render_row(void *context, hw_index row, int thread, int64_t *work)
 {
     const render *self = context;
     *work = 0;
-    if (self->tally->done[row / 8] >> row % 8 & 1) return HW_OK;
+    if (render_is_done(self->tally, row)) return HW_OK;
     harvest *mine = &self->harvests[thread];
     const int32_t width = (int32_t)self->view.pixels[0];
     const escape_row line = {self->real, mandelbrot_centre(&self->view, 1, row), width, self->view.limit,
                              mine->counts + mine->rows * width};
-    escape_counts(&line, hw_options_isa(self->job->options));
+    if (!finish_row(self, &line, &self->long_rows[thread])) {
+        hw_farm_suspend(self->farm, thread);
+        return HW_OK;
+    }
     int64_t iterations = 0, inside = 0;
     for (int32_t x = 0; x < width; x++) {
         iterations += line.counts[x];
@@ -70,6 +96,8 @@ hw_status render_create(const solver_job *job, const mandelbrot_view *view, rend
     self->counts = allocate(self->rows_each * job->threads * width, sizeof *self->counts);
     self->pieces = allocate(self->rows_each * job->threads, sizeof *self->pieces);
     self->harvests = allocate(job->threads, sizeof *self->harvests);
+    const size_t long_bytes = job->threads * sizeof *self->long_rows;
+    self->long_rows = memset(allocated(aligned_alloc(_Alignof(long_row), long_bytes)), 0, long_bytes);
     self->tally = allocate(1, sizeof *self->tally + self->done_bytes);
     self->real = allocate(width, sizeof *self->real);
     for (hw_index x = 0; x < width; x++) self->real[x] = mandelbrot_centre(view, 0, x);
@@ -85,6 +113,7 @@ void render_destroy(render *self)
     free(self->counts);
     free(self->pieces);
     free(self->harvests);
+    free(self->long_rows);
     free(self->tally);
     free(self->real);
     free(self);
@@ -118,14 +147,24 @@ static hw_index gather_harvests(render *self)
     return count;
 }
 
+static void clear_harvests(render *self)
+{
+    const hw_index width = self->view.pixels[0];
+    for (hw_index thread = 0; thread < self->job->threads; thread++) {
+        harvest *mine = &self->harvests[thread];
+        int32_t *counts = self->counts + thread * self->rows_each * width;
+        if (self->long_rows[thread].suspended) memmove(counts, counts + mine->rows * width, width * sizeof *counts);
+        *mine = (harvest){.counts = counts, .pieces = self->pieces + thread * self->rows_each};
+    }
+}
+
 hw_status render_shift(render *self, hw_output *output, double *seconds)
 {
-    for (hw_index thread = 0; thread < self->job->threads; thread++)
-        self->harvests[thread] = (harvest){.counts = self->counts + thread * self->rows_each * self->view.pixels[0],
-                                           .pieces = self->pieces + thread * self->rows_each};
+    clear_harvests(self);
     hw_index left;
     MPI_Barrier(self->job->comm); /* rank 0 may still be writing, and would miss its share of the time */
     const double started = MPI_Wtime();
+    self->shift_end = omp_get_wtime() + shift_seconds;
     HW_TRY(hw_farm_work(self->farm, self->rows_each, shift_seconds, &left));
     const hw_index pieces = gather_harvests(self);
     *seconds += MPI_Wtime() - started;

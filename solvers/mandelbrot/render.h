@@ -10,6 +10,11 @@ typedef struct {
     uint8_t done[]; /**< A bit a row. */
 } render_tally;
 
+static inline bool render_is_done(const render_tally *tally, hw_index row)
+{
+    return tally->done[row / 8] >> row % 8 & 1;
+}
+
 typedef struct render render;
 
 /** These are collective. Destroy it after a failure too. */
@@ -19,7 +24,8 @@ void render_destroy(render *self);
 /** The tally may be replaced with a checkpoint's before the first shift. */
 render_tally *render_progress(render *self, size_t *bytes);
 
-/** Work for a moment, adding that time to `seconds`, and write the rows to `output` unless it is NULL. */
+/** Work for a moment, adding that time to `seconds`, and write the rows to `output` unless it is NULL.
+ *  A row that takes longer goes on in the next shift. */
 hw_status render_shift(render *self, hw_output *output, double *seconds);
 
 /** The workers' loads, in iterations, and the busiest one's over the mean. */

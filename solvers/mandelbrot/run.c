@@ -1,5 +1,6 @@
 /* A Mandelbrot run from start to finish, with its restarts. */
 #include "common/allocate.h"
+#include "common/early_stop.h"
 #include "common/progress.h"
 #include "common/stopping.h"
 #include "mandelbrot/render.h"
@@ -14,7 +15,31 @@ typedef struct {
     hw_output *output;
     hw_stop *stop;
     progress bar;
+    int64_t first_rows, saved_rows; /* As this attempt started, and in the checkpoint or else -1. */
 } run;
+
+/* The rows must add up to the tally. That also holds for files of 0.1.0, which have no checksums of rows. */
+static hw_status check_restored_rows(run *self)
+{
+    const hw_index width = self->view.pixels[0];
+    int32_t *counts = allocate(width, sizeof *counts);
+    int64_t iterations = 0, inside = 0;
+    hw_status status = HW_OK;
+    for (hw_index row = 0; row < self->view.pixels[1] && status == HW_OK; row++) {
+        if (!render_is_done(self->tally, row)) continue;
+        status = hw_output_restored_dataset(self->output, "iterations", row * width, width, counts);
+        for (hw_index x = 0; x < width; x++) {
+            iterations += counts[x];
+            inside += counts[x] == self->view.limit;
+        }
+    }
+    free(counts);
+    if (status != HW_OK || (iterations == self->tally->iterations && inside == self->tally->inside)) return status;
+    return hw_error_set(HW_ERR_IO,
+                        "the saved rows of %s are damaged: they hold %lld iterations instead of %lld. Put a good copy "
+                        "in their place, or start again with --force instead of --resume.",
+                        self->job->output, (long long)iterations, (long long)self->tally->iterations);
+}
 
 static hw_status open_output(run *self)
 {
@@ -31,7 +56,21 @@ static hw_status open_output(run *self)
     HW_TRY(status);
     hw_index frames;
     HW_TRY(hw_output_restore(self->output, &frames));
+    HW_TRY(hw_error_agree(self->job->comm, frames >= 0 && self->job->rank == 0 ? check_restored_rows(self) : HW_OK));
+    self->first_rows = self->tally->rows;
+    self->saved_rows = frames >= 0 ? self->tally->rows : -1;
     return hw_output_begin(self->output, 0);
+}
+
+/* Rows under way are lost, so the wall-time limit lets an attempt finish one. A batch script takes a checkpoint that
+ * is written again for progress. */
+static hw_status heed_stop(run *self)
+{
+    const hw_verdict verdict = hw_stop_poll(self->stop);
+    self->job->stopped = verdict == HW_STOP && (stopping_is_urgent(self->stop) || self->tally->rows > self->first_rows);
+    if (!(self->job->stopped || verdict == HW_CHECKPOINT) || self->tally->rows == self->saved_rows) return HW_OK;
+    self->saved_rows = self->tally->rows;
+    return hw_output_checkpoint(self->output);
 }
 
 static hw_status compute(run *self)
@@ -42,9 +81,7 @@ static hw_status compute(run *self)
     while (self->tally->rows < self->view.pixels[1]) {
         HW_TRY(render_shift(self->rows, self->output, &job->compute_seconds));
         progress_update(&self->bar, (double)self->tally->rows * width);
-        const hw_verdict verdict = self->tally->rows < self->view.pixels[1] ? hw_stop_poll(self->stop) : HW_CONTINUE;
-        if (verdict != HW_CONTINUE) HW_TRY(hw_output_checkpoint(self->output));
-        job->stopped = verdict == HW_STOP;
+        if (self->tally->rows < self->view.pixels[1]) HW_TRY(heed_stop(self));
         if (job->stopped) return HW_OK;
     }
     return hw_output_finish(self->output);
@@ -71,9 +108,9 @@ static hw_status solve(run *self)
     hw_stop_desc stopping;
     HW_TRY(mandelbrot_read(self->job->file, &self->view));
     HW_TRY(stopping_read(self->job->file, &stopping));
-    HW_TRY(hw_stop_create(self->job->comm, &stopping, &self->stop));
     HW_TRY(render_create(self->job, &self->view, &self->rows));
     HW_TRY(open_output(self));
+    HW_TRY(early_stop_hand_over(self->job->comm, stopping, &self->stop));
     HW_TRY(compute(self));
     report_result(self);
     return HW_OK;

@@ -1,4 +1,5 @@
 /* halowave run: one integral. Each round's estimate is a frame of the output, whose time is the number of samples. */
+#include "common/early_stop.h"
 #include "common/progress.h"
 #include "common/stopping.h"
 #include "monte_carlo/monte_carlo.h"
@@ -109,11 +110,11 @@ static hw_status solve(run *self)
     solver_job *job = self->job;
     hw_stop_desc stop;
     HW_TRY(stopping_read(job->file, &stop));
-    HW_TRY(hw_stop_create(job->comm, &stop, &self->stop));
     HW_TRY(hw_error_agree(job->comm, monte_carlo_read(job->file, hw_options_isa(job->options), &self->desc)));
     HW_TRY(hw_integral_create(job->comm, &self->desc, job->options, &self->integral));
     self->estimate = hw_integral_estimate(self->integral);
     HW_TRY(open_output(self));
+    HW_TRY(early_stop_hand_over(job->comm, stop, &self->stop));
 
     const int64_t first_sample = self->estimate->drawn;
     self->bar = progress_start(job, (double)first_sample, (double)self->desc.samples, "samples");

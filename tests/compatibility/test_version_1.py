@@ -93,10 +93,30 @@ def test_a_checkpoint_resumes_to_the_unbroken_result(halowave, name):
     assert "unfinished, with a checkpoint" in halowave("info", f"{path}.part").stdout
     if name == "mandelbrot":  # its result does not say where it started, but a finished row is not computed again
         with h5py.File(f"{path}.part", "r+") as file:
-            file["iterations"][0, 0] = expected["iterations"][0, 0] = 77
+            for counts in (file["iterations"], expected["iterations"]):
+                counts[0, :2] += np.array([1, -1], "i4")
     result = json.loads(halowave("run", f"{name}.ini", "--resume", "--json", "-n", 2).stdout)["result"]
     assert all(result.get(start, 1) > 0 for start in ("first_step", "first_sample")) or name == "steady"
     assert_holds(name, path, expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "dataset"),
+    [("explicit", "u"), ("implicit", "restart/records"), ("vegas", "restart/records"), ("mandelbrot", "iterations")],
+)
+def test_damage_under_a_checkpoint_is_found(halowave, name, dataset):
+    (halowave.folder / f"{name}.h5").unlink()
+    with h5py.File(halowave.folder / f"{name}.h5.part", "r+") as file:
+        file[dataset][(0,) * file[dataset].ndim] += 1
+    assert "damaged" in halowave("run", f"{name}.ini", "--resume", status=1).stderr
+
+
+def test_a_resume_gives_an_unfinished_file_its_checksums(halowave):
+    (halowave.folder / "explicit.h5").unlink()
+    resume(halowave, "explicit", "restart.wall_time=1e-9", "tuning.depth=1", status=75)
+    with h5py.File(halowave.folder / "explicit.h5.part", "r+") as file:
+        file["probes/middle"][0] += 1
+    assert "frame 0" in halowave("run", "explicit.ini", "--resume", status=1).stderr
 
 
 def test_results_that_moved_are_nearer_the_truth(halowave):

@@ -27,10 +27,10 @@ static void random_rows_give_the_counts_of_the_plain_loop(void **state)
         }
         for (int isa = -1; isa <= (int)hw_options_isa(NULL); isa++) {
             memset(counts, -1, sizeof counts);
-            if (isa < 0)
-                counts_wide(&row);
-            else
-                escape_counts(&row, isa);
+            const int64_t steps = trial % 5 < 2 ? INT64_MAX : random_between(&random, 1, 100); /* between breaks */
+            escape_progress progress = {0};
+            while (!(isa < 0 ? counts_wide(&row, steps, &progress) : escape_counts(&row, isa, steps, &progress)))
+                continue;
             assert_memory_equal(counts, expected, row.points * sizeof *counts);
         }
     }

@@ -40,6 +40,10 @@ HW_API hw_status hw_farm_run(hw_farm *farm, hw_index first, hw_index count);
 HW_API hw_status hw_farm_start(hw_farm *farm, hw_index first, hw_index count);
 HW_API hw_status hw_farm_work(hw_farm *farm, hw_index most_tasks, double seconds, hw_index *left);
 
+/** Called by a task function, with its `thread`, that is about to return with its task unfinished. The worker's shift
+ *  then ends, and its next begins with the same task. So no task need outlast a shift. Local. */
+HW_API void hw_farm_suspend(hw_farm *farm, int thread);
+
 /** What one worker has done since the farm was created. */
 typedef struct hw_load {
     int64_t rank, thread, tasks, work;

@@ -21,9 +21,10 @@ typedef enum hw_verdict {
 /** The exit status of a run that stopped early and can be resumed. */
 enum { HW_EXIT_STOPPED = 75 };
 
-/** Start the clocks, and catch SIGUSR1, SIGTERM and SIGINT. Collective. A process has one hw_stop at a time.
+/** Start the clocks, and catch SIGUSR1, SIGTERM, SIGINT and SIGHUP. Collective. A process has one hw_stop at a time.
  *
- *  The signals are unblocked until hw_stop_destroy, so one that the program blocked while it started is not lost. */
+ *  The signals are unblocked until hw_stop_destroy, so one that the program blocked while it started is not lost.
+ *  A SIGHUP that is ignored, as under nohup, stays so. */
 HW_API hw_status hw_stop_create(MPI_Comm comm, const hw_stop_desc *desc, hw_stop **stop);
 
 /** Collective. Puts the earlier signal handlers back, unless the verdict was HW_STOP: then a repeated signal must not
@@ -33,7 +34,9 @@ HW_API void hw_stop_destroy(hw_stop *stop);
 /** What to do now, the same on every rank. Collective: one small reduction. HW_STOP, once given, stays. */
 HW_API hw_verdict hw_stop_poll(hw_stop *stop);
 
-/** Why it is time to stop, such as "SIGTERM" or "the wall-time limit"; NULL before HW_STOP. Local. */
+/** Why it is time to stop, such as "SIGTERM" or "the wall-time limit"; NULL before HW_STOP. Local.
+ *
+ *  A signal that a later poll finds takes the place of the wall-time limit. */
 HW_API const char *hw_stop_reason(const hw_stop *stop);
 
 #endif

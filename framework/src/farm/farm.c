@@ -13,6 +13,12 @@ typedef struct {
     hw_index next, stride, end;
 } share;
 
+/* A worker's unfinished task. */
+typedef struct {
+    bool pending;
+    hw_index task;
+} suspension;
+
 struct hw_farm {
     hw_farm_desc desc;
     MPI_Comm comm;
@@ -20,6 +26,7 @@ struct hw_farm {
     int *bytes, *offsets; /* of each rank's loads */
     hw_load *loads, *mine;
     share *shares;
+    suspension *suspensions;
     hwi_dealer dealer;
     bool dealing;
     hw_index left;
@@ -39,8 +46,10 @@ static hw_status read_desc(hw_farm *farm, const hw_farm_desc *given, int ranks)
     farm->bytes = calloc((size_t)ranks, sizeof *farm->bytes);
     farm->offsets = calloc((size_t)ranks, sizeof *farm->offsets);
     farm->shares = calloc((size_t)farm->threads, sizeof *farm->shares);
+    farm->suspensions = calloc((size_t)farm->threads, sizeof *farm->suspensions);
     farm->loads = calloc((size_t)farm->workers, sizeof *farm->loads);
-    return farm->bytes && farm->offsets && farm->shares && farm->loads ? HW_OK : hwi_out_of_memory("a farm");
+    const bool made = farm->bytes && farm->offsets && farm->shares && farm->suspensions && farm->loads;
+    return made ? HW_OK : hwi_out_of_memory("a farm");
 }
 
 static void number_workers(hw_farm *farm, int ranks)
@@ -90,6 +99,7 @@ void hw_farm_destroy(hw_farm *farm)
     free(farm->bytes);
     free(farm->offsets);
     free(farm->shares);
+    free(farm->suspensions);
     free(farm->loads);
     free(farm);
 }
@@ -111,17 +121,28 @@ hw_status hw_farm_start(hw_farm *farm, hw_index first, hw_index count)
                              first + hwi_share(count, farm->workers, worker + 1)};
         const share cyclic = {first + worker, farm->workers, first + count};
         farm->shares[thread] = farm->desc.schedule == HW_FARM_BLOCK ? block : cyclic;
+        farm->suspensions[thread].pending = false;
     }
     return HW_OK;
 }
 
 static bool take(hw_farm *farm, int thread, share *own, hw_index *task)
 {
+    if (farm->suspensions[thread].pending) {
+        farm->suspensions[thread].pending = false;
+        *task = farm->suspensions[thread].task;
+        return true;
+    }
     if (farm->dealing) return hwi_dealer_take(&farm->dealer, thread, task);
     if (own->next >= own->end) return false;
     *task = own->next;
     own->next += own->stride;
     return true;
+}
+
+void hw_farm_suspend(hw_farm *farm, int thread)
+{
+    farm->suspensions[thread].pending = true;
 }
 
 static void note_failure(hw_farm *farm, hw_index task, hw_status status)
@@ -148,6 +169,10 @@ static hw_index work_shift(hw_farm *farm, int thread, hw_index most_tasks, doubl
         if (status != HW_OK) note_failure(farm, task, status);
         load.work += work;
         load.seconds += ended - started;
+        if (farm->suspensions[thread].pending) {
+            farm->suspensions[thread].task = task;
+            break;
+        }
         if (++done == most_tasks || ended > deadline) break;
     }
     if (farm->dealing && thread == 0) hwi_dealer_set_supplied(&farm->dealer, false);
@@ -185,9 +210,9 @@ hw_status hw_farm_work(hw_farm *farm, hw_index most_tasks, double seconds, hw_in
 
 hw_status hw_farm_run(hw_farm *farm, hw_index first, hw_index count)
 {
-    hw_index left;
     HW_TRY(hw_farm_start(farm, first, count));
-    return hw_farm_work(farm, 0, 0, &left);
+    for (hw_index left = count; left > 0;) HW_TRY(hw_farm_work(farm, 0, 0, &left));
+    return HW_OK;
 }
 
 int hw_farm_loads(hw_farm *farm, const hw_load **loads)

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 /* In rising order of urgency, so that the ranks agree by taking the maximum. */
-enum { NOTHING, TIMER, WALL_TIME, FIRST_SIGNAL, SIGNALS = 3 };
+enum { NOTHING, TIMER, WALL_TIME, FIRST_SIGNAL, SIGNALS = 4 };
 
-static const int signal_numbers[SIGNALS] = {SIGUSR1, SIGTERM, SIGINT};
-static const char *const reasons[] = {NULL, NULL, "the wall-time limit", "SIGUSR1", "SIGTERM", "SIGINT"};
+static const int signal_numbers[SIGNALS] = {SIGUSR1, SIGTERM, SIGINT, SIGHUP};
+static const char *const reasons[] = {NULL, NULL, "the wall-time limit", "SIGUSR1", "SIGTERM", "SIGINT", "SIGHUP"};
 
 struct hw_stop {
     MPI_Comm comm;
@@ -55,7 +55,9 @@ hw_status hw_stop_create(MPI_Comm comm, const hw_stop_desc *desc, hw_stop **stop
     sigset_t awaited;
     sigemptyset(&awaited);
     for (int which = 0; which < SIGNALS; which++) {
-        sigaction(signal_numbers[which], &action, &made->earlier[which]);
+        sigaction(signal_numbers[which], NULL, &made->earlier[which]);
+        if (signal_numbers[which] == SIGHUP && made->earlier[which].sa_handler == SIG_IGN) continue; /* nohup */
+        sigaction(signal_numbers[which], &action, NULL);
         sigaddset(&awaited, signal_numbers[which]);
     }
     pthread_sigmask(SIG_UNBLOCK, &awaited, &made->earlier_mask);
@@ -83,7 +85,7 @@ static bool has_passed(double limit, double elapsed)
 
 hw_verdict hw_stop_poll(hw_stop *stop)
 {
-    if (stop->event >= WALL_TIME) return HW_STOP;
+    if (stop->event >= FIRST_SIGNAL) return HW_STOP;
     const double now = MPI_Wtime();
     /* The timer starts again after the checkpoint, so that slow checkpoints cannot crowd out the work. */
     if (stop->event == TIMER) stop->work_started = now;

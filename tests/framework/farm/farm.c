@@ -119,6 +119,40 @@ static void the_lowest_failure_is_reported_and_the_farm_goes_on(void **state)
     }
 }
 
+typedef struct {
+    hw_farm *farm;
+    int calls[MOST_TASKS], owner[MOST_TASKS];
+} instalments;
+
+static hw_status take_several_calls(void *context, hw_index task, int thread, int64_t *work)
+{
+    instalments *seen = context;
+    (void)work;
+    if (seen->calls[task] > 0 && seen->owner[task] != thread) return hw_error_set(HW_ERR_FAILED, "a task has moved.");
+    seen->owner[task] = thread;
+    if (++seen->calls[task] <= task % 3) hw_farm_suspend(seen->farm, thread);
+    return HW_OK;
+}
+
+static void a_suspended_task_goes_on_with_its_worker_and_counts_once(void **state)
+{
+    (void)state;
+    enum { TASKS = 37 };
+    for (int schedule = 0; schedule < 3; schedule++) {
+        instalments seen = {0};
+        const hw_farm_desc desc = {sizeof desc, take_several_calls, &seen, schedule};
+        assert_ok(hw_farm_create(MPI_COMM_WORLD, &desc, NULL, &seen.farm));
+        assert_ok(hw_farm_run(seen.farm, 0, TASKS));
+        MPI_Allreduce(MPI_IN_PLACE, seen.calls, TASKS, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        for (int task = 0; task < TASKS; task++) assert_int_equal(seen.calls[task], 1 + task % 3);
+        const hw_load *loads;
+        hw_index tasks = 0;
+        for (int worker = hw_farm_loads(seen.farm, &loads) - 1; worker >= 0; worker--) tasks += loads[worker].tasks;
+        assert_int_equal(tasks, TASKS);
+        hw_farm_destroy(seen.farm);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +160,7 @@ int main(void)
         cmocka_unit_test(fixed_schedules_give_each_worker_its_own_tasks),
         cmocka_unit_test(every_rank_computes_under_the_dynamic_schedule),
         cmocka_unit_test(the_lowest_failure_is_reported_and_the_farm_goes_on),
+        cmocka_unit_test(a_suspended_task_goes_on_with_its_worker_and_counts_once),
     };
     return run_on_ranks("farm", tests, sizeof tests / sizeof *tests);
 }
