@@ -104,7 +104,7 @@ static double *neighbour_in(const apportioning *self, const hw_view *view, const
         to[axis] = from->at[axis] - self->given.request.lo[axis] + self->cells.lo[axis] + which % 3 - 1;
         if (to[axis] < self->cells.lo[axis] || to[axis] >= self->cells.hi[axis]) return NULL;
     }
-    return &HW_AT(*view, double, to[0], to[1], to[2]);
+    return view_at(view, to);
 }
 
 /* What a cell keeps is settled before any gains are added, or at a high contrast it would be lost to rounding. */
@@ -148,7 +148,7 @@ static double leaving_state(const transfer *first, const transfer *next, const t
 
 static hw_status carry_heat(const apportioning *self, const transfer *heats, const initial_state *state)
 {
-    const hw_view changes = integrand_packed(calloc(hw_box_cells(self->cells), sizeof(double)), self->cells);
+    const hw_view changes = view_packed(calloc(hw_box_cells(self->cells), sizeof(double)), self->cells);
     if (!changes.data) return cut_cells_lack_memory();
     for (const transfer *first = self->transfers, *next; first < self->transfers + self->count; first = next) {
         double gains[NEIGHBOURS];
@@ -182,7 +182,7 @@ static hw_status keep_jumps(apportioning *self, const integrand *initial)
         around.lo[axis] -= around.lo[axis] > 0;
         around.hi[axis] += around.hi[axis] < initial->shape->cells[axis];
     }
-    const hw_view states = integrand_packed(malloc(hw_box_cells(around) * sizeof(double)), around);
+    const hw_view states = view_packed(malloc(hw_box_cells(around) * sizeof(double)), around);
     if (!states.data) return cut_cells_lack_memory();
     hw_means_desc request = integrand_request(self->given.request.lattice, around, &states);
     request.mean = HW_MEAN_STATE;

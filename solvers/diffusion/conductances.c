@@ -1,13 +1,15 @@
 /* material_connect: the conductances of the faces, and the stable step that they allow. */
+#include "common/allocate.h"
 #include "diffusion/conductivity.h"
 #include "diffusion/dead_ends.h"
 #include "diffusion/material.h"
 #include "diffusion/narrow_gaps.h"
-#include "multigrid/span.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* The mapped fields that conductances are built from and in. A view without data stands for a uniform value. */
+/* The mapped fields that conductances are built from and in, in the user's axes. A view without data stands for a
+ * uniform value. */
 typedef struct {
     const problem *task;
     material *matter;
@@ -29,11 +31,11 @@ static void each_face_layer(const assembly_views *views, span_work *work, double
         hw_box inner = all;
         inner.lo[axis] += all.lo[axis] == 0;
         inner.hi[axis] -= all.hi[axis] > shape->cells[axis];
-        spans_greatest(inner, work, &(face_layer){views, axis, BODY}, 2, greatest);
+        axis_order_greatest(&shape->order, inner, work, &(face_layer){views, axis, BODY}, 2, greatest);
         for (int side = 0; side < 2; side++) {
             hw_box layer = all;
             (side ? layer.lo : layer.hi)[axis] = (side ? inner.hi : inner.lo)[axis];
-            spans_greatest(layer, work, &(face_layer){views, axis, 2 * axis + side}, 2, greatest);
+            axis_order_greatest(&shape->order, layer, work, &(face_layer){views, axis, 2 * axis + side}, 2, greatest);
         }
     }
 }
@@ -142,14 +144,15 @@ static void bound_span(const void *context, const span *cells, double *greatest)
 {
     const assembly_views *views = context;
     const problem *task = views->task;
+    const int along = task->shape.order.user[0];
     double rows[SPAN_CELLS], bound = 0;
     for (int i = 0; i < cells->count; i++) rows[i] = 0;
     for (int face = 0; face < 2 * task->shape.dimensions; face++) {
         const int axis = face / 2, side = face % 2, end = side ? cells->count - 1 : 0;
         const double *values = span_in(&views->faces[axis], cells) + side * views->faces[axis].stride[axis];
-        const double entries = axis == 0 ? 2 : entries_of(task, axis, side, cells->at[axis]);
+        const double entries = axis == along ? 2 : entries_of(task, axis, side, cells->at[axis]);
         const double at_end =
-            rows[end] + entries_of(task, axis, side, cells->at[axis] + (axis == 0) * end) * values[end];
+            rows[end] + entries_of(task, axis, side, cells->at[axis] + (axis == along) * end) * values[end];
         for (int i = 0; i < cells->count; i++) rows[i] += entries * values[i];
         rows[end] = at_end;
     }
@@ -178,20 +181,40 @@ static hw_status assemble(const assembly_views *views, const hw_grid *grid)
     HW_TRY(add_films(views, grid));
     double bound[2] = {0};
     each_face_layer(views, connect_span, bound);
-    spans_greatest(hw_grid_owned(grid), bound_span, views, 1, bound);
+    axis_order_greatest(&task->shape.order, views->faces[0].owned, bound_span, views, 1, bound);
     MPI_Allreduce(MPI_IN_PLACE, bound, 1, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
     views->matter->limit = 2 / bound[0];
+    return HW_OK;
+}
+
+static bool conducts_across(const problem *task, int axis)
+{
+    return conductivity_acts_on(task, 2 * axis) || conductivity_acts_on(task, 2 * axis + 1);
+}
+
+/* A layer for each wall. Where neither conducts, both are 0 and one layer serves. */
+static hw_status create_side(const problem *task, const hw_grid *grid, int stored, hw_view *side)
+{
+    const hw_box block = hw_grid_owned(grid);
+    const hw_index cells = hw_box_cells(block), layers = 1 + conducts_across(task, task->shape.order.user[stored]);
+    HW_TRY(hw_memory_check(hw_grid_comm(grid), (double)(layers * cells) * sizeof(double), "the walls' conductances"));
+    *side = view_packed(allocate(layers * cells, sizeof(double)), block);
+    side->stride[stored] = (layers - 1) * cells;
     return HW_OK;
 }
 
 static hw_status create_faces(const problem *task, hw_grid *grid, material *self)
 {
     static const char *const names[] = {"x conductance", "y conductance", "z conductance"};
-    const hw_boundary stored = {.size = sizeof stored, .flags = HW_BOUNDARY_STORED};
-    for (int axis = 0; axis < task->shape.dimensions; axis++) {
-        HW_TRY(hw_field_create(grid, names[axis], HW_F64, 1, &self->faces[axis]));
-        if (!problem_is_periodic(task, axis)) HW_TRY(hw_field_set_boundary(self->faces[axis], 2 * axis + 1, &stored));
+    const hw_boundary kept = {.size = sizeof kept, .flags = HW_BOUNDARY_STORED};
+    const axis_order *order = &task->shape.order;
+    for (int stored = 0; stored < order->dimensions; stored++) {
+        const int axis = order->user[stored];
+        HW_TRY(hw_field_create(grid, names[axis], HW_F64, 1, &self->faces[stored]));
+        if (!problem_is_periodic(task, axis)) HW_TRY(hw_field_set_boundary(self->faces[stored], 2 * stored + 1, &kept));
     }
+    for (int stored = order->dimensions; stored < task->shape.dimensions; stored++)
+        HW_TRY(create_side(task, grid, stored, &self->sides[stored]));
     if (!self->conductivity.field) return HW_OK;
     HW_TRY(hw_halo_begin(self->conductivity.field, 1, HW_STAR, 0));
     return hw_halo_end(self->conductivity.field);
@@ -200,13 +223,16 @@ static hw_status create_faces(const problem *task, hw_grid *grid, material *self
 static hw_status connect_faces(const problem *task, hw_grid *grid, material *self)
 {
     HW_TRY(create_faces(task, grid, self));
+    const axis_order *order = &task->shape.order;
     assembly_views all = {.task = task, .matter = self};
+    for (int axis = 0; axis < 3; axis++)
+        all.faces[axis] = axis_order_user_view(order, self->sides[order->stored[axis]]);
     enum { FIELDS = 5 };
-    hw_field *fields[FIELDS] = {self->conductivity.field, self->capacity.field, self->faces[0], self->faces[1],
-                                self->faces[2]};
+    hw_field *fields[FIELDS] = {self->conductivity.field, self->capacity.field, self->faces[order->stored[0]],
+                                self->faces[order->stored[1]], self->faces[order->stored[2]]};
     hw_view *views[FIELDS] = {&all.conductivity, &all.capacity, &all.faces[0], &all.faces[1], &all.faces[2]};
     for (int i = 0; i < FIELDS; i++)
-        if (fields[i]) HW_TRY(hw_field_map(fields[i], HW_READ_WRITE, views[i]));
+        if (fields[i]) HW_TRY(axis_order_map(order, fields[i], HW_READ_WRITE, views[i]));
     const hw_status status = assemble(&all, grid);
     for (int i = 0; i < FIELDS; i++)
         if (fields[i]) hw_field_unmap(fields[i]);
@@ -218,11 +244,14 @@ hw_status material_connect(const problem *task, hw_grid *grid, material *self)
     if (quantity_is_integrated(&task->conductivity) || !is_uniform(self)) HW_TRY(connect_faces(task, grid, self));
     hw_field_destroy(self->conductivity.field);
     self->conductivity.field = NULL;
-    if (!is_uniform(self)) return HW_OK;
-    for (int axis = 0; axis < 3; axis++) {
-        hw_field_destroy(self->faces[axis]);
-        self->faces[axis] = NULL;
+    for (int axis = 0; axis < task->shape.dimensions; axis++) {
+        if (conducts_across(task, axis)) continue;
+        hw_view *side = &self->sides[task->shape.order.stored[axis]];
+        free(side->data);
+        side->data = NULL;
     }
+    if (!is_uniform(self)) return HW_OK;
+    material_release_faces(self);
     self->limit = material_uniform_limit(task, self->conductivity.least, self->capacity.least);
     return HW_OK;
 }

@@ -3,7 +3,6 @@
 #include "common/allocate.h"
 #include "diffusion/apportion.h"
 #include "diffusion/thin_layers.h"
-#include "multigrid/span.h"
 
 #include <stdlib.h>
 
@@ -65,15 +64,16 @@ static void join_span(const void *context, const span *cells, double *unused)
 /* A periodic axis's two ends are one face, of a half cell from each. */
 static hw_status integrate_seam(const integrand *formula, cut_cells *cuts, int axis, hw_box layer, const hw_view *faces)
 {
-    const hw_view halves[2] = {*faces, integrand_packed(malloc(hw_box_cells(layer) * sizeof(double)), layer)};
+    const axis_order *order = &formula->shape->order;
+    const hw_view halves[2] = {*faces, axis_order_packed(order, malloc(hw_box_cells(layer) * sizeof(double)), layer)};
     if (!halves[1].data) return hw_error_set(HW_ERR_MEMORY, "out of memory for the conductivity of a periodic wall.");
     hw_box other = layer;
     other.hi[axis] = (other.lo[axis] = formula->shape->cells[axis] - layer.lo[axis]) + 1;
-    const hw_view across = integrand_packed(halves[1].data, other);
+    const hw_view across = axis_order_packed(order, halves[1].data, other);
     const int face = 2 * axis + (layer.lo[axis] > 0);
     hw_status status = integrate_wall(formula, cuts, face, layer, faces);
     if (status == HW_OK) status = integrate_wall(formula, cuts, face ^ 1, other, &across);
-    if (status == HW_OK) spans_each(layer, join_span, halves);
+    if (status == HW_OK) axis_order_each(order, layer, join_span, halves);
     free(halves[1].data);
     return status;
 }
@@ -140,13 +140,15 @@ static void combine_span(const void *context, const span *cells, double *unused)
 
 void conductivity_combine(const problem *task, const hw_view *map, int axis, const hw_view *faces)
 {
+    const axis_order *order = &task->shape.order;
     const hw_index cells = task->shape.cells[axis], before = -map->stride[axis];
     if (hw_box_cells(faces->owned) == 0) return;
-    spans_each(faces_of(faces->owned, axis, 1, cells), combine_span, &(combination){map, faces, {before, 0}});
+    axis_order_each(order, faces_of(faces->owned, axis, 1, cells), combine_span,
+                    &(combination){map, faces, {before, 0}});
     for (int side = 0; side < 2; side++) {
         combination job = {map, faces, {before, 0}};
         if (!problem_is_periodic(task, axis)) job.offsets[0] = job.offsets[1] = side * before;
         if (conductivity_acts_on(task, 2 * axis + side))
-            spans_each(wall_faces(&task->shape, faces->owned, 2 * axis + side), combine_span, &job);
+            axis_order_each(order, wall_faces(&task->shape, faces->owned, 2 * axis + side), combine_span, &job);
     }
 }

@@ -101,12 +101,9 @@ static hw_status search_slab(const integrand *conductivity, hw_box cells, int ax
     halves.hi[axis] = 2 * cells.hi[axis] < lattice.cells[axis] ? 2 * cells.hi[axis] : lattice.cells[axis];
     double *values = malloc(2 * hw_box_cells(halves) * sizeof *values);
     if (!values) return cut_cells_lack_memory();
-    slab self = {conductivity,
-                 lattice,
-                 axis,
-                 integrand_packed(values, halves),
-                 integrand_packed(values + hw_box_cells(halves), halves),
-                 false};
+    slab self = {
+        conductivity, lattice, axis, view_packed(values, halves), view_packed(values + hw_box_cells(halves), halves),
+        false};
     const hw_status status = judge_halves(&self, found);
     free(values);
     return status;

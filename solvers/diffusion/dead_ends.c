@@ -133,7 +133,7 @@ static repair *find_repairs(const thin_cells *self, const thin_cell *cells, int6
 /* The cell on one side of a repair's face, if this rank has it. */
 static bool cell_beside(const thin_cells *self, const repair *fix, int face, int beyond, hw_index at[3])
 {
-    const hw_box owned = hw_grid_owned(self->grid);
+    const hw_box owned = geometry_owned(&self->task->shape, self->grid);
     bool inside = fix->faces[face] > 0;
     for (int axis = 0; axis < 3; axis++) {
         at[axis] = fix->at[axis] + (beyond && axis == face / 2) * (2 * (face % 2) - 1);

@@ -41,8 +41,9 @@ static void wall_values(void *context, hw_index step, hw_box cells, double *valu
 {
     const wall_rule *rule = context;
     explicit_scheme *self = rule->scheme;
-    const hw_view into = integrand_packed(values, cells);
-    if (!self->fault) self->fault = forcing_means(rule->given, plan_span(self->plan, step), cells, &into);
+    const axis_order *order = &self->task->shape.order;
+    const hw_view into = axis_order_user_view(order, view_packed(values, cells));
+    if (!self->fault) self->fault = forcing_means(rule->given, plan_span(self->plan, step), into.owned, &into);
     if (self->fault && !self->fault_message) self->fault_message = allocated(strdup(hw_error_message()));
     for (hw_index i = hw_box_cells(cells) - 1; i >= 0; i--) values[i] = self->fault ? 0 : rule->factor * values[i];
 }
@@ -64,6 +65,11 @@ static double derive_rule(const explicit_scheme *self, int face, wall_rule *rule
     return edge->kind == WALL_FLUX || edge->kind == WALL_INSULATED;
 }
 
+static bool has_ghost_wall(const problem *task, int face)
+{
+    return task->shape.order.stored[face / 2] < task->shape.order.dimensions && !problem_is_periodic(task, face / 2);
+}
+
 static hw_status set_wall(explicit_scheme *self, hw_field *u, int face)
 {
     const quantity *given = &self->task->walls[face].value;
@@ -82,7 +88,7 @@ static hw_status set_wall(explicit_scheme *self, hw_field *u, int face)
     } else {
         boundary.value = rule->factor * given->value;
     }
-    return hw_field_set_boundary(u, face, &boundary);
+    return hw_field_set_boundary(u, axis_order_stored_face(&self->task->shape.order, face), &boundary);
 }
 
 /* 0.3 / 3 and 0.1 / 1 are meant to be equal. */
@@ -95,11 +101,12 @@ static bool has_equal_spacings(const geometry *shape)
 
 static hw_kernel choose_kernel(const problem *task, const material *matter)
 {
-    const int dimensions = task->shape.dimensions;
-    if (matter->faces[0]) return diffusion_varying_kernel(dimensions, matter->capacity.field, matter->source.field);
+    const axis_order *order = &task->shape.order;
+    const kernel_axes axes = {task->shape.dimensions, order->dimensions, order->stored[2]};
+    if (matter->faces[0]) return diffusion_varying_kernel(axes, matter->capacity.field, matter->source.field);
     const bool heated = matter->source.field || matter->source.least != 0 || task->source.uses[TIME];
-    if (!heated && has_equal_spacings(&task->shape)) return diffusion_even_kernel(dimensions);
-    return diffusion_uniform_kernel(dimensions, matter->source.field);
+    if (!heated && has_equal_spacings(&task->shape)) return diffusion_even_kernel(axes);
+    return diffusion_uniform_kernel(axes, matter->source.field);
 }
 
 static hw_status add_stage(explicit_scheme *self, hw_field *u, watch *watched)
@@ -131,9 +138,17 @@ static void set_step_length(explicit_scheme *self, double length)
         const double spacing = shape->spacing[has_equal_spacings(shape) ? 0 : axis];
         rate[axis] = length * diffusivity / (spacing * spacing);
     }
-    diffusion_set_rates(&self->counted.params, rate, shape->dimensions);
+    diffusion_set_rates(&self->counted.params, rate, shape->dimensions, shape->order.stored);
     self->counted.step = length;
     self->counted.params.gain = matter->capacity.field ? length : length / matter->capacity.least;
+}
+
+/* An insulated wall's ghost cell is the cell plus 0, which turns -0 into 0. A periodic one is the cell itself. */
+static double zero_of_missing_walls(const problem *task)
+{
+    for (int stored = task->shape.order.dimensions; stored < task->shape.dimensions; stored++)
+        if (!problem_is_periodic(task, task->shape.order.user[stored])) return 0;
+    return -0.0;
 }
 
 hw_status explicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
@@ -148,10 +163,11 @@ hw_status explicit_create(const problem *task, const material *matter, const tim
     self->source[0] = matter->source.least;
     self->counted.params =
         (diffusion_params){.source = self->source, .source_mask = task->source.uses[TIME] ? SOURCE_STEPS - 1 : 0};
+    self->counted.params.zero = zero_of_missing_walls(task);
     set_step_length(self, plan->step);
     HW_TRY(hw_error_agree(self->comm, heating_create(task, matter, hw_field_grid(u), &self->heat)));
     for (int face = 0; face < 2 * task->shape.dimensions; face++)
-        if (!problem_is_periodic(task, face / 2)) HW_TRY(set_wall(self, u, face));
+        if (has_ghost_wall(task, face)) HW_TRY(set_wall(self, u, face));
     HW_TRY(hw_stencil_create(hw_field_grid(u), &self->stencil));
     HW_TRY(add_stage(self, u, watched));
     return hw_stencil_prepare(self->stencil);

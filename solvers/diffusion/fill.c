@@ -1,7 +1,6 @@
 #include "diffusion/fill.h"
 
 #include "diffusion/apportion.h"
-#include "multigrid/span.h"
 
 #include <float.h>
 #include <halowave/output.h>
@@ -9,7 +8,7 @@
 
 typedef struct {
     const quantity *given;
-    const hw_index *cells;
+    const geometry *shape;
     hw_view view;
 } inspection;
 
@@ -30,16 +29,16 @@ static void inspect_span(const void *context, const span *cells, double *found)
     found[MINUS_LEAST] = fmax(found[MINUS_LEAST], -least);
     found[GREATEST] = fmax(found[GREATEST], most);
     if (zero == 0 && quantity_allows(job->given, least)) return;
-    int bad = 0;
-    while (quantity_allows(job->given, values[bad])) bad++;
-    const hw_index position = cells->at[0] + bad + job->cells[0] * (cells->at[1] + job->cells[1] * cells->at[2]);
+    span bad = *cells;
+    while (quantity_allows(job->given, *values++)) bad.at[job->shape->order.user[0]]++;
+    const hw_index *size = job->shape->cells, position = bad.at[0] + size[0] * (bad.at[1] + size[1] * bad.at[2]);
     found[MINUS_FIRST_BAD] = fmax(found[MINUS_FIRST_BAD], -(double)position);
 }
 
 static hw_status judge(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
 {
     double found[FINDINGS] = {-INFINITY, -INFINITY, -INFINITY};
-    spans_greatest(job->view.owned, inspect_span, job, FINDINGS, found);
+    axis_order_greatest(&shape->order, job->view.owned, inspect_span, job, FINDINGS, found);
     const double mine = found[MINUS_FIRST_BAD];
     MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_DOUBLE, MPI_MAX, comm);
     range[0] = -found[MINUS_LEAST];
@@ -47,18 +46,17 @@ static hw_status judge(const inspection *job, const geometry *shape, MPI_Comm co
     if (isinf(found[MINUS_FIRST_BAD])) return HW_OK;
     hw_status status = HW_OK;
     if (mine == found[MINUS_FIRST_BAD]) {
-        const hw_index *cells = job->cells, bad = (hw_index)-mine;
+        const hw_index *cells = shape->cells, bad = (hw_index)-mine;
         const hw_index index[3] = {bad % cells[0], bad / cells[0] % cells[1], bad / cells[0] / cells[1]};
-        status = quantity_refuse(job->given, shape, geometry_centre(shape, index, 0),
-                                 HW_AT(job->view, double, index[0], index[1], index[2]));
+        status = quantity_refuse(job->given, shape, geometry_centre(shape, index, 0), *view_at(&job->view, index));
     }
     return hw_error_agree(comm, status);
 }
 
 static hw_status inspect(const quantity *given, const geometry *shape, hw_field *field, double range[2])
 {
-    inspection job = {given, shape->cells, {0}};
-    HW_TRY(hw_field_map(field, HW_READ_WRITE, &job.view));
+    inspection job = {given, shape, {0}};
+    HW_TRY(axis_order_map(&shape->order, field, HW_READ_WRITE, &job.view));
     const hw_status status = judge(&job, shape, hw_grid_comm(hw_field_grid(field)), range);
     hw_field_unmap(field);
     return status;
@@ -87,7 +85,7 @@ static hw_status integrate(const quantity *given, const geometry *shape, integra
 {
     const hw_grid *grid = hw_field_grid(field);
     hw_view view;
-    HW_TRY(hw_field_map(field, HW_WRITE, &view));
+    HW_TRY(axis_order_map(&shape->order, field, HW_WRITE, &view));
     hw_means_desc request = integrand_request(geometry_lattice(shape, BODY), view.owned, &view);
     request.mean = how.mean;
     request.flags = given->flags & QUANTITY_POSITIVE ? HW_MEANS_POSITIVE : 0;
@@ -116,8 +114,8 @@ static hw_status follow_capacity(const problem *task, const material *matter, in
     state.initial = &initial;
     state.capacity = &capacity;
     state.reciprocals = task->scheme == SCHEME_EXPLICIT;
-    HW_TRY(hw_field_map(u, HW_READ_WRITE, &state.u));
-    HW_TRY(hw_field_map(matter->capacity.field, HW_READ, &state.capacities));
+    HW_TRY(axis_order_map(&task->shape.order, u, HW_READ_WRITE, &state.u));
+    HW_TRY(axis_order_map(&task->shape.order, matter->capacity.field, HW_READ, &state.capacities));
     hw_status status = integrand_create(&task->initial, task->initial.formula, &task->shape, options, &initial);
     if (status == HW_OK)
         status = integrand_create(&task->capacity, task->capacity.formula, &task->shape, options, &capacity);

@@ -2,7 +2,6 @@
 
 #include "common/allocate.h"
 #include "diffusion/apportion.h"
-#include "multigrid/span.h"
 
 #include <math.h>
 #include <omp.h>
@@ -23,6 +22,7 @@ typedef struct kept_profile {
 
 struct forcing {
     const quantity *given;
+    const axis_order *order;
     hw_lattice lattice;
     hw_expression *factors[2];
     integrand whole;          /* unless it is a product */
@@ -43,6 +43,7 @@ hw_status forcing_create(const problem *task, const material *matter, int face, 
     const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
     forcing *self = *result = allocate(1, sizeof *self);
     self->given = given;
+    self->order = &shape->order;
     self->reach = 1;
     self->lattice = geometry_lattice(shape, face);
     self->normal = face == BODY ? NO_NORMAL : face / 2;
@@ -174,7 +175,7 @@ static hw_status integrate(forcing *self, const integrand *formula, hw_lattice l
 hw_status forcing_profile(forcing *self, hw_box cells, const hw_view *into)
 {
     if (self->profile.quadratures) return integrate(self, &self->profile, self->lattice, cells, into);
-    spans_each(cells, scale_span, &(scaling){into, NULL, 1});
+    axis_order_each(self->order, cells, scale_span, &(scaling){into, NULL, 1});
     return HW_OK;
 }
 
@@ -185,7 +186,7 @@ static hw_status recall_profile(forcing *self, hw_box cells, const hw_view **vie
     if (!kept) {
         kept = malloc(sizeof *kept + hw_box_cells(cells) * sizeof(double));
         if (!kept) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
-        kept->view = integrand_packed(kept->values, cells);
+        kept->view = axis_order_packed(self->order, kept->values, cells);
         const hw_status status = forcing_profile(self, cells, &kept->view);
         if (status != HW_OK) {
             free(kept);
@@ -209,13 +210,14 @@ static void add_span(const void *context, const span *cells, double *unused)
 
 static hw_status blend_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
 {
-    const hw_view means = integrand_packed(malloc(hw_box_cells(cells) * sizeof(double)), cells);
+    const hw_view means = axis_order_packed(self->order, malloc(hw_box_cells(cells) * sizeof(double)), cells);
     if (!means.data) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
     hw_status status = HW_OK;
-    spans_each(cells, scale_span, &(scaling){into, NULL, 0});
+    axis_order_each(self->order, cells, scale_span, &(scaling){into, NULL, 0});
     for (hw_index number = 0; number < when.count && status == HW_OK; number++) {
         status = forcing_means(self, step_of(when, number), cells, &means);
-        if (status == HW_OK) spans_each(cells, add_span, &(scaling){into, &means, when.blend[number]});
+        if (status == HW_OK)
+            axis_order_each(self->order, cells, add_span, &(scaling){into, &means, when.blend[number]});
     }
     free(means.data);
     return status;
@@ -234,14 +236,14 @@ hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_vi
     scaling job = {.into = into};
     HW_TRY(forcing_factor(self, when, &job.factor));
     if (self->profile.quadratures) HW_TRY(recall_profile(self, cells, &job.profile));
-    spans_each(cells, scale_span, &job);
+    axis_order_each(self->order, cells, scale_span, &job);
     return HW_OK;
 }
 
 double forcing_in_cell(forcing *self, time_span when, hw_box cell)
 {
     double value;
-    const hw_view one = integrand_packed(&value, cell);
+    const hw_view one = view_packed(&value, cell);
     const hw_status status =
         forcing_is_product(self) ? forcing_factor(self, when, &value) : forcing_means(self, when, cell, &one);
     return status == HW_OK ? value : NAN;

@@ -16,8 +16,8 @@ hw_status forcing_create(const problem *task, const material *matter, int face, 
                          forcing **result);
 void forcing_destroy(forcing *self);
 
-/** Put the means in `cells` of the view. For a wall they are the cells beside it. A product keeps the profile of each
- *  box that it is asked for. */
+/** Put the means in `cells` of the view, whose values lie in the order of a field's. For a wall they are the cells
+ * beside it. A product keeps the profile of each box that it is asked for. */
 hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_view *into);
 
 /** Whether it is sure to be the same in every cell. */

@@ -3,6 +3,7 @@
 #define SOLVERS_DIFFUSION_GEOMETRY_H
 
 #include "common/run_file.h"
+#include "diffusion/axis_order.h"
 
 #include <halowave/quadrature.h>
 
@@ -11,6 +12,7 @@ typedef struct {
     int dimensions;
     hw_index cells[3];
     double origin[3], size[3], spacing[3];
+    axis_order order; /**< Set by problem_read, as it depends on the walls and the scheme. */
 } geometry;
 
 /** The coordinates x, y, z and t. */
@@ -36,6 +38,12 @@ enum { BODY = -1 };
 /** The cells of the BODY, or their faces on a wall, at t = 0. On a wall, cells keep their indices along the other axes.
  */
 hw_lattice geometry_lattice(const geometry *self, int face);
+
+/** This rank's cells. */
+static inline hw_box geometry_owned(const geometry *self, const hw_grid *grid)
+{
+    return axis_order_user_box(&self->order, hw_grid_owned(grid));
+}
 
 static inline place geometry_centre(const geometry *self, const hw_index index[3], double time)
 {

@@ -32,7 +32,7 @@ static hw_status fill_field(heating *self, time_span when)
     hw_field *field = self->matter->source.field;
     hw_view view;
     self->factor = factor_of(self, when);
-    HW_TRY(hw_field_map(field, HW_WRITE, &view));
+    HW_TRY(axis_order_map(&self->task->shape.order, field, HW_WRITE, &view));
     const hw_status status = forcing_means(self->source, when, view.owned, &view);
     hw_field_unmap(field);
     HW_TRY(hw_error_agree(self->comm, status));

@@ -37,11 +37,13 @@ static linear_system describe_system(const problem *task, const material *matter
                             .capacity = matter->capacity.field,
                             .uniform_capacity = matter->capacity.least};
     for (int axis = 0; axis < task->shape.dimensions; axis++) {
-        const double spacing = system.spacing[axis] = task->shape.spacing[axis];
+        const int user = task->shape.order.user[axis];
+        const double spacing = system.spacing[axis] = task->shape.spacing[user];
         system.faces[axis] = matter->faces[axis];
+        system.sides[axis] = matter->sides[axis];
         system.inner[axis] = least / (spacing * spacing);
-        for (int face = 2 * axis; face < 2 * axis + 2; face++)
-            system.walls[face] = wall_conductance(&task->walls[face], least, spacing);
+        for (int side = 0; side < 2; side++)
+            system.walls[2 * axis + side] = wall_conductance(&task->walls[2 * user + side], least, spacing);
     }
     return system;
 }
@@ -140,7 +142,8 @@ static hw_status solve(const stepping *job, double duration)
 {
     implicit_scheme *self = job->scheme;
     load *given = &self->given;
-    linear_request request = {.shift = job->shift, .tolerance = self->task->tolerance, .pause = job->pause};
+    linear_request request = {
+        .shift = job->shift, .tolerance = self->task->tolerance, .sides = given->sides, .pause = job->pause};
     HW_TRY(linear_solve(self->solver, &given->heat, &given->solved, &request));
     self->books->iterations += request.iterations;
     self->books->residual = fmax(self->books->residual, request.residual);

@@ -34,19 +34,13 @@ hw_means_desc integrand_request(hw_lattice lattice, hw_box cells, const hw_view 
 {
     hw_means_desc request = {.size = sizeof request, .lattice = lattice, .hi[TIME] = 1};
     if (hw_box_cells(cells) == 0) return request;
-    request.values = &HW_AT(*into, double, cells.lo[0], cells.lo[1], cells.lo[2]);
+    request.values = view_at(into, cells.lo);
     for (int axis = 0; axis < 3; axis++) {
         request.lo[axis] = lattice.cells[axis] == 1 ? 0 : cells.lo[axis];
         request.hi[axis] = request.lo[axis] + cells.hi[axis] - cells.lo[axis];
         request.stride[axis] = into->stride[axis];
     }
     return request;
-}
-
-hw_view integrand_packed(double *values, hw_box cells)
-{
-    const hw_index width = cells.hi[0] - cells.lo[0];
-    return (hw_view){values, {1, width, width * (cells.hi[1] - cells.lo[1])}, cells};
 }
 
 /* A length that is short enough, to one digit. */

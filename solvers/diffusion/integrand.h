@@ -22,9 +22,6 @@ void integrand_release(integrand *self);
  *  the lattice has one cell, that matches whichever is asked for. */
 hw_means_desc integrand_request(hw_lattice lattice, hw_box cells, const hw_view *into);
 
-/** A view of values that lie one after another, x fastest. */
-hw_view integrand_packed(double *values, hw_box cells);
-
 /** As hw_quadrature_means. `unresolved` may be NULL. */
 hw_status integrand_means(const integrand *self, const hw_means_desc *request, bool *unresolved);
 

@@ -9,8 +9,10 @@ typedef struct {
     const problem *task;
     const material *matter;
     const lattice *matrix;
-    vector solved;            /**< With the walls' values in its ghost cells. */
-    vector heat;              /**< Per volume and time. */
+    vector solved;       /**< With the walls' values in its ghost cells. */
+    hw_view sides[6];    /**< By stored face, the values on the side walls that conduct, which have no ghost cells. */
+    double *side_fluxes; /**< Room for a flux that varies over a side wall. */
+    vector heat;         /**< Per volume and time. */
     hw_sum entries[ACCOUNTS]; /**< Not yet posted. */
     heating source;
     forcing *walls[6];
@@ -24,7 +26,7 @@ void load_release(load *self);
  *  other walls' values to their means. Collective. */
 hw_status load_add(load *self, time_span when);
 
-/** Enter the flows that a solve found through the walls as lasting `duration`. Local. */
+/** Enter the flows that a solve found through the stored faces as lasting `duration`. Local. */
 void load_conduct(load *self, const double flows[6], double duration);
 
 #endif

@@ -3,6 +3,7 @@
 #include "diffusion/fill.h"
 
 #include <halowave/output.h>
+#include <stdlib.h>
 
 static bool needs_faces(const problem *task)
 {
@@ -12,13 +13,13 @@ static bool needs_faces(const problem *task)
 /* A source that changes with time may keep its profile too. Fields that only cut cells call for are not counted. */
 int material_fields(const problem *task)
 {
-    return needs_faces(task) * task->shape.dimensions + quantity_varies(&task->capacity) +
+    return needs_faces(task) * task->shape.order.dimensions + quantity_varies(&task->capacity) +
            quantity_varies(&task->source) * (1 + task->source.uses[TIME]);
 }
 
 static hw_status find_cuts(const problem *task, const hw_grid *grid, material *self)
 {
-    hw_box around = hw_grid_owned(grid);
+    hw_box around = geometry_owned(&task->shape, grid);
     const cut_list *found = &(cut_list){0};
     for (int axis = 0; axis < 3; axis++) {
         around.lo[axis]--;
@@ -83,11 +84,21 @@ double material_uniform_limit(const problem *task, double conductivity, double c
     return 2 * capacity / bound;
 }
 
+void material_release_faces(material *self)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        hw_field_destroy(self->faces[axis]);
+        free(self->sides[axis].data);
+        self->faces[axis] = NULL;
+        self->sides[axis].data = NULL;
+    }
+}
+
 void material_release(material *self)
 {
     hw_field_destroy(self->conductivity.field);
     cut_cells_destroy(self->cuts);
     hw_field_destroy(self->capacity.field);
     hw_field_destroy(self->source.field);
-    for (int axis = 0; axis < 3; axis++) hw_field_destroy(self->faces[axis]);
+    material_release_faces(self);
 }

@@ -20,10 +20,11 @@ typedef struct {
     coefficient capacity;     /**< For the explicit scheme, material_connect turns the field into reciprocals. */
     coefficient source;       /**< If it changes with time, the field is for the scheme to fill. */
 
-    /** NULL if conductivity and capacity are both uniform. Otherwise, for each axis, the conductance of each cell's low
-     *  face, per volume: that of conductivity.h over spacing^2. The high wall's is in the ghost cell.
-     *  A wall's face joins its cell to the wall's value: see wall_conductance and material_flux_conductance. */
+    /** NULL if conductivity and capacity are both uniform. Otherwise, for each stored axis, the conductance of each
+     * cell's low face, per volume: that of conductivity.h over spacing^2. The high wall's is in the ghost cell. A
+     * wall's face joins its cell to the wall's value: see wall_conductance and material_flux_conductance. */
     hw_field *faces[3];
+    hw_view sides[3]; /**< The same for the stored axes that the grid lacks, where heat is conducted across a wall. */
 
     cut_cells *cuts; /**< NULL unless some cell of the grid is cut. */
     double limit;    /**< The longest stable explicit step, by Gershgorin's bound. */
@@ -36,6 +37,7 @@ int material_fields(const problem *task);
 hw_status material_fill(const problem *task, hw_grid *grid, material *self);
 hw_status material_connect(const problem *task, hw_grid *grid, material *self);
 void material_release(material *self);
+void material_release_faces(material *self);
 
 /** What `faces` holds on a flux wall, all along it, so that a ghost cell can carry the inflow without knowing the
  *  material beside it. It is no part of the operator, and is 0 unless the scheme is explicit. */

@@ -46,7 +46,7 @@ static hw_status add_wall_term(probes *self, reading *probe, const probe_site *s
     probe_site_cell(site, term.corner, added.cell.lo);
     for (int axis = 0; axis < 3; axis++) added.cell.hi[axis] = added.cell.lo[axis] + 1;
     double value = 1;
-    const hw_view one = integrand_packed(&value, added.cell);
+    const hw_view one = view_packed(&value, added.cell);
     if (!flux) probe->wall_weight += term.weight;
     if (flux && forcing_is_product(flux)) HW_TRY(forcing_profile(flux, added.cell, &one));
     added.term.weight *= value;
@@ -112,7 +112,8 @@ static hw_status read_conductivities(const problem *task, const coefficient *con
         for (int corner = 0; corner < CORNERS; corner++)
             probe_site_cell(&site, corner, cells[probe * CORNERS + corner]);
     }
-    watch *corners = watch_create(hw_field_grid(conductivity->field), (const hw_index(*)[3])cells, count);
+    watch *corners =
+        watch_create(hw_field_grid(conductivity->field), &task->shape.order, (const hw_index(*)[3])cells, count);
     const double *read;
     const hw_status status = watch_read(corners, conductivity->field, &read);
     if (status == HW_OK) memcpy(values, read, count * sizeof *read);

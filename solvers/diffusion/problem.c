@@ -96,6 +96,15 @@ static hw_status read_probes(problem *self)
     return HW_OK;
 }
 
+/* An explicit step reads a wall from its ghost cells. The linear solver needs none for an axis of one cell. */
+static axis_order choose_order(const problem *self)
+{
+    bool needed[3] = {false};
+    for (int face = 0; face < 2 * self->shape.dimensions; face++)
+        needed[face / 2] |= self->scheme == SCHEME_EXPLICIT && wall_passes_heat(&self->walls[face]);
+    return axis_order_choose(self->shape.cells, needed);
+}
+
 hw_status problem_read(const run_file *file, problem *self)
 {
     *self = (problem){.file = file, .end = -1, .steps = -1};
@@ -106,6 +115,7 @@ hw_status problem_read(const run_file *file, problem *self)
     HW_TRY(read_field(self, "initial.u", 0, &self->initial));
     HW_TRY(walls_read(file, &self->shape, self->walls));
     HW_TRY(read_time(self));
+    self->shape.order = choose_order(self);
     HW_TRY(stopping_read(file, &self->stopping));
     return read_probes(self);
 }

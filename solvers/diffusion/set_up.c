@@ -7,6 +7,16 @@
 
 #include <stdlib.h>
 
+/* With one layer of ghost cells, which along a thin axis are a large part of it. */
+static double field_bytes(const hw_grid *grid)
+{
+    const hw_box block = hw_grid_owned(grid);
+    double bytes = hw_box_cells(block) > 0 ? sizeof(double) : 0;
+    for (int axis = 0; axis < hw_grid_describe(grid)->dimensions; axis++)
+        bytes *= (double)(block.hi[axis] - block.lo[axis] + 2);
+    return bytes;
+}
+
 static hw_status create_grid(run *self)
 {
     const problem *task = &self->task;
@@ -15,12 +25,13 @@ static hw_status create_grid(run *self)
         desc.cells[axis] = task->shape.cells[axis];
         desc.periodic[axis] = problem_is_periodic(task, axis);
     }
-    HW_TRY(hw_grid_create(self->job->comm, &desc, self->job->options, &self->grid));
-    const double field_bytes = (double)hw_box_cells(hw_grid_owned(self->grid)) * sizeof(double);
+    const axis_order *order = &task->shape.order;
+    HW_TRY(hw_grid_create_transposed(self->job->comm, &desc, order->dimensions, order->user, self->job->options,
+                                     &self->grid));
     char *what = allocate_text("grid.cells = %s", run_file_find(task->file, "grid.cells"));
     const int fields =
         1 + material_fields(task) + (task->scheme == SCHEME_EXPLICIT ? EXPLICIT_FIELDS : IMPLICIT_FIELDS);
-    const hw_status status = hw_memory_check(self->job->comm, fields * field_bytes, what);
+    const hw_status status = hw_memory_check(self->job->comm, fields * field_bytes(self->grid), what);
     free(what);
     return status;
 }
@@ -90,7 +101,7 @@ hw_status run_set_up(run *self)
     HW_TRY(material_fill(task, self->grid, &self->matter));
     HW_TRY(probes_create(task, self->grid, &self->matter, &self->probes));
     const cell_list cells = probes_cells(self->probes);
-    self->watched = watch_create(self->grid, cells.at, cells.count);
+    self->watched = watch_create(self->grid, &task->shape.order, cells.at, cells.count);
     HW_TRY(material_connect(task, self->grid, &self->matter));
     HW_TRY(plan_create(task, self->matter.limit, &self->plan));
     HW_TRY(hw_field_create(self->grid, "u", HW_F64, 0, &self->u));

@@ -102,6 +102,7 @@ hw_status steady_solve(linear_solver *solver, load *given, const vector *u, ledg
 
     const int earlier = (int)books->iterations; /* if any, u is what a paused solve reached */
     linear_request request = {.tolerance = given->task->tolerance,
+                              .sides = given->sides,
                               .pause = pause,
                               .resumed = earlier ? &u->view : NULL,
                               .iterations = earlier};

@@ -84,14 +84,16 @@ void tally_create(const problem *task, const material *matter, const hw_grid *gr
                   watch *watched, tally *self)
 {
     const hw_options *options = hw_grid_options(grid);
+    const axis_order *order = &task->shape.order;
     self->threads = hw_options_threads(options);
     for (int face = 0; face < 2 * task->shape.dimensions; face++) {
-        const hw_box cells = wall_cells(&task->walls[face], &task->shape, face, hw_grid_owned(grid));
+        const hw_box cells = wall_cells(&task->walls[face], &task->shape, face, geometry_owned(&task->shape, grid));
         if (hw_box_cells(cells) == 0) continue;
         const double spacing = task->shape.spacing[face / 2];
         const double conductance = matter->faces[0] ? 0 : matter->conductivity.least / (spacing * spacing);
         self->walls[self->wall_count++] =
-            (tally_wall){face, cells, conductance, allocate(self->threads, sizeof(tally_sheet))};
+            (tally_wall){axis_order_stored_face(order, face), face, axis_order_stored_box(order, cells), conductance,
+                         allocate(self->threads, sizeof(tally_sheet))};
     }
     self->kernel = *kernel;
     self->watched = watch_has_cells(watched) ? watched : NULL;
@@ -111,7 +113,7 @@ void tally_collect(tally *self, hw_sum entries[ACCOUNTS])
     for (const tally_wall *edge = self->walls; edge < self->walls + self->wall_count; edge++)
         for (tally_sheet *sheet = edge->sheets; sheet < edge->sheets + self->threads; sheet++) {
             add_up(sheet);
-            hw_sum_merge(&entries[edge->face], &sheet->sum);
+            hw_sum_merge(&entries[edge->account], &sheet->sum);
             sheet->sum = (hw_sum){0};
         }
 }

@@ -16,7 +16,7 @@ typedef struct {
 } tally_sheet;
 
 typedef struct {
-    int face;
+    int face, account;   /* as stored, and as the user has it */
     hw_box cells;        /* this rank's, beside the wall */
     double conductance;  /* between a cell and its ghost; 0 where a field holds it */
     tally_sheet *sheets; /* by thread */

@@ -105,7 +105,7 @@ hw_status thin_cells_find(thin_cells *self)
     if (shape->dimensions == 1) return HW_OK;
     for (int axis = 0; axis < shape->dimensions; axis++)
         if (shape->cells[axis] > 1) self->length = fmax(self->length, shape->size[axis]);
-    HW_TRY(hw_error_agree(comm, list_cells(self, hw_grid_owned(self->grid))));
+    HW_TRY(hw_error_agree(comm, list_cells(self, geometry_owned(shape, self->grid))));
     int64_t total;
     MPI_Allreduce(&self->count, &total, 1, MPI_INT64_T, MPI_SUM, comm);
     self->budget = (int)fmin(fmax(ALL_PARTS / (double)(total + 1), LEAST_PARTS), MOST_PARTS);

@@ -44,7 +44,7 @@ region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, do
 static inline double *thin_cells_conductivity(const thin_cells *self, const hw_index at[3], int face)
 {
     const hw_view *view = &self->faces[face / 2];
-    return &HW_AT(*view, double, at[0], at[1], at[2]) + face % 2 * view->stride[face / 2];
+    return view_at(view, at) + face % 2 * view->stride[face / 2];
 }
 
 #endif

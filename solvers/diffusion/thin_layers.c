@@ -20,7 +20,7 @@ static void mend_link(centre_link link, const hw_lattice *lattice, const hw_inde
 /* Only links whose arithmetic or harmonic mean is far from their value are looked into. */
 static hw_status mend_slab(const centre_link *self, const hw_means_desc *given, hw_box cells, double *means)
 {
-    const hw_view view = integrand_packed(means, cells);
+    const hw_view view = view_packed(means, cells);
     hw_means_desc request = integrand_request(given->lattice, cells, &view);
     request.mean = self->joining ? HW_MEAN_ARITHMETIC : HW_MEAN_HARMONIC;
     request.flags = HW_MEANS_POSITIVE;

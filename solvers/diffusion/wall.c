@@ -99,9 +99,7 @@ hw_box wall_cells(const wall *self, const geometry *shape, int face, hw_box bloc
 {
     const int axis = face / 2;
     const hw_index layer = face % 2 ? shape->cells[axis] - 1 : 0;
-    if (self->kind == WALL_INSULATED || self->kind == WALL_PERIODIC || layer < block.lo[axis] ||
-        layer >= block.hi[axis])
-        return (hw_box){{0}, {0}};
+    if (!wall_passes_heat(self) || layer < block.lo[axis] || layer >= block.hi[axis]) return (hw_box){{0}, {0}};
     block.lo[axis] = layer;
     block.hi[axis] = layer + 1;
     return block;

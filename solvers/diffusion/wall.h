@@ -32,4 +32,10 @@ double wall_conductance(const wall *self, double conductivity, double spacing);
 /** The cells of a block that lie beside the wall on an hw_face; none if no heat can enter there. */
 hw_box wall_cells(const wall *self, const geometry *shape, int face, hw_box block);
 
+/** Whether heat can enter or leave the body there. */
+static inline bool wall_passes_heat(const wall *self)
+{
+    return self->kind != WALL_INSULATED && self->kind != WALL_PERIODIC;
+}
+
 #endif

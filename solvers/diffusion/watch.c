@@ -52,7 +52,7 @@ static bool is_inside(const hw_box *box, const hw_index at[3])
     return true;
 }
 
-watch *watch_create(const hw_grid *grid, const hw_index (*cells)[3], int count)
+watch *watch_create(const hw_grid *grid, const axis_order *order, const hw_index (*cells)[3], int count)
 {
     const hw_grid_desc *shape = hw_grid_describe(grid);
     const hw_box block = hw_grid_owned(grid);
@@ -60,9 +60,11 @@ watch *watch_create(const hw_grid *grid, const hw_index (*cells)[3], int count)
     *self = (watch){.comm = hw_grid_comm(grid), .dimensions = (int)shape->dimensions, .count = count};
     MPI_Comm_size(self->comm, &self->ranks);
     watched_cell *owned = allocate(count, sizeof *owned);
-    for (int cell = 0; cell < count; cell++)
-        if (is_inside(&block, cells[cell]))
-            owned[self->owned++] = (watched_cell){{cells[cell][0], cells[cell][1], cells[cell][2]}, cell};
+    for (int cell = 0; cell < count; cell++) {
+        watched_cell stored = {.column = cell};
+        for (int axis = 0; axis < 3; axis++) stored.at[axis] = cells[cell][order->user[axis]];
+        if (is_inside(&block, stored.at)) owned[self->owned++] = stored;
+    }
     for (int axis = 0; axis < self->dimensions; axis++)
         index_axis(owned, self->owned, axis, shape->cells[axis], &self->axes[axis]);
     free(owned);

@@ -2,14 +2,17 @@
 #ifndef SOLVERS_DIFFUSION_WATCH_H
 #define SOLVERS_DIFFUSION_WATCH_H
 
+#include "diffusion/axis_order.h"
+
 #include <halowave/field.h>
 #include <halowave/kernel.h>
 #include <stdbool.h>
 
 typedef struct watch watch;
 
-/** A cell may be listed twice. The list is copied. Local, like all but watch_gather and watch_read. */
-watch *watch_create(const hw_grid *grid, const hw_index (*cells)[3], int count);
+/** Cells have the user's axes, and may be listed twice. The list is copied. Local, like all but watch_gather and
+ * watch_read. */
+watch *watch_create(const hw_grid *grid, const axis_order *order, const hw_index (*cells)[3], int count);
 void watch_destroy(watch *self);
 
 /** Whether this rank owns any of the cells. */

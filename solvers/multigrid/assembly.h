@@ -9,7 +9,8 @@ typedef struct {
     hw_grid *grid;
     double spacing[3];
     hw_field *faces[3];        /**< Low faces, with the high wall in a stored ghost cell; or NULL if uniform. */
-    double inner[3], walls[6]; /**< The least conductance between cells, and to each wall. */
+    hw_view sides[3];          /**< Likewise across the axes that the grid lacks; no data if uniform. */
+    double inner[3], walls[6]; /**< The least conductance between cells, and to each wall, side walls too. */
     double contrast;           /**< The greatest conductivity over the least. */
     hw_field *capacity;        /**< Or NULL if uniform. */
     double uniform_capacity;
@@ -18,9 +19,11 @@ typedef struct {
 typedef struct {
     linear_system system;
     lattice matrix;
-    double leak, mass; /**< Over all cells. */
-    double *tables[8]; /* the rows that stand for uniform coefficients */
-    int table_count;
+    double leak, mass;                     /**< Over all cells. */
+    vector sink;                           /* unless it is uniform */
+    double *row;                           /* uniform faces across x, with the walls at its ends */
+    double uniform[2 + 4 + 2][SPAN_CELLS]; /* the other faces, their walls, the mass and the sink */
+    int uniform_count;
 } assembly;
 
 /** Collective. Release it after a failure too. */

@@ -83,6 +83,12 @@ static hw_status coarsen_faces(sharing job, const vector *spare, const lattice *
     return vector_exchange(faces, HW_STAR);
 }
 
+static hw_status add_up_children(const transfer *between, const hw_view *fine, const hw_view *coarse)
+{
+    spans_each(between->fine->box, copy_span, &(copying){fine, &between->scratch->view, 0});
+    return transfer_restrict(between, coarse);
+}
+
 hw_status coarsen_coefficients(const transfer *between, const cell_widths *fine, const vector *spare, lattice *coarse,
                                coarse_coefficients *self)
 {
@@ -93,14 +99,18 @@ hw_status coarsen_coefficients(const transfer *between, const cell_widths *fine,
     }
     HW_TRY(vector_create(coarse->grid, "coarse capacity", &self->mass));
     coarse->mass = self->mass.view;
-    spans_each(between->fine->box, copy_span, &(copying){&between->fine->mass, &between->scratch->view, 0});
-    return transfer_restrict(between, &coarse->mass);
+    HW_TRY(add_up_children(between, &between->fine->mass, &coarse->mass));
+    if (!between->fine->sink.data) return HW_OK;
+    HW_TRY(vector_create(coarse->grid, "coarse sink", &self->sink));
+    coarse->sink = self->sink.view;
+    return add_up_children(between, &between->fine->sink, &coarse->sink);
 }
 
 void coarsen_release(coarse_coefficients *self)
 {
     for (int axis = 0; axis < 3; axis++) vector_destroy(&self->faces[axis]);
     vector_destroy(&self->mass);
+    vector_destroy(&self->sink);
 }
 
 cell_widths coarsen_widths(const transfer *between, cell_widths fine)

@@ -11,7 +11,7 @@ typedef struct {
 } cell_widths;
 
 typedef struct {
-    vector faces[3], mass;
+    vector faces[3], mass, sink;
 } coarse_coefficients;
 
 /** Create the coefficients, and point `coarse` at them. `spare` is any vector on its grid. Collective. */

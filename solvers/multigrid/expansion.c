@@ -2,19 +2,21 @@
 
 #include <halowave/sum.h>
 #include <math.h>
+#include <omp.h>
+#include <string.h>
 
 /* A number, and what rounding it has left out. */
 typedef struct {
     double high, low;
 } double_double;
 
-static double_double two_sum(double a, double b)
+HW_INLINE double_double two_sum(double a, double b)
 {
     const double sum = a + b, from_b = sum - a;
     return (double_double){sum, (a - (sum - from_b)) + (b - from_b)};
 }
 
-static double_double add(double_double a, double_double b)
+HW_INLINE double_double add(double_double a, double_double b)
 {
     const double_double sum = two_sum(a.high, b.high);
     return (double_double){sum.high, sum.low + (a.low + b.low)};
@@ -71,24 +73,97 @@ void expansion_heat(const expansion *self, const lattice *matrix, const span *ce
     }
 }
 
-/* Add to each cell's total what flows in through one of its faces. */
-static void add_inflows(const expansion *self, const lattice *matrix, const span *cells, int face,
-                        double_double *totals)
+static bool is_side(const expansion *self, int face)
 {
-    const lattice_row row = lattice_row_of(matrix, cells, (int)matrix->shape.dimensions);
-    const double *conductance = (face % 2 ? row.high : row.low)[face / 2], *here[MOST_TERMS], *beyond[MOST_TERMS];
-    const int terms = self->count;
-    for (int term = 0; term < terms; term++) {
-        const hw_view *view = &self->terms[term].view;
-        here[term] = span_in(view, cells);
-        beyond[term] = here[term] + (face % 2 ? 1 : -1) * view->stride[face / 2];
+    return self->sides[face].data;
+}
+
+static bool conducts(const expansion *self, const lattice *matrix, int face)
+{
+    return face < 2 * matrix->shape.dimensions || is_side(self, face);
+}
+
+/* A double_double for each cell of a span. */
+typedef struct {
+    double high[SPAN_CELLS], low[SPAN_CELLS];
+} wide_span;
+
+/* One face of a span's cells, and the terms of x on its two sides. */
+typedef struct {
+    int count, terms;
+    const double *conductance, *here[MOST_TERMS], *beyond[MOST_TERMS];
+} crossing;
+
+HW_INLINE void add_flows(crossing across, int terms, wide_span *restrict totals)
+{
+#pragma omp simd
+    for (int i = 0; i < across.count; i++) {
+        double_double rise = two_sum(across.beyond[0][i], -across.here[0][i]);
+        if (terms > 1) rise = add(rise, two_sum(across.beyond[1][i], -across.here[1][i]));
+        if (terms > 2) rise = add(rise, two_sum(across.beyond[2][i], -across.here[2][i]));
+        const double conductance = across.conductance[i], flow = conductance * rise.high;
+        const double lost = fma(conductance, rise.high, -flow) + conductance * rise.low;
+        const double_double total = add((double_double){totals->high[i], totals->low[i]}, (double_double){flow, lost});
+        totals->high[i] = total.high;
+        totals->low[i] = total.low;
     }
-    for (int i = 0; i < cells->count; i++) {
-        double_double rise = {0, 0};
-        for (int term = 0; term < terms; term++) rise = add(rise, two_sum(beyond[term][i], -here[term][i]));
-        const double flow = conductance[i] * rise.high;
-        const double lost = fma(conductance[i], rise.high, -flow) + conductance[i] * rise.low;
-        totals[i] = add(totals[i], (double_double){flow, lost});
+}
+
+HW_INLINE void add_flows_portable(const crossing *across, wide_span *totals)
+{
+    _Static_assert(MOST_TERMS == 3, "each count of terms needs a loop");
+    if (across->terms == 1) add_flows(*across, 1, totals);
+    if (across->terms == 2) add_flows(*across, 2, totals);
+    if (across->terms == 3) add_flows(*across, 3, totals);
+}
+
+/* Here fma is an instruction and not a call. The bits are the same. */
+HW_TARGET_AVX2 static void add_flows_avx2(const crossing *across, wide_span *totals)
+{
+    add_flows_portable(across, totals);
+}
+
+/* Add to each cell's total what flows in through one of its faces. */
+static void add_inflows(const expansion *self, const lattice *matrix, const span *cells, int face, wide_span *totals)
+{
+    static const double zeros[SPAN_CELLS];
+    crossing across = {cells->count, self->count, lattice_faces(matrix, cells, face), {0}, {0}};
+    for (int term = 0; term < self->count; term++) {
+        const hw_view *view = &self->terms[term].view;
+        across.here[term] = span_in(view, cells);
+        if (is_side(self, face))
+            across.beyond[term] = term == 0 ? span_in(&self->sides[face], cells) : zeros;
+        else
+            across.beyond[term] = across.here[term] + (face % 2 ? 1 : -1) * view->stride[face / 2];
+    }
+    if (matrix->isa == HW_ISA_PORTABLE)
+        add_flows_portable(&across, totals);
+    else
+        add_flows_avx2(&across, totals);
+}
+
+void expansion_inflow(const expansion *self, const lattice *matrix, const span *cells, double *inflow)
+{
+    lattice_inflow(matrix, cells, &self->terms[0].view, inflow);
+    for (int face = 0; face < 6; face++) {
+        if (!is_side(self, face)) continue;
+        const double *conductance = lattice_faces(matrix, cells, face), *wall = span_in(&self->sides[face], cells);
+        for (int i = 0; i < cells->count; i++) inflow[i] += conductance[i] * wall[i];
+    }
+}
+
+/* The sides stand in for the sink, so that their flows too come from differences. */
+static void residual_of_one_term(const expansion *self, const lattice *matrix, const span *cells, const hw_view *b,
+                                 double *restrict residual)
+{
+    lattice without_sink = *matrix;
+    without_sink.sink.data = NULL;
+    lattice_residual(&without_sink, cells, &self->terms[0].view, b, residual);
+    const double *x = span_in(&self->terms[0].view, cells);
+    for (int face = 0; face < 6; face++) {
+        if (!is_side(self, face)) continue;
+        const double *conductance = lattice_faces(matrix, cells, face), *wall = span_in(&self->sides[face], cells);
+        for (int i = 0; i < cells->count; i++) residual[i] += conductance[i] * (wall[i] - x[i]);
     }
 }
 
@@ -96,34 +171,60 @@ void expansion_residual(const expansion *self, const lattice *matrix, const span
                         double *residual)
 {
     if (self->count == 1) {
-        lattice_residual(matrix, cells, &self->terms[0].view, b, residual);
+        residual_of_one_term(self, matrix, cells, b, residual);
         return;
     }
-    double_double totals[SPAN_CELLS];
-    expansion_heat(self, matrix, cells, b, residual);
-    for (int i = 0; i < cells->count; i++) totals[i] = (double_double){residual[i], 0};
-    for (int face = 0; face < 2 * matrix->shape.dimensions; face++) add_inflows(self, matrix, cells, face, totals);
-    for (int i = 0; i < cells->count; i++) residual[i] = totals[i].high + totals[i].low;
+    wide_span totals;
+    expansion_heat(self, matrix, cells, b, totals.high);
+    memset(totals.low, 0, cells->count * sizeof *totals.low);
+    for (int face = 0; face < 6; face++)
+        if (conducts(self, matrix, face)) add_inflows(self, matrix, cells, face, &totals);
+    for (int i = 0; i < cells->count; i++) residual[i] = totals.high[i] + totals.low[i];
 }
+
+/* One thread's part of the flow through a wall. */
+typedef struct {
+    double_double net;
+    double gross;
+} wall_sum;
 
 typedef struct {
     const expansion *x;
     const lattice *matrix;
     int face;
-    double_double *net;
+    wall_sum *sum;
 } on_wall;
+
+/* Adding the second half to the first, over and over, keeps the vector units busy. */
+static double_double fold(wide_span *values, int count)
+{
+    for (int half; (half = count / 2) > 0; count -= half) {
+        double *high = values->high, *low = values->low;
+        const int far = count - half;
+#pragma omp simd
+        for (int i = 0; i < half; i++) {
+            const double_double sum =
+                add((double_double){high[i], low[i]}, (double_double){high[far + i], low[far + i]});
+            high[i] = sum.high;
+            low[i] = sum.low;
+        }
+    }
+    return (double_double){values->high[0], values->low[0]};
+}
 
 static void measure_wall(const void *context, const span *cells, double *sums)
 {
+    (void)sums;
     const on_wall *job = context;
-    double_double flows[SPAN_CELLS];
-    for (int i = 0; i < cells->count; i++) flows[i] = (double_double){0, 0};
-    add_inflows(job->x, job->matrix, cells, job->face, flows);
-    for (int i = 0; i < cells->count; i++) {
-        *job->net = add(*job->net, flows[i]);
-        sums[0] += fabs(flows[i].high + flows[i].low);
-    }
-    *job->net = two_sum(job->net->high, job->net->low);
+    wide_span flows;
+    memset(flows.high, 0, cells->count * sizeof *flows.high);
+    memset(flows.low, 0, cells->count * sizeof *flows.low);
+    add_inflows(job->x, job->matrix, cells, job->face, &flows);
+    double gross = 0;
+#pragma omp simd reduction(+ : gross)
+    for (int i = 0; i < cells->count; i++) gross += fabs(flows.high[i] + flows.low[i]);
+    const double_double net = add(job->sum->net, fold(&flows, cells->count));
+    *job->sum = (wall_sum){two_sum(net.high, net.low), job->sum->gross + gross};
 }
 
 static hw_box beside_wall(const lattice *matrix, int face)
@@ -137,19 +238,36 @@ static hw_box beside_wall(const lattice *matrix, int face)
     return box;
 }
 
+/* The threads' parts are added exactly, so their order does not matter. */
+static void add_wall(const expansion *self, const lattice *matrix, int face, hw_box cells, hw_sum *net, hw_sum *gross)
+{
+    wall_sum own = {{0, 0}, 0};
+    spans_visit(cells, measure_wall, &(on_wall){self, matrix, face, &own}, NULL);
+#pragma omp critical(expansion_flows)
+    {
+        hw_sum_add(net, (const double[]){own.net.high, own.net.low}, 2);
+        hw_sum_add(gross, &own.gross, 1);
+    }
+}
+
 wall_flows expansion_flows(const expansion *self, const lattice *matrix)
 {
-    const int faces = 2 * (int)matrix->shape.dimensions;
-    hw_sum totals[6 + 1] = {0};
-    double gross = 0;
-    for (int face = 0; face < faces; face++) {
-        double_double net = {0, 0};
-        spans_visit(beside_wall(matrix, face), measure_wall, &(on_wall){self, matrix, face, &net}, &gross);
-        hw_sum_add(&totals[face], (const double[]){net.high, net.low}, 2);
+    hw_sum totals[1 + 6] = {0}, *gross = totals, *nets = totals + 1;
+    int faces = 0;
+    for (int face = 0; face < 6; face++) {
+        if (!conducts(self, matrix, face)) continue;
+        faces = face + 1;
+        const hw_box cells = beside_wall(matrix, face);
+        if (hw_box_cells(cells) < THREADED_CELLS) {
+            add_wall(self, matrix, face, cells, &nets[face], gross);
+            continue;
+        }
+#pragma omp parallel
+        add_wall(self, matrix, face, box_for_thread(cells, omp_get_num_threads(), omp_get_thread_num()), &nets[face],
+                 gross);
     }
-    hw_sum_add(&totals[faces], &gross, 1);
-    hw_sum_reduce(hw_grid_comm(matrix->grid), totals, faces + 1);
-    wall_flows flows = {.gross = hw_sum_value(&totals[faces])};
-    for (int face = 0; face < faces; face++) flows.net[face] = hw_sum_value(&totals[face]);
+    hw_sum_reduce(hw_grid_comm(matrix->grid), totals, 1 + faces);
+    wall_flows flows = {.gross = hw_sum_value(gross)};
+    for (int face = 0; face < faces; face++) flows.net[face] = hw_sum_value(&nets[face]);
     return flows;
 }

@@ -13,6 +13,7 @@ enum { MOST_TERMS = 3 };
 typedef struct {
     int count;
     vector terms[MOST_TERMS];
+    const hw_view *sides; /**< By hw_face, the values on the side walls. Any other face has no data. */
 } expansion;
 
 /** Add a term of zeros. Collective, like the next two. */
@@ -30,6 +31,9 @@ static inline const hw_view *expansion_last(const expansion *self)
 
 /** heat = b - shift * mass * x: what each cell must conduct away. */
 void expansion_heat(const expansion *self, const lattice *matrix, const span *cells, const hw_view *b, double *heat);
+
+/** What flows into each cell from all the walls, if it holds 0. */
+void expansion_inflow(const expansion *self, const lattice *matrix, const span *cells, double *inflow);
 
 /** residual = b - A x. With several terms, the flows through a cell's faces are summed in twice the precision. */
 void expansion_residual(const expansion *self, const lattice *matrix, const span *cells, const hw_view *b,

@@ -13,8 +13,9 @@ static double weakest_over_strongest(const assembly *equations)
 {
     const linear_system *system = &equations->system;
     double weakest = INFINITY, strongest = 0;
-    for (int face = 0; face < 2 * equations->matrix.shape.dimensions; face++) {
+    for (int face = 0; face < 6; face++) {
         if (system->walls[face] > 0) weakest = fmin(weakest, system->walls[face]);
+        if (face >= 2 * equations->matrix.shape.dimensions && system->walls[face] == 0) continue;
         weakest = fmin(weakest, system->inner[face / 2]);
         strongest = fmax(strongest, system->inner[face / 2]);
     }

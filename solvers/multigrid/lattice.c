@@ -1,26 +1,37 @@
 #include "multigrid/lattice.h"
 
+#include "multigrid/arrays.h"
+
 #include <string.h>
 
-/* Calls an inline function with the number of dimensions as a constant, which unrolls its loops over axes. */
-#define BY_DIMENSIONS(function, self, ...)                            \
-    ((self)->shape.dimensions == 1   ? function(self, __VA_ARGS__, 1) \
-     : (self)->shape.dimensions == 2 ? function(self, __VA_ARGS__, 2) \
-                                     : function(self, __VA_ARGS__, 3))
+/* What the loops over cells are compiled for. */
+typedef struct {
+    int dimensions;
+    bool has_sink;
+} lattice_form;
+
+/* Calls an inline function with the form as a constant, which unrolls its loops over axes. */
+#define BY_FORM(function, self, ...)                                                         \
+    ((self)->shape.dimensions == 3   ? function(self, __VA_ARGS__, (lattice_form){3, false}) \
+     : (self)->shape.dimensions == 2 ? BY_SINK(function, 2, self, __VA_ARGS__)               \
+                                     : BY_SINK(function, 1, self, __VA_ARGS__))
+#define BY_SINK(function, dimensions, self, ...)                                       \
+    ((self)->sink.data ? function(self, __VA_ARGS__, (lattice_form){dimensions, true}) \
+                       : function(self, __VA_ARGS__, (lattice_form){dimensions, false}))
 
 /* Stamps out that call for each instruction set, as the table `function_by_isa`. All give the same bits. */
 #define BY_ISA(function, parameters, ...)                                                                      \
     static void function##_portable parameters                                                                 \
     {                                                                                                          \
-        BY_DIMENSIONS(function, __VA_ARGS__);                                                                  \
+        BY_FORM(function, __VA_ARGS__);                                                                        \
     }                                                                                                          \
     HW_TARGET_AVX2 static void function##_avx2 parameters                                                      \
     {                                                                                                          \
-        BY_DIMENSIONS(function, __VA_ARGS__);                                                                  \
+        BY_FORM(function, __VA_ARGS__);                                                                        \
     }                                                                                                          \
     HW_TARGET_AVX512 static void function##_avx512 parameters                                                  \
     {                                                                                                          \
-        BY_DIMENSIONS(function, __VA_ARGS__);                                                                  \
+        BY_FORM(function, __VA_ARGS__);                                                                        \
     }                                                                                                          \
     static __typeof__(function##_portable) *const function##_by_isa[] = {function##_portable, function##_avx2, \
                                                                          function##_avx512}
@@ -33,33 +44,38 @@ lattice lattice_on(hw_grid *grid)
                      .isa = hw_options_isa(hw_grid_options(grid))};
 }
 
-HW_INLINE double diagonal_at(const lattice_row *row, double shift, int i, int dimensions)
+HW_INLINE double anchor_at(const lattice_row *row, double shift, int i, lattice_form form)
 {
-    double sum = shift * row->mass[i];
-    for (int axis = 0; axis < dimensions; axis++) sum += row->low[axis][i] + row->high[axis][i];
+    return form.has_sink ? shift * row->mass[i] + row->sink[i] : shift * row->mass[i];
+}
+
+HW_INLINE double diagonal_at(const lattice_row *row, double shift, int i, lattice_form form)
+{
+    double sum = anchor_at(row, shift, i, form);
+    for (int axis = 0; axis < form.dimensions; axis++) sum += row->low[axis][i] + row->high[axis][i];
     return sum;
 }
 
 HW_INLINE double product_at(const lattice_row *row, double shift, const double *x, const hw_index stride[3], int i,
-                            int dimensions)
+                            lattice_form form)
 {
-    double sum = shift * row->mass[i] * x[i];
-    for (int axis = 0; axis < dimensions; axis++)
+    double sum = anchor_at(row, shift, i, form) * x[i];
+    for (int axis = 0; axis < form.dimensions; axis++)
         sum += row->low[axis][i] * (x[i] - x[i - stride[axis]]) + row->high[axis][i] * (x[i] - x[i + stride[axis]]);
     return sum;
 }
 
 HW_INLINE void multiply(const lattice *self, const span *cells, const hw_view *view, const double *b,
-                        double *restrict out, int dimensions)
+                        double *restrict out, lattice_form form)
 {
-    const lattice_row row = lattice_row_of(self, cells, dimensions);
+    const lattice_row row = lattice_row_of(self, cells, form.dimensions);
     const hw_index stride[3] = {1, view->stride[1], view->stride[2]};
     const double *x = span_in(view, cells), shift = self->shift;
     const int count = cells->count;
     if (b)
-        for (int i = 0; i < count; i++) out[i] = b[i] - product_at(&row, shift, x, stride, i, dimensions);
+        for (int i = 0; i < count; i++) out[i] = b[i] - product_at(&row, shift, x, stride, i, form);
     else
-        for (int i = 0; i < count; i++) out[i] = product_at(&row, shift, x, stride, i, dimensions);
+        for (int i = 0; i < count; i++) out[i] = product_at(&row, shift, x, stride, i, form);
 }
 
 BY_ISA(multiply, (const lattice *self, const span *cells, const hw_view *x, const double *b, double *restrict out),
@@ -76,15 +92,15 @@ void lattice_residual(const lattice *self, const span *cells, const hw_view *x, 
     multiply_by_isa[self->isa](self, cells, x, span_in(b, cells), residual);
 }
 
-HW_INLINE void add_up(const lattice *self, const span *cells, double *restrict diagonal, int dimensions)
+HW_INLINE void add_up(const lattice *self, const span *cells, double *restrict diagonal, lattice_form form)
 {
-    const lattice_row row = lattice_row_of(self, cells, dimensions);
-    for (int i = 0; i < cells->count; i++) diagonal[i] = diagonal_at(&row, self->shift, i, dimensions);
+    const lattice_row row = lattice_row_of(self, cells, form.dimensions);
+    for (int i = 0; i < cells->count; i++) diagonal[i] = diagonal_at(&row, self->shift, i, form);
 }
 
 void lattice_diagonal(const lattice *self, const span *cells, double *restrict diagonal)
 {
-    BY_DIMENSIONS(add_up, self, cells, diagonal);
+    BY_FORM(add_up, self, cells, diagonal);
 }
 
 /* Add up each cell's walls: their conductances, or given x, those times the walls' values. */
@@ -107,6 +123,7 @@ HW_INLINE void add_walls(const lattice *self, const span *cells, const hw_view *
 void lattice_leak(const lattice *self, const span *cells, double *leak)
 {
     add_walls(self, cells, NULL, leak);
+    if (self->sink.data) array_add(cells->count, 1, span_in(&self->sink, cells), leak);
 }
 
 void lattice_inflow(const lattice *self, const span *cells, const hw_view *x, double *inflow)
@@ -152,27 +169,27 @@ static void find_seam(const lattice *self, const span *cells, const double *x, s
 
 static void damp_seam(const lattice *self, const seam_cells *seam, const hw_view *view)
 {
-    const int dimensions = (int)self->shape.dimensions;
+    const lattice_form form = {(int)self->shape.dimensions, self->sink.data};
     const double *old = seam->old;
     for (const span *part = seam->parts; part < seam->parts + seam->count; part++) {
-        const lattice_row row = lattice_row_of(self, part, dimensions);
+        const lattice_row row = lattice_row_of(self, part, form.dimensions);
         double *x = span_in(view, part);
         for (int i = 0; i < part->count; i++, old++) {
             double across = 0;
-            for (int axis = 0; axis < dimensions; axis++) {
+            for (int axis = 0; axis < form.dimensions; axis++) {
                 const hw_index at = part->at[axis] + (axis ? 0 : i);
                 if (has_seam(self, axis) && at == 0) across += row.low[axis][i];
                 if (has_seam(self, axis) && at == self->shape.cells[axis] - 1) across += row.high[axis][i];
             }
-            x[i] += (*old - x[i]) * (across / (across + 2 * diagonal_at(&row, self->shift, i, dimensions)));
+            x[i] += (*old - x[i]) * (across / (across + 2 * diagonal_at(&row, self->shift, i, form)));
         }
     }
 }
 
 HW_INLINE void relax(const lattice *self, const span *cells, const hw_view *view, const double *b, int colour,
-                     int dimensions)
+                     lattice_form form)
 {
-    const lattice_row row = lattice_row_of(self, cells, dimensions);
+    const lattice_row row = lattice_row_of(self, cells, form.dimensions);
     const hw_index stride[3] = {1, view->stride[1], view->stride[2]};
     const double shift = self->shift;
     double *x = span_in(view, cells);
@@ -180,9 +197,9 @@ HW_INLINE void relax(const lattice *self, const span *cells, const hw_view *view
 #pragma omp simd
     for (int i = first; i < count; i += 2) {
         double sum = b[i];
-        for (int axis = 0; axis < dimensions; axis++)
+        for (int axis = 0; axis < form.dimensions; axis++)
             sum += row.low[axis][i] * x[i - stride[axis]] + row.high[axis][i] * x[i + stride[axis]];
-        x[i] = sum / diagonal_at(&row, shift, i, dimensions);
+        x[i] = sum / diagonal_at(&row, shift, i, form);
     }
 }
 
@@ -197,12 +214,12 @@ void lattice_relax(const lattice *self, const span *cells, const hw_view *x, con
     damp_seam(self, &seam, x);
 }
 
-HW_INLINE void start(const lattice *self, const span *cells, double *restrict x, const double *b, int dimensions)
+HW_INLINE void start(const lattice *self, const span *cells, double *restrict x, const double *b, lattice_form form)
 {
-    const lattice_row row = lattice_row_of(self, cells, dimensions);
+    const lattice_row row = lattice_row_of(self, cells, form.dimensions);
     memset(x, 0, cells->count * sizeof *x);
     for (int i = first_of_colour(cells, 0); i < cells->count; i += 2)
-        x[i] = b[i] / diagonal_at(&row, self->shift, i, dimensions);
+        x[i] = b[i] / diagonal_at(&row, self->shift, i, form);
 }
 
 BY_ISA(start, (const lattice *self, const span *cells, double *restrict x, const double *b), self, cells, x, b);

@@ -1,5 +1,8 @@
 /* A matrix that is never stored: (A x)[cell] = shift * mass * x + the sum over its faces of conductance * (x - the x
- * beyond the face). Beyond a wall x is what its ghost cell holds. */
+ * beyond the face). Beyond a wall x is what its ghost cell holds.
+ *
+ * A body that is one cell thick has *side* walls, across an axis that its grid lacks. Every cell touches them, and they
+ * have no ghost cells: the matrix takes x to be 0 beyond them. */
 #ifndef SOLVERS_MULTIGRID_LATTICE_H
 #define SOLVERS_MULTIGRID_LATTICE_H
 
@@ -10,16 +13,18 @@ typedef struct {
     hw_grid *grid;
     hw_grid_desc shape;
     hw_box box;
-    hw_view faces[3];           /**< Each cell's low face. The ghost cells of a star are filled. */
+    hw_view faces[3]; /**< Each cell's low face. The ghost cells of a star are filled. Only the finest lattice has those
+                         of the sides. */
     const double *wall_rows[6]; /**< If set, the conductances of that wall, in place of what `faces` has there. */
     hw_view mass;
+    hw_view sink; /**< The sum of the conductances to the side walls. No data if there are none. */
     double shift;
     hw_isa isa;
 } lattice;
 
 /** The coefficients of a span, from its first cell on. */
 typedef struct {
-    const double *low[3], *high[3], *mass;
+    const double *low[3], *high[3], *mass, *sink;
 } lattice_row;
 
 /** With no coefficients yet. */
@@ -27,7 +32,8 @@ lattice lattice_on(hw_grid *grid);
 
 HW_INLINE lattice_row lattice_row_of(const lattice *self, const span *cells, int dimensions)
 {
-    lattice_row row = {.mass = span_in(&self->mass, cells)};
+    lattice_row row = {.mass = span_in(&self->mass, cells),
+                       .sink = self->sink.data ? span_in(&self->sink, cells) : NULL};
     for (int axis = 0; axis < dimensions; axis++) {
         const double *const *walls = &self->wall_rows[2 * axis];
         const double *low = span_in(&self->faces[axis], cells), *high = low + self->faces[axis].stride[axis];
@@ -35,6 +41,15 @@ HW_INLINE lattice_row lattice_row_of(const lattice *self, const span *cells, int
         row.high[axis] = walls[1] && cells->at[axis] == self->shape.cells[axis] - 1 ? walls[1] : high;
     }
     return row;
+}
+
+/** The conductances of one hw_face of a span's cells, which may be on a side wall. */
+static inline const double *lattice_faces(const lattice *self, const span *cells, int face)
+{
+    const int axis = face / 2;
+    if (self->wall_rows[face] && cells->at[axis] == face % 2 * (self->shape.cells[axis] - 1))
+        return self->wall_rows[face];
+    return span_in(&self->faces[axis], cells) + face % 2 * self->faces[axis].stride[axis];
 }
 
 /* The rest work on one span, and read ghost cells as they are. */
@@ -50,7 +65,7 @@ void lattice_diagonal(const lattice *self, const span *cells, double *diagonal);
 /** What joins each cell to the walls. */
 void lattice_leak(const lattice *self, const span *cells, double *leak);
 
-/** What flows into each cell from the walls, if it holds 0. */
+/** What flows into each cell from the walls that have ghost cells, if it holds 0. */
 void lattice_inflow(const lattice *self, const span *cells, const hw_view *x, double *inflow);
 
 /** Gauss-Seidel on the cells whose indices add up to `colour`, modulo 2. */

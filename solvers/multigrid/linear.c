@@ -250,6 +250,7 @@ hw_status linear_solve(linear_solver *self, const vector *b, const vector *x, li
     attempt job = {self, b, request, .polish = 1};
     self->x.terms[0] = *x;
     self->x.count = 1;
+    self->x.sides = request->sides;
     set_shift(self, request->shift);
     if (request->shift == 0) HW_TRY(guess_level(self));
     HW_TRY(measure(&job));

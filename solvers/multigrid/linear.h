@@ -22,6 +22,7 @@ bool linear_is_sealed(const linear_solver *self);
 
 typedef struct {
     double shift, tolerance;
+    const hw_view *sides;   /**< By hw_face, the value on each side wall that conducts. Any other has no data. */
     interruption *pause;    /**< Leaves x part of the way there. */
     const hw_view *resumed; /**< If not NULL, what a paused solve reached, to go on from. */
     int iterations;         /**< Those of the paused solve. This solve adds its own. */

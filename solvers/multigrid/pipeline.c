@@ -1,5 +1,5 @@
 /* Each thread takes a slab. Stage s first covers the slab's core, which lies s cells inside every side that has a
- * neighbour, one layer behind the stage before it. The rims follow, a stage and an exchange at a time. */
+ * neighbour, one cell behind the stage before it. The rims follow, a stage and an exchange at a time. */
 #include "multigrid/pipeline.h"
 
 #include <omp.h>
@@ -12,13 +12,13 @@ typedef struct {
     span_work *const *stages;
     int count;
     const void *context;
-    int slowest, slabs;
+    int axis, slabs;
     bool pipelined;
 } pipeline;
 
 static hw_box slab_of(const pipeline *self, int slab)
 {
-    return box_share(self->matrix->box, self->slowest, self->slabs, slab);
+    return box_share(self->matrix->box, self->axis, self->slabs, slab);
 }
 
 static hw_box core_of(const pipeline *self, hw_box box, int stage)
@@ -34,13 +34,13 @@ static hw_box core_of(const pipeline *self, hw_box box, int stage)
 
 static void run_cores(const pipeline *self, hw_box slab)
 {
-    const int axis = self->slowest;
-    for (hw_index front = slab.lo[axis]; front < slab.hi[axis] + self->count; front++)
+    const int axis = self->axis;
+    const hw_index thickness = axis == 0 ? SPAN_CELLS : 1;
+    for (hw_index front = slab.lo[axis]; front < slab.hi[axis] + self->count; front += thickness)
         for (int stage = 0; stage < self->count; stage++) {
             hw_box layer = core_of(self, slab, stage);
-            if (front - stage < layer.lo[axis] || front - stage >= layer.hi[axis]) continue;
-            layer.lo[axis] = front - stage;
-            layer.hi[axis] = front - stage + 1;
+            if (layer.lo[axis] < front - stage) layer.lo[axis] = front - stage;
+            if (layer.hi[axis] > front - stage + thickness) layer.hi[axis] = front - stage + thickness;
             spans_visit(layer, self->stages[stage], self->context, NULL);
         }
 }
@@ -69,16 +69,24 @@ static void run_part(const pipeline *self, int slab, int stage)
         run_rim(self, slab_of(self, slab), stage);
 }
 
+/* The slowest axis, unless its slabs would be mostly rim and another's would be far thicker. Cutting rows makes them
+ * dearer, so a cell along x counts for little. */
+static int slab_axis(hw_box box, int slabs)
+{
+    enum { THICK = 16, ROW_CELLS = 32 };
+    const hw_index widths[3] = {(box.hi[0] - box.lo[0]) / ROW_CELLS, box.hi[1] - box.lo[1], box.hi[2] - box.lo[2]};
+    int best = widths[2] > 1 ? 2 : 1;
+    for (int axis = best - 1; axis >= 0; axis--)
+        if (widths[best] < THICK * slabs && widths[axis] >= 2 * widths[best]) best = axis;
+    return best;
+}
+
 hw_status pipeline_run(const lattice *matrix, const vector *x, span_work *const *stages, int count, const void *context)
 {
     const hw_index cells = hw_box_cells(matrix->box);
-    pipeline self = {matrix,
-                     stages,
-                     count,
-                     context,
-                     .slowest = matrix->box.hi[2] - matrix->box.lo[2] > 1 ? 2 : 1,
-                     .slabs = cells < THREADED_CELLS ? 1 : omp_get_max_threads(),
-                     .pipelined = cells >= PIPELINED_CELLS};
+    const int slabs = cells < THREADED_CELLS ? 1 : omp_get_max_threads();
+    const pipeline self = {
+        matrix, stages, count, context, slab_axis(matrix->box, slabs), slabs, cells >= PIPELINED_CELLS};
     for (int stage = 0; stage < count; stage++) {
         if (stage > 0) HW_TRY(vector_exchange(x, HW_STAR));
         if (self.slabs == 1) { /* even a team of one costs more than a coarse level's sweep */

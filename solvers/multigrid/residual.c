@@ -19,7 +19,7 @@ static void add_squares(const residual_desc *job, double scale, const span *cell
     const double *x = span_in(view, cells), *b = span_in(job->b, cells), *residual = span_in(job->residual, cells);
     const int count = cells->count;
     double terms[3][SPAN_CELLS];
-    lattice_inflow(&job->equations->matrix, cells, view, terms[1]);
+    expansion_inflow(job->x, &job->equations->matrix, cells, terms[1]);
     for (int i = 0; i < count; i++) {
         terms[0][i] = scale * residual[i];
         terms[1][i] = scale * (b[i] + terms[1][i]);

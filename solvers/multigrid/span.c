@@ -31,6 +31,18 @@ hw_status vector_exchange(const vector *self, hw_shape shape)
     return hw_halo_end(self->field);
 }
 
+hw_view view_packed(double *values, hw_box cells)
+{
+    const hw_index width = cells.hi[0] - cells.lo[0];
+    return (hw_view){values, {1, width, width * (cells.hi[1] - cells.lo[1])}, cells};
+}
+
+hw_view view_uniform(double row[SPAN_CELLS], double value)
+{
+    for (int i = 0; i < SPAN_CELLS; i++) row[i] = value;
+    return (hw_view){.data = row};
+}
+
 hw_box box_share(hw_box box, int axis, int parts, int part)
 {
     const hw_index first = box.lo[axis], width = box.hi[axis] - first;

@@ -24,10 +24,24 @@ typedef struct {
     int count;
 } span;
 
+/** As HW_AT, for a view with any stride along x. */
+static inline double *view_at(const hw_view *view, const hw_index at[3])
+{
+    hw_index offset = 0;
+    for (int axis = 0; axis < 3; axis++) offset += (at[axis] - view->owned.lo[axis]) * view->stride[axis];
+    return (double *)view->data + offset;
+}
+
 static inline double *span_in(const hw_view *view, const span *cells)
 {
-    return &HW_AT(*view, double, cells->at[0], cells->at[1], cells->at[2]);
+    return view_at(view, cells->at);
 }
+
+/** A view of values that lie one after another, x fastest. */
+hw_view view_packed(double *values, hw_box cells);
+
+/** Fill `row` with a value, and give a view in which every span finds that row. */
+hw_view view_uniform(double row[SPAN_CELLS], double value);
 
 /** May add to the SPAN_SUMS sums. */
 typedef void span_work(const void *context, const span *cells, double *sums);

@@ -19,6 +19,14 @@ typedef struct hw_grid_desc {
  *  every collective call. */
 HW_API hw_status hw_grid_create(MPI_Comm comm, const hw_grid_desc *desc, const hw_options *options, hw_grid **grid);
 
+/** Create the grid of `desc` with its axes in another order, as when x is too short to be the contiguous one.
+ *
+ *  Collective. Axis i of the new grid is axis `axes[i]` of `desc`, for i below `dimensions`; any other must have one
+ *  cell. Boxes, views, faces and kernels have the new axes. Outputs, maps, checksums and the options `layout` and
+ * `tile` keep those of `desc`. */
+HW_API hw_status hw_grid_create_transposed(MPI_Comm comm, const hw_grid_desc *desc, int dimensions, const int axes[3],
+                                           const hw_options *options, hw_grid **grid);
+
 /** Create a coarser grid, as for multigrid, in which each `factor[axis]` cells make one. The last may have fewer.
  *
  *  Collective. A coarse cell belongs to the rank that owns the first of its fine cells, so some may own nothing. */

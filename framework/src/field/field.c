@@ -137,6 +137,14 @@ hw_status hw_field_map(hw_field *field, hw_access access, hw_view *view)
     return HW_OK;
 }
 
+hw_status hwi_field_map_original(hw_field *field, hw_access access, hw_view *view)
+{
+    HW_TRY(hw_field_map(field, access, view));
+    for (int axis = 0; axis < 3; axis++) view->stride[field->grid->axes[axis]] = field->layout.stride[axis];
+    view->owned = hwi_grid_original_box(field->grid, view->owned);
+    return HW_OK;
+}
+
 void hw_field_unmap(hw_field *field)
 {
     if (field->maps > 0) field->maps--;

@@ -33,6 +33,9 @@ struct hw_field {
     } pending;
 };
 
+/* hw_field_map, in the grid's original axes. Any of the strides may then be the one that is 1. Local. */
+hw_status hwi_field_map_original(hw_field *field, hw_access access, hw_view *view);
+
 /* The rest are collective. */
 
 /* Widen the ghost cells to exactly `ghosts`, keeping the values, and provide a spare array if asked. */

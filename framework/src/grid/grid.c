@@ -5,7 +5,7 @@
 
 static hw_status read_shape(hw_grid *grid, const hw_grid_desc *given)
 {
-    hw_grid_desc *desc = &grid->desc;
+    hw_grid_desc *desc = &grid->original;
     HW_TRY(hwi_read_descriptor("hw_grid_desc", given, desc, sizeof *desc));
     if (desc->dimensions < 1 || desc->dimensions > 3)
         return hw_error_set(HW_ERR_ARGUMENT, "a grid has 1, 2 or 3 dimensions, not %" PRId64 ".", desc->dimensions);
@@ -15,43 +15,109 @@ static hw_status read_shape(hw_grid *grid, const hw_grid_desc *given)
         if (present ? desc->cells[axis] < 1 : desc->cells[axis] > 1)
             return hw_error_set(HW_ERR_ARGUMENT, "a %dD grid cannot have %" PRId64 " cells along %c.",
                                 (int)desc->dimensions, desc->cells[axis], "xyz"[axis]);
-        grid->partition.cells[axis] = desc->cells[axis] = present ? desc->cells[axis] : 1;
-        grid->partition.periodic[axis] = present && desc->periodic[axis];
-        desc->periodic[axis] = grid->partition.periodic[axis];
+        desc->cells[axis] = present ? desc->cells[axis] : 1;
+        desc->periodic[axis] = present && desc->periodic[axis];
         total *= (double)desc->cells[axis];
     }
-    grid->partition.dimensions = (int)desc->dimensions;
     if (total > 0x1p48) return hw_error_set(HW_ERR_ARGUMENT, "a grid of %.3g cells is past the limit of 2^48.", total);
     return HW_OK;
 }
 
-static hw_status split(hw_grid *grid, MPI_Comm comm, const hw_grid_desc *desc, const hw_options *options)
+typedef struct {
+    int dimensions;
+    const int *axes;
+} transposition;
+
+static hw_status read_order(hw_grid *grid, transposition order)
+{
+    const hw_grid_desc *original = &grid->original;
+    if (order.dimensions < 1 || order.dimensions > original->dimensions || !order.axes)
+        return hw_error_set(HW_ERR_ARGUMENT, "a transposed %dD grid needs a list of 1 to %d axes, not %d.",
+                            (int)original->dimensions, (int)original->dimensions, order.axes ? order.dimensions : 0);
+    bool kept[3] = {false};
+    for (int place = 0; place < order.dimensions; place++) {
+        const int axis = grid->axes[place] = order.axes[place];
+        if (axis < 0 || axis >= original->dimensions || kept[axis])
+            return hw_error_set(HW_ERR_ARGUMENT, "axes[%d] = %d is not valid. List axes from 0 to %d, each once.",
+                                place, axis, (int)original->dimensions - 1);
+        kept[axis] = true;
+    }
+    for (int axis = 0, place = order.dimensions; axis < 3; axis++) {
+        if (kept[axis]) continue;
+        if (original->cells[axis] > 1)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "axes lacks %c, which has %" PRId64 " cells. List all of more than one.", "xyz"[axis],
+                                original -> cells[axis]);
+        grid->axes[place++] = axis;
+    }
+    return HW_OK;
+}
+
+static void transpose(hw_grid *grid, int dimensions)
+{
+    const hw_options given = grid->options;
+    hwi_partition *partition = &grid->partition;
+    grid->desc = grid->original;
+    grid->desc.dimensions = partition->dimensions = dimensions;
+    for (int axis = 0; axis < 3; axis++) {
+        const int from = grid->axes[axis];
+        grid->desc.cells[axis] = partition->cells[axis] = grid->original.cells[from];
+        grid->desc.periodic[axis] = partition->periodic[axis] = axis < dimensions && grid->original.periodic[from];
+        grid->options.layout[axis] = axis < dimensions ? given.layout[from] : 0;
+        grid->options.tile[axis] = axis < dimensions ? given.tile[from] : 0;
+    }
+}
+
+static hw_status check_layout(const hw_grid *grid)
+{
+    const hw_index *fixed = grid->options.layout;
+    const int dimensions = (int)grid->original.dimensions;
+    hw_index parts[3];
+    if (hwi_choose_layout(grid->original.cells, dimensions, grid->ranks, fixed, parts)) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT,
+                        "layout = %d %d %d cannot arrange %d ranks on a %dD grid. "
+                        "Its product must be the rank count; 0 leaves an axis free.",
+                        (int)fixed[0], (int)fixed[1], (int)fixed[2], grid->ranks, dimensions);
+}
+
+/* Ranks that the layout puts along an axis that the grid has left out go along its last. */
+static void arrange_ranks(hw_grid *grid)
+{
+    hwi_partition *partition = &grid->partition;
+    hw_index *fixed = grid->options.layout;
+    if (hwi_choose_layout(partition->cells, partition->dimensions, grid->ranks, fixed, partition->parts)) return;
+    fixed[partition->dimensions - 1] = 0;
+    hwi_choose_layout(partition->cells, partition->dimensions, grid->ranks, fixed, partition->parts);
+}
+
+/* `order` is NULL for the axes as they are. */
+static hw_status split(hw_grid *grid, MPI_Comm comm, const hw_grid_desc *desc, const transposition *order,
+                       const hw_options *options)
 {
     HW_TRY(read_shape(grid, desc));
+    const transposition chosen = order ? *order : (transposition){(int)grid->original.dimensions, (int[]){0, 1, 2}};
+    HW_TRY(read_order(grid, chosen));
     if (options) grid->options = *options;
     MPI_Comm_rank(comm, &grid->rank);
     MPI_Comm_size(comm, &grid->ranks);
-    hwi_partition *partition = &grid->partition;
-    const hw_index *fixed = grid->options.layout;
-    if (!hwi_choose_layout(partition->cells, partition->dimensions, grid->ranks, fixed, partition->parts))
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "layout = %d %d %d cannot arrange %d ranks on a %dD grid. "
-                            "Its product must be the rank count; 0 leaves an axis free.",
-                            (int)fixed[0], (int)fixed[1], (int)fixed[2], grid->ranks, partition->dimensions);
-    if (!hwi_partition_cut(partition)) return hwi_out_of_memory("a grid");
-    grid->owned = hwi_partition_block(partition, grid->rank);
+    HW_TRY(check_layout(grid));
+    transpose(grid, chosen.dimensions);
+    arrange_ranks(grid);
+    if (!hwi_partition_cut(&grid->partition)) return hwi_out_of_memory("a grid");
+    grid->owned = hwi_partition_block(&grid->partition, grid->rank);
     return HW_OK;
 }
 
 /* Ranks that disagreed here would later wait for messages that never come. */
 static hw_status check_alike(const hw_grid *grid, MPI_Comm comm)
 {
-    enum { COUNT = 13 };
+    enum { COUNT = 16 };
     int64_t facts[2 * COUNT] = {grid->desc.dimensions, grid->options.depth, grid->options.overlap, grid->options.halo};
     for (int axis = 0; axis < 3; axis++) {
         facts[4 + axis] = grid->desc.cells[axis];
         facts[7 + axis] = grid->desc.periodic[axis];
         facts[10 + axis] = grid->partition.parts[axis];
+        facts[13 + axis] = grid->axes[axis];
     }
     for (int i = 0; i < COUNT; i++) facts[COUNT + i] = -facts[i];
     MPI_Allreduce(MPI_IN_PLACE, facts, 2 * COUNT, MPI_INT64_T, MPI_MAX, comm);
@@ -74,7 +140,8 @@ static void connect_ranks(hw_grid *grid, MPI_Comm comm)
     MPI_Comm_set_errhandler(grid->comm, MPI_ERRORS_ARE_FATAL);
 }
 
-hw_status hw_grid_create(MPI_Comm comm, const hw_grid_desc *desc, const hw_options *options, hw_grid **created)
+static hw_status create(MPI_Comm comm, const hw_grid_desc *desc, const transposition *order, const hw_options *options,
+                        hw_grid **created)
 {
     *created = NULL;
     HW_TRY(hwi_require_mpi());
@@ -82,7 +149,7 @@ hw_status hw_grid_create(MPI_Comm comm, const hw_grid_desc *desc, const hw_optio
     hw_grid *grid = calloc(1, sizeof *grid);
     if (!grid) return hw_error_agree(comm, hwi_out_of_memory("a grid"));
     grid->comm = MPI_COMM_NULL;
-    hw_status status = hw_error_agree(comm, split(grid, comm, desc, options));
+    hw_status status = hw_error_agree(comm, split(grid, comm, desc, order, options));
     if (status == HW_OK) status = check_alike(grid, comm);
     if (status != HW_OK) {
         hw_grid_destroy(grid);
@@ -91,6 +158,17 @@ hw_status hw_grid_create(MPI_Comm comm, const hw_grid_desc *desc, const hw_optio
     connect_ranks(grid, comm);
     *created = grid;
     return HW_OK;
+}
+
+hw_status hw_grid_create(MPI_Comm comm, const hw_grid_desc *desc, const hw_options *options, hw_grid **created)
+{
+    return create(comm, desc, NULL, options, created);
+}
+
+hw_status hw_grid_create_transposed(MPI_Comm comm, const hw_grid_desc *desc, int dimensions, const int axes[3],
+                                    const hw_options *options, hw_grid **created)
+{
+    return create(comm, desc, &(transposition){dimensions, axes}, options, created);
 }
 
 static hw_index divide_up(hw_index cells, hw_index factor)

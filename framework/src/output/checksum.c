@@ -1,5 +1,6 @@
 /* A checksum against accidents: a sum over the cells of a one-to-one mix of each cell's bits and position.
  * A change to one cell always shows, and the sum can be taken in any order, on any ranks. */
+#include "field/field.h"
 #include "output/output.h"
 
 #include <string.h>
@@ -12,7 +13,8 @@ static inline uint64_t mix(uint64_t word)
     return word ^ word >> 29;
 }
 
-HW_INLINE uint64_t sum_cells(const char *cells, size_t cell_bytes, hw_index first, hw_index count)
+/* The cells' positions are `first`, and then every `step`. */
+HW_INLINE uint64_t sum_spaced_cells(const char *cells, size_t cell_bytes, hw_index first, hw_index step, hw_index count)
 {
     uint64_t sum = 0, key = (uint64_t)(first + 1) * position_step;
 #pragma GCC unroll 4
@@ -20,9 +22,14 @@ HW_INLINE uint64_t sum_cells(const char *cells, size_t cell_bytes, hw_index firs
         uint64_t bits = 0;
         memcpy(&bits, cells + cell * cell_bytes, cell_bytes);
         sum += mix(bits + key);
-        key += position_step;
+        key += (uint64_t)step * position_step;
     }
     return sum;
+}
+
+HW_INLINE uint64_t sum_cells(const char *cells, size_t cell_bytes, hw_index first, hw_index count)
+{
+    return sum_spaced_cells(cells, cell_bytes, first, 1, count);
 }
 
 uint64_t hwi_checksum(const void *cells, hw_type type, hw_index first, hw_index count)
@@ -47,8 +54,9 @@ uint64_t hwi_record_checksum(const hw_output *output, uint64_t fields)
 hw_status hw_field_checksum(hw_field *field, uint64_t *checksum)
 {
     const hw_grid *grid = hw_field_grid(field);
-    const hw_index *cells = hw_grid_describe(grid)->cells;
-    const hw_type type = hw_field_type(field);
+    const hw_index *cells = grid->original.cells, in_file[3] = {1, cells[0], cells[0] * cells[1]};
+    const hw_index step[3] = {in_file[grid->axes[0]], in_file[grid->axes[1]], in_file[grid->axes[2]]};
+    const hw_index cell_bytes = hwi_type_size(field->type);
     hw_view view;
     HW_TRY(hw_error_agree(hw_grid_comm(grid), hw_field_map(field, HW_READ, &view)));
     const hw_box box = view.owned;
@@ -56,8 +64,10 @@ hw_status hw_field_checksum(hw_field *field, uint64_t *checksum)
     for (hw_index z = box.lo[2]; z < box.hi[2] && hw_box_cells(box) > 0; z++)
         for (hw_index y = box.lo[1]; y < box.hi[1]; y++) {
             const hw_index row = (y - box.lo[1]) * view.stride[1] + (z - box.lo[2]) * view.stride[2];
-            *checksum += hwi_checksum((const char *)view.data + row * hwi_type_size(type), type,
-                                      (z * cells[1] + y) * cells[0] + box.lo[0], box.hi[0] - box.lo[0]);
+            const char *values = (const char *)view.data + row * cell_bytes;
+            const hw_index first = box.lo[0] * step[0] + y * step[1] + z * step[2], count = box.hi[0] - box.lo[0];
+            *checksum += cell_bytes == 8 ? sum_spaced_cells(values, 8, first, step[0], count)
+                                         : sum_spaced_cells(values, 4, first, step[0], count);
         }
     hw_field_unmap(field);
     MPI_Allreduce(MPI_IN_PLACE, checksum, 1, MPI_UINT64_T, MPI_SUM, hw_grid_comm(grid));

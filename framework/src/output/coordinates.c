@@ -1,5 +1,6 @@
 /* Holding a map's coordinates against the grid. A grid has no unit, and nothing is interpolated, so coordinates
  * contradict it only if no choice of unit and origin makes them its cells. An output's are in the grid's own unit. */
+#include "grid/grid.h"
 #include "output/source.h"
 
 #include <float.h>
@@ -225,10 +226,10 @@ hw_status hwi_coordinates_check(hwi_scope *scope, hwi_source *source, const hw_m
         hwi_source_axis *along = &source->axes[axis];
         rulers[axis] = (ruler){.scope = scope,
                                .dimension = along->dimension.coordinates ? &along->dimension : NULL,
-                               .cells = hw_grid_describe(grid)->cells[axis]};
+                               .cells = grid->original.cells[axis]};
         HW_TRY(orient(along, axis, &rulers[axis]));
     }
-    const hw_box block = hwi_source_mirror(source, hw_grid_owned(grid));
+    const hw_box block = hwi_source_mirror(source, hwi_grid_original_box(grid, grid->owned));
     hw_status status = HW_OK;
     for (int axis = 0; axis < 3 && status == HW_OK && hw_box_cells(block) > 0; axis++)
         if (rulers[axis].dimension)

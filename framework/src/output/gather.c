@@ -3,7 +3,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { BOX_WORDS = sizeof(hw_box) / sizeof(hw_index) };
 
@@ -14,14 +13,6 @@ typedef struct {
     hw_box *boxes; /* Of all pieces, rank after rank. */
     int *starts;   /* Where each rank's start, in words, and after the last rank where they end. */
 } gathering;
-
-static void copy_part(hwi_placement to, hwi_placement from, hw_box part, hw_index cell_bytes)
-{
-    for (hw_index z = 0; z < hwi_extent(part, 2); z++)
-        for (hw_index y = 0; y < hwi_extent(part, 1); y++)
-            memcpy(to.first + y * to.row_stride + z * to.plane_stride,
-                   from.first + y * from.row_stride + z * from.plane_stride, hwi_extent(part, 0) * cell_bytes);
-}
 
 /* Synchronous sends, or a thousand ranks would bury rank 0 in slabs that it is not ready for. */
 static void pass_part(const gathering *job, hwi_placement cells, hw_box part, int owner)
@@ -49,12 +40,12 @@ static void move_part(const gathering *job, hw_box slab, int owner, int piece)
     const hw_box part = hwi_box_intersect(slab, job->boxes[job->starts[owner] / BOX_WORDS + piece]);
     if (hw_box_cells(part) == 0) return;
     if (job->output->rank != 0) {
-        pass_part(job, hwi_piece_place(&job->transfer->own[piece], part, job->cell_bytes), part, owner);
+        pass_part(job, hwi_own_rows(job->transfer, piece, part), part, owner);
         return;
     }
     const hwi_placement to = in_buffer(job, slab, part);
     if (owner == 0)
-        copy_part(to, hwi_piece_place(&job->transfer->own[piece], part, job->cell_bytes), part, job->cell_bytes);
+        hwi_copy_part(to, hwi_own_place(job->transfer, piece, part), part, job->cell_bytes);
     else
         pass_part(job, to, part, owner);
 }

@@ -1,6 +1,6 @@
 /* Reading a dataset into a field. Each rank reads its own block, in tiles of whole chunks, so that a compressed chunk
  * is unpacked once and memory stays at a tile or a chunk. Tiles are boxes of the dataset's indices. */
-#include "core/box.h"
+#include "field/field.h"
 #include "output/output.h"
 #include "output/source.h"
 
@@ -68,10 +68,11 @@ static void choose_types(reading *job)
 
 static void copy_row(const reading *job, hw_index cell, const double *from, hw_index step, hw_index count)
 {
+    const hw_index stride = job->view.stride[0];
     if (job->type == HW_F32)
-        for (hw_index x = 0; x < count; x++) ((float *)job->view.data)[cell + x] = (float)from[x * step];
+        for (hw_index x = 0; x < count; x++) ((float *)job->view.data)[cell + x * stride] = (float)from[x * step];
     else
-        for (hw_index x = 0; x < count; x++) ((double *)job->view.data)[cell + x] = from[x * step];
+        for (hw_index x = 0; x < count; x++) ((double *)job->view.data)[cell + x * stride] = from[x * step];
 }
 
 /* The buffer holds the cells of `box`, which is in the grid's indices, in the file's order and directions. */
@@ -89,7 +90,7 @@ static void copy_to_field(const reading *job, hw_box box)
     const hw_index *lo = job->view.owned.lo, *stride = job->view.stride;
     for (hw_index z = box.lo[2]; z < box.hi[2]; z++)
         for (hw_index y = box.lo[1]; y < box.hi[1]; y++)
-            copy_row(job, box.lo[0] - lo[0] + (y - lo[1]) * stride[1] + (z - lo[2]) * stride[2],
+            copy_row(job, (box.lo[0] - lo[0]) * stride[0] + (y - lo[1]) * stride[1] + (z - lo[2]) * stride[2],
                      corner + (y - box.lo[1]) * step[1] + (z - box.lo[2]) * step[2], step[0], box.hi[0] - box.lo[0]);
 }
 
@@ -132,8 +133,8 @@ static hw_status read_block(hwi_scope *scope, hw_field *field, const hw_map_desc
     hw_index tile[3];
     order_axes(&source, job.order);
     choose_types(&job);
-    choose_tile(&job, hw_grid_describe(hw_field_grid(field))->cells, tile);
-    HW_TRY(hw_field_map(field, HW_WRITE, &job.view));
+    choose_tile(&job, field->grid->original.cells, tile);
+    HW_TRY(hwi_field_map_original(field, HW_WRITE, &job.view));
     const hw_status status = read_tiles(&job, tile);
     hw_field_unmap(field);
     return scope->failed ? hwi_source_refuse_read(scope, map, &source) : status;

@@ -1,6 +1,8 @@
 /* Creating an output, and collecting what the file will hold. */
 #include "output/output.h"
 
+#include "field/field.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,10 +75,9 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
 
     const hw_index words = hwi_round_up((hw_index)(sizeof(hwi_record) + desc.state_bytes), 8) / 8;
     HW_TRY(add_first_items(output, words));
-    if (output->rank != 0) return HW_OK;
     output->slab = aligned_alloc(4096, HWI_SLAB_BYTES);
-    output->record = calloc(words, 8);
-    return output->slab && output->record ? HW_OK : hwi_out_of_memory("an output");
+    if (output->rank == 0) output->record = calloc(words, 8);
+    return output->slab && (output->record || output->rank != 0) ? HW_OK : hwi_out_of_memory("an output");
 }
 
 static bool is_on_one_node(MPI_Comm comm, int ranks)
@@ -182,7 +183,7 @@ static hw_status add_item(hw_output *output, const char *name, hwi_item item)
 static hw_status add_field(hw_output *output, hw_field *field)
 {
     if (!field) return hw_error_set(HW_ERR_ARGUMENT, "the field for the output is NULL.");
-    const hw_grid_desc *grid = hw_grid_describe(hw_field_grid(field));
+    const hw_grid_desc *grid = &field->grid->original;
     hw_output_desc *axes = &output->desc;
     if (axes->dimensions == 0) {
         axes->dimensions = grid->dimensions;

@@ -98,11 +98,12 @@ struct hw_output {
     bool has_progress;      /* PATH.part holds more than a starting state. */
     bool asked_to_restore, has_log;
 
+    void *slab;
+
     /* Rank 0's. */
     hwi_file lock;
     bool owns_draft;
     hwi_store store, earlier;
-    void *slab;
     hwi_record *record;
     char *earlier_run_file;
     hwi_log log;

@@ -40,7 +40,7 @@ static void write_own(hwi_transfer *job)
     for (hw_index which = 0; which < job->own_count; which++) {
         const hw_piece *piece = &job->own[which];
         for (hw_box slab = {0}; job->status == HW_OK && hwi_slab_next(piece->box, job->cell_bytes, &slab);)
-            hwi_slab_write(job, slab, hwi_piece_place(piece, slab, job->cell_bytes));
+            hwi_slab_write(job, slab, hwi_own_rows(job, which, slab));
     }
 }
 

@@ -21,7 +21,7 @@ typedef struct {
 /* Where a box of cells lies in memory. Strides are in bytes. */
 typedef struct {
     char *first;
-    hw_index row_stride, plane_stride;
+    hw_index row_stride, plane_stride, cell_stride;
 } hwi_placement;
 
 static inline hw_index hwi_extent(hw_box box, int axis)
@@ -32,6 +32,14 @@ static inline hw_index hwi_extent(hw_box box, int axis)
 /* slab.c */
 
 hwi_placement hwi_piece_place(const hw_piece *piece, hw_box part, hw_index cell_bytes);
+
+/* The same for one of the transfer's own pieces. That of a transposed field may have any stride along x. */
+hwi_placement hwi_own_place(const hwi_transfer *job, hw_index piece, hw_box part);
+
+/* The same again, but with the cells of a row side by side: if need be, as a copy in the output's slab buffer. */
+hwi_placement hwi_own_rows(const hwi_transfer *job, hw_index piece, hw_box part);
+
+void hwi_copy_part(hwi_placement to, hwi_placement from, hw_box part, hw_index cell_bytes);
 
 /* How many cells of a box follow one another in the file. */
 hw_index hwi_run_cells(const hwi_item *item, hw_box box);

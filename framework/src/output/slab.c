@@ -1,9 +1,13 @@
 /* The geometry of slabs, and writing one from wherever it lies in memory. */
 #include "output/pieces.h"
 
+#include <string.h>
 #include <sys/uio.h>
 
 enum { ROWS_A_CALL = 1024 /* IOV_MAX */ };
+
+/* In cells. Handling shorter rows one by one costs more than copying them together. */
+enum { LONG_ROW = 32 };
 
 hwi_placement hwi_piece_place(const hw_piece *piece, hw_box part, hw_index cell_bytes)
 {
@@ -12,7 +16,59 @@ hwi_placement hwi_piece_place(const hw_piece *piece, hw_box part, hw_index cell_
     const hw_index plane = packed ? row * hwi_extent(piece->box, 1) : cell_bytes * piece->stride[2];
     const hw_index *lo = piece->box.lo;
     const hw_index skip = (part.lo[0] - lo[0]) * cell_bytes + (part.lo[1] - lo[1]) * row + (part.lo[2] - lo[2]) * plane;
-    return (hwi_placement){(char *)piece->data + skip, row, plane};
+    return (hwi_placement){(char *)piece->data + skip, row, plane, cell_bytes};
+}
+
+hwi_placement hwi_own_place(const hwi_transfer *job, hw_index piece, hw_box part)
+{
+    const hw_piece *own = &job->own[piece];
+    hwi_placement cells = hwi_piece_place(own, part, job->cell_bytes);
+    if (job->item->kind != HWI_FIELD) return cells;
+    cells.cell_stride = own->stride[0] * job->cell_bytes;
+    cells.first += (part.lo[0] - own->box.lo[0]) * (cells.cell_stride - job->cell_bytes);
+    return cells;
+}
+
+static bool has_long_rows(hwi_placement cells, hw_box part, hw_index cell_bytes)
+{
+    return cells.cell_stride == cell_bytes && hwi_extent(part, 0) >= LONG_ROW;
+}
+
+hwi_placement hwi_own_rows(const hwi_transfer *job, hw_index piece, hw_box part)
+{
+    const hwi_placement cells = hwi_own_place(job, piece, part);
+    if (job->item->kind != HWI_FIELD || has_long_rows(cells, part, job->cell_bytes)) return cells;
+    const hwi_placement packed =
+        hwi_piece_place(&(hw_piece){.box = part, .data = job->output->slab}, part, job->cell_bytes);
+    hwi_copy_part(packed, cells, part, job->cell_bytes);
+    return packed;
+}
+
+static void copy_line(char *to, hw_index to_stride, const char *from, hw_index from_stride, hw_index count,
+                      hw_index cell_bytes)
+{
+    if (to_stride == cell_bytes && from_stride == cell_bytes)
+        memcpy(to, from, count * cell_bytes);
+    else if (cell_bytes == sizeof(double)) /* a constant size is one move */
+        for (hw_index i = 0; i < count; i++) memcpy(to + i * to_stride, from + i * from_stride, sizeof(double));
+    else
+        for (hw_index i = 0; i < count; i++) memcpy(to + i * to_stride, from + i * from_stride, cell_bytes);
+}
+
+/* Line by line: along rows if they are long, and else along the longest axis. */
+void hwi_copy_part(hwi_placement to, hwi_placement from, hw_box part, hw_index cell_bytes)
+{
+    const hw_index targets[3] = {to.cell_stride, to.row_stride, to.plane_stride};
+    const hw_index sources[3] = {from.cell_stride, from.row_stride, from.plane_stride};
+    int along = 0;
+    for (int axis = 1; axis < 3 && !has_long_rows(from, part, cell_bytes); axis++)
+        if (hwi_extent(part, axis) > hwi_extent(part, along)) along = axis;
+    const int inner = along == 0 ? 1 : 0, outer = along == 2 ? 1 : 2;
+    for (hw_index k = 0; k < hwi_extent(part, outer); k++)
+        for (hw_index j = 0; j < hwi_extent(part, inner); j++)
+            copy_line(to.first + j * targets[inner] + k * targets[outer], targets[along],
+                      from.first + j * sources[inner] + k * sources[outer], sources[along], hwi_extent(part, along),
+                      cell_bytes);
 }
 
 hw_index hwi_run_cells(const hwi_item *item, hw_box box)
@@ -84,7 +140,14 @@ static void enqueue(hwi_transfer *job, row_queue *queue, hw_index offset, char *
 
 void hwi_slab_write(hwi_transfer *job, hw_box slab, hwi_placement cells)
 {
-    const hw_index *shape = job->item->cells, width = hwi_extent(slab, 0);
+    const hw_index *shape = job->item->cells, strides[3] = {job->cell_bytes, cells.row_stride, cells.plane_stride};
+    const hw_index run = hwi_run_cells(job->item, slab);
+    hw_index width = hwi_extent(slab, 0);
+    /* Rows that follow one another both in memory and in the file are taken as one. */
+    for (int axis = 1; axis < 3 && width < run && strides[axis] == width * job->cell_bytes; axis++) {
+        width *= hwi_extent(slab, axis);
+        slab.hi[axis] = slab.lo[axis] + 1;
+    }
     row_queue queue;
     queue.count = 0;
     queue.start = queue.end = 0;

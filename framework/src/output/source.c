@@ -1,4 +1,5 @@
 #include "output/source.h"
+#include "grid/grid.h"
 
 #include "output/lzf_filter.h"
 
@@ -106,14 +107,15 @@ static hw_index last_frame(hwi_scope *scope, const hwi_source *source)
 static hw_status interpret(hwi_scope *scope, const hw_map_desc *map, const hw_grid *grid, hwi_source *source)
 {
     HW_TRY(check_type(source));
-    if (source->frame >= 0) return hwi_axes_match(scope, source, hw_grid_describe(grid), false);
+    if (source->frame >= 0) return hwi_axes_match(scope, source, &grid->original, false);
     if (has_frames(scope, source) && (source->frame = last_frame(scope, source)) < 0)
         return hw_error_set(HW_ERR_ARGUMENT, "has no finished frame.");
-    HW_TRY(hwi_axes_match(scope, source, hw_grid_describe(grid), true));
+    HW_TRY(hwi_axes_match(scope, source, &grid->original, true));
     HW_TRY(hwi_packing_read(scope, source->dataset, &source->packing));
     HW_TRY(hwi_coordinates_check(scope, source, map, grid));
     if (hw_box_cells(hw_grid_owned(grid)) == 0) return HW_OK;
-    hwi_source_select(source, hwi_source_mirror(source, hw_grid_owned(grid)), (hsize_t[H5S_MAX_RANK]){0});
+    hwi_source_select(source, hwi_source_mirror(source, hwi_grid_original_box(grid, grid->owned)),
+                      (hsize_t[H5S_MAX_RANK]){0});
     return hwi_storage_check(source->dataset, source->space);
 }
 

@@ -1,4 +1,5 @@
 /* An output's life on disk: begin, frames and pieces, finish. */
+#include "field/field.h"
 #include "output/output.h"
 
 #include <fcntl.h>
@@ -92,8 +93,8 @@ static hw_status write_field(hw_output *output, const hwi_store *store, int whic
 {
     const hwi_item *item = &output->items[which];
     hw_view view;
-    HW_TRY(hw_error_agree(output->comm, hw_field_map(item->field, HW_READ, &view)));
-    const hw_piece piece = {view.owned, view.data, {1, view.stride[1], view.stride[2]}};
+    HW_TRY(hw_error_agree(output->comm, hwi_field_map_original(item->field, HW_READ, &view)));
+    const hw_piece piece = {view.owned, view.data, {view.stride[0], view.stride[1], view.stride[2]}};
     const hw_status status = hwi_pieces_write(output, store, which, frame, &piece, 1, checksum);
     hw_field_unmap(item->field);
     return status;
