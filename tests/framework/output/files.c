@@ -55,23 +55,27 @@ static void assert_counts_from(const char *name, double first, hw_index count)
 
 typedef struct {
     hw_index cells[3], first;
+    const int *axes; /* of a transposed grid, or NULL */
 } numbering;
 
 static double cell_number(void *context, const hw_index index[3])
 {
     const numbering *order = context;
-    return (double)(order->first + (index[2] * order->cells[1] + index[1]) * order->cells[0] + index[0]);
+    hw_index at[3];
+    for (int axis = 0; axis < 3; axis++) at[order->axes ? order->axes[axis] : axis] = index[axis];
+    return (double)(order->first + (at[2] * order->cells[1] + at[1]) * order->cells[0] + at[0]);
 }
 
-static void write_and_read_frames(hw_grid_desc shape, hw_type type)
+/* Returns the checksum of the last frame. */
+static uint64_t write_and_read_frames(hw_grid_desc shape, hw_type type, int dimensions, const int axes[3])
 {
     hw_grid *grid;
     hw_field *field;
     shape.size = sizeof shape;
-    assert_ok(hw_grid_create(MPI_COMM_WORLD, &shape, NULL, &grid));
+    assert_ok(hw_grid_create_transposed(MPI_COMM_WORLD, &shape, dimensions, axes, NULL, &grid));
     assert_ok(hw_field_create(grid, "v", type, 2, &field));
-    numbering order = {0};
-    memcpy(order.cells, hw_grid_describe(grid)->cells, sizeof order.cells);
+    numbering order = {.axes = axes};
+    for (int axis = 0; axis < 3; axis++) order.cells[axes[axis]] = hw_grid_describe(grid)->cells[axis];
     const hw_index cells = order.cells[0] * order.cells[1] * order.cells[2];
 
     hw_output *output = create((hw_output_desc){.flags = HW_OUTPUT_REPLACE});
@@ -98,6 +102,7 @@ static void write_and_read_frames(hw_grid_desc shape, hw_type type)
     assert_true(written == read && written != changed);
     hw_field_destroy(field);
     hw_grid_destroy(grid);
+    return written;
 }
 
 static void frames_of_any_shape_put_every_cell_in_its_place(void **state)
@@ -107,7 +112,25 @@ static void frames_of_any_shape_put_every_cell_in_its_place(void **state)
     const hw_grid_desc shapes[] = {{0, 1, {3}, {0}},           {0, 3, {1, 7, 1}, {0}},     {0, 2, {70001, 2}, {0}},
                                    {0, 3, {211, 173, 3}, {0}}, {0, 3, {37, 23, 101}, {0}}, {0, 2, {37, 23}, {0}}};
     for (size_t which = 0; which < sizeof shapes / sizeof *shapes; which++)
-        write_and_read_frames(shapes[which], which % 2 ? HW_F32 : HW_F64);
+        write_and_read_frames(shapes[which], which % 2 ? HW_F32 : HW_F64, (int)shapes[which].dimensions,
+                              (int[]){0, 1, 2});
+}
+
+static void transposed_grids_keep_the_original_axes_in_files(void **state)
+{
+    (void)state;
+    const struct {
+        hw_grid_desc shape;
+        int dimensions, axes[3];
+    } cases[] = {{{0, 3, {1, 1, 70001}, {0}}, 1, {2, 0, 1}}, {{0, 2, {3, 20011}, {0}}, 2, {1, 0, 2}},
+                 {{0, 3, {2, 173, 211}, {0}}, 3, {1, 2, 0}}, {{0, 3, {211, 3, 173}, {0}}, 3, {0, 2, 1}},
+                 {{0, 3, {37, 1, 23}, {0}}, 2, {2, 0, 1}},   {{0, 3, {41, 2, 3}, {0}}, 3, {2, 1, 0}}};
+    for (size_t which = 0; which < sizeof cases / sizeof *cases; which++) {
+        const hw_grid_desc shape = cases[which].shape;
+        const hw_type type = which % 3 == 1 ? HW_F32 : HW_F64;
+        const uint64_t plain = write_and_read_frames(shape, type, (int)shape.dimensions, (int[]){0, 1, 2});
+        assert_true(write_and_read_frames(shape, type, cases[which].dimensions, cases[which].axes) == plain);
+    }
 }
 
 /* As on other nodes, whose ranks must not write. The last rank finds a decoy under the output's name. */
@@ -456,6 +479,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_any_shape_put_every_cell_in_its_place),
+        cmocka_unit_test(transposed_grids_keep_the_original_axes_in_files),
         cmocka_unit_test(ranks_that_cannot_see_the_file_send_their_cells_to_rank_0),
         cmocka_unit_test(random_pieces_from_any_rank_fill_a_dataset),
         cmocka_unit_test(finishing_early_leaves_only_real_frames),

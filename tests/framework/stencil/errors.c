@@ -56,6 +56,20 @@ static void bad_grids_are_refused(void **state)
     assert_null(none);
 }
 
+static void bad_orders_of_axes_are_refused(void **state)
+{
+    (void)state;
+    hw_grid *none;
+    const MPI_Comm comm = MPI_COMM_WORLD;
+    assert_refused(hw_grid_create_transposed(comm, &plate, 3, (int[3]){1, 0, 2}, NULL, &none), HW_ERR_ARGUMENT,
+                   "1 to 2 axes");
+    assert_refused(hw_grid_create_transposed(comm, &plate, 2, (int[3]){1, 1}, NULL, &none), HW_ERR_ARGUMENT,
+                   "each once");
+    assert_refused(hw_grid_create_transposed(comm, &plate, 1, (int[3]){1}, NULL, &none), HW_ERR_ARGUMENT,
+                   "lacks x, which has 7 cells");
+    assert_null(none);
+}
+
 static void descriptors_of_other_releases_are_read_by_their_size(void **state)
 {
     (void)state;
@@ -171,6 +185,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_grids_are_refused),
+        cmocka_unit_test(bad_orders_of_axes_are_refused),
         cmocka_unit_test(descriptors_of_other_releases_are_read_by_their_size),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(a_field_beyond_memory_is_refused),
