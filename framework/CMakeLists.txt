@@ -29,7 +29,7 @@ add_library(halowave SHARED)
 add_library(halowave::halowave ALIAS halowave)
 set_target_properties(halowave PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_include_directories(halowave PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_compile_options(halowave INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off -fopenmp-simd>)
+target_compile_options(halowave INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd>)
 target_link_libraries(halowave PRIVATE halowave_objects ${libraries} PUBLIC MPI::MPI_C $<BUILD_INTERFACE:OpenMP::OpenMP_C> m)
 target_link_options(halowave PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

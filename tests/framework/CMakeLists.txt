@@ -1,5 +1,6 @@
 add_subdirectory(stencil)
 add_subdirectory(wave)
+add_subdirectory(kernels)
 add_subdirectory(output)
 add_subdirectory(farm)
 add_subdirectory(integral)

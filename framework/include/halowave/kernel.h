@@ -8,9 +8,10 @@
  *      }
  *      HW_STENCIL(heat_kernel, heat, f64, 1, 1, heat_params);
  *
- *  A point must write every output, and do nothing else: it may be computed more than once, in any order.
- *  Compile with -fopenmp (or -fopenmp-simd) for speed, and with -ffp-contract=off and without -ffast-math for
- *  identical bits. Names that start with hwk_ or HWK_ serve the macros and are not for direct use. */
+ *  A point sets its outputs and does nothing else. It may be computed more than once, in any order, and for cells that
+ *  another rank owns, so a table that it indexes with HW_INDEX must cover the whole grid.
+ *  Compile with the flags of the CMake target or of pkg-config for speed. -ffast-math and -Ofast are refused, because
+ *  they would make the bits depend on the tiling. Names that start with hwk_ or HWK_ are not for direct use. */
 #ifndef HALOWAVE_KERNEL_H
 #define HALOWAVE_KERNEL_H
 
@@ -19,12 +20,10 @@
 enum { HW_MAX_FIELDS = 8 };
 
 /** The value of the stage's input number `field`, at an offset from the point. */
-#define HW_IN(p, field, dx, dy, dz)                                                                       \
-    (HWK_ROW((p).in[hwk_note_read((p).reach, field, dx, dy, dz)] + (p).offset + ((p).y + (dy)) * (p).sy + \
-             (dz) * (p).sz)[(p).x + (dx) * (p).sx])
+#define HW_IN(p, field, dx, dy, dz) HWK_READ(p)(&(p), field, dx, dy, dz)
 
-/** The point's value in the stage's output number `field`, to assign to. */
-#define HW_OUT(p, field) ((p).out[hwk_note_write((p).reach, field)])
+/** The point's value in the stage's output number `field`. Until assigned to, it is the value from before the stage. */
+#define HW_OUT(p, field) ((p).out[hwk_check_output((p).check, field)])
 
 /** The point's global index along an axis, and the number of the step being taken. */
 #define HW_INDEX(p, axis) ((p).index[axis])
@@ -39,24 +38,22 @@ typedef struct hw_tile {
     hw_index step;
     const void *params;
     const hw_box *owned; /**< Cells of `box` outside this are copies of cells that another tile also computes. */
+    hw_index old[HW_MAX_FIELDS]; /**< Private: the bytes from each output to its values from before the stage. */
+    struct hwk_guard *guard;     /**< Private: set where each access must be checked. */
 } hw_tile;
 
 typedef void hw_tile_function(const hw_tile *tile);
 
-/** What one trial point touched. */
-typedef struct hwk_reach {
-    hw_index radius[3];
-    int64_t diagonal, inputs, outputs; /**< The last two are bit sets; bit HW_MAX_FIELDS means out of range. */
-} hwk_reach;
+struct hwk_inspection;
 
 /** A table of tile functions. Fill one in yourself to plug in hand-tuned code: only `portable` is required, and all
- *  must give the same bits. */
+ *  must give the same bits. Such code is not checked: it must write every output, and keep to the stage's radius. */
 typedef struct hw_kernel {
     size_t size;
     int64_t type; /**< The hw_type of all its fields. */
     int64_t inputs, outputs;
     hw_tile_function *portable, *avx2, *avx512;
-    void (*trial)(const hw_tile *tile, hwk_reach *reach);
+    const struct hwk_inspection *inspection; /**< Set by HW_STENCIL, otherwise NULL. */
     size_t params_size;
 } hw_kernel;
 
@@ -64,14 +61,18 @@ typedef struct hw_kernel {
 typedef char hw_no_params;
 
 /** Define `static const hw_kernel name` from the function `point`, on `type` f64 or f32. */
-#define HW_STENCIL(name, point, type, inputs, outputs, params_type)                 \
-    HWK_LOOPS(name, point, type, inputs, outputs, params_type)                      \
-    HWK_TILE(name, portable, , 16)                                                  \
-    HWK_TILE(name, avx2, HW_TARGET_AVX2, 32)                                        \
-    HWK_TILE(name, avx512, HW_TARGET_AVX512, 64)                                    \
-    static const hw_kernel name = {sizeof(hw_kernel), HWK_TYPE_##type, inputs,      \
-                                   outputs,           name##_portable, name##_avx2, \
-                                   name##_avx512,     name##_trial,    sizeof(params_type)}
+#define HW_STENCIL(name, point, type, inputs, outputs, params_type)                    \
+    HWK_REQUIRE_EXACT_ARITHMETIC                                                       \
+    HWK_QUIET                                                                          \
+    HWK_LOOPS(name, point, type, inputs, outputs, params_type)                         \
+    HWK_INSPECTION(name, point, type, inputs, outputs, params_type)                    \
+    HWK_TILE(name, portable, , 16, params_type)                                        \
+    HWK_TILE(name, avx2, HW_TARGET_AVX2, 32, params_type)                              \
+    HWK_TILE(name, avx512, HW_TARGET_AVX512, 64, params_type)                          \
+    HWK_END_QUIET                                                                      \
+    static const hw_kernel name = {sizeof(hw_kernel), HWK_TYPE_##type,    inputs,      \
+                                   outputs,           name##_portable,    name##_avx2, \
+                                   name##_avx512,     &name##_inspection, sizeof(params_type)}
 
 #include <halowave/kernel_loops.h>
 

@@ -35,8 +35,8 @@ HW_API hw_status hw_stencil_prepare(hw_stencil *stencil);
  *
  *  The result does not depend on ranks, threads, tuning options or how steps are grouped into runs. Ghost cells are
  *  undefined afterwards. Fails with HW_ERR_STATE, changing nothing, while one of the fields is mapped.
- *  Each HW_STENCIL kernel is first tried on one point. If it reads beyond its stage's radius or shape there, or leaves
- *  an output unwritten, the run fails with HW_ERR_ARGUMENT, changing nothing. */
+ *  Fails with HW_ERR_ARGUMENT if an HW_STENCIL kernel reads beyond its stage's radius or shape, in any step and at any
+ *  cell. Where that only shows as it runs, the fields that the stencil writes are left as NaN. */
 HW_API hw_status hw_stencil_run(hw_stencil *stencil, hw_index first, hw_index steps);
 
 /** The steps taken between halo exchanges, once prepared. Runs of a multiple of it are the fastest. Local. */

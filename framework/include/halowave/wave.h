@@ -42,14 +42,16 @@ typedef struct hw_wave_desc {
 
 /** Split the columns over the ranks of `comm`, which it duplicates. Of the options, `threads` and `isa` apply.
  *
- *  Collective. Workers for which there is no column stay idle. The kernel is tried on one cell, and refused with
- *  HW_ERR_ARGUMENT and the reason if it reads a neighbour that its form does not offer or leaves a plane unwritten. */
+ *  Collective. Workers for which there is no column stay idle. A kernel that reads what its form or the descriptor does
+ *  not offer is refused with HW_ERR_ARGUMENT and the reason: here if that shows without computing, or else by the run.
+ */
 HW_API hw_status hw_wave_create(MPI_Comm comm, const hw_wave_desc *desc, const hw_options *options, hw_wave **wave);
 
 /** Collective. */
 HW_API void hw_wave_destroy(hw_wave *wave);
 
-/** Make `sweeps` sweeps, numbered from `first`. Collective. The first run settles the block. */
+/** Make `sweeps` sweeps, numbered from `first`. Collective. The first run settles the block.
+ *  If it refuses the kernel midway, all later calls that would use the cells fail with HW_ERR_STATE. */
 HW_API hw_status hw_wave_run(hw_wave *wave, hw_index first, hw_index sweeps);
 
 /** Copy the planes of a cell that is kept to every rank. Collective. */

@@ -28,14 +28,8 @@ typedef struct hwk_band {
     hw_index ring, diagonal_step, lane_step; /* the last leads from plane to plane within a diagonal */
     hw_index first, last;                    /* the diagonals to compute */
     hw_index part, parts;                    /* and the share of each */
+    struct hwk_wave_guard *guard;            /* for the checked loops */
 } hwk_band;
-
-/* What one trial cell touched. Bit sets have their highest bit set by a number out of range. */
-typedef struct hwk_wave_trial {
-    const void *one;
-    int64_t reads, planes_read, planes_written, data[2];
-    hw_index offsets[32][2];
-} hwk_wave_trial;
 
 /* A run of cells that do not depend on each other. Pointers are those of lane 0. */
 typedef struct hwk_place {
@@ -46,7 +40,6 @@ typedef struct hwk_place {
     char *out;
     hw_index out_step, index[3], slope[3];
     hw_index lo, hi; /* the lanes to compute */
-    hwk_wave_trial *trial;
 } hwk_place;
 
 /* The present diagonal and the two before it. */
@@ -77,13 +70,12 @@ HW_INLINE void hwk_set_near(hwk_place *place, int dx, int dy, const void *cell, 
     place->near_step[dy + 1][dx + 1] = step;
 }
 
-/* Every neighbour starts out as `west`, so that a read which the trial did not see stays inside the arrays. */
+/* Every neighbour starts out as `west`, so that none is undefined. */
 HW_INLINE void hwk_place_begin(hwk_place *place, const hwk_band *b, const void *west, hw_index step)
 {
     _Pragma("GCC unroll 9") for (int at = 0; at < 9; at++) hwk_set_near(place, at % 3 - 1, at / 3 - 1, west, step);
     place->data_step[0] = b->data_step[0];
     place->data_step[1] = b->data_step[1];
-    place->trial = NULL;
 }
 
 HW_INLINE void hwk_set_index(hwk_place *place, int axis, hw_index index, hw_index slope)

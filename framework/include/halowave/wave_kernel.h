@@ -8,8 +8,8 @@
  *      }
  *      HW_WAVE(common_kernel, common, HW_WAVE_TABLE, i32, 1, hw_no_params);
  *
- *  A cell must write every plane, and do nothing else: it may be computed more than once. Read the neighbours outside
- *  any condition, so that the loops vectorise and hw_wave_create sees them. Compile as kernel.h says. */
+ *  A cell sets its planes and does nothing else: it may be computed more than once, and on any rank. Reading the
+ *  neighbours outside any condition helps the loops to vectorise. Compile as kernel.h says. */
 #ifndef HALOWAVE_WAVE_KERNEL_H
 #define HALOWAVE_WAVE_KERNEL_H
 
@@ -28,14 +28,15 @@ typedef enum hw_wave_form {
 } hw_wave_form;
 
 /** A plane of the neighbour `dx` columns to the east and `dy` rows to the south. */
-#define HW_CELL(c, plane, dx, dy) HWK_LANE(c, hwk_wave_near((c).place, plane, dx, dy))
+#define HW_CELL(c, plane, dx, dy) HWK_LANE(c, hwk_wave_near((c).place, (c).check, plane, dx, dy))
 
-/** A plane of the cell being computed. Assign to it; do not read it. */
-#define HW_NEW(c, plane) ((c).out[hwk_wave_written((c).place, plane)])
+/** A plane of the cell being computed. A table's cell must assign to every plane before it reads that plane or returns.
+ *  In the other forms it holds the cell's old value until then. */
+#define HW_NEW(c, plane) ((c).out[hwk_wave_written((c).check, plane)])
 
 /** The value for the cell's row or column in the descriptor's array number `array`. */
-#define HW_ROW_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).place, 1, array))
-#define HW_COLUMN_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).place, 0, array))
+#define HW_ROW_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).place, (c).check, 1, array))
+#define HW_COLUMN_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).place, (c).check, 0, array))
 
 /** Where the cell is, and the number of the sweep. */
 #define HW_COLUMN(c) hwk_wave_index((c).place, 0, (c).lane)
@@ -43,13 +44,16 @@ typedef enum hw_wave_form {
 #define HW_SWEEP(c) hwk_wave_index((c).place, 2, (c).lane)
 
 struct hwk_band;
-struct hwk_wave_trial;
+struct hwk_wave_guard;
 
 /** Made by HW_WAVE. Its members are not for direct use. */
 typedef struct hw_wave_kernel {
     size_t size;
     int64_t form, cell_bytes, planes, params_bytes;
-    void (*trial)(const void *params, struct hwk_wave_trial *trial);
+    const char *const *may; /* by fact */
+    /* Tell the guard what any cell of a sweep violates. Only if not HWK_MAY_VARY. */
+    void (*trial)(const void *params, hw_index sweep, struct hwk_wave_guard *guard);
+    void (*checked_rows)(const struct hwk_band *band), (*checked_diagonals)(const struct hwk_band *band);
     void (*rows)(const struct hwk_band *band);
     struct {
         int64_t vector_bytes;
@@ -60,16 +64,26 @@ typedef struct hw_wave_kernel {
 /** Define `static const hw_wave_kernel name` from the function `cell`, which takes an hw_cell_<type> and a pointer to
  *  `params_type`. `type` is f64, f32, i64, i32, i16 or i8; the narrower it is, the more cells a vector holds. */
 #define HW_WAVE(name, cell, form, type, planes, params_type)                              \
-    HWK_WAVE_SCALAR(name, cell, form, type, planes, params_type)                          \
+    HWK_REQUIRE_EXACT_ARITHMETIC                                                          \
+    HWK_QUIET                                                                             \
+    HWK_WAVE_CELLS(name, cell, form, type, planes, params_type)                           \
+    HWK_WAVE_INSPECTION(name, cell, form, type, planes, params_type)                      \
+    HWK_WAVE_ROWS(name, rows, 0, form, type, planes, params_type)                         \
+    HWK_WAVE_ROWS(name, checked_rows, 1, form, type, planes, params_type)                 \
+    HWK_WAVE_CHECKED_DIAGONALS(name, form, type, planes, params_type)                     \
     HWK_WAVE_VARIANT(name, portable, , 16, form, type, planes, params_type)               \
     HWK_WAVE_VARIANT(name, avx2, HW_TARGET_AVX2, 32, form, type, planes, params_type)     \
     HWK_WAVE_VARIANT(name, avx512, HW_TARGET_AVX512, 64, form, type, planes, params_type) \
+    HWK_END_QUIET                                                                         \
     static const hw_wave_kernel name = {sizeof(hw_wave_kernel),                           \
                                         form,                                             \
                                         sizeof(hwk_##type),                               \
                                         planes,                                           \
                                         sizeof(params_type),                              \
+                                        name##_may,                                       \
                                         name##_trial,                                     \
+                                        name##_checked_rows,                              \
+                                        name##_checked_diagonals,                         \
                                         name##_rows,                                      \
                                         {{16, name##_portable}, {32, name##_avx2}, {64, name##_avx512}}}
 

@@ -23,8 +23,10 @@ static void plan_levels(hw_stencil *stencil, hw_index first, hw_index steps)
         level->step = first + number / stencil->stage_count;
         for (int i = 0; i < stage->kernel.inputs; i++) level->in[i] = stage->desc.inputs[i]->now.cells;
         for (int i = 0; i < stage->kernel.outputs; i++) {
+            const char *before = stage->desc.outputs[i]->now.cells;
             if (stage->swaps[i]) swap_arrays(stage->desc.outputs[i]);
             level->out[i] = stage->desc.outputs[i]->now.cells;
+            level->old[i] = (intptr_t)before - (intptr_t)level->out[i];
         }
         stencil->shapes[number].radius = stage->desc.radius;
     }
@@ -140,7 +142,7 @@ static hw_status check_run(const hw_stencil *stencil, hw_index first, hw_index s
     if (steps < 0 || first > INT64_MAX - steps)
         return hw_error_set(HW_ERR_ARGUMENT, "cannot take %" PRId64 " steps from step %" PRId64 ".", steps, first);
     HW_TRY(hwi_stencil_check_idle(stencil));
-    return steps > 0 ? hwi_stencil_try_kernels(stencil, first) : HW_OK;
+    return hwi_stencil_check_steps(stencil, first, steps);
 }
 
 /* One reduction carries both whether a rank failed and which of its coefficients it has changed. */
@@ -168,9 +170,12 @@ hw_status hw_stencil_run(hw_stencil *stencil, hw_index first, hw_index steps)
     refresh_constants(stencil, stale, first, steps);
     /* Even rounds: a short last one would pass through memory for little work. */
     const hw_index rounds = (steps - 1) / stencil->tuning.depth + 1;
+    bool checked = false;
+    for (int i = 0; i < stencil->stage_count; i++) checked |= stencil->stages[i].checking == HWI_CHECK_POINTS;
     for (hw_index round = 0; round < rounds; round++) {
         const hw_index done = hwi_share(steps, rounds, round);
         run_round(stencil, first + done, hwi_share(steps, rounds, round + 1) - done);
+        if (checked) HW_TRY(hwi_stencil_check_round(stencil));
     }
     return HW_OK;
 }

@@ -129,6 +129,7 @@ hw_status hw_stencil_add_stage(hw_stencil *stencil, const hw_stage *given)
     hwi_stage stage = {0};
     HW_TRY(hw_error_agree(grid->comm, read_stage(stencil, given, &stage)));
     stage.function = choose_function(&stage.kernel, hw_options_isa(&grid->options));
+    hwi_stage_inspect(&stage, grid->partition.dimensions);
     stage.inner = hwi_partition_domain(&grid->partition);
     for (int axis = 0; axis < grid->partition.dimensions; axis++) {
         if (grid->partition.periodic[axis]) continue;
@@ -141,7 +142,8 @@ hw_status hw_stencil_add_stage(hw_stencil *stencil, const hw_stage *given)
     }
     for (int i = 0; i < stage.kernel.outputs; i++) {
         hwi_member *member = enrol(stencil, stage.desc.outputs[i]);
-        stage.swaps[i] = lists(stage.desc.inputs, stage.kernel.inputs, member->field);
+        member->carried |= stage.uses_old && !member->written;
+        stage.swaps[i] = stage.uses_old || lists(stage.desc.inputs, stage.kernel.inputs, member->field);
         member->swaps |= stage.swaps[i];
         member->written = true;
     }

@@ -1,8 +1,9 @@
-/* A stencil: stages.c describes it, prepare.c allocates for it, run.c takes rounds of steps, sweep.c computes a patch.
- */
+/* A stencil: stages.c describes it, prepare.c allocates for it, run.c takes rounds of steps, sweep.c computes a patch,
+ * and accesses.c holds its kernels to what their stages declare. */
 #ifndef HWI_STENCIL_H
 #define HWI_STENCIL_H
 
+#include "core/checking.h"
 #include "field/field.h"
 #include "stencil/schedule.h"
 
@@ -23,6 +24,9 @@ typedef struct {
     hw_stage desc;
     hw_kernel kernel;
     hw_tile_function *function;
+    hwi_checking checking;
+    hwk_reach limit;
+    bool uses_old;              /* its outputs count as read, too */
     bool swaps[HW_MAX_FIELDS];  /* by output */
     bool walled[HW_MAX_FIELDS]; /* by input: it changes, so its walls are refilled before each tile */
     hw_box inner;               /* tiles in here reach no wall and need no wrapping */
@@ -34,7 +38,14 @@ typedef struct {
     const hwi_layout *layout;
     hw_index step;
     char *in[HW_MAX_FIELDS], *out[HW_MAX_FIELDS];
+    hw_index old[HW_MAX_FIELDS]; /* as in hw_tile */
 } hwi_level;
+
+typedef struct {
+    const hwi_level *level; /* NULL if there is none */
+    hw_index cell[3];
+    hwk_reach reach;
+} hwi_violation;
 
 typedef struct {
     hw_index depth, tile[3], pieces[3];
@@ -54,6 +65,7 @@ struct hw_stencil {
     hwi_level_shape *shapes;
     hw_index level_count;
     bool exchanging;
+    hwi_violation violation; /* the earliest of the current round */
 };
 
 /* The ghost width that one step consumes. */
@@ -62,8 +74,17 @@ hw_index hwi_stencil_reach(const hw_stencil *stencil);
 /* The largest radius with which a field is read, or with which any is if `reading` is NULL. */
 hw_index hwi_stencil_radius(const hw_stencil *stencil, const hw_field *reading);
 
-/* Local. Fails where a kernel, tried on one point at `step`, contradicts its stage. */
-hw_status hwi_stencil_try_kernels(const hw_stencil *stencil, hw_index step);
+/* Set the stage's `checking`, `limit` and `uses_old`. */
+void hwi_stage_inspect(hwi_stage *stage, int dimensions);
+
+/* Local. Fails where a kernel under HWI_CHECK_STEPS would contradict its stage. */
+hw_status hwi_stencil_check_steps(const hw_stencil *stencil, hw_index first, hw_index steps);
+
+/* Compute a tile under HWI_CHECK_POINTS. Any thread may call it. */
+void hwi_stencil_compute_checked(hw_stencil *stencil, const hwi_level *level, hw_tile tile);
+
+/* Collective. Fails if a point of the last round contradicted its stage, and then fills the written fields with NaN. */
+hw_status hwi_stencil_check_round(hw_stencil *stencil);
 
 /* Local. Fails while one of the fields is in the user's hands. */
 hw_status hwi_stencil_check_idle(const hw_stencil *stencil);

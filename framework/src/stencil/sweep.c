@@ -27,12 +27,18 @@ static inline void call_kernel(sweep *work, const hw_box *box, const hw_box *wra
     hw_tile *tile = &work->tile;
     tile->box = *wrapped;
     for (int i = 0; i < stage->kernel.inputs; i++) tile->in[i] = level->in[i] + offset;
-    for (int i = 0; i < stage->kernel.outputs; i++) tile->out[i] = level->out[i] + offset;
+    for (int i = 0; i < stage->kernel.outputs; i++) {
+        tile->out[i] = level->out[i] + offset;
+        tile->old[i] = level->old[i];
+    }
     tile->stride[1] = level->layout->stride[1];
     tile->stride[2] = level->layout->stride[2];
     tile->step = level->step;
     tile->params = stage->desc.params;
-    stage->function(tile);
+    if (stage->checking == HWI_CHECK_POINTS)
+        hwi_stencil_compute_checked(work->stencil, level, *tile);
+    else
+        stage->function(tile);
 }
 
 static void compute_image(void *context, const hwi_image *image)

@@ -17,16 +17,30 @@ enum {
 typedef struct sampler {
     hwi_sheet sheet;
     char *scratch, *east;
-    hw_index tries;
+    char *start; /* a copy of the cells, if they are swept in place */
+    hw_index sweep, tries;
 } sampler;
+
+/* The stored rows that a tile of this height changes, and those above. */
+static void copy_rows(const hwi_sheet *sheet, hw_index height, char *to, const char *from)
+{
+    const hw_index bytes = sheet->form == HW_WAVE_LINE ? sheet->plane_step : (height + 1) * sheet->row_step;
+    for (int plane = 0; plane < sheet->planes; plane++)
+        memcpy(to + plane * sheet->plane_step, from + plane * sheet->plane_step, bytes);
+}
 
 static double time_tile(const sampler *sampler, hw_index height, hw_index width)
 {
     const hwi_sheet *sheet = &sampler->sheet;
-    const hwi_wave_tile tile = {
-        {0, sheet->form != HW_WAVE_LINE, height}, 1, 1 + width, sheet->first_column, sampler->east, sampler->scratch};
+    const hwi_wave_tile tile = {{sampler->sweep, sheet->form != HW_WAVE_LINE, height},
+                                1,
+                                1 + width,
+                                sheet->first_column,
+                                sampler->east,
+                                sampler->scratch};
     double least = INFINITY;
     for (hw_index try = 0; try < sampler->tries; try++) {
+        if (sampler->start) copy_rows(sheet, height, sheet->cells, sampler->start);
         const double begin = hwi_now();
         hwi_wave_tile_compute(sheet, &tile);
         least = fmin(least, hwi_now() - begin);
@@ -62,10 +76,12 @@ static void fit_tiles(const sampler *sampler, hw_index height, hw_index width, h
     costs->cell = (tall - costs->diagonal * tall_diagonals) / tall_cells;
 }
 
-/* The samples are the table's north-west corner, so the kernel sees only indices and data that it would see anyway. */
-static hw_status measure_tiles(const hw_wave_desc *desc, hw_isa isa, const hwi_graph *graph, hw_index sweeps,
-                               hwi_costs *costs)
+/* The samples are the table's north-west corner, so the kernel sees only indices and values that it would see anyway.
+ */
+static hw_status measure_tiles(const hw_wave_desc *desc, const hwi_sheet *sheet, const hwi_graph *graph, hw_index first,
+                               hw_index sweeps, hwi_costs *costs)
 {
+    const hw_isa isa = sheet->isa;
     const hwi_extent extent = graph->extent;
     const bool line = extent.form == HW_WAVE_LINE;
     const hw_index lanes = desc->kernel->variants[isa].vector_bytes / desc->kernel->cell_bytes;
@@ -75,12 +91,21 @@ static hw_status measure_tiles(const hw_wave_desc *desc, hw_isa isa, const hwi_g
         hwi_min(line ? hwi_min(sweeps, width) : extent.rows, hwi_min(SAMPLE_VECTORS * lanes, HWI_SAMPLE_SIDE - 2));
     const double work = (double)sweeps * (double)extent.rows * (double)extent.columns / (double)workers;
     sampler sampler = {.sheet = hwi_sheet_plan(desc, isa, desc->rows - extent.rows + (line ? 1 : height), 1, 1 + width),
+                       .sweep = first,
                        .tries = (hw_index)fmin(fmax(work / (double)(height * width * WORK_TO_SAMPLES), 2), 20)};
     const hw_index scratch_bytes = hwi_wave_scratch_bytes(&sampler.sheet, height, false);
-    sampler.scratch = aligned_alloc(HWI_LINE, scratch_bytes + hwi_round_up((height + 1) * extent.edge_bytes, HWI_LINE));
+    const hw_index east_bytes = hwi_round_up((height + 1) * extent.edge_bytes, HWI_LINE);
+    const hw_index start_bytes =
+        extent.form == HW_WAVE_TABLE ? 0 : hwi_round_up((hw_index)sampler.sheet.bytes, HWI_LINE);
+    sampler.sheet.guard = sheet->guard;
+    sampler.scratch = aligned_alloc(HWI_LINE, scratch_bytes + east_bytes + start_bytes);
     if (!sampler.scratch) return hwi_out_of_memory("timing a wavefront's tiles");
     sampler.east = sampler.scratch + scratch_bytes;
     const hw_status status = hwi_sheet_fill(&sampler.sheet, desc, 1);
+    if (status == HW_OK && start_bytes) {
+        sampler.start = sampler.east + east_bytes;
+        copy_rows(&sampler.sheet, height, sampler.start, sampler.sheet.cells);
+    }
     if (status == HW_OK) fit_tiles(&sampler, height, width, costs);
     hwi_sheet_release(&sampler.sheet);
     free(sampler.scratch);
@@ -121,14 +146,14 @@ static double time_barrier(int threads, double patience, int tries)
     return least;
 }
 
-hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, hw_isa isa, const hwi_graph *graph,
-                            hw_index sweeps, double patience, hwi_costs *costs)
+hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, const hwi_sheet *sheet, const hwi_graph *graph,
+                            hw_index first, hw_index sweeps, double patience, hwi_costs *costs)
 {
     int rank;
     MPI_Comm_rank(comm, &rank);
     *costs = (hwi_costs){0};
     const bool works = rank < graph->ranks && graph->extent.columns > 0;
-    HW_TRY(hw_error_agree(comm, works ? measure_tiles(desc, isa, graph, hwi_max(sweeps, 1), costs) : HW_OK));
+    HW_TRY(hw_error_agree(comm, works ? measure_tiles(desc, sheet, graph, first, hwi_max(sweeps, 1), costs) : HW_OK));
     if (works && (rank ^ 1) < graph->ranks) {
         costs->message = time_message(comm, rank, 8, 6);
         costs->byte = fmax(time_message(comm, rank, LONG_MESSAGE, 4) - costs->message, 0) / LONG_MESSAGE;

@@ -19,8 +19,8 @@ typedef struct hwi_costs {
 
 /* Time sample tiles on a sheet of their own, and messages and barriers between the graph's workers, in a small part of
  * the time that `sweeps` sweeps will take. Collective; every rank gets the same costs. */
-hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, hw_isa isa, const hwi_graph *graph,
-                            hw_index sweeps, double patience, hwi_costs *costs);
+hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, const hwi_sheet *sheet, const hwi_graph *graph,
+                            hw_index first, hw_index sweeps, double patience, hwi_costs *costs);
 
 /* The median of each cost. Reorders the samples' values. */
 hwi_costs hwi_costs_median(hwi_costs *samples, int count);

@@ -8,6 +8,7 @@
 typedef struct hwi_sheet {
     const hw_wave_kernel *kernel;
     const void *params;
+    hwk_wave_guard *guard; /* set where each access must be checked */
     hw_isa isa;
     hw_wave_form form;
     int size, planes;

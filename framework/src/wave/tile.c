@@ -132,7 +132,9 @@ static hwk_band table_band(const hwi_sheet *sheet, const hwi_wave_tile *tile, hw
 
 static hwk_band make_band(const hwi_sheet *sheet, const hwi_wave_tile *tile, hw_index top, hw_index height)
 {
-    return sheet->form == HW_WAVE_LINE ? line_band(sheet, tile, top, height) : table_band(sheet, tile, top, height);
+    hwk_band band = (sheet->form == HW_WAVE_LINE ? line_band : table_band)(sheet, tile, top, height);
+    band.guard = sheet->guard;
+    return band;
 }
 
 static void fetch_west(const hwi_sheet *sheet, const hwk_band *band)
@@ -212,7 +214,7 @@ static void walk_diagonals(const hwi_sheet *sheet, hwk_band *band, int variant, 
         }
         for (band->first = first; band->first < last; band->first = band->last) {
             band->last = crew ? band->first + 1 : last;
-            sheet->kernel->variants[variant].diagonals(band);
+            (sheet->guard ? sheet->kernel->checked_diagonals : sheet->kernel->variants[variant].diagonals)(band);
             if (crew && crew->done) crew->done(crew->context);
             meet(crew);
         }
@@ -249,7 +251,7 @@ void hwi_wave_tile_compute(const hwi_sheet *sheet, const hwi_wave_tile *tile)
         const int variant = choose_variant(sheet, band.height, width);
         fetch_west(sheet, &band);
         if (variant < 0) {
-            sheet->kernel->rows(&band);
+            (sheet->guard ? sheet->kernel->checked_rows : sheet->kernel->rows)(&band);
         } else {
             seed_diagonals(sheet, &band);
             walk_diagonals(sheet, &band, variant, NULL);

@@ -1,6 +1,7 @@
 #include <halowave/wave.h>
 
 #include "core/core.h"
+#include "wave/accesses.h"
 #include "wave/check.h"
 #include "wave/model.h"
 #include "wave/pipeline.h"
@@ -13,6 +14,7 @@ struct hw_wave {
     hwi_pipeline pipeline;
     hw_wave_desc desc; /* its data arrays point into `corner` */
     hwi_sheet sheet;   /* only planned, on a rank without columns */
+    hwi_wave_accesses accesses;
     hwi_costs costs;
     int rounds_measured;
     bool prepared;
@@ -73,6 +75,9 @@ static hw_status set_up(hw_wave *wave, const hw_options *options)
     const hw_index lo = first_computed(graph, pipeline->rank);
     const hw_index hi = graph->extent.columns ? first_computed(graph, pipeline->rank + 1) : desc->columns;
     wave->sheet = hwi_sheet_plan(desc, hw_options_isa(options), desc->rows, lo, hi);
+    wave->accesses = hwi_wave_inspect(desc);
+    if (wave->accesses.checking == HWI_CHECK_POINTS) wave->sheet.guard = &wave->accesses.guard;
+    HW_TRY(hwi_wave_check_sweeps(pipeline->comm, desc, &wave->accesses, 0, 1));
     HW_TRY(hw_memory_check(pipeline->comm, has_columns(wave) ? wave->sheet.bytes : 0, "the wavefront's cells"));
     const hw_status status = has_columns(wave) ? hwi_sheet_fill(&wave->sheet, desc, (int)graph->threads) : HW_OK;
     return hw_error_agree(pipeline->comm, status == HW_OK ? keep_corner(wave) : status);
@@ -114,25 +119,25 @@ void hw_wave_destroy(hw_wave *wave)
  * but a forecast needs the times themselves, so it takes the median of many rounds. */
 enum { ROUNDS_FOR_A_BLOCK = 1, ROUNDS_FOR_A_FORECAST = 15 };
 
-static hw_status measure(hw_wave *wave, hw_index sweeps, int rounds)
+static hw_status measure(hw_wave *wave, hw_index first, hw_index sweeps, int rounds)
 {
     if (wave->rounds_measured >= rounds) return HW_OK;
     const hwi_pipeline *pipeline = &wave->pipeline;
     hwi_costs samples[ROUNDS_FOR_A_FORECAST];
     for (int round = 0; round < rounds; round++)
-        HW_TRY(hwi_costs_measure(pipeline->comm, &wave->desc, wave->sheet.isa, &pipeline->graph, sweeps,
+        HW_TRY(hwi_costs_measure(pipeline->comm, &wave->desc, &wave->sheet, &pipeline->graph, first, sweeps,
                                  pipeline->patience, &samples[round]));
     wave->costs = hwi_costs_median(samples, rounds);
     wave->rounds_measured = rounds;
     return HW_OK;
 }
 
-static hw_status prepare(hw_wave *wave, hw_index sweeps)
+static hw_status prepare(hw_wave *wave, hw_index first, hw_index sweeps)
 {
     hwi_pipeline *pipeline = &wave->pipeline;
     hwi_graph *graph = &pipeline->graph;
     if (wave->desc.block == 0 && graph->schedule != HW_WAVE_FINE) {
-        HW_TRY(measure(wave, sweeps, ROUNDS_FOR_A_BLOCK));
+        HW_TRY(measure(wave, first, sweeps, ROUNDS_FOR_A_BLOCK));
         /* Ranks may differ in their caches and vectors, so one decides. */
         hw_index block = hwi_model_best(&wave->costs, &wave->sheet, graph, sweeps).block;
         MPI_Bcast(&block, 1, MPI_INT64_T, 0, pipeline->comm);
@@ -156,10 +161,11 @@ hw_status hw_wave_run(hw_wave *wave, hw_index first, hw_index sweeps)
     HW_TRY(check_sweeps(wave, sweeps));
     if (sweeps == 0) return HW_OK;
     const double begin = hwi_now();
-    if (!wave->prepared) HW_TRY(prepare(wave, sweeps));
+    HW_TRY(hwi_wave_check_sweeps(wave->pipeline.comm, &wave->desc, &wave->accesses, first, sweeps));
+    if (!wave->prepared) HW_TRY(prepare(wave, first, sweeps));
     if (has_columns(wave)) hwi_pipeline_run(&wave->pipeline, first, sweeps);
     wave->seconds += hwi_now() - begin;
-    return HW_OK;
+    return hwi_wave_check_run(wave->pipeline.comm, &wave->desc, &wave->accesses);
 }
 
 static hw_status check_cell(const hw_wave *wave, hw_index row, hw_index column, bool allowed, const char *otherwise)
@@ -172,6 +178,7 @@ static hw_status check_cell(const hw_wave *wave, hw_index row, hw_index column, 
 
 hw_status hw_wave_get(hw_wave *wave, hw_index row, hw_index column, void *planes)
 {
+    HW_TRY(hwi_wave_check_intact(&wave->accesses));
     HW_TRY(check_cell(wave, row, column, !wave->sheet.rolling || row == wave->desc.rows - 1,
                       "is not kept. Set keep_table"));
     int owner = (int)wave->pipeline.graph.ranks - 1;
@@ -192,6 +199,7 @@ hw_status hw_wave_set(hw_wave *wave, hw_index row, hw_index column, const void *
 hw_status hw_wave_view(hw_wave *wave, int plane, hw_view *view)
 {
     const hwi_sheet *sheet = &wave->sheet;
+    HW_TRY(hwi_wave_check_intact(&wave->accesses));
     if (plane < 0 || plane >= sheet->planes)
         return hw_error_set(HW_ERR_ARGUMENT, "there is no plane %d: the kernel has %d.", plane, sheet->planes);
     const hw_index lo = first_owned(wave, wave->pipeline.rank), hi = first_owned(wave, wave->pipeline.rank + 1);
@@ -237,7 +245,9 @@ hw_status hw_wave_predict(hw_wave *wave, hw_wave_forecast *forecast)
     if (asked.ranks < 1 || asked.threads < 1 || !(asked.latency >= 0))
         return hw_error_set(HW_ERR_ARGUMENT,
                             "a forecast needs at least 1 rank and 1 thread, and a latency of 0 or more.");
-    HW_TRY(measure(wave, asked.sweeps, ROUNDS_FOR_A_FORECAST));
+    const hw_index first = wave->pipeline.first;
+    HW_TRY(hwi_wave_check_sweeps(wave->pipeline.comm, &wave->desc, &wave->accesses, first, hwi_max(asked.sweeps, 1)));
+    HW_TRY(measure(wave, first, asked.sweeps, ROUNDS_FOR_A_FORECAST));
     hwi_costs costs = wave->costs;
     if (asked.latency > 0) costs.message = asked.latency;
     hwi_graph graph = hwi_graph_make(wave->pipeline.graph.extent, (hw_wave_schedule)asked.schedule, asked.ranks,

@@ -1,16 +1,13 @@
 /* Mistakes give every rank the same status and a message that names the cause. On 3 ranks. */
 #include "../support.h"
 
-typedef struct {
-    int field, dx, dy, dz, writes;
-} tap;
-
-HW_INLINE void read_tap(hw_point_f64 p, const tap *k)
+HW_INLINE void add(hw_point_f64 p, const double *amount)
 {
-    if (k->writes) HW_OUT(p, 0) = HW_IN(p, k->field, k->dx, k->dy, k->dz) + 1;
+    HW_OUT(p, 0) = HW_IN(p, 0, 0, 0, 0) + *amount;
 }
-HW_STENCIL(tap_kernel, read_tap, f64, 1, 1, tap);
+HW_STENCIL(add_kernel, add, f64, 1, 1, double);
 
+static const double one = 1;
 static const hw_grid_desc plate = {sizeof plate, 2, {7, 5}, {1, 0}};
 static hw_grid *grid;
 static hw_field *u;
@@ -114,33 +111,15 @@ static void a_field_beyond_memory_is_refused(void **state)
     hw_grid_destroy(large);
 }
 
-static void a_kernel_that_contradicts_its_stage_is_refused(void **state)
-{
-    (void)state;
-    tap k;
-    assert_ok(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &tap_kernel, &k, {u}, {u}, .radius = 1}));
-    k = (tap){.dy = -2, .writes = 1};
-    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "2 cells away along y");
-    k = (tap){.dx = 1, .dy = 1, .writes = 1};
-    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "HW_BOX");
-    k = (tap){.dz = 1, .writes = 1};
-    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "2D grid lacks");
-    k = (tap){.field = 1, .writes = 1};
-    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "beyond its 1 inputs");
-    k = (tap){.writes = 0};
-    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "output 0 unwritten");
-    assert_untouched();
-}
-
 static void bad_stages_are_refused(void **state)
 {
     (void)state;
     hw_field *single;
     assert_ok(hw_field_create(grid, "single", HW_F32, 0, &single));
     assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_STATE, "no stages");
-    hw_stage stage = {sizeof stage, &tap_kernel, NULL, {u}, {u}, .radius = 1};
+    hw_stage stage = {sizeof stage, &add_kernel, NULL, {u}, {u}, .radius = 1};
     assert_refused(hw_stencil_add_stage(stencil, &stage), HW_ERR_ARGUMENT, "params is NULL");
-    stage.params = &(tap){.writes = 1};
+    stage.params = &one;
     stage.inputs[1] = u;
     assert_refused(hw_stencil_add_stage(stencil, &stage), HW_ERR_ARGUMENT, "inputs[1]");
     stage.inputs[0] = single;
@@ -152,9 +131,8 @@ static void bad_stages_are_refused(void **state)
 static void a_field_mapped_on_one_rank_stops_all(void **state)
 {
     (void)state;
-    const tap k = {.writes = 1};
     hw_view view;
-    assert_ok(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &tap_kernel, &k, {u}, {u}, .radius = 1}));
+    assert_ok(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &add_kernel, &one, {u}, {u}, .radius = 1}));
     for (int prepared = 0; prepared < 2; prepared++) {
         if (world_rank() == 1) assert_ok(hw_field_map(u, HW_READ, &view));
         assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_STATE, "'u' is mapped");
@@ -176,8 +154,7 @@ static void misused_halos_and_walls_are_refused(void **state)
     assert_refused(hw_halo_begin(u, 1, HW_STAR, 0), HW_ERR_STATE, "hw_halo_end");
     assert_ok(hw_halo_end(u));
     assert_ok(hw_field_set_boundary(u, HW_YMIN, &stored));
-    const tap k = {.writes = 1};
-    assert_ok(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &tap_kernel, &k, {u}, {u}, .radius = 1}));
+    assert_ok(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &add_kernel, &one, {u}, {u}, .radius = 1}));
     assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "stored wall");
 }
 
@@ -189,7 +166,6 @@ int main(void)
         cmocka_unit_test(descriptors_of_other_releases_are_read_by_their_size),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(a_field_beyond_memory_is_refused),
-        cmocka_unit_test_setup_teardown(a_kernel_that_contradicts_its_stage_is_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(bad_stages_are_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_field_mapped_on_one_rank_stops_all, set_up, tear_down),
         cmocka_unit_test_setup_teardown(misused_halos_and_walls_are_refused, set_up, tear_down),

@@ -36,6 +36,7 @@ static void invent_stage(model_stage *stage, int dimensions, uint64_t *random)
     }
     /* The last field is never written. */
     stage->output_count = (int)random_between(random, 1, 2);
+    stage->partial = stage->output_count == 2 && random_between(random, 0, 1);
     stage->outputs[0] = (int)random_between(random, 0, FIELDS - 2);
     stage->outputs[1] = (stage->outputs[0] + 1) % (FIELDS - 1);
     stage->inputs[0] = random_between(random, 0, 2) ? stage->outputs[0] : (int)random_between(random, 0, FIELDS - 1);
@@ -138,7 +139,10 @@ static void apply(model *problem, const model_stage *stage, hw_index step)
             sum += stage->weight[tap] * model_value(problem, stage->inputs[tap % 2], from, step);
         }
         results[0][cell] = rounded(problem, sum);
-        results[1][cell] = rounded(problem, problem->values[stage->inputs[0]][cell] - 0.5 * sum);
+        const double second = problem->values[stage->inputs[0]][cell] - 0.5 * sum;
+        const double old = problem->values[stage->outputs[1]][cell];
+        const int third = stage->partial ? model_third(at[0], at[1], step) : 0;
+        results[1][cell] = rounded(problem, third == 0 ? second : third == 1 ? old + second : old);
     }
     for (int i = 0; i < stage->output_count; i++)
         memcpy(problem->values[stage->outputs[i]], results[i], (size_t)count_cells(problem) * sizeof(double));

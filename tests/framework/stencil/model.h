@@ -7,11 +7,12 @@
 enum { FIELDS = 4, STAGES = 3, TAPS = 4, STORED_GHOSTS = 5 };
 
 /* The first output is a weighted sum of taps, alternately on the two inputs, plus a term in the index and the step.
- * The second is the first input minus half the first output. */
+ * The second is the first input minus half the first output. With `partial`, that is stored in a third of the cells
+ * and added to another third, and the rest stay as they were. */
 typedef struct {
     int offset[TAPS][3];
     double weight[TAPS];
-    int inputs[2], outputs[2], output_count, radius;
+    int inputs[2], outputs[2], output_count, partial, radius;
     hw_shape shape;
 } model_stage;
 
@@ -34,6 +35,11 @@ double model_initial(const model *problem, int field, const hw_index index[3]);
 double model_value(const model *problem, int field, const hw_index index[3], hw_index step);
 
 void model_step(model *problem, hw_index step);
+
+static inline int model_third(hw_index x, hw_index y, hw_index step)
+{
+    return (int)(x + y + step + 300) % 3;
+}
 
 static inline double model_forcing(hw_index x, hw_index y, hw_index z, hw_index step)
 {

@@ -12,18 +12,27 @@ static uint64_t case_count = 120, first_seed = 1;
 #define TAP_SUM(p, k)                                                                                          \
     (model_forcing(HW_INDEX(p, 0), HW_INDEX(p, 1), HW_INDEX(p, 2), HW_STEP(p)) + TAP(p, k, 0) + TAP(p, k, 1) + \
      TAP(p, k, 2) + TAP(p, k, 3))
-#define KERNELS(type)                                                   \
-    HW_INLINE void one_##type(hw_point_##type p, const model_stage *k)  \
-    {                                                                   \
-        HW_OUT(p, 0) = TAP_SUM(p, k);                                   \
-    }                                                                   \
-    HW_INLINE void two_##type(hw_point_##type p, const model_stage *k)  \
-    {                                                                   \
-        const double sum = TAP_SUM(p, k);                               \
-        HW_OUT(p, 0) = sum;                                             \
-        HW_OUT(p, 1) = HW_IN(p, 0, 0, 0, 0) - 0.5 * sum;                \
-    }                                                                   \
-    HW_STENCIL(one_output_##type, one_##type, type, 2, 1, model_stage); \
+#define KERNELS(type)                                                              \
+    HW_INLINE void one_##type(hw_point_##type p, const model_stage *k)             \
+    {                                                                              \
+        HW_OUT(p, 0) = TAP_SUM(p, k);                                              \
+    }                                                                              \
+    HW_INLINE void two_##type(hw_point_##type p, const model_stage *k)             \
+    {                                                                              \
+        const double sum = TAP_SUM(p, k);                                          \
+        HW_OUT(p, 0) = sum;                                                        \
+        HW_OUT(p, 1) = HW_IN(p, 0, 0, 0, 0) - 0.5 * sum;                           \
+    }                                                                              \
+    HW_INLINE void partial_##type(hw_point_##type p, const model_stage *k)         \
+    {                                                                              \
+        const double sum = TAP_SUM(p, k);                                          \
+        const int third = model_third(HW_INDEX(p, 0), HW_INDEX(p, 1), HW_STEP(p)); \
+        HW_OUT(p, 0) = sum;                                                        \
+        if (third == 0) HW_OUT(p, 1) = HW_IN(p, 0, 0, 0, 0) - 0.5 * sum;           \
+        if (third == 1) HW_OUT(p, 1) += HW_IN(p, 0, 0, 0, 0) - 0.5 * sum;          \
+    }                                                                              \
+    HW_STENCIL(partial_output_##type, partial_##type, type, 2, 2, model_stage);    \
+    HW_STENCIL(one_output_##type, one_##type, type, 2, 1, model_stage);            \
     HW_STENCIL(two_outputs_##type, two_##type, type, 2, 2, model_stage)
 
 KERNELS(f64);
@@ -127,14 +136,14 @@ static bool field_differs(setting *test, int number, hw_index width, hw_shape sh
 
 static bool stencil_differs(setting *test, uint64_t *random)
 {
-    static const hw_kernel *const kernels[2][2] = {{&one_output_f64, &two_outputs_f64},
-                                                   {&one_output_f32, &two_outputs_f32}};
+    static const hw_kernel *const kernels[2][3] = {{&one_output_f64, &two_outputs_f64, &partial_output_f64},
+                                                   {&one_output_f32, &two_outputs_f32, &partial_output_f32}};
     model *problem = &test->problem;
     hw_stencil *stencil;
     assert_ok(hw_stencil_create(test->grid, &stencil));
     for (const model_stage *given = problem->stages; given < problem->stages + problem->stage_count; given++) {
         hw_stage stage = {.size = sizeof stage, .params = given, .radius = given->radius, .shape = given->shape};
-        stage.kernel = kernels[problem->type == HW_F32][given->output_count - 1];
+        stage.kernel = kernels[problem->type == HW_F32][given->output_count - 1 + given->partial];
         for (int i = 0; i < 2; i++) stage.inputs[i] = test->fields[given->inputs[i]];
         for (int i = 0; i < given->output_count; i++) stage.outputs[i] = test->fields[given->outputs[i]];
         assert_ok(hw_stencil_add_stage(stencil, &stage));

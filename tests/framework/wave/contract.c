@@ -3,25 +3,12 @@
 
 #include <math.h>
 
-/* One kernel for every mistake. */
-typedef struct reads {
-    int dx, dy, plane, writes, data;
-} reads;
-
-HW_INLINE void chosen(hw_cell_f32 c, const reads *k)
-{
-    if (k->writes) HW_NEW(c, 0) = HW_CELL(c, k->plane, k->dx, k->dy) + (k->data ? HW_ROW_DATA(c, 0) : 0);
-}
-HWK_WAVE_SCALAR(chosen_kernel, chosen, HW_WAVE_TABLE, f32, 1, reads)
-
-HW_INLINE void mean(hw_cell_f32 c, const reads *k)
+HW_INLINE void mean(hw_cell_f32 c, const hw_no_params *k)
 {
     (void)k;
     HW_NEW(c, 0) = (HW_CELL(c, 0, -1, 0) + HW_CELL(c, 0, 0, -1)) / 2;
 }
-HW_WAVE(mean_kernel, mean, HW_WAVE_TABLE, f32, 1, reads);
-
-static const reads none;
+HW_WAVE(mean_kernel, mean, HW_WAVE_TABLE, f32, 1, hw_no_params);
 
 static void start(void *context, hw_index row, hw_index column, void *planes)
 {
@@ -33,7 +20,6 @@ static hw_wave_desc table(hw_index rows, hw_index columns, hw_wave_schedule sche
 {
     return (hw_wave_desc){.size = sizeof(hw_wave_desc),
                           .kernel = &mean_kernel,
-                          .params = &none,
                           .rows = rows,
                           .columns = columns,
                           .start = start,
@@ -50,38 +36,6 @@ static hw_wave *create(MPI_Comm comm, hw_wave_desc desc, const char *threads)
     assert_ok(hw_wave_create(comm, &desc, options, &wave));
     hw_options_destroy(options);
     return wave;
-}
-
-static void kernel_that_admits_no_wavefront_is_refused_with_the_reason(void **state)
-{
-    (void)state;
-    const struct {
-        hw_wave_form form;
-        reads reads;
-        const char *words;
-    } cases[] = {
-        {HW_WAVE_TABLE, {1, 0, 0, 1, 0}, "dx = 1, dy = 0: the serial loop has not computed"},
-        {HW_WAVE_TABLE, {0, 0, 0, 1, 0}, "has not computed"},
-        {HW_WAVE_TABLE, {-1, 1, 0, 1, 0}, "has not computed"},
-        {HW_WAVE_TABLE, {1, -1, 0, 1, 0}, "north-east"},
-        {HW_WAVE_TABLE, {-2, 0, 0, 1, 0}, "one cell thick"},
-        {HW_WAVE_TABLE, {-1, 0, 1, 1, 0}, "a plane beyond the 1"},
-        {HW_WAVE_TABLE, {-1, 0, 0, 0, 0}, "does not write plane 0"},
-        {HW_WAVE_TABLE, {-1, 0, 0, 1, 1}, "row_data[0], which is NULL"},
-        {HW_WAVE_LINE, {0, -1, 0, 1, 0}, "no other rows"},
-        {HW_WAVE_LINE, {0, 0, 0, 1, 1}, "a line has no rows"},
-        {HW_WAVE_IN_PLACE, {-1, 1, 0, 1, 0}, "diagonal neighbour"},
-    };
-    for (size_t number = 0; number < sizeof cases / sizeof *cases; number++) {
-        const hw_wave_kernel kernel = {sizeof kernel,       cases[number].form, 4,    1, sizeof(reads),
-                                       chosen_kernel_trial, chosen_kernel_rows, {{0}}};
-        hw_wave_desc desc = table(cases[number].form == HW_WAVE_LINE ? 1 : 7, 9, HW_WAVE_COARSE, 0);
-        desc.kernel = &kernel;
-        desc.params = &cases[number].reads;
-        hw_wave *wave;
-        assert_refused(hw_wave_create(MPI_COMM_WORLD, &desc, NULL, &wave), HW_ERR_ARGUMENT, cases[number].words);
-        assert_null(wave);
-    }
 }
 
 static void bad_arguments_are_refused_on_every_rank(void **state)
@@ -163,7 +117,7 @@ static void model_times_only_single_rows_without_vectors(void **state)
 {
     (void)state;
     hw_wave_kernel kernel = mean_kernel;
-    kernel.rows = noted_rows;
+    kernel.rows = kernel.checked_rows = noted_rows;
     hw_wave_desc desc = table(401, 3001, HW_WAVE_COARSE, 0);
     desc.kernel = &kernel;
     hw_options *options;
@@ -180,7 +134,6 @@ static void model_times_only_single_rows_without_vectors(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(kernel_that_admits_no_wavefront_is_refused_with_the_reason),
         cmocka_unit_test(bad_arguments_are_refused_on_every_rank),
         cmocka_unit_test(schedules_send_and_synchronise_as_often_as_they_say),
         cmocka_unit_test(model_counts_the_steps_of_fill_and_drain),

@@ -1,0 +1,27 @@
+/* Holding a kernel to the neighbours, planes and data that it has. */
+#ifndef HWI_WAVE_ACCESSES_H
+#define HWI_WAVE_ACCESSES_H
+
+#include "core/checking.h"
+
+#include <halowave/wave.h>
+
+typedef struct hwi_wave_accesses {
+    hwi_checking checking;
+    hwk_wave_guard guard;
+    char refusal[512]; /* of the run that spoilt the cells, if one has */
+} hwi_wave_accesses;
+
+hwi_wave_accesses hwi_wave_inspect(const hw_wave_desc *desc);
+
+/* Local. Fails once a run has spoilt the cells. */
+hw_status hwi_wave_check_intact(const hwi_wave_accesses *accesses);
+
+/* Collective, before a run. Fails where that can be told without computing. */
+hw_status hwi_wave_check_sweeps(MPI_Comm comm, const hw_wave_desc *desc, const hwi_wave_accesses *accesses,
+                                hw_index first, hw_index sweeps);
+
+/* Collective, after a run. Fails if the guard of any rank was violated. */
+hw_status hwi_wave_check_run(MPI_Comm comm, const hw_wave_desc *desc, hwi_wave_accesses *accesses);
+
+#endif
