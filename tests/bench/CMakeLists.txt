@@ -31,6 +31,8 @@ foreach(source stencil/plain_stencils wavefront/plain_prk driver/plain_mandelbro
 endforeach()
 
 add_benchmark(user_heat stencil/user_heat.c halowave)
+add_benchmark(user_kernels stencil/user_kernels.c halowave)
+target_compile_options(user_kernels PRIVATE -O2)
 
 add_benchmark(peer_alignment wavefront/peer_alignment.c
     ${PARASAIL_LIBRARY} ${EDLIB_LIBRARY} ${WFA2_LIBRARY} OpenMP::OpenMP_C)

@@ -32,8 +32,12 @@ def seconds(bench: Bench, prefix: Path, *words: str) -> float:
         return bench.run(prefix / "bin/halowave", "run", bench.write("plate.ini", PLATE), *words, *output).seconds
 
 
+def install(bench: Bench) -> Path:
+    return Path(bench.run(ROOT / "tests/bench/build-release").printed.strip())
+
+
 def measure(bench: Bench) -> Iterator[list[str]]:
-    prefixes = {"release": Path(bench.run(ROOT / "tests/bench/build-release").printed.strip()), "now": BUILD}
+    prefixes = {"release": install(bench), "now": BUILD}
     for words in JOBS.values():
         contenders: Contenders = {
             name: partial(seconds, bench, prefix, *WORKERS["2 threads"], *words) for name, prefix in prefixes.items()

@@ -11,6 +11,7 @@ import traceback
 from pathlib import Path
 
 import alignment
+import kernels
 import manual
 import mpi_peers
 import network
@@ -26,6 +27,7 @@ TABLES = [
     stencils.TABLE,
     poisson.TABLE,
     release.TABLE,
+    kernels.TABLE,
     alignment.TABLE,
     other_solvers.TABLE,
     mpi_peers.TABLE,
