@@ -25,7 +25,7 @@ every = 0.01
 middle = 0.5 0.5
 edge = 1 0.2
 """
-MANDELBROT = "[run]\nsolver = mandelbrot\n[mandelbrot]\npixels = 37 23\niterations = 1e6\n"
+MANDELBROT = "[run]\nsolver = mandelbrot\n[mandelbrot]\npixels = 37 23\niterations = 3e5\n"
 VEGAS = "[run]\nsolver = monte-carlo\n[monte-carlo]\nintegrand = x1 * x2^2\nmethod = vegas\nsamples = 1e5\n"
 AT_ONCE = "restart.wall_time=1e-9"
 RESUME = ["run", "case.ini", "-o", "out.h5", "-t", 1, "--resume"]
@@ -59,7 +59,7 @@ def stop_mandelbrot(halowave):
         put_back(halowave.folder, {})
         with start(halowave, *RESUME, AT_ONCE, "mandelbrot.schedule=block") as process:
             while process.poll() is None:
-                time.sleep(0.02)
+                time.sleep(0.005)
                 if (halowave.folder / "out.h5.part").exists():
                     process.send_signal(signal.SIGSTOP)
                     time.sleep(0.55)

@@ -16,7 +16,7 @@ WORDS = {
     "mandelbrot": ["mandelbrot.schedule=block"],
     "vegas": [],
 }
-FLIPS = int(os.environ.get("HALOWAVE_TEST_FLIPS", "200"))
+FLIPS = int(os.environ.get("HALOWAVE_TEST_FLIPS", "50" if os.environ.get("HALOWAVE_TEST_SANITIZE") else "200"))
 
 
 def stop_case(halowave, case):
