@@ -3,6 +3,7 @@
 #include "diffusion/fill.h"
 #include "diffusion/run.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,6 +109,23 @@ static hw_status take_over_from_sampling(run *self)
     return status;
 }
 
+/* A file of 0.1.0 has no checksum of a frame's time, but has one of the time in the frame's state. For rank 0. */
+static hw_status check_frame_times(const run *self, hw_index frames)
+{
+    for (hw_index frame = 0; frame < frames; frame++) {
+        saved_state state;
+        double time;
+        HW_TRY(hw_output_restored_state(self->output, frame, &state));
+        HW_TRY(hw_output_restored_series(self->output, "time", frame, 1, &time));
+        if (!(fabs(time - state.time) <= 1e-12 * state.time))
+            return hw_error_set(HW_ERR_IO,
+                                "frame %lld of %s is damaged: its time is %.15g instead of %.15g. Put a good copy in "
+                                "its place, or start again with --force instead of --resume.",
+                                (long long)frame, self->job->output, time, state.time);
+    }
+    return HW_OK;
+}
+
 hw_status run_resume(run *self)
 {
     const solver_job *job = self->job;
@@ -120,6 +138,7 @@ hw_status run_resume(run *self)
     /* Only the outputs of 0.1.0 have no log. One with nothing left to do is left so. */
     int lacks_log = restored >= 0 && !hw_output_restored_log(self->output);
     MPI_Bcast(&lacks_log, 1, MPI_INT, 0, job->comm);
+    if (lacks_log) HW_TRY(hw_error_agree(job->comm, job->rank == 0 ? check_frame_times(self, restored) : HW_OK));
     HW_TRY(create_history(self, restored, frames, lacks_log && frames_left == 0));
     HW_TRY(hw_output_begin(self->output, frames));
     if (frames_left == 0) return HW_OK;

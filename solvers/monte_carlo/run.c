@@ -1,4 +1,5 @@
 /* halowave run: one integral. Each round's estimate is a frame of the output, whose time is the number of samples. */
+#include "common/allocate.h"
 #include "common/early_stop.h"
 #include "common/progress.h"
 #include "common/stopping.h"
@@ -22,6 +23,38 @@ typedef struct {
     progress bar;
 } run;
 
+static hw_status check_round(const run *self, hw_index frame, const hw_estimate *saved)
+{
+    static const char *const names[] = {"time", "samples", "estimate", "standard_error"};
+    const double values[] = {(double)saved->samples, (double)saved->samples, saved->value, saved->standard_error};
+    for (size_t which = 0; which < sizeof names / sizeof *names; which++) {
+        double found;
+        HW_TRY(hw_output_restored_series(self->output, names[which], frame, 1, &found));
+        if (found != values[which] && !(isnan(found) && isnan(values[which])))
+            return hw_error_set(HW_ERR_IO,
+                                "frame %lld of %s is damaged: its %s is %.17g instead of %.17g. Put a good copy in its "
+                                "place, or start again with --force instead of --resume.",
+                                (long long)frame, self->job->output, names[which], found, values[which]);
+    }
+    return HW_OK;
+}
+
+/* A file of 0.1.0 has no checksums of its series, but each frame's state holds its estimate. For rank 0. */
+static hw_status check_rounds(const run *self, hw_index frames)
+{
+    size_t bytes;
+    const char *current = hw_integral_state(self->integral, &bytes);
+    char *state = allocate(1, bytes);
+    const hw_estimate *saved = (const hw_estimate *)(state + ((const char *)self->estimate - current));
+    hw_status status = HW_OK;
+    for (hw_index frame = 0; frame < frames && status == HW_OK; frame++) {
+        status = hw_output_restored_state(self->output, frame, state);
+        if (status == HW_OK) status = check_round(self, frame, saved);
+    }
+    free(state);
+    return status;
+}
+
 static hw_status open_output(run *self)
 {
     const solver_job *job = self->job;
@@ -41,6 +74,7 @@ static hw_status open_output(run *self)
     HW_TRY(hw_output_add_series(self->output, "samples"));
     hw_index restored;
     HW_TRY(hw_output_restore(self->output, &restored));
+    HW_TRY(hw_error_agree(job->comm, job->rank == 0 ? check_rounds(self, restored) : HW_OK));
     return hw_output_begin(self->output, self->estimate->finished ? restored : self->estimate->most_rounds);
 }
 

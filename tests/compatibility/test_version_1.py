@@ -102,7 +102,16 @@ def test_a_checkpoint_resumes_to_the_unbroken_result(halowave, name):
 
 @pytest.mark.parametrize(
     ("name", "dataset"),
-    [("explicit", "u"), ("implicit", "restart/records"), ("vegas", "restart/records"), ("mandelbrot", "iterations")],
+    [
+        ("explicit", "u"),
+        ("implicit", "restart/records"),
+        ("vegas", "restart/records"),
+        ("mandelbrot", "iterations"),
+        ("explicit", "time"),
+        ("vegas", "time"),
+        ("vegas", "estimate"),
+        ("vegas", "standard_error"),
+    ],
 )
 def test_damage_under_a_checkpoint_is_found(halowave, name, dataset):
     (halowave.folder / f"{name}.h5").unlink()

@@ -141,3 +141,13 @@ def test_a_damaged_finished_output_is_refused_with_a_remedy_that_works(halowave,
     output.rename(halowave.folder / "out.h5.part")
     halowave(*RESUME, *words)
     assert contents(output)["u"] == contents(halowave.run(PLATE, *words).path)["u"]
+
+
+def test_a_damaged_header_is_refused_in_one_line(halowave):
+    halowave.environment["ASAN_OPTIONS"] = "detect_leaks=0"  # HDF5 loses what it has read of the header
+    stop(halowave, PLATE)
+    part = halowave.folder / "out.h5.part"
+    with h5py.File(part) as file:
+        header = h5py.h5o.get_info(file["u"].id).addr
+    damage(part, header + 40)
+    assert outcome(halowave, [], None) == "refused"

@@ -1,7 +1,6 @@
 /* Checkpoints, and choosing the point to restart from. A checkpoint is itself an output, of one frame. */
 #include "output/output.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -171,41 +170,4 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     *frames = output->restored = point.frames;
     output->restored_finished = point.path == HWI_FINISHED_PATH;
     return HW_OK;
-}
-
-const char *hw_output_restored_run_file(const hw_output *output)
-{
-    return output->restored >= 0 ? output->earlier_run_file : NULL;
-}
-
-hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count, double *values)
-{
-    const hwi_store *earlier = &output->earlier;
-    if (output->restored < 0 || !earlier->offsets)
-        return hw_error_set(HW_ERR_STATE, "only rank 0 reads restored series, and only before hw_output_begin.");
-    const int which = hwi_output_find(output, name);
-    if (which < 0 || (which != HWI_TIME && output->items[which].kind != HWI_SERIES))
-        return hw_error_set(HW_ERR_ARGUMENT, "no series %s was added to the output.", name ? name : "(null)");
-    if (first < 0 || count < 0 || count > output->restored - first)
-        return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld frames from number %lld on: %lld were restored.",
-                            (long long)count, (long long)first, (long long)output->restored);
-    if (earlier->offsets[which] != 0)
-        return hwi_file_read(earlier->file, hwi_store_offset(output, earlier, which, first), values, 8 * count);
-    for (hw_index frame = 0; frame < count; frame++) values[frame] = NAN;
-    return HW_OK;
-}
-
-hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_index first, hw_index count, void *cells)
-{
-    const hwi_store *earlier = &output->earlier;
-    if (output->restored < 0 || !earlier->offsets)
-        return hw_error_set(HW_ERR_STATE, "only rank 0 reads restored datasets, and only before hw_output_begin.");
-    const int which = hwi_output_find(output, name);
-    if (which < 0 || output->items[which].kind != HWI_DATASET)
-        return hw_error_set(HW_ERR_ARGUMENT, "no dataset %s was added to the output.", name ? name : "(null)");
-    const hw_index size = hwi_type_size(output->items[which].type), all = hwi_item_cells(&output->items[which]);
-    if (first < 0 || count < 0 || count > all - first)
-        return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld cells from number %lld on: /%s has %lld.",
-                            (long long)count, (long long)first, output->items[which].name, (long long)all);
-    return hwi_file_read(earlier->file, earlier->offsets[which] + first * size, cells, count * size);
 }

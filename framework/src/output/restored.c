@@ -1,0 +1,59 @@
+/* Reading what a restored output holds, before the run goes on. */
+#include "output/output.h"
+
+#include <math.h>
+
+static hw_status require_restored(const hw_output *output)
+{
+    if (output->restored >= 0 && output->earlier.offsets) return HW_OK;
+    return hw_error_set(HW_ERR_STATE, "only rank 0 reads what was restored, and only before hw_output_begin.");
+}
+
+static hw_status check_frames(const hw_output *output, hw_index first, hw_index count)
+{
+    if (first >= 0 && count >= 0 && count <= output->restored - first) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld frames from number %lld on: %lld were restored.",
+                        (long long)count, (long long)first, (long long)output->restored);
+}
+
+const char *hw_output_restored_run_file(const hw_output *output)
+{
+    return output->restored >= 0 ? output->earlier_run_file : NULL;
+}
+
+hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count, double *values)
+{
+    const hwi_store *earlier = &output->earlier;
+    HW_TRY(require_restored(output));
+    const int which = hwi_output_find(output, name);
+    if (which < 0 || (which != HWI_TIME && output->items[which].kind != HWI_SERIES))
+        return hw_error_set(HW_ERR_ARGUMENT, "no series %s was added to the output.", name ? name : "(null)");
+    HW_TRY(check_frames(output, first, count));
+    if (earlier->offsets[which] != 0)
+        return hwi_file_read(earlier->file, hwi_store_offset(output, earlier, which, first), values, 8 * count);
+    for (hw_index frame = 0; frame < count; frame++) values[frame] = NAN;
+    return HW_OK;
+}
+
+hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_index first, hw_index count, void *cells)
+{
+    const hwi_store *earlier = &output->earlier;
+    HW_TRY(require_restored(output));
+    const int which = hwi_output_find(output, name);
+    if (which < 0 || output->items[which].kind != HWI_DATASET)
+        return hw_error_set(HW_ERR_ARGUMENT, "no dataset %s was added to the output.", name ? name : "(null)");
+    const hw_index size = hwi_type_size(output->items[which].type), all = hwi_item_cells(&output->items[which]);
+    if (first < 0 || count < 0 || count > all - first)
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld cells from number %lld on: /%s has %lld.",
+                            (long long)count, (long long)first, output->items[which].name, (long long)all);
+    return hwi_file_read(earlier->file, earlier->offsets[which] + first * size, cells, count * size);
+}
+
+hw_status hw_output_restored_state(hw_output *output, hw_index frame, void *state)
+{
+    HW_TRY(require_restored(output));
+    HW_TRY(check_frames(output, frame, 1));
+    const hw_index record = hwi_store_offset(output, &output->earlier, HWI_RECORDS, frame);
+    return hwi_file_read(output->earlier.file, record + (hw_index)sizeof(hwi_record), state,
+                         (hw_index)output->desc.state_bytes);
+}
