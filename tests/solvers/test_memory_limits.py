@@ -14,6 +14,7 @@ CASES = {
     "multigrid": (None, "grid.cells=129 127"),
     "direct": (None, "grid.cells=50001"),
     "contrast": (None, "grid.cells=67 61", "material.conductivity=x < 0.3 ? 1e4 : 1"),
+    "walls": (None, "grid.cells=1 150 150", "time.scheme=explicit", "time.steps=1", "boundary.all=fixed y*t"),
     "maps": ("composite.ini", "time.end=1e-4"),
     "mandelbrot": ("mandelbrot.ini", "mandelbrot.pixels=4001 301", "mandelbrot.iterations=2"),
     "monte-carlo": ("pi.ini", "monte-carlo.samples=1e5"),

@@ -77,6 +77,17 @@ static hw_box table_cells(const hwi_walls *walls, int face, hw_box extent)
     return extent;
 }
 
+double hwi_walls_growth(const hwi_walls *walls, hw_box extent, hw_index steps)
+{
+    double values = 0;
+    for (int face = 0; face < 6; face++) {
+        const hwi_wall *wall = &walls->face[face];
+        if (is_unsteady(wall) && steps > wall->steps)
+            values += (double)(steps - wall->steps) * (double)hw_box_cells(table_cells(walls, face, extent));
+    }
+    return values * sizeof(double);
+}
+
 bool hwi_walls_reserve(hwi_walls *walls, hw_box extent, hw_index steps)
 {
     for (int face = 0; face < 6; face++) {

@@ -32,6 +32,9 @@ hw_box hwi_walls_data(const hwi_walls *walls);
 bool hwi_walls_any_stored(const hwi_walls *walls);
 bool hwi_walls_vary_in_time(const hwi_walls *walls);
 
+/* About what hwi_walls_reserve would add for walls that change with time. Along a thin axis it is several fields. */
+double hwi_walls_growth(const hwi_walls *walls, hw_box extent, hw_index steps);
+
 /* Make room for the values of `steps` steps at once, where `extent` reaches beyond a wall. False for want of memory. */
 bool hwi_walls_reserve(hwi_walls *walls, hw_box extent, hw_index steps);
 

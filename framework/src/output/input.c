@@ -142,6 +142,7 @@ static hw_status read_block(hwi_scope *scope, hw_field *field, const hw_map_desc
 
 static hw_status read_field(hw_field *field, const hw_map_desc *map, hw_index frame)
 {
+    HW_TRY(hw_error_agree(field->grid->comm, hwi_scope_check_memory()));
     hwi_scope scope;
     hwi_scope_enter(&scope);
     const hw_status status = read_block(&scope, field, map, frame);

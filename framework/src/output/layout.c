@@ -157,6 +157,7 @@ static void write_datasets(hwi_scope *scope, hid_t file, const hw_output *output
 
 hw_status hwi_layout_write(const hw_output *output, hwi_store *store)
 {
+    HW_TRY(hwi_scope_check_memory());
     hwi_scope scope;
     hwi_scope_enter(&scope);
     const hid_t access = hwi_scope_file_access(&scope);

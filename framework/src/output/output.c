@@ -2,6 +2,7 @@
 #include "output/output.h"
 
 #include "field/field.h"
+#include "output/scope.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
 {
     *output = NULL;
     HW_TRY(hwi_require_mpi());
+    HW_TRY(hw_error_agree(comm, hwi_scope_check_memory()));
     hw_output *made = calloc(1, sizeof *made);
     hw_status status = hw_error_agree(comm, made ? HW_OK : hwi_out_of_memory("an output"));
     if (status != HW_OK) {

@@ -1,5 +1,6 @@
 /* Checkpoints, and choosing the point to restart from. A checkpoint is itself an output, of one frame. */
 #include "output/output.h"
+#include "output/scope.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -151,6 +152,7 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     HW_TRY(hwi_output_require(output, HWI_ADDING, "hw_output_restore"));
     if (!(output->desc.flags & HW_OUTPUT_RESUME)) return HW_OK;
     if (output->has_log) return hw_error_set(HW_ERR_STATE, "hw_output_restore must come before hw_output_add_log.");
+    HW_TRY(hw_error_agree(output->comm, hwi_scope_check_memory()));
     restart_point point = {.frames = -1};
     hwi_store_close(&output->earlier);
     const hw_status status = output->rank == 0 ? choose(output, &point) : HW_OK;

@@ -16,6 +16,12 @@ typedef struct {
     void *host_context;
 } hwi_scope;
 
+/* HDF5 crashes, or takes a file to be damaged, when it cannot allocate. So ask before opening or creating one. */
+static inline hw_status hwi_scope_check_memory(void)
+{
+    return hw_memory_check_process(HW_MEMORY_RESERVE / 4., "HDF5");
+}
+
 void hwi_scope_enter(hwi_scope *scope);
 
 /* Closes the handles and gives error printing back to the host program. `failed` and `reason` stay valid. */

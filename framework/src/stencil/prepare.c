@@ -48,6 +48,8 @@ static hw_status prepare_member(const hw_stencil *stencil, hwi_member *member, c
     hw_field *field = member->field;
     const hw_index depth = stencil->tuning.depth, reach = hwi_stencil_reach(stencil);
     HW_TRY(hwi_field_reserve(field, ghosts, member->swaps));
+    HW_TRY(hw_memory_check(field->grid->comm, hwi_walls_growth(&field->walls, field->layout.extent, depth),
+                           "the walls' values"));
     const bool room = hwi_walls_reserve(&field->walls, field->layout.extent, depth);
     HW_TRY(hw_error_agree(field->grid->comm, room ? HW_OK : hwi_out_of_memory("a boundary")));
     if (!member->carried) return HW_OK;
