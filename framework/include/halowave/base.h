@@ -15,7 +15,13 @@
 #else
 #define HW_API extern __attribute__((visibility("default")))
 #endif
+
+/** Marks a kernel or its helper. What it calls is inlined too, which gcc does for the whole tile loop instead. */
+#ifdef __clang__
+#define HW_INLINE static inline __attribute__((always_inline, flatten))
+#else
 #define HW_INLINE static inline __attribute__((always_inline))
+#endif
 
 typedef int64_t hw_index;
 

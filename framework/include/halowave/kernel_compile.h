@@ -30,7 +30,8 @@
 #endif
 
 /* HWK_OPTIMISED marks each function that a kernel is inlined into. A contracted multiply and add would round otherwise
- * in one loop than in the next. gcc vectorises a point's own loops only at -O3.
+ * in one loop than in the next. gcc vectorises a point's own loops only at -O3, whose splitting of paths would turn a
+ * maximum into a branch.
  *
  * Where clang cannot vectorise a point the loop is only slower, which is no cause for a warning. */
 #ifdef __clang__
@@ -42,7 +43,7 @@
 #ifdef HWK_DEBUGGING
 #define HWK_OPTIMISED __attribute__((noinline, optimize("fp-contract=off")))
 #else
-#define HWK_OPTIMISED __attribute__((noinline, flatten, optimize("O3", "fp-contract=off")))
+#define HWK_OPTIMISED __attribute__((noinline, flatten, optimize("O3", "no-split-paths", "fp-contract=off")))
 #endif
 #define HWK_QUIET
 #define HWK_END_QUIET

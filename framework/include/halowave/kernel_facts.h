@@ -11,7 +11,7 @@
 #define HALOWAVE_KERNEL_FACTS_H
 
 enum {
-    HWK_MAY_USE_OLD = 0, /* an output may be left unassigned, or read first */
+    HWK_MAY_USE_OLD = 0, /* an output's old value may matter */
     HWK_MAY_VARY = 1,    /* what a point accesses may depend on its position or data, not just the step and params */
     HWK_MAY_STRAY = 2,   /* it may access what neither any stage nor its wavefront form can offer */
     HWK_MAY_OTHER = 3,   /* from here on, stencils and wavefronts have their own */

@@ -21,7 +21,7 @@ typedef struct hwk_violation {
 /* One for all the threads of a rank. */
 typedef struct hwk_wave_guard {
     unsigned given[2]; /* by axis, a bit for each data array */
-    int uses_old;      /* a table's kernel may leave a plane unassigned */
+    int uses_old;      /* a table's kernel may read a plane before it assigns to it */
     int violated;      /* atomic; the thread that sets it fills in the rest */
     hwk_violation violation;
     hw_index index[3];
@@ -30,13 +30,13 @@ typedef struct hwk_wave_guard {
 typedef struct hwk_wave_check {
     int form, planes;
     unsigned given[2];
-    int strayed, read[2][HW_WAVE_MAX_DATA];
+    int strayed, read[2][HW_WAVE_MAX_DATA], written[HW_WAVE_MAX_PLANES];
     hwk_violation violation; /* the first */
 } hwk_wave_check;
 
 HW_INLINE hwk_wave_check hwk_wave_check_for(int form, int planes, const hwk_wave_guard *guard)
 {
-    const hwk_wave_check check = {form, planes, {guard->given[0], guard->given[1]}, 0, {{0}, {0}}, {0, {0, 0}}};
+    const hwk_wave_check check = {form, planes, {guard->given[0], guard->given[1]}, 0, {{0}, {0}}, {0}, {0, {0, 0}}};
     return check;
 }
 
@@ -80,6 +80,14 @@ HW_INLINE int hwk_check_data(hwk_wave_check *check, int axis, int array)
     if (exists && check->given[axis] >> array & 1) return 1;
     hwk_violate(check, HWK_MISSING_DATA, axis, array);
     return 0;
+}
+
+/* After the cell has returned. */
+HW_INLINE void hwk_check_written(hwk_wave_check *check, int plane)
+{
+    if (check->form != HW_WAVE_TABLE || check->written[plane]) return;
+    check->strayed = 1;
+    hwk_violate(check, HWK_UNWRITTEN_PLANE, plane, 0);
 }
 
 HW_INLINE int hwk_wave_reached(const hwk_wave_check *check, int fact)

@@ -38,7 +38,9 @@ HW_INLINE const void *hwk_wave_near(const hwk_place *place, hwk_wave_check *chec
 
 HW_INLINE int hwk_wave_written(hwk_wave_check *check, int plane)
 {
-    return hwk_check_plane(check, plane) ? plane : 0;
+    if (!hwk_check_plane(check, plane)) return 0;
+    if (check) check->written[plane] = 1;
+    return plane;
 }
 
 HW_INLINE const void *hwk_wave_data(const hwk_place *place, hwk_wave_check *check, int axis, int array)
@@ -101,13 +103,14 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes
 
-/* A table's cell has no old value. One that uses it all the same gives another result from another starting value. */
+/* A table's cell has no old value. One that reads it all the same gives another result from another starting value. */
 #define HWK_WAVE_CELLS(name, cell, form, type, planes, params_type)                                               \
     HW_INLINE void name##_checked_lane(hw_cell_##type c, const params_type *params, hwk_wave_guard *guard)        \
     {                                                                                                             \
         hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                           \
         c.check = &check;                                                                                         \
         cell(c, params);                                                                                          \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                      \
         if (form == HW_WAVE_TABLE && guard->uses_old) {                                                           \
             hwk_##type other[planes];                                                                             \
             memset(other, 0x7f, sizeof other);                                                                    \
@@ -149,7 +152,8 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
         HWK_PLANES(planes) out[plane] = old[plane];                                                             \
         const hw_cell_##type c = {place, 0, out, &check};                                                       \
         cell(c, (const params_type *)band->params);                                                             \
-        HWK_PLANES(planes) result[plane] = out[plane];                                                          \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                    \
+        HWK_PLANES(planes) result[plane] = check.written[plane] ? out[plane] : 0;                               \
         HWK_EACH_TESTED(HWK_MAY_IF_TRUE, name, hwk_wave_reached, &check)                                        \
     }                                                                                                           \
     HWK_OPTIMISED static void name##_trial(const void *params, hw_index sweep, hwk_wave_guard *guard)           \
@@ -163,6 +167,7 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
         const hw_cell_##type c = {&place, 0, out, &check};                                                      \
         HWK_PLANES(planes) out[plane] = ((const hwk_##type *)place.out)[plane];                                 \
         cell(c, (const params_type *)params);                                                                   \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                    \
         if (check.violation.kind) hwk_report(guard, check.violation, 0, 0, sweep);                              \
     }
 

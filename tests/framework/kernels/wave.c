@@ -69,6 +69,8 @@ KERNEL(table, TABLE, reads, mistaken(c, k, HERE));
 KERNEL(line, LINE, reads, mistaken(c, k, HERE));
 KERNEL(in_place, IN_PLACE, reads, mistaken(c, k, HERE));
 KERNEL(gapped, TABLE, hw_no_params, if (HW_ROW(c) != 30 || HW_COLUMN(c) != 40) HW_NEW(c, 0) = CELL(-1, 0));
+KERNEL(switching, TABLE, reads, if (k->plane == 1) HW_NEW(c, 0) = CELL(-1, 0);
+       else if (k->plane == 2) HW_NEW(c, 0) = CELL(0, -1));
 KERNEL(summing, TABLE, hw_no_params, HW_NEW(c, 0) += CELL(-1, 0));
 KERNEL(keeping, IN_PLACE, hw_no_params, if (ROW_DATUM != COLUMN_DATUM) HW_NEW(c, 0) += (CELL(-1, 0) ^ CELL(0, 1)) & 7);
 KERNEL(keeping_line, LINE, hw_no_params, if (COLUMN_DATUM != 3) HW_NEW(c, 0) += (CELL(-1, 0) ^ CELL(1, 0)) & 7);
@@ -190,6 +192,9 @@ static void table_that_needs_old_values_is_refused(void **state)
     assert_refused(run(describe(&gapped_kernel, NULL, HW_WAVE_COARSE), false), HW_ERR_ARGUMENT,
                    "row 30, column 40, the kernel does not write plane 0");
     assert_refused(run(describe(&summing_kernel, NULL, HW_WAVE_COARSE), false), HW_ERR_ARGUMENT, "or reads it first");
+    assert_refused(run(describe(&switching_kernel, &(reads){.plane = 0}, HW_WAVE_COARSE), false), HW_ERR_ARGUMENT,
+                   "does not write plane 0");
+    assert_ok(run(describe(&switching_kernel, &(reads){.plane = 2}, HW_WAVE_COARSE), false));
 }
 
 static void cells_swept_in_place_keep_or_add_to_their_values(void **state)
@@ -233,6 +238,7 @@ static void ordinary_kernels_are_proved_when_compiled(void **state)
         assert_int_equal(kernels[i]->may[HWK_MAY_USE_OLD] != NULL, i > 0);
     }
     assert_false(everywhere_kernel.may[HWK_MAY_VARY] || everywhere_kernel.may[HWK_MAY_USE_OLD]);
+    assert_false(switching_kernel.may[HWK_MAY_VARY] || switching_kernel.may[HWK_MAY_USE_OLD]);
 }
 #endif
 
