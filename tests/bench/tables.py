@@ -20,12 +20,14 @@ import page
 import poisson
 import release
 import stencils
+import thin_axes
 from bench import BUILD, ROOT, Bench, Failure, Table, Unavailable
 
 # In the manual's order.
 TABLES = [
     stencils.TABLE,
     poisson.TABLE,
+    thin_axes.TABLE,
     release.TABLE,
     kernels.TABLE,
     alignment.TABLE,

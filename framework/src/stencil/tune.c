@@ -27,7 +27,8 @@ static void share_block(const hw_grid *grid, hwi_tuning *tuning)
 /* A 1D tile stays in the level 1 cache. In 2D, the rows that one level hands to the next stay in level 2; long rows pay
  * for each call and keep the hardware prefetchers at work. AVX-512 outruns level 2, so its rows are cut to stay in
  * level 1. A 3D tile, with the planes that it leans back over, stays in level 2. If that would leave it too few rows
- * for a deep round, it takes a core's share of level 3. */
+ * for a deep round, it takes a core's share of level 3. Nearly all of a step is then spent in the kernel, so a second
+ * level of tiles, or work stealing, has nothing to gain. */
 static void choose_tile(const hw_stencil *stencil, hwi_tuning *tuning)
 {
     const int dimensions = stencil->grid->partition.dimensions;
