@@ -8,10 +8,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
 enum { LISTED_NAMES = 10, QUOTED_BYTES = 60, KEPT_BYTES = 1024 };
+
+/* A non-breaking space is the second of these in Latin-1, and both in UTF-8. */
+enum { UTF8_LEAD = 0xc2, NO_BREAK_SPACE = 0xa0 };
 
 typedef enum { BLANK, HEADER, COMMENT, LETTERS } line_kind;
 
@@ -51,6 +55,10 @@ static hw_status append(reader *self, int letter)
 
 static hw_status refuse_byte(const reader *self, int byte)
 {
+    if (byte == NO_BREAK_SPACE)
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "has a non-breaking space on line %" PRId64 ", as text from a web page may. Take it out.",
+                            self->line.number);
     if (!isprint(byte))
         return hw_error_set(HW_ERR_ARGUMENT,
                             "has the byte 0x%02x on line %" PRId64 ". Save it as plain ASCII or UTF-8 "
@@ -145,6 +153,8 @@ static hw_status end_letters(reader *self)
                             "the type and ';' after '>', the title and the final '*'.",
                             self->picked_header + 1);
     line_end_block(&self->line);
+    const hw_index letters = self->line.all.letters;
+    self->line.is_placeholder = (letters == 2 || letters == 3) && strncasecmp(self->start, "nan", letters) == 0;
     if (line_is_words(&self->line, is_first)) return refuse_words(line);
     if (self->stray) return refuse_byte(self, self->stray);
     return refuse_words(record_add_line(&self->shape, &self->line));
@@ -176,7 +186,7 @@ static hw_status take(reader *self, int byte)
     if (isalpha(byte) || byte == '*') return append(self, byte);
     if (isspace(byte))
         line_end_block(&self->line);
-    else if (!isprint(byte))
+    else if (!isprint(byte) && byte != UTF8_LEAD)
         return refuse_byte(self, byte);
     else if (!self->stray)
         self->stray = byte;
@@ -208,6 +218,20 @@ static hw_status refuse_size(void)
         SEQUENCE_FILE_BYTES);
 }
 
+static hw_status check_encoding(const unsigned char *bytes, size_t count)
+{
+    static const char *const packers[][2] = {
+        {"BZh", "bzip2"}, {"\3757zXZ", "xz"}, {"\x28\xb5\x2f\xfd", "zstd"}, {"PK\3\4", "zip"}};
+    if (count < 6) return HW_OK;
+    for (size_t which = 0; which < sizeof packers / sizeof *packers; which++)
+        if (memcmp(bytes, packers[which][0], strlen(packers[which][0])) == 0)
+            return hw_error_set(HW_ERR_ARGUMENT, "is compressed with %s. Unpack it, or use gzip.", packers[which][1]);
+    const bool marked = memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0;
+    if (marked || (!bytes[0] != !bytes[1] && !bytes[2] == !bytes[0] && !bytes[3] == !bytes[1]))
+        return hw_error_set(HW_ERR_ARGUMENT, "is UTF-16 text. Save it as UTF-8 or plain ASCII.");
+    return HW_OK;
+}
+
 static hw_status read_all(gzFile file, reader *self)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -215,6 +239,7 @@ static hw_status read_all(gzFile file, reader *self)
     int count, code;
     for (bool first = true; (count = gzread(file, bytes, sizeof bytes)) > 0; first = false) {
         if (self->reading && (self->bytes += count) > SEQUENCE_FILE_BYTES) return refuse_size();
+        if (first) HW_TRY(check_encoding(bytes, count));
         const int skipped = first && count >= 3 && memcmp(bytes, byte_order_mark, 3) == 0 ? 3 : 0;
         for (int at = skipped; at < count; at++) HW_TRY(take(self, bytes[at]));
     }

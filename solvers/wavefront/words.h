@@ -6,18 +6,30 @@
 #include <halowave/base.h>
 #include <stdbool.h>
 
+typedef struct {
+    hw_index letters;
+    hw_index bases, foreign, lower; /**< The letters that are ACGTUN, that are no nucleotide code, and in lower case. */
+    bool capitalised;               /**< Only the first of several is a capital. */
+    bool repeats;                   /**< A letter comes four times running, as in no word. */
+} letter_counts;
+
 /** A block is a run of letters between white space. */
 typedef struct {
-    hw_index number, letters;
-    hw_index bases, foreign, lower; /**< The letters that are ACGTUN, that are no nucleotide code, and in lower case. */
-    hw_index blocks, first_block, block;
-    bool in_block, uneven, capitalised;
+    hw_index number;
+    letter_counts all, block; /**< Of the line, and of its last block. */
+    hw_index blocks, first_block;
+    hw_index nucleotide_letters; /**< In blocks that are nucleotides by themselves. */
+    int last_letter, run;        /**< And how many times running it came. */
+    bool in_block, uneven;
+    bool capitalised;    /**< Its first block is. */
+    bool is_placeholder; /**< It is NA or nan, as tables write for a missing value. */
 } line_shape;
 
 /** Zeroed for each record. */
 typedef struct {
     line_shape previous, current;
     hw_index nucleotide_letters, other_letters; /**< By the kind of their line. */
+    hw_index width;                             /**< The most letters in a line. */
     hw_index foreign_line, lower_line;          /**< The first that may be words, given the rest of the record. */
     bool has_upper_line, has_lower_sequence;
 } record_shape;

@@ -1,6 +1,8 @@
 """Sequence files: words never count as letters, and FILE:NAME picks a record."""
 
+import bz2
 import gzip
+import lzma
 import random
 import textwrap
 from pathlib import Path
@@ -48,6 +50,17 @@ def test_titles_are_refused_at_their_line(halowave, name, line):
         (f">s\n{PROTEIN}\nTHE END", 3),
         (f">s\n{PROTEIN}\n\nexon\n{PROTEIN}", 4),
         (f"{DNA}\n>s\n{DNA}", 1),
+        (f">s\n{DNA.lower()}\nThanks", 3),
+        (f">s\n{DNA * 6} PROMOTER", 2),
+        (f">s\n{DNA * 6}\n{DNA * 6} exon\n{DNA}", 3),
+        (f">s\n{DNA * 6}\tMRNA", 2),
+        (f">s\n{DNA} {DNA} CHROMOSOME", 2),
+        (f">s\n{PROTEIN} partial", 2),
+        (f">s\n{PROTEIN}\n{PROTEIN} PARTIAL", 3),
+        (f"ACTB\t{DNA * 9}", 1),
+        (f"cat\n{PROTEIN}", 1),
+        (">s\nnan", 2),
+        (f">s\n{DNA * 6}\n{DNA}\nNA", 4),
     ],
 )
 def test_words_never_count_as_letters(halowave, text, line):
@@ -66,7 +79,12 @@ def test_words_never_count_as_letters(halowave, text, line):
         (f">P1;x\n{PROTEIN}\n{PROTEIN}*\n", "PIR"),
         (">p\nMALWMRLLPL LALLA 15\n", "Take the position numbers out"),
         (f">a\n{DNA}>b\n{DNA}", "Start each header on a line of its own"),
+        (f">s\n{DNA}".encode("utf-16-be"), "is UTF-16 text"),
+        (bz2.compress(DNA.encode()), "compressed with bzip2"),
+        (lzma.compress(DNA.encode(), preset=0), "compressed with xz"),
+        (f">s\n{DNA}\u00a0\n".encode(), "non-breaking space on line 2"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_other_layouts_are_named(halowave, text, message):
     assert message in refuse(halowave, text)
@@ -90,9 +108,22 @@ def test_wrapped_lines_and_equal_blocks_stay_sequence(halowave, seed):
     assert distance(halowave, halowave.write(text, "a.fa"), letters) == 0
 
 
-@pytest.mark.parametrize("lines", [[PROTEIN, "GA" * 20, PROTEIN, "PLE"], [PROTEIN, "AYEVlenfAIV"]])
-def test_a_protein_may_have_a_line_like_dna_or_be_masked_at_its_end(halowave, lines):
-    assert distance(halowave, halowave.write("\n".join(lines), "a.fa"), "".join(lines)) == 0
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [PROTEIN, "GA" * 20, PROTEIN, "PLE"],
+        [PROTEIN, "AYEVlenfAIV"],
+        [PROTEIN, PROTEIN, PROTEIN[:20].lower()],
+        ["MHHHHHH", PROTEIN, "GGGGS", PROTEIN, "ppppqs"],
+        [PROTEIN, "NA"],
+        [f"{PROTEIN} {PROTEIN[:7]}"],
+        [f"{DNA * 2} {DNA * 2}", f"{DNA * 2} AYG"],
+        [f"cgc GGATCC {DNA}"],
+    ],
+)
+def test_masks_tags_and_short_ends_stay_sequence(halowave, lines):
+    text = "\n".join(lines)
+    assert distance(halowave, halowave.write(text, "a.fa"), "".join(text.split())) == 0
 
 
 def test_a_name_picks_its_record(halowave):

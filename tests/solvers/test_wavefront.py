@@ -193,7 +193,7 @@ def test_fasta_is_read_as_people_save_it(halowave, text):
         (b">x\nACGT\nAC-GT\n", "stray '-' on line 3"),
         (b">x\n1 ACGT\n", "stray '1' on line 2. Take the position numbers out"),
         (b"@x\nACGT\n+\nIIII\n", "FASTQ"),
-        (">x\nACGT\n".encode("utf-16"), "byte 0xff on line 1"),
+        (">x\nACGT\n".encode("utf-16"), "is UTF-16 text"),
         (gzip.compress(b">x\n" + b"ACGT" * 99, mtime=0)[:-6], "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
