@@ -12,6 +12,10 @@ INPUTS = Path(__file__).parent / "inputs"
 VALUES = np.arange(25.0).reshape(5, 5)
 RISING = np.arange(5.0)
 CENTRES = (RISING + 0.5) / 5
+# Coordinates of two dimensions, slightly turned and curved.
+NORTH = RISING[:, None] + 0.05 * RISING**2
+EAST = RISING - 0.2 * RISING[:, None]
+NORTH_UP = ((), 0, {"GeoTransform": "0 0.2 0 1 0 -0.2"})
 # Ways to say which axis a dimension is: its name, and its coordinates' attributes.
 STATEMENTS = [
     [("x", {}), ("Lon", {}), ("i", {"axis": "X"}), ("i", {"units": "degrees_east"})],
@@ -71,7 +75,25 @@ def test_any_stated_order_and_direction_matches_numpy(halowave, seed):
         (("z", "x"), {}, VALUES),
         (("y", "z"), {}, VALUES.T),
         (("depth", "x"), {"depth": RISING}, VALUES[::-1]),
-        (("depth", "width"), {}, VALUES),
+        (("depth", "width"), {}, VALUES[::-1]),
+        (("DEPTH1_12", "x"), {"DEPTH1_12": -CENTRES}, VALUES[::-1]),
+        (("deptht", "x"), {"deptht": CENTRES - 1}, VALUES),
+        (("st", "x"), {"st": ("st", CENTRES, {"long_name": "tcell zstar depth"})}, VALUES[::-1]),
+        (("z", "x"), {"z": ("z", CENTRES, {"long_name": "height above the greatest depth"})}, VALUES),
+        (("level", "station"), {"water_depth": ("station", [3, 9, 4, 8, 5])}, VALUES),
+        *[((name, "b"), {}, VALUES.T) for name in ("grid_xt", "nlon", "xdim", "east")],
+        (("layer", "zone"), {}, VALUES),
+        (("a", "b"), {"a": ("a", CENTRES, {"cartesian_axis": "X"})}, VALUES.T),
+        (("a", "b"), {"b": ("b", CENTRES, {"_CoordinateAxisType": "GeoY"})}, VALUES.T),
+        (("a", "b"), {"a": ("a", CENTRES, {"long_name": "x coordinate"})}, VALUES.T),
+        (("y", "x"), {"y": RISING, "northing": ("y", -CENTRES)}, VALUES[::-1]),
+        (("y", "x"), {"y": CENTRES, "lat": ("y", -CENTRES)}, VALUES),
+        (("j", "i"), {"lat": (("j", "i"), -NORTH), "lon": (("j", "i"), (358 + EAST) % 360)}, VALUES[::-1]),
+        (("y", "x"), {"lat": (("x", "y"), NORTH), "lon": (("x", "y"), -EAST)}, VALUES.T[:, ::-1]),
+        (("y", "x"), {"y": CENTRES, "x": CENTRES, "lat": (("y", "x"), -NORTH)}, VALUES),
+        (("y", "x"), {"spatial_ref": NORTH_UP}, VALUES[::-1]),
+        (("x", "y"), {"spatial_ref": NORTH_UP, "y": RISING}, VALUES.T[::-1]),
+        (("y", "x"), {"spatial_ref": NORTH_UP, "y": CENTRES}, VALUES),
         (("level", "x"), {"level": ("level", 100 * RISING, {"units": "hPa"})}, VALUES[::-1]),
         (("lat", "lon"), {"lat": 40 + RISING / 4, "lon": [354, 357, 0, 3, 6]}, VALUES),
         (("y", "x"), {"y": np.linspace(0, 1, 5), "x": np.float32(1e5 + CENTRES)}, VALUES),
@@ -107,6 +129,10 @@ def test_labels_edges_and_pictures_as_h5py_saves_them(halowave):
     [
         (("time", "x"), {}, "has a time axis, time, of length 5"),
         (("day", "x"), {"day": np.datetime64("2020-01-01", "ns") + np.arange(5) * 10**15}, "has a time axis, day,"),
+        (("month", "x"), {}, "has a time axis, month,"),
+        (("lead", "x"), {"lead": ("lead", RISING, {"units": "hours"})}, "has a time axis, lead,"),
+        (("y", "x"), {"x": 100 * CENTRES, "y": CENTRES}, "box of 100 by 1, but the grid is 1 by 1"),
+        (("y", "x"), {"x": ("x", CENTRES, {"units": "m"}), "y": ("y", CENTRES, {"units": "km"})}, "box of 1 by 1000,"),
         (("lon", "x"), {}, "has two axes along x: lon and x"),
         (("y", "x"), {"y": [0, 1, 3, 2, 4]}, "y coordinates that neither rise nor fall throughout: 2 follows 3"),
         (("y", "x"), {"y": [0, 1, np.nan, 3, 4]}, "lacks a value at index 2 of its y coordinates"),
@@ -130,6 +156,11 @@ def test_names_count_for_more_than_a_shape_that_fits(halowave):
     assert "Its x axis has 3 cells. Its y axis has 5 cells." in halowave.refuse(START, "grid.cells=5 3")
     save(halowave, ("y", "x"), VALUES[:, :1])
     assert "Its y axis has 5 cells." in halowave.refuse(START, "grid.cells=5 1")
+
+
+def test_a_transposed_map_is_told_which_names_count(halowave):
+    save(halowave, ("a", "b"), VALUES[:3])
+    assert "put x, y, z, lon, lat or depth in its dimensions' names" in halowave.refuse(START, "grid.cells=3 5")
 
 
 def test_uneven_coordinates_of_the_netcdf_library_are_refused(halowave):

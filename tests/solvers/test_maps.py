@@ -89,6 +89,9 @@ def test_values_stand_for_what_their_attributes_say(halowave, dtype, stored, att
     [
         ("f8", -2, {"missing_value": [-1.0, -2.0, -3.0]}),
         ("f4", 1e20, {"missing_value": "1.e20f"}),
+        ("i2", -9999, {"nodata": -9999}),
+        ("f4", -9999, {"NODATA_value": -9999.0}),
+        ("f8", -9999, {"nodatavals": "(-9999.0,)"}),
         ("f2", -999.9, {"_FillValue": -999.9}),
         ("f4", DEFAULT_FILL, {"_FillValue": np.nan}),
         ("f8", DEFAULT_FILL, {}),

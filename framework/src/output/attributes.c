@@ -51,7 +51,8 @@ bool hwi_attribute_is(hid_t place, const char *name, const char *word)
 
 static void parse_numbers(const char *text, hwi_numbers *read)
 {
-    for (char *end; read->count < HWI_MOST_NUMBERS; text = end + strspn(end, "f,")) {
+    text += strspn(text, "(["); /* as Python prints several */
+    for (char *end; read->count < HWI_MOST_NUMBERS; text = end + strspn(end, "f,)]")) {
         read->values[read->count] = strtod(text, &end);
         if (end == text) break;
         read->count++;

@@ -38,7 +38,8 @@ static hw_status describe_picture(const hwi_source *source, hwi_source_axis *axi
     const hwi_text corner = hwi_attribute_text(source->dataset, "DISPLAY_ORIGIN"); /* UL, LL, UR or LR */
     const bool is_row = axis->position == 0;
     axis->reversed = is_row ? corner.text[0] != 'L' : corner.text[1] == 'R';
-    axis->dimension = (hwi_dimension){.name = {{is_row ? 'y' : 'x'}}, .along = is_row ? HWI_ALONG_Y : HWI_ALONG_X};
+    axis->dimension =
+        (hwi_dimension){.name = {{is_row ? 'y' : 'x'}}, .meaning.along = is_row ? HWI_ALONG_Y : HWI_ALONG_X};
     return HW_OK;
 }
 
@@ -46,7 +47,7 @@ static hw_status describe(hwi_scope *scope, const hwi_source *source, hwi_source
 {
     const hw_index cells = (hw_index)source->shape[axis->position];
     axis->dimension = hwi_dimension_read(scope, source->dataset, axis->position, cells);
-    if (axis->dimension.along == HWI_ALONG_TIME)
+    if (axis->dimension.meaning.along == HWI_ALONG_TIME)
         return hw_error_set(HW_ERR_ARGUMENT,
                             "has a time axis, %s, of length %lld, but a map holds one moment. Save the one you want.",
                             axis->dimension.name.text, (long long)cells);
@@ -58,9 +59,9 @@ static hw_status list_dimensions(hwi_scope *scope, const hwi_source *source, boo
 {
     for (int position = source->length - 1; position >= (source->frame >= 0) && found->count < 4; position--) {
         if (source->shape[position] == 1) continue;
-        hwi_source_axis axis = {.position = position, .dimension.along = HWI_ALONG_UNKNOWN};
+        hwi_source_axis axis = {.position = position, .dimension.meaning.along = HWI_ALONG_UNKNOWN};
         if (by_names) HW_TRY(describe(scope, source, &axis));
-        found->named |= axis.dimension.along != HWI_ALONG_UNKNOWN;
+        found->named |= axis.dimension.meaning.along != HWI_ALONG_UNKNOWN;
         if (found->count < 3) found->list[found->count] = axis;
         found->count++;
     }
@@ -72,7 +73,7 @@ static hw_status sort(const dimension_list *found, const hw_grid_desc *grid, con
 {
     const hwi_source_axis *const end = found->list + found->count;
     for (const hwi_source_axis *next = found->list; next < end; next++) {
-        const hwi_along along = next->dimension.along;
+        const hwi_along along = next->dimension.meaning.along;
         if (along == HWI_ALONG_UNKNOWN) continue;
         if (slots[along])
             return hw_error_set(HW_ERR_ARGUMENT, "has two axes along %c: %s and %s. Correct their names or attributes.",
@@ -81,7 +82,7 @@ static hw_status sort(const dimension_list *found, const hw_grid_desc *grid, con
     }
     int slot = 0;
     for (const hwi_source_axis *next = found->list; next < end; next++) {
-        if (next->dimension.along != HWI_ALONG_UNKNOWN) continue;
+        if (next->dimension.meaning.along != HWI_ALONG_UNKNOWN) continue;
         while (slot < 3 && (slots[slot] || grid->cells[slot] == 1)) slot++;
         if (slot < 3) slots[slot] = next;
     }
@@ -113,11 +114,13 @@ static hwi_text advise(const hwi_source *source, const dimension_list *found, co
         const size_t used = strlen(advice.text);
         while (axis < 3 && grid->cells[axis] == 1) axis++;
         transposed &= axis < 3 && source->shape[next->position] == (hsize_t)grid->cells[axis];
-        if (next->dimension.along != HWI_ALONG_UNKNOWN)
+        if (next->dimension.meaning.along != HWI_ALONG_UNKNOWN)
             snprintf(advice.text + used, sizeof advice.text - used, " Its %c axis has %llu cells.",
-                     letters[next->dimension.along], (unsigned long long)source->shape[next->position]);
+                     letters[next->dimension.meaning.along], (unsigned long long)source->shape[next->position]);
     }
-    return transposed ? (hwi_text){" It looks transposed: save its transpose, or name its axes."} : advice;
+    return transposed ? (hwi_text){" It looks transposed: save its transpose, or put x, y, z, lon, lat or depth in "
+                                   "its dimensions' names, as in x, xc or grid_x."}
+                      : advice;
 }
 
 static hw_status refuse_shape(const hwi_source *source, const dimension_list *found, const hw_grid_desc *grid)

@@ -51,7 +51,7 @@ static hw_status read_values(const ruler *self, hw_index first, hw_index count, 
 /* Longitudes may pass from 359 to 0, or from 179 to -180. */
 static double difference(const ruler *self, double to, double from)
 {
-    const bool wraps = self->dimension->is_angle && self->dimension->along == HWI_ALONG_X;
+    const bool wraps = self->dimension->meaning.is_angle && self->dimension->meaning.along == HWI_ALONG_X;
     return wraps && fabs(to - from) > 180 ? remainder(to - from, 360) : to - from;
 }
 
@@ -74,7 +74,7 @@ static hw_status measure(ruler *self)
     HW_TRY(read_values(self, dimension->count - 1, 1, &last));
     const double steps = (double)(dimension->count - 1), step = difference(self, start[1], start[0]);
     const double span =
-        dimension->is_angle ? steps * step + difference(self, last, start[0] + steps * step) : last - start[0];
+        dimension->meaning.is_angle ? steps * step + difference(self, last, start[0] + steps * step) : last - start[0];
     self->units = hwi_attribute_text(dimension->coordinates, "units");
     self->first = start[0];
     self->step = span / steps;
@@ -134,20 +134,29 @@ static hw_status check_same_box(const ruler *self, int axis, double origin, doub
         origin + size);
 }
 
-static bool is_metric(const ruler *self)
+/* The length of a metric unit, or 0. */
+static double metres(const ruler *self)
 {
-    static const char *const symbols[] = {"m", "km", "dm", "cm", "mm", "um", "\u00b5m", "\u03bcm", "nm"};
+    static const struct {
+        const char *symbol, *word;
+        double metres;
+    } metric[] = {{"km", "kilomet", 1e3},      {"dm", "decimet", 0.1},
+                  {"cm", "centimet", 1e-2},    {"mm", "millimet", 1e-3},
+                  {"um", "micromet", 1e-6},    {"\u00b5m", "micron", 1e-6},
+                  {"\u03bcm", "micron", 1e-6}, {"nm", "nanomet", 1e-9},
+                  {"m", "meter", 1},           {"m", "metre", 1}};
     const char *units = self->units.text;
-    for (size_t which = 0; which < sizeof symbols / sizeof *symbols; which++)
-        if (strcmp(units, symbols[which]) == 0) return true;
-    return strcasestr(units, "meter") || strcasestr(units, "metre") || strcasestr(units, "micron");
+    for (size_t which = 0; which < sizeof metric / sizeof *metric; which++)
+        if (strcmp(units, metric[which].symbol) == 0 || strcasestr(units, metric[which].word))
+            return metric[which].metres;
+    return 0;
 }
 
 /* Angles and indices say nothing of lengths. */
 static bool is_length(const ruler *self)
 {
-    if (!self->dimension || self->dimension->is_angle || strcasestr(self->units.text, "degree")) return false;
-    return is_metric(self) || fabs(self->step) != 1;
+    if (!self->dimension || self->dimension->meaning.is_angle || strcasestr(self->units.text, "degree")) return false;
+    return metres(self) > 0 || fabs(self->step) != 1;
 }
 
 /* The file's units in one of the grid's. Coordinates that run `wall_to_wall`, as linspace gives them, span a cell more.
@@ -163,15 +172,10 @@ static double uncertainty(const ruler *self)
     return LENGTH_TOLERANCE + 2 * self->rounding / length_of(self);
 }
 
-static bool is_power_of_ten(double ratio, double tolerance)
-{
-    return fabs(remainder(log(ratio), M_LN10)) <= tolerance;
-}
-
 static hw_status check_length(const ruler *self, int axis, double spacing)
 {
     for (int wall_to_wall = 0; wall_to_wall < 2; wall_to_wall++)
-        if (is_power_of_ten(factor(self, spacing, wall_to_wall), uncertainty(self))) return HW_OK;
+        if (fabs(remainder(log(factor(self, spacing, wall_to_wall)), M_LN10)) <= uncertainty(self)) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT,
                         "has %s coordinates for a length of %g %s, but the grid's size along %c is %g. Give the grid "
                         "that size, in any metric unit, or save the map without coordinates.",
@@ -179,18 +183,22 @@ static hw_status check_length(const ruler *self, int axis, double spacing)
                         spacing * (double)self->cells);
 }
 
+/* The grid has one unit for all its axes. */
 static hw_status check_proportions(const ruler rulers[3], const double spacing[3], int a, int b)
 {
     const ruler *one = &rulers[a], *other = &rulers[b];
-    if (!is_length(other) || !spacing[b] || strcmp(one->units.text, other->units.text) != 0) return HW_OK;
-    for (int walls = 0; walls < 4; walls++)
-        if (is_power_of_ten(factor(one, spacing[a], walls & 1) / factor(other, spacing[b], walls & 2),
-                            uncertainty(one) + uncertainty(other)))
-            return HW_OK;
+    if (!is_length(one) || !spacing[a]) return HW_OK;
+    const bool metric = metres(one) > 0 && metres(other) > 0;
+    if (!metric && strcmp(one->units.text, other->units.text) != 0) return HW_OK;
+    const double unit = metric ? metres(other) / metres(one) : 1;
+    for (int walls = 0; walls < 4; walls++) {
+        const double ratio = factor(one, spacing[a], walls & 1) / (unit * factor(other, spacing[b], walls & 2));
+        if (fabs(log(ratio)) <= uncertainty(one) + uncertainty(other)) return HW_OK;
+    }
     return hw_error_set(HW_ERR_ARGUMENT,
                         "has %s and %s coordinates for a box of %g by %g, but the grid is %g by %g. Give the grid's "
                         "size those proportions, or save the map without coordinates.",
-                        one->dimension->name.text, other->dimension->name.text, length_of(one), length_of(other),
+                        one->dimension->name.text, other->dimension->name.text, length_of(one), unit * length_of(other),
                         spacing[a] * (double)one->cells, spacing[b] * (double)other->cells);
 }
 
@@ -206,16 +214,24 @@ static hw_status check_box(const hwi_source *source, const hw_map_desc *map, con
     if (!self->dimension || !map->spacing[axis]) return HW_OK;
     if (is_placed(source, self)) return check_same_box(self, axis, map->origin[axis], map->spacing[axis]);
     if (!is_length(self)) return HW_OK;
-    if (is_metric(self)) return check_length(self, axis, map->spacing[axis]);
-    for (int other = axis + 1; other < 3; other++) HW_TRY(check_proportions(rulers, map->spacing, axis, other));
+    if (metres(self) > 0) HW_TRY(check_length(self, axis, map->spacing[axis]));
+    for (int other = 0; other < axis; other++) HW_TRY(check_proportions(rulers, map->spacing, other, axis));
     return HW_OK;
+}
+
+/* Depths are often written as negative numbers. */
+static bool falls(const ruler *self)
+{
+    const double middle = self->first + self->step * (double)(self->dimension->count - 1) / 2;
+    return (self->step < 0) != (self->dimension->any_sign && middle < 0);
 }
 
 /* Up is towards high y or z. A column along x has no up, so there a depth runs with x. */
 static hw_status orient(hwi_source_axis *along, int axis, ruler *self)
 {
     if (self->dimension) HW_TRY(measure(self));
-    along->reversed ^= (self->step < 0) != (along->dimension.downwards && axis > 0);
+    along->reversed ^=
+        (self->dimension ? falls(self) : along->dimension.falls) != (along->dimension.downwards && axis > 0);
     return HW_OK;
 }
 

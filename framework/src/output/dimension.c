@@ -1,146 +1,163 @@
 #include "output/dimension.h"
 
+#include "output/scale.h"
+#include "output/trend.h"
+
 #include <hdf5_hl.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
-
-typedef struct {
-    const char *words;
-    hwi_along along;
-    bool is_angle, downwards;
-} meaning;
-
-/* Values of `axis`, `standard_name` and `units`, and the names that are usual. */
-static const meaning meanings[] = {
-    {"x nx easting west_east projection_x_coordinate", HWI_ALONG_X, false, false},
-    {"y ny northing south_north projection_y_coordinate", HWI_ALONG_Y, false, false},
-    {"z nz bottom_top altitude", HWI_ALONG_Z, false, false},
-    {"t time times valid_time", HWI_ALONG_TIME, false, false},
-    {"lon longitude rlon grid_longitude degrees_east degree_east degrees_e degree_e degreese degreee", HWI_ALONG_X,
-     true, false},
-    {"lat latitude rlat grid_latitude degrees_north degree_north degrees_n degree_n degreesn degreen", HWI_ALONG_Y,
-     true, false},
-    {"depth air_pressure pa hpa mbar millibar millibars dbar decibar", HWI_ALONG_Z, false, true},
-};
-
-static const meaning *look_up(const char *word)
-{
-    const size_t length = strlen(word);
-    for (const meaning *entry = meanings; entry < meanings + sizeof meanings / sizeof *meanings; entry++)
-        for (const char *next = entry->words; *next; next += strspn(next, " ")) {
-            if (strcspn(next, " ") == length && strncasecmp(next, word, length) == 0) return entry;
-            next += strcspn(next, " ");
-        }
-    return NULL;
-}
-
-/* The first word that is known settles the axis, and later ones may add to it. */
-static void take_word(hwi_dimension *self, const char *word)
-{
-    const meaning *found = look_up(word);
-    if (!found || (self->along != HWI_ALONG_UNKNOWN && self->along != found->along)) return;
-    if (found->downwards && !self->coordinates) return; /* a stack of pictures has a depth too */
-    self->along = found->along;
-    self->is_angle |= found->is_angle;
-    self->downwards |= found->downwards;
-}
-
-/* A name may have its unit after it, as in "x (mm)". */
-static void take_name(hwi_dimension *self, hwi_text name)
-{
-    name.text[strcspn(name.text, " ([,/")] = '\0';
-    if (!*self->name.text) self->name = name;
-    take_word(self, name.text);
-}
-
-static hwi_text name_of(hid_t dataset)
-{
-    char path[PATH_MAX] = "";
-    hwi_text name;
-    H5Iget_name(dataset, path, sizeof path);
-    snprintf(name.text, sizeof name.text, "%.255s", basename(path));
-    return name;
-}
-
-/* netCDF gives a dimension without coordinates a scale that is never written. */
-static void take_coordinates(hwi_scope *scope, hwi_dimension *self, hid_t scale, hw_index cells)
-{
-    const int mark = scope->count;
-    const H5T_class_t class = H5Tget_class(hwi_scope_keep(scope, H5Dget_type(scale)));
-    const hid_t space = hwi_scope_keep(scope, H5Dget_space(scale));
-    const hw_index count = H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : 0;
-    H5D_space_status_t storage = H5D_SPACE_STATUS_ERROR;
-    H5Dget_space_status(scale, &storage);
-    hwi_scope_release(scope, mark);
-    if ((class != H5T_INTEGER && class != H5T_FLOAT) || (count != cells && count != cells + 1)) return;
-    if (storage == H5D_SPACE_STATUS_NOT_ALLOCATED) return;
-    if (strstr(hwi_attribute_text(scale, "NAME").text, "not a netCDF variable")) return;
-    self->coordinates = scale;
-    self->count = count;
-}
-
-static hwi_dimension describe(hwi_scope *scope, hid_t scale, hwi_text label, hw_index cells)
-{
-    hwi_dimension self = {.along = HWI_ALONG_UNKNOWN};
-    take_coordinates(scope, &self, scale, cells);
-    const hwi_text units = hwi_attribute_text(scale, "units");
-    const bool up = hwi_attribute_is(scale, "positive", "up"), down = hwi_attribute_is(scale, "positive", "down");
-    take_word(&self, hwi_attribute_text(scale, "axis").text);
-    take_word(&self, hwi_attribute_text(scale, "standard_name").text);
-    take_word(&self, strstr(units.text, " since ") ? "time" : units.text);
-    take_name(&self, label);
-    take_name(&self, name_of(scale));
-    take_name(&self, hwi_attribute_text(scale, "NAME"));
-    if (up || down) take_word(&self, "z");
-    self.downwards = down || (self.downwards && !up);
-    return self;
-}
 
 enum { MOST_SCALES = 16 };
 
-/* The datasets that may hold a dimension's coordinates, the likeliest first. */
+/* The search for what says most about one dimension. */
 typedef struct {
     hwi_scope *scope;
+    hid_t dataset;
+    int position;
+    hw_index cells;
     hid_t scales[MOST_SCALES];
     int count;
-} candidates;
+
+    hwi_dimension own, best; /* By its label and its first scale, and by all that was seen so far. */
+    bool is_index;           /* It has no coordinates of its own, or they only number the cells. */
+    int merit;               /* Of the best. */
+} search;
 
 static herr_t add_scale(hid_t dataset, unsigned position, hid_t scale, void *context)
 {
     (void)dataset, (void)position;
-    candidates *found = context;
+    search *found = context;
     H5Iinc_ref(scale);
     found->scales[found->count++] = hwi_scope_keep(found->scope, scale);
     return found->count == MOST_SCALES;
 }
 
-/* CF's attribute `coordinates` names further variables, which share the scales of their dimensions. */
-static void add_auxiliaries(candidates *found, hid_t dataset)
+static bool only_numbers_cells(const search *self)
 {
-    hwi_scope *scope = found->scope;
-    hwi_text names = hwi_attribute_text(dataset, "coordinates");
-    char group[PATH_MAX] = "", path[PATH_MAX + sizeof names], *rest;
-    H5Iget_name(dataset, group, sizeof group);
+    if (!self->own.coordinates) return true;
+    const hwi_text units = hwi_attribute_text(self->own.coordinates, "units");
+    if (self->own.meaning.is_angle || (*units.text && strcmp(units.text, "1") != 0)) return false;
+    const hwi_trend trend = hwi_trend_read(self->own.coordinates, 0, false);
+    return fabs(trend.step) == 1 && trend.first == floor(trend.first);
+}
+
+/* How well another variable places the dimension, or 0. An index that is called y may run along any axis, but a time
+ * for each row or the sea floor's depth under each column does not say where the rows and columns are. */
+static int merit_of(const search *self, hwi_along along, bool sorted)
+{
+    const hwi_along own = self->own.meaning.along;
+    if (along >= HWI_ALONG_TIME || (own != HWI_ALONG_UNKNOWN && !self->is_index)) return 0;
+    if (along == own) return 3;
+    if (along == HWI_ALONG_Z) return sorted && (own == HWI_ALONG_UNKNOWN || own == HWI_ALONG_Y);
+    return own == HWI_ALONG_UNKNOWN || (sorted && own < HWI_ALONG_Z) ? 2 : 0;
+}
+
+/* True if the variable, of one dimension, is now the best. */
+static bool consider_line(search *self, hid_t variable, hwi_text label)
+{
+    hwi_dimension other = hwi_scale_describe(variable, label);
+    hwi_scale_take_coordinates(self->scope, &other, variable, self->cells);
+    if (!other.coordinates && self->own.meaning.along != HWI_ALONG_UNKNOWN) return false;
+    const int merit = merit_of(self, other.meaning.along, hwi_trend_read(variable, 0, false).sorted);
+    if (merit <= self->merit) return false;
+    self->best = other;
+    self->merit = merit;
+    return true;
+}
+
+/* Coordinates of several dimensions belong to the one along which they change fastest. They may be curved, so they give
+ * only its axis and direction. */
+static void consider_mesh(search *self, hid_t variable, int length, int position)
+{
+    hwi_dimension other = hwi_scale_describe(variable, (hwi_text){""});
+    const bool wraps = other.meaning.is_angle && other.meaning.along == HWI_ALONG_X;
+    const hwi_trend trend = hwi_trend_read(variable, position, wraps);
+    const int merit = merit_of(self, other.meaning.along, true);
+    if (!trend.sorted || merit <= self->merit) return;
+    for (int across = 0; across < length; across++)
+        if (fabs(hwi_trend_read(variable, across, wraps).step) > fabs(trend.step)) return;
+    other.falls = (trend.step < 0) != (other.any_sign && trend.mean < 0);
+    self->best = self->is_index ? other : self->own;
+    self->best.meaning.along = other.meaning.along;
+    self->merit = merit;
+}
+
+/* Where a variable has the dimension, or -1. It shares the dimension's scale, or without one ends in the same shape. */
+static int position_in(const search *self, hid_t variable, const hsize_t *shape, int length)
+{
+    for (int position = 0; self->count > 0 && position < length; position++)
+        if (H5DSis_attached(variable, self->scales[0], position) > 0) return position;
+    hsize_t whole[H5S_MAX_RANK];
+    const hid_t space = hwi_scope_keep(self->scope, H5Dget_space(self->dataset));
+    const int skipped = H5Sget_simple_extent_dims(space, whole, NULL) - length;
+    if (self->count > 0 || length < 2 || skipped < 0 || self->position < skipped) return -1;
+    return memcmp(whole + skipped, shape, length * sizeof *shape) == 0 ? self->position - skipped : -1;
+}
+
+/* A variable that an attribute names is in the dataset's group, unless its path starts at the root. */
+static hid_t open_variable(const search *self, const char *name)
+{
+    char group[PATH_MAX] = "", path[PATH_MAX + sizeof(hwi_text)];
+    H5Iget_name(self->dataset, group, sizeof group);
     *basename(group) = '\0';
-    for (char *name = strtok_r(names.text, " ", &rest); name && found->count < MOST_SCALES;
-         name = strtok_r(NULL, " ", &rest)) {
-        snprintf(path, sizeof path, "%s%s", *name == '/' ? "" : group, name);
-        const int mark = scope->count;
-        const hid_t variable = hwi_scope_keep(scope, H5Dopen2(dataset, path, H5P_DEFAULT));
-        const int length = H5Sget_simple_extent_ndims(hwi_scope_keep(scope, H5Dget_space(variable)));
-        const bool shares = length == 1 && H5DSis_attached(variable, found->scales[0], 0) > 0;
-        hwi_scope_release(scope, mark + shares);
-        if (shares) found->scales[found->count++] = variable;
+    snprintf(path, sizeof path, "%s%s", *name == '/' ? "" : group, name);
+    return hwi_scope_keep(self->scope, H5Dopen2(self->dataset, path, H5P_DEFAULT));
+}
+
+/* CF's attribute `coordinates` names further variables. The scope keeps one for each rise in merit. */
+static void consider_auxiliaries(search *self)
+{
+    hwi_text names = hwi_attribute_text(self->dataset, "coordinates");
+    char *rest;
+    for (char *name = strtok_r(names.text, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+        const int mark = self->scope->count;
+        const hid_t variable = open_variable(self, name);
+        hsize_t shape[H5S_MAX_RANK];
+        const int length = H5Sget_simple_extent_dims(hwi_scope_keep(self->scope, H5Dget_space(variable)), shape, NULL);
+        const int position = position_in(self, variable, shape, length);
+        const bool kept = position == 0 && length == 1 && consider_line(self, variable, (hwi_text){""});
+        if (position >= 0 && length > 1) consider_mesh(self, variable, length, position);
+        hwi_scope_release(self->scope, mark + kept);
     }
 }
 
-/* Other variables along a dimension, such as a time for each row, do not change what it is known to be. */
-static bool says_more(const hwi_dimension *other, const hwi_dimension *best)
+/* GDAL's GeoTransform is x at the corner, its change with the column and with the row, and then the same for y. */
+static hwi_numbers read_geotransform(const search *self)
 {
-    if (best->along == HWI_ALONG_UNKNOWN) return other->along < HWI_ALONG_TIME;
-    return other->along == best->along && other->coordinates && !best->coordinates;
+    hwi_text mapping = hwi_attribute_text(self->dataset, "grid_mapping");
+    mapping.text[strcspn(mapping.text, ": ")] = '\0';
+    const hid_t places[] = {self->dataset, open_variable(self, *mapping.text ? mapping.text : "spatial_ref"),
+                            hwi_scope_keep(self->scope, H5Iget_file_id(self->dataset))};
+    hwi_numbers read = {0};
+    for (size_t which = 0; which < sizeof places / sizeof *places && read.count != 6; which++)
+        read = hwi_attribute_numbers(places[which], "GeoTransform");
+    return read;
+}
+
+/* Columns and rows are the dimensions x and y, or without names the last two. */
+static void consider_geotransform(search *self)
+{
+    const int length = H5Sget_simple_extent_ndims(hwi_scope_keep(self->scope, H5Dget_space(self->dataset)));
+    const hwi_along own = self->own.meaning.along;
+    const int axis = own == HWI_ALONG_UNKNOWN ? length - 1 - self->position : (int)own;
+    const hwi_numbers transform = read_geotransform(self);
+    if (transform.count != 6 || axis > HWI_ALONG_Y) return;
+    if (self->own.coordinates && hwi_trend_read(self->own.coordinates, 0, false).step < 0) return;
+    const double east = transform.values[1 + axis], north = transform.values[4 + axis];
+    const bool along_x = fabs(east) > fabs(north);
+    self->best = (hwi_dimension){.name = self->own.name,
+                                 .meaning.along = along_x ? HWI_ALONG_X : HWI_ALONG_Y,
+                                 .falls = (along_x ? east : north) < 0};
+}
+
+static hwi_dimension describe_own(const search *self, hwi_text label)
+{
+    if (self->count == 0) return hwi_label_describe(label);
+    hwi_dimension own = hwi_scale_describe(self->scales[0], label);
+    hwi_scale_take_coordinates(self->scope, &own, self->scales[0], self->cells);
+    return own;
 }
 
 hwi_dimension hwi_dimension_read(hwi_scope *scope, hid_t dataset, int position, hw_index cells)
@@ -148,18 +165,16 @@ hwi_dimension hwi_dimension_read(hwi_scope *scope, hid_t dataset, int position, 
     hwi_scope probing; /* whose failures only mean that the file does not say */
     hwi_scope_enter(&probing);
     hwi_text label = {""};
-    candidates found = {.scope = &probing};
+    search self = {.scope = &probing, .dataset = dataset, .position = position, .cells = cells};
     H5DSget_label(dataset, position, label.text, sizeof label.text);
-    if (H5DSget_num_scales(dataset, position) > 0) H5DSiterate_scales(dataset, position, NULL, add_scale, &found);
-    if (found.count > 0) add_auxiliaries(&found, dataset);
+    if (H5DSget_num_scales(dataset, position) > 0) H5DSiterate_scales(dataset, position, NULL, add_scale, &self);
+    self.best = self.own = describe_own(&self, label);
+    self.is_index = only_numbers_cells(&self);
 
-    hwi_dimension best = {.along = HWI_ALONG_UNKNOWN};
-    take_name(&best, label);
-    for (int which = 0; which < found.count; which++) {
-        const hwi_dimension other = describe(&probing, found.scales[which], label, cells);
-        if (which == 0 || says_more(&other, &best)) best = other;
-    }
-    if (best.coordinates) H5Iinc_ref(hwi_scope_keep(scope, best.coordinates));
+    for (int which = 1; which < self.count; which++) consider_line(&self, self.scales[which], label);
+    consider_auxiliaries(&self);
+    if (self.is_index && self.merit == 0) consider_geotransform(&self);
+    if (self.best.coordinates) H5Iinc_ref(hwi_scope_keep(scope, self.best.coordinates));
     hwi_scope_leave(&probing);
-    return best;
+    return self.best;
 }

@@ -3,15 +3,14 @@
 #define HWI_OUTPUT_DIMENSION_H
 
 #include "output/attributes.h"
-
-/* In the order of the grid's axes. */
-typedef enum { HWI_ALONG_X, HWI_ALONG_Y, HWI_ALONG_Z, HWI_ALONG_TIME, HWI_ALONG_UNKNOWN } hwi_along;
+#include "output/axis_names.h"
 
 typedef struct {
     hwi_text name; /* Empty if it has none. */
-    hwi_along along;
-    bool is_angle;  /* A longitude or a latitude. */
+    hwi_axis_meaning meaning;
     bool downwards; /* Its coordinates, or without any its indices, grow towards the bottom. */
+    bool any_sign;  /* A depth whose file does not say which sign is down. */
+    bool falls;     /* Without coordinates of its own: whether 2D ones or a GeoTransform fall along it. */
 
     hid_t coordinates; /* A dataset of numbers that the scope keeps, or 0. */
     hw_index count;    /* Of the coordinates: one a cell, or one more if they are the cells' edges. */

@@ -1,6 +1,8 @@
 #include "output/packing.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <string.h>
 
 /* NC_FILL_FLOAT and NC_FILL_DOUBLE, about 9.97e36. */
 static const double default_real_fill = 0x1.ep122;
@@ -108,14 +110,51 @@ static void add_mark(const variable *from, double mark, hwi_packing *packing)
     if (!isnan(mark)) packing->marks[packing->mark_count++] = wrap(packing, as_stored(from, mark));
 }
 
-static hw_status read_marks(const variable *from, const char *name, hwi_packing *packing)
+static bool is_one_of(const char *name, const char *const *names)
 {
-    const hwi_numbers marks = hwi_attribute_numbers(from->dataset, name);
-    if (marks.count > HWI_MOST_NUMBERS)
-        return hw_error_set(HW_ERR_ARGUMENT, "has %lld values in %s, and the limit is %d. Use valid_range instead.",
-                            (long long)marks.count, name, HWI_MOST_NUMBERS);
-    for (int which = 0; which < marks.count; which++) add_mark(from, marks.values[which], packing);
-    return HW_OK;
+    while (*names && strcmp(name, *names) != 0) names++;
+    return *names != NULL;
+}
+
+/* Programs spell these with any case and punctuation: _FillValue, missing_value, NoData, NODATA_value. */
+static bool names_marks(const char *name)
+{
+    static const char *const names[] = {"fillvalue",  "missingvalue", "missingvalues", "nodata",     "nodataval",
+                                        "nodatavals", "nodatavalue",  "nodatavalues",  "gdalnodata", NULL};
+    char letters[16] = "";
+    for (size_t count = 0; *name && count < sizeof letters - 1; name++)
+        if (isalnum((unsigned char)*name)) letters[count++] = (char)tolower((unsigned char)*name);
+    return is_one_of(letters, names);
+}
+
+bool hwi_packing_uses(const char *name)
+{
+    static const char *const names[] = {"scale_factor", "add_offset", "_Unsigned", "valid_range",
+                                        "valid_min",    "valid_max",  NULL};
+    return is_one_of(name, names) || names_marks(name);
+}
+
+typedef struct {
+    const variable *from;
+    hwi_packing *packing;
+    hw_status status;
+} mark_search;
+
+static herr_t read_marks(hid_t dataset, const char *name, const H5A_info_t *info, void *context)
+{
+    (void)info;
+    mark_search *search = context;
+    if (!names_marks(name)) return 0;
+    const hwi_numbers marks = hwi_attribute_numbers(dataset, name);
+    const int room = (int)hwi_min(HWI_MOST_NUMBERS, HWI_MOST_MARKS - search->packing->mark_count);
+    if (marks.count > room) {
+        search->status =
+            hw_error_set(HW_ERR_ARGUMENT, "has %lld values in %s, and the limit is %d. Use valid_range instead.",
+                         (long long)marks.count, name, room);
+        return 1;
+    }
+    for (int which = 0; which < marks.count; which++) add_mark(search->from, marks.values[which], search->packing);
+    return 0;
 }
 
 static hw_status read_packing(const variable *from, hwi_packing *packing)
@@ -127,8 +166,9 @@ static hw_status read_packing(const variable *from, hwi_packing *packing)
     read_signedness(from, &range, packing);
     set_range(from, &range, packing);
     add_mark(from, default_fill(from), packing);
-    HW_TRY(read_marks(from, "_FillValue", packing));
-    return read_marks(from, "missing_value", packing);
+    mark_search search = {from, packing, HW_OK};
+    H5Aiterate2(from->dataset, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, read_marks, &search);
+    return search.status;
 }
 
 hw_status hwi_packing_read(hwi_scope *scope, hid_t dataset, hwi_packing *packing)

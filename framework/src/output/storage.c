@@ -104,22 +104,25 @@ static bool is_unlimited(hid_t target)
     return false;
 }
 
+/* Stops at an attribute of a source that the virtual dataset, the context, does not repeat. */
+static herr_t compare_attribute(hid_t source, const char *name, const H5A_info_t *info, void *context)
+{
+    (void)info;
+    const hid_t dataset = *(const hid_t *)context;
+    if (!hwi_packing_uses(name)) return 0;
+    const hwi_numbers own = hwi_attribute_numbers(dataset, name), theirs = hwi_attribute_numbers(source, name);
+    bool same = H5Aexists(dataset, name) > 0 && own.count == theirs.count;
+    for (int at = 0; at < HWI_MOST_NUMBERS; at++) same &= (float)own.values[at] == (float)theirs.values[at];
+    if (same || isnan(theirs.values[0])) return 0;
+    hw_error_set(HW_ERR_ARGUMENT, "has its own %s. Give the virtual dataset the same, or unpack this one.", name);
+    return 1;
+}
+
 /* A virtual dataset has its sources' stored numbers, but not the attributes that give them their meaning. */
 static hw_status check_attributes(hid_t dataset, hid_t source)
 {
-    static const char *const names[] = {"scale_factor",  "add_offset",  "_Unsigned", "_FillValue",
-                                        "missing_value", "valid_range", "valid_min", "valid_max"};
-    for (size_t which = 0; which < sizeof names / sizeof *names; which++) {
-        if (H5Aexists(source, names[which]) <= 0) continue;
-        const hwi_numbers own = hwi_attribute_numbers(dataset, names[which]),
-                          theirs = hwi_attribute_numbers(source, names[which]);
-        bool same = H5Aexists(dataset, names[which]) > 0 && own.count == theirs.count;
-        for (int at = 0; at < HWI_MOST_NUMBERS; at++) same &= (float)own.values[at] == (float)theirs.values[at];
-        if (!same && !isnan(theirs.values[0]))
-            return hw_error_set(HW_ERR_ARGUMENT,
-                                "has its own %s. Give the virtual dataset the same, or unpack this one.", names[which]);
-    }
-    return HW_OK;
+    const herr_t stopped = H5Aiterate2(source, H5_INDEX_NAME, H5_ITER_INC, NULL, compare_attribute, &dataset);
+    return stopped > 0 ? HW_ERR_ARGUMENT : HW_OK;
 }
 
 /* The part of a source that a mapping takes must be there too. */
