@@ -205,8 +205,8 @@ static hw_status check_earlier(const history_desc *desc, const hw_log *log)
         if (reaches && log->state_bytes == header_bytes(probes) + thinning_bytes(probes, count->slots)) return HW_OK;
     }
     return hw_error_set(HW_ERR_IO,
-                        "the unfinished output is damaged: its history does not reach the checkpoint. Remove "
-                        "the checkpoint to resume from the last frame.");
+                        "the history in the .part file does not reach the checkpoint: one of them is damaged, or from "
+                        "another run. Remove the checkpoint to resume from the last frame.");
 }
 
 /* Leaves in `log` all but the columns. */

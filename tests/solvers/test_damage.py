@@ -106,6 +106,23 @@ def test_a_zeroed_frame_is_refused_under_a_checkpoint_and_otherwise_computed_aga
     assert contents(halowave.folder / "out.h5") == contents(halowave.run(PLATE).path)
 
 
+@pytest.mark.parametrize("other", ["time.tolerance=0.1", "initial.u=3"])
+def test_a_checkpoint_from_another_run_is_refused_with_a_remedy_that_works(halowave, other):
+    words = ["time.scheme=crank-nicolson", "time.step=0.005", "grid.cells=150 70"]
+    checkpoint = halowave.folder / "out.h5.checkpoint"
+    stop(halowave, PLATE, *words, other, times=4)
+    foreign = checkpoint.read_bytes()
+    put_back(halowave.folder, {})
+    stop(halowave, PLATE, *words, times=4)
+    _, unbroken = finish(halowave, words)
+    checkpoint.write_bytes(foreign)
+    message = halowave(*RESUME, *words, status=1).stderr
+    assert "out.h5.checkpoint is from another run than out.h5.part. Remove out.h5.checkpoint" in message
+    checkpoint.unlink()
+    halowave(*RESUME, *words)
+    assert contents(halowave.folder / "out.h5")["u"] == unbroken["u"]
+
+
 def test_a_zeroed_page_of_mandelbrot_rows_is_refused(halowave):
     stop_mandelbrot(halowave)
     part = halowave.folder / "out.h5.part"

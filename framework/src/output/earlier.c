@@ -62,6 +62,12 @@ static hw_status sum_series(hwi_scope *scope, hid_t file, hw_output *output, hwi
     return status;
 }
 
+hw_status hwi_refuse_foreign_checkpoint(const hw_output *output)
+{
+    return hw_error_set(HW_ERR_IO, "%s is from another run than %s.", output->paths[HWI_CHECKPOINT_PATH],
+                        output->earlier.file.path);
+}
+
 static hw_status survey(hwi_scope *scope, hw_output *output, hwi_store *store)
 {
     const char *path = store->file.path;
@@ -81,6 +87,8 @@ static hw_status survey(hwi_scope *scope, hw_output *output, hwi_store *store)
     free(identity);
     free(output->earlier_run_file);
     output->earlier_run_file = run_file;
+    /* The frames were opened first, and did fit this run. */
+    if (status == HW_ERR_ARGUMENT && store->is_checkpoint) return hwi_refuse_foreign_checkpoint(output);
     HW_TRY(status);
 
     store->frames = count_frames(scope, file);

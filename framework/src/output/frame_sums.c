@@ -17,15 +17,19 @@ static bool is_summed(const hw_output *output, const hwi_store *store, int item)
     return store->offsets[item] != 0 && (item == HWI_TIME || output->items[item].kind == HWI_SERIES);
 }
 
-static uint64_t row_checksum(uint64_t series_sum, hwi_block_count written)
+static uint64_t row_checksum(uint64_t series_sum, const hwi_frame_sum *row)
 {
-    return hwi_checksum_bytes(&written, sizeof written, series_sum);
+    return hwi_checksum_bytes(&row->written, sizeof row->written, series_sum + row->follows);
 }
 
 static hw_status write_row(const hw_output *output, const hwi_store *store, hw_index frame, uint64_t series_sum)
 {
-    const hwi_block_count written = hwi_blocks_count(output);
-    const hwi_frame_sum row = {row_checksum(series_sum, written), written};
+    hwi_frame_sum row = {.written = hwi_blocks_count(output)};
+    if (store->is_checkpoint && output->written > 0)
+        HW_TRY(hwi_file_read(output->store.file,
+                             hwi_store_offset(output, &output->store, HWI_RECORDS, output->written - 1), &row.follows,
+                             sizeof row.follows));
+    row.checksum = row_checksum(series_sum, &row);
     return hwi_file_write(store->file, hwi_store_offset(output, store, HWI_FRAME_SUMS, frame), &row, sizeof row);
 }
 
@@ -77,7 +81,17 @@ hw_status hwi_frame_sum_check(const hw_output *output, const hwi_store *store, h
 {
     hwi_frame_sum row;
     HW_TRY(hwi_file_read(store->file, hwi_store_offset(output, store, HWI_FRAME_SUMS, frame), &row, sizeof row));
-    *intact = row.checksum == row_checksum(store->series_sums[frame], row.written);
+    *intact = row.checksum == row_checksum(store->series_sums[frame], &row);
     *written = row.written;
+    return HW_OK;
+}
+
+hw_status hwi_checkpoint_follows_record(const hw_output *output, const hwi_store *checkpoint, bool *follows)
+{
+    hwi_frame_sum row = {.follows = output->record->checksum}; /* release 0.1.0 did not say */
+    if (checkpoint->series_sums)
+        HW_TRY(
+            hwi_file_read(checkpoint->file, hwi_store_offset(output, checkpoint, HWI_FRAME_SUMS, 0), &row, sizeof row));
+    *follows = row.follows == output->record->checksum;
     return HW_OK;
 }

@@ -52,6 +52,7 @@ typedef struct {
 typedef struct {
     uint64_t checksum; /* Of the frame's time, its series and the rest of the row. */
     hwi_block_count written;
+    uint64_t follows; /* In a checkpoint, the checksum in the record of the output's last frame. Otherwise 0. */
 } hwi_frame_sum;
 
 /* One file on disk: the output, an earlier one or a checkpoint. Other ranks than 0 know only is_checkpoint. */
@@ -208,6 +209,9 @@ hw_status hwi_store_close(hwi_store *store);
 /* Open an existing file for reading, refusing one that is not this run's. */
 hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
 
+/* Fails with HW_ERR_IO, saying that the checkpoint does not belong to output->earlier. */
+hw_status hwi_refuse_foreign_checkpoint(const hw_output *output);
+
 /* Whether replacing an unfinished file would lose work, or something that is not an output at all. */
 bool hwi_part_has_progress(const char *path);
 
@@ -232,6 +236,9 @@ hw_status hwi_frame_sums_renew(hw_output *output, const hwi_store *store, hw_ind
 /* Of a file that was found: whether a frame's time and series are intact, and what was `written` by then. */
 hw_status hwi_frame_sum_check(const hw_output *output, const hwi_store *store, hw_index frame, bool *intact,
                               hwi_block_count *written);
+
+/* Whether an intact checkpoint was taken after the frame whose record is output->record, and not in another run. */
+hw_status hwi_checkpoint_follows_record(const hw_output *output, const hwi_store *checkpoint, bool *follows);
 
 /* metadata_sum.c; rank 0. The metadata is all that lies outside the items: it includes the attributes and the axes. */
 

@@ -53,18 +53,29 @@ static hw_status verify_frames(hw_output *output, hw_index count)
     return HW_OK;
 }
 
+/* Verify the checkpoint and the frames before it, and that they belong together. */
+static hw_status verify_checkpoint(hw_output *output, const hwi_store *checkpoint, hw_index marked)
+{
+    HW_TRY(hwi_frame_verify(output, checkpoint, 0));
+    const hw_index frames = output->record->frames;
+    if (marked < frames)
+        return hw_error_set(HW_ERR_IO, "%s lacks frames that were there when the checkpoint was taken.",
+                            output->earlier.file.path);
+    HW_TRY(verify_frames(output, frames));
+    bool follows = true;
+    if (frames > 0) HW_TRY(hwi_checkpoint_follows_record(output, checkpoint, &follows));
+    return follows ? HW_OK : hwi_refuse_foreign_checkpoint(output);
+}
+
 /* A checkpoint may be days ahead of a damaged frame, so it is for the user to give it up or to fetch a good copy. */
 static hw_status adopt_checkpoint(hw_output *output, hw_index marked, restart_point *point)
 {
     const char *path = output->paths[HWI_CHECKPOINT_PATH];
     hwi_store checkpoint;
     hw_status status = hwi_store_open(output, path, true, &checkpoint);
+    if (status == HW_OK) status = verify_checkpoint(output, &checkpoint, marked);
     if (status == HW_OK) status = adopt(output, &checkpoint, HWI_CHECKPOINT_PATH, 0, point);
     hwi_store_close(&checkpoint);
-    if (status == HW_OK && marked < point->frames)
-        status = hw_error_set(HW_ERR_IO, "%s lacks frames that were there when the checkpoint was taken.",
-                              output->earlier.file.path);
-    if (status == HW_OK) status = verify_frames(output, point->frames);
     if (status != HW_ERR_IO) return status;
     return hw_error_set(status, "%s Remove %s to resume from the last intact frame, or from the start.",
                         hw_error_message(), path);
