@@ -23,9 +23,9 @@ def solve(bench: Bench, cells: str, scheme: Words) -> Run:
 def ratios(bench: Bench, pair: tuple[str, str], scheme: Words) -> list[str]:
     contenders: dict[str, Callable[[], Run]] = {cells: partial(solve, bench, cells, scheme) for cells in pair}
     turns = bench.take_turns(contenders).values()
-    seconds = [min(run.seconds for run in runs) for runs in turns]
-    peaks = [min(run.peak_bytes for run in runs) for runs in turns]
-    return [figure(thin / along_x, 2) for thin, along_x in (seconds, peaks)]
+    thin, along_x = (min(run.seconds for run in runs) for runs in turns)
+    thin_peak, along_x_peak = (min(run.peak_bytes for run in runs) for runs in turns)
+    return [figure(thin / along_x, 2), figure(thin_peak / along_x_peak, 2)]
 
 
 TABLE = Table(
