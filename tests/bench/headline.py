@@ -34,6 +34,8 @@ def rows(manual: str) -> page.Rows:
         return f"2D {span(table, square, 'threads')}, 3D {span(table, '^3D', 'threads')}"
 
     mpi = f"{span(mpi_peers.TABLE, 'mean', 'mean')} in the mean, from {span(mpi_peers.TABLE, ':|;', 'Cores')}"
+    if not ratios(manual, mpi_peers.TABLE, header="far"):
+        mpi += ", only on cores that share a cache"
     return [
         HEADERS,
         [

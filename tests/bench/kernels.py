@@ -34,7 +34,7 @@ def rate_and_sum(bench: Bench, program: Path, number: int) -> tuple[float, str]:
 def measure(bench: Bench) -> Iterator[list[str]]:
     programs = {"release": build_on_release(bench), "now": built("user_kernels")}
     for number, name in enumerate(KERNELS):
-        runs = bench.take_turns({key: partial(rate_and_sum, bench, each, number) for key, each in programs.items()}, 2)
+        runs = bench.take_turns({key: partial(rate_and_sum, bench, each, number) for key, each in programs.items()}, 6)
         if len({total for results in runs.values() for _, total in results}) != 1:
             raise Failure(f"{name}: the results differ.")
         before, now = (max(results)[0] for results in runs.values())

@@ -14,6 +14,7 @@ from bench import BUILD, ISOLATED, PEER_ENVIRONMENT, ROOT, Bench, Failure, Run, 
 
 OURS = "bundled"
 REPEATS = 5
+MOST_SETS = 6  # of rounds, while waiting to see both placements
 LEAST_TRIALS = 4
 FAR = 1.8  # times the quickest passage of a cache line
 PLACEMENTS = ("Cores near", "Cores far")
@@ -45,11 +46,15 @@ def find_mpis(bench: Bench) -> dict[str, tuple[Words, object]]:
     return mpis
 
 
-def run_trials(bench: Bench) -> list[Trial]:
+def build_contenders(bench: Bench) -> dict[str, Callable[[], Run]]:
     contenders: dict[str, Callable[[], Run]] = {}
     for mpi, (compiler, launcher) in find_mpis(bench).items():
         bench.run(*compiler, "-O2", "-w", ROOT / "tests/bench/mpi/micro.c", "-o", mpi, **PEER_ENVIRONMENT)
         contenders[mpi] = partial(bench.run, *ISOLATED, launcher, "-n", 2, bench.folder / mpi, **PEER_ENVIRONMENT)
+    return contenders
+
+
+def run_trials(bench: Bench, contenders: dict[str, Callable[[], Run]]) -> list[Trial]:
     return [
         Trial(mpi, case, *map(float, figures))
         for mpi, runs in bench.take_turns(contenders, REPEATS).items()
@@ -93,9 +98,20 @@ def rows(times: Times) -> Iterator[list[str]]:
     yield [*(mean_lead(times, (placement,), every) for placement in PLACEMENTS), mean_lead(times, PLACEMENTS, every)]
 
 
+def measure(bench: Bench) -> Iterator[list[str]]:
+    """The bundled MPI's losses are where the cores are far, and a host may keep them near for minutes."""
+    contenders, trials = build_contenders(bench), []
+    for _ in range(MOST_SETS):
+        trials += run_trials(bench, contenders)
+        times = median_times(trials)
+        if len(times) == len(PLACEMENTS) * sum(map(len, GROUPS.values())):
+            break
+    return rows(times)
+
+
 TABLE = Table(
     "mpi",
     ["2 ranks on one node, microseconds", *PLACEMENTS, "Geometric mean"],
     [*GROUPS, "Geometric mean"],
-    lambda bench: rows(median_times(run_trials(bench))),
+    measure,
 )

@@ -48,7 +48,7 @@ def least_times(bench: Bench) -> dict[str, Times]:
         contenders[name] = partial(mpi_times, bench, name)
     contenders["fi_pingpong"] = lambda: {f"pingpong_{size}": fi_pingpong(bench, size) for size in BARE_SIZES}
     # Many rounds, because a virtual machine's cores drift apart and together, which doubles the time of long messages.
-    turns = bench.take_turns(contenders, 2)
+    turns = bench.take_turns(contenders, 6)
     return {name: {case: min(run[case] for run in runs) for case in runs[0]} for name, runs in turns.items()}
 
 
