@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,17 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HALOWAVE_BUILD", ROOT / "build"))
+# Their cases run the same code on other numbers, which under a sanitiser takes minutes.
+SAMPLED_UNDER_SANITISERS = ("test_flows", "test_input_bits", "test_multigrid", "test_thin_layers")
+
+
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if os.environ.get("HALOWAVE_TEST_SANITIZE") and item.path.stem in SAMPLED_UNDER_SANITISERS:
+            if seen[item.function] % 3:
+                item.add_marker(pytest.mark.skip(reason="a sanitiser runs every third case of this test"))
+            seen[item.function] += 1
 
 
 @dataclass
