@@ -11,8 +11,8 @@ typedef struct {
 } entry;
 
 static const entry entries[] = {
-    {{.along = HWI_ALONG_X}, "x east easting", "", ""},
-    {{.along = HWI_ALONG_Y}, "y north northing", "", ""},
+    {{.along = HWI_ALONG_X}, "x east easting", "col cols column columns", ""},
+    {{.along = HWI_ALONG_Y}, "y north northing", "row rows", ""},
     {{.along = HWI_ALONG_Z}, "z altitude", "bottom_top", ""},
     {{.along = HWI_ALONG_TIME},
      "time timestep datetime date year yr season month week day dayofyear hour",
