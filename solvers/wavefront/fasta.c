@@ -141,6 +141,15 @@ static hw_status end_header(reader *self)
     return HW_OK;
 }
 
+/* Whether a line of so many letters is a word that stands for a missing sequence, or for the end of one. */
+static bool is_placeholder(const char *line, hw_index letters)
+{
+    static const char *const words[] = {"na", "nan", "end"};
+    for (size_t which = 0; which < sizeof words / sizeof *words; which++)
+        if ((size_t)letters == strlen(words[which]) && strncasecmp(line, words[which], letters) == 0) return true;
+    return false;
+}
+
 static hw_status end_letters(reader *self)
 {
     const hw_index line = self->line.number;
@@ -153,8 +162,7 @@ static hw_status end_letters(reader *self)
                             "the type and ';' after '>', the title and the final '*'.",
                             self->picked_header + 1);
     line_end_block(&self->line);
-    const hw_index letters = self->line.all.letters;
-    self->line.is_placeholder = (letters == 2 || letters == 3) && strncasecmp(self->start, "nan", letters) == 0;
+    self->line.is_placeholder = is_placeholder(self->start, self->line.all.letters);
     if (line_is_words(&self->line, is_first)) return refuse_words(line);
     if (self->stray) return refuse_byte(self, self->stray);
     return refuse_words(record_add_line(&self->shape, &self->line));

@@ -108,9 +108,9 @@ static bool ends_in_word(const line_shape *previous, const line_shape *line, con
     return line->nucleotide_letters > 0 || previous->blocks || next->blocks || line->first_block > WIDEST_WRAP;
 }
 
-/* Words that are spelt with bases alone: "Cat" as a title, "cat" before a protein, and "NA" where no line overflowed.
+/* Words that fit the alphabet: "Cat" as a title, "cat" before a protein, and "NA" or "END" where no line overflowed.
  */
-static bool is_word_of_bases(const record_shape *record, const line_shape *next)
+static bool is_word_in_alphabet(const record_shape *record, const line_shape *next)
 {
     const line_shape *line = &record->current;
     const hw_index before = record->previous.all.letters;
@@ -153,7 +153,7 @@ static void note_case(record_shape *record, const line_shape *line, const line_s
 static hw_index judge(record_shape *record, const line_shape *next)
 {
     const line_shape *line = &record->current, *previous = &record->previous;
-    if (is_word_of_bases(record, next) || ends_in_word(previous, line, next)) return line->number;
+    if (is_word_in_alphabet(record, next) || ends_in_word(previous, line, next)) return line->number;
     const bool is_note = line->capitalised && is_nucleotides(&previous->all); /* as "Thanks" */
     if (may_be_words(line) && (is_note || breaks_wrapping(previous, line, next))) return line->number;
     note_alphabet(record, line);

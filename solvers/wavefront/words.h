@@ -22,7 +22,7 @@ typedef struct {
     int last_letter, run;        /**< And how many times running it came. */
     bool in_block, uneven;
     bool capitalised;    /**< Its first block is. */
-    bool is_placeholder; /**< It is NA or nan, as tables write for a missing value. */
+    bool is_placeholder; /**< It is NA, nan or END, which stand for a missing sequence or for its end. */
 } line_shape;
 
 /** Zeroed for each record. */

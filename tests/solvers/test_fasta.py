@@ -60,6 +60,8 @@ def test_titles_are_refused_at_their_line(halowave, name, line):
         (f"ACTB\t{DNA * 9}", 1),
         (f"cat\n{PROTEIN}", 1),
         (">s\nnan", 2),
+        (f">s\n{PROTEIN}\n{PROTEIN[:30]}\nEND", 4),
+        (f">s\n{PROTEIN * 4}\nEND", 3),
         (f">s\n{DNA * 6}\n{DNA}\nNA", 4),
     ],
 )
@@ -116,6 +118,7 @@ def test_wrapped_lines_and_equal_blocks_stay_sequence(halowave, seed):
         [PROTEIN, PROTEIN, PROTEIN[:20].lower()],
         ["MHHHHHH", PROTEIN, "GGGGS", PROTEIN, "ppppqs"],
         [PROTEIN, "NA"],
+        [PROTEIN, PROTEIN, "END"],
         [f"{PROTEIN} {PROTEIN[:7]}"],
         [f"{DNA * 2} {DNA * 2}", f"{DNA * 2} AYG"],
         [f"cgc GGATCC {DNA}"],
