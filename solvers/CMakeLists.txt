@@ -13,17 +13,17 @@ target_link_libraries(diffusion_kernels PUBLIC halowave)
 
 # The fuzzers call the readers directly.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources ${kernels} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+list(REMOVE_ITEM sources ${kernels} ${CMAKE_CURRENT_SOURCE_DIR}/program/main.c)
 add_library(solvers STATIC ${sources})
 target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv hdf5::hdf5_hl hdf5::hdf5)
 
-add_executable(halowave_program main.c)
+add_executable(halowave_program program/main.c)
 set_target_properties(halowave_program PROPERTIES OUTPUT_NAME halowave)
 target_link_libraries(halowave_program PRIVATE solvers)
 
 # What `halowave run -n` starts.
 if(HALOWAVE_MPI STREQUAL "system")
-    set_source_files_properties(commands/launch.c PROPERTIES
+    set_source_files_properties(program/commands/launch.c PROPERTIES
         COMPILE_DEFINITIONS HALOWAVE_SITE_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 elseif(TARGET mpiexec)
     add_dependencies(halowave_program mpiexec)

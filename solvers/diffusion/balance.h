@@ -3,8 +3,8 @@
 #ifndef SOLVERS_DIFFUSION_BALANCE_H
 #define SOLVERS_DIFFUSION_BALANCE_H
 
-#include "common/report.h"
 #include "diffusion/material.h"
+#include "program/report.h"
 
 #include <halowave/sum.h>
 

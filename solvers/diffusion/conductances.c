@@ -1,9 +1,9 @@
 /* material_connect: the conductances of the faces, and the stable step that they allow. */
-#include "common/allocate.h"
 #include "diffusion/conductivity.h"
 #include "diffusion/dead_ends.h"
 #include "diffusion/material.h"
 #include "diffusion/narrow_gaps.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "diffusion/conductivity.h"
 
-#include "common/allocate.h"
 #include "diffusion/apportion.h"
 #include "diffusion/thin_layers.h"
+#include "program/allocate.h"
 
 #include <stdlib.h>
 

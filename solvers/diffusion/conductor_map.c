@@ -1,6 +1,6 @@
 #include "diffusion/conductor_map.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "diffusion/cut_cells.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "diffusion/dead_ends.h"
 
-#include "common/allocate.h"
 #include "diffusion/conductivity.h"
 #include "diffusion/conductor_map.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

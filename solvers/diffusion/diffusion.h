@@ -2,7 +2,7 @@
 #ifndef SOLVERS_DIFFUSION_DIFFUSION_H
 #define SOLVERS_DIFFUSION_DIFFUSION_H
 
-#include "common/solver.h"
+#include "program/solver.h"
 
 extern const solver diffusion_solver;
 

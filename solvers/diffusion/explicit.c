@@ -1,8 +1,8 @@
 #include "diffusion/explicit.h"
 
-#include "common/allocate.h"
 #include "diffusion/heating.h"
 #include "diffusion/tally.h"
+#include "program/allocate.h"
 
 #include <float.h>
 #include <halowave/stencil.h>

@@ -1,7 +1,7 @@
 #include "diffusion/forcing.h"
 
-#include "common/allocate.h"
 #include "diffusion/apportion.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <omp.h>

@@ -2,8 +2,8 @@
 #ifndef SOLVERS_DIFFUSION_GEOMETRY_H
 #define SOLVERS_DIFFUSION_GEOMETRY_H
 
-#include "common/run_file.h"
 #include "diffusion/axis_order.h"
+#include "program/run_file/run_file.h"
 
 #include <halowave/quadrature.h>
 

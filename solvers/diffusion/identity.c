@@ -1,6 +1,6 @@
 #include "diffusion/identity.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <inttypes.h>
 #include <stdio.h>

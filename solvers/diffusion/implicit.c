@@ -2,10 +2,10 @@
  * middle of its step, and carries on in a straight line. */
 #include "diffusion/implicit.h"
 
-#include "common/allocate.h"
 #include "diffusion/load.h"
 #include "diffusion/pace.h"
 #include "diffusion/steady.h"
+#include "program/allocate.h"
 
 #include <fenv.h>
 #include <math.h>

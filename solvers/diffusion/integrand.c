@@ -1,6 +1,6 @@
 #include "diffusion/integrand.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <omp.h>

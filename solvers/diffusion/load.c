@@ -1,7 +1,7 @@
 #include "diffusion/load.h"
 
-#include "common/allocate.h"
 #include "multigrid/arrays.h"
+#include "program/allocate.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "diffusion/narrow_gaps.h"
 
-#include "common/allocate.h"
 #include "diffusion/conductor_map.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "diffusion/pace.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

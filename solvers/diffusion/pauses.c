@@ -1,6 +1,6 @@
 #include "diffusion/pauses.h"
 
-#include "common/stopping.h"
+#include "program/run/stopping.h"
 
 /* A step is given up for a stop only once it has taken this long. */
 static const double patience_seconds = 1;

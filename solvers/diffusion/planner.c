@@ -1,8 +1,8 @@
 /* Making a plan, period by period. A period's steps depend on nothing after it, so a longer run begins with the same.
  */
-#include "common/allocate.h"
 #include "diffusion/pace.h"
 #include "diffusion/plan.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

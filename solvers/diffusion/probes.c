@@ -1,9 +1,9 @@
 #include "diffusion/probes.h"
 
-#include "common/allocate.h"
 #include "diffusion/flux_range.h"
 #include "diffusion/probe_site.h"
 #include "diffusion/watch.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

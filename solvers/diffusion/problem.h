@@ -2,8 +2,8 @@
 #ifndef SOLVERS_DIFFUSION_PROBLEM_H
 #define SOLVERS_DIFFUSION_PROBLEM_H
 
-#include "common/stopping.h"
 #include "diffusion/wall.h"
+#include "program/run/stopping.h"
 
 typedef enum { SCHEME_EXPLICIT, SCHEME_BACKWARD_EULER, SCHEME_CRANK_NICOLSON, SCHEME_STEADY } scheme_kind;
 

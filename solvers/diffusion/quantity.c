@@ -1,6 +1,6 @@
 #include "diffusion/quantity.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <errno.h>
 #include <float.h>

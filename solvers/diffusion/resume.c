@@ -1,7 +1,7 @@
 /* Joining a run to what an earlier attempt saved. */
-#include "common/allocate.h"
 #include "diffusion/fill.h"
 #include "diffusion/run.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,14 +2,14 @@
 #ifndef SOLVERS_DIFFUSION_RUN_H
 #define SOLVERS_DIFFUSION_RUN_H
 
-#include "common/history.h"
-#include "common/progress.h"
 #include "diffusion/diffusion.h"
 #include "diffusion/explicit.h"
 #include "diffusion/implicit.h"
 #include "diffusion/pauses.h"
 #include "diffusion/probes.h"
 #include "diffusion/watch.h"
+#include "program/run/history.h"
+#include "program/run/progress.h"
 
 enum {
     SAVED_FRAMED = 1,    /* There is a frame at this time. */

@@ -1,9 +1,9 @@
 /* Making and releasing all that a diffusion run holds. */
-#include "common/allocate.h"
-#include "common/early_stop.h"
 #include "diffusion/fill.h"
 #include "diffusion/identity.h"
 #include "diffusion/run.h"
+#include "program/allocate.h"
+#include "program/run/early_stop.h"
 
 #include <stdlib.h>
 

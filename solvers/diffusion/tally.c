@@ -2,7 +2,7 @@
  * are collected, and a resumed run has the bits of an unbroken one. */
 #include "diffusion/tally.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <omp.h>
 #include <stdlib.h>

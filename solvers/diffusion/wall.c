@@ -1,6 +1,6 @@
 #include "diffusion/wall.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * where they are fewest. So most tiles look at none, even among thousands that lie on a line or in a plane. */
 #include "diffusion/watch.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

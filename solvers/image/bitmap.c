@@ -1,7 +1,7 @@
 #include "image/bitmap.h"
 
-#include "common/allocate.h"
-#include "plot/canvas.h"
+#include "program/allocate.h"
+#include "program/plot/canvas.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* From an output's /image to a PNG, a row at a time. */
 #include "image/image.h"
-#include "inspect/stored.h"
+#include "program/inspect/stored.h"
 
 #include <stdlib.h>
 #include <string.h>

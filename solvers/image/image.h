@@ -2,8 +2,8 @@
 #ifndef SOLVERS_IMAGE_H
 #define SOLVERS_IMAGE_H
 
-#include "common/solver.h"
 #include "image/warp.h"
+#include "program/solver.h"
 
 extern const solver image_solver;
 

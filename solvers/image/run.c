@@ -1,9 +1,9 @@
 /* An image run: each channel is a field, warped cell by cell and smoothed by a stencil. */
-#include "common/allocate.h"
-#include "common/companion.h"
-#include "common/progress.h"
 #include "image/image.h"
-#include "inspect/repeat.h"
+#include "program/allocate.h"
+#include "program/companion.h"
+#include "program/inspect/repeat.h"
+#include "program/run/progress.h"
 
 #include <halowave/output.h>
 #include <halowave/stencil.h>

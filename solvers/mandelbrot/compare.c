@@ -1,9 +1,9 @@
 /* halowave compare: one view under each schedule, as a table and a chart of the workers' loads. */
-#include "common/allocate.h"
-#include "common/companion.h"
-#include "common/progress.h"
-#include "inspect/repeat.h"
 #include "mandelbrot/render.h"
+#include "program/allocate.h"
+#include "program/companion.h"
+#include "program/inspect/repeat.h"
+#include "program/run/progress.h"
 
 #include <stdlib.h>
 

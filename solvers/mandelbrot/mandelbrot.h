@@ -2,8 +2,8 @@
 #ifndef SOLVERS_MANDELBROT_H
 #define SOLVERS_MANDELBROT_H
 
-#include "common/solver.h"
 #include "mandelbrot/escape.h"
+#include "program/solver.h"
 
 #include <halowave/farm.h>
 #include <halowave/output.h>

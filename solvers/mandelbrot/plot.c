@@ -1,8 +1,8 @@
 /* halowave plot: the set in colour, or a comparison's loads. */
-#include "common/allocate.h"
-#include "inspect/stored.h"
 #include "mandelbrot/mandelbrot.h"
-#include "plot/chart.h"
+#include "program/allocate.h"
+#include "program/inspect/stored.h"
+#include "program/plot/chart.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "mandelbrot/render.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A Mandelbrot run from start to finish, with its restarts. */
-#include "common/allocate.h"
-#include "common/early_stop.h"
-#include "common/progress.h"
-#include "common/stopping.h"
 #include "mandelbrot/render.h"
+#include "program/allocate.h"
+#include "program/run/early_stop.h"
+#include "program/run/progress.h"
+#include "program/run/stopping.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The keys of a Mandelbrot run, and the view that they describe. */
-#include "common/stopping.h"
 #include "mandelbrot/mandelbrot.h"
+#include "program/run/stopping.h"
 
 #include <float.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SOLVERS_MONTE_CARLO_MONTE_CARLO_H
 #define SOLVERS_MONTE_CARLO_MONTE_CARLO_H
 
-#include "common/solver.h"
+#include "program/solver.h"
 
 extern const solver monte_carlo_solver;
 

@@ -1,8 +1,8 @@
 /* halowave plot: the estimate and its standard error against the number of samples. */
-#include "common/allocate.h"
-#include "inspect/stored.h"
 #include "monte_carlo/monte_carlo.h"
-#include "plot/chart.h"
+#include "program/allocate.h"
+#include "program/inspect/stored.h"
+#include "program/plot/chart.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "monte_carlo/problem.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SOLVERS_MONTE_CARLO_PROBLEM_H
 #define SOLVERS_MONTE_CARLO_PROBLEM_H
 
-#include "common/run_file.h"
+#include "program/run_file/run_file.h"
 
 #include <halowave/integral.h>
 

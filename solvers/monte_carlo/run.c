@@ -1,10 +1,10 @@
 /* halowave run: one integral. Each round's estimate is a frame of the output, whose time is the number of samples. */
-#include "common/allocate.h"
-#include "common/early_stop.h"
-#include "common/progress.h"
-#include "common/stopping.h"
 #include "monte_carlo/monte_carlo.h"
 #include "monte_carlo/problem.h"
+#include "program/allocate.h"
+#include "program/run/early_stop.h"
+#include "program/run/progress.h"
+#include "program/run/stopping.h"
 
 #include <halowave/output.h>
 #include <math.h>

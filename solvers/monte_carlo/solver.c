@@ -1,6 +1,6 @@
-#include "common/stopping.h"
 #include "monte_carlo/monte_carlo.h"
 #include "monte_carlo/problem.h"
+#include "program/run/stopping.h"
 
 static const run_key keys[] = {
     {"monte-carlo.integrand", NULL, "pi, or an expression in x1, x2... up to x32", KEY_PLAIN},

@@ -2,9 +2,9 @@
  * level to level. So each level takes two steps of conjugate gradients on the one below: a K-cycle. */
 #include "multigrid/aggregates.h"
 
-#include "common/allocate.h"
 #include "multigrid/pairing.h"
 #include "multigrid/tier.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

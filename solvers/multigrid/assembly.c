@@ -1,7 +1,7 @@
 #include "multigrid/assembly.h"
 
-#include "common/allocate.h"
 #include "multigrid/arrays.h"
+#include "program/allocate.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * rank reduces in the same way, to a single equation. A wall is a link of 0. */
 #include "multigrid/chain.h"
 
-#include "common/allocate.h"
 #include "multigrid/arrays.h"
+#include "program/allocate.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "multigrid/cycle.h"
 
-#include "common/allocate.h"
 #include "multigrid/aggregates.h"
 #include "multigrid/coarsen.h"
 #include "multigrid/pipeline.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>

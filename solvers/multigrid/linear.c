@@ -1,9 +1,9 @@
 #include "multigrid/linear.h"
 
-#include "common/allocate.h"
 #include "multigrid/flow_error.h"
 #include "multigrid/gradients.h"
 #include "multigrid/surplus.h"
+#include "program/allocate.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "multigrid/network.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A lattice written out as a network. */
 #include "multigrid/network.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 typedef struct {
     const lattice *matrix;

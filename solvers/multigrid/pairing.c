@@ -3,7 +3,7 @@
  * of its members'. In an even material it gives squares, and with stretched cells, lines. */
 #include "multigrid/pairing.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <stdlib.h>
 

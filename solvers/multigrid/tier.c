@@ -1,7 +1,7 @@
 #include "multigrid/tier.h"
 
-#include "common/allocate.h"
 #include "multigrid/arrays.h"
+#include "program/allocate.h"
 
 #include <math.h>
 #include <omp.h>

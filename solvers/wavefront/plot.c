@@ -1,5 +1,5 @@
 /* halowave plot: a comparison's charts, or else the table or the last row. */
-#include "inspect/view.h"
+#include "program/inspect/view.h"
 #include "wavefront/compare/findings.h"
 #include "wavefront/wavefront.h"
 

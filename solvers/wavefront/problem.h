@@ -2,7 +2,7 @@
 #ifndef SOLVERS_WAVEFRONT_PROBLEM_H
 #define SOLVERS_WAVEFRONT_PROBLEM_H
 
-#include "common/run_file.h"
+#include "program/run_file/run_file.h"
 #include "wavefront/fasta.h"
 #include "wavefront/scoring.h"
 

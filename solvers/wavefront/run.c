@@ -1,6 +1,6 @@
 /* halowave run: one wavefront, and its output. */
-#include "common/progress.h"
-#include "inspect/repeat.h"
+#include "program/inspect/repeat.h"
+#include "program/run/progress.h"
 #include "wavefront/problem.h"
 #include "wavefront/wavefront.h"
 

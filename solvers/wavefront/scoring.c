@@ -1,6 +1,6 @@
 #include "wavefront/scoring.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <string.h>
 

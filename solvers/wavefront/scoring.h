@@ -2,7 +2,7 @@
 #ifndef SOLVERS_WAVEFRONT_SCORING_H
 #define SOLVERS_WAVEFRONT_SCORING_H
 
-#include "common/run_file.h"
+#include "program/run_file/run_file.h"
 
 /** A letter's code is its low five bits; '*' takes 0. */
 enum { LETTER_CODES = 32 };

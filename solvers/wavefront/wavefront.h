@@ -2,7 +2,7 @@
 #ifndef SOLVERS_WAVEFRONT_WAVEFRONT_H
 #define SOLVERS_WAVEFRONT_WAVEFRONT_H
 
-#include "common/solver.h"
+#include "program/solver.h"
 
 #include <halowave/output.h>
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_HARNESS_H
 #define TESTS_FUZZ_HARNESS_H
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 
 #include <halowave/base.h>
 #include <stdbool.h>

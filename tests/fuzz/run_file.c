@@ -1,7 +1,7 @@
 /* A run file, followed by overrides that each start with a '@' line. What is accepted must survive being written out
  * and read again, as an output's record and a batch script do. */
-#include "commands/solvers.h"
 #include "harness.h"
+#include "program/commands/solvers.h"
 
 enum { OVERRIDES = 8 };
 

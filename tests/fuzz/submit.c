@@ -1,8 +1,8 @@
 /* What `halowave submit` reads: the bytes as a site profile, and each line as a time limit and as a swept value. */
 #include "harness.h"
-#include "submit/profile.h"
-#include "submit/sweep.h"
-#include "submit/time_limit.h"
+#include "program/submit/profile.h"
+#include "program/submit/sweep.h"
+#include "program/submit/time_limit.h"
 
 enum { LINES = 64, CENTURY_DAYS = 36525 };
 

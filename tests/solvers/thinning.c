@@ -1,5 +1,5 @@
 /* Thinning of seeded random streams, against the whole stream. */
-#include "common/thinning.h"
+#include "program/run/thinning.h"
 
 #include "../framework/support.h"
 

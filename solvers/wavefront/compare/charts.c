@@ -1,6 +1,6 @@
 /* The picture of a comparison: time, waiting and the projection above, and the timelines below. */
-#include "common/allocate.h"
-#include "plot/chart.h"
+#include "program/allocate.h"
+#include "program/plot/chart.h"
 #include "wavefront/compare/findings.h"
 #include "wavefront/problem.h"
 

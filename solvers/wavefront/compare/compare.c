@@ -1,5 +1,5 @@
 /* halowave compare: the study, and the table, files and picture that come of it. */
-#include "common/companion.h"
+#include "program/companion.h"
 #include "wavefront/compare/study.h"
 #include "wavefront/wavefront.h"
 

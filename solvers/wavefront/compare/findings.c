@@ -1,6 +1,6 @@
 #include "wavefront/compare/findings.h"
 
-#include "common/allocate.h"
+#include "program/allocate.h"
 #include "wavefront/problem.h"
 
 #include <errno.h>

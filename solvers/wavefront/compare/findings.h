@@ -2,8 +2,8 @@
 #ifndef SOLVERS_WAVEFRONT_COMPARE_FINDINGS_H
 #define SOLVERS_WAVEFRONT_COMPARE_FINDINGS_H
 
-#include "common/report.h"
-#include "inspect/stored.h"
+#include "program/inspect/stored.h"
+#include "program/report.h"
 
 #include <halowave/output.h>
 

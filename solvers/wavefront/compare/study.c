@@ -1,6 +1,6 @@
 #include "wavefront/compare/study.h"
 
-#include "common/progress.h"
+#include "program/run/progress.h"
 #include "wavefront/compare/trial.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SOLVERS_WAVEFRONT_COMPARE_STUDY_H
 #define SOLVERS_WAVEFRONT_COMPARE_STUDY_H
 
-#include "common/solver.h"
+#include "program/solver.h"
 #include "wavefront/compare/findings.h"
 #include "wavefront/problem.h"
 

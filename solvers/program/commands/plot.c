@@ -1,0 +1,114 @@
+/* halowave plot: a solver's own picture of its output if it has one, and otherwise a view of any dataset. */
+#include "program/allocate.h"
+#include "program/commands/arguments.h"
+#include "program/commands/commands.h"
+#include "program/commands/solvers.h"
+#include "program/inspect/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+typedef struct {
+    view_request request;
+    const char *picture;
+} plot_options;
+
+/* The length of the first `length` bytes of `path` without `ending`, if they end so. */
+static size_t without(const char *path, size_t length, const char *ending)
+{
+    const size_t tail = strlen(ending);
+    return length >= tail && strncasecmp(path + length - tail, ending, tail) == 0 ? length - tail : length;
+}
+
+static bool ends_with(const char *path, const char *ending)
+{
+    return without(path, strlen(path), ending) < strlen(path);
+}
+
+static char *default_picture(const char *output, const plot_options *options)
+{
+    const size_t stem = without(output, without(output, strlen(output), ".part"), ".h5");
+    return allocate_text("%.*s%s", (int)stem, output,
+                         options->request.animate  ? ".gif"
+                         : options->request.probes ? "-probes.png"
+                                                   : ".png");
+}
+
+/* `maker` and `settings` are those of the run that made the file, or NULL. */
+static hw_status draw(const stored_file *file, const solver *maker, const run_file *settings, view_request *request,
+                      const char *picture)
+{
+    const bool animated = ends_with(picture, ".gif");
+    if (request->animate && !animated)
+        return hw_error_set(HW_ERR_ARGUMENT, "an animation is a GIF, so end the name %s with .gif.", picture);
+    /* An unfinished output's frames are whole, but its other datasets are not. */
+    const bool whole = file->frames > 0 || !ends_with(file->path, ".part");
+    if (maker && maker->plot && !animated && whole && !request->dataset && !request->probes && !request->frame &&
+        !request->time && !request->slice && !request->range && !request->log)
+        return maker->plot(settings, file->path, picture);
+    view chosen;
+    request->animate = animated;
+    HW_TRY(view_choose(file, request, &chosen));
+    return animated ? view_animate(&chosen, picture) : view_draw(&chosen, picture);
+}
+
+static bool same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static hw_status plot(const stored_file *file, view_request *request, const char *picture)
+{
+    if (same_file(picture, file->path))
+        return hw_error_set(HW_ERR_ARGUMENT, "the picture would replace %s itself. Choose another name.", picture);
+    char *text = stored_attribute(file, "run_file");
+    run_file *settings = NULL;
+    const solver *maker = NULL;
+    /* A user's own program may have put anything in the attribute. */
+    const bool known = text && solver_load(file->path, text, 0, NULL, &settings, &maker) == HW_OK;
+    hw_status status = known ? run_file_spare_inputs(settings, picture) : HW_OK;
+    if (status == HW_OK) status = draw(file, known ? maker : NULL, settings, request, picture);
+    run_file_destroy(settings);
+    free(text);
+    return status;
+}
+
+static hw_status read_options(int argc, char **argv, plot_options *options)
+{
+    view_request *request = &options->request;
+    const command_option table[] = {{"output", 'o', .text = &options->picture},
+                                    {"dataset", .text = &request->dataset},
+                                    {"frame", .text = &request->frame},
+                                    {"time", .text = &request->time},
+                                    {"slice", .text = &request->slice},
+                                    {"range", .text = &request->range},
+                                    {"log", .flag = &request->log},
+                                    {"probes", .flag = &request->probes},
+                                    {"animate", .flag = &request->animate},
+                                    {0}};
+    int operands;
+    HW_TRY(arguments_parse(argc, argv, table, &operands));
+    if (operands != 1)
+        return hw_error_set(HW_ERR_ARGUMENT, "plot takes one file, as in halowave plot OUT.h5 -o u.png.");
+    if (request->probes && request->dataset)
+        return hw_error_set(HW_ERR_ARGUMENT, "give --probes or --dataset, not both.");
+    return HW_OK;
+}
+
+int command_plot(int argc, char **argv)
+{
+    plot_options options = {0};
+    hw_status status = read_options(argc, argv, &options);
+    if (status != HW_OK) return command_finish(status);
+    char *picture = options.picture ? allocated(strdup(options.picture)) : default_picture(argv[1], &options);
+    stored_file file;
+    status = stored_open(argv[1], &file);
+    if (status == HW_OK) status = plot(&file, &options.request, picture);
+    if (status == HW_OK) printf("Wrote %s\n", picture);
+    stored_close(&file);
+    free(picture);
+    return command_finish(status);
+}

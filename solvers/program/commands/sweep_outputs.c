@@ -1,0 +1,54 @@
+#include "program/commands/sweep_outputs.h"
+
+#include "program/allocate.h"
+#include "program/run/output_files.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct {
+    dev_t device;
+    ino_t inode;
+    int owner; /* The case. */
+} existing_file;
+
+struct sweep_outputs {
+    int count;
+    existing_file files[];
+};
+
+sweep_outputs *sweep_outputs_find(const batch_job *job)
+{
+    sweep_outputs *self = allocate(1, sizeof *self + sizeof *self->files * job->cases.cases * OUTPUT_FILES);
+    for (int owner = 0; owner < job->cases.cases; owner++) {
+        char *output = script_output(job, owner);
+        for (output_file which = 0; which < OUTPUT_FILES; which++) {
+            char *path = output_file_path(output, which);
+            struct stat found;
+            if (stat(path, &found) == 0)
+                self->files[self->count++] = (existing_file){found.st_dev, found.st_ino, owner};
+            free(path);
+        }
+        free(output);
+    }
+    return self;
+}
+
+void sweep_outputs_destroy(sweep_outputs *self)
+{
+    free(self);
+}
+
+hw_status sweep_outputs_spare_inputs(const sweep_outputs *self, const run_file *file)
+{
+    const char *key, *path;
+    for (int position = 0; (path = run_file_input_at(file, position, &key)); position++) {
+        struct stat input;
+        if (stat(path, &input) != 0) continue;
+        for (const existing_file *old = self->files; old < self->files + self->count; old++)
+            if (old->device == input.st_dev && old->inode == input.st_ino)
+                return run_file_error(file, key, "would be overwritten by case %d of the sweep. Give -o another name.",
+                                      old->owner);
+    }
+    return HW_OK;
+}

@@ -1,0 +1,143 @@
+/* The cut goes through the extreme that lies further from the mean, unless a cut through the other one shows a wider
+ * range of values. So a quenched block is cut through its core: its corners are further from the mean, but a plane
+ * through them is a cold face. */
+#include "program/inspect/extreme.h"
+
+#include "program/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Axes are counted here as in the shape, after any time: z, y, x. */
+enum { AXES = 3 };
+
+typedef struct {
+    double value, distance; /* from the middle of the grid, squared */
+    hw_index index[AXES];
+} spot;
+
+static int position_of(const view *chosen, int axis)
+{
+    return chosen->dataset->in_time + axis;
+}
+
+/* Halved, so that no finite values overflow it. */
+static double half_range(const stored_summary *summary)
+{
+    return summary->max > summary->min ? summary->max / 2 - summary->min / 2 : 0;
+}
+
+/* The last of the frames whose values range most widely. */
+static hw_status choose_frame(const view *chosen, extreme_cut *cut, stored_summary *widest)
+{
+    cut->overall = *widest = STORED_SUMMARY_EMPTY;
+    for (hw_index turn = 0; turn < chosen->turns; turn++) {
+        const hw_index frame = view_spread_frame(chosen, turn, chosen->turns);
+        const stored_box box = view_frame_box(chosen, frame);
+        stored_summary summary;
+        HW_TRY(stored_summarise(chosen->dataset, &box, &summary));
+        stored_widen(&cut->overall, &summary);
+        if (half_range(&summary) < half_range(widest)) continue;
+        *widest = summary;
+        cut->frame = frame;
+    }
+    return HW_OK;
+}
+
+static void keep_if_nearer(const view *chosen, const stored_box *block, hw_index cell, spot *best)
+{
+    spot here = {.value = best->value};
+    for (int axis = AXES - 1; axis >= 0; axis--) {
+        const int position = position_of(chosen, axis);
+        const hw_index middle = chosen->dataset->shape[position] / 2;
+        here.index[axis] = block->start[position] + cell % block->count[position];
+        cell /= block->count[position];
+        const double offset = (double)(here.index[axis] - middle);
+        here.distance += offset * offset;
+    }
+    if (here.distance < best->distance) *best = here;
+}
+
+/* Of the cells that have each spot's value, find the nearest to the middle. */
+static hw_status locate(const view *chosen, hw_index frame, spot spots[2])
+{
+    const stored_box box = view_frame_box(chosen, frame);
+    double *values = allocate(STORED_BLOCK, sizeof *values);
+    hw_status status = HW_OK;
+    for (stored_box block = {0}; status == HW_OK && stored_next_block(chosen->dataset, &box, &block);) {
+        status = stored_read(chosen->dataset, &block, H5T_NATIVE_DOUBLE, values);
+        for (hw_index cell = 0, count = stored_box_values(chosen->dataset, &block); cell < count; cell++)
+            for (int which = 0; which < 2; which++)
+                if (values[cell] == spots[which].value) keep_if_nearer(chosen, &block, cell, &spots[which]);
+    }
+    free(values);
+    return status;
+}
+
+/* Add to `ranges` a share of the range of values in each of the three planes through a spot. */
+static hw_status add_ranges(const view *chosen, hw_index frame, const spot *through, double share, double ranges[AXES])
+{
+    for (int axis = 0; axis < AXES; axis++) {
+        stored_box plane = view_frame_box(chosen, frame);
+        plane.start[position_of(chosen, axis)] = through->index[axis];
+        plane.count[position_of(chosen, axis)] = 1;
+        stored_summary summary;
+        HW_TRY(stored_summarise(chosen->dataset, &plane, &summary));
+        ranges[axis] += share * half_range(&summary);
+    }
+    return HW_OK;
+}
+
+static double widest_range(const double ranges[AXES])
+{
+    return fmax(ranges[0], fmax(ranges[1], ranges[2]));
+}
+
+/* Across the shortest axis, which gives the largest plane, among the planes that show most of what the best one does.
+ * That rules out a plane that lies in a heated wall. */
+static int choose_axis(const view *chosen, const double ranges[AXES])
+{
+    int best = -1;
+    double shortest = 0;
+    for (int axis = 0; axis < AXES; axis++) {
+        const chart_axis edges = view_axis(chosen, position_of(chosen, axis));
+        const double length = fabs(edges.high - edges.low);
+        if (ranges[axis] < 0.8 * widest_range(ranges)) continue;
+        if (best >= 0 && !(length < 0.999 * shortest)) continue; /* rounding does not part equal lengths */
+        best = axis;
+        shortest = length;
+    }
+    return best;
+}
+
+static hw_status cut_through_extreme(const view *chosen, const stored_summary *summary, extreme_cut *cut)
+{
+    enum { MOST_FOLLOWED = 8 };
+    spot spots[2] = {{summary->max, INFINITY, {0}}, {summary->min, INFINITY, {0}}};
+    double ranges[2][AXES] = {{0}};
+    HW_TRY(locate(chosen, cut->frame, spots));
+    for (int which = 0; which < 2; which++) HW_TRY(add_ranges(chosen, cut->frame, &spots[which], 0.5, ranges[which]));
+    int which = summary->mean > summary->min / 2 + summary->max / 2;
+    if (widest_range(ranges[1 - which]) > 1.01 * widest_range(ranges[which])) which = 1 - which;
+    /* In an animation, a plane along a moving spot's path keeps it in sight. */
+    const hw_index followed = chosen->turns < MOST_FOLLOWED ? chosen->turns : MOST_FOLLOWED;
+    for (hw_index turn = 0; followed > 1 && turn < followed; turn++)
+        HW_TRY(add_ranges(chosen, view_spread_frame(chosen, turn, followed), &spots[which], 0.5 / (double)followed,
+                          ranges[which]));
+    const int axis = choose_axis(chosen, ranges[which]);
+    cut->position = position_of(chosen, axis);
+    cut->index = spots[which].index[axis];
+    cut->through = which == 0 ? "maximum" : "minimum";
+    return HW_OK;
+}
+
+hw_status extreme_find_cut(const view *chosen, extreme_cut *cut)
+{
+    stored_summary summary;
+    *cut = (extreme_cut){0};
+    HW_TRY(choose_frame(chosen, cut, &summary));
+    if (half_range(&summary) > 0) return cut_through_extreme(chosen, &summary, cut);
+    cut->position = position_of(chosen, choose_axis(chosen, (double[AXES]){0}));
+    cut->index = chosen->dataset->shape[cut->position] / 2;
+    return HW_OK;
+}

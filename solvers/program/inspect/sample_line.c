@@ -1,0 +1,68 @@
+#include "program/inspect/sample.h"
+
+#include "program/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    hw_index cell;
+    double x, y;
+} point;
+
+typedef struct {
+    int number; /* -1 before the first point */
+    point first, least, greatest, last;
+} bin;
+
+static void close_bin(sampled_line *line, const bin *full)
+{
+    if (full->number < 0) return;
+    const bool rising = full->least.cell <= full->greatest.cell;
+    const point ordered[4] = {full->first, rising ? full->least : full->greatest, rising ? full->greatest : full->least,
+                              full->last};
+    for (int which = 0; which < 4; which++) {
+        if (which > 0 && ordered[which].cell == ordered[which - 1].cell) continue;
+        line->x[line->count] = ordered[which].x;
+        line->y[line->count++] = ordered[which].y;
+    }
+}
+
+/* `share` is the point's place along the line, from 0 to 1. Bins only ever advance, which bounds the line's length
+ * even if the scale is out of order. */
+static void add_point(sampled_line *line, bin *open, point here, double share)
+{
+    const int number = (int)fmin(fmax(share * SAMPLE_BINS, 0), SAMPLE_BINS - 1);
+    if (number > open->number) {
+        close_bin(line, open);
+        *open = (bin){number, here, here, here, here};
+    }
+    open->last = here;
+    if (!isfinite(here.y)) return;
+    if (here.y < open->least.y || !isfinite(open->least.y)) open->least = here;
+    if (here.y > open->greatest.y || !isfinite(open->greatest.y)) open->greatest = here;
+}
+
+hw_status sample_line(const stored_dataset *dataset, const stored_box *box, int along, const stored_dataset *scale,
+                      sampled_line *line)
+{
+    const hw_index cells = box->count[along];
+    const double start = scale ? stored_value(scale, 0) : 0, span = scale ? stored_value(scale, cells - 1) - start : 0;
+    const bool by_position = cells > SAMPLE_BINS && isnormal(span); /* otherwise each point has a bin of its own */
+    double *values = allocate(2 * STORED_BLOCK, sizeof *values), *positions = values + STORED_BLOCK;
+    hw_status status = HW_OK;
+    bin open = {.number = -1};
+    line->count = 0;
+    for (stored_box block = {0}; status == HW_OK && stored_next_block(dataset, box, &block);) {
+        status = stored_read(dataset, &block, H5T_NATIVE_DOUBLE, values);
+        const stored_box run = {{block.start[along]}, {block.count[along]}};
+        if (status == HW_OK && scale) status = stored_read(scale, &run, H5T_NATIVE_DOUBLE, positions);
+        for (hw_index offset = 0, cell = run.start[0]; offset < run.count[0]; offset++, cell++) {
+            const point here = {cell, scale ? positions[offset] : (double)cell, values[offset]};
+            add_point(line, &open, here, by_position ? (here.x - start) / span : ((double)cell + 0.5) / (double)cells);
+        }
+    }
+    close_bin(line, &open);
+    free(values);
+    return status;
+}

@@ -1,0 +1,293 @@
+#include "program/inspect/view.h"
+
+#include "program/inspect/extreme.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int space_axes(const stored_dataset *dataset)
+{
+    return dataset->length - dataset->in_time;
+}
+
+static bool is_scale(const stored_dataset *dataset)
+{
+    return strcmp(dataset->name, "time") == 0 || (strlen(dataset->name) == 1 && strchr("xyz", dataset->name[0]));
+}
+
+static bool is_field(const stored_dataset *dataset)
+{
+    return dataset->numeric && space_axes(dataset) >= 1 && space_axes(dataset) <= 3 && stored_values(dataset) > 0;
+}
+
+bool view_has_series(const view *chosen, const stored_dataset *dataset)
+{
+    const stored_history *history = &chosen->history;
+    if (!chosen->series || !dataset->numeric || dataset->length != 1 || is_scale(dataset)) return false;
+    if (history_holds(history, dataset) ? dataset == history->time || history->samples == 0 : !dataset->in_time)
+        return false;
+    const size_t length = strlen(chosen->series);
+    return length == 0 || (strncmp(dataset->name, chosen->series, length) == 0 && strchr("/", dataset->name[length]));
+}
+
+static void choose_series(view *chosen, const char *name)
+{
+    chosen->series = name;
+    for (int which = 0; which < chosen->file->count; which++)
+        if (view_has_series(chosen, &chosen->file->datasets[which])) return;
+    chosen->series = NULL;
+}
+
+/* From the history if it has at least `samples`, and failing that from the frames, if there are at least `frames`. */
+static void choose_probes(view *chosen, hw_index samples, hw_index frames)
+{
+    if (chosen->history.samples >= samples) choose_series(chosen, "history");
+    if (!chosen->series && chosen->file->frames >= frames) choose_series(chosen, "probes");
+}
+
+static hw_status refuse_no_probes(const stored_file *file)
+{
+    return hw_error_set(HW_ERR_ARGUMENT, "%s has no probes. Add a [probes] section to the run file.", file->path);
+}
+
+static hw_status choose_named(view *chosen, const char *name)
+{
+    const stored_dataset *dataset = stored_find(chosen->file, name);
+    if (dataset && is_field(dataset) && !(dataset->length == 1 && history_holds(&chosen->history, dataset)))
+        chosen->dataset = dataset;
+    else
+        choose_series(chosen, name + (name[0] == '/'));
+    if (chosen->dataset || chosen->series) return HW_OK;
+    if (strcmp(name, "probes") == 0) return refuse_no_probes(chosen->file);
+    return hw_error_set(HW_ERR_ARGUMENT, "%s has no field or series %s to draw. halowave info lists what it holds.",
+                        chosen->file->path, name);
+}
+
+/* The largest field, with the probes if they make a curve; failing that, any series. */
+static hw_status choose_default(view *chosen)
+{
+    const stored_file *file = chosen->file;
+    for (const stored_dataset *dataset = file->datasets; dataset < file->datasets + file->count; dataset++)
+        if (is_field(dataset) && !is_scale(dataset) && !history_holds(&chosen->history, dataset) &&
+            (!chosen->dataset || stored_values(dataset) > stored_values(chosen->dataset)))
+            chosen->dataset = dataset;
+    if (chosen->dataset)
+        choose_probes(chosen, 2, 3);
+    else
+        choose_series(chosen, "");
+    return chosen->dataset || chosen->series ? HW_OK
+                                             : hw_error_set(HW_ERR_ARGUMENT, "%s holds nothing to draw.", file->path);
+}
+
+static hw_status choose_data(view *chosen, const view_request *request)
+{
+    if (!request->probes) return request->dataset ? choose_named(chosen, request->dataset) : choose_default(chosen);
+    choose_probes(chosen, chosen->file->frames > 1 ? 2 : 1, 1);
+    return chosen->series ? HW_OK : refuse_no_probes(chosen->file);
+}
+
+/* Read a finite number and the separators after it, moving `text` on. */
+static bool take_number(const char **text, double *number)
+{
+    char *end;
+    *number = strtod(*text, &end);
+    const bool taken = end != *text && isfinite(*number);
+    *text = end + strspn(end, " ,:");
+    return taken;
+}
+
+/* In an ascending scale. */
+static hw_index nearest_index(const stored_dataset *scale, double value)
+{
+    hw_index below = 0, above = scale->shape[0] - 1;
+    while (above - below > 1) {
+        const hw_index middle = (below + above) / 2;
+        *(stored_value(scale, middle) <= value ? &below : &above) = middle;
+    }
+    return value - stored_value(scale, below) < stored_value(scale, above) - value ? below : above;
+}
+
+static hw_status choose_frame(view *chosen, const view_request *request)
+{
+    const hw_index frames = chosen->file->frames;
+    const char *text = request->frame ? request->frame : request->time;
+    chosen->frame = frames - 1;
+    chosen->frame_chosen = text != NULL;
+    if (!text) return HW_OK;
+    if (request->frame && request->time) return hw_error_set(HW_ERR_ARGUMENT, "give --frame or --time, not both.");
+    if (!chosen->dataset || !chosen->dataset->in_time)
+        return hw_error_set(HW_ERR_ARGUMENT, "--frame and --time are for a field that has frames.");
+    double number;
+    const bool valid = take_number(&text, &number) && !*text;
+    if (request->frame) {
+        if (!valid || number != floor(number) || number < (double)-frames || number >= (double)frames)
+            return hw_error_set(HW_ERR_ARGUMENT, "there is no frame %s: %s has frames 0 to %lld, and -1 is the last.",
+                                request->frame, chosen->file->path, (long long)frames - 1);
+        chosen->frame = (hw_index)number + (number < 0 ? frames : 0);
+        return HW_OK;
+    }
+    const stored_dataset *time = stored_find(chosen->file, "time");
+    const double first = stored_value(time, 0), last = stored_value(time, frames - 1), slack = 0.01 * (last - first);
+    if (!valid || number < first - slack || number > last + slack)
+        return hw_error_set(HW_ERR_ARGUMENT, "--time %s is not among the times of %s, which run from %g to %g.",
+                            request->time, chosen->file->path, first, last);
+    chosen->frame = nearest_index(time, number);
+    return HW_OK;
+}
+
+static hw_status choose_turns(view *chosen, bool animate)
+{
+    enum { MOST_ANIMATED = 400 };
+    chosen->turns = 1;
+    if (!animate) return HW_OK;
+    if (!chosen->dataset || !chosen->dataset->in_time || chosen->frame_chosen)
+        return hw_error_set(HW_ERR_ARGUMENT, "an animation shows all frames of a field, so it needs a field with "
+                                             "frames and takes no --frame, --time or --probes.");
+    chosen->turns = chosen->file->frames < MOST_ANIMATED ? chosen->file->frames : MOST_ANIMATED;
+    return HW_OK;
+}
+
+hw_index view_spread_frame(const view *chosen, hw_index turn, hw_index count)
+{
+    return count > 1 ? turn * (chosen->file->frames - 1) / (count - 1) : chosen->frame;
+}
+
+stored_box view_frame_box(const view *chosen, hw_index frame)
+{
+    stored_box box = chosen->box;
+    if (chosen->dataset->in_time) box.start[0] = frame;
+    return box;
+}
+
+double view_frame_time(const view *chosen, hw_index frame)
+{
+    return stored_value(stored_find(chosen->file, "time"), frame);
+}
+
+/* One centre does not tell a cell's width. Unless the file does, take the cell to start at 0, where most grids do. */
+static double lone_cell_width(const stored_file *file, const stored_dataset *scale)
+{
+    const double spacing = stored_spacing(file, scale), centre = stored_value(scale, 0);
+    return spacing > 0 ? spacing : centre != 0 ? 2 * fabs(centre) : 1;
+}
+
+chart_axis view_axis(const view *chosen, int position)
+{
+    const stored_dataset *dataset = chosen->dataset, *scale = stored_scale(chosen->file, dataset, position);
+    const hw_index cells = dataset->shape[position];
+    if (!scale) {
+        const char *label = (const char *[]){"column", "row", "layer"}[dataset->length - 1 - position];
+        return (chart_axis){label, -0.5, (double)cells - 0.5, .whole = true};
+    }
+    const double first = stored_value(scale, 0), last = stored_value(scale, cells - 1);
+    const double half = (cells > 1 ? (last - first) / (double)(cells - 1) : lone_cell_width(chosen->file, scale)) / 2;
+    return (chart_axis){.label = scale->name, .low = first - half, .high = last + half};
+}
+
+static void cut(view *chosen, int position, hw_index index)
+{
+    const stored_dataset *scale = stored_scale(chosen->file, chosen->dataset, position);
+    const chart_axis axis = view_axis(chosen, position);
+    const double place = scale ? stored_value(scale, index) : (double)index;
+    chosen->box.start[position] = index;
+    chosen->box.count[position] = 1;
+    snprintf(chosen->slice, sizeof chosen->slice, "slice at %s = %g", axis.label,
+             fabs(place) < 1e-14 * fabs(axis.high - axis.low) ? 0 : place);
+}
+
+static hw_status find_place(const view *chosen, int position, const char *place, hw_index *index)
+{
+    const chart_axis axis = view_axis(chosen, position);
+    const stored_dataset *scale = stored_scale(chosen->file, chosen->dataset, position);
+    const char *text = place;
+    const double slack = 1e-9 * (axis.high - axis.low);
+    double number;
+    if (!take_number(&text, &number) || *text || number < axis.low - slack || number > axis.high + slack)
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot slice at %s = %s: the grid runs from %g to %g.", axis.label, place,
+                            fabs(axis.low) < slack ? 0 : axis.low, axis.high);
+    *index = scale ? nearest_index(scale, number) : (hw_index)fmax(0, ceil(number - 0.5 - slack));
+    return HW_OK;
+}
+
+static hw_status cut_as_asked(view *chosen, const char *text, int *position)
+{
+    const stored_dataset *dataset = chosen->dataset;
+    const int axes = space_axes(dataset), axis = tolower((unsigned char)text[0]) - 'x';
+    if (axes < 2) return hw_error_set(HW_ERR_ARGUMENT, "--slice is for 2D and 3D fields; /%s is 1D.", dataset->name);
+    if (axis < 0 || axis >= axes || (text[1] && text[1] != '='))
+        return hw_error_set(HW_ERR_ARGUMENT, "--slice %s should be an axis, %s, or a place on one, as in y=0.5.", text,
+                            axes == 3 ? "x, y or z" : "x or y");
+    *position = dataset->length - 1 - axis;
+    hw_index index = dataset->shape[*position] / 2;
+    if (text[1]) HW_TRY(find_place(chosen, *position, text + 2, &index));
+    cut(chosen, *position, index);
+    return HW_OK;
+}
+
+/* Across an axis of one cell, which leaves nothing out, or else through the extreme. */
+static hw_status cut_by_default(view *chosen, int *position)
+{
+    for (*position = chosen->dataset->in_time; *position < chosen->dataset->length; ++*position) {
+        if (chosen->dataset->shape[*position] > 1) continue;
+        cut(chosen, *position, 0);
+        return HW_OK;
+    }
+    extreme_cut found;
+    HW_TRY(extreme_find_cut(chosen, &found));
+    *position = found.position;
+    chosen->reach = found.overall;
+    cut(chosen, found.position, found.index);
+    const size_t used = strlen(chosen->slice);
+    if (found.through)
+        snprintf(chosen->slice + used, sizeof chosen->slice - used,
+                 chosen->turns > 1 ? ", through the %s of t = %g" : ", through the %s", found.through,
+                 chosen->turns > 1 ? view_frame_time(chosen, found.frame) : 0);
+    return HW_OK;
+}
+
+static hw_status choose_slice(view *chosen, const char *text)
+{
+    const stored_dataset *dataset = chosen->dataset;
+    const int last = dataset->length - 1;
+    int position = -1;
+    if (text)
+        HW_TRY(cut_as_asked(chosen, text, &position));
+    else if (space_axes(dataset) == 3)
+        HW_TRY(cut_by_default(chosen, &position));
+    chosen->across = last - (position == last);
+    chosen->up = chosen->across - 1 - (position == chosen->across - 1);
+    if (chosen->up < (int)dataset->in_time) chosen->up = -1;
+    return HW_OK;
+}
+
+static hw_status choose_range(view *chosen, const view_request *request)
+{
+    chart_axis *values = &chosen->values;
+    const char *text = request->range;
+    values->log = request->log;
+    if (!text) return HW_OK;
+    if (take_number(&text, &values->low) && take_number(&text, &values->high) && !*text && values->low < values->high &&
+        (!values->log || values->low > 0))
+        return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "--range %s should be two rising%s numbers, as in --range 20,100.",
+                        request->range, values->log ? ", positive" : "");
+}
+
+hw_status view_choose(const stored_file *file, const view_request *request, view *chosen)
+{
+    *chosen = (view){.file = file, .reach = STORED_SUMMARY_EMPTY};
+    if (file->frames == 0 && file->reserved_frames > 0)
+        return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
+    HW_TRY(history_find(file, &chosen->history));
+    HW_TRY(choose_data(chosen, request));
+    HW_TRY(choose_frame(chosen, request));
+    HW_TRY(choose_turns(chosen, request->animate));
+    HW_TRY(choose_range(chosen, request));
+    if (!chosen->dataset) return request->slice ? hw_error_set(HW_ERR_ARGUMENT, "a series has no --slice.") : HW_OK;
+    chosen->values.label = chosen->dataset->name;
+    chosen->box = stored_whole(chosen->dataset);
+    if (chosen->dataset->in_time) chosen->box.count[0] = 1;
+    return choose_slice(chosen, request->slice);
+}

@@ -1,0 +1,315 @@
+/* A resumed run with the same probes and as many samples left goes on from the saved thinning, and so keeps the bits of
+ * an unbroken one. Any other first thins the earlier rows to their share of the new run. */
+#include "program/run/history.h"
+
+#include "program/allocate.h"
+#include "program/run/thinning.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every frame saves the thinning's slots. Over all frames they take no more than this, unless they are fewer than 3. */
+static const double slot_bytes = 256e6;
+
+/* Times that differ by this share of themselves differ by rounding alone. */
+static const double rounding = 1e-14;
+
+enum { FEWEST_SLOTS = 3, MOST_SLOTS = (HISTORY_ROWS - 2) / 2, FRAME_BLOCK = 1024 };
+
+/* The log's state: this, and then the thinning. */
+typedef struct {
+    double time; /* of the latest sample */
+    uint64_t keys[];
+} saved_history;
+
+struct history {
+    hw_output *output;
+    int count;
+    char **names; /* the probes' own */
+    saved_history *saved;
+    size_t saved_bytes;
+    thinning *thinned;
+    double *rows; /* those that the log starts with */
+    hw_index filled;
+};
+
+static size_t header_bytes(hw_index probes)
+{
+    return sizeof(saved_history) + probes * sizeof(uint64_t);
+}
+
+static const thinning *thinning_of(const hw_log *log)
+{
+    return (const thinning *)((const char *)log->state + header_bytes(log->columns - 1));
+}
+
+/* FNV-1a. */
+static uint64_t hash(uint64_t sum, const void *data, size_t bytes)
+{
+    for (size_t byte = 0; byte < bytes; byte++) sum = (sum ^ ((const unsigned char *)data)[byte]) * 0x100000001b3U;
+    return sum;
+}
+
+static uint64_t key_of(const history_probe *probe)
+{
+    const double place[3] = {probe->place[0] + 0.0, probe->place[1] + 0.0, probe->place[2] + 0.0}; /* never -0 */
+    return hash(hash(0xcbf29ce484222325U, place, sizeof place), probe->name, strlen(probe->name));
+}
+
+static hw_index affordable_slots(const history_desc *desc)
+{
+    const double fit = slot_bytes / ((double)desc->frames * (desc->probe_count + 2) * sizeof(double));
+    return (hw_index)fmin(fmin(2 * desc->probe_count + 1, MOST_SLOTS), fmax(FEWEST_SLOTS, fit));
+}
+
+static void store_row(void *context, const double *row)
+{
+    history *self = context;
+    memcpy(self->rows + self->filled++ * (self->count + 1), row, (self->count + 1) * sizeof *row);
+}
+
+static hw_index smaller(hw_index a, hw_index b)
+{
+    return a < b ? a : b;
+}
+
+/* Start a thinning that expects the `earlier` samples, and say how many `later_rows` that leaves. */
+static hw_status start(history *self, const history_desc *desc, hw_index earlier, hw_index *later_rows)
+{
+    const hw_index later = desc->samples_left, slots = earlier + later > HISTORY_ROWS ? affordable_slots(desc) : 0;
+    const double share = (double)later / fmax(1, (double)(desc->samples_done + later));
+    /* Each part gets rows enough for several buckets, however small its share. */
+    const double fewest = fmin(4 * (double)slots, MOST_SLOTS + 1);
+    const hw_index fair = (hw_index)fmin(fmax(share * HISTORY_ROWS, fewest), HISTORY_ROWS - fewest);
+    const hw_index earlier_rows = smaller(earlier, HISTORY_ROWS - smaller(later, slots > 0 ? fair : later));
+    *later_rows = smaller(later, HISTORY_ROWS - earlier_rows);
+
+    self->saved_bytes = header_bytes(self->count) + thinning_bytes(self->count, slots);
+    self->saved = calloc(1, self->saved_bytes);
+    self->rows = calloc(earlier_rows + 1, (self->count + 1) * sizeof *self->rows);
+    if (!self->saved || !self->rows) return hw_error_set(HW_ERR_MEMORY, "out of memory for the probes' history.");
+    self->saved->time = desc->time;
+    for (int probe = 0; probe < self->count; probe++) self->saved->keys[probe] = key_of(&desc->probes[probe]);
+    self->thinned = thinning_start(self->saved->keys + self->count, self->count, slots);
+    thinning_expect(self->thinned, earlier, earlier_rows);
+    return HW_OK;
+}
+
+/* Samples from the frames */
+
+static hw_status read_frames(const history_desc *desc, hw_index first, hw_index count, double *samples)
+{
+    const int width = desc->probe_count + 1;
+    double values[FRAME_BLOCK];
+    for (int column = 0; column < width; column++) {
+        char *name = column ? allocate_text("probes/%s", desc->probes[column - 1].name) : allocate_text("time");
+        const hw_status status = hw_output_restored_series(desc->output, name, first, count, values);
+        free(name);
+        HW_TRY(status);
+        const bool moved = column > 0 && desc->moved && desc->moved[column - 1];
+        for (hw_index frame = 0; frame < count; frame++) samples[frame * width + column] = moved ? NAN : values[frame];
+    }
+    return HW_OK;
+}
+
+static hw_status start_from_frames(history *self, const history_desc *desc, hw_index *later_rows)
+{
+    HW_TRY(start(self, desc, desc->frames_restored + (desc->reading != NULL), later_rows));
+    double *samples = allocate(FRAME_BLOCK, (self->count + 1) * sizeof *samples);
+    hw_status status = HW_OK;
+    for (hw_index first = 0; first < desc->frames_restored && status == HW_OK; first += FRAME_BLOCK) {
+        const hw_index count = smaller(FRAME_BLOCK, desc->frames_restored - first);
+        status = read_frames(desc, first, count, samples);
+        if (status == HW_OK) thinning_add(self->thinned, samples, count, store_row, self);
+    }
+    free(samples);
+    if (status == HW_OK && desc->reading) thinning_add(self->thinned, desc->reading, 1, store_row, self);
+    return status;
+}
+
+/* Samples from an earlier history */
+
+typedef struct {
+    history *self;
+    int *sources; /* each probe's number in the earlier history, or -1 */
+    double until, *sample;
+    hw_index count;
+} replay;
+
+static void count_row(void *context, const double *row)
+{
+    replay *job = context;
+    job->count += row[0] <= job->until;
+}
+
+static void replay_row(void *context, const double *row)
+{
+    replay *job = context;
+    if (row[0] > job->until) return;
+    job->sample[0] = row[0];
+    for (int probe = 0; probe < job->self->count; probe++)
+        job->sample[1 + probe] = job->sources[probe] < 0 ? NAN : row[1 + job->sources[probe]];
+    thinning_add(job->self->thinned, job->sample, 1, store_row, job->self);
+}
+
+static void list_earlier(const hw_log *log, thinning_sink *take, replay *job)
+{
+    for (hw_index row = 0; row < log->filled; row++) take(job, log->values + row * log->columns);
+    thinning_list_waiting(thinning_of(log), take, job);
+}
+
+/* The log is ahead of a frame that it was given to. What lies beyond that frame will be computed again. */
+static hw_status start_from_log(history *self, const history_desc *desc, const hw_log *log, hw_index *later_rows)
+{
+    const saved_history *before = log->state;
+    replay job = {.self = self, .until = desc->time * (1 + rounding)};
+    list_earlier(log, count_row, &job);
+    HW_TRY(start(self, desc, job.count, later_rows));
+    job.sources = allocate(self->count, sizeof *job.sources);
+    job.sample = allocate(self->count + 1, sizeof *job.sample);
+    for (int probe = 0; probe < self->count; probe++) {
+        job.sources[probe] = (int)log->columns - 2;
+        while (job.sources[probe] >= 0 && before->keys[job.sources[probe]] != self->saved->keys[probe])
+            job.sources[probe]--;
+    }
+    list_earlier(log, replay_row, &job);
+    for (int probe = 0; probe < self->count && before->time <= job.until; probe++) {
+        double extremes[2];
+        if (job.sources[probe] < 0) continue;
+        thinning_extremes(thinning_of(log), job.sources[probe], extremes);
+        thinning_widen(self->thinned, probe, extremes);
+    }
+    free(job.sources);
+    free(job.sample);
+    return HW_OK;
+}
+
+static bool goes_on(const history_desc *desc, const hw_log *log)
+{
+    const saved_history *before = log->state;
+    const thinning_counts *count = thinning_count(thinning_of(log));
+    bool same = count->values == desc->probe_count && count->samples_left == desc->samples_left &&
+                count->slots <= affordable_slots(desc) && before->time <= desc->time * (1 + rounding);
+    for (int probe = 0; same && probe < desc->probe_count; probe++)
+        same = before->keys[probe] == key_of(&desc->probes[probe]);
+    return same;
+}
+
+static hw_status check_earlier(const history_desc *desc, const hw_log *log)
+{
+    const hw_index probes = log->columns - 1;
+    if (log->state_bytes >= header_bytes(probes) + thinning_bytes(probes, 0)) {
+        const thinning_counts *count = thinning_count(thinning_of(log));
+        const bool reaches = ((const saved_history *)log->state)->time >= desc->time * (1 - rounding);
+        if (reaches && log->state_bytes == header_bytes(probes) + thinning_bytes(probes, count->slots)) return HW_OK;
+    }
+    return hw_error_set(HW_ERR_IO,
+                        "the history in the .part file does not reach the checkpoint: one of them is damaged, or from "
+                        "another run. Remove the checkpoint to resume from the last frame.");
+}
+
+/* Leaves in `log` all but the columns. */
+static hw_status restore(history *self, const history_desc *desc, hw_log *log)
+{
+    const hw_log *earlier = hw_output_restored_log(desc->output);
+    hw_index later_rows;
+    if (earlier && earlier->columns > 0) HW_TRY(check_earlier(desc, earlier));
+    if (earlier && earlier->columns > 0 && goes_on(desc, earlier)) {
+        *log = *earlier;
+        log->state = self->saved = memcpy(allocate(1, earlier->state_bytes), earlier->state, earlier->state_bytes);
+        self->thinned = (thinning *)thinning_of(log);
+        log->rows = log->filled + thinning_count(self->thinned)->rows_left;
+        return HW_OK;
+    }
+    if (!earlier)
+        HW_TRY(start_from_frames(self, desc, &later_rows));
+    else if (earlier->columns > 0)
+        HW_TRY(start_from_log(self, desc, earlier, &later_rows));
+    else
+        HW_TRY(start(self, desc, 0, &later_rows));
+    thinning_expect(self->thinned, desc->samples_left, later_rows);
+    *log = (hw_log){.rows = self->filled + later_rows,
+                    .values = self->rows,
+                    .filled = self->filled,
+                    .state = self->saved,
+                    .state_bytes = self->saved_bytes};
+    return HW_OK;
+}
+
+/* The columns */
+
+static bool has_name(const history *self, const char *name, size_t length)
+{
+    for (int probe = 0; probe < self->count; probe++)
+        if (strlen(self->names[probe]) == length && strncmp(self->names[probe], name, length) == 0) return true;
+    return false;
+}
+
+/* "time" gains an underscore, and so does each name that this pushes aside: "time_", "time__" and so on. */
+static char *column_name(const history *self, const char *name)
+{
+    const size_t stem = strlen("time");
+    bool pushed = strncmp(name, "time", stem) == 0 && name[stem + strspn(name + stem, "_")] == '\0';
+    for (size_t length = stem; pushed && name[length]; length++) pushed = has_name(self, name, length);
+    return allocate_text("history/%s%s", name, pushed ? "_" : "");
+}
+
+hw_status history_create(const history_desc *desc, history **result)
+{
+    int rank;
+    MPI_Comm_rank(desc->comm, &rank);
+    history *self = *result = allocate(1, sizeof *self);
+    *self = (history){.output = desc->output, .count = rank == 0 ? desc->probe_count : 0};
+    self->names = (char **)allocate(self->count, sizeof *self->names);
+    for (int probe = 0; probe < self->count; probe++)
+        self->names[probe] = allocate_text("%s", desc->probes[probe].name);
+    hw_log log = {0};
+    HW_TRY(hw_error_agree(desc->comm, self->count > 0 ? restore(self, desc, &log) : HW_OK));
+    if (desc->leave_output) return HW_OK;
+
+    char **columns = (char **)allocate(self->count + 1, sizeof *columns);
+    columns[0] = allocate_text("history/time");
+    for (int probe = 0; probe < self->count; probe++) columns[1 + probe] = column_name(self, self->names[probe]);
+    log.size = sizeof log;
+    log.names = (const char *const *)columns;
+    log.columns = log.rows > 0 ? self->count + 1 : 0;
+    const hw_status status = hw_output_add_log(desc->output, &log);
+    for (int column = 0; column <= self->count; column++) free(columns[column]);
+    free((void *)columns);
+    return status;
+}
+
+void history_destroy(history *self)
+{
+    if (!self) return;
+    for (int probe = 0; probe < self->count; probe++) free(self->names[probe]);
+    free((void *)self->names);
+    free(self->saved);
+    free(self->rows);
+    free(self);
+}
+
+static void append_row(void *output, const double *row)
+{
+    hw_output_append(output, row);
+}
+
+void history_add(history *self, const double *samples, hw_index count)
+{
+    if (self->count == 0 || count == 0) return;
+    thinning_add(self->thinned, samples, count, append_row, self->output);
+    self->saved->time = samples[(count - 1) * (self->count + 1)];
+}
+
+void history_report(const history *self, const double *latest, report *result)
+{
+    report *all = report_object(result, "extremes");
+    for (int probe = 0; probe < self->count; probe++) {
+        double extremes[2];
+        thinning_extremes(self->thinned, probe, extremes);
+        report *pair = report_tuple(all, self->names[probe], " to ");
+        for (int side = 0; side < 2; side++)
+            report_number(pair, NULL, extremes[0] <= extremes[1] ? extremes[side] : latest[probe]);
+    }
+}

@@ -1,0 +1,140 @@
+/* Run files: INI text and command-line overrides, checked against a solver's keys.
+ *
+ * A key is written "section.name", in lower case. All calls are local and need no MPI. Failures are HW_ERR_ARGUMENT,
+ * with a message that starts with the place where the value was given. */
+#ifndef SOLVERS_PROGRAM_RUN_FILE_RUN_FILE_H
+#define SOLVERS_PROGRAM_RUN_FILE_RUN_FILE_H
+
+#include <halowave/expression.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { RUN_FILE_BYTES = 1 << 20, RUN_LINE_BYTES = 16000, RUN_FILE_KEYS = 2000 };
+
+typedef enum {
+    KEY_PLAIN,
+    KEY_PATH,         /**< Names a file to read. The path is made absolute. */
+    KEY_WORD_OR_PATH, /**< A keyword, or if it holds a '.' or a '/', a path. */
+    KEY_FIELD,        /**< An expression, or FILE:/DATASET, whose path is made absolute. */
+    KEY_RECORD,       /**< FILE or FILE:NAME, whose path is made absolute. Either may hold colons. */
+    KEY_ALTERNATIVE   /**< Given on the command line, it takes its section's other alternatives out of the file. */
+} run_key_kind;
+
+typedef struct {
+    const char *key;      /**< "section.*" admits any name, which then keeps its letter case. */
+    const char *fallback; /**< The default, or NULL if there is none or the solver works it out. */
+    const char *help;     /**< One line for `halowave keys`. */
+    run_key_kind kind;
+} run_key;
+
+typedef struct run_file run_file;
+
+/* Making one */
+
+/** Read a run file's bytes into a string for free(). */
+hw_status run_file_read(const char *path, char **text);
+
+/** Parse `text`. `path` names it in messages, and input paths are relative to its folder. */
+hw_status run_file_parse(const char *path, const char *text, run_file **file);
+
+/** Apply "section.key=value" from the command line. An empty value takes the key out. */
+hw_status run_file_override(run_file *file, const char *assignment);
+
+/** Refuse keys that are in none of the NULL-terminated `tables`, add the defaults and make input paths absolute. */
+hw_status run_file_resolve(run_file *file, const run_key *const *tables);
+
+/** Make a resolved run file's [parameters] usable in its values. `variables` are all those of the solver.
+ *
+ *  It is a list that ends with NULL, or is NULL, like the other lists of names here. */
+void run_file_define_parameters(run_file *file, const char *const *variables);
+
+/** Refuse a mistake in any parameter, used or not, and one with the name of a variable or of one of the `datasets`. */
+hw_status run_file_check_parameters(const run_file *file, const char *const *datasets);
+
+/** Once every value has been read, refuse a parameter that only the command line gives and that no value uses.
+ *
+ *  Any name is a valid key of [parameters], so a misspelt override would otherwise pass unseen. */
+hw_status run_file_check_added_parameters(const run_file *file);
+
+/** Refuse an output that is the resolved run file itself, or a file that it reads. */
+hw_status run_file_spare_inputs(const run_file *file, const char *output);
+
+/** The path of the input at `position` among a resolved run file's, and its key; NULL past the last. */
+const char *run_file_input_at(const run_file *file, int position, const char **key);
+
+/** Refuse a resolved run file that names a file which a later process could not read, such as a pipe. */
+hw_status run_file_check_inputs(const run_file *file);
+
+/** INI text that gives the same run from any folder, for free(). */
+char *run_file_format(const run_file *file);
+
+/** The same with [tuning] turned into comments, so that it also runs on any rank count and processor, and without
+ *  [restart], which concerns one sitting and not the run. */
+char *run_file_record(const run_file *file);
+
+void run_file_destroy(run_file *file);
+
+/* Reading values. Each call fails if the key has neither a value nor a default. */
+
+/** The value or default, or NULL. Valid as long as the file. */
+const char *run_file_find(const run_file *file, const char *key);
+
+/** The key at `position` among those of a section, in the order given, or NULL past the last. */
+const char *run_file_key_at(const run_file *file, const char *section, int position);
+
+/** Whether the value is `word`, ignoring letter case. */
+bool run_file_is(const run_file *file, const char *key, const char *word);
+
+hw_status run_file_text(const run_file *file, const char *key, const char **text);
+
+/** The value's position in the NULL-terminated `words`. */
+hw_status run_file_choice(const run_file *file, const char *key, const char *const *words, int *choice);
+
+/** A whole number from `least` to `most`. It may be written like 1e6. */
+hw_status run_file_integer(const run_file *file, const char *key, int64_t least, int64_t most, int64_t *value);
+
+/** A finite number, which may be written as a constant expression such as 2*pi. */
+hw_status run_file_number(const run_file *file, const char *key, double *value);
+hw_status run_file_positive(const run_file *file, const char *key, double *value);
+
+/** Lists of 1 to `capacity` such values, parted by spaces or commas. Spaces around an operator part nothing. */
+hw_status run_file_integers(const run_file *file, const char *key, int64_t least, int64_t most, int capacity,
+                            int64_t *values, int *count);
+hw_status run_file_numbers(const run_file *file, const char *key, int capacity, double *values, int *count);
+
+/** The length up to the first space or comma that is outside brackets. */
+size_t run_word_length(const char *word);
+
+/** Refuse a list with a comma between two digits. It is for lists where that is more likely one number than two. */
+hw_status run_file_refuse_tight_comma(const run_file *file, const char *key);
+
+/** An expression in the file's parameters and in `variables`, from `text`, which is the value of `key`
+ *  or a part of it. The solver's other variables are refused. After a failure the expression is NULL. */
+hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
+                              hw_expression **expression);
+
+/** Likewise, the finite value of a number or of an expression without variables. */
+hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value);
+
+/** The file that a resolved key names, or NULL. `name` becomes what follows that and a colon, or NULL. */
+const char *run_file_input(const run_file *file, const char *key, const char **name);
+
+/** In a KEY_FIELD value, the colon between file and dataset; NULL if the value is an expression. */
+const char *run_file_dataset_colon(const char *value);
+
+/** Record "heat.ini:14: time.step = 10 " followed by the formatted text, and return HW_ERR_ARGUMENT. */
+hw_status run_file_error(const run_file *file, const char *key, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Writing a run's identity, which a resumed run must share */
+
+/** A space, then the number: exact, and as short as the user wrote it. */
+void run_print_number(FILE *stream, double number);
+
+/** A space, then the text in lower case and without spaces. */
+void run_print_squeezed(FILE *stream, const char *text);
+
+/** A line break and "parameters.name = value" for each parameter that any of the expressions uses. Some may be NULL. */
+void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream);
+
+#endif

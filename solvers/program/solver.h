@@ -1,0 +1,49 @@
+/* What a solver gives the program, and what it gets from it. Each solver has one line in program/commands/solvers.c. */
+#ifndef SOLVERS_PROGRAM_SOLVER_H
+#define SOLVERS_PROGRAM_SOLVER_H
+
+#include "program/report.h"
+#include "program/run_file/run_file.h"
+
+#include <halowave/options.h>
+
+/** One `halowave run` or `halowave compare`, as every rank sees it. */
+typedef struct {
+    MPI_Comm comm;
+    int rank, ranks;
+    int threads;               /**< Of this rank; also OpenMP's default and the one in `options`. */
+    const run_file *file;      /**< Holds only the solver's keys, [run], [parameters] and [tuning]. */
+    const char *resolved;      /**< The text for the output's run_file attribute. */
+    const hw_options *options; /**< From [tuning] and -t. */
+    const char *output;        /**< Exists already only if `force` or `resume` is set. */
+    bool force, resume;
+    bool json;  /**< Standard output is taken by the report: print nothing there. */
+    bool quiet; /**< Print nothing but errors. */
+
+    /* Set by the solver. Rank 0's are the ones reported. */
+    double compute_seconds; /**< Stepping, messages and self-tuning; not set-up or file output. */
+    bool stopped;           /**< Ended early and can be resumed: the exit status is 75. */
+    report *result;         /**< Run: the members of `result`. Compare: further members of the whole object. */
+} solver_job;
+
+typedef struct {
+    const char *name, *summary;
+    const run_key *keys; /**< Ends with an entry of zeros. */
+
+    /** Optional lists that end with NULL: the variables of any of its expressions, and the datasets of its output. */
+    const char *const *variables, *const *datasets;
+
+    /** Refuse all that can be seen to be wrong without running. Local: MPI may not be running. */
+    hw_status (*check)(const run_file *file);
+
+    /** Collective, and called only after `check` has passed. Every rank returns the same status. */
+    hw_status (*run)(solver_job *job);
+
+    /** Optional, and otherwise like `run`. It prints its own table unless `json` or `quiet` is set. */
+    hw_status (*compare)(solver_job *job);
+
+    /** Optional: draw a finished output of this solver, whose run_file attribute is `file`. MPI is not running. */
+    hw_status (*plot)(const run_file *file, const char *output, const char *picture);
+} solver;
+
+#endif
