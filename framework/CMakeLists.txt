@@ -27,7 +27,7 @@ target_link_libraries(halowave_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C m PRIV
 # Tests of private functions link halowave_objects; everything else links this.
 add_library(halowave SHARED)
 add_library(halowave::halowave ALIAS halowave)
-set_target_properties(halowave PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(halowave PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_include_directories(halowave PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_options(halowave INTERFACE $<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd>)
 target_link_libraries(halowave PRIVATE halowave_objects ${libraries} PUBLIC MPI::MPI_C $<BUILD_INTERFACE:OpenMP::OpenMP_C> m)
