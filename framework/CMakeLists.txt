@@ -20,7 +20,7 @@ endif()
 
 add_library(halowave_objects OBJECT ${sources})
 set_target_properties(halowave_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(halowave_objects PUBLIC include src)
+target_include_directories(halowave_objects PUBLIC include src shared)
 target_compile_definitions(halowave_objects PRIVATE HALOWAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(halowave_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C m PRIVATE ${libraries})
 

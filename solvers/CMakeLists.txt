@@ -8,7 +8,7 @@ find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
 # Tests call the diffusion kernels directly.
 file(GLOB kernels CONFIGURE_DEPENDS diffusion/kernels*.c diffusion/tuned*.c)
 add_library(diffusion_kernels STATIC ${kernels})
-target_include_directories(diffusion_kernels PUBLIC .)
+target_include_directories(diffusion_kernels PUBLIC . ../framework/shared)
 target_link_libraries(diffusion_kernels PUBLIC halowave)
 
 # The fuzzers call the readers directly.

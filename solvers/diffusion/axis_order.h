@@ -6,7 +6,7 @@
 #ifndef SOLVERS_DIFFUSION_AXIS_ORDER_H
 #define SOLVERS_DIFFUSION_AXIS_ORDER_H
 
-#include "multigrid/span.h"
+#include "span.h"
 
 typedef struct {
     int dimensions; /**< How many axes the grid has. Those that it lacks come after them. */

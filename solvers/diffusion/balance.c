@@ -1,6 +1,6 @@
 #include "diffusion/balance.h"
 
-#include "multigrid/span.h"
+#include "span.h"
 
 #include <omp.h>
 

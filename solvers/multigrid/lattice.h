@@ -6,7 +6,7 @@
 #ifndef SOLVERS_MULTIGRID_LATTICE_H
 #define SOLVERS_MULTIGRID_LATTICE_H
 
-#include "multigrid/span.h"
+#include "multigrid/vector.h"
 
 /** Where values are the same in every row, a view's strides are 0. */
 typedef struct {
