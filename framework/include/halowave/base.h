@@ -30,7 +30,27 @@ typedef struct hw_box {
     hw_index lo[3], hi[3];
 } hw_box;
 
-typedef enum hw_type { HW_F64 = 1, HW_F32 = 2, HW_I32 = 3, HW_I64 = 4 } hw_type;
+/** F is floating point, I signed and U unsigned. The number is the width in bits. */
+typedef enum hw_type {
+    HW_F64 = 1,
+    HW_F32 = 2,
+    HW_I32 = 3,
+    HW_I64 = 4,
+    HW_U8 = 5,
+    HW_I8 = 6,
+    HW_U16 = 7,
+    HW_I16 = 8,
+    HW_U32 = 9
+} hw_type;
+
+/** The bytes of one value, or 0 if `type` is not an hw_type. */
+HW_INLINE hw_index hw_type_size(hw_type type)
+{
+    if (type == HW_F64 || type == HW_I64) return 8;
+    if (type == HW_F32 || type == HW_I32 || type == HW_U32) return 4;
+    if (type == HW_U16 || type == HW_I16) return 2;
+    return type == HW_U8 || type == HW_I8;
+}
 
 typedef enum hw_status {
     HW_OK = 0,

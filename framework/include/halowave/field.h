@@ -6,7 +6,7 @@
 
 typedef struct hw_field hw_field;
 
-/** Create a field of HW_F64 or HW_F32 zeros. Collective.
+/** Create a field of zeros, of any hw_type. Collective.
  *
  *  `ghosts` is the width of the ghost cells that your own loops need. Stencils add what they need themselves. */
 HW_API hw_status hw_field_create(hw_grid *grid, const char *name, hw_type type, hw_index ghosts, hw_field **field);
@@ -37,7 +37,8 @@ typedef struct hw_view {
 HW_API hw_status hw_field_map(hw_field *field, hw_access access, hw_view *view);
 HW_API void hw_field_unmap(hw_field *field);
 
-/** Set each owned cell to `value(context, index)`. Local. `value` is called from several threads at once. */
+/** Set each owned cell to `value(context, index)`. Local. `value` is called from several threads at once.
+ *  An integer type takes the nearest value that it holds, with ties to even and 0 for NaN. */
 HW_API void hw_field_fill(hw_field *field, double (*value)(void *context, const hw_index index[3]), void *context);
 
 /* Walls */
@@ -59,7 +60,10 @@ enum {
 /** The rule `ghost = mirror * (the cell as far inside the wall) + value`.
  *
  *  Mirror 1 with value 0, the default, is a wall of zero gradient. Mirror -1 with value 2 v holds v on the wall itself.
- *  Mirror 0 with value v holds v in the ghost cells. Corners take the rule for x, then y, then z. */
+ *  Mirror 0 with value v holds v in the ghost cells. Corners take the rule for x, then y, then z.
+ *
+ *  An integer field takes a mirror of -1, 0 or 1 and a value that its type holds, and the sum wraps around. A
+ * function's values are first converted as by hw_field_fill. */
 typedef struct hw_boundary {
     size_t size;
     double mirror;
@@ -69,7 +73,8 @@ typedef struct hw_boundary {
     int64_t flags;
 } hw_boundary;
 
-/** Collective. Fails with HW_ERR_ARGUMENT where the face is periodic or the grid lacks it. */
+/** Collective. Fails with HW_ERR_ARGUMENT where the face is periodic or the grid lacks it, or where the field's type
+ *  cannot hold the rule. */
 HW_API hw_status hw_field_set_boundary(hw_field *field, hw_face face, const hw_boundary *boundary);
 
 /* Reductions */
@@ -83,7 +88,8 @@ typedef struct hw_summary {
 /** Collective. Like hw_field_dot, the same bits on any ranks and threads. */
 HW_API hw_status hw_field_summarise(const hw_field *field, hw_summary *summary);
 
-/** The exact sum of the products of two fields' cells, each product rounded to double. Collective. */
+/** The exact sum of the products of two fields' cells, rounded once. Collective.
+ *  Each product is exact between two integer fields, and is otherwise taken in double. */
 HW_API hw_status hw_field_dot(const hw_field *a, const hw_field *b, double *dot);
 
 #endif

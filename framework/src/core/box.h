@@ -25,6 +25,16 @@ static inline hw_box hwi_box_grow(hw_box box, int dimensions, hw_index width)
     return box;
 }
 
+/* Widen each axis by its own width, at both ends. */
+static inline hw_box hwi_box_widen(hw_box box, const hw_index widths[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.lo[axis] -= widths[axis];
+        box.hi[axis] += widths[axis];
+    }
+    return box;
+}
+
 static inline bool hwi_box_contains(const hw_box *outer, const hw_box *inner)
 {
     bool inside = true;

@@ -32,7 +32,7 @@ static inline hw_index hwi_wrap(hw_index index, hw_index period)
     return rest < 0 ? rest + period : rest;
 }
 
-/* Where part `part` starts when `count` things are dealt into `parts` runs that differ by at most one. */
+/* Where part `part` starts when `count` things are split into `parts` runs that differ by at most one. */
 static inline hw_index hwi_share(hw_index count, hw_index parts, hw_index part)
 {
     return part * (count / parts) + hwi_min(part, count % parts);
@@ -40,7 +40,7 @@ static inline hw_index hwi_share(hw_index count, hw_index parts, hw_index part)
 
 static inline hw_index hwi_type_size(hw_type type)
 {
-    return type == HW_F32 || type == HW_I32 ? 4 : 8;
+    return hw_type_size(type);
 }
 
 /* Copy a caller's descriptor, from this release or another, into `to`. Members that it lacks become zero. */

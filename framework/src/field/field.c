@@ -42,10 +42,10 @@ static hw_status check_extent(const hw_field *field, const hw_index ghosts[3])
     return hw_error_set(HW_ERR_MEMORY, "field '%s' would have %.3g cells with its ghosts.", field->name, cells);
 }
 
-static hw_status lay_out(hw_field *field, const hw_index ghosts[3])
+static hw_status lay_out(hw_field *field, const hw_index ghosts[3], hw_index cell_sizes)
 {
     HW_TRY(check_extent(field, ghosts));
-    const hwi_layout layout = hwi_layout_padded(field->grid->owned, ghosts, hwi_type_size(field->type));
+    const hwi_layout layout = hwi_layout_padded(field->grid->owned, ghosts, hw_type_size(field->type), cell_sizes);
     hwi_array array = {0};
     release_array(&field->spare);
     field->grid->epoch++;
@@ -54,22 +54,42 @@ static hw_status lay_out(hw_field *field, const hw_index ghosts[3])
     release_array(&field->now);
     field->now = array;
     field->layout = layout;
+    field->cell_sizes = cell_sizes;
     field->fresh = NULL;
     memcpy(field->ghosts, ghosts, sizeof field->ghosts);
     return HW_OK;
 }
 
+hw_status hwi_fields_share_layout(hw_field *const *fields, int count, const hw_index ghosts[3])
+{
+    hw_index widest[3] = {ghosts[0], ghosts[1], ghosts[2]}, cell_sizes = 0;
+    for (int i = 0; i < count; i++) {
+        cell_sizes |= fields[i]->cell_sizes;
+        for (int axis = 0; axis < 3; axis++) widest[axis] = hwi_max(widest[axis], fields[i]->ghosts[axis]);
+    }
+    for (int i = 0; i < count; i++)
+        if (fields[i]->cell_sizes != cell_sizes || memcmp(widest, fields[i]->ghosts, sizeof widest) != 0)
+            HW_TRY(lay_out(fields[i], widest, cell_sizes));
+    return HW_OK;
+}
+
+hw_status hwi_field_add_spare(hw_field *field)
+{
+    return field->spare.cells ? HW_OK : allocate_array(field, &field->layout, &field->spare);
+}
+
 hw_status hwi_field_reserve(hw_field *field, const hw_index ghosts[3], bool spare)
 {
-    if (memcmp(ghosts, field->ghosts, sizeof field->ghosts) != 0) HW_TRY(lay_out(field, ghosts));
-    return spare && !field->spare.cells ? allocate_array(field, &field->layout, &field->spare) : HW_OK;
+    if (memcmp(ghosts, field->ghosts, sizeof field->ghosts) != 0) HW_TRY(lay_out(field, ghosts, field->cell_sizes));
+    return spare ? hwi_field_add_spare(field) : HW_OK;
 }
 
 static hw_status describe(hw_field *field, const char *name, hw_type type, hw_index ghosts)
 {
     if (!name) return hw_error_set(HW_ERR_ARGUMENT, "a field needs a name.");
-    if (type != HW_F64 && type != HW_F32)
-        return hw_error_set(HW_ERR_ARGUMENT, "field '%s' must have type HW_F64 or HW_F32.", name);
+    if (hw_type_size(type) == 0)
+        return hw_error_set(HW_ERR_ARGUMENT, "field '%s' has type %d, which is not an hw_type such as HW_F64.", name,
+                            (int)type);
     if (ghosts < 0 || ghosts > MOST_GHOSTS)
         return hw_error_set(HW_ERR_ARGUMENT, "field '%s' cannot have %" PRId64 " ghost cells; use 0 to %d.", name,
                             ghosts, MOST_GHOSTS);
@@ -85,11 +105,12 @@ hw_status hw_field_create(hw_grid *grid, const char *name, hw_type type, hw_inde
     hw_field *field = calloc(1, sizeof *field);
     if (!field) return hw_error_agree(grid->comm, hwi_out_of_memory("a field"));
     field->grid = grid;
-    hwi_walls_init(&field->walls, &grid->partition, ghosts);
+    hwi_walls_init(&field->walls, &grid->partition, type, ghosts);
     const int dimensions = grid->partition.dimensions;
     hw_status status = hw_error_agree(grid->comm, describe(field, name, type, ghosts));
     if (status == HW_OK)
-        status = lay_out(field, (hw_index[3]){ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0});
+        status = lay_out(field, (hw_index[3]){ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0},
+                         hw_type_size(type));
     if (status == HW_OK)
         *created = field;
     else

@@ -15,8 +15,9 @@ struct hw_field {
     hw_grid *grid;
     char *name;
     hw_type type;
-    hw_index declared;  /* the ghost width that the user asked for */
-    hw_index ghosts[3]; /* what is allocated, which stencils may widen */
+    hw_index declared;   /* the ghost width that the user asked for */
+    hw_index ghosts[3];  /* what is allocated, which stencils may widen */
+    hw_index cell_sizes; /* as in hwi_layout_padded: its own, and those of the fields that share its strides */
     hwi_layout layout;
     hwi_array now;
     hwi_array spare; /* written by a stage that also reads the field; then the two swap */
@@ -38,10 +39,21 @@ hw_status hwi_field_map_original(hw_field *field, hw_access access, hw_view *vie
 
 /* The rest are collective. */
 
+/* Give fields of one grid, of any types, the same extent, strides and origin in cells, keeping their values. Each gets
+ * at least `ghosts`, and no less than any of them had. A field that is laid out anew loses its spare array. */
+hw_status hwi_fields_share_layout(hw_field *const *fields, int count, const hw_index ghosts[3]);
+
+/* Provide the spare array, if the field has none. */
+hw_status hwi_field_add_spare(hw_field *field);
+
+/* Find or plan the exchange of `widths[axis]` ghost cells, which may be 0. It stays valid until the grid's epoch
+ * changes. */
+hw_status hwi_field_plan_exchange(hw_field *field, const hw_index widths[3], hw_shape shape, hwi_exchange **exchange);
+
 /* Widen the ghost cells to exactly `ghosts`, keeping the values, and provide a spare array if asked. */
 hw_status hwi_field_reserve(hw_field *field, const hw_index ghosts[3], bool spare);
 
-/* Find or plan the exchange of `width` ghost cells. It stays valid until the grid's epoch changes. */
+/* hwi_field_plan_exchange with one width for all axes. */
 hw_status hwi_field_exchange(hw_field *field, hw_index width, hw_shape shape, hwi_exchange **exchange);
 
 #endif

@@ -1,7 +1,28 @@
 /* The public calls on a field's ghost cells. */
 #include "field/field.h"
 
+#include "field/convert.h"
+
 #include <inttypes.h>
+#include <math.h>
+
+static hw_status check_integer_rule(const hw_field *field, const hw_boundary *rule)
+{
+    const hwi_type_info *type = hwi_type_describe(field->type);
+    if (!type->integer || rule->flags & HW_BOUNDARY_STORED) return HW_OK;
+    if (rule->mirror != 0 && fabs(rule->mirror) != 1)
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "field '%s' has type %s, so a wall's mirror must be -1, 0 or 1, not %.17g.", field->name,
+                            type->name, rule->mirror);
+    if (rule->function) return HW_OK;
+    /* With mirror -1 and value 0, every cell but 0 would have a negative ghost. */
+    const double least = type->least == 0 && rule->mirror < 0 ? 1 : type->least;
+    if (rule->value >= least && rule->value <= type->greatest && rule->value == floor(rule->value)) return HW_OK;
+    return hw_error_set(
+        HW_ERR_ARGUMENT,
+        "field '%s' has type %s, so a wall with mirror %g needs a whole value from %.0f to %.0f, not %.17g.",
+        field->name, type->name, rule->mirror, least, type->greatest, rule->value);
+}
 
 static hw_status check_boundary(const hw_field *field, hw_face face, const hw_boundary *given, hw_boundary *rule)
 {
@@ -16,7 +37,7 @@ static hw_status check_boundary(const hw_field *field, hw_face face, const hw_bo
         return hw_error_set(HW_ERR_ARGUMENT, "hw_boundary.flags = %" PRId64 " has an unknown flag.", rule->flags);
     if (field->pending.exchange)
         return hw_error_set(HW_ERR_STATE, "field '%s' is between hw_halo_begin and hw_halo_end.", field->name);
-    return HW_OK;
+    return check_integer_rule(field, rule);
 }
 
 hw_status hw_field_set_boundary(hw_field *field, hw_face face, const hw_boundary *boundary)
@@ -35,10 +56,16 @@ hw_status hw_field_set_boundary(hw_field *field, hw_face face, const hw_boundary
     return hw_error_agree(field->grid->comm, room ? HW_OK : hwi_out_of_memory("a boundary"));
 }
 
+hw_status hwi_field_plan_exchange(hw_field *field, const hw_index widths[3], hw_shape shape, hwi_exchange **exchange)
+{
+    hwi_halo halo = {.shape = shape, .data = hwi_walls_data(&field->walls)};
+    for (int axis = 0; axis < field->grid->partition.dimensions; axis++) halo.widths[axis] = widths[axis];
+    return hwi_exchange_find(&field->exchanges, field->grid, &halo, hw_type_size(field->type), exchange);
+}
+
 hw_status hwi_field_exchange(hw_field *field, hw_index width, hw_shape shape, hwi_exchange **exchange)
 {
-    const hwi_halo halo = {width, shape, hwi_walls_data(&field->walls)};
-    return hwi_exchange_find(&field->exchanges, field->grid, &halo, hwi_type_size(field->type), exchange);
+    return hwi_field_plan_exchange(field, (hw_index[3]){width, width, width}, shape, exchange);
 }
 
 hw_status hw_halo_begin(hw_field *field, hw_index width, hw_shape shape, hw_index step)
@@ -50,7 +77,7 @@ hw_status hw_halo_begin(hw_field *field, hw_index width, hw_shape shape, hw_inde
                             "cannot fill %" PRId64 " ghost cells of field '%s', which was created with %" PRId64 ".",
                             width, field->name, field->declared);
     if (shape != HW_STAR && shape != HW_BOX) return hw_error_set(HW_ERR_ARGUMENT, "a shape is HW_STAR or HW_BOX.");
-    HW_TRY(hwi_field_exchange(field, width, shape, &field->pending.exchange));
+    HW_TRY(hwi_field_plan_exchange(field, (hw_index[3]){width, width, width}, shape, &field->pending.exchange));
     field->pending.width = width;
     field->pending.shape = shape;
     field->pending.step = step;
@@ -68,8 +95,9 @@ hw_status hw_halo_end(hw_field *field)
     field->pending.exchange = NULL;
     if (hw_box_cells(field->grid->owned) == 0) return HW_OK;
     hwi_walls_evaluate(&field->walls, field->pending.step, 1);
-    hwi_walls_apply(&field->walls, field->now.cells, &field->layout, &field->grid->owned, field->pending.width,
-                    field->pending.shape, field->pending.step);
+    const hw_index width = field->pending.width;
+    hwi_walls_fill(&field->walls, field->now.cells, &field->layout, &field->grid->owned,
+                   (hw_index[3]){width, width, width}, field->pending.shape, field->pending.step);
     return HW_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "field/wall.h"
 
+#include "field/convert.h"
+
 #include <stdlib.h>
 
 #define FAR (INT64_C(1) << 60)
@@ -14,9 +16,9 @@ static bool is_unsteady(const hwi_wall *wall)
     return wall->rule.function && !(wall->rule.flags & (HW_BOUNDARY_STEADY | HW_BOUNDARY_STORED));
 }
 
-void hwi_walls_init(hwi_walls *walls, const hwi_partition *partition, hw_index stored_width)
+void hwi_walls_init(hwi_walls *walls, const hwi_partition *partition, hw_type type, hw_index stored_width)
 {
-    *walls = (hwi_walls){.partition = partition, .stored_width = stored_width};
+    *walls = (hwi_walls){.partition = partition, .type = type, .stored_width = stored_width};
     for (int face = 0; face < 6; face++) walls->face[face].rule.mirror = 1;
 }
 
@@ -159,6 +161,28 @@ HW_INLINE void fill_line(char *ghosts, const line *rule, bool single, bool unifo
     }
 }
 
+static void fill_integer_line(hw_type type, char *ghosts, const line *rule)
+{
+    enum { BATCH = 256 };
+    const hwi_type_info *info = hwi_type_describe(type);
+    const hw_index size = hw_type_size(type);
+    const uint64_t mirror = (uint64_t)(int64_t)rule->mirror;
+    int64_t cells[BATCH];
+    for (hw_index done = 0; done < rule->count; done += BATCH) {
+        const hw_index count = hwi_min(BATCH, rule->count - done);
+        char *first = ghosts + done * rule->stride * size;
+        hwi_load_integers(type, first + rule->mirror_offset * size, rule->stride, count, cells);
+        int64_t value = 0;
+        for (hw_index i = 0; i < count; i++) {
+            if (i == 0 || rule->first != rule->last)
+                value = hwi_nearest_integer(
+                    info, rule->values[hwi_clamp(done + i, rule->first, rule->last) * rule->value_stride]);
+            cells[i] = (int64_t)(mirror * (uint64_t)cells[i] + (uint64_t)value);
+        }
+        hwi_store_integers(type, first, rule->stride, count, cells);
+    }
+}
+
 /* Point a line that starts at `index` at its values in the table. */
 static void look_up(line *rule, const hwi_wall *wall, const hw_index index[3], int along, hw_index step)
 {
@@ -174,8 +198,8 @@ static void look_up(line *rule, const hwi_wall *wall, const hw_index index[3], i
 }
 
 /* Fill the layer of ghosts at `ghost` along `axis`, across `section`, from the layer at `mirror`. */
-static void fill_layer(const hwi_wall *wall, char *cells, const hwi_layout *layout, const hw_box *section, int axis,
-                       hw_index ghost, hw_index mirror, hw_index step)
+static void fill_layer(const hwi_wall *wall, hw_type type, char *cells, const hwi_layout *layout, const hw_box *section,
+                       int axis, hw_index ghost, hw_index mirror, hw_index step)
 {
     const int along = axis == 0 ? 1 : 0, across = axis == 2 ? 1 : 2;
     line rule = {.count = hwi_box_width(section, along),
@@ -189,8 +213,10 @@ static void fill_layer(const hwi_wall *wall, char *cells, const hwi_layout *layo
     for (index[across] = section->lo[across]; index[across] < section->hi[across]; index[across]++) {
         char *ghosts = cells + hwi_layout_offset(layout, index);
         if (wall->values) look_up(&rule, wall, index, along, step);
-        if (layout->cell_bytes == sizeof(float))
+        if (type == HW_F32)
             fill_line(ghosts, &rule, true, false);
+        else if (type != HW_F64)
+            fill_integer_line(type, ghosts, &rule);
         else if (rule.first == rule.last)
             fill_line(ghosts, &rule, false, true);
         else
@@ -198,27 +224,33 @@ static void fill_layer(const hwi_wall *wall, char *cells, const hwi_layout *layo
     }
 }
 
-void hwi_walls_apply(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box, hw_index radius,
-                     hw_shape shape, hw_index step)
+void hwi_walls_fill(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box,
+                    const hw_index radius[3], hw_shape shape, hw_index step)
 {
     const hwi_partition *partition = walls->partition;
     hw_box section = *box;
-    if (shape == HW_BOX)
-        section = hwi_box_intersect(hwi_box_grow(*box, partition->dimensions, radius), hwi_walls_data(walls));
+    if (shape == HW_BOX) section = hwi_box_intersect(hwi_box_widen(*box, radius), hwi_walls_data(walls));
     for (int axis = 0; axis < partition->dimensions; axis++) {
         if (partition->periodic[axis]) continue;
         const hwi_wall *low = &walls->face[2 * axis], *high = low + 1;
         const hw_index end = partition->cells[axis];
-        const hw_index below = is_stored(low) ? 0 : radius - box->lo[axis];
-        const hw_index above = is_stored(high) ? 0 : box->hi[axis] + radius - end;
+        const hw_index below = is_stored(low) ? 0 : radius[axis] - box->lo[axis];
+        const hw_index above = is_stored(high) ? 0 : box->hi[axis] + radius[axis] - end;
         /* Nearest layers first: on a grid thinner than the radius, a mirror is itself a ghost of the other wall. */
         for (hw_index layer = 0; layer < hwi_max(below, above); layer++) {
-            if (layer < below) fill_layer(low, cells, layout, &section, axis, -1 - layer, layer, step);
-            if (layer < above) fill_layer(high, cells, layout, &section, axis, end + layer, end - 1 - layer, step);
+            if (layer < below) fill_layer(low, walls->type, cells, layout, &section, axis, -1 - layer, layer, step);
+            if (layer < above)
+                fill_layer(high, walls->type, cells, layout, &section, axis, end + layer, end - 1 - layer, step);
         }
         if (shape == HW_BOX) {
-            section.lo[axis] = box->lo[axis] - radius;
-            section.hi[axis] = box->hi[axis] + radius;
+            section.lo[axis] = box->lo[axis] - radius[axis];
+            section.hi[axis] = box->hi[axis] + radius[axis];
         }
     }
+}
+
+void hwi_walls_apply(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box, hw_index radius,
+                     hw_shape shape, hw_index step)
+{
+    hwi_walls_fill(walls, cells, layout, box, (hw_index[3]){radius, radius, radius}, shape, step);
 }

@@ -18,11 +18,12 @@ typedef struct {
 
 typedef struct {
     const hwi_partition *partition;
+    hw_type type;
     hw_index stored_width;
     hwi_wall face[6];
 } hwi_walls;
 
-void hwi_walls_init(hwi_walls *walls, const hwi_partition *partition, hw_index stored_width);
+void hwi_walls_init(hwi_walls *walls, const hwi_partition *partition, hw_type type, hw_index stored_width);
 void hwi_walls_release(hwi_walls *walls);
 void hwi_walls_set(hwi_walls *walls, hw_face face, const hw_boundary *rule);
 
@@ -41,8 +42,12 @@ bool hwi_walls_reserve(hwi_walls *walls, hw_box extent, hw_index steps);
 /* Call the boundary functions for no more steps than were reserved. */
 void hwi_walls_evaluate(hwi_walls *walls, hw_index first, hw_index steps);
 
-/* Fill those ghost cells beyond the walls that `box` reads with `radius` and `shape`, for an evaluated step.
- * Reads no cell that `box` would not read. */
+/* Fill those ghost cells beyond the walls that `box` reads with `radius[axis]`, which may be 0, and `shape`, for an
+ * evaluated step. Reads no cell that `box` would not read. Any thread may call it. */
+void hwi_walls_fill(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box,
+                    const hw_index radius[3], hw_shape shape, hw_index step);
+
+/* hwi_walls_fill with one radius for all axes. */
 void hwi_walls_apply(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box, hw_index radius,
                      hw_shape shape, hw_index step);
 

@@ -14,8 +14,11 @@ typedef struct {
 /* No padding, as in a message. */
 hwi_layout hwi_layout_dense(hw_box extent, hw_index cell_bytes);
 
-/* Every row's first owned cell starts a cache line, and nearby rows and planes fall in different cache sets. */
-hwi_layout hwi_layout_padded(hw_box owned, const hw_index ghosts[3], hw_index cell_bytes);
+/* Every row's first owned cell starts a cache line, and nearby rows and planes fall in different cache sets.
+ *
+ * That holds for each size of cell in `cell_sizes`, the bitwise or of sizes in bytes, which includes `cell_bytes`.
+ * The strides and the origin do not depend on `cell_bytes`, so one offset in cells serves arrays of all those sizes. */
+hwi_layout hwi_layout_padded(hw_box owned, const hw_index ghosts[3], hw_index cell_bytes, hw_index cell_sizes);
 
 /* In bytes from the start of the array. */
 static inline hw_index hwi_layout_offset(const hwi_layout *layout, const hw_index index[3])

@@ -2,14 +2,15 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 static hw_status plan_traffic(const hwi_exchange *exchange, hw_index cell_bytes, bool sending, hwi_traffic *traffic)
 {
     const hw_grid *grid = exchange->grid;
-    if (!hwi_plan_transfers(&grid->partition, grid->rank, &exchange->halo, sending, &traffic->transfers) ||
-        !(traffic->messages = calloc((size_t)traffic->transfers.count + 1, sizeof(hwi_message))))
+    if (!hwi_halo_list_boxes(&grid->partition, grid->rank, &exchange->halo, sending, &traffic->boxes) ||
+        !(traffic->messages = calloc((size_t)traffic->boxes.count + 1, sizeof(hwi_message))))
         return hwi_out_of_memory("a halo exchange");
-    const hwi_transfer *next = traffic->transfers.items, *end = next + traffic->transfers.count;
+    const hwi_halo_box *next = traffic->boxes.items, *end = next + traffic->boxes.count;
     while (next < end) {
         const int peer = next->peer;
         hw_index cells = 0;
@@ -39,7 +40,7 @@ static void release(hwi_exchange *exchange)
 {
     const hwi_traffic *both[2] = {&exchange->in, &exchange->out};
     for (int direction = 0; direction < 2; direction++) {
-        free(both[direction]->transfers.items);
+        free(both[direction]->boxes.items);
         free(both[direction]->messages);
         free(both[direction]->buffer);
     }
@@ -47,11 +48,22 @@ static void release(hwi_exchange *exchange)
     free(exchange);
 }
 
+static bool same_halo(const hwi_halo *a, const hwi_halo *b)
+{
+    return memcmp(a->widths, b->widths, sizeof a->widths) == 0 && a->shape == b->shape;
+}
+
+/* Cells are only moved, so their size is all that matters. */
+static MPI_Datatype cell_datatype(hw_index bytes)
+{
+    return bytes == 1 ? MPI_UINT8_T : bytes == 2 ? MPI_UINT16_T : bytes == 4 ? MPI_UINT32_T : MPI_UINT64_T;
+}
+
 hw_status hwi_exchange_find(hwi_exchange **list, const hw_grid *grid, const hwi_halo *halo, hw_index cell_bytes,
                             hwi_exchange **found)
 {
     for (*found = *list; *found; *found = (*found)->next)
-        if ((*found)->halo.width == halo->width && (*found)->halo.shape == halo->shape) return HW_OK;
+        if (same_halo(&(*found)->halo, halo)) return HW_OK;
 
     hwi_exchange *exchange = malloc(sizeof *exchange);
     if (!exchange) return hw_error_agree(grid->comm, hwi_out_of_memory("a halo exchange"));
@@ -60,7 +72,7 @@ hw_status hwi_exchange_find(hwi_exchange **list, const hw_grid *grid, const hwi_
                                .grid = grid,
                                .halo = *halo,
                                .method = one_sided ? &hwi_halo_one_sided : &hwi_halo_messages,
-                               .cell = cell_bytes == sizeof(float) ? MPI_FLOAT : MPI_DOUBLE};
+                               .cell = cell_datatype(cell_bytes)};
     const hw_status status = hw_error_agree(grid->comm, plan(exchange, cell_bytes));
     if (status != HW_OK) {
         release(exchange);
@@ -86,14 +98,14 @@ void hwi_exchange_begin(hwi_exchange *exchange, const char *cells, const hwi_lay
     exchange->method->expect(exchange);
     char *others = exchange->out.buffer;
     hw_index own = exchange->in.own_offset;
-    for (hw_index i = 0; i < exchange->out.transfers.count; i++) {
-        const hwi_transfer *transfer = &exchange->out.transfers.items[i];
-        const hwi_layout packed = hwi_layout_dense(transfer->box, layout->cell_bytes);
-        if (transfer->peer == exchange->grid->rank) {
-            hwi_copy_box(transfer->box, exchange->in.buffer + own, &packed, cells, layout);
+    for (hw_index i = 0; i < exchange->out.boxes.count; i++) {
+        const hwi_halo_box *part = &exchange->out.boxes.items[i];
+        const hwi_layout packed = hwi_layout_dense(part->box, layout->cell_bytes);
+        if (part->peer == exchange->grid->rank) {
+            hwi_copy_box(part->box, exchange->in.buffer + own, &packed, cells, layout);
             own += packed.bytes;
         } else {
-            hwi_copy_box(transfer->box, others, &packed, cells, layout);
+            hwi_copy_box(part->box, others, &packed, cells, layout);
             others += packed.bytes;
         }
     }
@@ -116,8 +128,8 @@ void hwi_exchange_end(hwi_exchange *exchange, char *cells, const hwi_layout *lay
 {
     hwi_exchange_wait(exchange);
     const char *next = exchange->in.buffer;
-    for (hw_index i = 0; i < exchange->in.transfers.count; i++) {
-        const hw_box box = exchange->in.transfers.items[i].box;
+    for (hw_index i = 0; i < exchange->in.boxes.count; i++) {
+        const hw_box box = exchange->in.boxes.items[i].box;
         const hwi_layout packed = hwi_layout_dense(box, layout->cell_bytes);
         hwi_copy_box(box, cells, layout, next, &packed);
         next += packed.bytes;

@@ -8,7 +8,7 @@
 
 typedef struct hwi_exchange hwi_exchange;
 
-/* Find the exchange for a halo's width and shape in `list`, or plan it there. Planning is collective. */
+/* Find the exchange for a halo's widths and shape in `list`, or plan it there. Planning is collective. */
 hw_status hwi_exchange_find(hwi_exchange **list, const hw_grid *grid, const hwi_halo *halo, hw_index cell_bytes,
                             hwi_exchange **found);
 

@@ -14,7 +14,7 @@ typedef struct {
 
 /* One direction. What a rank sends to itself is no message: it is packed straight into the incoming buffer. */
 typedef struct {
-    hwi_transfers transfers;
+    hwi_halo_boxes boxes;
     hwi_message *messages;
     int count;
     char *buffer;

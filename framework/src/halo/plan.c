@@ -21,8 +21,8 @@ static void list_runs(const hwi_partition *partition, const hwi_halo *halo, int 
     const hw_index *cuts = partition->cuts[axis], cells = partition->cells[axis];
     if (cuts[receiver] == cuts[receiver + 1]) return;
     const bool periodic = partition->periodic[axis];
-    const hw_index end = hwi_min(cuts[receiver + 1] + halo->width, halo->data.hi[axis]);
-    for (hw_index at = hwi_max(cuts[receiver] - halo->width, halo->data.lo[axis]), next; at < end; at = next) {
+    const hw_index end = hwi_min(cuts[receiver + 1] + halo->widths[axis], halo->data.hi[axis]);
+    for (hw_index at = hwi_max(cuts[receiver] - halo->widths[axis], halo->data.lo[axis]), next; at < end; at = next) {
         const hw_index shift = periodic ? hwi_wrap(at, cells) - at : 0;
         const hw_index owner = hwi_partition_owner(partition, axis, hwi_clamp(at + shift, 0, cells - 1));
         next = !periodic && cuts[owner + 1] == cells ? end : hwi_min(end, cuts[owner + 1] - shift);
@@ -49,7 +49,7 @@ static bool plan_axis(const hwi_partition *partition, const hwi_halo *halo, int 
     return true;
 }
 
-static void multiply(const hwi_partition *partition, hw_shape shape, const runs axes[3], hwi_transfers *transfers)
+static void multiply(const hwi_partition *partition, hw_shape shape, const runs axes[3], hwi_halo_boxes *boxes)
 {
     for (const run *z = axes[2].items; z < axes[2].items + axes[2].count; z++)
         for (const run *y = axes[1].items; y < axes[1].items + axes[1].count; y++)
@@ -57,21 +57,21 @@ static void multiply(const hwi_partition *partition, hw_shape shape, const runs 
                 const int away = !x->home + !y->home + !z->home;
                 if (away == 0 || (away > 1 && shape == HW_STAR)) continue;
                 const hw_index peer = x->peer + partition->parts[0] * (y->peer + partition->parts[1] * z->peer);
-                transfers->items[transfers->count] =
-                    (hwi_transfer){(int)peer, {{x->lo, y->lo, z->lo}, {x->hi, y->hi, z->hi}}, transfers->count};
-                transfers->count++;
+                boxes->items[boxes->count] =
+                    (hwi_halo_box){(int)peer, {{x->lo, y->lo, z->lo}, {x->hi, y->hi, z->hi}}, boxes->count};
+                boxes->count++;
             }
 }
 
 static int by_peer_then_order(const void *left, const void *right)
 {
-    const hwi_transfer *a = left, *b = right;
+    const hwi_halo_box *a = left, *b = right;
     if (a->peer != b->peer) return a->peer < b->peer ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-bool hwi_plan_transfers(const hwi_partition *partition, int rank, const hwi_halo *halo, bool sending,
-                        hwi_transfers *transfers)
+bool hwi_halo_list_boxes(const hwi_partition *partition, int rank, const hwi_halo *halo, bool sending,
+                         hwi_halo_boxes *boxes)
 {
     hw_index position[3];
     hwi_partition_position(partition, rank, position);
@@ -80,11 +80,11 @@ bool hwi_plan_transfers(const hwi_partition *partition, int rank, const hwi_halo
     for (int axis = 0; axis < 3; axis++)
         planned &= plan_axis(partition, halo, axis, position[axis], sending, &axes[axis]);
     const size_t most = (size_t)(axes[0].count * axes[1].count * axes[2].count);
-    *transfers = (hwi_transfers){planned ? calloc(most + 1, sizeof(hwi_transfer)) : NULL, 0};
-    if (transfers->items) {
-        multiply(partition, halo->shape, axes, transfers);
-        qsort(transfers->items, (size_t)transfers->count, sizeof(hwi_transfer), by_peer_then_order);
+    *boxes = (hwi_halo_boxes){planned ? calloc(most + 1, sizeof(hwi_halo_box)) : NULL, 0};
+    if (boxes->items) {
+        multiply(partition, halo->shape, axes, boxes);
+        qsort(boxes->items, (size_t)boxes->count, sizeof(hwi_halo_box), by_peer_then_order);
     }
     for (int axis = 0; axis < 3; axis++) free(axes[axis].items);
-    return transfers->items != NULL;
+    return boxes->items != NULL;
 }
