@@ -12,7 +12,10 @@
 #include <halowave/kernel.h>
 #include <halowave/options.h>
 #include <halowave/output.h>
+#include <halowave/points.h>
 #include <halowave/quadrature.h>
+#include <halowave/reduction.h>
+#include <halowave/source.h>
 #include <halowave/stencil.h>
 #include <halowave/stop.h>
 #include <halowave/sum.h>

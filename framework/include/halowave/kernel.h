@@ -17,7 +17,8 @@
 
 #include <halowave/options.h>
 
-enum { HW_MAX_FIELDS = 8 };
+/** The most inputs of a stage, and the most outputs. */
+enum { HW_MAX_FIELDS = 32 };
 
 /** The value of the stage's input number `field`, at an offset from the point. */
 #define HW_IN(p, field, dx, dy, dz) HWK_READ(p)(&(p), field, dx, dy, dz)
@@ -33,8 +34,8 @@ enum { HW_MAX_FIELDS = 8 };
 typedef struct hw_tile {
     hw_box box;                    /**< Not empty, and inside the grid. */
     const void *in[HW_MAX_FIELDS]; /**< Each input's cell at box.lo. */
-    void *out[HW_MAX_FIELDS];      /**< Each output's cell at box.lo. No output overlaps an input. */
-    hw_index stride[3];            /**< In cells, for all fields. Their rows are aligned alike, modulo 64 bytes. */
+    void *out[HW_MAX_FIELDS];      /**< Each output's cell at box.lo. See HW_KERNEL_IN_PLACE. */
+    hw_index stride[3]; /**< In cells, for all fields. Rows of one type are aligned alike, modulo 64 bytes. */
     hw_index step;
     const void *params;
     const hw_box *owned; /**< Cells of `box` outside this are copies of cells that another tile also computes. */
@@ -46,33 +47,50 @@ typedef void hw_tile_function(const hw_tile *tile);
 
 struct hwk_inspection;
 
+enum {
+    /** The tile functions are right even if an output is the very memory of an input that they read at the point alone.
+     *  Such a field then needs no second array. Without this flag, no output overlaps an input. */
+    HW_KERNEL_IN_PLACE = 1
+};
+
 /** A table of tile functions. Fill one in yourself to plug in hand-tuned code: only `portable` is required, and all
  *  must give the same bits. Such code is not checked: it must write every output, and keep to the stage's radius. */
 typedef struct hw_kernel {
     size_t size;
-    int64_t type; /**< The hw_type of all its fields. */
+    int64_t type; /**< The hw_type of its fields, except as `input_types` and `output_types` say. */
     int64_t inputs, outputs;
     hw_tile_function *portable, *avx2, *avx512;
     const struct hwk_inspection *inspection; /**< Set by HW_STENCIL, otherwise NULL. */
     size_t params_size;
+    int64_t input_types[HW_MAX_FIELDS], output_types[HW_MAX_FIELDS]; /**< Each an hw_type, or 0 for `type`. */
+    int64_t flags;
 } hw_kernel;
 
 /** The params type of a kernel that has none; its stage leaves `params` NULL. */
 typedef char hw_no_params;
 
 /** Define `static const hw_kernel name` from the function `point`, on `type` f64 or f32. */
-#define HW_STENCIL(name, point, type, inputs, outputs, params_type)                    \
-    HWK_REQUIRE_EXACT_ARITHMETIC                                                       \
-    HWK_QUIET                                                                          \
-    HWK_LOOPS(name, point, type, inputs, outputs, params_type)                         \
-    HWK_INSPECTION(name, point, type, inputs, outputs, params_type)                    \
-    HWK_TILE(name, portable, , 16, params_type)                                        \
-    HWK_TILE(name, avx2, HW_TARGET_AVX2, 32, params_type)                              \
-    HWK_TILE(name, avx512, HW_TARGET_AVX512, 64, params_type)                          \
-    HWK_END_QUIET                                                                      \
-    static const hw_kernel name = {sizeof(hw_kernel), HWK_TYPE_##type,    inputs,      \
-                                   outputs,           name##_portable,    name##_avx2, \
-                                   name##_avx512,     &name##_inspection, sizeof(params_type)}
+#define HW_STENCIL(name, point, type, inputs, outputs, params_type) \
+    HWK_REQUIRE_EXACT_ARITHMETIC                                    \
+    HWK_QUIET                                                       \
+    HWK_LOOPS(name, point, type, inputs, outputs, params_type)      \
+    HWK_INSPECTION(name, point, type, inputs, outputs, params_type) \
+    HWK_TILE(name, portable, , 16, params_type)                     \
+    HWK_TILE(name, avx2, HW_TARGET_AVX2, 32, params_type)           \
+    HWK_TILE(name, avx512, HW_TARGET_AVX512, 64, params_type)       \
+    HWK_END_QUIET                                                   \
+    static const hw_kernel name = {sizeof(hw_kernel),               \
+                                   HWK_TYPE_##type,                 \
+                                   inputs,                          \
+                                   outputs,                         \
+                                   name##_portable,                 \
+                                   name##_avx2,                     \
+                                   name##_avx512,                   \
+                                   &name##_inspection,              \
+                                   sizeof(params_type),             \
+                                   {0},                             \
+                                   {0},                             \
+                                   0}
 
 #include <halowave/kernel_loops.h>
 

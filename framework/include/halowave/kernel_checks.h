@@ -51,7 +51,7 @@ HW_INLINE int hwk_check_field(hwk_check *check, int field, int count, int64_t *s
     const int outside = field < 0 || field >= count;
     *stray |= outside;
     check->exceeded |= outside;
-    return field & (HW_MAX_FIELDS - 1);
+    return field & (8 - 1);
 }
 
 HW_INLINE int hwk_check_output(hwk_check *check, int field)

@@ -30,9 +30,9 @@ enum { HWK_MOST_ROWS = 4 };
  * Within a group of rows `y` is a constant, so two rows that read one cell do so by the same expression. */
 #define HWK_POINT(type)                                                                                                \
     typedef struct hw_point_##type {                                                                                   \
-        const hwk_##type *in[HW_MAX_FIELDS];                                                                           \
-        hwk_##type *targets[HW_MAX_FIELDS], *out;                                                                      \
-        hw_index old[HW_MAX_FIELDS], offset, x, y, sy, sz, index[3], step;                                             \
+        const hwk_##type *in[8];                                                                                       \
+        hwk_##type *targets[8], *out;                                                                                  \
+        hw_index old[8], offset, x, y, sy, sz, index[3], step;                                                         \
         hwk_check *check;                                                                                              \
     } hw_point_##type;                                                                                                 \
     HW_INLINE hw_point_##type hwk_first_##type(const hw_tile *t, hw_index zero)                                        \
@@ -111,7 +111,7 @@ HW_INLINE hwk_row hwk_split_row(const hw_tile *tile, hw_index cell_bytes, hw_ind
 #define HWK_LOOPS(name, point, type, inputs, outputs, params_type)                                                     \
     HWK_LOOP void name##_column(hw_point_##type top, hw_index x, int rows, const params_type *params)                  \
     {                                                                                                                  \
-        hwk_##type results[HWK_MOST_ROWS][HW_MAX_FIELDS];                                                              \
+        hwk_##type results[HWK_MOST_ROWS][8];                                                                          \
         HWK_UNROLL for (int y = 0; y < rows; y++) point(hwk_cell_##type(top, x, y, results[y], outputs), params);      \
         HWK_UNROLL for (int y = 0; y < rows; y++)                                                                      \
         {                                                                                                              \
@@ -182,7 +182,7 @@ HW_INLINE hwk_row hwk_split_row(const hw_tile *tile, hw_index cell_bytes, hw_ind
     }                                                                                         \
     HWK_OPTIMISED static hwk_reach name##_trial(const hw_tile *tile)                          \
     {                                                                                         \
-        hwk_##type results[HW_MAX_FIELDS];                                                    \
+        hwk_##type results[8];                                                                \
         hwk_check check = hwk_check_within(tile->guard->limit, inputs, outputs);              \
         const hw_tile *anywhere = tile;                                                       \
         HWK_MAY_IF_USED(name, 1, anywhere);                                                   \

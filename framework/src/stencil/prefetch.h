@@ -10,7 +10,7 @@
 
 /* All lengths are in bytes. `done` is how much of the row at `offset` has been asked for. */
 typedef struct {
-    const char *arrays[2 * HW_MAX_FIELDS];
+    const char *arrays[16];
     hw_index offset, row_length, pitch, rows, done, step, each_level;
     int count;
 } hwi_prefetcher;
@@ -29,7 +29,7 @@ static inline hwi_prefetcher hwi_prefetcher_aim(const hw_stencil *stencil, hw_bo
     window.hi[walked] += advance;
     window = hwi_box_intersect(window, layout->extent);
     if (hw_box_cells(window) == 0) return ahead;
-    for (int i = 0; i < stencil->member_count && ahead.count + 2 <= 2 * HW_MAX_FIELDS; i++) {
+    for (int i = 0; i < stencil->member_count && ahead.count + 2 <= 16; i++) {
         const hw_field *field = stencil->members[i].field;
         if (field->layout.cell_bytes != layout->cell_bytes) continue;
         ahead.arrays[ahead.count++] = field->now.cells;

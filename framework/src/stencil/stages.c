@@ -90,11 +90,15 @@ static hw_status read_stage(const hw_stencil *stencil, const hw_stage *given, hw
     if (!desc->params && kernel->params_size > sizeof none)
         return hw_error_set(HW_ERR_ARGUMENT, "the stage's params is NULL. A kernel without any takes hw_no_params.");
     if (!desc->params) desc->params = &none;
+    if (desc->flags & HW_STAGE_RADII) {
+        desc->radius = 0;
+        for (int i = 0; i < 3 * kernel->inputs; i++) desc->radius = hwi_max(desc->radius, desc->radii[i / 3][i % 3]);
+    }
     if (desc->radius < 0 || desc->radius > MOST_RADIUS)
         return hw_error_set(HW_ERR_ARGUMENT, "radius %" PRId64 " is outside 0 to %d.", desc->radius, MOST_RADIUS);
     if (desc->shape != HW_STAR && desc->shape != HW_BOX)
         return hw_error_set(HW_ERR_ARGUMENT, "a shape is HW_STAR or HW_BOX.");
-    if (desc->flags & ~HW_STAGE_FLUSH_SUBNORMALS)
+    if (desc->flags & ~(HW_STAGE_FLUSH_SUBNORMALS | HW_STAGE_RADII))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_stage.flags = %" PRId64 " has an unknown flag.", desc->flags);
     HW_TRY(check_fields(stencil, kernel, "inputs", desc->inputs, kernel->inputs));
     HW_TRY(check_fields(stencil, kernel, "outputs", desc->outputs, kernel->outputs));

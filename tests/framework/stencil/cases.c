@@ -74,7 +74,7 @@ static void average_spreads_a_corner_spike_over_nine_cells(void **state)
     (void)state;
     torus t = create_torus(6, "auto");
     hw_field_fill(t.u, spike, &(double){1});
-    const hw_stage stage = {sizeof stage, &average_kernel, NULL, {t.u}, {t.u}, 1, HW_BOX, 0};
+    const hw_stage stage = {sizeof stage, &average_kernel, NULL, {t.u}, {t.u}, 1, .shape = HW_BOX};
     assert_ok(hw_stencil_add_stage(t.stencil, &stage));
     assert_ok(hw_stencil_run(t.stencil, 0, 1));
     hw_view view;
@@ -110,7 +110,7 @@ static void coefficients_changed_on_one_rank_reach_its_neighbours(void **state)
 {
     (void)state;
     torus t = create_torus(8, "2");
-    const hw_stage stage = {sizeof stage, &east_kernel, NULL, {t.v}, {t.u}, 1, HW_STAR, 0};
+    const hw_stage stage = {sizeof stage, &east_kernel, NULL, {t.v}, {t.u}, 1, .shape = HW_STAR};
     assert_ok(hw_stencil_add_stage(t.stencil, &stage));
     assert_ok(hw_stencil_run(t.stencil, 0, 2));
     if (world_rank() == 0) hw_field_fill(t.v, spike, &(double){5});
