@@ -9,7 +9,7 @@ else()
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef>=3.5)
     pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
-    set(libraries hdf5::hdf5_hl hdf5::hdf5 PkgConfig::LZF PkgConfig::SLEEF)
+    set(libraries hdf5::hdf5_hl hdf5::hdf5 PkgConfig::LZF PkgConfig::SLEEF ${CMAKE_DL_LIBS})
     # Nothing reads errno or the exception flags. Keeping them would stop roots, roundings and choices from vectorising.
     set_source_files_properties(src/backend/instructions.c src/expression/graph.c PROPERTIES
         COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")

@@ -15,6 +15,7 @@ function(halowave_add_test name)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300
         ENVIRONMENT "OMP_WAIT_POLICY=passive;HALOWAVE_BUILD=${CMAKE_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${HALOWAVE_LAUNCHER_ENVIRONMENT}
+        HALOWAVE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
 endfunction()
 

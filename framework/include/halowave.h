@@ -3,6 +3,7 @@
 #define HALOWAVE_H
 
 #include <halowave/base.h>
+#include <halowave/compiler.h>
 #include <halowave/expression.h>
 #include <halowave/farm.h>
 #include <halowave/field.h>

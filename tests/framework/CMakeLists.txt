@@ -5,6 +5,7 @@ add_subdirectory(output)
 add_subdirectory(farm)
 add_subdirectory(integral)
 add_subdirectory(expression)
+add_subdirectory(compiler)
 add_subdirectory(quadrature)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -9,6 +9,7 @@
  *  | overlap | on: compute the interior during the exchange; off: a blocking exchange  | on               |
  *  | halo    | messages (Irecv and Isend) or one-sided (Put)                           | messages         |
  *  | isa     | portable, avx2 or avx512                                                | the CPU's best   |
+ *  | compile | always or never: whether text becomes machine code; see compiler.h      | where it pays    |
  *
  *  Every key also takes `auto`, its default. Letter case is ignored, and lists take spaces or commas.
  *  All ranks must give the same options, except for `threads`, `tile` and `isa`. */

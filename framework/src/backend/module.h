@@ -16,15 +16,18 @@ typedef char *hwi_source_function(const void *context, hw_isa isa);
  *
  * `saved_seconds` is about what it would save each rank over the interpreter. NULL means "interpret": that is too
  * little to repay compiling, or the options say so, or no code could be made or loaded, which hw_compiler_notice then
- * explains. */
+ * explains. Either all ranks get NULL or none does. The source must be the same on every rank. */
 hwi_module *hwi_module_load(MPI_Comm comm, const hw_options *options, double saved_seconds, hwi_source_function *source,
                             const void *context);
+
+/* Local. Accepts NULL. */
 void hwi_module_unload(hwi_module *module);
 
 typedef void hwi_entry(void);
 hwi_entry *hwi_module_entry(const hwi_module *module);
 
-/* Put the code for every instruction set of this architecture in the cache, if it repays compiling. Needs no MPI. */
+/* Put the code for every instruction set of this architecture in the cache, if it repays compiling. Needs no MPI.
+ * hw_compiler_notice explains a failure. */
 void hwi_module_cache(double saved_seconds, hwi_source_function *source, const void *context);
 
 #endif

@@ -25,6 +25,7 @@ static const option known[] = {
     {"overlap", offsetof(hw_options, overlap), 1, 0, 0, {"on", "off"}, "on, off"},
     {"halo", offsetof(hw_options, halo), 1, 0, 0, {"messages", "one-sided"}, "messages, one-sided"},
     {"isa", offsetof(hw_options, isa), 1, 0, 0, {"portable", "avx2", "avx512"}, "portable, avx2, avx512"},
+    {"compile", offsetof(hw_options, compile), 1, 0, 0, {"always", "never"}, "always, never"},
 };
 
 static hw_isa best_isa(void)
@@ -87,7 +88,8 @@ hw_status hw_options_set(hw_options *options, const char *key, const char *value
         return HW_OK;
     }
     return hw_error_set(HW_ERR_ARGUMENT,
-                        "there is no option '%s'. Use threads, layout, tile, depth, overlap, halo or isa.", key);
+                        "there is no option '%s'. Use threads, layout, tile, depth, overlap, halo, isa or compile.",
+                        key);
 }
 
 int hw_options_threads(const hw_options *options)

@@ -1,0 +1,2 @@
+halowave_add_program(compiler_probe SOURCES probe.c LIBRARIES halowave_objects)
+halowave_add_pytests(compiler)
