@@ -1,6 +1,6 @@
-/* Noting and checking what a wavefront's cell accesses. Nothing here is public.
+/* Recording and checking what a wavefront's cell accesses. Nothing here is public.
  *
- * In the fast loops a cell's `check` is a constant NULL, and all of this folds away. */
+ * In the fast loops a cell's `check` is a constant NULL, so the compiler removes all of this. */
 #ifndef HALOWAVE_WAVE_CHECKS_H
 #define HALOWAVE_WAVE_CHECKS_H
 
@@ -10,7 +10,7 @@
 /* A wavefront's own facts: add HW_WAVE_MAX_DATA for row data, and the array's number. */
 enum { HWK_MAY_READ_DATA = HWK_MAY_OTHER };
 
-enum { HWK_NO_VIOLATION, HWK_STRAY_CELL, HWK_STRAY_PLANE, HWK_MISSING_DATA, HWK_UNWRITTEN_PLANE };
+enum { HWK_NO_VIOLATION, HWK_INVALID_NEIGHBOUR, HWK_INVALID_PLANE, HWK_MISSING_DATA, HWK_UNWRITTEN_PLANE };
 
 /* By kind, `what` holds dx and dy, the plane, or the axis and the array. */
 typedef struct hwk_violation {
@@ -30,7 +30,7 @@ typedef struct hwk_wave_guard {
 typedef struct hwk_wave_check {
     int form, planes;
     unsigned given[2];
-    int strayed, read[2][HW_WAVE_MAX_DATA], written[HW_WAVE_MAX_PLANES];
+    int invalid_access, read[2][HW_WAVE_MAX_DATA], written[HW_WAVE_MAX_PLANES];
     hwk_violation violation; /* the first */
 } hwk_wave_check;
 
@@ -40,13 +40,13 @@ HW_INLINE hwk_wave_check hwk_wave_check_for(int form, int planes, const hwk_wave
     return check;
 }
 
-HW_INLINE void hwk_violate(hwk_wave_check *check, int kind, hw_index first, hw_index second)
+HW_INLINE void hwk_record_violation(hwk_wave_check *check, int kind, hw_index first, hw_index second)
 {
     const hwk_violation violation = {kind, {first, second}};
     if (!check->violation.kind) check->violation = violation;
 }
 
-HW_INLINE int hwk_form_offers(int form, hw_index dx, hw_index dy)
+HW_INLINE int hwk_form_allows(int form, hw_index dx, hw_index dy)
 {
     if (form == HW_WAVE_TABLE) return dx >= -1 && dx <= 0 && dy >= -1 && dy <= 0 && (dx || dy);
     return dx >= -1 && dx <= 1 && dy >= -1 && dy <= 1 && (!dy || (form == HW_WAVE_IN_PLACE && !dx));
@@ -55,17 +55,17 @@ HW_INLINE int hwk_form_offers(int form, hw_index dx, hw_index dy)
 /* Each of these says whether the access may go ahead. */
 HW_INLINE int hwk_check_neighbour(hwk_wave_check *check, hw_index dx, hw_index dy)
 {
-    if (!check || hwk_form_offers(check->form, dx, dy)) return 1;
-    check->strayed = 1;
-    hwk_violate(check, HWK_STRAY_CELL, dx, dy);
+    if (!check || hwk_form_allows(check->form, dx, dy)) return 1;
+    check->invalid_access = 1;
+    hwk_record_violation(check, HWK_INVALID_NEIGHBOUR, dx, dy);
     return 0;
 }
 
 HW_INLINE int hwk_check_plane(hwk_wave_check *check, int plane)
 {
     if (!check || (plane >= 0 && plane < check->planes)) return 1;
-    check->strayed = 1;
-    hwk_violate(check, HWK_STRAY_PLANE, plane, 0);
+    check->invalid_access = 1;
+    hwk_record_violation(check, HWK_INVALID_PLANE, plane, 0);
     return 0;
 }
 
@@ -76,9 +76,9 @@ HW_INLINE int hwk_check_data(hwk_wave_check *check, int axis, int array)
     if (exists)
         check->read[axis][array] = 1;
     else
-        check->strayed = 1;
+        check->invalid_access = 1;
     if (exists && check->given[axis] >> array & 1) return 1;
-    hwk_violate(check, HWK_MISSING_DATA, axis, array);
+    hwk_record_violation(check, HWK_MISSING_DATA, axis, array);
     return 0;
 }
 
@@ -86,18 +86,19 @@ HW_INLINE int hwk_check_data(hwk_wave_check *check, int axis, int array)
 HW_INLINE void hwk_check_written(hwk_wave_check *check, int plane)
 {
     if (check->form != HW_WAVE_TABLE || check->written[plane]) return;
-    check->strayed = 1;
-    hwk_violate(check, HWK_UNWRITTEN_PLANE, plane, 0);
+    check->invalid_access = 1;
+    hwk_record_violation(check, HWK_UNWRITTEN_PLANE, plane, 0);
 }
 
 HW_INLINE int hwk_wave_reached(const hwk_wave_check *check, int fact)
 {
     const int array = fact - HWK_MAY_READ_DATA;
-    if (fact == HWK_MAY_STRAY) return check->strayed;
+    if (fact == HWK_MAY_STRAY) return check->invalid_access;
     return array < 2 * HW_WAVE_MAX_DATA && check->read[array / HW_WAVE_MAX_DATA][array % HW_WAVE_MAX_DATA];
 }
 
-HW_INLINE void hwk_report(hwk_wave_guard *guard, hwk_violation violation, hw_index column, hw_index row, hw_index sweep)
+HW_INLINE void hwk_publish_violation(hwk_wave_guard *guard, hwk_violation violation, hw_index column, hw_index row,
+                                     hw_index sweep)
 {
     if (__atomic_load_n(&guard->violated, __ATOMIC_RELAXED)) return;
     if (__atomic_exchange_n(&guard->violated, 1, __ATOMIC_RELAXED)) return;

@@ -28,20 +28,20 @@ typedef enum hw_wave_form {
 } hw_wave_form;
 
 /** A plane of the neighbour `dx` columns to the east and `dy` rows to the south. */
-#define HW_CELL(c, plane, dx, dy) HWK_LANE(c, hwk_wave_near((c).place, (c).check, plane, dx, dy))
+#define HW_CELL(c, plane, dx, dy) HWK_LANE(c, hwk_wave_neighbour((c).run, (c).check, plane, dx, dy))
 
 /** A plane of the cell being computed. A table's cell must assign to every plane before it reads that plane or returns.
  *  In the other forms it holds the cell's old value until then. */
 #define HW_NEW(c, plane) ((c).out[hwk_wave_written((c).check, plane)])
 
 /** The value for the cell's row or column in the descriptor's array number `array`. */
-#define HW_ROW_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).place, (c).check, 1, array))
-#define HW_COLUMN_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).place, (c).check, 0, array))
+#define HW_ROW_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).run, (c).check, 1, array))
+#define HW_COLUMN_DATA(c, array) HWK_LANE(c, hwk_wave_data((c).run, (c).check, 0, array))
 
 /** Where the cell is, and the number of the sweep. */
-#define HW_COLUMN(c) hwk_wave_index((c).place, 0, (c).lane)
-#define HW_ROW(c) hwk_wave_index((c).place, 1, (c).lane)
-#define HW_SWEEP(c) hwk_wave_index((c).place, 2, (c).lane)
+#define HW_COLUMN(c) hwk_wave_index((c).run, 0, (c).lane)
+#define HW_ROW(c) hwk_wave_index((c).run, 1, (c).lane)
+#define HW_SWEEP(c) hwk_wave_index((c).run, 2, (c).lane)
 
 struct hwk_band;
 struct hwk_wave_guard;
@@ -51,8 +51,8 @@ typedef struct hw_wave_kernel {
     size_t size;
     int64_t form, cell_bytes, planes, params_bytes;
     const char *const *may; /* by fact */
-    /* Tell the guard what any cell of a sweep violates. Only if not HWK_MAY_VARY. */
-    void (*trial)(const void *params, hw_index sweep, struct hwk_wave_guard *guard);
+    /* Record a sweep's invalid access in the guard, without computing cells. Only if not HWK_MAY_VARY. */
+    void (*check_sweep)(const void *params, hw_index sweep, struct hwk_wave_guard *guard);
     void (*checked_rows)(const struct hwk_band *band), (*checked_diagonals)(const struct hwk_band *band);
     void (*rows)(const struct hwk_band *band);
     struct {
@@ -81,7 +81,7 @@ typedef struct hw_wave_kernel {
                                         planes,                                           \
                                         sizeof(params_type),                              \
                                         name##_may,                                       \
-                                        name##_trial,                                     \
+                                        name##_check_sweep,                               \
                                         name##_checked_rows,                              \
                                         name##_checked_diagonals,                         \
                                         name##_rows,                                      \

@@ -13,7 +13,7 @@ typedef int8_t hwk_i8;
 
 #define HWK_CELL(type)              \
     typedef struct hw_cell_##type { \
-        const hwk_place *place;     \
+        const hwk_cell_run *run;    \
         hw_index lane;              \
         hwk_##type *out;            \
         hwk_wave_check *check;      \
@@ -29,11 +29,12 @@ HWK_CELL(i8);
 #define HWK_LANE(c, first) (((const __typeof__(*(c).out) *)(first))[(c).lane])
 
 /* A read that is refused gets the west neighbour instead, which every form has. */
-HW_INLINE const void *hwk_wave_near(const hwk_place *place, hwk_wave_check *check, int plane, hw_index dx, hw_index dy)
+HW_INLINE const void *hwk_wave_neighbour(const hwk_cell_run *run, hwk_wave_check *check, int plane, hw_index dx,
+                                         hw_index dy)
 {
-    if (!hwk_check_neighbour(check, dx, dy) || !hwk_check_plane(check, plane)) return place->near[1][0];
+    if (!hwk_check_neighbour(check, dx, dy) || !hwk_check_plane(check, plane)) return run->neighbours[1][0];
     const int x = (dx > 0) - (dx < 0) + 1, y = (dy > 0) - (dy < 0) + 1;
-    return place->near[y][x] + plane * place->near_step[y][x];
+    return run->neighbours[y][x] + plane * run->neighbour_step[y][x];
 }
 
 HW_INLINE int hwk_wave_written(hwk_wave_check *check, int plane)
@@ -43,37 +44,37 @@ HW_INLINE int hwk_wave_written(hwk_wave_check *check, int plane)
     return plane;
 }
 
-HW_INLINE const void *hwk_wave_data(const hwk_place *place, hwk_wave_check *check, int axis, int array)
+HW_INLINE const void *hwk_wave_data(const hwk_cell_run *run, hwk_wave_check *check, int axis, int array)
 {
-    if (!hwk_check_data(check, axis, array)) return place->near[1][0];
-    return place->data[axis] + array * place->data_step[axis];
+    if (!hwk_check_data(check, axis, array)) return run->neighbours[1][0];
+    return run->data[axis] + array * run->data_step[axis];
 }
 
-HW_INLINE hw_index hwk_wave_index(const hwk_place *place, int axis, hw_index lane)
+HW_INLINE hw_index hwk_wave_index(const hwk_cell_run *run, int axis, hw_index lane)
 {
-    return place->index[axis] + lane * place->slope[axis];
+    return run->index[axis] + lane * run->slope[axis];
 }
 
 /* The columns [place->lo, place->hi) of a band's row `i`, counted from the band's first column. Returns the west. */
-HW_INLINE const char *hwk_row_enter(hwk_place *place, const hwk_band *b, int form, int size, int planes, hw_index i)
+HW_INLINE const char *hwk_row_enter(hwk_cell_run *run, const hwk_band *b, int form, int size, int planes, hw_index i)
 {
     if (form != HW_WAVE_LINE) {
-        place->lo = 0;
-        place->hi = b->width;
+        run->lo = 0;
+        run->hi = b->width;
         return b->west + i * planes * size;
     }
-    place->lo = hwk_most(-i, 1 - b->index[0]);
-    place->hi = hwk_least(b->width - i, b->end - b->index[0]);
-    return b->cells + hwk_line_offset(b->origin, b->row_step, size, b->index[0] + place->lo - 1);
+    run->lo = hwk_wave_max(-i, 1 - b->index[0]);
+    run->hi = hwk_wave_min(b->width - i, b->end - b->index[0]);
+    return b->cells + hwk_line_offset(b->origin, b->row_step, size, b->index[0] + run->lo - 1);
 }
 
-HW_INLINE void hwk_diagonal_enter(hwk_place *place, const hwk_band *b, const hwk_cursor *at, int form, int size,
+HW_INLINE void hwk_diagonal_enter(hwk_cell_run *run, const hwk_band *b, const hwk_cursor *at, int form, int size,
                                   int planes)
 {
     if (form == HW_WAVE_LINE)
-        hwk_line_enter(place, b, size, at->diagonal);
+        hwk_line_enter(run, b, size, at->diagonal);
     else
-        hwk_table_enter(place, b, at, size, planes, form == HW_WAVE_IN_PLACE);
+        hwk_table_enter(run, b, at, size, planes, form == HW_WAVE_IN_PLACE);
 }
 
 HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
@@ -85,7 +86,8 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
 
 #define HWK_TEXT_PRAGMA(text) _Pragma(#text)
 
-/* A light cell's diagonal is over so soon that a mispredicted exit shows, and a loop of fewer turns is predicted. */
+/* With a cheap kernel, the mispredicted loop exit is a large part of a diagonal's cost. Unrolling leaves few enough
+ * iterations for the branch predictor to learn. */
 #if defined(__clang__) || defined(__SANITIZE_ADDRESS__)
 #define HWK_UNROLL_LIGHT(type, planes)
 #else
@@ -103,72 +105,73 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes
 
-/* A table's cell has no old value. One that reads it all the same gives another result from another starting value. */
-#define HWK_WAVE_CELLS(name, cell, form, type, planes, params_type)                                               \
-    HW_INLINE void name##_checked_lane(hw_cell_##type c, const params_type *params, hwk_wave_guard *guard)        \
-    {                                                                                                             \
-        hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                           \
-        c.check = &check;                                                                                         \
-        cell(c, params);                                                                                          \
-        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                      \
-        if (form == HW_WAVE_TABLE && guard->uses_old) {                                                           \
-            hwk_##type other[planes];                                                                             \
-            memset(other, 0x7f, sizeof other);                                                                    \
-            const hw_cell_##type again = {c.place, c.lane, other, &check};                                        \
-            cell(again, params);                                                                                  \
-            HWK_PLANES(planes)                                                                                    \
-            if (hwk_bytes_differ(&other[plane], &c.out[plane], sizeof *other))                                    \
-                hwk_violate(&check, HWK_UNWRITTEN_PLANE, plane, 0);                                               \
-        }                                                                                                         \
-        if (check.violation.kind) hwk_report(guard, check.violation, HW_COLUMN(c), HW_ROW(c), HW_SWEEP(c));       \
-    }                                                                                                             \
-    /* The planes are stored once all are known, because a line's cell overwrites what it reads. */               \
-    HW_INLINE void name##_lane(const hwk_place *place, hw_index lane, hwk_##type *out, const params_type *params, \
-                               int checked, hwk_wave_guard *guard)                                                \
-    {                                                                                                             \
-        const hw_cell_##type c = {place, lane, out, NULL};                                                        \
-        HWK_PLANES(planes) out[plane] = form == HW_WAVE_TABLE ? 0 : HW_CELL(c, plane, 0, 0);                      \
-        if (checked)                                                                                              \
-            name##_checked_lane(c, params, guard);                                                                \
-        else                                                                                                      \
-            cell(c, params);                                                                                      \
-        HWK_PLANES(planes)((hwk_##type *)(place->out + plane * place->out_step))[lane] = out[plane];              \
-    }                                                                                                             \
-    HW_INLINE void name##_cell(const hwk_place *place, hw_index lane, const params_type *params)                  \
-    {                                                                                                             \
-        hwk_##type out[planes];                                                                                   \
-        name##_lane(place, lane, out, params, 0, NULL);                                                           \
+/* A table's cell has no old value. To detect a kernel that reads one, compute the cell from two different starting
+ * values and compare. */
+#define HWK_WAVE_CELLS(name, cell, form, type, planes, params_type)                                                    \
+    HW_INLINE void name##_checked_lane(hw_cell_##type c, const params_type *params, hwk_wave_guard *guard)             \
+    {                                                                                                                  \
+        hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                                \
+        c.check = &check;                                                                                              \
+        cell(c, params);                                                                                               \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                           \
+        if (form == HW_WAVE_TABLE && guard->uses_old) {                                                                \
+            hwk_##type other[planes];                                                                                  \
+            memset(other, 0x7f, sizeof other);                                                                         \
+            const hw_cell_##type again = {c.run, c.lane, other, &check};                                               \
+            cell(again, params);                                                                                       \
+            HWK_PLANES(planes)                                                                                         \
+            if (hwk_bytes_differ(&other[plane], &c.out[plane], sizeof *other))                                         \
+                hwk_record_violation(&check, HWK_UNWRITTEN_PLANE, plane, 0);                                           \
+        }                                                                                                              \
+        if (check.violation.kind) hwk_publish_violation(guard, check.violation, HW_COLUMN(c), HW_ROW(c), HW_SWEEP(c)); \
+    }                                                                                                                  \
+    /* The planes are stored once all are known, because a line's cell overwrites what it reads. */                    \
+    HW_INLINE void name##_lane(const hwk_cell_run *run, hw_index lane, hwk_##type *out, const params_type *params,     \
+                               int checked, hwk_wave_guard *guard)                                                     \
+    {                                                                                                                  \
+        const hw_cell_##type c = {run, lane, out, NULL};                                                               \
+        HWK_PLANES(planes) out[plane] = form == HW_WAVE_TABLE ? 0 : HW_CELL(c, plane, 0, 0);                           \
+        if (checked)                                                                                                   \
+            name##_checked_lane(c, params, guard);                                                                     \
+        else                                                                                                           \
+            cell(c, params);                                                                                           \
+        HWK_PLANES(planes)((hwk_##type *)(run->out + plane * run->out_step))[lane] = out[plane];                       \
+    }                                                                                                                  \
+    HW_INLINE void name##_cell(const hwk_cell_run *run, hw_index lane, const params_type *params)                      \
+    {                                                                                                                  \
+        hwk_##type out[planes];                                                                                        \
+        name##_lane(run, lane, out, params, 0, NULL);                                                                  \
     }
 
-/* The trial computes no result, so that only what decides the accesses is left of it. */
-#define HWK_WAVE_INSPECTION(name, cell, form, type, planes, params_type)                                        \
-    HWK_FACT_TABLE(name)                                                                                        \
-    HWK_OPTIMISED __attribute__((used)) static void name##_survey(const hwk_place *place, const hwk_band *band, \
-                                                                  const hwk_##type *old, hwk_##type *result)    \
-    {                                                                                                           \
-        hwk_##type out[planes];                                                                                 \
-        hwk_wave_check check = hwk_wave_check_for(form, planes, band->guard);                                   \
-        HWK_MAY_IF_USED(name, 0, old);                                                                          \
-        HWK_PLANES(planes) out[plane] = old[plane];                                                             \
-        const hw_cell_##type c = {place, 0, out, &check};                                                       \
-        cell(c, (const params_type *)band->params);                                                             \
-        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                    \
-        HWK_PLANES(planes) result[plane] = check.written[plane] ? out[plane] : 0;                               \
-        HWK_EACH_TESTED(HWK_MAY_IF_TRUE, name, hwk_wave_reached, &check)                                        \
-    }                                                                                                           \
-    HWK_OPTIMISED static void name##_trial(const void *params, hw_index sweep, hwk_wave_guard *guard)           \
-    {                                                                                                           \
-        const hwk_place *anywhere = NULL;                                                                       \
-        HWK_MAY_IF_USED(name, 1, anywhere);                                                                     \
-        hwk_place place = *anywhere;                                                                            \
-        place.index[2] = sweep;                                                                                 \
-        hwk_##type out[planes];                                                                                 \
-        hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                         \
-        const hw_cell_##type c = {&place, 0, out, &check};                                                      \
-        HWK_PLANES(planes) out[plane] = ((const hwk_##type *)place.out)[plane];                                 \
-        cell(c, (const params_type *)params);                                                                   \
-        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                    \
-        if (check.violation.kind) hwk_report(guard, check.violation, 0, 0, sweep);                              \
+/* The sweep check discards the cell's result, so the optimiser keeps only the code that decides the accesses. */
+#define HWK_WAVE_INSPECTION(name, cell, form, type, planes, params_type)                                         \
+    HWK_FACT_TABLE(name)                                                                                         \
+    HWK_OPTIMISED __attribute__((used)) static void name##_survey(const hwk_cell_run *run, const hwk_band *band, \
+                                                                  const hwk_##type *old, hwk_##type *result)     \
+    {                                                                                                            \
+        hwk_##type out[planes];                                                                                  \
+        hwk_wave_check check = hwk_wave_check_for(form, planes, band->guard);                                    \
+        HWK_MAY_IF_USED(name, 0, old);                                                                           \
+        HWK_PLANES(planes) out[plane] = old[plane];                                                              \
+        const hw_cell_##type c = {run, 0, out, &check};                                                          \
+        cell(c, (const params_type *)band->params);                                                              \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                     \
+        HWK_PLANES(planes) result[plane] = check.written[plane] ? out[plane] : 0;                                \
+        HWK_EACH_TESTED(HWK_MAY_IF_TRUE, name, hwk_wave_reached, &check)                                         \
+    }                                                                                                            \
+    HWK_OPTIMISED static void name##_check_sweep(const void *params, hw_index sweep, hwk_wave_guard *guard)      \
+    {                                                                                                            \
+        const hwk_cell_run *unknown = NULL;                                                                      \
+        HWK_MAY_IF_USED(name, 1, unknown);                                                                       \
+        hwk_cell_run run = *unknown;                                                                             \
+        run.index[2] = sweep;                                                                                    \
+        hwk_##type out[planes];                                                                                  \
+        hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                          \
+        const hw_cell_##type c = {&run, 0, out, &check};                                                         \
+        HWK_PLANES(planes) out[plane] = ((const hwk_##type *)run.out)[plane];                                    \
+        cell(c, (const params_type *)params);                                                                    \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                     \
+        if (check.violation.kind) hwk_publish_violation(guard, check.violation, 0, 0, sweep);                    \
     }
 
 /* Begin the definition of a function of a band, in which `params` are known not to change. */
@@ -187,7 +190,7 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
         const hwk_band b = *band;                                                                                    \
         const int size = sizeof(hwk_##type);                                                                         \
         for (hw_index i = 0; i < b.height; i++) {                                                                    \
-            hwk_place row, place;                                                                                    \
+            hwk_cell_run row, run;                                                                                   \
             const char *edge = hwk_row_enter(&row, &b, form, size, planes, i);                                       \
             hwk_##type west[planes], corner[planes], north[planes], out[planes];                                     \
             HWK_PLANES(planes)                                                                                       \
@@ -196,32 +199,31 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
             corner[plane] = form == HW_WAVE_TABLE ? ((const hwk_##type *)edge)[plane - (planes)] : 0;                \
             for (hw_index j = row.lo; j < row.hi; j++) {                                                             \
                 if (form == HW_WAVE_LINE)                                                                            \
-                    hwk_line_place(&place, &b, size, i, b.index[0] + j);                                             \
+                    hwk_line_run(&run, &b, size, i, b.index[0] + j);                                                 \
                 else                                                                                                 \
-                    hwk_row_place(&place, &b, size, i, j, form == HW_WAVE_IN_PLACE);                                 \
-                HWK_PLANES(planes) north[plane] = *(const hwk_##type *)hwk_wave_near(&place, NULL, plane, 0, -1);    \
-                hwk_set_near(&place, -1, 0, west, size);                                                             \
-                hwk_set_near(&place, -1, -1, corner, size);                                                          \
-                name##_lane(&place, 0, out, params, checked, b.guard);                                               \
+                    hwk_row_run(&run, &b, size, i, j, form == HW_WAVE_IN_PLACE);                                     \
+                HWK_PLANES(planes) north[plane] = *(const hwk_##type *)hwk_wave_neighbour(&run, NULL, plane, 0, -1); \
+                hwk_set_neighbour(&run, -1, 0, west, size);                                                          \
+                hwk_set_neighbour(&run, -1, -1, corner, size);                                                       \
+                name##_lane(&run, 0, out, params, checked, b.guard);                                                 \
                 HWK_PLANES(planes) west[plane] = out[plane], corner[plane] = north[plane];                           \
             }                                                                                                        \
             if (form == HW_WAVE_TABLE) HWK_PLANES(planes)((hwk_##type *)b.east)[i * (planes) + plane] = west[plane]; \
         }                                                                                                            \
     }
 
-#define HWK_WAVE_CHECKED_DIAGONALS(name, form, type, planes, params_type)                            \
-    HWK_BAND_FUNCTION(name##_checked_diagonals, , params_type)                                       \
-    {                                                                                                \
-        const hwk_band b = *band;                                                                    \
-        const int size = sizeof(hwk_##type);                                                         \
-        for (hwk_cursor at = hwk_cursor_first(&b); at.diagonal < b.last; hwk_cursor_next(&at, &b)) { \
-            hwk_place place;                                                                         \
-            hwk_##type out[planes];                                                                  \
-            hwk_diagonal_enter(&place, &b, &at, form, size, planes);                                 \
-            for (hw_index lane = place.lo; lane < place.hi; lane++)                                  \
-                name##_lane(&place, lane, out, params, 1, b.guard);                                  \
-            if (form == HW_WAVE_TABLE) hwk_table_leave(&place, &b, at.diagonal, size, planes);       \
-        }                                                                                            \
+#define HWK_WAVE_CHECKED_DIAGONALS(name, form, type, planes, params_type)                                         \
+    HWK_BAND_FUNCTION(name##_checked_diagonals, , params_type)                                                    \
+    {                                                                                                             \
+        const hwk_band b = *band;                                                                                 \
+        const int size = sizeof(hwk_##type);                                                                      \
+        for (hwk_cursor at = hwk_cursor_first(&b); at.diagonal < b.last; hwk_cursor_next(&at, &b)) {              \
+            hwk_cell_run run;                                                                                     \
+            hwk_##type out[planes];                                                                               \
+            hwk_diagonal_enter(&run, &b, &at, form, size, planes);                                                \
+            for (hw_index lane = run.lo; lane < run.hi; lane++) name##_lane(&run, lane, out, params, 1, b.guard); \
+            if (form == HW_WAVE_TABLE) hwk_table_leave(&run, &b, at.diagonal, size, planes);                      \
+        }                                                                                                         \
     }
 
 /* A diagonal is whole vectors. The first and the last overlap their neighbours, so that the stores of all the others
@@ -234,26 +236,26 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
         const hwk_band b = *band;                                                                    \
         const int size = sizeof(hwk_##type), lanes = (bytes) / sizeof(hwk_##type);                   \
         for (hwk_cursor at = hwk_cursor_first(&b); at.diagonal < b.last; hwk_cursor_next(&at, &b)) { \
-            hwk_place place;                                                                         \
-            hwk_diagonal_enter(&place, &b, &at, form, size, planes);                                 \
-            const hw_index hi = place.hi, last = hi - lanes;                                         \
-            hw_index lane = place.lo;                                                                \
+            hwk_cell_run run;                                                                        \
+            hwk_diagonal_enter(&run, &b, &at, form, size, planes);                                   \
+            const hw_index hi = run.hi, last = hi - lanes;                                           \
+            hw_index lane = run.lo;                                                                  \
             if (form != HW_WAVE_LINE && (lane & (lanes - 1)) && lane < last) {                       \
-                HWK_VECTOR(bytes, type) name##_cell(&place, lane + x, params);                       \
+                HWK_VECTOR(bytes, type) name##_cell(&run, lane + x, params);                         \
                 lane = (lane + lanes) & -lanes;                                                      \
             }                                                                                        \
             HWK_UNROLL_LIGHT(type, planes)                                                           \
             for (; lane < last + (form == HW_WAVE_LINE); lane += lanes) HWK_VECTOR(bytes, type)      \
-            name##_cell(&place, lane + x, params);                                                   \
-            if (form != HW_WAVE_LINE && last >= place.lo) {                                          \
-                HWK_VECTOR(bytes, type) name##_cell(&place, last + x, params);                       \
+            name##_cell(&run, lane + x, params);                                                     \
+            if (form != HW_WAVE_LINE && last >= run.lo) {                                            \
+                HWK_VECTOR(bytes, type) name##_cell(&run, last + x, params);                         \
             } else                                                                                   \
                 _Pragma("GCC unroll 1") for (; lane < hi; lane++)                                    \
                 {                                                                                    \
-                    name##_cell(&place, lane, params);                                               \
+                    name##_cell(&run, lane, params);                                                 \
                     __asm__ volatile("");                                                            \
                 }                                                                                    \
-            if (form == HW_WAVE_TABLE) hwk_table_leave(&place, &b, at.diagonal, size, planes);       \
+            if (form == HW_WAVE_TABLE) hwk_table_leave(&run, &b, at.diagonal, size, planes);         \
         }                                                                                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,4 +1,4 @@
-/* Large arrays, and the caches that they pass through. */
+/* Allocation of large arrays, and cache sizes. */
 #ifndef HWI_MEMORY_H
 #define HWI_MEMORY_H
 
@@ -16,7 +16,7 @@ void hwi_pages_destroy(void *pages, size_t bytes);
 /* The bytes of one core's level 1 or 2 data cache, or its share of level 3. */
 hw_index hwi_cache_bytes(int level);
 
-/* AMD's level 3 lies beside a few cores and is nearly as fast as level 2. Others' is across the chip. */
+/* AMD's level 3 is shared by a few cores and is nearly as fast as level 2. Others span the chip and are slower. */
 bool hwi_level3_is_fast(void);
 
 #endif

@@ -20,7 +20,7 @@ hwi_wave_accesses hwi_wave_inspect(const hw_wave_desc *desc)
 }
 
 /* Why a kernel of this form may not read the neighbour at (dx, dy). */
-static const char *objection(hw_wave_form form, hw_index dx, hw_index dy)
+static const char *why_unavailable(hw_wave_form form, hw_index dx, hw_index dy)
 {
     const bool later = dy > 0 || (dy == 0 && dx >= 0);
     if (form == HW_WAVE_TABLE && later)
@@ -51,10 +51,10 @@ static hw_status describe(const hw_wave_kernel *kernel, const hwk_violation *vio
 {
     const hw_index *what = violation->what;
     switch (violation->kind) {
-    case HWK_STRAY_CELL:
+    case HWK_INVALID_NEIGHBOUR:
         return hw_error_set(HW_ERR_ARGUMENT, "reads the cell at dx = %" PRId64 ", dy = %" PRId64 ": %s", what[0],
-                            what[1], objection((hw_wave_form)kernel->form, what[0], what[1]));
-    case HWK_STRAY_PLANE:
+                            what[1], why_unavailable((hw_wave_form)kernel->form, what[0], what[1]));
+    case HWK_INVALID_PLANE:
         return hw_error_set(HW_ERR_ARGUMENT, "uses a plane beyond the %d that HW_WAVE declares", (int)kernel->planes);
     case HWK_MISSING_DATA: return describe_missing_data((hw_wave_form)kernel->form, what[0], what[1]);
     default:
@@ -65,16 +65,16 @@ static hw_status describe(const hw_wave_kernel *kernel, const hwk_violation *vio
     }
 }
 
-hw_status hwi_wave_check_intact(const hwi_wave_accesses *accesses)
+hw_status hwi_wave_check_defined(const hwi_wave_accesses *accesses)
 {
-    if (!*accesses->refusal) return HW_OK;
-    return hw_error_set(HW_ERR_STATE, "the cells are undefined after a refused run: %s", accesses->refusal);
+    if (!*accesses->error) return HW_OK;
+    return hw_error_set(HW_ERR_STATE, "the cells are undefined after a refused run: %s", accesses->error);
 }
 
-static hw_status try_sweeps(const hw_wave_desc *desc, hwk_wave_guard guard, hw_index first, hw_index sweeps)
+static hw_status check_each_sweep(const hw_wave_desc *desc, hwk_wave_guard guard, hw_index first, hw_index sweeps)
 {
     for (hw_index done = 0; done < sweeps && !guard.violated; done++)
-        desc->kernel->trial(desc->params, first + done, &guard);
+        desc->kernel->check_sweep(desc->params, first + done, &guard);
     if (!guard.violated) return HW_OK;
     const hw_status status = describe(desc->kernel, &guard.violation);
     return hw_error_set(status, "in sweep %" PRId64 ", the kernel %s.", guard.index[2], hw_error_message());
@@ -83,9 +83,9 @@ static hw_status try_sweeps(const hw_wave_desc *desc, hwk_wave_guard guard, hw_i
 hw_status hwi_wave_check_sweeps(MPI_Comm comm, const hw_wave_desc *desc, const hwi_wave_accesses *accesses,
                                 hw_index first, hw_index sweeps)
 {
-    HW_TRY(hwi_wave_check_intact(accesses));
+    HW_TRY(hwi_wave_check_defined(accesses));
     if (accesses->checking != HWI_CHECK_STEPS) return HW_OK;
-    return hw_error_agree(comm, try_sweeps(desc, accesses->guard, first, sweeps));
+    return hw_error_agree(comm, check_each_sweep(desc, accesses->guard, first, sweeps));
 }
 
 static hw_status describe_run(const hw_wave_kernel *kernel, const hwk_wave_guard *guard)
@@ -100,6 +100,6 @@ hw_status hwi_wave_check_run(MPI_Comm comm, const hw_wave_desc *desc, hwi_wave_a
 {
     if (accesses->checking != HWI_CHECK_POINTS) return HW_OK;
     const hw_status status = hw_error_agree(comm, describe_run(desc->kernel, &accesses->guard));
-    if (status != HW_OK) snprintf(accesses->refusal, sizeof accesses->refusal, "%s", hw_error_message());
+    if (status != HW_OK) snprintf(accesses->error, sizeof accesses->error, "%s", hw_error_message());
     return status;
 }

@@ -1,4 +1,4 @@
-/* Holding a kernel to the neighbours, planes and data that it has. */
+/* Checks that a kernel accesses only the neighbours, planes and data that it has. */
 #ifndef HWI_WAVE_ACCESSES_H
 #define HWI_WAVE_ACCESSES_H
 
@@ -9,13 +9,13 @@
 typedef struct hwi_wave_accesses {
     hwi_checking checking;
     hwk_wave_guard guard;
-    char refusal[512]; /* of the run that spoilt the cells, if one has */
+    char error[512]; /* of the run that left the cells undefined, or empty */
 } hwi_wave_accesses;
 
 hwi_wave_accesses hwi_wave_inspect(const hw_wave_desc *desc);
 
-/* Local. Fails once a run has spoilt the cells. */
-hw_status hwi_wave_check_intact(const hwi_wave_accesses *accesses);
+/* Local. Fails once a run has left the cells undefined. */
+hw_status hwi_wave_check_defined(const hwi_wave_accesses *accesses);
 
 /* Collective, before a run. Fails where that can be told without computing. */
 hw_status hwi_wave_check_sweeps(MPI_Comm comm, const hw_wave_desc *desc, const hwi_wave_accesses *accesses,

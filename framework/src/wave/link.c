@@ -2,7 +2,7 @@
 
 #include "core/core.h"
 
-enum { SURELY_EAGER_BYTES = 8192 };
+enum { EAGER_LIMIT_BYTES = 8192 };
 
 static hw_index cell_bytes(const hwi_pipeline *pipeline)
 {
@@ -27,13 +27,13 @@ static bool on_east_side(const hwi_channel *channel)
 /* Copy the next step's edge between the message and the cells, and return its bytes.
  *
  * Eastwards go the new values before the border between the two ranks, and westwards those that a sweep in place has
- * left after it. A line's tile leans, so its edge is a run of columns that ends there. */
+ * left after it. A line's tile is skewed, so its edge is a run of columns that ends there. */
 static int copy_edge(const hwi_pipeline *pipeline, const hwi_channel *channel)
 {
-    const hwi_sheet *sheet = pipeline->sheet;
-    const hwi_step step = hwi_graph_step(&pipeline->graph, pipeline->sweeps, channel->next);
+    const hwi_local_table *table = pipeline->table;
+    const hwi_wave_step step = hwi_tile_graph_step(&pipeline->graph, pipeline->sweeps, channel->next);
     char *message = buffer_of(pipeline, channel, channel->next);
-    if (sheet->form == HW_WAVE_TABLE) {
+    if (table->form == HW_WAVE_TABLE) {
         const hw_index bytes = (step.height + 1) * cell_bytes(pipeline);
         if (channel->sending)
             memcpy(message, hwi_pipeline_edge(pipeline, channel->next, pipeline->graph.strips), bytes);
@@ -41,12 +41,12 @@ static int copy_edge(const hwi_pipeline *pipeline, const hwi_channel *channel)
             memcpy(hwi_pipeline_edge(pipeline, channel->next, 0), message, bytes);
         return (int)bytes;
     }
-    const hw_index border = on_east_side(channel) ? sheet->hi : sheet->lo;
-    const hw_index column = border - channel->eastward - (sheet->form == HW_WAVE_LINE ? step.height - 1 : 0);
+    const hw_index border = on_east_side(channel) ? table->hi : table->lo;
+    const hw_index column = border - channel->eastward - (table->form == HW_WAVE_LINE ? step.height - 1 : 0);
     if (channel->sending)
-        hwi_sheet_read(sheet, step.row, column, step.height, message);
+        hwi_local_table_read(table, step.row, column, step.height, message);
     else
-        hwi_sheet_write(sheet, step.row, column, step.height, message);
+        hwi_local_table_write(table, step.row, column, step.height, message);
     return (int)(step.height * cell_bytes(pipeline));
 }
 
@@ -59,14 +59,14 @@ static void post_receive(hwi_pipeline *pipeline, hwi_channel *channel, hw_index 
 
 void hwi_link_open(hwi_pipeline *pipeline)
 {
-    const hwi_graph *graph = &pipeline->graph;
+    const hwi_tile_graph *graph = &pipeline->graph;
     const int rank = pipeline->rank;
     const int west = rank > 0 ? rank - 1 : MPI_PROC_NULL, east = rank + 1 < graph->ranks ? rank + 1 : MPI_PROC_NULL;
     atomic_store(&pipeline->done[-1].value, west == MPI_PROC_NULL ? INT64_MAX : 0);
     atomic_store(&pipeline->done[graph->strips].value, east == MPI_PROC_NULL ? INT64_MAX : 0);
     for (int number = 0; number < HWI_CHANNELS; number++) {
         hwi_channel *channel = &pipeline->channels[number];
-        channel->sending = number < 2; /* served first: the neighbours are waiting for them */
+        channel->sending = number < 2; /* progressed first: the neighbours are waiting for them */
         channel->eastward = number % 2 == 0;
         channel->peer = on_east_side(channel) ? east : west;
         if (!channel->eastward && graph->extent.form == HW_WAVE_TABLE) channel->peer = MPI_PROC_NULL;
@@ -80,18 +80,18 @@ void hwi_link_open(hwi_pipeline *pipeline)
 
 /* Whether the strips are ready for the channel's next message. In place they are ready for any that can arrive, because
  * its sender needed their previous edge. */
-static bool wanted(const hwi_pipeline *pipeline, const hwi_channel *channel)
+static bool strips_ready(const hwi_pipeline *pipeline, const hwi_channel *channel)
 {
-    const hwi_graph *graph = &pipeline->graph;
+    const hwi_tile_graph *graph = &pipeline->graph;
     if (channel->next == pipeline->steps) return false;
     const hw_index done = hwi_counter_read(&pipeline->done[on_east_side(channel) ? graph->strips - 1 : 0]);
     if (channel->sending) return channel->next < done;
     return graph->extent.form != HW_WAVE_TABLE || channel->next < done + graph->lag;
 }
 
-/* A long message moves only while its sender is inside MPI. If the receiver is waiting it takes a moment now, where it
- * would otherwise take until the end of the next tile, or the one after. */
-static void linger(MPI_Request *request, int bytes)
+/* A rendezvous send progresses only while its sender is inside MPI. Poll it briefly, so that a receiver that is already
+ * waiting does not wait for the sender's next tile as well. */
+static void progress_send(MPI_Request *request, int bytes)
 {
     const double limit = hwi_now() + 10e-6 + 1e-9 * bytes;
     for (int complete = 0; !complete && hwi_now() < limit;) MPI_Test(request, &complete, MPI_STATUS_IGNORE);
@@ -99,7 +99,7 @@ static void linger(MPI_Request *request, int bytes)
 
 static void advance(hwi_pipeline *pipeline, hwi_channel *channel)
 {
-    while (wanted(pipeline, channel)) {
+    while (strips_ready(pipeline, channel)) {
         int complete = *head_of(channel) == MPI_REQUEST_NULL;
         if (!complete) MPI_Test(head_of(channel), &complete, MPI_STATUS_IGNORE);
         if (!complete) return;
@@ -108,7 +108,7 @@ static void advance(hwi_pipeline *pipeline, hwi_channel *channel)
             MPI_Isend(buffer_of(pipeline, channel, channel->next), bytes, MPI_BYTE, channel->peer, channel->eastward,
                       pipeline->comm, head_of(channel));
             pipeline->messages++;
-            if (bytes > SURELY_EAGER_BYTES) linger(head_of(channel), bytes);
+            if (bytes > EAGER_LIMIT_BYTES) progress_send(head_of(channel), bytes);
         } else {
             post_receive(pipeline, channel, channel->next + HWI_MESSAGES_AHEAD);
         }
@@ -119,7 +119,7 @@ static void advance(hwi_pipeline *pipeline, hwi_channel *channel)
     }
 }
 
-bool hwi_link_serve(hwi_pipeline *pipeline)
+bool hwi_link_progress(hwi_pipeline *pipeline)
 {
     bool finished = true;
     for (int number = 0; number < HWI_CHANNELS; number++) {
@@ -135,9 +135,9 @@ void hwi_link_wait(hwi_pipeline *pipeline)
     for (int number = 0; number < HWI_CHANNELS; number++) {
         hwi_channel *channel = &pipeline->channels[number];
         heads[number] = MPI_REQUEST_NULL;
-        if (!wanted(pipeline, channel)) continue;
+        if (!strips_ready(pipeline, channel)) continue;
         heads[number] = *head_of(channel);
-        if (heads[number] == MPI_REQUEST_NULL) return; /* a strip has moved on since the last serving */
+        if (heads[number] == MPI_REQUEST_NULL) return; /* a strip has advanced since hwi_link_progress */
     }
     int number;
     MPI_Waitany(HWI_CHANNELS, heads, &number, MPI_STATUS_IGNORE);

@@ -10,9 +10,9 @@
 void hwi_link_open(hwi_pipeline *pipeline);
 
 /* Send the edges that are ready and take in those that have come, without waiting. Returns whether all have. */
-bool hwi_link_serve(hwi_pipeline *pipeline);
+bool hwi_link_progress(hwi_pipeline *pipeline);
 
-/* Wait until a message lets hwi_link_serve go further. */
+/* Wait until a message lets hwi_link_progress go further. */
 void hwi_link_wait(hwi_pipeline *pipeline);
 
 /* Complete the last sends. */

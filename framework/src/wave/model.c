@@ -5,24 +5,24 @@
 #include <math.h>
 
 enum {
-    TALLEST_CHOICE = 1 << 16,
-    LONG_DIAGONAL_BYTES = 2048 /* what a longer one saves on its start, it loses to loads that cross pages */
+    MAX_MODELLED_BLOCK = 1 << 16,
+    LONG_DIAGONAL_BYTES = 2048 /* beyond this, loads across pages cancel the saving in start-up cost */
 };
 
-static double tile_seconds(const hwi_costs *costs, const hwi_sheet *sheet, hw_index height, hw_index width)
+static double tile_seconds(const hwi_costs *costs, const hwi_local_table *table, hw_index height, hw_index width)
 {
     if (height == 0) return 0;
-    const double h = (double)height, w = (double)width, bands = ceil(h / (double)hwi_wave_band_limit(sheet, width));
-    const double lanes = (double)hwi_wave_band_lanes(sheet, height, width);
+    const double h = (double)height, w = (double)width, bands = ceil(h / (double)hwi_wave_band_limit(table, width));
+    const double lanes = (double)hwi_wave_band_lanes(table, height, width);
     if (lanes == 0) return costs->tile + costs->row_cell * h * w;
-    /* A diagonal takes whole vectors, and a narrow vector as long as a wide one. */
-    const double length = fmin(h, w), spare = ceil(length / lanes) * fmax(lanes, costs->lanes) / length;
-    const double diagonals = fmax(h + bands * (w - 1), h * w * sheet->size / LONG_DIAGONAL_BYTES);
-    return costs->tile + costs->cell * h * w * spare + costs->diagonal * diagonals;
+    /* A diagonal takes whole vectors, and a narrow vector costs as much as a wide one. */
+    const double length = fmin(h, w), padding_factor = ceil(length / lanes) * fmax(lanes, costs->lanes) / length;
+    const double diagonals = fmax(h + bands * (w - 1), h * w * table->size / LONG_DIAGONAL_BYTES);
+    return costs->tile + costs->cell * h * w * padding_factor + costs->diagonal * diagonals;
 }
 
 /* Every anti-diagonal costs a call and a barrier; the cells are shared out. */
-static double by_cells_seconds(const hwi_costs *costs, const hwi_graph *graph, hw_index sweeps)
+static double by_cells_seconds(const hwi_costs *costs, const hwi_tile_graph *graph, hw_index sweeps)
 {
     const double rows = (double)graph->extent.rows, columns = (double)graph->extent.columns, passes = (double)sweeps;
     const double diagonals = graph->extent.form == HW_WAVE_LINE ? columns + 2 * passes : passes * (rows + columns - 1);
@@ -31,42 +31,46 @@ static double by_cells_seconds(const hwi_costs *costs, const hwi_graph *graph, h
 }
 
 /* One worker's time for a block: its tiles, and handing their edge on. */
-static double step_seconds(const hwi_costs *costs, const hwi_sheet *sheet, const hwi_graph *graph, hw_index height)
+static double step_seconds(const hwi_costs *costs, const hwi_local_table *table, const hwi_tile_graph *graph,
+                           hw_index height)
 {
     if (height == 0) return 0;
     const hw_index strips = graph->ranks * graph->strips, width = (graph->extent.columns + strips - 1) / strips;
     const double edges = graph->extent.form == HW_WAVE_TABLE ? 1 : 2;
-    double seconds = tile_seconds(costs, sheet, height, width) * (double)graph->strips / (double)graph->threads;
+    double seconds = tile_seconds(costs, table, height, width) * (double)graph->strips / (double)graph->threads;
     if (graph->ranks > 1)
         seconds += edges * (costs->message + costs->byte * (double)(height * graph->extent.edge_bytes));
     return graph->threads > 1 ? seconds + edges * costs->barrier : seconds;
 }
 
 /* T(b) = (N / b + P - 1) t(b): the last of P workers starts P - 1 steps late, and then takes every step. */
-double hwi_model_seconds(const hwi_costs *costs, const hwi_sheet *sheet, const hwi_graph *graph, hw_index sweeps)
+double hwi_model_seconds(const hwi_costs *costs, const hwi_local_table *table, const hwi_tile_graph *graph,
+                         hw_index sweeps)
 {
     if (graph->extent.columns == 0 || sweeps == 0) return 0;
     if (graph->by_cells) return by_cells_seconds(costs, graph, sweeps);
     const bool line = graph->extent.form == HW_WAVE_LINE;
     const hw_index rows = line ? sweeps : graph->extent.rows, block = hwi_min(graph->block, rows), whole = rows / block;
-    const double step = step_seconds(costs, sheet, graph, block);
-    const double pass = (double)whole * step + step_seconds(costs, sheet, graph, rows % block);
+    const double step = step_seconds(costs, table, graph, block);
+    const double pass = (double)whole * step + step_seconds(costs, table, graph, rows % block);
     return (line ? 1 : (double)sweeps) * pass + (double)(graph->ranks * graph->threads - 1) * step;
 }
 
-hwi_graph hwi_model_best(const hwi_costs *costs, const hwi_sheet *sheet, const hwi_graph *graph, hw_index sweeps)
+hwi_tile_graph hwi_model_best(const hwi_costs *costs, const hwi_local_table *table, const hwi_tile_graph *graph,
+                              hw_index sweeps)
 {
     const hw_index rows = graph->extent.form == HW_WAVE_LINE ? sweeps : graph->extent.rows;
-    hwi_graph best = *graph;
+    hwi_tile_graph best = *graph;
     double least = INFINITY;
     /* 1, 2, 3, 4, 6, 8, 12, ...: the minimum is flat, and these fill vectors. */
-    for (hw_index block = 1, power = 1; block <= TALLEST_CHOICE; block += hwi_max(power / 2, 1)) {
+    for (hw_index block = 1, power = 1; block <= MAX_MODELLED_BLOCK; block += hwi_max(power / 2, 1)) {
         if (block == 2 * power) power = block;
-        const hwi_graph trial = hwi_graph_make(graph->extent, graph->schedule, graph->ranks, graph->threads, block);
-        const double seconds = hwi_model_seconds(costs, sheet, &trial, sweeps);
-        if (seconds < 0.999 * least) { /* a taller block has longer buffers to pay for */
+        const hwi_tile_graph candidate =
+            hwi_tile_graph_make(graph->extent, graph->schedule, graph->ranks, graph->threads, block);
+        const double seconds = hwi_model_seconds(costs, table, &candidate, sweeps);
+        if (seconds < 0.999 * least) { /* on a tie, prefer the smaller block and its shorter buffers */
             least = seconds;
-            best = trial;
+            best = candidate;
         }
         if (block >= rows) break;
     }

@@ -17,18 +17,21 @@ typedef struct hwi_costs {
     double barrier;        /* between threads; a flag costs about the same */
 } hwi_costs;
 
-/* Time sample tiles on a sheet of their own, and messages and barriers between the graph's workers, in a small part of
- * the time that `sweeps` sweeps will take. Collective; every rank gets the same costs. */
-hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, const hwi_sheet *sheet, const hwi_graph *graph,
-                            hw_index first, hw_index sweeps, double patience, hwi_costs *costs);
+/* Time sample tiles on a local table of their own, and messages and barriers between the graph's workers, in a small
+ * part of the time that `sweeps` sweeps will take. Collective; every rank gets the same costs. */
+hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, const hwi_local_table *table,
+                            const hwi_tile_graph *graph, hw_index first, hw_index sweeps, double spin_seconds,
+                            hwi_costs *costs);
 
 /* The median of each cost. Reorders the samples' values. */
 hwi_costs hwi_costs_median(hwi_costs *samples, int count);
 
-/* These two are pure. Of the sheet they use only the plan. */
-double hwi_model_seconds(const hwi_costs *costs, const hwi_sheet *sheet, const hwi_graph *graph, hw_index sweeps);
+/* These two are pure. They use only the table's layout, not its cells. */
+double hwi_model_seconds(const hwi_costs *costs, const hwi_local_table *table, const hwi_tile_graph *graph,
+                         hw_index sweeps);
 
-/* The graph like `graph` whose block the model likes best. */
-hwi_graph hwi_model_best(const hwi_costs *costs, const hwi_sheet *sheet, const hwi_graph *graph, hw_index sweeps);
+/* The graph like `graph` with the block that minimises the modelled time. */
+hwi_tile_graph hwi_model_best(const hwi_costs *costs, const hwi_local_table *table, const hwi_tile_graph *graph,
+                              hw_index sweeps);
 
 #endif

@@ -12,7 +12,7 @@ enum { SCRATCH_GAP = 32 << 10 };
 
 hw_status hwi_pipeline_allocate(hwi_pipeline *pipeline)
 {
-    const hwi_graph *graph = &pipeline->graph;
+    const hwi_tile_graph *graph = &pipeline->graph;
     const hw_index height = graph->by_cells ? graph->extent.rows : graph->block;
     const hw_index edges = graph->extent.form != HW_WAVE_TABLE ? 0
                            : graph->by_cells                   ? 1
@@ -20,7 +20,7 @@ hw_status hwi_pipeline_allocate(hwi_pipeline *pipeline)
     const hw_index messages = graph->ranks > 1 ? HWI_MESSAGES_AHEAD : 0;
     const hw_index counter_bytes = (graph->strips + 2) * (hw_index)sizeof(hwi_counter);
     pipeline->edge_step = hwi_round_up((height + 1) * graph->extent.edge_bytes, HWI_LINE);
-    pipeline->scratch_step = hwi_wave_scratch_bytes(pipeline->sheet, height, graph->by_cells) + SCRATCH_GAP;
+    pipeline->scratch_step = hwi_wave_scratch_bytes(pipeline->table, height, graph->by_cells) + SCRATCH_GAP;
     const hw_index scratch_bytes = (graph->by_cells ? 1 : graph->threads) * pipeline->scratch_step;
     const hw_index bytes = counter_bytes + scratch_bytes + (edges + HWI_CHANNELS * messages) * pipeline->edge_step;
     pipeline->memory = aligned_alloc(HWI_LINE, bytes);
@@ -42,9 +42,9 @@ void hwi_pipeline_release(hwi_pipeline *pipeline)
 
 /* Waiting */
 
-static bool is_messenger(const hwi_pipeline *pipeline, const hwi_member *member)
+static bool is_mpi_thread(const hwi_pipeline *pipeline, const hwi_team_thread *thread)
 {
-    return member->thread == 0 && pipeline->graph.ranks > 1;
+    return thread->id == 0 && pipeline->graph.ranks > 1;
 }
 
 static hw_index tiles_done(const hwi_pipeline *pipeline)
@@ -67,77 +67,78 @@ static bool stalled(const hwi_pipeline *pipeline, hw_index total)
     return tiles_done(pipeline) == total;
 }
 
-/* The master's wait: for a count, or without one for the last message. Only it may call MPI, so while other threads
- * may still produce an edge that a neighbour needs first, it has to look out for both. In lock step they cannot. */
-static void serve_until(hwi_pipeline *pipeline, hwi_member *member, hwi_counter *counter, hw_index value)
+/* The master thread's wait: until `counter` reaches `value` or, if it is NULL, until all messages are done. Only the
+ * master may call MPI, so it must not block there while another thread may still produce an edge that a neighbour
+ * needs. In lock step no thread can. */
+static void progress_until(hwi_pipeline *pipeline, hwi_team_thread *thread, hwi_counter *counter, hw_index value)
 {
-    const bool only_messages = member->threads == 1 || pipeline->graph.schedule != HW_WAVE_COARSE;
+    const bool only_messages = thread->team_size == 1 || pipeline->graph.schedule != HW_WAVE_COARSE;
     hwi_counter *last = &pipeline->done[pipeline->graph.strips - 1];
     const double begin = hwi_now();
     for (;;) {
         const hw_index total = tiles_done(pipeline), sendable = hwi_counter_read(last);
-        const bool finished = hwi_link_serve(pipeline);
+        const bool finished = hwi_link_progress(pipeline);
         if (counter ? hwi_counter_read(counter) >= value : finished) break;
         if (only_messages || stalled(pipeline, total))
             hwi_link_wait(pipeline);
-        else if (hwi_now() - begin < member->patience)
+        else if (hwi_now() - begin < thread->spin_seconds)
             continue;
         else if (counter && counter >= pipeline->done && counter <= last)
-            hwi_counter_nap(counter, value);
+            hwi_counter_timed_wait(counter, value);
         else
-            hwi_counter_nap(last, sendable + 1);
+            hwi_counter_timed_wait(last, sendable + 1);
     }
-    member->waited += hwi_now() - begin;
+    thread->waited += hwi_now() - begin;
 }
 
-static void await_strip(hwi_pipeline *pipeline, hwi_member *member, hw_index strip, hw_index steps)
+static void wait_for_strip(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_index strip, hw_index steps)
 {
     hwi_counter *counter = &pipeline->done[strip];
     if (steps <= 0 || hwi_counter_read(counter) >= steps) return;
-    if (is_messenger(pipeline, member))
-        serve_until(pipeline, member, counter, steps);
+    if (is_mpi_thread(pipeline, thread))
+        progress_until(pipeline, thread, counter, steps);
     else
-        hwi_counter_await(counter, steps, member);
+        hwi_counter_wait(counter, steps, thread);
 }
 
 /* Tiles */
 
-static void run_tile(hwi_pipeline *pipeline, hwi_member *member, hw_index step, hw_index strip)
+static void run_tile(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_index step, hw_index strip)
 {
-    const hwi_graph *graph = &pipeline->graph;
-    const hwi_sheet *sheet = pipeline->sheet;
-    const hw_index columns = sheet->hi - sheet->lo;
-    hwi_wave_tile tile = {.step = hwi_graph_step(graph, pipeline->sweeps, step),
-                          .lo = sheet->lo + hwi_share(columns, graph->strips, strip),
-                          .hi = sheet->lo + hwi_share(columns, graph->strips, strip + 1),
-                          .scratch = pipeline->scratch + member->thread * pipeline->scratch_step};
+    const hwi_tile_graph *graph = &pipeline->graph;
+    const hwi_local_table *table = pipeline->table;
+    const hw_index columns = table->hi - table->lo;
+    hwi_wave_tile tile = {.step = hwi_tile_graph_step(graph, pipeline->sweeps, step),
+                          .lo = table->lo + hwi_share(columns, graph->strips, strip),
+                          .hi = table->lo + hwi_share(columns, graph->strips, strip + 1),
+                          .scratch = pipeline->scratch + thread->id * pipeline->scratch_step};
     tile.step.sweep += pipeline->first;
-    if (sheet->form == HW_WAVE_TABLE) {
-        tile.west = tile.lo == 1 ? sheet->first_column + (tile.step.row - 1) * graph->extent.edge_bytes
+    if (table->form == HW_WAVE_TABLE) {
+        tile.west = tile.lo == 1 ? table->first_column + (tile.step.row - 1) * graph->extent.edge_bytes
                                  : hwi_pipeline_edge(pipeline, step, strip);
         tile.east = hwi_pipeline_edge(pipeline, step, strip + 1);
     }
-    await_strip(pipeline, member, strip - 1, step + 1);
-    await_strip(pipeline, member, strip + 1, step + 1 - graph->lag);
+    wait_for_strip(pipeline, thread, strip - 1, step + 1);
+    wait_for_strip(pipeline, thread, strip + 1, step + 1 - graph->lag);
     const double begin = pipeline->observer ? hwi_now() - pipeline->began : 0;
-    hwi_wave_tile_compute(sheet, &tile);
+    hwi_wave_tile_compute(table, &tile);
     if (pipeline->observer)
-        pipeline->observer(pipeline->context, member->thread, (double)(tile.step.height * (tile.hi - tile.lo)), begin,
+        pipeline->observer(pipeline->context, thread->id, (double)(tile.step.height * (tile.hi - tile.lo)), begin,
                            hwi_now() - pipeline->began);
     hwi_counter_raise(&pipeline->done[strip], step + 1);
 }
 
-/* Each thread keeps to its strips and waits for its two neighbours only. Returns the flags that it passed on. */
-static hw_index run_coarse(hwi_pipeline *pipeline, hwi_member *member)
+/* Each thread keeps to its strips and waits for its two neighbours only. Returns its number of synchronisations. */
+static hw_index run_coarse(hwi_pipeline *pipeline, hwi_team_thread *thread)
 {
-    const hw_index lo = hwi_share(pipeline->graph.strips, member->threads, member->thread);
-    const hw_index hi = hwi_share(pipeline->graph.strips, member->threads, member->thread + 1);
+    const hw_index lo = hwi_share(pipeline->graph.strips, thread->team_size, thread->id);
+    const hw_index hi = hwi_share(pipeline->graph.strips, thread->team_size, thread->id + 1);
     for (hw_index step = 0; step < pipeline->steps; step++)
         for (hw_index strip = lo; strip < hi; strip++) {
-            run_tile(pipeline, member, step, strip);
-            if (is_messenger(pipeline, member)) hwi_link_serve(pipeline);
+            run_tile(pipeline, thread, step, strip);
+            if (is_mpi_thread(pipeline, thread)) hwi_link_progress(pipeline);
         }
-    return member->thread == 0 ? 0 : pipeline->steps * (pipeline->graph.extent.form == HW_WAVE_TABLE ? 1 : 2);
+    return thread->id == 0 ? 0 : pipeline->steps * (pipeline->graph.extent.form == HW_WAVE_TABLE ? 1 : 2);
 }
 
 /* The step that a strip takes in a phase of lock step, or -1 for a dummy tile. */
@@ -148,83 +149,83 @@ static hw_index step_in_phase(const hwi_pipeline *pipeline, hw_index phase, hw_i
 }
 
 /* Send what the last phase made, and take in what this one needs, before the master is busy with a tile. */
-static void exchange_for_phase(hwi_pipeline *pipeline, hwi_member *member, hw_index phase)
+static void exchange_for_phase(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_index phase)
 {
     const hw_index strips = pipeline->graph.strips;
-    hwi_link_serve(pipeline);
-    await_strip(pipeline, member, -1, step_in_phase(pipeline, phase, 0) + 1);
-    await_strip(pipeline, member, strips, step_in_phase(pipeline, phase, strips - 1) + 1 - pipeline->graph.lag);
+    hwi_link_progress(pipeline);
+    wait_for_strip(pipeline, thread, -1, step_in_phase(pipeline, phase, 0) + 1);
+    wait_for_strip(pipeline, thread, strips, step_in_phase(pipeline, phase, strips - 1) + 1 - pipeline->graph.lag);
 }
 
-static void run_in_phase(hwi_pipeline *pipeline, hwi_member *member, hw_index phase, hw_index strip)
+static void run_in_phase(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_index phase, hw_index strip)
 {
     const hw_index step = step_in_phase(pipeline, phase, strip);
-    if (step >= 0) run_tile(pipeline, member, step, strip);
+    if (step >= 0) run_tile(pipeline, thread, step, strip);
 }
 
-/* A phase is an anti-diagonal of tiles. `tiles` deals them out as threads come free; the others keep to their strips.
- */
-static void run_lock_step(hwi_pipeline *pipeline, hwi_member *member)
+/* A phase is an anti-diagonal of tiles. The `tiles` schedule assigns them dynamically, and the others statically. */
+static void run_lock_step(hwi_pipeline *pipeline, hwi_team_thread *thread)
 {
-    const hwi_graph *graph = &pipeline->graph;
+    const hwi_tile_graph *graph = &pipeline->graph;
     const hw_index phases = (pipeline->steps - 1) * graph->pitch + graph->strips;
-    const hw_index lo = hwi_share(graph->strips, member->threads, member->thread);
-    const hw_index hi = hwi_share(graph->strips, member->threads, member->thread + 1);
+    const hw_index lo = hwi_share(graph->strips, thread->team_size, thread->id);
+    const hw_index hi = hwi_share(graph->strips, thread->team_size, thread->id + 1);
     for (hw_index phase = 0; phase < phases; phase++) {
-        if (is_messenger(pipeline, member)) exchange_for_phase(pipeline, member, phase);
+        if (is_mpi_thread(pipeline, thread)) exchange_for_phase(pipeline, thread, phase);
         if (graph->schedule == HW_WAVE_TILES) {
-            const hw_index drawn = phase * (graph->strips + member->threads); /* each thread draws one blank */
-            for (hw_index strip; (strip = atomic_fetch_add(&pipeline->tickets, 1) - drawn) < graph->strips;)
-                run_in_phase(pipeline, member, phase, strip);
+            const hw_index first_ticket =
+                phase * (graph->strips + thread->team_size); /* each thread takes one ticket past the end */
+            for (hw_index strip; (strip = atomic_fetch_add(&pipeline->tickets, 1) - first_ticket) < graph->strips;)
+                run_in_phase(pipeline, thread, phase, strip);
         } else {
-            for (hw_index strip = lo; strip < hi; strip++) run_in_phase(pipeline, member, phase, strip);
+            for (hw_index strip = lo; strip < hi; strip++) run_in_phase(pipeline, thread, phase, strip);
         }
-        hwi_team_barrier(member);
+        hwi_team_barrier(thread);
     }
 }
 
 /* Anti-diagonals of cells */
 
-typedef struct watch {
+typedef struct diagonal_timer {
     const hwi_pipeline *pipeline;
-    const hwi_member *member;
+    const hwi_team_thread *thread;
     double cells;         /* the mean share of a diagonal */
-    double since, waited; /* when the last diagonal ended, and the member's waiting until then */
-} watch;
+    double since, waited; /* when the last diagonal ended, and the thread's waiting until then */
+} diagonal_timer;
 
 static void observe_diagonal(void *context)
 {
-    watch *watch = context;
-    const hwi_pipeline *pipeline = watch->pipeline;
-    const double begin = watch->since + watch->member->waited - watch->waited;
-    watch->since = hwi_now() - pipeline->began;
-    watch->waited = watch->member->waited;
-    pipeline->observer(pipeline->context, watch->member->thread, watch->cells, begin, watch->since);
+    diagonal_timer *timer = context;
+    const hwi_pipeline *pipeline = timer->pipeline;
+    const double begin = timer->since + timer->thread->waited - timer->waited;
+    timer->since = hwi_now() - pipeline->began;
+    timer->waited = timer->thread->waited;
+    pipeline->observer(pipeline->context, timer->thread->id, timer->cells, begin, timer->since);
 }
 
-static void run_by_cells(hwi_pipeline *pipeline, hwi_member *member)
+static void run_by_cells(hwi_pipeline *pipeline, hwi_team_thread *thread)
 {
-    const hwi_sheet *sheet = pipeline->sheet;
-    const bool line = sheet->form == HW_WAVE_LINE;
+    const hwi_local_table *table = pipeline->table;
+    const bool line = table->form == HW_WAVE_LINE;
     hwi_wave_tile tile = {{pipeline->first, !line, line ? pipeline->sweeps : pipeline->graph.extent.rows},
-                          sheet->lo,
-                          sheet->hi,
-                          sheet->first_column,
+                          table->lo,
+                          table->hi,
+                          table->first_column,
                           pipeline->edges,
                           pipeline->scratch};
     const double height = (double)tile.step.height, width = (double)(tile.hi - tile.lo);
-    const double cells = height * width / ((line ? 2 : 1) * (height - 1) + width) / member->threads;
-    watch watch = {pipeline, member, cells, hwi_now() - pipeline->began, member->waited};
+    const double cells = height * width / ((line ? 2 : 1) * (height - 1) + width) / thread->team_size;
+    diagonal_timer timer = {pipeline, thread, cells, hwi_now() - pipeline->began, thread->waited};
     for (hw_index pass = 0; pass < (line ? 1 : pipeline->sweeps); pass++, tile.step.sweep++)
-        hwi_wave_tile_share(sheet, &tile, member, pipeline->observer ? observe_diagonal : NULL, &watch);
+        hwi_wave_tile_share(table, &tile, thread, pipeline->observer ? observe_diagonal : NULL, &timer);
 }
 
 void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index first, hw_index sweeps)
 {
-    const hwi_graph *graph = &pipeline->graph;
+    const hwi_tile_graph *graph = &pipeline->graph;
     pipeline->first = first;
     pipeline->sweeps = sweeps;
-    pipeline->steps = hwi_graph_steps(graph, sweeps);
+    pipeline->steps = hwi_tile_graph_steps(graph, sweeps);
     if (pipeline->steps == 0) return;
     memset(&pipeline->barrier, 0, sizeof pipeline->barrier);
     atomic_store(&pipeline->tickets, 0);
@@ -236,17 +237,17 @@ void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index first, hw_index sweeps)
     double working = 0;
 #pragma omp parallel num_threads(graph->threads) reduction(+ : synchronisations, working)
     {
-        hwi_member member = hwi_team_join(&pipeline->barrier, pipeline->patience);
+        hwi_team_thread thread = hwi_team_join(&pipeline->barrier, pipeline->spin_seconds);
         const double begin = hwi_now();
         if (graph->by_cells)
-            run_by_cells(pipeline, &member);
+            run_by_cells(pipeline, &thread);
         else if (graph->schedule == HW_WAVE_COARSE)
-            synchronisations += run_coarse(pipeline, &member);
+            synchronisations += run_coarse(pipeline, &thread);
         else
-            run_lock_step(pipeline, &member);
-        if (is_messenger(pipeline, &member)) serve_until(pipeline, &member, NULL, 0);
-        if (member.thread == 0) synchronisations += member.barriers;
-        working += hwi_now() - begin - member.waited;
+            run_lock_step(pipeline, &thread);
+        if (is_mpi_thread(pipeline, &thread)) progress_until(pipeline, &thread, NULL, 0);
+        if (thread.id == 0) synchronisations += thread.barriers;
+        working += hwi_now() - begin - thread.waited;
     }
     hwi_link_close(pipeline);
     pipeline->synchronisations += synchronisations;

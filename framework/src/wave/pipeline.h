@@ -17,12 +17,12 @@ typedef struct hwi_channel {
 
 typedef struct hwi_pipeline {
     hwi_barrier barrier;
-    _Alignas(HWI_LINE) _Atomic hw_index tickets; /* deals out the tiles of a diagonal */
-    _Alignas(HWI_LINE) hwi_graph graph;
-    const hwi_sheet *sheet;
+    _Alignas(HWI_LINE) _Atomic hw_index tickets; /* assigns the tiles of a diagonal to threads */
+    _Alignas(HWI_LINE) hwi_tile_graph graph;
+    const hwi_local_table *table;
     MPI_Comm comm;
     int rank;
-    double patience;
+    double spin_seconds;
     hw_wave_observer *observer;
     void *context;
 

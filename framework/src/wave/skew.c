@@ -119,10 +119,10 @@ HW_INLINE hw_index line_start(const hwi_skew *s, int size, hw_index i, hw_index 
 
 HW_INLINE void to_rows(hwi_skew s, int size, bool stream)
 {
-    const hw_index held = hwi_skew_held(size), top = hwi_max(s.top, s.first - s.width + 1),
+    const hw_index carried = hwi_skew_carried(size), top = hwi_max(s.top, s.first - s.width + 1),
                    bottom = hwi_min(s.bottom, s.last);
     for (hw_index i = top; i < bottom; i++) {
-        if (held == 0) {
+        if (carried == 0) {
             copy_singly(&s, size, true, i, s.first, s.last);
             continue;
         }
@@ -130,14 +130,14 @@ HW_INLINE void to_rows(hwi_skew s, int size, bool stream)
         const hw_index lines_end = line_start(&s, size, i, ends ? i + s.width : s.last);
         hw_index d = line_start(&s, size, i, hwi_max(s.first, i));
         if (d < i && d < lines_end) {
-            d += held + 1;
+            d += carried + 1;
             copy_singly(&s, size, true, i, i, d);
         }
-        for (; d < lines_end; d += held + 1)
+        for (; d < lines_end; d += carried + 1)
             gather_line(in_rows(&s, size, i, d), in_diagonals(&s, size, i, d), s.diagonal_step, size, stream);
         if (ends) copy_singly(&s, size, true, i, d, s.last);
     }
-    for (hw_index back = held; back > 0 && top < bottom; back--)
+    for (hw_index back = carried; back > 0 && top < bottom; back--)
         memcpy(in_diagonals(&s, size, top, s.first - back), in_diagonals(&s, size, top, s.last - back),
                (bottom - top) * size);
 }

@@ -18,10 +18,10 @@ typedef struct hwi_skew {
 void hwi_skew_to_diagonals(const hwi_skew *skew);
 
 /* Rows are written in whole cache lines, with `stream` past the caches. Cells that do not yet fill a line wait for the
- * call that continues from `last`, in room for hwi_skew_held diagonals before the first. */
+ * call that continues from `last`, in space for hwi_skew_carried diagonals before the first. */
 void hwi_skew_to_rows(const hwi_skew *skew, bool stream);
 
-static inline hw_index hwi_skew_held(int size)
+static inline hw_index hwi_skew_carried(int size)
 {
     return size >= 4 ? HWI_LINE / size - 1 : 0;
 }

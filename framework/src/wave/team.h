@@ -12,7 +12,7 @@
 /* A count that only rises. What its writer stored before raising it is visible to whoever then sees the new count. */
 typedef struct hwi_counter {
     _Alignas(HWI_LINE) _Atomic hw_index value;
-    _Atomic uint32_t sleepers, wakings;
+    _Atomic uint32_t sleepers, wakeups;
 } hwi_counter;
 
 typedef struct hwi_barrier {
@@ -21,23 +21,23 @@ typedef struct hwi_barrier {
 } hwi_barrier;
 
 /* One thread of a parallel region. */
-typedef struct hwi_member {
-    int thread, threads;
+typedef struct hwi_team_thread {
+    int id, team_size;
     hwi_barrier *barrier;
-    double patience; /* seconds to spin */
-    hw_index sleeps; /* waits in a row that spinning did not end */
+    double spin_seconds; /* seconds to spin */
+    hw_index sleeps;     /* waits in a row that spinning did not end */
     hw_index barriers;
     double waited;
-} hwi_member;
+} hwi_team_thread;
 
 double hwi_now(void);
 
 /* How long to spin, given whether the node's ranks have more threads than cores. Collective. */
-double hwi_team_patience(MPI_Comm comm, int threads);
+double hwi_team_spin_seconds(MPI_Comm comm, int threads);
 
 /* The calling thread of the enclosing parallel region. `barrier` is zeroed, and shared by the region. */
-hwi_member hwi_team_join(hwi_barrier *barrier, double patience);
-void hwi_team_barrier(hwi_member *member);
+hwi_team_thread hwi_team_join(hwi_barrier *barrier, double spin_seconds);
+void hwi_team_barrier(hwi_team_thread *thread);
 
 static inline hw_index hwi_counter_read(const hwi_counter *counter)
 {
@@ -45,9 +45,9 @@ static inline hw_index hwi_counter_read(const hwi_counter *counter)
 }
 
 void hwi_counter_raise(hwi_counter *counter, hw_index value);
-void hwi_counter_await(hwi_counter *counter, hw_index value, hwi_member *member);
+void hwi_counter_wait(hwi_counter *counter, hw_index value, hwi_team_thread *thread);
 
-/* Sleep until the count reaches `value`, but for no more than a moment. */
-void hwi_counter_nap(hwi_counter *counter, hw_index value);
+/* Sleep until the count reaches `value`, or for at most 50 microseconds. */
+void hwi_counter_timed_wait(hwi_counter *counter, hw_index value);
 
 #endif

@@ -10,157 +10,158 @@ enum {
 };
 
 /* The threads that share a band, if several do. */
-typedef struct crew {
-    hwi_member *member;
+typedef struct band_team {
+    hwi_team_thread *thread;
     hwi_diagonal_done *done;
     void *context;
-} crew;
+} band_team;
 
-static bool skewed(const hwi_sheet *sheet)
+static bool skewed(const hwi_local_table *table)
 {
-    return sheet->form != HW_WAVE_LINE && !sheet->rolling;
+    return table->form != HW_WAVE_LINE && !table->rolling;
 }
 
-static hw_index held_diagonals(const hwi_sheet *sheet)
+static hw_index carried_diagonals(const hwi_local_table *table)
 {
-    return skewed(sheet) ? hwi_skew_held(sheet->size) : 0;
+    return skewed(table) ? hwi_skew_carried(table->size) : 0;
 }
 
-/* Room for the rows -1 to `height`, with row 0 on a cache line. */
-static hw_index lane_step(const hwi_sheet *sheet, hw_index height)
+/* Space for the rows -1 to `height`, with row 0 on a cache line. */
+static hw_index lane_step(const hwi_local_table *table, hw_index height)
 {
-    return hwi_round_up((height + 2) * sheet->size, HWI_LINE);
+    return hwi_round_up((height + 2) * table->size, HWI_LINE);
 }
 
-/* A load waits for any recent store that has the same offset in its page. With fewer planes, those reach further back.
- * `recent` is under a third of a page, so that three diagonals can always keep their distance. */
-static bool aliases(const hwi_sheet *sheet, hw_index distance)
+/* 4K aliasing: a load stalls behind a recent store with the same offset in its page. With fewer planes, the recent
+ * stores span more bytes. `recent` is under a third of a page, so a padding that separates three diagonals always
+ * exists. */
+static bool aliases(const hwi_local_table *table, hw_index distance)
 {
     enum { PAGE = 4096 };
-    const hw_index recent = hwi_max(20 / sheet->planes, 8) * HWI_LINE;
+    const hw_index recent = hwi_max(20 / table->planes, 8) * HWI_LINE;
     return distance > recent && (distance + recent - 1) % PAGE < 2 * recent - 1;
 }
 
 /* Unpadded, the diagonals of a band whose height is a power of two would lie just over whole pages apart. */
-static hw_index diagonal_step(const hwi_sheet *sheet, hw_index height)
+static hw_index diagonal_step(const hwi_local_table *table, hw_index height)
 {
-    hw_index step = sheet->planes * lane_step(sheet, height);
-    while (sheet->rolling && (aliases(sheet, step) || aliases(sheet, 2 * step))) step += HWI_LINE;
+    hw_index step = table->planes * lane_step(table, height);
+    while (table->rolling && (aliases(table, step) || aliases(table, 2 * step))) step += HWI_LINE;
     return step;
 }
 
-hw_index hwi_wave_band_limit(const hwi_sheet *sheet, hw_index width)
+hw_index hwi_wave_band_limit(const hwi_local_table *table, hw_index width)
 {
-    /* It is the length of a diagonal that must fit the cache, and each band pays for two ramps. */
-    return width <= sheet->band_rows && !skewed(sheet) ? hwi_max(NARROW_BAND_ROWS, sheet->band_rows) : sheet->band_rows;
+    /* It is the length of a diagonal that must fit the cache, and each band has short diagonals at both ends. */
+    return width <= table->band_rows && !skewed(table) ? hwi_max(NARROW_BAND_ROWS, table->band_rows) : table->band_rows;
 }
 
-hw_index hwi_wave_scratch_bytes(const hwi_sheet *sheet, hw_index height, bool shared)
+hw_index hwi_wave_scratch_bytes(const hwi_local_table *table, hw_index height, bool shared)
 {
-    if (sheet->form == HW_WAVE_LINE) return HWI_LINE;
-    if (!shared) height = hwi_min(height, hwi_wave_band_limit(sheet, 1));
+    if (table->form == HW_WAVE_LINE) return HWI_LINE;
+    if (!shared) height = hwi_min(height, hwi_wave_band_limit(table, 1));
     /* In place there are also the old diagonals and the west edge. */
-    const hw_index diagonals = sheet->rolling                 ? ROLLING_RING
-                               : sheet->form == HW_WAVE_TABLE ? SKEWED_RING
+    const hw_index diagonals = table->rolling                 ? ROLLING_RING
+                               : table->form == HW_WAVE_TABLE ? SKEWED_RING
                                                               : 2 * SKEWED_RING + 2;
-    return HWI_LINE + (held_diagonals(sheet) + diagonals) * diagonal_step(sheet, height);
+    return HWI_LINE + (carried_diagonals(table) + diagonals) * diagonal_step(table, height);
 }
 
 /* The widest variant whose vectors the band fills, or -1. */
-static int choose_variant(const hwi_sheet *sheet, hw_index height, hw_index width)
+static int choose_variant(const hwi_local_table *table, hw_index height, hw_index width)
 {
-    /* However short, a diagonal waits for the stores of the one before. A dozen light cells in a row cost no more. */
+    /* Each diagonal waits for the stores of the one before, which costs as much as 12 cheap cells done row by row. */
     const hw_index length = hwi_min(height, width),
-                   shortest = sheet->planes == 1 && sheet->form == HW_WAVE_TABLE ? 12 : 4;
-    int variant = length < shortest ? -1 : (int)sheet->isa;
-    while (variant >= 0 && sheet->kernel->variants[variant].vector_bytes > length * sheet->size) variant--;
+                   shortest = table->planes == 1 && table->form == HW_WAVE_TABLE ? 12 : 4;
+    int variant = length < shortest ? -1 : (int)table->isa;
+    while (variant >= 0 && table->kernel->variants[variant].vector_bytes > length * table->size) variant--;
     return variant;
 }
 
-hw_index hwi_wave_band_lanes(const hwi_sheet *sheet, hw_index height, hw_index width)
+hw_index hwi_wave_band_lanes(const hwi_local_table *table, hw_index height, hw_index width)
 {
-    const int variant = choose_variant(sheet, height, width);
-    return variant < 0 ? 0 : sheet->kernel->variants[variant].vector_bytes / sheet->size;
+    const int variant = choose_variant(table, height, width);
+    return variant < 0 ? 0 : table->kernel->variants[variant].vector_bytes / table->size;
 }
 
-static hwk_band line_band(const hwi_sheet *sheet, const hwi_wave_tile *tile, hw_index top, hw_index height)
+static hwk_band line_band(const hwi_local_table *table, const hwi_wave_tile *tile, hw_index top, hw_index height)
 {
-    /* The tile at the east end does not lean: each of its sweeps goes up to the fixed column. */
-    const hw_index end = sheet->columns - 1, width = tile->hi - tile->lo + (tile->hi == end ? top + height - 1 : 0);
+    /* The tile at the east end is not skewed: each of its sweeps goes up to the fixed column. */
+    const hw_index end = table->columns - 1, width = tile->hi - tile->lo + (tile->hi == end ? top + height - 1 : 0);
     return (hwk_band){.height = height,
                       .width = width,
                       .index = {tile->lo - top, 0, tile->step.sweep + top},
-                      .params = sheet->params,
-                      .cells = sheet->cells,
-                      .row_step = sheet->row_step,
-                      .plane_step = sheet->plane_step,
-                      .origin = sheet->origin,
+                      .params = table->params,
+                      .cells = table->cells,
+                      .row_step = table->row_step,
+                      .plane_step = table->plane_step,
+                      .origin = table->origin,
                       .end = end,
-                      .data = {sheet->data[0], sheet->data[0]},
-                      .data_step = {sheet->data_step[0], 0},
-                      .fresh = tile->scratch,
+                      .data = {table->data[0], table->data[0]},
+                      .data_step = {table->data_step[0], 0},
+                      .new_values = tile->scratch,
                       .ring = 1,
                       .parts = 1};
 }
 
-static hwk_band table_band(const hwi_sheet *sheet, const hwi_wave_tile *tile, hw_index top, hw_index height)
+static hwk_band table_band(const hwi_local_table *table, const hwi_wave_tile *tile, hw_index top, hw_index height)
 {
-    const hw_index row = tile->step.row + top, size = sheet->size, step = lane_step(sheet, height);
+    const hw_index row = tile->step.row + top, size = table->size, step = lane_step(table, height);
     hwk_band band = {.height = height,
                      .width = tile->hi - tile->lo,
                      .index = {tile->lo, row, tile->step.sweep},
-                     .params = sheet->params,
-                     .cells = hwi_sheet_cell(sheet, sheet->rolling ? 1 : row - 1, tile->lo),
-                     .row_step = sheet->rolling ? 0 : sheet->row_step,
-                     .plane_step = sheet->plane_step,
-                     .data = {sheet->data[0] + (sheet->limit - 1 - tile->lo) * size, sheet->data[1] + row * size},
-                     .data_step = {sheet->data_step[0], sheet->data_step[1]},
-                     .fresh = tile->scratch + HWI_LINE + held_diagonals(sheet) * sheet->planes * step,
-                     .ring = sheet->rolling ? ROLLING_RING : SKEWED_RING,
-                     .diagonal_step = diagonal_step(sheet, height),
+                     .params = table->params,
+                     .cells = hwi_local_table_cell(table, table->rolling ? 1 : row - 1, tile->lo),
+                     .row_step = table->rolling ? 0 : table->row_step,
+                     .plane_step = table->plane_step,
+                     .data = {table->data[0] + (table->limit - 1 - tile->lo) * size, table->data[1] + row * size},
+                     .data_step = {table->data_step[0], table->data_step[1]},
+                     .new_values = tile->scratch + HWI_LINE + carried_diagonals(table) * table->planes * step,
+                     .ring = table->rolling ? ROLLING_RING : SKEWED_RING,
+                     .diagonal_step = diagonal_step(table, height),
                      .lane_step = step,
                      .parts = 1};
-    if (sheet->form == HW_WAVE_TABLE) {
-        band.west = tile->west + (top + 1) * sheet->planes * size;
-        band.east = tile->east + (top + 1) * sheet->planes * size;
+    if (table->form == HW_WAVE_TABLE) {
+        band.west = tile->west + (top + 1) * table->planes * size;
+        band.east = tile->east + (top + 1) * table->planes * size;
     } else {
-        band.stale = band.fresh + band.ring * band.diagonal_step;
-        band.west = band.stale + (band.ring + 1) * band.diagonal_step;
+        band.old_values = band.new_values + band.ring * band.diagonal_step;
+        band.west = band.old_values + (band.ring + 1) * band.diagonal_step;
     }
     return band;
 }
 
-static hwk_band make_band(const hwi_sheet *sheet, const hwi_wave_tile *tile, hw_index top, hw_index height)
+static hwk_band make_band(const hwi_local_table *table, const hwi_wave_tile *tile, hw_index top, hw_index height)
 {
-    hwk_band band = (sheet->form == HW_WAVE_LINE ? line_band : table_band)(sheet, tile, top, height);
-    band.guard = sheet->guard;
+    hwk_band band = (table->form == HW_WAVE_LINE ? line_band : table_band)(table, tile, top, height);
+    band.guard = table->guard;
     return band;
 }
 
-static void fetch_west(const hwi_sheet *sheet, const hwk_band *band)
+static void fetch_west(const hwi_local_table *table, const hwk_band *band)
 {
-    if (sheet->form == HW_WAVE_IN_PLACE)
-        hwi_sheet_read(sheet, band->index[1], band->index[0] - 1, band->height, (char *)band->west);
+    if (table->form == HW_WAVE_IN_PLACE)
+        hwi_local_table_read(table, band->index[1], band->index[0] - 1, band->height, (char *)band->west);
 }
 
 /* Diagonals -2 and -1 consist of edge cells. */
-static void seed_diagonals(const hwi_sheet *sheet, const hwk_band *band)
+static void seed_diagonals(const hwi_local_table *table, const hwk_band *band)
 {
-    const int size = sheet->size;
-    for (int plane = 0; plane < sheet->planes && sheet->form != HW_WAVE_LINE; plane++) {
-        char *previous = band->fresh + (band->ring - 1) * band->diagonal_step + plane * band->lane_step;
+    const int size = table->size;
+    for (int plane = 0; plane < table->planes && table->form != HW_WAVE_LINE; plane++) {
+        char *previous = band->new_values + (band->ring - 1) * band->diagonal_step + plane * band->lane_step;
         hwi_copy_value(previous - size, band->cells + plane * band->plane_step, size);
         hwi_copy_value(previous, band->west + plane * size, size);
-        if (sheet->form == HW_WAVE_TABLE)
-            hwi_copy_value(previous - band->diagonal_step - size, band->west + (plane - sheet->planes) * size, size);
+        if (table->form == HW_WAVE_TABLE)
+            hwi_copy_value(previous - band->diagonal_step - size, band->west + (plane - table->planes) * size, size);
     }
 }
 
 /* This thread's rows of the diagonals [first, last). */
-static hwi_skew skew_of(const hwi_sheet *sheet, const hwk_band *band, int plane, hw_index first, hw_index last)
+static hwi_skew skew_of(const hwi_local_table *table, const hwk_band *band, int plane, hw_index first, hw_index last)
 {
     hwi_skew skew = {.rows = band->cells + band->row_step + plane * band->plane_step,
-                     .diagonals = band->fresh + plane * band->lane_step,
+                     .diagonals = band->new_values + plane * band->lane_step,
                      .row_step = band->row_step,
                      .diagonal_step = band->diagonal_step,
                      .top = hwi_max(0, first - band->width),
@@ -168,18 +169,18 @@ static hwi_skew skew_of(const hwi_sheet *sheet, const hwk_band *band, int plane,
                      .first = first,
                      .last = last,
                      .width = band->width,
-                     .size = sheet->size};
-    hwk_share(band, sheet->size, &skew.top, &skew.bottom);
+                     .size = table->size};
+    hwk_thread_rows(band, table->size, &skew.top, &skew.bottom);
     return skew;
 }
 
 /* The old values include the column east of the band and the row south of it, but not the corner between them, which
  * another thread may be writing. */
-static void load_old_values(const hwi_sheet *sheet, const hwk_band *band, hw_index first, hw_index last)
+static void load_old_values(const hwi_local_table *table, const hwk_band *band, hw_index first, hw_index last)
 {
-    for (int plane = 0; plane < sheet->planes; plane++) {
-        hwi_skew skew = skew_of(sheet, band, plane, first, last);
-        skew.diagonals += band->stale - band->fresh;
+    for (int plane = 0; plane < table->planes; plane++) {
+        hwi_skew skew = skew_of(table, band, plane, first, last);
+        skew.diagonals += band->old_values - band->new_values;
         skew.last++;
         skew.width++;
         hwi_skew_to_diagonals(&skew);
@@ -190,87 +191,87 @@ static void load_old_values(const hwi_sheet *sheet, const hwk_band *band, hw_ind
     }
 }
 
-static void store_new_values(const hwi_sheet *sheet, const hwk_band *band, hw_index first, hw_index last)
+static void store_new_values(const hwi_local_table *table, const hwk_band *band, hw_index first, hw_index last)
 {
-    for (int plane = 0; plane < sheet->planes; plane++) {
-        const hwi_skew skew = skew_of(sheet, band, plane, first, last);
-        hwi_skew_to_rows(&skew, sheet->streamed);
+    for (int plane = 0; plane < table->planes; plane++) {
+        const hwi_skew skew = skew_of(table, band, plane, first, last);
+        hwi_skew_to_rows(&skew, table->streamed);
     }
 }
 
-static void meet(const crew *crew)
+static void team_barrier(const band_team *team)
 {
-    if (crew) hwi_team_barrier(crew->member);
+    if (team) hwi_team_barrier(team->thread);
 }
 
-static void walk_diagonals(const hwi_sheet *sheet, hwk_band *band, int variant, const crew *crew)
+static void walk_diagonals(const hwi_local_table *table, hwk_band *band, int variant, const band_team *team)
 {
-    const hw_index count = band->height + band->width - 1, chunk = skewed(sheet) ? band->ring : count;
+    const hw_index count = band->height + band->width - 1, chunk = skewed(table) ? band->ring : count;
     for (hw_index first = 0; first < count; first += chunk) {
         const hw_index last = hwi_min(first + chunk, count);
-        if (sheet->form == HW_WAVE_IN_PLACE) {
-            load_old_values(sheet, band, first, last);
-            meet(crew);
+        if (table->form == HW_WAVE_IN_PLACE) {
+            load_old_values(table, band, first, last);
+            team_barrier(team);
         }
         for (band->first = first; band->first < last; band->first = band->last) {
-            band->last = crew ? band->first + 1 : last;
-            (sheet->guard ? sheet->kernel->checked_diagonals : sheet->kernel->variants[variant].diagonals)(band);
-            if (crew && crew->done) crew->done(crew->context);
-            meet(crew);
+            band->last = team ? band->first + 1 : last;
+            (table->guard ? table->kernel->checked_diagonals : table->kernel->variants[variant].diagonals)(band);
+            if (team && team->done) team->done(team->context);
+            team_barrier(team);
         }
-        if (skewed(sheet)) {
-            store_new_values(sheet, band, first, last);
-            if (sheet->streamed && last == count) hwi_skew_finish_streaming();
-            meet(crew);
+        if (skewed(table)) {
+            store_new_values(table, band, first, last);
+            if (table->streamed && last == count) hwi_skew_finish_streaming();
+            team_barrier(team);
         }
     }
 }
 
 /* Start the rolling row afresh at the top of a sweep, and pass the corner on to the next strip. */
-static void begin_tile(const hwi_sheet *sheet, const hwi_wave_tile *tile)
+static void begin_tile(const hwi_local_table *table, const hwi_wave_tile *tile)
 {
-    if (sheet->form != HW_WAVE_TABLE) return;
-    for (int plane = 0; plane < sheet->planes && sheet->rolling && tile->step.row == 1; plane++) {
-        char *first_row = hwi_sheet_cell(sheet, 0, tile->lo) + plane * sheet->plane_step;
-        memcpy(first_row + sheet->row_step, first_row, (tile->hi - tile->lo) * sheet->size);
+    if (table->form != HW_WAVE_TABLE) return;
+    for (int plane = 0; plane < table->planes && table->rolling && tile->step.row == 1; plane++) {
+        char *first_row = hwi_local_table_cell(table, 0, tile->lo) + plane * table->plane_step;
+        memcpy(first_row + table->row_step, first_row, (tile->hi - tile->lo) * table->size);
     }
-    hwi_sheet_read(sheet, tile->step.row - 1, tile->hi - 1, 1, tile->east);
+    hwi_local_table_read(table, tile->step.row - 1, tile->hi - 1, 1, tile->east);
 }
 
-void hwi_wave_tile_compute(const hwi_sheet *sheet, const hwi_wave_tile *tile)
+void hwi_wave_tile_compute(const hwi_local_table *table, const hwi_wave_tile *tile)
 {
-    begin_tile(sheet, tile);
-    const hw_index rows = tile->step.height, width = tile->hi - tile->lo, limit = hwi_wave_band_limit(sheet, width);
+    begin_tile(table, tile);
+    const hw_index rows = tile->step.height, width = tile->hi - tile->lo, limit = hwi_wave_band_limit(table, width);
     hw_index each = rows;
     if (rows > limit) {
         const hw_index bands = (rows + limit - 1) / limit;
-        each = hwi_round_up((rows + bands - 1) / bands, HWI_LINE / sheet->size);
+        each = hwi_round_up((rows + bands - 1) / bands, HWI_LINE / table->size);
     }
     for (hw_index top = 0; top < rows; top += each) {
-        hwk_band band = make_band(sheet, tile, top, hwi_min(each, rows - top));
-        const int variant = choose_variant(sheet, band.height, width);
-        fetch_west(sheet, &band);
+        hwk_band band = make_band(table, tile, top, hwi_min(each, rows - top));
+        const int variant = choose_variant(table, band.height, width);
+        fetch_west(table, &band);
         if (variant < 0) {
-            (sheet->guard ? sheet->kernel->checked_rows : sheet->kernel->rows)(&band);
+            (table->guard ? table->kernel->checked_rows : table->kernel->rows)(&band);
         } else {
-            seed_diagonals(sheet, &band);
-            walk_diagonals(sheet, &band, variant, NULL);
+            seed_diagonals(table, &band);
+            walk_diagonals(table, &band, variant, NULL);
         }
     }
 }
 
-void hwi_wave_tile_share(const hwi_sheet *sheet, const hwi_wave_tile *tile, hwi_member *member, hwi_diagonal_done *done,
-                         void *context)
+void hwi_wave_tile_share(const hwi_local_table *table, const hwi_wave_tile *tile, hwi_team_thread *thread,
+                         hwi_diagonal_done *done, void *context)
 {
-    const crew crew = {member, done, context};
-    hwk_band band = make_band(sheet, tile, 0, tile->step.height);
-    band.part = member->thread;
-    band.parts = member->threads;
-    if (member->thread == 0) {
-        begin_tile(sheet, tile);
-        fetch_west(sheet, &band);
-        seed_diagonals(sheet, &band);
+    const band_team team = {thread, done, context};
+    hwk_band band = make_band(table, tile, 0, tile->step.height);
+    band.part = thread->id;
+    band.parts = thread->team_size;
+    if (thread->id == 0) {
+        begin_tile(table, tile);
+        fetch_west(table, &band);
+        seed_diagonals(table, &band);
     }
-    meet(&crew);
-    walk_diagonals(sheet, &band, (int)sheet->isa, &crew);
+    team_barrier(&team);
+    walk_diagonals(table, &band, (int)table->isa, &team);
 }

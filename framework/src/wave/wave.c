@@ -2,7 +2,7 @@
 
 #include "core/core.h"
 #include "wave/accesses.h"
-#include "wave/check.h"
+#include "wave/descriptor.h"
 #include "wave/model.h"
 #include "wave/pipeline.h"
 
@@ -12,15 +12,15 @@
 
 struct hw_wave {
     hwi_pipeline pipeline;
-    hw_wave_desc desc; /* its data arrays point into `corner` */
-    hwi_sheet sheet;   /* only planned, on a rank without columns */
+    hw_wave_desc desc;     /* its data arrays point into `sample_data` */
+    hwi_local_table table; /* only planned, on a rank without columns */
     hwi_wave_accesses accesses;
     hwi_costs costs;
     int rounds_measured;
     bool prepared;
     double seconds;
-    char *corner; /* the start of each data array, for the model's sample tiles */
-    char *line;   /* a line's plane in column order, for hw_wave_view */
+    char *sample_data; /* the start of each data array, for the model's sample tiles */
+    char *line;        /* a line's plane in column order, for hw_wave_view */
 };
 
 static bool has_columns(const hw_wave *wave)
@@ -29,7 +29,7 @@ static bool has_columns(const hw_wave *wave)
 }
 
 /* The first column that a rank computes. */
-static hw_index first_computed(const hwi_graph *graph, hw_index rank)
+static hw_index first_computed(const hwi_tile_graph *graph, hw_index rank)
 {
     return 1 + hwi_share(graph->extent.columns, graph->ranks, hwi_min(rank, graph->ranks));
 }
@@ -37,21 +37,21 @@ static hw_index first_computed(const hwi_graph *graph, hw_index rank)
 /* The fixed edges go to the outermost ranks. */
 static hw_index first_owned(const hw_wave *wave, hw_index rank)
 {
-    const hwi_graph *graph = &wave->pipeline.graph;
+    const hwi_tile_graph *graph = &wave->pipeline.graph;
     return rank == 0 ? 0 : rank >= graph->ranks ? wave->desc.columns : first_computed(graph, rank);
 }
 
 /* The caller's arrays may be gone by the time that the model takes its samples. */
-static hw_status keep_corner(hw_wave *wave)
+static hw_status copy_sample_data(hw_wave *wave)
 {
     hw_wave_desc *desc = &wave->desc;
     const hw_index size = desc->kernel->cell_bytes, each = HWI_SAMPLE_SIDE * size;
-    wave->corner = malloc(2 * HW_WAVE_MAX_DATA * each);
-    if (!wave->corner) return hwi_out_of_memory("a wavefront");
+    wave->sample_data = malloc(2 * HW_WAVE_MAX_DATA * each);
+    if (!wave->sample_data) return hwi_out_of_memory("a wavefront");
     for (int number = 0; number < 2 * HW_WAVE_MAX_DATA; number++) {
         const void **array = &(number % 2 ? desc->row_data : desc->column_data)[number / 2];
         const hw_index bytes = hwi_min(each, (number % 2 ? desc->rows : desc->columns) * size);
-        if (*array) *array = memcpy(wave->corner + number * each, *array, bytes);
+        if (*array) *array = memcpy(wave->sample_data + number * each, *array, bytes);
     }
     return HW_OK;
 }
@@ -64,23 +64,23 @@ static hw_status set_up(hw_wave *wave, const hw_options *options)
     MPI_Comm_size(pipeline->comm, &ranks);
     MPI_Comm_rank(pipeline->comm, &pipeline->rank);
     MPI_Allreduce(MPI_IN_PLACE, &threads, 1, MPI_INT, MPI_MIN, pipeline->comm);
-    pipeline->graph =
-        hwi_graph_make(hwi_extent_of(desc), (hw_wave_schedule)desc->schedule, ranks, threads, hwi_max(desc->block, 1));
-    const hwi_graph *graph = &pipeline->graph;
-    pipeline->sheet = &wave->sheet;
+    pipeline->graph = hwi_tile_graph_make(hwi_wave_extent_of(desc), (hw_wave_schedule)desc->schedule, ranks, threads,
+                                          hwi_max(desc->block, 1));
+    const hwi_tile_graph *graph = &pipeline->graph;
+    pipeline->table = &wave->table;
     pipeline->observer = desc->observer;
     pipeline->context = desc->context;
-    pipeline->patience = hwi_team_patience(pipeline->comm, (int)graph->threads);
+    pipeline->spin_seconds = hwi_team_spin_seconds(pipeline->comm, (int)graph->threads);
 
     const hw_index lo = first_computed(graph, pipeline->rank);
     const hw_index hi = graph->extent.columns ? first_computed(graph, pipeline->rank + 1) : desc->columns;
-    wave->sheet = hwi_sheet_plan(desc, hw_options_isa(options), desc->rows, lo, hi);
+    wave->table = hwi_local_table_plan(desc, hw_options_isa(options), desc->rows, lo, hi);
     wave->accesses = hwi_wave_inspect(desc);
-    if (wave->accesses.checking == HWI_CHECK_POINTS) wave->sheet.guard = &wave->accesses.guard;
+    if (wave->accesses.checking == HWI_CHECK_POINTS) wave->table.guard = &wave->accesses.guard;
     HW_TRY(hwi_wave_check_sweeps(pipeline->comm, desc, &wave->accesses, 0, 1));
-    HW_TRY(hw_memory_check(pipeline->comm, has_columns(wave) ? wave->sheet.bytes : 0, "the wavefront's cells"));
-    const hw_status status = has_columns(wave) ? hwi_sheet_fill(&wave->sheet, desc, (int)graph->threads) : HW_OK;
-    return hw_error_agree(pipeline->comm, status == HW_OK ? keep_corner(wave) : status);
+    HW_TRY(hw_memory_check(pipeline->comm, has_columns(wave) ? wave->table.bytes : 0, "the wavefront's cells"));
+    const hw_status status = has_columns(wave) ? hwi_local_table_fill(&wave->table, desc, (int)graph->threads) : HW_OK;
+    return hw_error_agree(pipeline->comm, status == HW_OK ? copy_sample_data(wave) : status);
 }
 
 hw_status hw_wave_create(MPI_Comm comm, const hw_wave_desc *desc, const hw_options *options, hw_wave **wave)
@@ -90,7 +90,7 @@ hw_status hw_wave_create(MPI_Comm comm, const hw_wave_desc *desc, const hw_optio
     hw_wave *made = aligned_alloc(HWI_LINE, sizeof *made);
     if (made) memset(made, 0, sizeof *made);
     hw_status status =
-        hw_error_agree(comm, made ? hwi_wave_check(desc, &made->desc) : hwi_out_of_memory("a wavefront"));
+        hw_error_agree(comm, made ? hwi_wave_read_descriptor(desc, &made->desc) : hwi_out_of_memory("a wavefront"));
     if (!made || status != HW_OK) {
         free(made);
         return status;
@@ -108,9 +108,9 @@ void hw_wave_destroy(hw_wave *wave)
 {
     if (!wave) return;
     hwi_pipeline_release(&wave->pipeline);
-    hwi_sheet_release(&wave->sheet);
+    hwi_local_table_release(&wave->table);
     MPI_Comm_free(&wave->pipeline.comm);
-    free(wave->corner);
+    free(wave->sample_data);
     free(wave->line);
     free(wave);
 }
@@ -125,8 +125,8 @@ static hw_status measure(hw_wave *wave, hw_index first, hw_index sweeps, int rou
     const hwi_pipeline *pipeline = &wave->pipeline;
     hwi_costs samples[ROUNDS_FOR_A_FORECAST];
     for (int round = 0; round < rounds; round++)
-        HW_TRY(hwi_costs_measure(pipeline->comm, &wave->desc, &wave->sheet, &pipeline->graph, first, sweeps,
-                                 pipeline->patience, &samples[round]));
+        HW_TRY(hwi_costs_measure(pipeline->comm, &wave->desc, &wave->table, &pipeline->graph, first, sweeps,
+                                 pipeline->spin_seconds, &samples[round]));
     wave->costs = hwi_costs_median(samples, rounds);
     wave->rounds_measured = rounds;
     return HW_OK;
@@ -135,13 +135,13 @@ static hw_status measure(hw_wave *wave, hw_index first, hw_index sweeps, int rou
 static hw_status prepare(hw_wave *wave, hw_index first, hw_index sweeps)
 {
     hwi_pipeline *pipeline = &wave->pipeline;
-    hwi_graph *graph = &pipeline->graph;
+    hwi_tile_graph *graph = &pipeline->graph;
     if (wave->desc.block == 0 && graph->schedule != HW_WAVE_FINE) {
         HW_TRY(measure(wave, first, sweeps, ROUNDS_FOR_A_BLOCK));
         /* Ranks may differ in their caches and vectors, so one decides. */
-        hw_index block = hwi_model_best(&wave->costs, &wave->sheet, graph, sweeps).block;
+        hw_index block = hwi_model_best(&wave->costs, &wave->table, graph, sweeps).block;
         MPI_Bcast(&block, 1, MPI_INT64_T, 0, pipeline->comm);
-        *graph = hwi_graph_make(graph->extent, graph->schedule, graph->ranks, graph->threads, block);
+        *graph = hwi_tile_graph_make(graph->extent, graph->schedule, graph->ranks, graph->threads, block);
     }
     hwi_pipeline_release(pipeline);
     HW_TRY(hw_error_agree(pipeline->comm, has_columns(wave) ? hwi_pipeline_allocate(pipeline) : HW_OK));
@@ -178,41 +178,41 @@ static hw_status check_cell(const hw_wave *wave, hw_index row, hw_index column, 
 
 hw_status hw_wave_get(hw_wave *wave, hw_index row, hw_index column, void *planes)
 {
-    HW_TRY(hwi_wave_check_intact(&wave->accesses));
-    HW_TRY(check_cell(wave, row, column, !wave->sheet.rolling || row == wave->desc.rows - 1,
+    HW_TRY(hwi_wave_check_defined(&wave->accesses));
+    HW_TRY(check_cell(wave, row, column, !wave->table.rolling || row == wave->desc.rows - 1,
                       "is not kept. Set keep_table"));
     int owner = (int)wave->pipeline.graph.ranks - 1;
     while (first_owned(wave, owner) > column) owner--;
-    if (owner == wave->pipeline.rank) hwi_sheet_read(&wave->sheet, row, column, 1, planes);
+    if (owner == wave->pipeline.rank) hwi_local_table_read(&wave->table, row, column, 1, planes);
     MPI_Bcast(planes, (int)wave->pipeline.graph.extent.edge_bytes, MPI_BYTE, owner, wave->pipeline.comm);
     return HW_OK;
 }
 
 hw_status hw_wave_set(hw_wave *wave, hw_index row, hw_index column, const void *planes)
 {
-    HW_TRY(check_cell(wave, row, column, wave->sheet.form != HW_WAVE_TABLE || row == 0 || column == 0,
+    HW_TRY(check_cell(wave, row, column, wave->table.form != HW_WAVE_TABLE || row == 0 || column == 0,
                       "is computed; only a table's first row and column can be set"));
-    if (has_columns(wave)) hwi_sheet_store(&wave->sheet, row, column, planes);
+    if (has_columns(wave)) hwi_local_table_store(&wave->table, row, column, planes);
     return HW_OK;
 }
 
 hw_status hw_wave_view(hw_wave *wave, int plane, hw_view *view)
 {
-    const hwi_sheet *sheet = &wave->sheet;
-    HW_TRY(hwi_wave_check_intact(&wave->accesses));
-    if (plane < 0 || plane >= sheet->planes)
-        return hw_error_set(HW_ERR_ARGUMENT, "there is no plane %d: the kernel has %d.", plane, sheet->planes);
+    const hwi_local_table *table = &wave->table;
+    HW_TRY(hwi_wave_check_defined(&wave->accesses));
+    if (plane < 0 || plane >= table->planes)
+        return hw_error_set(HW_ERR_ARGUMENT, "there is no plane %d: the kernel has %d.", plane, table->planes);
     const hw_index lo = first_owned(wave, wave->pipeline.rank), hi = first_owned(wave, wave->pipeline.rank + 1);
-    const hw_index top = sheet->rolling ? sheet->rows - 1 : 0, size = sheet->size;
-    *view = (hw_view){.stride = {1, sheet->row_step / size, 0}, .owned = {{lo, top, 0}, {hi, sheet->rows, 1}}};
+    const hw_index top = table->rolling ? table->rows - 1 : 0, size = table->size;
+    *view = (hw_view){.stride = {1, table->row_step / size, 0}, .owned = {{lo, top, 0}, {hi, table->rows, 1}}};
     if (lo == hi) return HW_OK;
-    view->data = hwi_sheet_cell(sheet, top, lo) + plane * sheet->plane_step;
-    if (sheet->form != HW_WAVE_LINE) return HW_OK;
+    view->data = hwi_local_table_cell(table, top, lo) + plane * table->plane_step;
+    if (table->form != HW_WAVE_LINE) return HW_OK;
     if (!wave->line) wave->line = malloc((hi - lo) * size);
     if (!wave->line) return hwi_out_of_memory("a view of a line");
     for (hw_index column = lo; column < hi; column++)
-        hwi_copy_value(wave->line + (column - lo) * size, hwi_sheet_cell(sheet, 0, column) + plane * sheet->plane_step,
-                       sheet->size);
+        hwi_copy_value(wave->line + (column - lo) * size,
+                       hwi_local_table_cell(table, 0, column) + plane * table->plane_step, table->size);
     view->data = wave->line;
     view->stride[1] = hi - lo;
     return HW_OK;
@@ -223,7 +223,7 @@ hw_status hw_wave_summarise(hw_wave *wave, hw_wave_report *report)
     hw_wave_report made;
     HW_TRY(hwi_read_descriptor("hw_wave_report", report, &made, sizeof made));
     const hwi_pipeline *pipeline = &wave->pipeline;
-    const hwi_graph *graph = &pipeline->graph;
+    const hwi_tile_graph *graph = &pipeline->graph;
     int64_t counts[2] = {pipeline->messages, pipeline->synchronisations};
     double seconds = wave->seconds, working = pipeline->working;
     MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, pipeline->comm);
@@ -250,13 +250,13 @@ hw_status hw_wave_predict(hw_wave *wave, hw_wave_forecast *forecast)
     HW_TRY(measure(wave, first, asked.sweeps, ROUNDS_FOR_A_FORECAST));
     hwi_costs costs = wave->costs;
     if (asked.latency > 0) costs.message = asked.latency;
-    hwi_graph graph = hwi_graph_make(wave->pipeline.graph.extent, (hw_wave_schedule)asked.schedule, asked.ranks,
-                                     asked.threads, hwi_max(asked.block, 1));
-    if (asked.block == 0) graph = hwi_model_best(&costs, &wave->sheet, &graph, asked.sweeps);
+    hwi_tile_graph graph = hwi_tile_graph_make(wave->pipeline.graph.extent, (hw_wave_schedule)asked.schedule,
+                                               asked.ranks, asked.threads, hwi_max(asked.block, 1));
+    if (asked.block == 0) graph = hwi_model_best(&costs, &wave->table, &graph, asked.sweeps);
     asked.size = forecast->size;
     asked.block = graph.block;
     asked.latency = costs.message;
-    asked.seconds = hwi_model_seconds(&costs, &wave->sheet, &graph, asked.sweeps);
+    asked.seconds = hwi_model_seconds(&costs, &wave->table, &graph, asked.sweeps);
     memcpy(forecast, &asked, hwi_min(asked.size, sizeof asked));
     return HW_OK;
 }

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct trial {
+typedef struct wave_case {
     uint64_t seed;
     const recurrence *recurrence;
     hw_wave_kernel kernel;
@@ -13,7 +13,7 @@ typedef struct trial {
     int salt, threads;
     hw_index sweeps[2]; /* of two runs */
     int8_t *expected;   /* [row][column][plane] */
-} trial;
+} wave_case;
 
 static int value_of(uint64_t seed, hw_index row, hw_index column, int plane)
 {
@@ -21,7 +21,7 @@ static int value_of(uint64_t seed, hw_index row, hw_index column, int plane)
     return (int)(random_bits(&state) & 127);
 }
 
-static void put(const trial *t, void *values, hw_index at, int value)
+static void put(const wave_case *t, void *values, hw_index at, int value)
 {
     const int size = (int)t->kernel.cell_bytes;
     if (t->recurrence->floating && size == 8)
@@ -40,11 +40,11 @@ static void put(const trial *t, void *values, hw_index at, int value)
 
 static void start(void *context, hw_index row, hw_index column, void *planes)
 {
-    const trial *t = context;
+    const wave_case *t = context;
     for (int plane = 0; plane < t->kernel.planes; plane++) put(t, planes, plane, value_of(t->seed, row, column, plane));
 }
 
-static int8_t *expected_at(const trial *t, hw_index row, hw_index column)
+static int8_t *expected_at(const wave_case *t, hw_index row, hw_index column)
 {
     return t->expected + (row * t->desc.columns + column) * t->kernel.planes;
 }
@@ -56,7 +56,7 @@ static bool form_reads(int64_t form, int dx, int dy)
 }
 
 /* The data arrays hold the starting values of rows and columns outside the table. */
-static void serial_cell(const trial *t, hw_index sweep, hw_index row, hw_index column)
+static void serial_cell(const wave_case *t, hw_index sweep, hw_index row, hw_index column)
 {
     const int planes = (int)t->kernel.planes;
     uint32_t near[HW_WAVE_MAX_PLANES] = {0};
@@ -70,7 +70,7 @@ static void serial_cell(const trial *t, hw_index sweep, hw_index row, hw_index c
         expected_at(t, row, column)[plane] = (int8_t)scramble(near[(plane + 1) % planes], data, column, row, sweep);
 }
 
-static void serial_sweeps(const trial *t, hw_index first, hw_index sweeps)
+static void serial_sweeps(const wave_case *t, hw_index first, hw_index sweeps)
 {
     const bool line = t->kernel.form == HW_WAVE_LINE;
     const hw_index far_edge = t->kernel.form != HW_WAVE_TABLE;
@@ -79,14 +79,14 @@ static void serial_sweeps(const trial *t, hw_index first, hw_index sweeps)
             for (hw_index column = 1; column < t->desc.columns - far_edge; column++) serial_cell(t, sweep, row, column);
 }
 
-static bool differs(const trial *t, const void *got, int expected)
+static bool differs(const wave_case *t, const void *got, int expected)
 {
     int64_t value = 0;
     put(t, &value, 0, expected);
     return memcmp(got, &value, t->kernel.cell_bytes) != 0;
 }
 
-static bool wave_differs(const trial *t, hw_wave *wave)
+static bool wave_differs(const wave_case *t, hw_wave *wave)
 {
     const hw_index size = t->kernel.cell_bytes, rows = t->desc.rows, columns = t->desc.columns;
     bool found = false;
@@ -109,7 +109,7 @@ static bool wave_differs(const trial *t, hw_wave *wave)
     return on_any_rank(found || differs(t, planes, *expected_at(t, rows - 1, column)));
 }
 
-static hw_wave *create(trial *t, const char *isa)
+static hw_wave *create(wave_case *t, const char *isa)
 {
     const hw_index rows = t->desc.rows, columns = t->desc.columns, size = t->kernel.cell_bytes;
     char *data = malloc((2 * columns + rows) * size), threads[12];
@@ -132,7 +132,7 @@ static hw_wave *create(trial *t, const char *isa)
 }
 
 /* Two runs, with one cell replaced between them. */
-static void check(trial *t, const char *isa)
+static void check(wave_case *t, const char *isa)
 {
     const hw_index rows = t->desc.rows, columns = t->desc.columns, planes = t->kernel.planes;
     t->expected = malloc(rows * columns * planes);
@@ -159,7 +159,7 @@ static void check(trial *t, const char *isa)
 }
 
 /* All of the descriptor but the shape and the schedule. */
-static void describe(trial *t)
+static void describe(wave_case *t)
 {
     t->kernel = *t->recurrence->kernel;
     t->desc =
@@ -171,7 +171,7 @@ static void check_shapes(uint64_t random, int rounds, const hw_index rows[2], co
 {
     random += (uint64_t)world_size() << 32;
     for (int number = 0; number < rounds * RECURRENCES * 5; number++) {
-        trial t = {.seed = random_bits(&random), .recurrence = &recurrences[number % RECURRENCES], .salt = number};
+        wave_case t = {.seed = random_bits(&random), .recurrence = &recurrences[number % RECURRENCES], .salt = number};
         describe(&t);
         t.desc.schedule = number % 5;
         const hw_index height = random_between(&random, rows[0], rows[1]);
@@ -225,7 +225,7 @@ static void matches_serial_loop_on_tiles_of_several_bands(void **state)
     (void)state;
     const hw_index shapes[][3] = {{1, 900, 1000}, {2, 4300, 21}, {4, 700, 900}, {3, 4300, 70}};
     for (int number = 0; number < 4; number++) {
-        trial t = {.recurrence = &recurrences[shapes[number][0]], .threads = 1};
+        wave_case t = {.recurrence = &recurrences[shapes[number][0]], .threads = 1};
         describe(&t);
         const bool line = t.kernel.form == HW_WAVE_LINE;
         t.sweeps[0] = line ? shapes[number][1] : 1;
@@ -241,7 +241,7 @@ static void matches_serial_loop_on_streamed_tables(void **state)
 {
     (void)state;
     for (int number = 1; number <= 2; number++) {
-        trial t = {.recurrence = &recurrences[number], .threads = 2, .sweeps = {1}};
+        wave_case t = {.recurrence = &recurrences[number], .threads = 2, .sweeps = {1}};
         describe(&t);
         t.desc.rows = 601;
         t.desc.columns = 503;

@@ -1,32 +1,34 @@
-#include "wave/graph.h"
+#include "wave/tile_graph.h"
 
 #include "core/core.h"
 
 enum {
-    TALLEST_BLOCK = 1 << 24, /* keeps a message's size within an int */
-    TILES_A_THREAD = 4,      /* on a diagonal of the `tiles` schedule, so that there is something to balance */
+    MAX_BLOCK_ROWS = 1 << 24, /* keeps a message's size within an int */
+    TILES_PER_THREAD = 4,     /* on a diagonal of the `tiles` schedule, so that there is something to balance */
     EDGE_BUFFER_BYTES = 64 << 10
 };
 
-hwi_extent hwi_extent_of(const hw_wave_desc *desc)
+hwi_wave_extent hwi_wave_extent_of(const hw_wave_desc *desc)
 {
     const hw_wave_form form = (hw_wave_form)desc->kernel->form;
     const hw_index edges = form == HW_WAVE_TABLE ? 1 : 2;
     const hw_index rows = form == HW_WAVE_LINE ? 1 : desc->rows - edges, columns = desc->columns - edges;
     const bool empty = rows < 1 || columns < 1;
-    return (hwi_extent){form, empty ? 0 : rows, empty ? 0 : columns, desc->kernel->planes * desc->kernel->cell_bytes};
+    return (hwi_wave_extent){form, empty ? 0 : rows, empty ? 0 : columns,
+                             desc->kernel->planes * desc->kernel->cell_bytes};
 }
 
-hwi_graph hwi_graph_make(hwi_extent extent, hw_wave_schedule schedule, hw_index ranks, hw_index threads, hw_index block)
+hwi_tile_graph hwi_tile_graph_make(hwi_wave_extent extent, hw_wave_schedule schedule, hw_index ranks, hw_index threads,
+                                   hw_index block)
 {
-    hwi_graph graph = {.extent = extent, .schedule = schedule, .ranks = 1, .threads = 1};
+    hwi_tile_graph graph = {.extent = extent, .schedule = schedule, .ranks = 1, .threads = 1};
     const hw_index columns = hwi_max(extent.columns, 1);
     if (schedule != HW_WAVE_SERIAL) {
         graph.ranks = hwi_min(ranks, columns);
         graph.threads = hwi_min(threads, columns / graph.ranks);
     }
     graph.by_cells = schedule == HW_WAVE_FINE && graph.ranks == 1;
-    graph.block = schedule == HW_WAVE_FINE ? 1 : hwi_min(block, TALLEST_BLOCK);
+    graph.block = schedule == HW_WAVE_FINE ? 1 : hwi_min(block, MAX_BLOCK_ROWS);
     if (extent.form != HW_WAVE_LINE) {
         graph.block = hwi_clamp(extent.rows, 1, graph.block);
         graph.blocks = (extent.rows + graph.block - 1) / graph.block;
@@ -40,28 +42,28 @@ hwi_graph hwi_graph_make(hwi_extent extent, hw_wave_schedule schedule, hw_index 
     else
         graph.lag = hwi_clamp(EDGE_BUFFER_BYTES / (graph.block * extent.edge_bytes), 4, 32);
 
-    /* With a lag of 1 neighbouring strips take turns, so a worker needs two of them to stay busy. */
+    /* With a lag of 1 neighbouring strips cannot run at once, so a worker needs two of them to stay busy. */
     graph.pitch = graph.lag == 1 ? 2 : 1;
-    const hw_index each = graph.pitch * (schedule == HW_WAVE_TILES && graph.threads > 1 ? TILES_A_THREAD : 1);
+    const hw_index each = graph.pitch * (schedule == HW_WAVE_TILES && graph.threads > 1 ? TILES_PER_THREAD : 1);
     const bool alone = graph.by_cells || graph.ranks * graph.threads == 1;
     graph.strips = alone ? 1 : hwi_min(each * graph.threads, columns / graph.ranks);
 
-    /* A line's tile leans a column westwards with each sweep, and must not lean past the next strip. */
+    /* A line's tile is skewed one column west for each sweep, and must not reach past the next strip. */
     if (extent.form == HW_WAVE_LINE && !alone)
         graph.block = hwi_min(graph.block, hwi_min(columns / graph.ranks / graph.strips, HWI_LINE_DEPTH));
     return graph;
 }
 
-hw_index hwi_graph_steps(const hwi_graph *graph, hw_index sweeps)
+hw_index hwi_tile_graph_steps(const hwi_tile_graph *graph, hw_index sweeps)
 {
     if (graph->extent.columns == 0) return 0;
     return graph->extent.form == HW_WAVE_LINE ? (sweeps + graph->block - 1) / graph->block : sweeps * graph->blocks;
 }
 
-hwi_step hwi_graph_step(const hwi_graph *graph, hw_index sweeps, hw_index step)
+hwi_wave_step hwi_tile_graph_step(const hwi_tile_graph *graph, hw_index sweeps, hw_index step)
 {
     if (graph->extent.form == HW_WAVE_LINE)
-        return (hwi_step){step * graph->block, 0, hwi_min(graph->block, sweeps - step * graph->block)};
+        return (hwi_wave_step){step * graph->block, 0, hwi_min(graph->block, sweeps - step * graph->block)};
     const hw_index above = step % graph->blocks * graph->block;
-    return (hwi_step){step / graph->blocks, above + 1, hwi_min(graph->block, graph->extent.rows - above)};
+    return (hwi_wave_step){step / graph->blocks, above + 1, hwi_min(graph->block, graph->extent.rows - above)};
 }

@@ -1,10 +1,10 @@
-#include "wave/check.h"
+#include "wave/descriptor.h"
 
 #include "core/core.h"
 
 #include <inttypes.h>
 
-#define LONGEST_SIDE (INT64_C(1) << 40)
+#define MAX_SIDE (INT64_C(1) << 40)
 
 static const hw_no_params no_params;
 
@@ -16,7 +16,7 @@ hw_status hwi_wave_check_schedule(int64_t schedule, hw_index block)
     return HW_OK;
 }
 
-hw_status hwi_wave_check(const hw_wave_desc *given, hw_wave_desc *desc)
+hw_status hwi_wave_read_descriptor(const hw_wave_desc *given, hw_wave_desc *desc)
 {
     HW_TRY(hwi_read_descriptor("hw_wave_desc", given, desc, sizeof *desc));
     const hw_wave_kernel *kernel = desc->kernel;
@@ -32,7 +32,7 @@ hw_status hwi_wave_check(const hw_wave_desc *given, hw_wave_desc *desc)
     if (kernel->form == HW_WAVE_LINE && desc->rows == 0) desc->rows = 1;
     if (kernel->form == HW_WAVE_LINE && desc->rows != 1)
         return hw_error_set(HW_ERR_ARGUMENT, "a line has one row, not %" PRId64 ".", desc->rows);
-    if (desc->rows < 1 || desc->columns < 1 || desc->rows > LONGEST_SIDE || desc->columns > LONGEST_SIDE)
+    if (desc->rows < 1 || desc->columns < 1 || desc->rows > MAX_SIDE || desc->columns > MAX_SIDE)
         return hw_error_set(HW_ERR_ARGUMENT,
                             "a table of %" PRId64 " x %" PRId64 " cells: each side must be from 1 to 2^40.", desc->rows,
                             desc->columns);

@@ -1,11 +1,11 @@
 /* The cells and data that one rank stores. Steps are in bytes. */
-#ifndef HWI_WAVE_SHEET_H
-#define HWI_WAVE_SHEET_H
+#ifndef HWI_WAVE_LOCAL_TABLE_H
+#define HWI_WAVE_LOCAL_TABLE_H
 
 #include <halowave/wave.h>
 #include <stdbool.h>
 
-typedef struct hwi_sheet {
+typedef struct hwi_local_table {
     const hw_wave_kernel *kernel;
     const void *params;
     hwk_wave_guard *guard; /* set where each access must be checked */
@@ -25,25 +25,26 @@ typedef struct hwi_sheet {
     hw_index band_rows; /* the height at which the diagonals in use still fit the level 1 cache */
     char *memory;       /* holds all the arrays above */
     double bytes;
-} hwi_sheet;
+} hwi_local_table;
 
 /* Work out the layout and the bytes for the columns [lo, hi) of the first `rows` rows, allocating nothing. */
-hwi_sheet hwi_sheet_plan(const hw_wave_desc *desc, hw_isa isa, hw_index rows, hw_index lo, hw_index hi);
+hwi_local_table hwi_local_table_plan(const hw_wave_desc *desc, hw_isa isa, hw_index rows, hw_index lo, hw_index hi);
 
-/* Allocate a planned sheet and give it its starting values. */
-hw_status hwi_sheet_fill(hwi_sheet *sheet, const hw_wave_desc *desc, int threads);
-void hwi_sheet_release(hwi_sheet *sheet);
+/* Allocate a planned local table and give it its starting values. */
+hw_status hwi_local_table_fill(hwi_local_table *table, const hw_wave_desc *desc, int threads);
+void hwi_local_table_release(hwi_local_table *table);
 
 /* Plane 0 of a stored cell. In a rolling table every row but the first is the rolling one. */
-char *hwi_sheet_cell(const hwi_sheet *sheet, hw_index row, hw_index column);
+char *hwi_local_table_cell(const hwi_local_table *table, hw_index row, hw_index column);
 
 /* Write all planes of a cell to each place where it is stored here, if any. */
-void hwi_sheet_store(hwi_sheet *sheet, hw_index row, hw_index column, const void *planes);
+void hwi_local_table_store(hwi_local_table *table, hw_index row, hw_index column, const void *planes);
 
 /* Copy `count` cells to or from an array that has each cell's planes together. They run down a column, or along a line.
  */
-void hwi_sheet_read(const hwi_sheet *sheet, hw_index row, hw_index column, hw_index count, char *edge);
-void hwi_sheet_write(const hwi_sheet *sheet, hw_index row, hw_index column, hw_index count, const char *edge);
+void hwi_local_table_read(const hwi_local_table *table, hw_index row, hw_index column, hw_index count, char *edge);
+void hwi_local_table_write(const hwi_local_table *table, hw_index row, hw_index column, hw_index count,
+                           const char *edge);
 
 /* One value, as a single move. */
 static inline void hwi_copy_value(char *to, const char *from, int size)

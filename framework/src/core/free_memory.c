@@ -1,4 +1,4 @@
-/* How much memory a node can still give, and a process may still take. */
+/* Checks of an allocation against the node's free memory and the process's resource limits. */
 #include "core/core.h"
 
 #include <fcntl.h>
@@ -11,12 +11,12 @@
 
 enum { LINE_BYTES = 4096 };
 
-/* The names that the two versions of control groups give to the same things. */
+/* File names in cgroup v2 and v1. */
 typedef struct {
     const char *controller, *root, *limit, *usage, *cache[2];
-} hierarchy;
+} cgroup_files;
 
-static const hierarchy hierarchies[] = {
+static const cgroup_files cgroup_versions[] = {
     {"::", "/sys/fs/cgroup", "memory.max", "memory.current", {"active_file ", "inactive_file "}},
     {":memory:",
      "/sys/fs/cgroup/memory",
@@ -39,39 +39,39 @@ static double read_number(const char *folder, const char *name, const char *labe
     return number;
 }
 
-/* The least room in a group and its parents. Cached files give way, so they count as room. */
-static double group_room(const hierarchy *names, const char *group)
+/* The least free memory in a cgroup and its ancestors. The page cache can be reclaimed, so it counts as free. */
+static double cgroup_free_bytes(const cgroup_files *names, const char *group)
 {
     char folder[LINE_BYTES];
     snprintf(folder, sizeof folder, "%s%.*s", names->root, (int)strcspn(group, "\n"), group);
-    double room = INFINITY;
+    double available = INFINITY;
     for (; strlen(folder) >= strlen(names->root); *strrchr(folder, '/') = '\0') {
         double left = read_number(folder, names->limit, "") - read_number(folder, names->usage, "");
         if (isnan(left)) continue;
         for (int kind = 0; kind < 2; kind++) left += read_number(folder, "memory.stat", names->cache[kind]);
-        room = fmin(room, left);
+        available = fmin(available, left);
     }
-    return room;
+    return available;
 }
 
-static double node_room(void)
+static double node_free_bytes(void)
 {
-    double room = fmin(INFINITY, 1024 * read_number("/proc", "meminfo", "MemAvailable:"));
+    double available = fmin(INFINITY, 1024 * read_number("/proc", "meminfo", "MemAvailable:"));
     FILE *groups = fopen("/proc/self/cgroup", "r");
-    if (!groups) return room;
+    if (!groups) return available;
     char line[LINE_BYTES];
     while (fgets(line, sizeof line, groups))
         for (int version = 0; version < 2; version++) {
-            const hierarchy *names = &hierarchies[version];
+            const cgroup_files *names = &cgroup_versions[version];
             const char *found = strstr(line, names->controller);
-            if (found) room = fmin(room, group_room(names, found + strlen(names->controller)));
+            if (found) available = fmin(available, cgroup_free_bytes(names, found + strlen(names->controller)));
         }
     fclose(groups);
-    return room;
+    return available;
 }
 
 /* A column of /proc/self/statm in KiB, or 0. Reading it takes no memory, as there may be none left. */
-static double own_usage(int column)
+static double process_kibibytes(int column)
 {
     char text[256] = "", *rest = text;
     const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
@@ -93,7 +93,7 @@ hw_status hw_memory_check_process(double bytes, const char *what)
         struct rlimit limit;
         if (getrlimit(limits[i].resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) continue;
         const double allowed = (double)limit.rlim_cur / 1024;
-        const double needed = own_usage(limits[i].column) + bytes / 1024;
+        const double needed = process_kibibytes(limits[i].column) + bytes / 1024;
         if (needed > allowed)
             return hw_error_set(HW_ERR_MEMORY,
                                 "out of memory for %s: the process needs at least %.0f KiB, and ulimit %s allows %.0f. "
@@ -119,12 +119,12 @@ hw_status hw_memory_check(MPI_Comm comm, double bytes, const char *what)
     MPI_Comm_rank(node, &rank);
     MPI_Reduce(&bytes, &total, 1, MPI_DOUBLE, MPI_SUM, 0, node);
     MPI_Comm_free(&node);
-    const double room = rank == 0 ? node_room() : INFINITY;
+    const double available = rank == 0 ? node_free_bytes() : INFINITY;
     hw_status status = HW_OK;
-    if (total > room)
+    if (total > available)
         status = hw_error_set(HW_ERR_MEMORY,
                               "%s needs %.4g GiB of memory on one node, where %.4g GiB are available. "
                               "Use fewer cells or more nodes.",
-                              what, total / gibibyte, room / gibibyte);
+                              what, total / gibibyte, available / gibibyte);
     return hw_error_agree(comm, status);
 }
