@@ -4,6 +4,7 @@
 
 #include <halowave/base.h>
 #include <halowave/compiler.h>
+#include <halowave/coordinates.h>
 #include <halowave/expression.h>
 #include <halowave/farm.h>
 #include <halowave/field.h>

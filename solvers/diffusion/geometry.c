@@ -28,15 +28,15 @@ hw_status geometry_read(const run_file *file, geometry *self)
         return run_file_error(file, "grid.cells", "is beyond any memory: the limit is 2^48 cells in all.");
     if (run_file_find(file, "grid.size")) HW_TRY(geometry_read_point(self, file, "grid.size", self->size));
     if (run_file_find(file, "grid.origin")) HW_TRY(geometry_read_point(self, file, "grid.origin", self->origin));
+    const hw_grid_desc desc = geometry_describe(self);
     for (int axis = 0; axis < 3; axis++) {
-        self->spacing[axis] = self->size[axis] / (double)self->cells[axis];
+        self->spacing[axis] = hw_cell_width(&desc, axis, 0);
         if (self->size[axis] <= 0) return run_file_error(file, "grid.size", "must be greater than 0 along each axis.");
         if (self->spacing[axis] < least_spacing || self->size[axis] > largest_size)
             return run_file_error(file, "grid.size", "is out of range: lengths go from 1e-100 a cell to 1e100 in all.");
-        if (self->origin[axis] + self->spacing[axis] / 4 == self->origin[axis])
-            return run_file_error(file, "grid.origin", "is so far out that neighbouring cells share a coordinate.");
     }
-    return HW_OK;
+    if (hw_grid_check(&desc) == HW_OK) return HW_OK;
+    return run_file_error(file, "grid.origin", "is so far out that neighbouring cells share a coordinate.");
 }
 
 place_name geometry_name(const geometry *self, place where, bool with_time)

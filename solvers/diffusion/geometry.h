@@ -1,10 +1,11 @@
-/* Where a grid's cells are. */
+/* A run file's [grid], in the user's axes. */
 #ifndef SOLVERS_DIFFUSION_GEOMETRY_H
 #define SOLVERS_DIFFUSION_GEOMETRY_H
 
 #include "diffusion/axis_order.h"
 #include "program/run_file/run_file.h"
 
+#include <halowave/coordinates.h>
 #include <halowave/quadrature.h>
 
 /** An axis that the grid lacks has one cell. */
@@ -39,6 +40,18 @@ enum { BODY = -1 };
  */
 hw_lattice geometry_lattice(const geometry *self, int face);
 
+/** For hw_grid_create and halowave/coordinates.h. The caller sets `periodic`. */
+static inline hw_grid_desc geometry_describe(const geometry *self)
+{
+    hw_grid_desc desc = {.size = sizeof desc, .dimensions = self->dimensions};
+    for (int axis = 0; axis < 3; axis++) {
+        desc.cells[axis] = self->cells[axis];
+        desc.origin[axis] = self->origin[axis];
+        desc.extent[axis] = self->size[axis];
+    }
+    return desc;
+}
+
 /** This rank's cells. */
 static inline hw_box geometry_owned(const geometry *self, const hw_grid *grid)
 {
@@ -47,9 +60,9 @@ static inline hw_box geometry_owned(const geometry *self, const hw_grid *grid)
 
 static inline place geometry_centre(const geometry *self, const hw_index index[3], double time)
 {
+    const hw_grid_desc desc = geometry_describe(self);
     place centre = {.at[TIME] = time};
-    for (int axis = 0; axis < 3; axis++)
-        centre.at[axis] = self->origin[axis] + ((double)index[axis] + 0.5) * self->spacing[axis];
+    for (int axis = 0; axis < 3; axis++) centre.at[axis] = hw_cell_centre(&desc, axis, index[axis]);
     return centre;
 }
 
@@ -70,7 +83,8 @@ static inline int geometry_compare_cells(const hw_index first[3], const hw_index
 /** The coordinate of an hw_face along its axis. */
 static inline double geometry_wall(const geometry *self, int face)
 {
-    return self->origin[face / 2] + (face % 2 ? self->size[face / 2] : 0);
+    const hw_grid_desc desc = geometry_describe(self);
+    return hw_cell_face(&desc, face / 2, face % 2 * self->cells[face / 2]);
 }
 
 #endif

@@ -43,8 +43,6 @@ HW_API void hw_field_fill(hw_field *field, double (*value)(void *context, const 
 
 /* Walls */
 
-typedef enum hw_face { HW_XMIN = 0, HW_XMAX = 1, HW_YMIN = 2, HW_YMAX = 3, HW_ZMIN = 4, HW_ZMAX = 5 } hw_face;
-
 /** Write a wall's values at `step` for the `cells` that touch it, x fastest. The cells lie inside the grid but may be
  *  another rank's, so the result must depend on the arguments alone. Called from the calling thread only. */
 typedef void hw_boundary_function(void *context, hw_index step, hw_box cells, double *values);

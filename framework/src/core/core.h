@@ -25,6 +25,11 @@ static inline hw_index hwi_round_up(hw_index value, hw_index multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
+static inline hw_index hwi_divide_up(hw_index value, hw_index divisor)
+{
+    return value / divisor + (value % divisor != 0);
+}
+
 /* The remainder in [0, period), for a negative index too. */
 static inline hw_index hwi_wrap(hw_index index, hw_index period)
 {

@@ -1,27 +1,10 @@
 #include "grid/grid.h"
 
+#include "grid/description.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
-
-static hw_status read_shape(hw_grid *grid, const hw_grid_desc *given)
-{
-    hw_grid_desc *desc = &grid->original;
-    HW_TRY(hwi_read_descriptor("hw_grid_desc", given, desc, sizeof *desc));
-    if (desc->dimensions < 1 || desc->dimensions > 3)
-        return hw_error_set(HW_ERR_ARGUMENT, "a grid has 1, 2 or 3 dimensions, not %" PRId64 ".", desc->dimensions);
-    double total = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const bool present = axis < desc->dimensions;
-        if (present ? desc->cells[axis] < 1 : desc->cells[axis] > 1)
-            return hw_error_set(HW_ERR_ARGUMENT, "a %dD grid cannot have %" PRId64 " cells along %c.",
-                                (int)desc->dimensions, desc->cells[axis], "xyz"[axis]);
-        desc->cells[axis] = present ? desc->cells[axis] : 1;
-        desc->periodic[axis] = present && desc->periodic[axis];
-        total *= (double)desc->cells[axis];
-    }
-    if (total > 0x1p48) return hw_error_set(HW_ERR_ARGUMENT, "a grid of %.3g cells is past the limit of 2^48.", total);
-    return HW_OK;
-}
+#include <string.h>
 
 typedef struct {
     int dimensions;
@@ -57,12 +40,12 @@ static void transpose(hw_grid *grid, int dimensions)
 {
     const hw_options given = grid->options;
     hwi_partition *partition = &grid->partition;
-    grid->desc = grid->original;
-    grid->desc.dimensions = partition->dimensions = dimensions;
+    grid->desc = hwi_description_transpose(&grid->original, dimensions, grid->axes);
+    partition->dimensions = dimensions;
     for (int axis = 0; axis < 3; axis++) {
         const int from = grid->axes[axis];
-        grid->desc.cells[axis] = partition->cells[axis] = grid->original.cells[from];
-        grid->desc.periodic[axis] = partition->periodic[axis] = axis < dimensions && grid->original.periodic[from];
+        partition->cells[axis] = grid->desc.cells[axis];
+        partition->periodic[axis] = grid->desc.periodic[axis];
         grid->options.layout[axis] = axis < dimensions ? given.layout[from] : 0;
         grid->options.tile[axis] = axis < dimensions ? given.tile[from] : 0;
     }
@@ -94,7 +77,7 @@ static void arrange_ranks(hw_grid *grid)
 static hw_status split(hw_grid *grid, MPI_Comm comm, const hw_grid_desc *desc, const transposition *order,
                        const hw_options *options)
 {
-    HW_TRY(read_shape(grid, desc));
+    HW_TRY(hwi_description_read(desc, &grid->original));
     const transposition chosen = order ? *order : (transposition){(int)grid->original.dimensions, (int[]){0, 1, 2}};
     HW_TRY(read_order(grid, chosen));
     if (options) grid->options = *options;
@@ -111,18 +94,20 @@ static hw_status split(hw_grid *grid, MPI_Comm comm, const hw_grid_desc *desc, c
 /* Ranks that disagreed here would later wait for messages that never come. */
 static hw_status check_alike(const hw_grid *grid, MPI_Comm comm)
 {
-    enum { COUNT = 16 };
+    enum { COUNT = 25 };
     int64_t facts[2 * COUNT] = {grid->desc.dimensions, grid->options.depth, grid->options.overlap, grid->options.halo};
     for (int axis = 0; axis < 3; axis++) {
         facts[4 + axis] = grid->desc.cells[axis];
         facts[7 + axis] = grid->desc.periodic[axis];
         facts[10 + axis] = grid->partition.parts[axis];
         facts[13 + axis] = grid->axes[axis];
+        const double lengths[3] = {grid->desc.origin[axis], grid->desc.extent[axis], grid->desc.spacing[axis]};
+        memcpy(&facts[16 + 3 * axis], lengths, sizeof lengths);
     }
-    for (int i = 0; i < COUNT; i++) facts[COUNT + i] = -facts[i];
+    for (int i = 0; i < COUNT; i++) facts[COUNT + i] = ~facts[i];
     MPI_Allreduce(MPI_IN_PLACE, facts, 2 * COUNT, MPI_INT64_T, MPI_MAX, comm);
     for (int i = 0; i < COUNT; i++)
-        if (facts[i] != -facts[COUNT + i])
+        if (facts[i] != ~facts[COUNT + i])
             return hw_error_set(HW_ERR_ARGUMENT, "the ranks gave hw_grid_create different grids or options.");
     return HW_OK;
 }
@@ -171,29 +156,23 @@ hw_status hw_grid_create_transposed(MPI_Comm comm, const hw_grid_desc *desc, int
     return create(comm, desc, &(transposition){dimensions, axes}, options, created);
 }
 
-static hw_index divide_up(hw_index cells, hw_index factor)
-{
-    return cells / factor + (cells % factor != 0);
-}
-
 hw_status hw_grid_coarsen(const hw_grid *fine, const hw_index factor[3], hw_grid **coarse)
 {
     *coarse = NULL;
-    hw_grid_desc desc = fine->desc;
     hw_options options = fine->options;
     const int dimensions = fine->partition.dimensions;
     for (int axis = 0; axis < dimensions; axis++) {
         if (factor[axis] < 1)
             return hw_error_set(HW_ERR_ARGUMENT, "cannot coarsen a grid by %" PRId64 " along %c; use 1 or more.",
                                 factor[axis], "xyz"[axis]);
-        desc.cells[axis] = divide_up(desc.cells[axis], factor[axis]);
         options.layout[axis] = fine->partition.parts[axis];
     }
+    const hw_grid_desc desc = hwi_description_coarsen(&fine->desc, factor);
     HW_TRY(hw_grid_create(fine->comm, &desc, &options, coarse));
     hwi_partition *partition = &(*coarse)->partition;
     for (int axis = 0; axis < dimensions; axis++)
         for (hw_index part = 0; part < partition->parts[axis]; part++)
-            partition->cuts[axis][part] = divide_up(fine->partition.cuts[axis][part], factor[axis]);
+            partition->cuts[axis][part] = hwi_divide_up(fine->partition.cuts[axis][part], factor[axis]);
     (*coarse)->owned = hwi_partition_block(partition, fine->rank);
     return HW_OK;
 }
@@ -209,6 +188,11 @@ void hw_grid_destroy(hw_grid *grid)
 const hw_grid_desc *hw_grid_describe(const hw_grid *grid)
 {
     return &grid->desc;
+}
+
+const hw_grid_desc *hw_grid_describe_original(const hw_grid *grid)
+{
+    return &grid->original;
 }
 
 MPI_Comm hw_grid_comm(const hw_grid *grid)

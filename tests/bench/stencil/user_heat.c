@@ -27,7 +27,7 @@ int main(int argc, char **argv)
     hw_field *u;
     hw_stencil *stencil;
     start();
-    check(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, {n, n}, {0}}, NULL, &grid));
+    check(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, .cells = {n, n}}, NULL, &grid));
     check(hw_field_create(grid, "u", HW_F64, 0, &u));
     check(hw_stencil_create(grid, &stencil));
     check(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &heat_kernel, &rate, {u}, {u}, .radius = 1}));

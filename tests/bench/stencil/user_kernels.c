@@ -89,7 +89,8 @@ int main(int argc, char **argv)
     hw_stencil *stencil;
     hw_summary result;
     start();
-    check(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, {WIDTH, HEIGHT}, {0}}, NULL, &grid));
+    check(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, .cells = {WIDTH, HEIGHT}}, NULL,
+                         &grid));
     check(hw_field_create(grid, "u", HW_F64, 0, &u));
     check(hw_stencil_create(grid, &stencil));
     const hw_stage stage = {sizeof stage, choices[number].kernel, &params,        {u},

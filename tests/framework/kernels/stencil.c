@@ -77,7 +77,7 @@ static int set_up(void **state)
 {
     (void)state;
     hw_options *options;
-    const hw_grid_desc torus = {sizeof torus, 2, {WIDTH, HEIGHT}, {1, 1}};
+    const hw_grid_desc torus = {sizeof torus, 2, .cells = {WIDTH, HEIGHT}, {1, 1}};
     const int failed = hw_options_create(&options) || hw_options_set(options, "depth", "3") ||
                        hw_options_set(options, "threads", "2") ||
                        hw_grid_create(MPI_COMM_WORLD, &torus, options, &grid) ||

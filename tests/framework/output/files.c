@@ -109,8 +109,9 @@ static void frames_of_any_shape_put_every_cell_in_its_place(void **state)
 {
     (void)state;
     /* Fewer cells than ranks; then a row, a plane and a volume that each exceed the writer's buffer. */
-    const hw_grid_desc shapes[] = {{0, 1, {3}, {0}},           {0, 3, {1, 7, 1}, {0}},     {0, 2, {70001, 2}, {0}},
-                                   {0, 3, {211, 173, 3}, {0}}, {0, 3, {37, 23, 101}, {0}}, {0, 2, {37, 23}, {0}}};
+    const hw_grid_desc shapes[] = {{0, 1, .cells = {3}},           {0, 3, .cells = {1, 7, 1}},
+                                   {0, 2, .cells = {70001, 2}},    {0, 3, .cells = {211, 173, 3}},
+                                   {0, 3, .cells = {37, 23, 101}}, {0, 2, .cells = {37, 23}}};
     for (size_t which = 0; which < sizeof shapes / sizeof *shapes; which++)
         write_and_read_frames(shapes[which], which % 2 ? HW_F32 : HW_F64, (int)shapes[which].dimensions,
                               (int[]){0, 1, 2});
@@ -122,9 +123,9 @@ static void transposed_grids_keep_the_original_axes_in_files(void **state)
     const struct {
         hw_grid_desc shape;
         int dimensions, axes[3];
-    } cases[] = {{{0, 3, {1, 1, 70001}, {0}}, 1, {2, 0, 1}}, {{0, 2, {3, 20011}, {0}}, 2, {1, 0, 2}},
-                 {{0, 3, {2, 173, 211}, {0}}, 3, {1, 2, 0}}, {{0, 3, {211, 3, 173}, {0}}, 3, {0, 2, 1}},
-                 {{0, 3, {37, 1, 23}, {0}}, 2, {2, 0, 1}},   {{0, 3, {41, 2, 3}, {0}}, 3, {2, 1, 0}}};
+    } cases[] = {{{0, 3, .cells = {1, 1, 70001}}, 1, {2, 0, 1}}, {{0, 2, .cells = {3, 20011}}, 2, {1, 0, 2}},
+                 {{0, 3, .cells = {2, 173, 211}}, 3, {1, 2, 0}}, {{0, 3, .cells = {211, 3, 173}}, 3, {0, 2, 1}},
+                 {{0, 3, .cells = {37, 1, 23}}, 2, {2, 0, 1}},   {{0, 3, .cells = {41, 2, 3}}, 3, {2, 1, 0}}};
     for (size_t which = 0; which < sizeof cases / sizeof *cases; which++) {
         const hw_grid_desc shape = cases[which].shape;
         const hw_type type = which % 3 == 1 ? HW_F32 : HW_F64;

@@ -40,8 +40,8 @@ static torus create_torus(hw_index cells, const char *depth)
     assert_ok(hw_options_set(options, "layout", "2, 2"));
     assert_ok(hw_options_set(options, "threads", "2"));
     assert_ok(hw_options_set(options, "depth", depth));
-    assert_ok(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, {cells, cells}, {1, 1}}, options,
-                             &t.grid));
+    assert_ok(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, .cells = {cells, cells}, {1, 1}},
+                             options, &t.grid));
     hw_options_destroy(options);
     assert_ok(hw_field_create(t.grid, "u", HW_F64, 0, &t.u));
     assert_ok(hw_field_create(t.grid, "v", HW_F64, 0, &t.v));

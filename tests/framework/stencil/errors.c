@@ -8,7 +8,7 @@ HW_INLINE void add(hw_point_f64 p, const double *amount)
 HW_STENCIL(add_kernel, add, f64, 1, 1, double);
 
 static const double one = 1;
-static const hw_grid_desc plate = {sizeof plate, 2, {7, 5}, {1, 0}};
+static const hw_grid_desc plate = {sizeof plate, 2, .cells = {7, 5}, {1, 0}};
 static hw_grid *grid;
 static hw_field *u;
 static hw_stencil *stencil;
@@ -103,7 +103,7 @@ static void bad_options_are_refused(void **state)
 static void a_field_beyond_memory_is_refused(void **state)
 {
     (void)state;
-    const hw_grid_desc vast = {sizeof vast, 2, {1 << 23, 1 << 23}, {0}};
+    const hw_grid_desc vast = {sizeof vast, 2, .cells = {1 << 23, 1 << 23}};
     hw_grid *large;
     hw_field *none;
     assert_ok(hw_grid_create(MPI_COMM_WORLD, &vast, NULL, &large));

@@ -71,7 +71,8 @@ static void field_reductions_are_exact(void **state)
     (void)state;
     hw_grid *grid;
     hw_field *ramp, *ones;
-    assert_ok(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, {1237, 23}, {0}}, NULL, &grid));
+    assert_ok(
+        hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, .cells = {1237, 23}}, NULL, &grid));
     assert_ok(hw_field_create(grid, "ramp", HW_F64, 1, &ramp));
     assert_ok(hw_field_create(grid, "ones", HW_F32, 0, &ones));
     hw_field_fill(ramp, ramp_between_giants, NULL);
