@@ -21,16 +21,17 @@ static double spike(void *context, const hw_index cell[3])
 /* Returns whether the run reached its end. */
 static int march(hw_stencil *stencil, hw_field *u, hw_stop *stop)
 {
-    hw_index step = 0, frames; /* the step is all the state that there is beside u */
+    hw_index step = 0, frames;
     hw_output *output;
     const hw_output_desc desc = {.size = sizeof desc,
                                  .path = "restart.h5",
                                  .flags = HW_OUTPUT_RESUME,
-                                 .identity = "kernel = smooth\nstart = spike",
-                                 .state = &step,
-                                 .state_bytes = sizeof step};
+                                 .identity = "kernel = smooth\nstart = spike"};
+    /* The step is all that a restart needs beside u. */
+    const hw_value saved_step = {.size = sizeof saved_step, .name = "step", .type = HW_I64, .data = &step};
     check(hw_output_create(MPI_COMM_WORLD, &desc, &output));
     check(hw_output_add_field(output, u));
+    check(hw_output_add_value(output, &saved_step));
     check(hw_output_restore(output, &frames));
     check(hw_output_begin(output, FRAMES));
     if (frames < 0) check(hw_output_write_frame(output, 0, NULL));

@@ -28,9 +28,8 @@ typedef struct hw_output_desc {
     hw_index cells[3];
     double origin[3], spacing[3];
 
-    /** For restarts, and optional. `identity` is lines of "key = value" that a resumed run must share. `state` is what
-     *  the solver needs beyond its fields, such as the step number: plain data, the same on all ranks, not copied,
-     *  and saved with each frame and checkpoint. */
+    /** For restarts, and optional. `identity` is lines of "key = value" that a resumed run must share. `state` is plain
+     *  data that becomes a value of bytes named "state": see hw_output_add_value, which can also name its parts. */
     const char *identity;
     void *state;
     size_t state_bytes;
@@ -70,6 +69,31 @@ typedef struct hw_dataset {
 /** A dataset outside time, of zeros until written. One of the axes' shape is labelled with them. */
 HW_API hw_status hw_output_add_dataset(hw_output *output, const hw_dataset *dataset);
 
+enum { HW_VALUE_SUM = 100 /**< A type for hw_value: an hw_sum, kept exactly. */ };
+
+enum {
+    HW_VALUE_OPTIONAL = 1, /**< A restart point may lack it. It then keeps what it held before hw_output_restore. */
+    HW_VALUE_WAS_RAW = 2   /**< Where a restart point has a raw "state" instead, it is `raw_offset` bytes into that. */
+};
+
+typedef struct hw_value {
+    size_t size;
+    const char *name; /**< Up to 100 bytes, with no _ first. */
+    int64_t type;     /**< An hw_type, or HW_VALUE_SUM. */
+    hw_index count;   /**< 0 means 1. */
+    void *data; /**< The same on all ranks. Not copied: it is read at each restart point and filled by a restore. */
+    int64_t flags;
+    size_t raw_offset;
+} hw_value;
+
+/** Something that the solver needs beyond its fields, such as the step number: it is saved with each frame and
+ *  checkpoint, and restored by name. An output takes 256 values, of 1 GiB in all.
+ *
+ *  hw_output_restore fails with HW_ERR_ARGUMENT if a value is missing or has another type or count, and drops those
+ * that were not added. A raw state is hw_output_desc.state, the only kind that release 0.1.0 had. The values that are
+ * taken from one must reach its end. */
+HW_API hw_status hw_output_add_value(hw_output *output, const hw_value *value);
+
 /* Writing */
 
 /** Create PATH.part, with disk space for all datasets and for `frames` frames, which may be 0.
@@ -100,12 +124,12 @@ HW_API hw_status hw_output_finish(hw_output *output);
 
 /* Restarts. Every frame is a point to restart from, and so is the latest checkpoint. See also halowave/stop.h. */
 
-/** Save the fields and the state in PATH.checkpoint, and flush what has been written to the disk.
+/** Save the fields and the values in PATH.checkpoint, and flush what has been written to the disk.
  *
  *  The previous checkpoint stays usable until this one is complete. */
 HW_API hw_status hw_output_checkpoint(hw_output *output);
 
-/** Load the fields and the state from the latest restart point of PATH.part, or else from the end of PATH.
+/** Load the fields and the values from the latest restart point of PATH.part, or else from the end of PATH.
  *
  *  Call it just before hw_output_begin, on any rank count. `frames` becomes the number of frames up to that point, or
  *  -1, with nothing changed, if there is nothing to resume or the flags lack HW_OUTPUT_RESUME. Datasets keep what they
@@ -124,6 +148,9 @@ HW_API hw_status hw_output_restored_series(hw_output *output, const char *name, 
 /** Likewise, read `count` cells of a dataset from number `first` on, counting along the fastest axis first. */
 HW_API hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_index first, hw_index count,
                                             void *cells);
+
+/** Likewise, read a value as it was saved with a restored frame. */
+HW_API hw_status hw_output_restored_value(hw_output *output, const char *name, hw_index frame, void *data);
 
 /** Likewise, read the state that was saved with a restored frame. */
 HW_API hw_status hw_output_restored_state(hw_output *output, hw_index frame, void *state);

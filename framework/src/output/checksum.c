@@ -45,10 +45,9 @@ uint64_t hwi_checksum_bytes(const void *data, hw_index bytes, uint64_t place)
     return mix(words + mix(place * position_step));
 }
 
-uint64_t hwi_record_checksum(const hw_output *output, uint64_t fields)
+uint64_t hwi_checksum_mix(uint64_t word)
 {
-    const char *rest = (const char *)output->record + sizeof output->record->checksum;
-    return mix(fields) + hwi_checksum(rest, HW_I64, 0, output->items[HWI_RECORDS].cells[0] - 1);
+    return mix(word);
 }
 
 hw_status hw_field_checksum(hw_field *field, uint64_t *checksum)

@@ -92,12 +92,14 @@ static hw_status survey(hwi_scope *scope, hw_output *output, hwi_store *store)
     HW_TRY(status);
 
     store->frames = count_frames(scope, file);
+    HW_TRY(hwi_records_locate(scope, file, output, store));
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
         if (hwi_store_rows(output, store, item) == 0) continue;
         hsize_t shape[4];
         const int length = hwi_item_shape(output, store, item, shape);
-        store->offsets[which] = hwi_dataset_locate(scope, file, item->name, hwi_item_type(item), length, shape);
+        if (which != HWI_RECORDS)
+            store->offsets[which] = hwi_dataset_locate(scope, file, item->name, hwi_item_type(item), length, shape);
         /* A series may be new, and is then NaN in the earlier frames. Release 0.1.0 wrote none of the checksums. */
         const bool old = hwi_item_is_checksum(item) && H5Aexists_by_name(file, "restart", "series", H5P_DEFAULT) == 0;
         if (store->offsets[which] == 0 && item->kind != HWI_SERIES && !old)

@@ -6,8 +6,7 @@
 
 enum { SLAB_DOUBLES = HWI_SLAB_BYTES / sizeof(double) };
 
-/* The length of a dataset along its last axis; 0 if it is missing. */
-static hsize_t last_length(hwi_scope *scope, hid_t file, const char *name)
+hsize_t hwi_dataset_last_length(hwi_scope *scope, hid_t file, const char *name)
 {
     if (!hwi_link_exists(file, name)) return 0;
     hsize_t shape[H5S_MAX_RANK];
@@ -62,7 +61,7 @@ hw_status hwi_earlier_log_survey(hwi_scope *scope, hid_t file, hw_output *output
 {
     hwi_earlier_log *log = &output->earlier_log;
     if (!store->is_checkpoint) hwi_earlier_log_release(log);
-    const hsize_t shape[2] = {hwi_max(store->frames, 1), last_length(scope, file, "restart/log")};
+    const hsize_t shape[2] = {hwi_max(store->frames, 1), hwi_dataset_last_length(scope, file, "restart/log")};
     if (shape[1] == 0) return HW_OK;
     store->log_words = (hw_index)shape[1];
     store->log_offset = hwi_dataset_locate(scope, file, "restart/log", H5T_NATIVE_INT64, 2, shape);
@@ -71,7 +70,7 @@ hw_status hwi_earlier_log_survey(hwi_scope *scope, hid_t file, hw_output *output
 
     if (!(log->text = hwi_restart_text(scope, file, "log_columns"))) return hwi_out_of_memory("a restart");
     HW_TRY(split_names(log));
-    const hsize_t rows = log->desc.columns > 0 ? last_length(scope, file, log->names[0]) : 0;
+    const hsize_t rows = log->desc.columns > 0 ? hwi_dataset_last_length(scope, file, log->names[0]) : 0;
     log->desc.rows = (hw_index)rows;
     for (hw_index column = 0; column < log->desc.columns; column++) {
         log->offsets[column] = hwi_dataset_locate(scope, file, log->names[column], H5T_NATIVE_DOUBLE, 1, &rows);

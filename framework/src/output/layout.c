@@ -36,6 +36,7 @@ int hwi_item_shape(const hw_output *output, const hwi_store *store, const hwi_it
 {
     int length = 0;
     if (hwi_item_has_frames(item)) shape[length++] = hwi_store_rows(output, store, item);
+    if (item->kind == HWI_RECORDS) return length; /* its words make one element */
     for (int axis = item->dimensions - 1; axis >= 0; axis--) shape[length++] = item->cells[axis];
     return length;
 }
@@ -143,7 +144,8 @@ static void write_datasets(hwi_scope *scope, hid_t file, const hw_output *output
         if (hwi_store_rows(output, store, item) == 0) continue;
         hsize_t shape[4];
         const int mark = scope->count, length = hwi_item_shape(output, store, item, shape);
-        const hid_t dataset = create_dataset(scope, file, item->name, hwi_item_type(item), length, shape);
+        const hid_t type = item->kind == HWI_RECORDS ? hwi_record_type(scope, output) : hwi_item_type(item);
+        const hid_t dataset = create_dataset(scope, file, item->name, type, length, shape);
         store->offsets[which] = (hw_index)H5Dget_offset(dataset);
         if (item->kind == HWI_TIME || (item->kind == HWI_COLUMN && !scales.log)) {
             scope->failed |= H5DSset_scale(dataset, basename(item->name)) < 0;

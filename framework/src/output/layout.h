@@ -2,8 +2,8 @@
 #ifndef HWI_OUTPUT_LAYOUT_H
 #define HWI_OUTPUT_LAYOUT_H
 
+#include "output/attributes.h"
 #include "output/output.h"
-#include "output/scope.h"
 
 hid_t hwi_item_type(const hwi_item *item);
 
@@ -22,6 +22,14 @@ char *hwi_restart_text(hwi_scope *scope, hid_t file, const char *name);
 /* Where a dataset's bytes start; 0 unless it is there with this type and shape, and contiguous. */
 hw_index hwi_dataset_locate(hwi_scope *scope, hid_t file, const char *name, hid_t type, int length,
                             const hsize_t *shape);
+
+/* The length of a dataset along its last axis; 0 if it is missing. */
+hsize_t hwi_dataset_last_length(hwi_scope *scope, hid_t file, const char *name);
+
+hid_t hwi_record_type(hwi_scope *scope, const hw_output *output);
+
+/* Fill in the offset of a file's records, which stays 0 if it has none, and find this run's values in them. */
+hw_status hwi_records_locate(hwi_scope *scope, hid_t file, const hw_output *output, hwi_store *store);
 
 /* Find the log of an earlier file, and read its rows. Of a checkpoint, only the record is found. */
 hw_status hwi_earlier_log_survey(hwi_scope *scope, hid_t file, hw_output *output, hwi_store *store);

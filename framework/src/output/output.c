@@ -74,11 +74,14 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     output->desc.identity = desc.identity ? strdup(desc.identity) : NULL;
     if (!output->desc.run_file || (desc.identity && !output->desc.identity)) return hwi_out_of_memory("an output");
 
-    const hw_index words = hwi_round_up((hw_index)(sizeof(hwi_record) + desc.state_bytes), 8) / 8;
+    const hw_index words = sizeof(hwi_record) / 8 + 1;
     HW_TRY(add_first_items(output, words));
     output->slab = aligned_alloc(4096, HWI_SLAB_BYTES);
     if (output->rank == 0) output->record = calloc(words, 8);
-    return output->slab && (output->record || output->rank != 0) ? HW_OK : hwi_out_of_memory("an output");
+    if (!output->slab || (!output->record && output->rank == 0)) return hwi_out_of_memory("an output");
+    const hw_value state = {
+        sizeof state, HWI_RAW_STATE, HWI_VALUE_BYTES, (hw_index)desc.state_bytes, desc.state, HW_VALUE_WAS_RAW, 0};
+    return desc.state_bytes > 0 ? hwi_value_add(output, &state) : HW_OK;
 }
 
 static bool is_on_one_node(MPI_Comm comm, int ranks)
@@ -132,12 +135,15 @@ void hw_output_destroy(hw_output *output)
         free(output->attributes[attribute].text);
     }
     for (int which = 0; which < HWI_PATHS; which++) free(output->paths[which]);
+    for (int value = 0; value < output->value_count; value++) free((char *)output->values[value].desc.name);
+    free(output->values);
     free(output->items);
     free(output->attributes);
     free((char *)output->desc.run_file);
     free((char *)output->desc.identity);
     free(output->slab);
     free(output->record);
+    free(output->defaults);
     free(output->earlier_run_file);
     hwi_log_release(&output->log);
     hwi_earlier_log_release(&output->earlier_log);

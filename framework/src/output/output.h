@@ -9,6 +9,7 @@
 #include "output/blocks.h"
 #include "output/disk.h"
 #include "output/log.h"
+#include "output/values.h"
 
 #include <halowave/output.h>
 
@@ -41,13 +42,6 @@ typedef struct {
     hwi_block_sums blocks; /* Rank 0's, in an item of that kind. */
 } hwi_item;
 
-/* A row of /restart/records, which makes its frame a restart point. */
-typedef struct {
-    uint64_t checksum; /* Of the frame's fields and the rest of the record. */
-    int64_t frames;    /* How many the output held at this point. */
-    unsigned char state[];
-} hwi_record;
-
 /* A row of /restart/checksums, which covers what a record does not. */
 typedef struct {
     uint64_t checksum; /* Of the frame's time, its series and the rest of the row. */
@@ -59,11 +53,12 @@ typedef struct {
 typedef struct hwi_store {
     hwi_file file;
     hw_index frames;
-    bool is_checkpoint;             /* One frame, with no series, datasets or columns. */
-    hw_index *offsets;              /* Of each item; 0 where the file lacks it. */
-    bool same_run_file;             /* Of a file that was found, not made. */
-    hw_index log_offset, log_words; /* Likewise: where its log's records are, or 0, and the length of each. */
-    uint64_t *series_sums;          /* Likewise: of each frame's time and series, as they were read. */
+    bool is_checkpoint;               /* One frame, with no series, datasets or columns. */
+    hw_index *offsets;                /* Of each item; 0 where the file lacks it. */
+    bool same_run_file;               /* Of a file that was found, not made. */
+    hw_index log_offset, log_words;   /* Likewise: where its log's records are, or 0, and the length of each. */
+    uint64_t *series_sums;            /* Likewise: of each frame's time and series, as they were read. */
+    hwi_record_layout *other_records; /* Likewise; NULL if its records are like this run's. */
     hw_index axis_offsets[3];
 } hwi_store;
 
@@ -89,7 +84,9 @@ struct hw_output {
     char *paths[HWI_PATHS];
     hwi_item *items;
     hwi_attribute *attributes;
-    int item_count, attribute_count;
+    hwi_value *values;
+    int item_count, attribute_count, value_count;
+    hw_index value_bytes;
 
     hwi_phase phase;
     hw_index frames, written, unflushed_bytes;
@@ -106,6 +103,7 @@ struct hw_output {
     bool owns_draft;
     hwi_store store, earlier;
     hwi_record *record;
+    hwi_record *defaults; /* The values as they were when hw_output_restore was called. */
     char *earlier_run_file;
     hwi_log log;
     hwi_earlier_log earlier_log;
@@ -270,8 +268,13 @@ uint64_t hwi_checksum(const void *cells, hw_type type, hw_index first, hw_index 
 /* The checksum of bytes that are always taken together, and that `place` tells from others. */
 uint64_t hwi_checksum_bytes(const void *data, hw_index bytes, uint64_t place);
 
-/* A record's checksum, given the sum of its fields' checksums. */
-uint64_t hwi_record_checksum(const hw_output *output, uint64_t fields);
+/* A one-to-one mix of a word's bits. */
+uint64_t hwi_checksum_mix(uint64_t word);
+
+/* restored.c */
+
+/* Fails unless this rank may read restored frames now, and these are among them. */
+hw_status hwi_restored_check_frames(const hw_output *output, hw_index first, hw_index count);
 
 /* input.c; collective */
 

@@ -37,13 +37,13 @@ typedef struct {
     hw_index path, frame;
 } restart_point;
 
-/* Make a frame the restart point and load its state, if it is intact. */
+/* Make a frame the restart point and load its values, if it is intact. */
 static hw_status adopt(hw_output *output, const hwi_store *store, hwi_path path, hw_index frame, restart_point *point)
 {
     HW_TRY(hwi_frame_verify(output, store, frame));
     HW_TRY(hwi_earlier_log_adopt(output, store, frame));
     *point = (restart_point){output->record->frames, path, store->frames > 0 ? frame : -1};
-    if (output->desc.state) memcpy(output->desc.state, output->record->state, output->desc.state_bytes);
+    hwi_record_unpack(output, output->record);
     return HW_OK;
 }
 
@@ -146,8 +146,18 @@ static hw_status open_earlier(hw_output *output, const char *path, hw_index *mar
                         hw_error_message());
 }
 
+static hw_status keep_defaults(hw_output *output)
+{
+    free(output->defaults);
+    output->defaults = calloc(hwi_item_bytes(&output->items[HWI_RECORDS]), 1);
+    if (!output->defaults) return hwi_out_of_memory("a restart");
+    hwi_record_pack(output, output->defaults);
+    return HW_OK;
+}
+
 static hw_status choose(hw_output *output, restart_point *point)
 {
+    HW_TRY(keep_defaults(output));
     const hwi_path path = hwi_path_exists(output->paths[HWI_PART_PATH]) ? HWI_PART_PATH : HWI_FINISHED_PATH;
     if (!hwi_path_exists(output->paths[path])) return check_lone_checkpoint(output);
     hw_index marked = 0;
@@ -176,7 +186,7 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     output->asked_to_restore = true;
     if (point.frames < 0) return HW_OK;
 
-    MPI_Bcast(output->desc.state, (int)output->desc.state_bytes, MPI_BYTE, 0, output->comm);
+    hwi_values_broadcast(output);
     for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
         if (item->kind == HWI_FIELD && point.frame >= 0)
             HW_TRY(hwi_field_read_frame(item->field, output->paths[point.path], item->name, point.frame));

@@ -9,8 +9,9 @@ static hw_status require_restored(const hw_output *output)
     return hw_error_set(HW_ERR_STATE, "only rank 0 reads what was restored, and only before hw_output_begin.");
 }
 
-static hw_status check_frames(const hw_output *output, hw_index first, hw_index count)
+hw_status hwi_restored_check_frames(const hw_output *output, hw_index first, hw_index count)
 {
+    HW_TRY(require_restored(output));
     if (first >= 0 && count >= 0 && count <= output->restored - first) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld frames from number %lld on: %lld were restored.",
                         (long long)count, (long long)first, (long long)output->restored);
@@ -24,11 +25,10 @@ const char *hw_output_restored_run_file(const hw_output *output)
 hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count, double *values)
 {
     const hwi_store *earlier = &output->earlier;
-    HW_TRY(require_restored(output));
+    HW_TRY(hwi_restored_check_frames(output, first, count));
     const int which = hwi_output_find(output, name);
     if (which < 0 || (which != HWI_TIME && output->items[which].kind != HWI_SERIES))
         return hw_error_set(HW_ERR_ARGUMENT, "no series %s was added to the output.", name ? name : "(null)");
-    HW_TRY(check_frames(output, first, count));
     if (earlier->offsets[which] != 0)
         return hwi_file_read(earlier->file, hwi_store_offset(output, earlier, which, first), values, 8 * count);
     for (hw_index frame = 0; frame < count; frame++) values[frame] = NAN;
@@ -51,9 +51,5 @@ hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_ind
 
 hw_status hw_output_restored_state(hw_output *output, hw_index frame, void *state)
 {
-    HW_TRY(require_restored(output));
-    HW_TRY(check_frames(output, frame, 1));
-    const hw_index record = hwi_store_offset(output, &output->earlier, HWI_RECORDS, frame);
-    return hwi_file_read(output->earlier.file, record + (hw_index)sizeof(hwi_record), state,
-                         (hw_index)output->desc.state_bytes);
+    return hw_output_restored_value(output, HWI_RAW_STATE, frame, state);
 }

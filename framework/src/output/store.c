@@ -78,11 +78,24 @@ hw_status hwi_store_count(hw_output *output, const hwi_store *store, hw_index *f
     return HW_OK;
 }
 
+static hw_status convert_records(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames)
+{
+    for (hw_index frame = 0; frame < frames; frame++) {
+        HW_TRY(hwi_record_read(output, from, frame));
+        HW_TRY(hwi_record_write(output, to, frame));
+    }
+    return HW_OK;
+}
+
 hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames)
 {
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
         if (from->offsets[which] == 0 || to->offsets[which] == 0 || hwi_item_is_checksum(item)) continue;
+        if (which == HWI_RECORDS && from->other_records) {
+            HW_TRY(convert_records(output, from, to, frames));
+            continue;
+        }
         const hw_index bytes = hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
         for (hw_index done = 0; done < bytes; done += HWI_SLAB_BYTES) {
             const hw_index more = hwi_min(HWI_SLAB_BYTES, bytes - done);
@@ -97,6 +110,8 @@ hw_status hwi_store_close(hwi_store *store)
 {
     free(store->offsets);
     free(store->series_sums);
+    free(store->other_records);
+    store->other_records = NULL;
     store->offsets = NULL;
     store->series_sums = NULL;
     return hwi_file_close(&store->file);

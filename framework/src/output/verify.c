@@ -20,8 +20,7 @@ static hw_status check_record(hw_output *output, const hwi_store *store, hw_inde
     uint64_t fields = 0;
     for (int which = 0; which < output->item_count && store->frames > 0; which++)
         if (output->items[which].kind == HWI_FIELD) HW_TRY(sum_field(output, store, which, frame, &fields));
-    HW_TRY(hwi_file_read(store->file, hwi_store_offset(output, store, HWI_RECORDS, frame), output->record,
-                         hwi_item_bytes(&output->items[HWI_RECORDS])));
+    HW_TRY(hwi_record_read(output, store, frame));
     const bool in_place = store->is_checkpoint || output->record->frames == hwi_min(frame + 1, store->frames);
     *intact = in_place && output->record->checksum == hwi_record_checksum(output, fields);
     return HW_OK;

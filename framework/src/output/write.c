@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <math.h>
-#include <string.h>
 
 /* A checkpoint counts on the frames and datasets that were there when it was taken, so it goes before they do. */
 static hw_status drop_checkpoint(const hw_output *output)
@@ -62,7 +61,7 @@ static hw_status begin_file(hw_output *output, hw_index frames, hw_index kept)
     output->unchanged = in_place && output->restored_finished;
     if (output->unchanged) return drop_checkpoint(output);
     /* A file with another name may be another run's. A copy also gets new metadata in place of damaged. */
-    in_place = in_place && hwi_file_has_one_name(output->earlier.file);
+    in_place = in_place && !output->earlier.other_records && hwi_file_has_one_name(output->earlier.file);
     if (in_place) HW_TRY(hwi_metadata_sum_check(output, &output->earlier, &in_place));
     return in_place ? reopen_part(output, use, kept) : replace_part(output, use, frames, kept);
 }
@@ -106,10 +105,9 @@ static hw_status write_record(hw_output *output, const hwi_store *store, hw_inde
     if (!output->desc.identity) return HW_OK;
     HW_TRY(hwi_log_write_record(output, store, row));
     output->record->frames = frames;
-    if (output->desc.state) memcpy(output->record->state, output->desc.state, output->desc.state_bytes);
+    hwi_record_pack(output, output->record);
     output->record->checksum = hwi_record_checksum(output, fields);
-    return hwi_file_write(store->file, hwi_store_offset(output, store, HWI_RECORDS, row), output->record,
-                          hwi_item_bytes(&output->items[HWI_RECORDS]));
+    return hwi_record_write(output, store, row);
 }
 
 static hw_status close_frame(hw_output *output, const hwi_store *store, hw_index frame, double time,

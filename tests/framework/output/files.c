@@ -248,6 +248,118 @@ static void datasets_and_state_survive_a_stop_and_an_extension(void **state)
     hw_output_destroy(output);
 }
 
+typedef struct {
+    int32_t steps[3];
+    double time;
+    hw_sum heat[2];
+} solver_state;
+
+static const hw_output_desc with_values = {.flags = HW_OUTPUT_RESUME, .identity = "job = values"};
+
+static void add_value(hw_output *output, hw_value value)
+{
+    value.size = sizeof value;
+    assert_ok(hw_output_add_value(output, &value));
+}
+
+/* In another order than the struct's. */
+static hw_output *create_with_names(solver_state *saved, int64_t flags)
+{
+    hw_output *output = create(with_values);
+    add_value(output, (hw_value){0, "heat", HW_VALUE_SUM, 2, saved->heat, flags, offsetof(solver_state, heat)});
+    add_value(output, (hw_value){0, "time", HW_F64, 0, &saved->time, flags, offsetof(solver_state, time)});
+    add_value(output, (hw_value){0, "steps", HW_I32, 3, saved->steps, flags, offsetof(solver_state, steps)});
+    return output;
+}
+
+static void advance_state(solver_state *saved)
+{
+    saved->steps[2]++;
+    saved->time += 0.5;
+    hw_sum_add(&saved->heat[1], (double[]){1e300, 1, -1e300}, 3);
+}
+
+/* Leaves two frames and a checkpoint, after 1, 2 and 3 steps. */
+static void write_three_points(hw_output *output, solver_state *saved)
+{
+    if (world_rank() == 0)
+        for (int which = 0; which < 3; which++) unlink(path_with((const char *[]){"", ".part", ".checkpoint"}[which]));
+    hw_index frames;
+    assert_ok(hw_output_restore(output, &frames));
+    assert_ok(hw_output_begin(output, 4));
+    for (int point = 0; point < 3; point++) {
+        advance_state(saved);
+        assert_ok(point < 2 ? hw_output_write_frame(output, saved->time, NULL) : hw_output_checkpoint(output));
+    }
+    hw_output_destroy(output);
+}
+
+static void assert_resumes_at(hw_output *output, const solver_state *saved, int steps)
+{
+    hw_index frames;
+    assert_ok(hw_output_restore(output, &frames));
+    assert_int_equal(frames, 2);
+    assert_int_equal(saved->steps[2], steps);
+    assert_true(saved->time == 0.5 * steps && hw_sum_value(&saved->heat[1]) == steps);
+    hw_sum heat[2] = {0};
+    assert_ok(hw_error_agree(MPI_COMM_WORLD, world_rank() ? HW_OK : hw_output_restored_value(output, "heat", 0, heat)));
+    assert_false(on_any_rank(world_rank() == 0 && hw_sum_value(&heat[1]) != 1));
+    assert_ok(hw_output_begin(output, 4));
+    hw_output_destroy(output);
+}
+
+/* Each resume converts the frames and leaves the checkpoint as it was, which must still belong to them. */
+static void a_raw_state_resumes_as_named_values_and_gains_one(void **state)
+{
+    (void)state;
+    solver_state saved = {0};
+    hw_output_desc raw = with_values;
+    raw.state = &saved;
+    raw.state_bytes = sizeof saved;
+    write_three_points(create(raw), &saved);
+    for (int attempt = 0; attempt < 4; attempt++) {
+        if (attempt == 3 && world_rank() == 0) unlink(path_with(".checkpoint"));
+        saved = (solver_state){0};
+        float added = attempt < 2 ? 7 : 9;
+        hw_output *output = create_with_names(&saved, HW_VALUE_WAS_RAW);
+        if (attempt > 0) add_value(output, (hw_value){0, "added", HW_F32, 1, &added, HW_VALUE_OPTIONAL, 0});
+        assert_resumes_at(output, &saved, attempt < 3 ? 3 : 2);
+        assert_true(added == (attempt == 2 ? 9 : 7));
+    }
+}
+
+static void assert_value_refused(hw_value value, const char *message)
+{
+    hw_index frames;
+    hw_output *output = create(with_values);
+    add_value(output, value);
+    assert_refused(hw_output_restore(output, &frames), HW_ERR_ARGUMENT, message);
+    hw_output_destroy(output);
+}
+
+static void values_of_another_name_type_or_count_are_refused(void **state)
+{
+    (void)state;
+    solver_state saved = {0};
+    hw_output *output = create_with_names(&saved, 0);
+    hw_value wrong = {sizeof wrong, "time", HW_F64, 1, &saved.time, 0, 0};
+    assert_refused(hw_output_add_value(output, &wrong), HW_ERR_ARGUMENT, "already");
+    wrong = (hw_value){sizeof wrong, "huge", HW_F64, INT64_MAX, &saved.time, 0, 0};
+    assert_refused(hw_output_add_value(output, &wrong), HW_ERR_ARGUMENT, "1 GiB");
+    write_three_points(output, &saved);
+    assert_value_refused((hw_value){0, "time", HW_I64, 1, &saved, HW_VALUE_OPTIONAL, 0}, "is 1 x float64");
+    assert_value_refused((hw_value){0, "steps", HW_I32, 4, &saved, 0, 0}, "is 3 x int32, and this run's is 4 x");
+    assert_value_refused((hw_value){0, "step", HW_I32, 3, &saved, HW_VALUE_WAS_RAW, 0}, "no value step");
+    saved = (solver_state){0};
+    assert_resumes_at(create_with_names(&saved, 0), &saved, 3);
+
+    hw_output_desc raw = with_values;
+    raw.state = &saved;
+    raw.state_bytes = 16;
+    write_three_points(create(raw), &saved);
+    assert_value_refused((hw_value){0, "time", HW_F64, 1, &saved, HW_VALUE_WAS_RAW, 16}, "raw state has 16 bytes");
+}
+
 enum { SHEET_ROWS = 5, SHEET_COLUMNS = 5003, SHEET_CELLS = SHEET_ROWS * SHEET_COLUMNS };
 
 /* A row that two ranks share, so that it is read back for its checksum, or else one piece. */
@@ -485,6 +597,8 @@ int main(void)
         cmocka_unit_test(random_pieces_from_any_rank_fill_a_dataset),
         cmocka_unit_test(finishing_early_leaves_only_real_frames),
         cmocka_unit_test(datasets_and_state_survive_a_stop_and_an_extension),
+        cmocka_unit_test(a_raw_state_resumes_as_named_values_and_gains_one),
+        cmocka_unit_test(values_of_another_name_type_or_count_are_refused),
         cmocka_unit_test(damage_to_a_dataset_is_refused_or_undone),
         cmocka_unit_test(writes_after_a_checkpoint_are_not_taken_for_damage),
         cmocka_unit_test(a_checkpoint_is_refused_with_an_older_copy_of_its_datasets),
