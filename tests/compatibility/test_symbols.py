@@ -11,7 +11,7 @@ LIBRARIES = Path(os.environ.get("HALOWAVE_BUILD", HERE.parents[1] / "build")) / 
 
 
 @pytest.mark.parametrize(
-    ("library", "soname", "prefixes"), [("libhalowave", "so.0", [""]), ("libmpi_abi", "so.1", ["MPI_", "PMPI_"])]
+    ("library", "soname", "prefixes"), [("libhalowave", "so.1", [""]), ("libmpi_abi", "so.1", ["MPI_", "PMPI_"])]
 )
 def test_exported_names_are_the_listed_ones(library, soname, prefixes):
     if library == "libmpi_abi" and not (LIBRARIES.parent / "bin" / "mpiexec").exists():

@@ -53,7 +53,7 @@ static hw_index block_start(const hw_output *output, int item, hw_index block)
 {
     const hwi_item *dataset = &output->items[item - 1];
     const hw_index cell = hwi_min(block * output->items[item].blocks.block_cells, hwi_item_cells(dataset));
-    return cell * hwi_type_size(dataset->type);
+    return cell * hw_type_size(dataset->type);
 }
 
 static hw_status read_checksum(hw_output *output, const hwi_store *store, int item, hw_index block, uint64_t *entry)

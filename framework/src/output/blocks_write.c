@@ -24,7 +24,7 @@ typedef struct {
 static void list_row(block_write *job, const char *row, hw_index first, hw_index end)
 {
     const hwi_item *dataset = &job->output->items[job->item];
-    const hw_index cells = job->table->block_cells, size = hwi_type_size(dataset->type);
+    const hw_index cells = job->table->block_cells, size = hw_type_size(dataset->type);
     for (hw_index block = first / cells; block * cells < end; block++) {
         const hw_index low = block * cells, high = hwi_min(low + cells, hwi_item_cells(dataset));
         if (job->own_count > 0 && job->own[job->own_count - 1].block == block) continue;
@@ -39,7 +39,7 @@ static void list_piece(block_write *job, const hw_piece *piece)
 {
     const hwi_item *dataset = &job->output->items[job->item];
     const hw_box box = piece->box;
-    const hwi_placement cells = hwi_piece_place(piece, box, hwi_type_size(dataset->type));
+    const hwi_placement cells = hwi_piece_place(piece, box, hw_type_size(dataset->type));
     for (hw_index z = 0; z < hwi_extent(box, 2); z++)
         for (hw_index y = 0; y < hwi_extent(box, 1); y++) {
             const hw_index first =

@@ -7,16 +7,6 @@
 
 static const char *const axis_names[] = {"x", "y", "z"};
 
-hid_t hwi_item_type(const hwi_item *item)
-{
-    switch (item->type) {
-    case HW_F64: return H5T_NATIVE_DOUBLE;
-    case HW_F32: return H5T_NATIVE_FLOAT;
-    case HW_I32: return item->is_unsigned ? H5T_NATIVE_UINT32 : H5T_NATIVE_INT32;
-    default: return item->is_unsigned ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64;
-    }
-}
-
 hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const hwi_item *item)
 {
     switch (item->kind) {

@@ -5,7 +5,10 @@
 #include "output/attributes.h"
 #include "output/output.h"
 
-hid_t hwi_item_type(const hwi_item *item);
+static inline hid_t hwi_item_type(const hwi_item *item)
+{
+    return hwi_native_type(item->type, item->is_unsigned);
+}
 
 /* The shape of an item in a store, slowest axis first. Returns its length. */
 int hwi_item_shape(const hw_output *output, const hwi_store *store, const hwi_item *item, hsize_t shape[4]);

@@ -79,8 +79,8 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     output->slab = aligned_alloc(4096, HWI_SLAB_BYTES);
     if (output->rank == 0) output->record = calloc(words, 8);
     if (!output->slab || (!output->record && output->rank == 0)) return hwi_out_of_memory("an output");
-    const hw_value state = {
-        sizeof state, HWI_RAW_STATE, HWI_VALUE_BYTES, (hw_index)desc.state_bytes, desc.state, HW_VALUE_WAS_RAW, 0};
+    const hw_value state = {sizeof state, HWI_RAW_STATE,    HW_U8, (hw_index)desc.state_bytes,
+                            desc.state,   HW_VALUE_WAS_RAW, 0};
     return desc.state_bytes > 0 ? hwi_value_add(output, &state) : HW_OK;
 }
 
@@ -219,7 +219,7 @@ static hw_status add_dataset(hw_output *output, const hw_dataset *given)
     hw_dataset dataset;
     HW_TRY(hwi_read_descriptor("hw_dataset", given, &dataset, sizeof dataset));
     HW_TRY(check_shape("a dataset", dataset.dimensions, dataset.cells));
-    if (dataset.type < HW_F64 || dataset.type > HW_I64)
+    if (!hwi_is_type(dataset.type))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_dataset.type is %lld, not an hw_type.", (long long)dataset.type);
     hwi_item item = {.kind = HWI_DATASET,
                      .type = (hw_type)dataset.type,

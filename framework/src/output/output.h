@@ -109,6 +109,11 @@ struct hw_output {
     hwi_earlier_log earlier_log;
 };
 
+static inline bool hwi_is_type(int64_t type)
+{
+    return type == (hw_type)type && hw_type_size((hw_type)type) > 0;
+}
+
 static inline hw_index hwi_item_cells(const hwi_item *item)
 {
     return item->cells[0] * item->cells[1] * item->cells[2];
@@ -117,7 +122,7 @@ static inline hw_index hwi_item_cells(const hwi_item *item)
 /* Of one frame, for an item that has frames. */
 static inline hw_index hwi_item_bytes(const hwi_item *item)
 {
-    return hwi_item_cells(item) * hwi_type_size(item->type);
+    return hwi_item_cells(item) * hw_type_size(item->type);
 }
 
 static inline bool hwi_item_has_frames(const hwi_item *item)

@@ -49,7 +49,7 @@ hw_status hwi_pieces_write(hw_output *output, const hwi_store *store, int item, 
 {
     hwi_transfer job = {.output = output,
                         .item = &output->items[item],
-                        .cell_bytes = hwi_type_size(output->items[item].type),
+                        .cell_bytes = hw_type_size(output->items[item].type),
                         .file = store->file,
                         .offset = output->rank == 0 ? hwi_store_offset(output, store, item, frame) : 0,
                         .own = pieces,

@@ -6,8 +6,7 @@
 
 static hid_t element_type(hwi_scope *scope, int64_t type)
 {
-    if (type == HWI_VALUE_BYTES) return H5T_NATIVE_UINT8;
-    if (type != HW_VALUE_SUM) return hwi_item_type(&(hwi_item){.type = (hw_type)type});
+    if (type != HW_VALUE_SUM) return hwi_native_type((hw_type)type, false);
     const hid_t sum = hwi_scope_keep(scope, H5Tcreate(H5T_COMPOUND, sizeof(hwi_stored_sum)));
     const hid_t words = hwi_scope_keep(scope, H5Tarray_create2(H5T_NATIVE_INT64, 1, &(hsize_t){sizeof(hw_sum) / 8}));
     H5Tinsert(sum, "rounded", offsetof(hwi_stored_sum, rounded), H5T_NATIVE_DOUBLE);

@@ -42,7 +42,7 @@ hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_ind
     const int which = hwi_output_find(output, name);
     if (which < 0 || output->items[which].kind != HWI_DATASET)
         return hw_error_set(HW_ERR_ARGUMENT, "no dataset %s was added to the output.", name ? name : "(null)");
-    const hw_index size = hwi_type_size(output->items[which].type), all = hwi_item_cells(&output->items[which]);
+    const hw_index size = hw_type_size(output->items[which].type), all = hwi_item_cells(&output->items[which]);
     if (first < 0 || count < 0 || count > all - first)
         return hw_error_set(HW_ERR_ARGUMENT, "cannot read %lld cells from number %lld on: /%s has %lld.",
                             (long long)count, (long long)first, output->items[which].name, (long long)all);

@@ -67,3 +67,15 @@ bool hwi_link_exists(hid_t place, const char *name)
     H5E_END_TRY
     return exists > 0;
 }
+
+hid_t hwi_native_type(hw_type type, bool is_unsigned)
+{
+    if (type == HW_F64 || type == HW_F32) return type == HW_F64 ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
+    is_unsigned |= type == HW_U8 || type == HW_U16 || type == HW_U32;
+    switch (hw_type_size(type)) {
+    case 1: return is_unsigned ? H5T_NATIVE_UINT8 : H5T_NATIVE_INT8;
+    case 2: return is_unsigned ? H5T_NATIVE_UINT16 : H5T_NATIVE_INT16;
+    case 4: return is_unsigned ? H5T_NATIVE_UINT32 : H5T_NATIVE_INT32;
+    default: return is_unsigned ? H5T_NATIVE_UINT64 : H5T_NATIVE_INT64;
+    }
+}

@@ -39,4 +39,7 @@ hid_t hwi_scope_open_file(hwi_scope *scope, const char *path);
 /* Whether a link, and the groups on the way to it, exist. Never counts as a failure. */
 bool hwi_link_exists(hid_t place, const char *name);
 
+/* `is_unsigned` turns a signed integer type into the unsigned one of its width. */
+hid_t hwi_native_type(hw_type type, bool is_unsigned);
+
 #endif

@@ -9,8 +9,7 @@ enum { MOST_VALUES = 256, LONGEST_NAME = 100, MOST_BYTES = 1 << 30 };
 
 hw_index hwi_value_element_bytes(int64_t type)
 {
-    if (type == HWI_VALUE_BYTES) return 1;
-    return type == HW_VALUE_SUM ? (hw_index)sizeof(hwi_stored_sum) : hwi_type_size((hw_type)type);
+    return type == HW_VALUE_SUM ? (hw_index)sizeof(hwi_stored_sum) : hw_type_size((hw_type)type);
 }
 
 hw_index hwi_value_bytes(const hw_value *value)
@@ -42,7 +41,7 @@ static hw_status check_value(const hw_output *output, const hw_value *value)
     if (output->value_count == MOST_VALUES)
         return hw_error_set(HW_ERR_ARGUMENT, "value %s is one too many: the limit is %d. Join some into arrays.", name,
                             MOST_VALUES);
-    if (value->type != HW_VALUE_SUM && value->type != HWI_VALUE_BYTES && (value->type < HW_F64 || value->type > HW_I64))
+    if (value->type != HW_VALUE_SUM && !hwi_is_type(value->type))
         return hw_error_set(HW_ERR_ARGUMENT, "value %s has type %lld, which is neither an hw_type nor HW_VALUE_SUM.",
                             name, (long long)value->type);
     if (!value->data) return hw_error_set(HW_ERR_ARGUMENT, "the data of value %s is NULL.", name);

@@ -15,8 +15,6 @@ struct hwi_store;
 /* The name of hw_output_desc.state. */
 #define HWI_RAW_STATE "state"
 
-enum { HWI_VALUE_BYTES = 101 };
-
 /* The values follow, each on a multiple of 8 bytes. The last word is the correction: it is added to the checksum, and
  * keeps that the same when a record is converted to other values, since a checkpoint refers to a frame by it. */
 typedef struct {

@@ -6,7 +6,7 @@
 static hw_status sum_field(hw_output *output, const hwi_store *store, int which, hw_index frame, uint64_t *sum)
 {
     const hwi_item *item = &output->items[which];
-    const hw_index size = hwi_type_size(item->type), offset = hwi_store_offset(output, store, which, frame);
+    const hw_index size = hw_type_size(item->type), offset = hwi_store_offset(output, store, which, frame);
     for (hw_index first = 0, count; first < hwi_item_cells(item); first += count) {
         count = hwi_min(HWI_SLAB_BYTES / size, hwi_item_cells(item) - first);
         HW_TRY(hwi_file_read(store->file, offset + first * size, output->slab, count * size));

@@ -185,8 +185,7 @@ hw_status hw_output_write(hw_output *output, const char *name, const hw_piece *p
     HW_TRY(output->desc.identity ? hwi_blocks_write(output, which, pieces, count)
                                  : hwi_pieces_write(output, &output->store, which, 0, pieces, count, NULL));
     for (hw_index piece = 0; piece < count; piece++) /* rank 0's pieces stand for each rank's */
-        note_written(output,
-                     hw_box_cells(pieces[piece].box) * hwi_type_size(output->items[which].type) * output->ranks);
+        note_written(output, hw_box_cells(pieces[piece].box) * hw_type_size(output->items[which].type) * output->ranks);
     return HW_OK;
 }
 
