@@ -1,7 +1,7 @@
 /** Arithmetic given as text, such as "x < 0.5 ? 1 : k*exp(-t)". docs/run-files.md has the language.
  *
- *  A value has the same bits on any processor, at one point or among many. All calls are local and need no MPI, and
- *  any number of threads may evaluate one expression at the same time. */
+ *  A value has the same bits on any processor, at one point or among many. All calls but one are local and need no
+ *  MPI, and any number of threads may evaluate one expression at the same time. */
 #ifndef HALOWAVE_EXPRESSION_H
 #define HALOWAVE_EXPRESSION_H
 
@@ -51,5 +51,12 @@ HW_API double hw_expression_value(const hw_expression *expression, const double 
  *  `isa` comes from hw_options_isa. Only the variables that it uses are read. Fails for want of memory only. */
 HW_API hw_status hw_expression_values(const hw_expression *expression, hw_isa isa, const double *const *variables,
                                       hw_index count, double *values);
+
+/** Let hw_expression_values run generated code for the options' instruction set, if about `points` values on each rank
+ *  repay compiling; see halowave/compiler.h. The bits stay the same. Collective; no thread may be evaluating it. */
+HW_API void hw_expression_compile(hw_expression *expression, MPI_Comm comm, const hw_options *options, double points);
+
+/** Compile it into the cache for every instruction set instead, as before a job on nodes with no compiler. */
+HW_API void hw_expression_cache(const hw_expression *expression, double points);
 
 #endif

@@ -18,8 +18,20 @@ typedef struct hw_scalar {
     hw_index period;      /**< 0 for one value. Otherwise step n takes values[n modulo period]. */
 } hw_scalar;
 
-/** Kernels that were compiled with your program; see hw_text_stage_write_source. */
-typedef struct hw_precompiled hw_precompiled;
+enum { HW_MAX_SCALARS = 1024 };
+
+/** A name that the text assigns to in order to give a reduction a value at each cell. */
+typedef struct hw_named_reduction {
+    const char *name;
+    hw_reduction *reduction;
+} hw_named_reduction;
+
+/** Kernels that were compiled with your program; see hw_text_stage_write_source. Its members are private. */
+typedef struct hw_precompiled {
+    int64_t count;
+    const uint64_t *keys;
+    void (*const *functions)(void);
+} hw_precompiled;
 
 typedef struct hw_text_stage_desc {
     size_t size;
@@ -30,7 +42,9 @@ typedef struct hw_text_stage_desc {
     int64_t scalar_count;
     const hw_parameter *parameters;
     int64_t parameter_count;
-    int64_t flags;  /**< Those of hw_stage. */
+    const hw_named_reduction *reductions;
+    int64_t reduction_count;
+    int64_t flags;  /**< 0 or HW_STAGE_FLUSH_SUBNORMALS. */
     hw_index steps; /**< About how many will be taken, or 0 if unknown. Too few to repay compiling are interpreted. */
     const hw_precompiled *precompiled; /**< Optional. */
 

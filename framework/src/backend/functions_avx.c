@@ -26,23 +26,18 @@ static __m256d (*const unary[HWI_SELECT])(__m256d) = {HWI_UNARY_FUNCTIONS(ENTRY)
 static __m256d (*const binary[HWI_SELECT])(__m256d, __m256d) = {HWI_BINARY_FUNCTIONS(ENTRY)};
 
 /* An infinite result may be an overflow on the way, which the scalar form mends. */
-bool hwi_function_run_avx(const hwi_instruction *instruction, double *memory, int points)
+void hwi_function_values_avx(int operation, double *results, const double *a, const double *b, int count)
 {
-    const hwi_operation operation = instruction->operation;
-    if (!unary[operation] && !binary[operation]) return false;
-    hwi_chunk at = hwi_first_chunk(instruction, memory);
-    for (int done = 0; done < points; done += HWI_CHUNK_POINTS, at = hwi_next_chunk(at, instruction->strides))
-        for (int i = 0; i < HWI_CHUNK_POINTS; i += LANES) {
-            const __m256d a = _mm256_loadu_pd(at.a + i), b = _mm256_loadu_pd(at.b + i);
-            const __m256d values = unary[operation] ? unary[operation](a) : binary[operation](a, b);
-            const __m256d sizes = _mm256_andnot_pd(_mm256_set1_pd(-0.0), values);
-            if (!_mm256_movemask_pd(_mm256_cmp_pd(sizes, _mm256_set1_pd(INFINITY), _CMP_EQ_OQ))) {
-                _mm256_storeu_pd(at.result + i, values);
-                continue;
-            }
-            for (int lane = i; lane < i + LANES; lane++)
-                at.result[lane] = hwi_operation_value(operation, at.a[lane], at.b[lane], 0);
-        }
-    return true;
+    if (operation == HWI_MOD || count % LANES) return hwi_function_values_portable(operation, results, a, b, count);
+    for (int i = 0; i < count; i += LANES) {
+        const __m256d first = _mm256_loadu_pd(a + i);
+        const __m256d values =
+            unary[operation] ? unary[operation](first) : binary[operation](first, _mm256_loadu_pd(b + i));
+        const __m256d sizes = _mm256_andnot_pd(_mm256_set1_pd(-0.0), values);
+        if (_mm256_movemask_pd(_mm256_cmp_pd(sizes, _mm256_set1_pd(INFINITY), _CMP_EQ_OQ)))
+            hwi_function_values_portable(operation, results + i, a + i, b + i, LANES);
+        else
+            _mm256_storeu_pd(results + i, values);
+    }
 }
 #endif

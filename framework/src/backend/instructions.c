@@ -22,30 +22,40 @@ HW_INLINE bool run_exact(const hwi_instruction *instruction, double *memory, int
     }
 }
 
-static void run_scalar(const hwi_instruction *instruction, double *memory, int points)
+void hwi_function_values_portable(int operation, double *results, const double *a, const double *b, int count)
 {
+    for (int i = 0; i < count; i++) results[i] = hwi_operation_value(operation, a[i], b[i], 0);
+}
+
+hwi_function_values *hwi_function_values_for(hw_isa isa)
+{
+#ifdef __x86_64__
+    if (isa != HW_ISA_PORTABLE) return hwi_function_values_avx;
+#endif
+    (void)isa;
+    return hwi_function_values_portable;
+}
+
+static void run_function(hw_isa isa, const hwi_instruction *instruction, double *memory, int points)
+{
+    hwi_function_values *const function = hwi_function_values_for(isa);
     hwi_chunk at = hwi_first_chunk(instruction, memory);
     for (int done = 0; done < points; done += HWI_CHUNK_POINTS, at = hwi_next_chunk(at, instruction->strides))
-        for (int i = 0; i < HWI_CHUNK_POINTS; i++)
-            at.result[i] = hwi_operation_value(instruction->operation, at.a[i], at.b[i], 0);
+        function((int)instruction->operation, at.result, at.a, at.b, HWI_CHUNK_POINTS);
 }
 
 static void run_portable(const hwi_instruction *instructions, int count, double *memory, int points)
 {
     for (int i = 0; i < count; i++)
-        if (!run_exact(&instructions[i], memory, points)) run_scalar(&instructions[i], memory, points);
+        if (!run_exact(&instructions[i], memory, points))
+            run_function(HW_ISA_PORTABLE, &instructions[i], memory, points);
 }
 
-#ifdef __x86_64__
 HW_TARGET_AVX2 static void run_avx2(const hwi_instruction *instructions, int count, double *memory, int points)
 {
     for (int i = 0; i < count; i++)
-        if (!run_exact(&instructions[i], memory, points) && !hwi_function_run_avx(&instructions[i], memory, points))
-            run_scalar(&instructions[i], memory, points);
+        if (!run_exact(&instructions[i], memory, points)) run_function(HW_ISA_AVX2, &instructions[i], memory, points);
 }
-#else
-#define run_avx2 run_portable
-#endif
 
 /* A processor with AVX-512 takes the AVX2 path. */
 void hwi_instructions_run(hw_isa isa, const hwi_instruction *instructions, int count, double *memory, int points)

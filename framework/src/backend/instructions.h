@@ -17,8 +17,10 @@ typedef struct {
 /* `points` is a multiple of HWI_CHUNK_POINTS. A result may take the place of an operand. */
 void hwi_instructions_run(hw_isa isa, const hwi_instruction *instructions, int count, double *memory, int points);
 
-/* One instruction, on an x86-64 processor with AVX. False, doing nothing, unless it is a function from SLEEF. */
-bool hwi_function_run_avx(const hwi_instruction *instruction, double *memory, int points);
+/* An operation for which hwi_is_function holds, at `count` points. Generated code calls the same as the interpreter. */
+typedef void hwi_function_values(int operation, double *results, const double *a, const double *b, int count);
+hwi_function_values *hwi_function_values_for(hw_isa isa);
+hwi_function_values hwi_function_values_portable, hwi_function_values_avx;
 
 /* Where an instruction reads and writes a chunk of points. */
 typedef struct {

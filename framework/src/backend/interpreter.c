@@ -17,13 +17,14 @@ typedef struct {
     stage stage;
     int offset;
     int last_reader; /* or KEPT, if it must outlast its stage */
+    int result;      /* the offset of a register with its values, if it is a result or a varying variable */
 } node_place;
 
 struct hwi_interpreter {
     hw_isa isa;
     const hwi_graph *graph;
     int points; /* rounded up to whole chunks */
-    int result;
+    int result; /* the first one's node */
 
     /* The instructions of a stage are those from first[stage] to first[stage + 1]. That of a variable has its number as
      * its operand, and those of the varying variables lie apart, before first[ONCE_A_RUN]. */
@@ -57,13 +58,13 @@ void hwi_interpreter_destroy(hwi_interpreter *interpreter)
 static bool reserve_nodes(hwi_interpreter *self, int count)
 {
     if (count <= self->node_capacity) return true;
-    if (count > INT_MAX / REGISTER_SIZE - 1) return false;
+    if (count > INT_MAX / REGISTER_SIZE / 2) return false;
     const int capacity = (int)hwi_max(count, 2 * self->node_capacity);
-    hwi_instruction *all = malloc((capacity + 1) * sizeof *all + capacity * (sizeof(node_place) + sizeof(int)));
+    hwi_instruction *all = malloc(2 * (size_t)capacity * sizeof *all + capacity * (sizeof(node_place) + sizeof(int)));
     if (!all) return false;
     free(self->instructions);
     self->instructions = all;
-    self->places = (node_place *)(all + capacity + 1);
+    self->places = (node_place *)(all + 2 * (size_t)capacity);
     self->free_registers = (int *)(self->places + capacity);
     self->node_capacity = capacity;
     return true;
@@ -92,7 +93,7 @@ static void assign_stages(hwi_interpreter *self, uint32_t varying)
         const hwi_node *node = &graph->nodes[i];
         const stage when =
             (node->variables & varying ? WITH_THE_POINTS : AT_LOAD) + ((node->variables & ~varying) != 0);
-        self->places[i] = (node_place){.stage = when, .last_reader = i == graph->count - 1 ? KEPT : -1};
+        self->places[i] = (node_place){.stage = when, .last_reader = -1};
         for (int which = 0; which < hwi_operand_count(node->operation); which++) {
             node_place *operand = &self->places[node->operands[which]];
             if (operand->last_reader != KEPT) operand->last_reader = operand->stage == when ? i : KEPT;
@@ -122,8 +123,9 @@ static hwi_instruction translate(hwi_interpreter *self, int position)
         self->free_registers[self->free_count++] = operand->offset;
         operand->last_reader = -1;
     }
-    if (node->operation == HWI_VARIABLE) instruction.operands[0] = __builtin_ctz(node->variables);
-    instruction.result = self->places[position].offset = take_memory(self, self->places[position].stage);
+    if (node->operation == HWI_VARIABLE) instruction.operands[0] = hwi_variable_number(node);
+    node_place *place = &self->places[position];
+    instruction.result = place->result = place->offset = take_memory(self, place->stage);
     return instruction;
 }
 
@@ -132,13 +134,14 @@ static bool is_input(const hwi_interpreter *self, int position)
     return self->graph->nodes[position].operation == HWI_VARIABLE && self->places[position].stage == WITH_THE_POINTS;
 }
 
-static void translate_graph(hwi_interpreter *self)
+static void translate_graph(hwi_interpreter *self, const int *results, int result_count)
 {
     const int nodes = self->graph->count;
     int count = 0;
     self->memory_size = self->free_count = 0;
+    for (int i = 0; i < result_count; i++) self->places[results[i]].last_reader = KEPT;
     for (int i = 0; i < nodes; i++) {
-        if (self->places[i].stage == AT_LOAD) self->places[i].offset = take_memory(self, AT_LOAD);
+        if (self->places[i].stage == AT_LOAD) self->places[i].result = self->places[i].offset = take_memory(self, AT_LOAD);
         if (is_input(self, i)) self->instructions[count++] = translate(self, i);
     }
     for (stage when = ONCE_A_RUN; when < STAGES; when++) {
@@ -146,13 +149,15 @@ static void translate_graph(hwi_interpreter *self)
         for (int i = 0; i < nodes; i++)
             if (self->places[i].stage == when && !is_input(self, i)) self->instructions[count++] = translate(self, i);
     }
-    const node_place *last = &self->places[nodes - 1];
-    self->result = last->offset;
-    if (!has_register(last->stage)) {
-        self->result = take_memory(self, AT_EACH_POINT_OF_A_RUN);
-        self->instructions[count++] = (hwi_instruction){
-            .operation = HWI_VARIABLE, .result = self->result, .operands = {last->offset, last->offset, last->offset}};
+    for (int i = 0; i < result_count; i++) {
+        node_place *shared = &self->places[results[i]];
+        if (has_register(shared->stage) || shared->result != shared->offset) continue;
+        shared->result = take_memory(self, AT_EACH_POINT_OF_A_RUN);
+        self->instructions[count++] = (hwi_instruction){.operation = HWI_VARIABLE,
+                                                        .result = shared->result,
+                                                        .operands = {shared->offset, shared->offset, shared->offset}};
     }
+    self->result = results[0];
     self->first[STAGES] = count;
 }
 
@@ -177,11 +182,17 @@ static void compute_constants(hwi_interpreter *self)
 
 bool hwi_interpreter_load(hwi_interpreter *interpreter, const hwi_graph *graph, uint32_t varying)
 {
+    return hwi_interpreter_load_results(interpreter, graph, varying, &(int){graph->count - 1}, 1);
+}
+
+bool hwi_interpreter_load_results(hwi_interpreter *interpreter, const hwi_graph *graph, uint32_t varying,
+                                  const int *results, int result_count)
+{
     if (!reserve_nodes(interpreter, graph->count)) return false;
     interpreter->graph = graph;
     interpreter->points = 0;
     assign_stages(interpreter, varying);
-    translate_graph(interpreter);
+    translate_graph(interpreter, results, result_count);
     if (!reserve_memory(interpreter)) return false;
     compute_constants(interpreter);
     return true;
@@ -198,8 +209,8 @@ void hwi_interpreter_set_points(hwi_interpreter *interpreter, const double *cons
     interpreter->points = (int)hwi_round_up(count, HWI_CHUNK_POINTS);
     for (int i = 0; count > 0 && i < interpreter->first[ONCE_A_RUN]; i++) {
         const hwi_instruction *input = &interpreter->instructions[i];
-        double *values =
-            memcpy(interpreter->memory + input->result, points[input->operands[0]], count * sizeof *values);
+        double *values = interpreter->memory + input->result;
+        if (points) memcpy(values, points[input->operands[0]], count * sizeof *values);
         for (int padding = count; padding < interpreter->points; padding++) values[padding] = values[count - 1];
     }
     run_stage(interpreter, WITH_THE_POINTS);
@@ -217,5 +228,10 @@ const double *hwi_interpreter_run(hwi_interpreter *interpreter, const double *fi
                                                                       memory[operands[1]], memory[operands[2]]));
     }
     run_stage(interpreter, AT_EACH_POINT_OF_A_RUN);
-    return memory + interpreter->result;
+    return hwi_interpreter_values(interpreter, interpreter->result);
+}
+
+double *hwi_interpreter_values(const hwi_interpreter *interpreter, int node)
+{
+    return interpreter->memory + interpreter->places[node].result;
 }

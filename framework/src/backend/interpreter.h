@@ -27,4 +27,13 @@ void hwi_interpreter_set_points(hwi_interpreter *interpreter, const double *cons
  * once, and not for each point. Valid until the next call. */
 const double *hwi_interpreter_run(hwi_interpreter *interpreter, const double *fixed);
 
+/* For a graph with several results. Load it, write the points' values in place, run it, and read the results. */
+
+bool hwi_interpreter_load_results(hwi_interpreter *interpreter, const hwi_graph *graph, uint32_t varying,
+                                  const int *results, int result_count);
+
+/* Where a varying variable's values go, before each hwi_interpreter_set_points with NULL; or where a result's are after
+ * a run. Valid until the next load. */
+double *hwi_interpreter_values(const hwi_interpreter *interpreter, int node);
+
 #endif

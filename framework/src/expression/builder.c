@@ -69,9 +69,9 @@ int hwi_build_number(hwi_builder *builder, double number)
     return add_node(builder, (hwi_node){.operation = HWI_NUMBER, .number = number});
 }
 
-int hwi_build_variable(hwi_builder *builder, int variable)
+int hwi_build_variable(hwi_builder *builder, int bit, int which)
 {
-    return add_node(builder, (hwi_node){.operation = HWI_VARIABLE, .variables = UINT32_C(1) << variable});
+    return add_node(builder, (hwi_node){.operation = HWI_VARIABLE, .variables = UINT32_C(1) << bit, .number = which});
 }
 
 static bool is_number(const hwi_builder *builder, int position)
@@ -96,8 +96,7 @@ static int add_folded(hwi_builder *builder, hwi_operation operation, int a, int 
 
 static int as_condition(hwi_builder *builder, int position)
 {
-    const hwi_operation operation = builder->graph.nodes[position].operation;
-    if (operation == HWI_NOT || (operation >= HWI_LESS && operation <= HWI_OR)) return position;
+    if (hwi_is_condition(builder->graph.nodes[position].operation)) return position;
     return add_folded(builder, HWI_NOT_EQUAL, position, hwi_build_number(builder, 0), 0);
 }
 
@@ -162,6 +161,15 @@ static int build_power(hwi_builder *builder, int base, int exponent)
     return power > 0 ? product : add_folded(builder, HWI_DIVIDE, hwi_build_number(builder, 1), product, 0);
 }
 
+/* The reciprocal of a power of two is exact, so the product has the quotient's bits. */
+static int build_quotient(hwi_builder *builder, int a, int b)
+{
+    int exponent;
+    if (!is_number(builder, b) || fabs(frexp(number_at(builder, b), &exponent)) != 0.5 || abs(exponent) > 64)
+        return add_folded(builder, HWI_DIVIDE, a, b, 0);
+    return add_folded(builder, HWI_MULTIPLY, a, hwi_build_number(builder, 1 / number_at(builder, b)), 0);
+}
+
 int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, int b, int c)
 {
     if (builder->out_of_memory) return 0;
@@ -170,38 +178,41 @@ int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, in
     case HWI_AND:
     case HWI_OR: return build_logic(builder, operation, a, b);
     case HWI_SELECT: return build_select(builder, a, b, c);
+    case HWI_DIVIDE: return build_quotient(builder, a, b);
     case HWI_POWER: return build_power(builder, a, b);
     default: return add_folded(builder, operation, a, b, c);
     }
 }
 
-/* Sets needed[i] to 1 for each node that the result needs, and counts them. */
-static int mark_needed(const hwi_node *nodes, int result, int *needed)
+/* Sets needed[i] to 1 for each node that a result needs, and counts them. */
+static int mark_needed(const hwi_graph *graph, const int *results, int result_count, int *needed)
 {
     int count = 0;
-    needed[result] = 1;
-    for (int i = result; i >= 0; i--) {
+    for (int i = 0; i < result_count; i++) needed[results[i]] = 1;
+    for (int i = graph->count - 1; i >= 0; i--) {
         if (!needed[i]) continue;
         count++;
-        for (int which = 0; which < hwi_operand_count(nodes[i].operation); which++)
-            needed[nodes[i].operands[which]] = 1;
+        for (int which = 0; which < hwi_operand_count(graph->nodes[i].operation); which++)
+            needed[graph->nodes[i].operands[which]] = 1;
     }
     return count;
 }
 
-hw_status hwi_builder_finish(const hwi_builder *builder, int result, hwi_graph *graph)
+hw_status hwi_builder_finish(const hwi_builder *builder, int *results, int result_count, hwi_graph *graph)
 {
-    int *positions = builder->out_of_memory ? NULL : calloc(result + 1, sizeof *positions);
+    const hwi_graph *all = &builder->graph;
+    int *positions = builder->out_of_memory ? NULL : calloc(all->count, sizeof *positions);
     *graph = (hwi_graph){0};
-    if (positions) graph->nodes = malloc(mark_needed(builder->graph.nodes, result, positions) * sizeof *graph->nodes);
-    for (int i = 0; graph->nodes && i <= result; i++) {
+    if (positions) graph->nodes = malloc((mark_needed(all, results, result_count, positions) + 1) * sizeof(hwi_node));
+    for (int i = 0; graph->nodes && i < all->count; i++) {
         if (!positions[i]) continue;
-        hwi_node node = builder->graph.nodes[i];
+        hwi_node node = all->nodes[i];
         for (int which = 0; which < hwi_operand_count(node.operation); which++)
             node.operands[which] = positions[node.operands[which]];
         positions[i] = graph->count;
         graph->nodes[graph->count++] = node;
     }
+    for (int i = 0; graph->nodes && i < result_count; i++) results[i] = positions[results[i]];
     free(positions);
     return graph->nodes ? HW_OK : hwi_out_of_memory("an expression");
 }

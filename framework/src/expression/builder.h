@@ -15,13 +15,13 @@ typedef struct {
 } hwi_builder;
 
 int hwi_build_number(hwi_builder *builder, double number);
-int hwi_build_variable(hwi_builder *builder, int variable);
+int hwi_build_variable(hwi_builder *builder, int bit, int which);
 
 /* Operands that the operation does not have are 0. Where a condition is needed, any other node is compared with 0. */
 int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, int b, int c);
 
-/* The nodes that `result` needs, as a graph whose nodes are for free(). */
-hw_status hwi_builder_finish(const hwi_builder *builder, int result, hwi_graph *graph);
+/* The nodes that the results need, as a graph whose nodes are for free(). The results become positions in it. */
+hw_status hwi_builder_finish(const hwi_builder *builder, int *results, int result_count, hwi_graph *graph);
 void hwi_builder_release(hwi_builder *builder);
 
 #endif

@@ -1,5 +1,5 @@
 /* The public expression: a graph, and what its text named. */
-#include "expression/parser.h"
+#include "expression/expression.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,19 +7,10 @@
 
 enum { NODES_ON_THE_STACK = 2048 };
 
-struct hw_expression {
-    hwi_parsed parsed;
-};
-
 static hw_status read_descriptor(const hw_expression_desc *given, hw_expression_desc *desc)
 {
     HW_TRY(hwi_read_descriptor("hw_expression_desc", given, desc, sizeof *desc));
     if (desc->faulty_parameter) *desc->faulty_parameter = -1;
-    if (desc->parameter_count < 0 || (desc->parameter_count > 0 && !desc->parameters))
-        return hw_error_set(HW_ERR_ARGUMENT, "hw_expression_desc.parameter_count is negative, or has no parameters.");
-    for (int64_t i = 0; i < desc->parameter_count; i++)
-        if (!desc->parameters[i].name || !desc->parameters[i].text)
-            return hw_error_set(HW_ERR_ARGUMENT, "parameter %lld lacks its name or its text.", (long long)i);
     return HW_OK;
 }
 
@@ -29,7 +20,7 @@ hw_status hw_expression_create(const hw_expression_desc *desc, hw_expression **e
     hw_expression_desc own;
     HW_TRY(read_descriptor(desc, &own));
     if (!own.text) return hw_error_set(HW_ERR_ARGUMENT, "hw_expression_desc.text is NULL.");
-    hw_expression *self = malloc(sizeof *self);
+    hw_expression *self = calloc(1, sizeof *self);
     if (!self) return hwi_out_of_memory("an expression");
     const hw_status status = hwi_parse(&own, &self->parsed);
     if (status == HW_OK)
@@ -50,7 +41,7 @@ hw_status hw_expression_check_parameters(const hw_expression_desc *desc)
 hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expression)
 {
     hwi_node *nodes = malloc(graph->count * sizeof *nodes);
-    if (!(*expression = nodes ? malloc(sizeof **expression) : NULL)) {
+    if (!(*expression = nodes ? calloc(1, sizeof **expression) : NULL)) {
         free(nodes);
         return hwi_out_of_memory("an expression");
     }
@@ -63,6 +54,7 @@ hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expr
 void hw_expression_destroy(hw_expression *expression)
 {
     if (!expression) return;
+    if (expression->compiled) expression->release_compiled(expression->compiled);
     free(expression->parsed.graph.nodes);
     free(expression->parsed.parameters);
     free(expression);

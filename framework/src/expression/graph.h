@@ -24,6 +24,7 @@ typedef enum {
     HWI_ROUND,
     HWI_RINT,
     HWI_SQRT,
+    HWI_SINGLE, /* rounds to single precision; no text gives it */
     HWI_EXP,
     HWI_LOG,
     HWI_LOG2,
@@ -67,7 +68,7 @@ typedef struct {
     hwi_operation operation;
     uint32_t variables; /* a bit for each that it depends on; a VARIABLE has its own alone */
     int operands[3];    /* positions of earlier nodes; 0 where there is none */
-    double number;
+    double number; /* of a VARIABLE: which it is, among several that share a bit */
 } hwi_node;
 
 typedef struct {
@@ -80,6 +81,22 @@ static inline int hwi_operand_count(hwi_operation operation)
     return (operation >= HWI_NEGATE) + (operation >= HWI_ADD) + (operation >= HWI_SELECT);
 }
 
+static inline int hwi_variable_number(const hwi_node *variable)
+{
+    return __builtin_ctz(variable->variables) + (int)variable->number;
+}
+
+static inline bool hwi_is_condition(hwi_operation operation)
+{
+    return operation == HWI_NOT || (operation >= HWI_LESS && operation <= HWI_OR);
+}
+
+/* Whether it takes a call of a function, rather than a few instructions. */
+static inline bool hwi_is_function(hwi_operation operation)
+{
+    return (operation >= HWI_EXP && operation <= HWI_ERFC) || (operation >= HWI_POWER && operation <= HWI_ATAN2);
+}
+
 /* It has no node that the result does not need, none twice, and none but NUMBER that is constant. */
 const hwi_graph *hwi_expression_graph(const hw_expression *expression);
 
@@ -88,6 +105,14 @@ hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expr
 
 /* One operation, with the same bits on any processor. Operands that it does not have are ignored. */
 double hwi_operation_value(hwi_operation operation, double a, double b, double c);
+
+/* A node's value, given those of the nodes before it. */
+HW_INLINE double hwi_node_value(const hwi_node *node, const double *variables, const double *values)
+{
+    const int *operands = node->operands, count = hwi_operand_count(node->operation);
+    if (count == 0) return node->operation == HWI_NUMBER ? node->number : variables[hwi_variable_number(node)];
+    return hwi_operation_value(node->operation, values[operands[0]], values[operands[count > 1]], values[operands[count - 1]]);
+}
 
 /* The result at one point. `values` has room for a value a node. */
 double hwi_graph_value(const hwi_graph *graph, const double *variables, double *values);

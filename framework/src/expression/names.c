@@ -30,10 +30,10 @@ static hwi_name *find_entry(const hwi_names *names, hwi_token token)
     }
 }
 
-static hw_status add_name(hwi_names *names, const char *text, hwi_name_kind kind, int index)
+hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, int index)
 {
     static const char *const kinds[] = {"the constant", "the function", "the variable", "the variable",
-                                        "the parameter"};
+                                        "the parameter", "the field", "the scalar", "the variable"};
     const hwi_token token = hwi_token_read(text);
     const bool is_whole = token.start == text && !text[token.length];
     if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))
@@ -57,26 +57,26 @@ int hwi_names_count(const char *const *list)
     return count;
 }
 
-hw_status hwi_names_create(const hw_expression_desc *desc, hwi_names *names)
+hw_status hwi_names_create(const hw_expression_desc *desc, size_t more, hwi_names *names)
 {
     const int variables = hwi_names_count(desc->variables), reserved = hwi_names_count(desc->reserved);
     if (variables > HW_EXPRESSION_MAX_VARIABLES)
         return hw_error_set(HW_ERR_ARGUMENT, "there are %d variables, but the limit is %d.", variables,
                             HW_EXPRESSION_MAX_VARIABLES);
-    const size_t most = 1 + FUNCTIONS + variables + reserved + desc->parameter_count;
+    const size_t most = 1 + FUNCTIONS + variables + reserved + desc->parameter_count + more;
     for (names->size = 1; names->size < most + most / 2;) names->size *= 2;
     if (!(names->table = calloc(names->size, sizeof *names->table))) return hwi_out_of_memory("an expression's names");
-    HW_TRY(add_name(names, "pi", HWI_NAME_PI, 0));
+    HW_TRY(hwi_names_add(names, "pi", HWI_NAME_PI, 0));
     for (int i = 0; i < FUNCTIONS; i++)
-        HW_TRY(add_name(names, functions[i].name, HWI_NAME_FUNCTION, (int)functions[i].operation));
-    for (int i = 0; i < variables; i++) HW_TRY(add_name(names, desc->variables[i], HWI_NAME_VARIABLE, i));
+        HW_TRY(hwi_names_add(names, functions[i].name, HWI_NAME_FUNCTION, (int)functions[i].operation));
+    for (int i = 0; i < variables; i++) HW_TRY(hwi_names_add(names, desc->variables[i], HWI_NAME_VARIABLE, i));
     for (int i = 0; i < reserved; i++) {
         const hwi_name *known = hwi_names_find(names, hwi_token_read(desc->reserved[i]));
         if (!known || known->kind != HWI_NAME_VARIABLE)
-            HW_TRY(add_name(names, desc->reserved[i], HWI_NAME_RESERVED, i));
+            HW_TRY(hwi_names_add(names, desc->reserved[i], HWI_NAME_RESERVED, i));
     }
     for (int i = 0; i < desc->parameter_count; i++) {
-        if (add_name(names, desc->parameters[i].name, HWI_NAME_PARAMETER, i) == HW_OK) continue;
+        if (hwi_names_add(names, desc->parameters[i].name, HWI_NAME_PARAMETER, i) == HW_OK) continue;
         if (desc->faulty_parameter) *desc->faulty_parameter = i;
         return HW_ERR_ARGUMENT;
     }

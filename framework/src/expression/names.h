@@ -1,10 +1,11 @@
-/* The names that an expression may use: pi, the functions, and a descriptor's variables and parameters. */
+/* The names that an expression may use: pi, the functions, and a descriptor's variables and parameters. An update adds
+ * its fields, its scalars and the cell's position. */
 #ifndef HWI_NAMES_H
 #define HWI_NAMES_H
 
 #include "expression/token.h"
 
-typedef enum { HWI_NAME_PI, HWI_NAME_FUNCTION, HWI_NAME_VARIABLE, HWI_NAME_RESERVED, HWI_NAME_PARAMETER } hwi_name_kind;
+typedef enum { HWI_NAME_PI, HWI_NAME_FUNCTION, HWI_NAME_VARIABLE, HWI_NAME_RESERVED, HWI_NAME_PARAMETER, HWI_NAME_FIELD, HWI_NAME_SCALAR, HWI_NAME_POSITION } hwi_name_kind;
 
 typedef struct {
     const char *text;
@@ -17,8 +18,9 @@ typedef struct {
     size_t size;     /* a power of two */
 } hwi_names;
 
-/* Refuses what is no name, and a name that is taken. Release them after a failure too. */
-hw_status hwi_names_create(const hw_expression_desc *desc, hwi_names *names);
+/* Both refuse what is no name, and a name that is taken. There is room to add `more`. Release after a failure too. */
+hw_status hwi_names_create(const hw_expression_desc *desc, size_t more, hwi_names *names);
+hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, int index);
 void hwi_names_release(hwi_names *names);
 
 /* NULL if it is unknown. */

@@ -10,8 +10,8 @@
 /* clang-format off */
 #define HWI_EXACT_OPERATIONS(X) \
     X(HWI_VARIABLE) X(HWI_NEGATE) X(HWI_NOT) X(HWI_ABS) X(HWI_SIGN) X(HWI_FLOOR) X(HWI_CEIL) X(HWI_ROUND) X(HWI_RINT) \
-    X(HWI_SQRT) X(HWI_ADD) X(HWI_SUBTRACT) X(HWI_MULTIPLY) X(HWI_DIVIDE) X(HWI_MIN) X(HWI_MAX) X(HWI_LESS) \
-    X(HWI_LESS_EQUAL) X(HWI_EQUAL) X(HWI_NOT_EQUAL) X(HWI_AND) X(HWI_OR) X(HWI_SELECT)
+    X(HWI_SQRT) X(HWI_SINGLE) X(HWI_ADD) X(HWI_SUBTRACT) X(HWI_MULTIPLY) X(HWI_DIVIDE) X(HWI_MIN) X(HWI_MAX) \
+    X(HWI_LESS) X(HWI_LESS_EQUAL) X(HWI_EQUAL) X(HWI_NOT_EQUAL) X(HWI_AND) X(HWI_OR) X(HWI_SELECT)
 
 /* The functions of one and of two arguments that come from SLEEF, with its names for them and for their accuracy. The C
  * library's differ from one processor to the next, and so do SLEEF's outside its cinz family, which has no FMA. */
@@ -36,6 +36,7 @@ HW_INLINE double hwi_exact_value(hwi_operation operation, double a, double b, do
     case HWI_ROUND: return round(a);
     case HWI_RINT: return rint(a);
     case HWI_SQRT: return sqrt(a);
+    case HWI_SINGLE: return (float)a;
     case HWI_ADD: return a + b;
     case HWI_SUBTRACT: return a - b;
     case HWI_MULTIPLY: return a * b;

@@ -3,9 +3,6 @@
  * A parameter is read where it is first used, as if it stood there in brackets. Later uses share its node. */
 #include "expression/parser.h"
 
-#include "expression/builder.h"
-#include "expression/mistake.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,10 +23,9 @@ typedef struct {
     int parameter, brackets; /* PARAMETER: those of the text that uses it */
 } pending;
 
-typedef struct {
+struct hwi_parser {
     const hw_expression_desc *desc;
-    hwi_names names;
-    hwi_builder builder;
+    hwi_parser_context *context;
     int *parameter_nodes; /* or UNREAD or BEING_READ */
     uint32_t variables;
 
@@ -38,9 +34,11 @@ typedef struct {
     int depth, operand_count;
 
     int parameter, brackets; /* whose text is being read, or -1; and how many brackets are open in it */
-    const char *rest;
+    const char *rest, *end;  /* the part of the descriptor's text that is being read stops at `end` */
     bool needs_operand;
-} parser;
+};
+
+typedef hwi_parser parser;
 
 static hwi_text_place place_at(const parser *self, const char *at)
 {
@@ -50,6 +48,7 @@ static hwi_text_place place_at(const parser *self, const char *at)
 static hwi_token next_token(parser *self)
 {
     const hwi_token token = hwi_token_read(self->rest);
+    if (self->parameter < 0 && token.start >= self->end) return (hwi_token){.kind = HWI_TOKEN_END, .start = self->end};
     self->rest = token.start + token.length;
     return token;
 }
@@ -79,7 +78,7 @@ static void apply(parser *self, hwi_operation operation, bool swapped)
     int nodes[3] = {0};
     self->operand_count -= count;
     memcpy(nodes, self->operands + self->operand_count, count * sizeof *nodes);
-    push_operand(self, hwi_build_operation(&self->builder, operation, nodes[swapped], nodes[!swapped], nodes[2]));
+    push_operand(self, hwi_build_operation(&self->context->builder, operation, nodes[swapped], nodes[!swapped], nodes[2]));
 }
 
 static void apply_tighter_than(parser *self, level bound)
@@ -111,7 +110,7 @@ static void open_text(parser *self, int parameter, const char *start)
     if (parameter >= 0) self->parameter_nodes[parameter] = BEING_READ;
     self->parameter = parameter;
     self->brackets = 0;
-    self->rest = parameter < 0 ? self->desc->text : self->desc->parameters[parameter].text;
+    if (parameter >= 0) self->rest = self->desc->parameters[parameter].text;
 }
 
 static hw_status take_parameter(parser *self, hwi_token token, const hwi_name *name)
@@ -136,22 +135,30 @@ static bool is_time_in_capitals(hwi_token token, const hwi_name *name)
     return name->kind != HWI_NAME_PARAMETER && strcmp(name->text, "t") == 0 && *token.start == 'T';
 }
 
+static hw_status take_added_name(parser *self, hwi_text_place place, const hwi_name *name)
+{
+    int node;
+    HW_TRY(self->context->build_name(self->context, place, name, &self->rest, &node));
+    return push_operand(self, node);
+}
+
 static hw_status take_name(parser *self, hwi_token token)
 {
     const hwi_text_place place = place_at(self, token.start);
-    const hwi_name *name = hwi_names_find(&self->names, token);
-    if (!name) return hwi_mistake_unknown(place, &self->names);
+    const hwi_name *name = hwi_names_find(&self->context->names, token);
+    if (!name) return hwi_mistake_unknown(place, &self->context->names);
     if (is_time_in_capitals(token, name))
         return hwi_mistake(place, "a capital T could mean t or u. Write t for the time, or u for the temperature where "
                                   "a key may depend on it");
     switch (name->kind) {
-    case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->builder, M_PI));
+    case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->context->builder, M_PI));
     case HWI_NAME_FUNCTION: return open_call(self, token, name);
     case HWI_NAME_RESERVED: return hwi_mistake_reserved(place, name);
     case HWI_NAME_PARAMETER: return take_parameter(self, token, name);
-    default:
+    case HWI_NAME_VARIABLE:
         self->variables |= UINT32_C(1) << name->index;
-        return push_operand(self, hwi_build_variable(&self->builder, name->index));
+        return push_operand(self, hwi_build_variable(&self->context->builder, name->index, 0));
+    default: return take_added_name(self, place, name);
     }
 }
 
@@ -159,7 +166,7 @@ static hw_status take_operand(parser *self, hwi_token token)
 {
     const hwi_text_place place = place_at(self, token.start);
     switch (token.kind) {
-    case HWI_TOKEN_NUMBER: return push_operand(self, hwi_build_number(&self->builder, token.number));
+    case HWI_TOKEN_NUMBER: return push_operand(self, hwi_build_number(&self->context->builder, token.number));
     case HWI_TOKEN_NAME: return take_name(self, token);
     case HWI_TOKEN_OPEN: return open_bracket(self, (pending){BRACKET, .start = token.start});
     case HWI_TOKEN_NOT:
@@ -224,7 +231,7 @@ static hw_status close_call(parser *self, const pending *call)
         const int *arguments = self->operands + call->operands;
         int node = arguments[0];
         for (int i = 1; i < given; i++)
-            node = hwi_build_operation(&self->builder, call->operation, node, arguments[i], 0);
+            node = hwi_build_operation(&self->context->builder, call->operation, node, arguments[i], 0);
         self->operand_count = call->operands;
         return push_operand(self, node);
     }
@@ -301,6 +308,8 @@ static hw_status read_text(parser *self, int parameter)
     open_text(self, parameter, NULL);
     while (self->depth > 0) {
         const hwi_token token = next_token(self);
+        if (*token.start == '[' && self->context->build_name)
+            return hwi_mistake(place_at(self, token.start), "only a field takes offsets. Group terms with ( and )");
         if (token.kind == HWI_TOKEN_MISTAKE) return hwi_mistake(place_at(self, token.start), "%s", token.mistake);
         HW_TRY(self->needs_operand ? take_operand(self, token) : take_operator(self, token));
     }
@@ -308,11 +317,19 @@ static hw_status read_text(parser *self, int parameter)
 }
 
 /* No character adds more than one entry to either stack, and no text more than one of its own. */
-static hw_status start_parser(parser *self, const hw_expression_desc *desc)
+hw_status hwi_parser_create(const hw_expression_desc *desc, hwi_parser_context *context, hwi_parser **created)
 {
-    *self = (parser){.desc = desc, .parameter = -1};
+    parser *self = *created = malloc(sizeof *self);
+    if (!self) return hwi_out_of_memory("an expression");
+    *self = (parser){.desc = desc, .context = context, .parameter = -1};
+    if (desc->parameter_count < 0 || (desc->parameter_count > 0 && !desc->parameters))
+        return hw_error_set(HW_ERR_ARGUMENT, "parameter_count is negative, or has no parameters.");
     size_t length = 1 + (desc->text ? strlen(desc->text) : 0);
-    for (int64_t i = 0; i < desc->parameter_count; i++) length += 1 + strlen(desc->parameters[i].text);
+    for (int64_t i = 0; i < desc->parameter_count; i++) {
+        if (!desc->parameters[i].name || !desc->parameters[i].text)
+            return hw_error_set(HW_ERR_ARGUMENT, "parameter %lld lacks its name or its text.", (long long)i);
+        length += 1 + strlen(desc->parameters[i].text);
+    }
     if (length > LONGEST_TEXT)
         return hw_error_set(HW_ERR_ARGUMENT, "the limit is 64 MiB of text, with the parameters.");
     self->stack = malloc(length * sizeof *self->stack);
@@ -320,45 +337,59 @@ static hw_status start_parser(parser *self, const hw_expression_desc *desc)
     self->parameter_nodes = malloc((desc->parameter_count + 1) * sizeof *self->parameter_nodes);
     if (!self->stack || !self->operands || !self->parameter_nodes) return hwi_out_of_memory("an expression");
     for (int i = 0; i < desc->parameter_count; i++) self->parameter_nodes[i] = UNREAD;
-    return hwi_names_create(desc, &self->names);
+    return hwi_names_create(desc, context->added_names, &context->names);
 }
 
-static void release_parser(parser *self)
+void hwi_parser_destroy(hwi_parser *self)
 {
-    hwi_names_release(&self->names);
-    hwi_builder_release(&self->builder);
+    if (!self) return;
+    hwi_names_release(&self->context->names);
+    hwi_builder_release(&self->context->builder);
     free(self->parameter_nodes);
     free(self->stack);
     free(self->operands);
+    free(self);
 }
 
-static hw_status collect(const parser *self, hwi_parsed *parsed)
+hw_status hwi_parser_read(hwi_parser *self, const char *start, const char *end, int *node)
 {
+    self->rest = start;
+    self->end = end;
+    HW_TRY(read_text(self, -1));
+    *node = self->operands[0];
+    return HW_OK;
+}
+
+static hw_status parse_whole(parser *self, hwi_parsed *parsed)
+{
+    int result;
+    HW_TRY(hwi_parser_read(self, self->desc->text, strchr(self->desc->text, 0), &result));
     parsed->variables = self->variables;
     parsed->parameter_count = (int)self->desc->parameter_count;
     parsed->parameters = calloc(parsed->parameter_count + 1, sizeof *parsed->parameters);
     if (!parsed->parameters) return hwi_out_of_memory("an expression");
     for (int i = 0; i < parsed->parameter_count; i++) parsed->parameters[i] = self->parameter_nodes[i] != UNREAD;
-    return hwi_builder_finish(&self->builder, self->operands[0], &parsed->graph);
+    return hwi_builder_finish(&self->context->builder, &result, 1, &parsed->graph);
 }
 
 hw_status hwi_parse(const hw_expression_desc *desc, hwi_parsed *parsed)
 {
-    parser self;
+    parser *self;
+    hwi_parser_context context = {0};
     *parsed = (hwi_parsed){0};
-    hw_status status = start_parser(&self, desc);
-    if (status == HW_OK) status = read_text(&self, -1);
-    if (status == HW_OK) status = collect(&self, parsed);
-    release_parser(&self);
+    hw_status status = hwi_parser_create(desc, &context, &self);
+    if (status == HW_OK) status = parse_whole(self, parsed);
+    hwi_parser_destroy(self);
     return status;
 }
 
 hw_status hwi_parse_parameters(const hw_expression_desc *desc)
 {
-    parser self;
-    hw_status status = start_parser(&self, desc);
+    parser *self;
+    hwi_parser_context context = {0};
+    hw_status status = hwi_parser_create(desc, &context, &self);
     for (int i = 0; status == HW_OK && i < desc->parameter_count; i++)
-        if (self.parameter_nodes[i] == UNREAD) status = read_text(&self, i);
-    release_parser(&self);
+        if (self->parameter_nodes[i] == UNREAD) status = read_text(self, i);
+    hwi_parser_destroy(self);
     return status;
 }

@@ -2,7 +2,8 @@
 #ifndef HWI_PARSER_H
 #define HWI_PARSER_H
 
-#include "expression/graph.h"
+#include "expression/builder.h"
+#include "expression/mistake.h"
 
 typedef struct {
     hwi_graph graph;
@@ -16,5 +17,27 @@ hw_status hwi_parse(const hw_expression_desc *desc, hwi_parsed *parsed);
 
 /* Parse each parameter, for its mistakes alone. */
 hw_status hwi_parse_parameters(const hw_expression_desc *desc);
+
+/* For a text that holds several expressions, and names of its own. */
+
+typedef struct hwi_parser hwi_parser;
+
+/* The parser creates and releases `names` and `builder`. */
+typedef struct hwi_parser_context {
+    hwi_names names;
+    hwi_builder builder;
+    size_t added_names; /* how many the caller will add to `names` */
+
+    /* Build the node of an added name. It may move `rest` past more of the text. */
+    hw_status (*build_name)(struct hwi_parser_context *context, hwi_text_place place, const hwi_name *name,
+                            const char **rest, int *node);
+} hwi_parser_context;
+
+/* Destroy it after a failure too. */
+hw_status hwi_parser_create(const hw_expression_desc *desc, hwi_parser_context *context, hwi_parser **parser);
+void hwi_parser_destroy(hwi_parser *parser);
+
+/* Parse a part of the descriptor's text. */
+hw_status hwi_parser_read(hwi_parser *parser, const char *start, const char *end, int *node);
 
 #endif

@@ -1,0 +1,92 @@
+#include "backend/executable.h"
+
+#include <stdlib.h>
+
+/* FNV-1a. */
+uint64_t hwi_function_key(const char *function)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (; *function; function++) hash = (hash ^ (unsigned char)*function) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+static hwi_generated_function *find_precompiled(const hwi_update *update, hw_isa isa, const hw_precompiled *precompiled)
+{
+    char *function = precompiled ? hwi_generate_function(update, isa) : NULL;
+    if (!function) return NULL;
+    const uint64_t key = hwi_function_key(function);
+    free(function);
+    for (int64_t i = 0; i < precompiled->count; i++)
+        if (precompiled->keys[i] == key) return (hwi_generated_function *)precompiled->functions[i];
+    return NULL;
+}
+
+static char *write_module(const void *update, hw_isa isa)
+{
+    char *function = hwi_generate_function(update, isa), *source = NULL;
+    if (function && asprintf(&source, "%svoid hw_generated%s", hwi_generated_preamble, function) < 0) source = NULL;
+    free(function);
+    return source;
+}
+
+/* The interpreter loses about 0.25 ns on each operation of a cell, and repeats the functions that generated code takes
+ * once for a row or a column. A long update takes longer to compile than the module expects, so its saving counts less.
+ */
+static double saved_seconds(const hwi_update *update, double cells)
+{
+    double cell_seconds = 0;
+    for (const hwi_node *node = update->graph.nodes; node < update->graph.nodes + update->graph.count; node++) {
+        const uint32_t varying = node->variables & HWI_VARYING;
+        const bool hoisted = varying == 1 ? update->dimensions > 1 : !(varying & (1 | 1 << HWI_READ_BIT));
+        if (varying) cell_seconds += hoisted && hwi_is_function(node->operation) ? 3e-9 : 0.25e-9;
+    }
+    return cells * cell_seconds / (1 + update->graph.count / 200.0);
+}
+
+static hw_status list_uniform_nodes(hwi_executable *self)
+{
+    const hwi_graph *graph = &self->update.graph;
+    if (!(self->uniform = malloc(graph->count * sizeof *self->uniform))) return hwi_out_of_memory("a kernel");
+    for (int i = 0; i < graph->count; i++)
+        if (!(graph->nodes[i].variables & HWI_VARYING)) self->uniform[self->uniform_count++] = i;
+    return HW_OK;
+}
+
+hw_status hwi_executable_compile(hwi_executable *self, MPI_Comm comm, const hw_options *options,
+                                 const hw_precompiled *precompiled, double cells)
+{
+    self->isa = hw_options_isa(options);
+    self->generated = find_precompiled(&self->update, self->isa, precompiled);
+    int all_have_it = self->generated != NULL;
+    MPI_Allreduce(MPI_IN_PLACE, &all_have_it, 1, MPI_INT, MPI_LAND, comm);
+    if (!all_have_it) {
+        const double saved = saved_seconds(&self->update, cells) / hw_options_threads(options);
+        self->module = hwi_module_load(comm, options, saved, write_module, &self->update);
+        if (self->module) self->generated = (hwi_generated_function *)hwi_module_entry(self->module);
+    }
+    return hw_error_agree(comm, list_uniform_nodes(self));
+}
+
+void hwi_executable_release(hwi_executable *self)
+{
+    hwi_tile_interpreter_destroy(self->interpreter);
+    hwi_module_unload(self->module);
+    hwi_update_release(&self->update);
+    free(self->uniform);
+}
+
+void hwi_executable_run(const hwi_executable *self, const hw_tile *tile, const double *variables)
+{
+    if (!self->generated) return hwi_tile_interpreter_run(self->interpreter, tile, variables);
+    const hwi_graph *graph = &self->update.graph;
+    double values[graph->count];
+    for (const int *position = self->uniform; position < self->uniform + self->uniform_count; position++)
+        values[*position] = hwi_node_value(&graph->nodes[*position], variables, values);
+    self->generated(tile->in, tile->out, tile->box.lo, tile->stride, values, hwi_function_values_for(self->isa));
+}
+
+void hwi_update_cache(const hwi_update *update, const hw_precompiled *precompiled, double cells)
+{
+    if (!find_precompiled(update, HW_ISA_PORTABLE, precompiled))
+        hwi_module_cache(saved_seconds(update, cells), write_module, update);
+}

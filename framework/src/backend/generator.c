@@ -1,0 +1,158 @@
+/* The loops of a generated function. A row has three parts: aligned vectors from `head` to `end`, for which several rows
+ * go together, and at each end one vector that overlaps them. A row shorter than a vector is taken cell by cell. */
+#include "backend/generator.h"
+
+#include "backend/statements.h"
+
+#include <stdlib.h>
+
+/* The arrays of the terms that vary along x alone hold so many cells, and stay in the level 1 cache. */
+enum { COLUMN_CELLS = 512 };
+
+static void write_types(hwi_writer *self)
+{
+    static const hw_type types[] = {HW_F64, HW_F32, HW_I32, HW_U32, HW_I16, HW_U16, HW_I8, HW_U8};
+    fputs("#undef LANES\n#define LANES(T) ((T){0", self->file);
+    for (int lane = 1; lane < self->plan->lanes; lane++) fprintf(self->file, ", %d", lane);
+    fprintf(self->file, "})\nenum { lanes = %d };\n", self->plan->lanes);
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        fprintf(self->file, "VECTORS(%s, %s, __INT%d_TYPE__, lanes)\n", hwi_vector_name(types[i]),
+                hwi_cell_name(types[i]), 8 * (int)hw_type_size(types[i]));
+}
+
+/* They are copied out first, since the compiler must assume that any store may change them. */
+static void write_arguments(hwi_writer *self)
+{
+    const hwi_update *update = self->terms->update;
+    fputs("const index_t length = box[3] - box[0], height = box[4] - box[1], planes = box[5] - box[2];\n"
+          "const index_t corner[3] = {box[0], box[1], box[2]}, sy = stride[1], sz = stride[2];\n",
+          self->file);
+    for (int i = 0; i < update->input_count; i++)
+        fprintf(self->file, "const %s *const input%d = in[%d];\n", hwi_cell_name(update->inputs[i].type), i, i);
+    for (int i = 0; i < update->output_count; i++)
+        fprintf(self->file, "%s *const output%d = out[%d];\n", hwi_cell_name(update->outputs[i].type), i, i);
+    for (int i = 0; i < update->graph.count; i++)
+        if (!(update->graph.nodes[i].variables & HWI_VARYING))
+            fprintf(self->file, "const double uniform%d = uniform[%d];\n", i, i);
+}
+
+static void write_columns(hwi_writer *self)
+{
+    const hwi_loop_plan *plan = self->plan;
+    if (plan->column_count == 0) return;
+    for (int i = 0; i < plan->column_count; i++)
+        fprintf(self->file, "double column%d[%d];\n", plan->columns[i], COLUMN_CELLS);
+    fputs("for (index_t x = 0; x < width; x += lanes) {\n", self->file);
+    for (int i = 0; i < plan->column_count; i++)
+        fprintf(self->file, "*(f64 *)(column%d + x) = v%d;\n", plan->columns[i],
+                hwi_write_value(self, (hwi_instance){.term = plan->columns[i]}));
+    fputs("}\n", self->file);
+    hwi_instance_table_cut(&self->known, 0);
+    self->has_columns = true;
+}
+
+/* What does not change along `rows` rows from y on. */
+static void write_row_start(hwi_writer *self, int rows)
+{
+    const hwi_update *update = self->terms->update;
+    hwi_instance_table_cut(&self->known, 0);
+    fputs("const index_t row = corner[1] + y, plane = corner[2] + z, offset = from + y * sy + z * sz;\n", self->file);
+    for (int i = 0; i < update->input_count; i++)
+        fprintf(self->file, "const %s *const in%d = input%d + offset;\n", hwi_cell_name(update->inputs[i].type), i, i);
+    for (int i = 0; i < update->output_count; i++)
+        fprintf(self->file, "%s *const out%d = output%d + offset;\n", hwi_cell_name(update->outputs[i].type), i, i);
+    for (int term = 0; term < self->terms->count; term++) {
+        const uint32_t varying = hwi_term_node(self->terms, term)->variables & HWI_VARYING;
+        if (!varying || varying & (1 | 1 << HWI_READ_BIT)) continue;
+        for (int row = 0; row < rows; row++)
+            hwi_write_value(self, hwi_instance_moved(self->terms, (hwi_instance){.term = term}, (int[3]){0, row, 0}));
+    }
+}
+
+/* Unrolling spares the moves that hand carries on, and much of a short body's loop. */
+static void write_aligned_vectors(hwi_writer *self, int rows, bool unrolled)
+{
+    self->access = HWI_WHOLE_VECTOR;
+    fputs("const index_t y = top;\nindex_t x = head;\n", self->file);
+    write_row_start(self, rows);
+    hwi_write_carries_start(self, &self->plan->carries[rows > 1]);
+    const int nodes = self->terms->update->graph.count;
+    if (unrolled && nodes <= 48) fprintf(self->file, "#pragma GCC unroll %d\n", rows == 1 && nodes <= 16 ? 4 : 2);
+    fputs("for (; x < end; x += lanes) {\n", self->file);
+    for (int row = 0; row < rows; row++) hwi_write_row(self, row);
+    hwi_write_carries_end(self);
+    fputs("}\n", self->file);
+}
+
+static void write_row_ends(hwi_writer *self)
+{
+    fputs("if (head > 0 || end < width) for (index_t y = top; y < top + rows; y++) {\n", self->file);
+    write_row_start(self, 1);
+    const int known = self->known.count;
+    self->access = HWI_ONE_CELL;
+    fputs("if (width < lanes) for (index_t x = 0; x < width; x++) {\n", self->file);
+    hwi_write_row(self, 0);
+    hwi_instance_table_cut(&self->known, known);
+    self->access = self->terms->update->in_place ? HWI_SOME_LANES : HWI_WHOLE_VECTOR;
+    fputs("} else\n#pragma GCC unroll 1\nfor (int last = head == 0; last <= (end < width); last++) {\n"
+          "const index_t x = last ? width - lanes : 0, low = last ? end - x : 0, high = last ? lanes : head;\n",
+          self->file);
+    hwi_write_row(self, 0);
+    fputs("}\n}\n", self->file);
+}
+
+static void write_function(hwi_writer *self)
+{
+    const hwi_loop_plan *plan = self->plan;
+    fputs("(const void *const *in, void *const *out, const index_t *box, const index_t *stride, const double *uniform,"
+          " function_t *function)\n{\n",
+          self->file);
+    write_types(self);
+    write_arguments(self);
+    if (plan->column_count > 0)
+        fprintf(self->file, "for (index_t from = 0; from < length; from += %d) {\nconst index_t width = length - from < %d ? length - from : %d;\n",
+                COLUMN_CELLS, COLUMN_CELLS, COLUMN_CELLS);
+    else
+        fputs("{\nconst index_t from = 0, width = length;\n", self->file);
+    fputs("const index_t first = corner[0] + from;\n"
+          "const index_t head = width < lanes ? 0 : -((__UINTPTR_TYPE__)(output0 + from) / sizeof *output0) % lanes;\n"
+          "const index_t end = head + ((width - head) & -lanes);\n",
+          self->file);
+    write_columns(self);
+    fprintf(self->file,
+            "for (index_t z = 0; z < planes; z++) for (index_t top = 0, rows; top < height; top += rows) {\n"
+            "rows = top + %d <= height ? %d : 1;\nif (head < end && rows == %d) {\n",
+            plan->rows, plan->rows, plan->rows);
+    write_aligned_vectors(self, plan->rows, true);
+    if (plan->rows > 1) {
+        fputs("} else if (head < end) {\n", self->file);
+        write_aligned_vectors(self, 1, false);
+    }
+    fputs("}\n", self->file);
+    write_row_ends(self);
+    fputs("}\n}\n}\n", self->file);
+}
+
+static char *write_text(const hwi_terms *terms, const hwi_loop_plan *plan)
+{
+    char *text = NULL;
+    size_t length;
+    hwi_writer writer = {.file = open_memstream(&text, &length), .terms = terms, .plan = plan};
+    if (!writer.file) return NULL;
+    writer.known = hwi_instance_table_create(terms);
+    write_function(&writer);
+    hwi_instance_table_release(&writer.known);
+    const bool failed = ferror(writer.file) || writer.known.out_of_memory;
+    if (fclose(writer.file) == 0 && !failed) return text;
+    free(text);
+    return NULL;
+}
+
+char *hwi_generate_function(const hwi_update *update, hw_isa isa)
+{
+    hwi_terms terms;
+    hwi_loop_plan plan;
+    char *text = hwi_terms_find(update, &terms) && hwi_plan_loops(&terms, isa, &plan) ? write_text(&terms, &plan) : NULL;
+    free(terms.terms);
+    return text;
+}

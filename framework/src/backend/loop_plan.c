@@ -1,0 +1,111 @@
+#include "backend/loop_plan.h"
+
+/* Rows that go together share loads and terms, but each field's rows take registers. */
+static int choose_rows(const hwi_update *update)
+{
+    int reads = 0, operations = 0;
+    for (const hwi_node *node = update->graph.nodes; node < update->graph.nodes + update->graph.count; node++) {
+        reads += hwi_node_is_read(node);
+        operations += (node->variables & HWI_VARYING) != 0;
+    }
+    const int fields = update->input_count + update->output_count;
+    if (update->dimensions == 1 || reads > 20 || operations > 80 || fields > 8) return 1;
+    return fields <= 4 && operations <= 40 ? 4 : 2;
+}
+
+static bool same_row(const hwi_instance *a, const hwi_instance *b)
+{
+    return a->term == b->term && a->offset[1] == b->offset[1] && a->offset[2] == b->offset[2];
+}
+
+const hwi_carry *hwi_find_carry(const hwi_terms *terms, const hwi_carries *carries, hwi_instance instance)
+{
+    if (hwi_node_is_read(hwi_term_node(terms, instance.term)) && instance.offset[0] == 0) return NULL; /* aligned */
+    for (const hwi_carry *carry = carries->items; carry < carries->items + carries->count; carry++)
+        if (same_row(&carry->highest, &instance) && instance.offset[0] < carry->highest.offset[0]) return carry;
+    return NULL;
+}
+
+/* The carry that would serve the needed instances in one's row. */
+static hwi_carry span_row(const hwi_instance_table *needed, hwi_instance instance)
+{
+    int lowest = instance.offset[0];
+    for (int entry = needed->latest[instance.term]; entry; entry = needed->entries[entry].previous) {
+        const hwi_instance *other = &needed->entries[entry].instance;
+        if (!same_row(other, &instance)) continue;
+        if (other->offset[0] < lowest) lowest = other->offset[0];
+        if (other->offset[0] > instance.offset[0]) instance = *other;
+    }
+    return (hwi_carry){instance, instance.offset[0] - lowest};
+}
+
+/* A shift is cheaper than computing a term again. It beats a load only with AVX-512, where a vector is a whole cache
+ * line, so that a load to one side always straddles two. */
+static bool pays(const hwi_terms *terms, hw_isa isa, int lanes, const hwi_carry *carry)
+{
+    if (carry->span == 0 || carry->span > lanes) return false;
+    if (!hwi_node_is_read(hwi_term_node(terms, carry->highest.term))) return true;
+    return isa == HW_ISA_AVX512 && (carry->span > 1 || carry->highest.offset[0] != 1);
+}
+
+static void need(hwi_instance_table *needed, hwi_instance instance)
+{
+    if (!hwi_instance_table_find(needed, instance)) hwi_instance_table_add(needed, instance, 1);
+}
+
+/* Terms are taken from the results down, since a carried instance needs no operands. */
+static bool choose_carries(const hwi_terms *terms, hw_isa isa, int lanes, int rows, hwi_carries *carries)
+{
+    const int registers = isa == HW_ISA_AVX512 ? HWI_MOST_CARRIES : HWI_MOST_CARRIES / 2;
+    hwi_instance_table needed = hwi_instance_table_create(terms);
+    for (int row = 0; row < rows; row++)
+        for (int i = 0; i < terms->update->output_count; i++)
+            need(&needed, hwi_instance_moved(terms, terms->results[i], (int[3]){0, row, 0}));
+    for (int number = terms->count - 1; number >= 0 && !needed.out_of_memory; number--) {
+        const hwi_term *term = &terms->terms[number];
+        for (int entry = needed.latest[number]; entry; entry = needed.entries[entry].previous) {
+            const hwi_carry carry = span_row(&needed, needed.entries[entry].instance);
+            const bool is_highest = carry.highest.offset[0] == needed.entries[entry].instance.offset[0];
+            if (is_highest && carries->count < registers && pays(terms, isa, lanes, &carry))
+                carries->items[carries->count++] = carry;
+        }
+        for (int entry = needed.latest[number]; entry; entry = needed.entries[entry].previous) {
+            const hwi_instance instance = needed.entries[entry].instance;
+            for (int which = 0; which < term->operand_count && !hwi_find_carry(terms, carries, instance); which++)
+                need(&needed, hwi_instance_moved(terms, term->operands[which], instance.offset));
+        }
+    }
+    hwi_instance_table_release(&needed);
+    return !needed.out_of_memory;
+}
+
+static bool is_computed_along_x_alone(const hwi_terms *terms, int term)
+{
+    return (hwi_term_node(terms, term)->variables & HWI_VARYING) == 1 && terms->terms[term].operand_count > 0;
+}
+
+static void offer_column(const hwi_terms *terms, int term, hwi_loop_plan *plan)
+{
+    if (!is_computed_along_x_alone(terms, term) || plan->column_count == HWI_MOST_COLUMNS) return;
+    for (int i = 0; i < plan->column_count; i++)
+        if (plan->columns[i] == term) return;
+    plan->columns[plan->column_count++] = term;
+}
+
+static void choose_columns(const hwi_terms *terms, hwi_loop_plan *plan)
+{
+    for (int i = 0; i < terms->update->output_count; i++) offer_column(terms, terms->results[i].term, plan);
+    for (int term = 0; term < terms->count; term++)
+        for (int which = 0; which < terms->terms[term].operand_count; which++)
+            if (!is_computed_along_x_alone(terms, term)) offer_column(terms, terms->terms[term].operands[which].term, plan);
+}
+
+bool hwi_plan_loops(const hwi_terms *terms, hw_isa isa, hwi_loop_plan *plan)
+{
+    const hwi_update *update = terms->update;
+    const int vector_bytes = isa == HW_ISA_AVX512 ? 64 : isa == HW_ISA_AVX2 ? 32 : 16;
+    *plan = (hwi_loop_plan){.lanes = vector_bytes / (update->single ? 4 : 8), .rows = choose_rows(update)};
+    if (update->dimensions > 1) choose_columns(terms, plan);
+    return choose_carries(terms, isa, plan->lanes, 1, &plan->carries[0]) &&
+           choose_carries(terms, isa, plan->lanes, plan->rows, &plan->carries[1]);
+}

@@ -1,0 +1,36 @@
+/* How the loops over a tile are arranged: how many rows go together, what is handed from one vector to the next, and
+ * what is computed once for all rows. None of it changes a bit. */
+#ifndef HWI_LOOP_PLAN_H
+#define HWI_LOOP_PLAN_H
+
+#include "backend/terms.h"
+
+enum { HWI_MOST_CARRIES = 16, HWI_MOST_COLUMNS = 16 };
+
+/* A term that one row needs at several offsets along x. It is computed at the highest only. The others are shifted
+ * together from that vector and the one before it, which stays in a register. */
+typedef struct {
+    hwi_instance highest;
+    int span; /* from the lowest offset */
+} hwi_carry;
+
+typedef struct {
+    hwi_carry items[HWI_MOST_CARRIES];
+    int count;
+} hwi_carries;
+
+typedef struct {
+    int lanes, rows;
+    hwi_carries carries[2]; /* for one row, and for `rows` of them */
+
+    /* Terms that vary along x alone. Each is kept in an array for all the rows. */
+    int columns[HWI_MOST_COLUMNS], column_count;
+} hwi_loop_plan;
+
+/* False for want of memory. */
+bool hwi_plan_loops(const hwi_terms *terms, hw_isa isa, hwi_loop_plan *plan);
+
+/* The carry that gives an instance, or NULL if it is computed. */
+const hwi_carry *hwi_find_carry(const hwi_terms *terms, const hwi_carries *carries, hwi_instance instance);
+
+#endif

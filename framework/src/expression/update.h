@@ -1,0 +1,81 @@
+/* An update: the new values of some fields at a cell, as one graph over the old values around it. */
+#ifndef HWI_UPDATE_H
+#define HWI_UPDATE_H
+
+#include "expression/graph.h"
+
+#include <halowave/kernel.h>
+
+/* The bits of a node's `variables`. The first three are the cell's indices. */
+enum {
+    HWI_UNIFORM_BIT = 3, /* the same in every cell: variable 0 of this bit is the step, and the rest are scalars */
+    HWI_READ_BIT = 4,    /* variable n of this bit is reads[n] */
+    HWI_VARYING = 7 | 1 << HWI_READ_BIT
+};
+
+/* Past this, parsing and compiling would no longer be quick. */
+enum { HWI_MOST_UPDATE_NODES = 10000 };
+
+typedef struct {
+    int input;
+    int offset[3];
+} hwi_read;
+
+/* A field that is read or written. */
+typedef struct {
+    int field; /* its position among those that the text may name */
+    hw_type type;
+    hw_index radii[3]; /* of an input: the farthest that it is read along each axis */
+} hwi_argument;
+
+typedef struct {
+    hwi_graph graph;
+    hwi_read *reads;
+    int dimensions;
+    bool reads_corners;
+    bool single; /* what depends on a field is computed in single precision, and all else in double */
+    bool in_place; /* an output may be the memory of an input, so no cell may be stored twice */
+    int input_count, output_count;
+    hwi_argument inputs[HW_MAX_FIELDS], outputs[HW_MAX_FIELDS];
+    int results[HW_MAX_FIELDS]; /* by output; each has a value that an integer output can hold */
+} hwi_update;
+
+/* After the named scalars come, for each axis, the two that give a cell's centre: its origin and its spacing. */
+enum { HWI_COORDINATE_SCALARS = 6 };
+
+typedef struct {
+    const char *text;
+    const hw_parameter *parameters;
+    int64_t parameter_count;
+    int dimensions;
+    const char *const *field_names, *const *scalar_names;
+    const hw_type *types;
+    int field_count, scalar_count;
+    int readable_count;   /* the fields from this one on can only be assigned to */
+    bool flush_subnormals;
+} hwi_update_text;
+
+/* Release the update after a failure too. */
+hw_status hwi_update_parse(const hwi_update_text *text, hwi_update *update);
+
+/* An expression over arrays. The `field` of an input is its variable. */
+hw_status hwi_update_from_graph(const hwi_graph *graph, hwi_update *update);
+
+void hwi_update_release(hwi_update *update);
+
+static inline bool hwi_node_is_read(const hwi_node *node)
+{
+    return node->operation == HWI_VARIABLE && node->variables == 1 << HWI_READ_BIT;
+}
+
+static inline const hwi_read *hwi_update_read(const hwi_update *update, const hwi_node *node)
+{
+    return &update->reads[(int)node->number];
+}
+
+static inline bool hwi_update_is_single(const hwi_update *update, const hwi_node *node)
+{
+    return update->single && node->variables >> HWI_READ_BIT;
+}
+
+#endif
