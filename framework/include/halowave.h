@@ -21,6 +21,7 @@
 #include <halowave/stencil.h>
 #include <halowave/stop.h>
 #include <halowave/sum.h>
+#include <halowave/text_stage.h>
 #include <halowave/wave.h>
 
 #endif

@@ -7,6 +7,7 @@ add_subdirectory(integral)
 add_subdirectory(expression)
 add_subdirectory(compiler)
 add_subdirectory(quadrature)
+add_subdirectory(text_stage)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     halowave_add_program(instruction_sets SOURCES instruction_sets.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)

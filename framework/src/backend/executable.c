@@ -82,7 +82,8 @@ void hwi_executable_run(const hwi_executable *self, const hw_tile *tile, const d
     double values[graph->count];
     for (const int *position = self->uniform; position < self->uniform + self->uniform_count; position++)
         values[*position] = hwi_node_value(&graph->nodes[*position], variables, values);
-    self->generated(tile->in, tile->out, tile->box.lo, tile->stride, values, hwi_function_values_for(self->isa));
+    self->generated(tile->in, tile->out, (const hw_index *)&tile->box, tile->stride, values,
+                    hwi_function_values_for(self->isa));
 }
 
 void hwi_update_cache(const hwi_update *update, const hw_precompiled *precompiled, double cells)

@@ -1,5 +1,6 @@
-/* The loops of a generated function. A row has three parts: aligned vectors from `head` to `end`, for which several rows
- * go together, and at each end one vector that overlaps them. A row shorter than a vector is taken cell by cell. */
+/* The loops of a generated function. A row has three parts: aligned vectors from `head` to `end`, for which several
+ * rows go together, and at each end one vector that overlaps them. A row shorter than a vector is taken cell by cell.
+ */
 #include "backend/generator.h"
 
 #include "backend/statements.h"
@@ -110,7 +111,9 @@ static void write_function(hwi_writer *self)
     write_types(self);
     write_arguments(self);
     if (plan->column_count > 0)
-        fprintf(self->file, "for (index_t from = 0; from < length; from += %d) {\nconst index_t width = length - from < %d ? length - from : %d;\n",
+        fprintf(self->file,
+                "for (index_t from = 0; from < length; from += %d) {\nconst index_t width = length - from < %d ? "
+                "length - from : %d;\n",
                 COLUMN_CELLS, COLUMN_CELLS, COLUMN_CELLS);
     else
         fputs("{\nconst index_t from = 0, width = length;\n", self->file);
@@ -152,7 +155,8 @@ char *hwi_generate_function(const hwi_update *update, hw_isa isa)
 {
     hwi_terms terms;
     hwi_loop_plan plan;
-    char *text = hwi_terms_find(update, &terms) && hwi_plan_loops(&terms, isa, &plan) ? write_text(&terms, &plan) : NULL;
+    char *text =
+        hwi_terms_find(update, &terms) && hwi_plan_loops(&terms, isa, &plan) ? write_text(&terms, &plan) : NULL;
     free(terms.terms);
     return text;
 }

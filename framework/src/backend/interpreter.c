@@ -141,7 +141,8 @@ static void translate_graph(hwi_interpreter *self, const int *results, int resul
     self->memory_size = self->free_count = 0;
     for (int i = 0; i < result_count; i++) self->places[results[i]].last_reader = KEPT;
     for (int i = 0; i < nodes; i++) {
-        if (self->places[i].stage == AT_LOAD) self->places[i].result = self->places[i].offset = take_memory(self, AT_LOAD);
+        if (self->places[i].stage == AT_LOAD)
+            self->places[i].result = self->places[i].offset = take_memory(self, AT_LOAD);
         if (is_input(self, i)) self->instructions[count++] = translate(self, i);
     }
     for (stage when = ONCE_A_RUN; when < STAGES; when++) {

@@ -97,7 +97,8 @@ static void choose_columns(const hwi_terms *terms, hwi_loop_plan *plan)
     for (int i = 0; i < terms->update->output_count; i++) offer_column(terms, terms->results[i].term, plan);
     for (int term = 0; term < terms->count; term++)
         for (int which = 0; which < terms->terms[term].operand_count; which++)
-            if (!is_computed_along_x_alone(terms, term)) offer_column(terms, terms->terms[term].operands[which].term, plan);
+            if (!is_computed_along_x_alone(terms, term))
+                offer_column(terms, terms->terms[term].operands[which].term, plan);
 }
 
 bool hwi_plan_loops(const hwi_terms *terms, hw_isa isa, hwi_loop_plan *plan)

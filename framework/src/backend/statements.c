@@ -1,13 +1,13 @@
-/* A condition has two variables: mN, with all bits set in each lane where it holds, and vN, which is 1 or 0. The compiler
- * drops the one that is not used. */
+/* A condition has two variables: mN, with all bits set in each lane where it holds, and vN, which is 1 or 0. The
+ * compiler drops the one that is not used. */
 #include "backend/statements.h"
 
 static const struct {
     const char *vector, *cell;
-} type_names[] = {[HW_F64] = {"f64", "double"}, [HW_F32] = {"f32", "float"},
-                  [HW_I32] = {"i32", "int"},    [HW_U32] = {"u32", "unsigned"},
-                  [HW_I16] = {"i16", "short"},  [HW_U16] = {"u16", "unsigned short"},
-                  [HW_I8] = {"i8", "signed char"}, [HW_U8] = {"u8", "unsigned char"}};
+} type_names[] = {
+    [HW_F64] = {"f64", "double"},    [HW_F32] = {"f32", "float"},      [HW_I32] = {"i32", "int"},
+    [HW_U32] = {"u32", "unsigned"},  [HW_I16] = {"i16", "short"},      [HW_U16] = {"u16", "unsigned short"},
+    [HW_I8] = {"i8", "signed char"}, [HW_U8] = {"u8", "unsigned char"}};
 
 /* Each operation is an operator between its operands, or a macro of the preamble. */
 static const char *const operators[HWI_SELECT + 1] = {
@@ -169,7 +169,8 @@ static int write_carried(hwi_writer *self, hwi_instance instance, const hwi_carr
 {
     const int highest = hwi_write_value(self, carry->highest), behind = carry->highest.offset[0] - instance.offset[0];
     const int variable = declare(self, precision_of(self, instance.term));
-    write_shuffle(self, instance.term, "carry", (int)(carry - self->carries->items), highest, self->plan->lanes - behind);
+    write_shuffle(self, instance.term, "carry", (int)(carry - self->carries->items), highest,
+                  self->plan->lanes - behind);
     return variable;
 }
 
@@ -191,7 +192,7 @@ static int write_new_value(hwi_writer *self, hwi_instance instance)
     for (int which = 0; which < term->operand_count; which++)
         operands[which] = hwi_instance_moved(self->terms, term->operands[which], instance.offset);
     return (hwi_is_function(node->operation) ? write_function : write_operation)(self, instance, operands,
-                                                                                term->operand_count);
+                                                                                 term->operand_count);
 }
 
 int hwi_write_value(hwi_writer *self, hwi_instance instance)
@@ -232,7 +233,8 @@ void hwi_write_carries_start(hwi_writer *self, const hwi_carries *carries)
     const int known = self->known.count;
     for (int i = 0; i < carries->count; i++) {
         const hwi_carry *carry = &carries->items[i];
-        const int lowest = hwi_write_value(self, hwi_instance_moved(self->terms, carry->highest, (int[3]){-carry->span}));
+        const int lowest =
+            hwi_write_value(self, hwi_instance_moved(self->terms, carry->highest, (int[3]){-carry->span}));
         fprintf(self->file, "%s carry%d = ", hwi_vector_name(precision_of(self, carry->highest.term)), i);
         write_shuffle(self, carry->highest.term, "v", lowest, lowest, carry->span);
     }

@@ -85,7 +85,8 @@ int hwi_instance_table_find(const hwi_instance_table *table, hwi_instance instan
 {
     if (table->out_of_memory) return 1;
     for (int entry = table->latest[instance.term]; entry; entry = table->entries[entry].previous)
-        if (memcmp(&table->entries[entry].instance, &instance, sizeof instance) == 0) return table->entries[entry].value;
+        if (memcmp(&table->entries[entry].instance, &instance, sizeof instance) == 0)
+            return table->entries[entry].value;
     return 0;
 }
 

@@ -1,5 +1,5 @@
-/* A block is filled with as many rows, or pieces of rows, as fit. All values are held as doubles: an operation on floats
- * that is done in double precision and rounded has the bits of the one in single precision. */
+/* A block is filled with as many rows, or pieces of rows, as fit. All values are held as doubles: an operation on
+ * floats that is done in double precision and rounded has the bits of the one in single precision. */
 #include "backend/tile_interpreter.h"
 
 #include "backend/interpreter.h"

@@ -68,7 +68,7 @@ typedef struct {
     hwi_operation operation;
     uint32_t variables; /* a bit for each that it depends on; a VARIABLE has its own alone */
     int operands[3];    /* positions of earlier nodes; 0 where there is none */
-    double number; /* of a VARIABLE: which it is, among several that share a bit */
+    double number;      /* of a VARIABLE: which it is, among several that share a bit */
 } hwi_node;
 
 typedef struct {
@@ -111,7 +111,8 @@ HW_INLINE double hwi_node_value(const hwi_node *node, const double *variables, c
 {
     const int *operands = node->operands, count = hwi_operand_count(node->operation);
     if (count == 0) return node->operation == HWI_NUMBER ? node->number : variables[hwi_variable_number(node)];
-    return hwi_operation_value(node->operation, values[operands[0]], values[operands[count > 1]], values[operands[count - 1]]);
+    return hwi_operation_value(node->operation, values[operands[0]], values[operands[count > 1]],
+                               values[operands[count - 1]]);
 }
 
 /* The result at one point. `values` has room for a value a node. */

@@ -32,8 +32,8 @@ static hwi_name *find_entry(const hwi_names *names, hwi_token token)
 
 hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, int index)
 {
-    static const char *const kinds[] = {"the constant", "the function", "the variable", "the variable",
-                                        "the parameter", "the field", "the scalar", "the variable"};
+    static const char *const kinds[] = {"the constant",  "the function", "the variable", "the variable",
+                                        "the parameter", "the field",    "the scalar",   "the variable"};
     const hwi_token token = hwi_token_read(text);
     const bool is_whole = token.start == text && !text[token.length];
     if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))

@@ -5,7 +5,16 @@
 
 #include "expression/token.h"
 
-typedef enum { HWI_NAME_PI, HWI_NAME_FUNCTION, HWI_NAME_VARIABLE, HWI_NAME_RESERVED, HWI_NAME_PARAMETER, HWI_NAME_FIELD, HWI_NAME_SCALAR, HWI_NAME_POSITION } hwi_name_kind;
+typedef enum {
+    HWI_NAME_PI,
+    HWI_NAME_FUNCTION,
+    HWI_NAME_VARIABLE,
+    HWI_NAME_RESERVED,
+    HWI_NAME_PARAMETER,
+    HWI_NAME_FIELD,
+    HWI_NAME_SCALAR,
+    HWI_NAME_POSITION
+} hwi_name_kind;
 
 typedef struct {
     const char *text;

@@ -78,7 +78,8 @@ static void apply(parser *self, hwi_operation operation, bool swapped)
     int nodes[3] = {0};
     self->operand_count -= count;
     memcpy(nodes, self->operands + self->operand_count, count * sizeof *nodes);
-    push_operand(self, hwi_build_operation(&self->context->builder, operation, nodes[swapped], nodes[!swapped], nodes[2]));
+    push_operand(self,
+                 hwi_build_operation(&self->context->builder, operation, nodes[swapped], nodes[!swapped], nodes[2]));
 }
 
 static void apply_tighter_than(parser *self, level bound)

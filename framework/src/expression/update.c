@@ -43,14 +43,18 @@ static int build_scalar(reader *self, int scalar)
 
 /* Right-hand sides */
 
+/* A coordinate has the bits of hw_cell_centre. */
 static int build_position(reader *self, int name)
 {
     const int axis = name % FIRST_COORDINATE, index = hwi_build_variable(&self->context.builder, axis, 0);
     if (name < FIRST_COORDINATE) return index;
-    const int origin = self->given->scalar_count + 2 * axis;
+    const int first = self->given->scalar_count + HWI_SCALARS_OF_AN_AXIS * axis;
     const int cells = build(self, HWI_ADD, index, build_number(self, 0.5));
-    const int distance = build(self, HWI_MULTIPLY, cells, build_scalar(self, origin + 1));
-    return build(self, HWI_ADD, build_scalar(self, origin), distance);
+    const int distance = build(self, HWI_MULTIPLY, cells, build_scalar(self, first + HWI_AXIS_SPACING));
+    const int centre = build(self, HWI_ADD, build_scalar(self, first + HWI_AXIS_ORIGIN), distance);
+    const int is_last = build(self, HWI_EQUAL, index, build_scalar(self, first + HWI_AXIS_LAST_INDEX));
+    return hwi_build_operation(&self->context.builder, HWI_SELECT, is_last,
+                               build_scalar(self, first + HWI_AXIS_LAST_CENTRE), centre);
 }
 
 static hw_status read_offset(hwi_text_place place, const char **rest, int *offset)
@@ -166,7 +170,8 @@ static hw_status read_target(reader *self, const char **rest)
             return hwi_mistake(place, "%.64s is set twice. Put the second assignment in another stage", name->text);
     if (update->output_count == HW_MAX_FIELDS)
         return hwi_mistake(place, "a stage sets at most %d fields. Split it into several stages", HW_MAX_FIELDS);
-    update->outputs[update->output_count++] = (hwi_argument){.field = name->index, .type = self->given->types[name->index]};
+    update->outputs[update->output_count++] =
+        (hwi_argument){.field = name->index, .type = self->given->types[name->index]};
     *rest = after(sign);
     return HW_OK;
 }
@@ -180,8 +185,8 @@ static bool integer_range(hw_type type, double *least, double *most)
     return type != HW_F64 && type != HW_F32;
 }
 
-/* What is stored of a value. An integer is rounded and clamped, so that no conversion is undefined. A value that is only
- * copied is multiplied by 1, so that a subnormal one is flushed like any other result. */
+/* What is stored of a value. An integer is rounded and clamped, so that no conversion is undefined. A value that is
+ * only copied is multiplied by 1, so that a subnormal one is flushed like any other result. */
 static int build_stored(reader *self, int node, hw_type type)
 {
     double least, most;
@@ -235,7 +240,8 @@ static hw_status number_inputs(const hwi_update_text *given, hwi_update *update)
             return hw_error_set(HW_ERR_ARGUMENT, "a stage reads at most %d fields. Split it into several stages.",
                                 HW_MAX_FIELDS);
         if (input == update->input_count)
-            update->inputs[update->input_count++] = (hwi_argument){.field = read->input, .type = given->types[read->input]};
+            update->inputs[update->input_count++] =
+                (hwi_argument){.field = read->input, .type = given->types[read->input]};
         read->input = input;
         note_reach(update, read);
     }
@@ -256,7 +262,8 @@ static hw_status choose_precision(const hwi_update_text *given, hwi_update *upda
 {
     bool has_floats = false, needs_doubles = false;
     for (int i = 0; i < update->input_count + update->output_count; i++) {
-        const hwi_argument *used = i < update->input_count ? &update->inputs[i] : &update->outputs[i - update->input_count];
+        const hwi_argument *used =
+            i < update->input_count ? &update->inputs[i] : &update->outputs[i - update->input_count];
         if (used->field >= given->readable_count) continue;
         if (used->type == HW_I64)
             return hw_error_set(HW_ERR_ARGUMENT,
@@ -275,7 +282,8 @@ hw_status hwi_update_parse(const hwi_update_text *given, hwi_update *update)
     *update = (hwi_update){.dimensions = given->dimensions, .reads = malloc(HWI_MOST_UPDATE_NODES * sizeof(hwi_read))};
     if (!update->reads) return hwi_out_of_memory("a text stage");
     reader self = {
-        .context = {.added_names = (size_t)given->field_count + given->scalar_count + POSITION_NAMES, .build_name = build_name},
+        .context = {.added_names = (size_t)given->field_count + given->scalar_count + POSITION_NAMES,
+                    .build_name = build_name},
         .given = given,
         .desc = {.text = given->text, .parameters = given->parameters, .parameter_count = given->parameter_count},
         .update = update};
@@ -295,7 +303,8 @@ hw_status hwi_update_from_graph(const hwi_graph *graph, hwi_update *update)
     _Static_assert((int)HW_EXPRESSION_MAX_VARIABLES <= (int)HW_MAX_FIELDS, "each variable is an input");
     *update = (hwi_update){.graph = {malloc(graph->count * sizeof(hwi_node)), graph->count},
                            .reads = calloc(HW_EXPRESSION_MAX_VARIABLES, sizeof(hwi_read)),
-                           .dimensions = 1, .in_place = true,
+                           .dimensions = 1,
+                           .in_place = true,
                            .output_count = 1,
                            .outputs = {{.type = HW_F64}},
                            .results = {graph->count - 1}};

@@ -33,15 +33,15 @@ typedef struct {
     hwi_read *reads;
     int dimensions;
     bool reads_corners;
-    bool single; /* what depends on a field is computed in single precision, and all else in double */
+    bool single;   /* what depends on a field is computed in single precision, and all else in double */
     bool in_place; /* an output may be the memory of an input, so no cell may be stored twice */
     int input_count, output_count;
     hwi_argument inputs[HW_MAX_FIELDS], outputs[HW_MAX_FIELDS];
     int results[HW_MAX_FIELDS]; /* by output; each has a value that an integer output can hold */
 } hwi_update;
 
-/* After the named scalars come, for each axis, the two that give a cell's centre: its origin and its spacing. */
-enum { HWI_COORDINATE_SCALARS = 6 };
+/* After the named scalars come those that give a cell's centre, for each axis. The last cell may be narrower. */
+enum { HWI_AXIS_ORIGIN, HWI_AXIS_SPACING, HWI_AXIS_LAST_INDEX, HWI_AXIS_LAST_CENTRE, HWI_SCALARS_OF_AN_AXIS };
 
 typedef struct {
     const char *text;
@@ -51,7 +51,7 @@ typedef struct {
     const char *const *field_names, *const *scalar_names;
     const hw_type *types;
     int field_count, scalar_count;
-    int readable_count;   /* the fields from this one on can only be assigned to */
+    int readable_count; /* the fields from this one on can only be assigned to */
     bool flush_subnormals;
 } hwi_update_text;
 
