@@ -1,4 +1,4 @@
-set(examples heat wave_equation gray_scott halo_loop common_subsequence ball_volume)
+set(examples heat wave_equation gray_scott halo_loop radiating_bar common_subsequence ball_volume)
 if(NOT HALOWAVE_CORE_ONLY)
     list(APPEND examples restart)
 endif()

@@ -33,6 +33,7 @@ int main(void)
 
     hw_box interior, rim[6];
     const int rims = hw_halo_split(grid, 1, &interior, rim);
+    const int flushed = hw_subnormals_flush(1); /* they are slow on many processors */
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         const int from = sweep % 2, to = 1 - from;
         check(hw_halo_begin(fields[from], 1, HW_STAR, sweep));
@@ -40,6 +41,7 @@ int main(void)
         check(hw_halo_end(fields[from]));
         for (int i = 0; i < rims; i++) relax(rim[i], views[from], views[to]);
     }
+    hw_subnormals_flush(flushed);
 
     hw_summary summary;
     check(hw_field_summarise(fields[SWEEPS % 2], &summary));

@@ -85,6 +85,11 @@ HW_API hw_status hw_error_agree(MPI_Comm comm, hw_status status);
  *  names what a misspelt word was meant to be. It ignores letter case, and all but the first 64 letters. */
 HW_API int hw_spelling_distance(const char *a, const char *b);
 
+/** Set whether the calling thread and its OpenMP threads treat subnormal inputs and results as zero, for loops of your
+ *  own. Local. Returns the calling thread's old setting: pass that back before calling anything that should keep them.
+ */
+HW_API int hw_subnormals_flush(int flush);
+
 /** Fail with HW_ERR_MEMORY unless each node has room for the `bytes` more that each of its ranks is about to use.
  *
  *  Collective. Linux grants memory that it does not have and kills the process later, so ask before a large set-up.

@@ -47,9 +47,28 @@ HW_API void hw_field_fill(hw_field *field, double (*value)(void *context, const 
  *  another rank's, so the result must depend on the arguments alone. Called from the calling thread only. */
 typedef void hw_boundary_function(void *context, hw_index step, hw_box cells, double *values);
 
+/** A row of ghost cells beyond a wall, and the field's values inside it. */
+typedef struct hw_wall_row {
+    hw_index step;
+    int64_t face;     /**< An hw_face. */
+    hw_index layer;   /**< 0 for the ghost cells that touch the wall, 1 for the next, and so on. */
+    hw_index cell[3]; /**< The cell at the wall for entry 0: always inside the grid, and for a corner the nearest. */
+    int64_t axis;     /**< Entry i is i cells further along this axis. */
+    hw_index count;
+    const double *inside;   /**< The cells as far inside the wall as the ghosts are outside. */
+    const double *adjacent; /**< The cells at the wall. For layer 0 they are `inside`. */
+} hw_wall_row;
+
+/** Write a row's `count` ghost values, for a wall that depends on the field, as radiation does.
+ *
+ *  It is called from several threads at once, maybe more than once for a cell, for other ranks' cells, and for corners
+ *  that nothing reads. Rows are cut anywhere. So ghosts[i] must depend only on entry i, its position, the step and a
+ *  context that does not change during a run, and the function may call neither MPI nor a collective. */
+typedef void hw_ghost_function(void *context, const hw_wall_row *row, double *ghosts);
+
 enum {
-    HW_BOUNDARY_UNIFORM = 1, /**< The function is the same all along the wall, so it is asked for one cell. */
-    HW_BOUNDARY_STEADY = 2,  /**< The function ignores the step, so its values are kept. */
+    HW_BOUNDARY_UNIFORM = 1, /**< `function` is the same all along the wall, so it is asked for one cell. */
+    HW_BOUNDARY_STEADY = 2,  /**< Either function ignores the step, so its values may be kept. */
     HW_BOUNDARY_STORED = 4   /**< No rule: the rank whose block touches the wall writes the ghost cells through a view,
                                   and they are exchanged like cells. For coefficients, such as those on the last face
                                   of a staggered grid; no stencil may write such a field. */
@@ -69,6 +88,8 @@ typedef struct hw_boundary {
     hw_boundary_function *function; /**< If set, gives the value. */
     void *context;
     int64_t flags;
+    /** If set, it replaces the whole rule. Cells of any type reach it as doubles, and go back as by hw_field_fill. */
+    hw_ghost_function *ghost_function;
 } hw_boundary;
 
 /** Collective. Fails with HW_ERR_ARGUMENT where the face is periodic or the grid lacks it, or where the field's type

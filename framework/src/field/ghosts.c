@@ -9,7 +9,7 @@
 static hw_status check_integer_rule(const hw_field *field, const hw_boundary *rule)
 {
     const hwi_type_info *type = hwi_type_describe(field->type);
-    if (!type->integer || rule->flags & HW_BOUNDARY_STORED) return HW_OK;
+    if (!type->integer || rule->ghost_function || rule->flags & HW_BOUNDARY_STORED) return HW_OK;
     if (rule->mirror != 0 && fabs(rule->mirror) != 1)
         return hw_error_set(HW_ERR_ARGUMENT,
                             "field '%s' has type %s, so a wall's mirror must be -1, 0 or 1, not %.17g.", field->name,
@@ -35,6 +35,9 @@ static hw_status check_boundary(const hw_field *field, hw_face face, const hw_bo
                             "xyz"[face / 2], field -> name);
     if (rule->flags & ~(HW_BOUNDARY_UNIFORM | HW_BOUNDARY_STEADY | HW_BOUNDARY_STORED))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_boundary.flags = %" PRId64 " has an unknown flag.", rule->flags);
+    if (rule->ghost_function && (rule->function || rule->flags & HW_BOUNDARY_STORED))
+        return hw_error_set(HW_ERR_ARGUMENT, "a wall of field '%s' has both a ghost_function and %s. Give one of them.",
+                            field->name, rule->function ? "a function" : "HW_BOUNDARY_STORED");
     if (field->pending.exchange)
         return hw_error_set(HW_ERR_STATE, "field '%s' is between hw_halo_begin and hw_halo_end.", field->name);
     return check_integer_rule(field, rule);

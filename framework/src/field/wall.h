@@ -9,7 +9,7 @@
 
 typedef struct {
     hw_boundary rule;
-    /* The function's values, so that threads never call it: `steps` tables, then room for one more to assemble them. */
+    /* The values of `rule.function`, which threads may not call: `steps` tables, then one for it to write into. */
     double *values;
     hwi_layout table;
     hw_index steps, first_step;
@@ -23,11 +23,19 @@ typedef struct {
     hwi_wall face[6];
 } hwi_walls;
 
+static inline bool hwi_wall_is_stored(const hwi_wall *wall)
+{
+    return wall->rule.flags & HW_BOUNDARY_STORED;
+}
+
+/* The values of an evaluated step, laid out as `table`, for a wall that has `values`. */
+const char *hwi_wall_table(const hwi_wall *wall, hw_index step);
+
 void hwi_walls_init(hwi_walls *walls, const hwi_partition *partition, hw_type type, hw_index stored_width);
 void hwi_walls_release(hwi_walls *walls);
 void hwi_walls_set(hwi_walls *walls, hw_face face, const hw_boundary *rule);
 
-/* The cells that hold data rather than what a rule makes of it: unbounded along a periodic axis. */
+/* The cells that no rule fills: the grid's, and those of stored walls. Unbounded along a periodic axis. */
 hw_box hwi_walls_data(const hwi_walls *walls);
 
 bool hwi_walls_any_stored(const hwi_walls *walls);

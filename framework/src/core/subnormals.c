@@ -1,0 +1,11 @@
+#include "core/subnormals.h"
+
+#include <halowave/base.h>
+
+int hw_subnormals_flush(int flush)
+{
+    const int before = (hwi_float_mode() & HWI_FLUSH_BITS) != 0;
+#pragma omp parallel
+    hwi_float_mode_set(hwi_float_mode_flushing(hwi_float_mode(), flush));
+    return before;
+}
