@@ -1,3 +1,4 @@
+add_subdirectory(field)
 add_subdirectory(stencil)
 add_subdirectory(wave)
 add_subdirectory(kernels)

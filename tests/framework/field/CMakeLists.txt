@@ -1,0 +1,5 @@
+set(libraries halowave PkgConfig::CMOCKA)
+halowave_add_program(field_walls SOURCES walls.c LIBRARIES ${libraries} RANKS 0 4)
+halowave_add_program(field_types SOURCES types.c LIBRARIES ${libraries} RANKS 3)
+halowave_add_program(field_coordinates SOURCES coordinates.c LIBRARIES ${libraries} RANKS 2)
+halowave_add_program(field_layout SOURCES layout.c LIBRARIES halowave_objects PkgConfig::CMOCKA RANKS 4)
