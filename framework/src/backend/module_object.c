@@ -86,7 +86,7 @@ static hw_status load(hwi_bytes object, hwi_module *module)
 hw_status hwi_object_load(hwi_bytes object, hwi_module **module)
 {
     *module = calloc(1, sizeof **module);
-    if (!*module) return hwi_out_of_memory("compiled code");
+    if (!*module) return hw_error_set(HW_ERR_MEMORY, "out of memory for compiled code.");
     const hw_status status = load(object, *module);
     if (status == HW_OK) return HW_OK;
     hwi_module_unload(*module);
