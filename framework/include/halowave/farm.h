@@ -12,7 +12,7 @@ typedef struct hw_farm hw_farm;
 typedef enum hw_farm_schedule {
     HW_FARM_DYNAMIC = 0, /**< A worker that is free takes the next task. Every rank computes; none only hands out. */
     HW_FARM_BLOCK = 1,   /**< Each worker has one run of consecutive tasks. */
-    HW_FARM_CYCLIC = 2   /**< Tasks are dealt out in turn. */
+    HW_FARM_CYCLIC = 2   /**< Tasks go to the workers in turn. */
 } hw_farm_schedule;
 
 /** Do one task, on this rank's thread number `thread`, without calling MPI. `work` starts as 1; set it to what the
@@ -34,14 +34,14 @@ HW_API void hw_farm_destroy(hw_farm *farm);
 /** Do `count` tasks, numbered from `first`. If some fail, the status and message are those of the lowest. */
 HW_API hw_status hw_farm_run(hw_farm *farm, hw_index first, hw_index count);
 
-/** The same in shifts, between which the caller may write results, show progress or stop: start, then work until no
- *  task is `left`. In a shift each worker does at most `most_tasks`, and after its first begins none later than
- *  `seconds`; 0 lifts either limit. Which tasks a shift does depends on the schedule. A failure abandons the rest. */
+/** The same in time slices, between which the caller may write results, show progress or stop: start, then work until
+ * no task is `left`. In a slice each worker does at most `most_tasks`, and after its first begins none later than
+ *  `seconds`; 0 lifts either limit. Which tasks a slice does depends on the schedule. A failure abandons the rest. */
 HW_API hw_status hw_farm_start(hw_farm *farm, hw_index first, hw_index count);
 HW_API hw_status hw_farm_work(hw_farm *farm, hw_index most_tasks, double seconds, hw_index *left);
 
-/** Called by a task function, with its `thread`, that is about to return with its task unfinished. The worker's shift
- *  then ends, and its next begins with the same task. So no task need outlast a shift. Local. */
+/** Called by a task function, with its `thread`, that is about to return with its task unfinished. The worker's slice
+ *  then ends, and its next begins with the same task. So no task need outlast a slice. Local. */
 HW_API void hw_farm_suspend(hw_farm *farm, int thread);
 
 /** What one worker has done since the farm was created. */

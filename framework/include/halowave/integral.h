@@ -68,4 +68,11 @@ HW_API const hw_estimate *hw_integral_estimate(const hw_integral *integral);
  *  the state of an integral with the same descriptor, on any ranks, it lets that go on to the same bits. Local. */
 HW_API void *hw_integral_state(hw_integral *integral, size_t *bytes);
 
+struct hw_output;
+
+/** Save the same with each frame and checkpoint of an output, and restore it, as values named "integral.estimate",
+ *  "integral.standard_error", "integral.samples" and so on; see hw_output_add_value. It also resumes an output whose
+ *  `state` was hw_integral_state. The integral must outlive the output. Collective. */
+HW_API hw_status hw_output_add_integral(struct hw_output *output, hw_integral *integral);
+
 #endif

@@ -1,6 +1,6 @@
 #include <halowave/farm.h>
 
-#include "farm/dealer.h"
+#include "farm/task_counter.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -27,8 +27,8 @@ struct hw_farm {
     hw_load *loads, *mine;
     share *shares;
     suspension *suspensions;
-    hwi_dealer dealer;
-    bool dealing;
+    hwi_task_counter counter;
+    bool dynamic;
     hw_index left;
 
     /* The lowest task that has failed on this rank. Lower ones still run, so that the lowest of all is found. */
@@ -85,8 +85,8 @@ hw_status hw_farm_create(MPI_Comm comm, const hw_farm_desc *desc, const hw_optio
         return status;
     }
     number_workers(farm, ranks);
-    farm->dealing = farm->desc.schedule == HW_FARM_DYNAMIC;
-    if (farm->dealing) hwi_dealer_open(&farm->dealer, farm->comm, farm->threads, farm->workers);
+    farm->dynamic = farm->desc.schedule == HW_FARM_DYNAMIC;
+    if (farm->dynamic) hwi_task_counter_init(&farm->counter, farm->comm, farm->threads, farm->workers);
     *created = farm;
     return HW_OK;
 }
@@ -94,7 +94,7 @@ hw_status hw_farm_create(MPI_Comm comm, const hw_farm_desc *desc, const hw_optio
 void hw_farm_destroy(hw_farm *farm)
 {
     if (!farm) return;
-    if (farm->dealing) hwi_dealer_close(&farm->dealer);
+    if (farm->dynamic) hwi_task_counter_free(&farm->counter);
     MPI_Comm_free(&farm->comm);
     free(farm->bytes);
     free(farm->offsets);
@@ -114,7 +114,7 @@ hw_status hw_farm_start(hw_farm *farm, hw_index first, hw_index count)
     HW_TRY(hw_error_agree(farm->comm, status));
     farm->left = count;
     farm->failed = NO_TASK;
-    if (farm->dealing) hwi_dealer_start(&farm->dealer, first, count);
+    if (farm->dynamic) hwi_task_counter_start(&farm->counter, first, count);
     for (int thread = 0; thread < farm->threads; thread++) {
         const hw_index worker = farm->mine + thread - farm->loads;
         const share block = {first + hwi_share(count, farm->workers, worker), 1,
@@ -133,7 +133,7 @@ static bool take(hw_farm *farm, int thread, share *own, hw_index *task)
         *task = farm->suspensions[thread].task;
         return true;
     }
-    if (farm->dealing) return hwi_dealer_take(&farm->dealer, thread, task);
+    if (farm->dynamic) return hwi_task_counter_take(&farm->counter, thread, task);
     if (own->next >= own->end) return false;
     *task = own->next;
     own->next += own->stride;
@@ -155,8 +155,8 @@ static void note_failure(hw_farm *farm, hw_index task, hw_status status)
     }
 }
 
-/* Returns the tasks done. The share and the load are copied, because those of other threads lie in the same lines. */
-static hw_index work_shift(hw_farm *farm, int thread, hw_index most_tasks, double deadline)
+/* Returns the tasks done. The share and the load are copied to avoid false sharing between threads. */
+static hw_index work_slice(hw_farm *farm, int thread, hw_index most_tasks, double deadline)
 {
     share own = farm->shares[thread];
     hw_load load = farm->mine[thread];
@@ -175,7 +175,7 @@ static hw_index work_shift(hw_farm *farm, int thread, hw_index most_tasks, doubl
         }
         if (++done == most_tasks || ended > deadline) break;
     }
-    if (farm->dealing && thread == 0) hwi_dealer_set_supplied(&farm->dealer, false);
+    if (farm->dynamic && thread == 0) hwi_task_counter_set_refillable(&farm->counter, false);
     load.tasks += done;
     farm->shares[thread] = own;
     farm->mine[thread] = load;
@@ -196,10 +196,10 @@ hw_status hw_farm_work(hw_farm *farm, hw_index most_tasks, double seconds, hw_in
     *left = 0;
     if (farm->left == 0) return HW_OK;
     const double deadline = seconds > 0 ? omp_get_wtime() + seconds : __builtin_inf();
-    if (farm->dealing) hwi_dealer_set_supplied(&farm->dealer, true);
+    if (farm->dynamic) hwi_task_counter_set_refillable(&farm->counter, true);
     hw_index done = 0;
 #pragma omp parallel for schedule(static, 1) num_threads(farm->threads) reduction(+ : done)
-    for (int thread = 0; thread < farm->threads; thread++) done += work_shift(farm, thread, most_tasks, deadline);
+    for (int thread = 0; thread < farm->threads; thread++) done += work_slice(farm, thread, most_tasks, deadline);
 
     hw_index totals[2] = {done, farm->failed != NO_TASK};
     MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_INT64_T, MPI_SUM, farm->comm);
@@ -217,7 +217,7 @@ hw_status hw_farm_run(hw_farm *farm, hw_index first, hw_index count)
 
 int hw_farm_loads(hw_farm *farm, const hw_load **loads)
 {
-    farm->mine[0].draws = farm->dealer.draws;
+    farm->mine[0].draws = farm->counter.fetches;
     MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, farm->loads, farm->bytes, farm->offsets, MPI_BYTE, farm->comm);
     *loads = farm->loads;
     return farm->workers;

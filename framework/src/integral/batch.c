@@ -15,9 +15,19 @@ typedef struct {
     const double *x[HW_INTEGRAL_MAX_DIMENSIONS];
 } batch;
 
-static hw_index cell_samples(const batch *self, hw_index cell)
+/* Each cell has a stratum of its own, so a loop over its two or three samples would cost more than they do. */
+static void move_into_small_cells(const batch *self, hw_index strata, hw_index stratum, double *x)
 {
-    return self->sampler->round.each + (cell < self->fuller);
+    const double width = 1 / (double)strata;
+    for (hw_index cell = 0; cell < self->cells; cell++, x += 2) {
+        x[0] = ((double)stratum + x[0]) * width;
+        x[1] = ((double)stratum + x[1]) * width;
+        if (cell < self->fuller) {
+            x[2] = ((double)stratum + x[2]) * width;
+            x++;
+        }
+        if (++stratum == strata) stratum = 0;
+    }
 }
 
 /* `stride` is the number of consecutive cells that share a stratum of this axis. */
@@ -25,6 +35,10 @@ static void move_into_cells(const batch *self, hw_index strata, hw_index stride,
 {
     const double width = 1 / (double)strata;
     hw_index stratum = self->first_cell / stride % strata;
+    if (stride == 1 && self->sampler->round.each == 2) {
+        move_into_small_cells(self, strata, stratum, x);
+        return;
+    }
     for (hw_index cell = 0, run = stride - self->first_cell % stride; cell < self->cells; cell += run, run = stride) {
         run = hwi_min(run, self->cells - cell);
         const hw_index count = run * self->sampler->round.each + hwi_clamp(self->fuller - cell, 0, run);
@@ -67,9 +81,16 @@ static void place_points(batch *self)
     }
 }
 
+static hw_index group_count(const batch *self)
+{
+    return (self->count + HWI_GROUP - 1) / HWI_GROUP;
+}
+
+/* Zeros fill the last group of values. */
 static void evaluate(const batch *self)
 {
     const hw_integral_desc *desc = &self->sampler->desc;
+    for (hw_index i = self->count; i < group_count(self) * HWI_GROUP; i++) self->worker->values[i] = 0;
     if (desc->batch) {
         desc->batch(desc->context, self->x, self->count, self->worker->values);
         return;
@@ -84,10 +105,10 @@ static void evaluate(const batch *self)
 static hw_status check_finite(const batch *self)
 {
     const double *values = self->worker->values;
-    hw_index bad = 0;
-    while (bad < self->count && isfinite(values[bad])) bad++;
-    if (bad == self->count) return HW_OK;
+    if (self->sampler->kernels->all_finite(values, group_count(self))) return HW_OK;
 
+    hw_index bad = 0;
+    while (isfinite(values[bad])) bad++;
     char point[HW_INTEGRAL_MAX_DIMENSIONS * 32];
     for (int axis = 0, length = 0; axis < self->sampler->desc.dimensions; axis++)
         length += snprintf(point + length, sizeof point - length, "%s%.17g", axis ? ", " : "", self->x[axis][bad]);
@@ -97,51 +118,61 @@ static hw_status check_finite(const batch *self)
 }
 
 /* An integrand that is zero or one constant, as when a volume is measured, needs only counting. */
-static bool add_as_hits(const batch *self, hwi_scatter *scatter, double factor)
+static bool add_as_hits(const batch *self, hwi_batch_variance *variance, double factor)
 {
-    double *values = self->worker->values;
-    const hw_index padded = hwi_round_up(self->count, HWI_GROUP);
-    for (hw_index i = self->count; i < padded; i++) values[i] = 0;
+    const double *values = self->worker->values;
     double hit = 0;
     for (hw_index i = 0; i < self->count && hit == 0; i++) hit = values[i];
     if (hit == 0) return true;
     if (!(fabs(hit) < DBL_MAX / HWI_LONGEST_BATCH)) return false;
-    const hw_index hits = self->sampler->kernels->count_hits(values, padded / HWI_GROUP, hit);
+    const hw_index hits = self->sampler->kernels->count_hits(values, group_count(self), hit);
     if (hits < 0) return false;
 
     const double product = (double)hits * hit, exact[2] = {product, fma((double)hits, hit, -product)};
     hw_sum_add(&self->worker->totals.values[0], exact, 1 + (exact[1] != 0));
-    hwi_scatter_add_hits(scatter, hit, hits, self->count, factor);
+    hwi_batch_variance_add_hits(variance, hit, hits, self->count, factor);
     return true;
 }
 
 /* The variance of the sum is measured within each batch, which costs one degree of freedom in 512. */
-static hw_status add_plain(const batch *self, hwi_scatter *scatter)
+static hw_status add_plain(const batch *self, hwi_batch_variance *variance)
 {
     const double factor = (double)self->count / (double)(self->count - 1);
-    if (add_as_hits(self, scatter, factor)) return HW_OK;
+    if (add_as_hits(self, variance, factor)) return HW_OK;
     HW_TRY(check_finite(self));
     hw_sum_add(&self->worker->totals.values[0], self->worker->values, self->count);
-    hwi_scatter_add(scatter, self->worker->values, self->count, factor);
+    hwi_batch_variance_add(variance, self->worker->values, 1, self->count, factor, NULL);
     return HW_OK;
 }
 
-static void survey_cell(const batch *self, hw_index first, hw_index count, double spread)
+static void add_to_histograms(const batch *self, hw_index first, hw_index count, double spread)
 {
     hwi_worker *worker = self->worker;
     const hw_index dimensions = self->sampler->desc.dimensions;
-    const hwi_square variance = hwi_square_of(spread);
+    const hwi_square_term variance = hwi_square_term_of(spread);
     for (int axis = 0; axis < dimensions; axis++)
-        hwi_tally_add(&worker->axes[axis].survey.spreads[worker->axes[axis].bin_of[first]], variance);
+        hwi_mean_square_add(&worker->axes[axis].histogram.spreads[worker->axes[axis].bin_of[first]], variance);
     for (hw_index i = first; i < first + count; i++) {
-        const hwi_square square = hwi_square_of(worker->values[i]);
+        const hwi_square_term square = hwi_square_term_of(worker->values[i]);
         for (int axis = 0; axis < dimensions; axis++)
-            hwi_tally_add(&worker->axes[axis].survey.values[worker->axes[axis].bin_of[i]], square);
+            hwi_mean_square_add(&worker->axes[axis].histogram.values[worker->axes[axis].bin_of[i]], square);
     }
 }
 
+/* `cells` cells of `count` samples each, from the batch's sample number `first`. */
+static void add_equal_cells(const batch *self, hwi_batch_variance *variance, hw_index first, hw_index cells,
+                            hw_index count)
+{
+    const bool adapts = self->sampler->maps && !self->sampler->round.last;
+    double roots[HWI_BATCH / 2];
+    hwi_batch_variance_add(variance, self->worker->values + first, cells, count, 1 / (double)(count * (count - 1)),
+                           adapts ? roots : NULL);
+    for (hw_index cell = 0; adapts && cell < cells; cell++)
+        add_to_histograms(self, first + cell * count, count, roots[cell] / sqrt((double)(count - 1)));
+}
+
 /* The variance is that of the sum of the cells' means. */
-static hw_status add_cells(const batch *self, hwi_scatter *scatter)
+static hw_status add_cells(const batch *self, hwi_batch_variance *variance)
 {
     const hwi_sampler *sampler = self->sampler;
     hwi_worker *worker = self->worker;
@@ -150,11 +181,8 @@ static hw_status add_cells(const batch *self, hwi_scatter *scatter)
     const hw_index in_fuller = self->fuller * (sampler->round.each + 1);
     hw_sum_add(&worker->totals.values[1], worker->values, in_fuller);
     hw_sum_add(&worker->totals.values[0], worker->values + in_fuller, self->count - in_fuller);
-    for (hw_index cell = 0, first = 0; cell < self->cells; first += cell_samples(self, cell++)) {
-        const hw_index count = cell_samples(self, cell);
-        const double root = hwi_scatter_add(scatter, worker->values + first, count, 1 / (double)(count * (count - 1)));
-        if (sampler->maps && !sampler->round.last) survey_cell(self, first, count, root / sqrt((double)(count - 1)));
-    }
+    add_equal_cells(self, variance, 0, self->fuller, sampler->round.each + 1);
+    add_equal_cells(self, variance, in_fuller, self->cells - self->fuller, sampler->round.each);
     return HW_OK;
 }
 
@@ -172,8 +200,8 @@ hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_worker *worker, hw_index
 
     place_points(&self);
     evaluate(&self);
-    hwi_scatter scatter = {0};
-    HW_TRY(self.cells > 0 ? add_cells(&self, &scatter) : add_plain(&self, &scatter));
-    hwi_totals_add_scatter(&worker->totals, &scatter);
+    hwi_batch_variance variance = {0};
+    HW_TRY(self.cells > 0 ? add_cells(&self, &variance) : add_plain(&self, &variance));
+    hwi_totals_add_variance(&worker->totals, &variance);
     return HW_OK;
 }

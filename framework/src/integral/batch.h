@@ -15,21 +15,21 @@ typedef struct {
 } hwi_sampler;
 
 /* A batch need not start or end with a group of random numbers. */
-enum { HWI_BATCH_ROOM = HWI_LONGEST_BATCH + 2 * HWI_GROUP };
+enum { HWI_BATCH_CAPACITY = HWI_LONGEST_BATCH + 2 * HWI_GROUP };
 
 /* One thread's results and scratch space. */
 typedef struct {
-    _Alignas(64) double values[HWI_BATCH_ROOM];
-    double jacobians[HWI_BATCH_ROOM];
+    _Alignas(64) double values[HWI_BATCH_CAPACITY];
+    double jacobians[HWI_BATCH_CAPACITY];
     hwi_totals totals;
     struct {
-        _Alignas(64) double x[HWI_BATCH_ROOM];
-        uint8_t bin_of[HWI_BATCH_ROOM];
-        hwi_survey survey;
+        _Alignas(64) double x[HWI_BATCH_CAPACITY];
+        uint8_t bin_of[HWI_BATCH_CAPACITY];
+        hwi_histogram histogram;
     } axes[];
 } hwi_worker;
 
-/* Add a batch of the sampler's round to the worker's totals and, under VEGAS, its surveys. */
+/* Add a batch of the sampler's round to the worker's totals and, under VEGAS, its histograms. */
 hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_worker *worker, hw_index number);
 
 #endif

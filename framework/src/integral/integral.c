@@ -1,7 +1,7 @@
 /* Sharing a round's batches among the workers of a farm, and gathering what they find. */
 #include "core/core.h"
 #include "integral/batch.h"
-#include "integral/estimate.h"
+#include "integral/state.h"
 
 #include <halowave/farm.h>
 #include <inttypes.h>
@@ -11,13 +11,6 @@
 /* Enough tasks for the workers to finish together, each long enough that handing it out costs nothing. */
 enum { TASKS_A_WORKER = 128, MOST_BATCHES_A_TASK = 256 };
 
-/* Under VEGAS a survey for each axis follows, and then a map for each. */
-typedef struct {
-    hwi_account account;
-    hw_index batches_done; /* of the round under way: always its first ones */
-    hwi_survey surveys[];
-} saved_state;
-
 struct hw_integral {
     hwi_sampler sampler;
     MPI_Comm comm;
@@ -25,7 +18,7 @@ struct hw_integral {
     int threads, all_workers;
     int mapped_axes;
     hwi_worker **workers;
-    saved_state *saved;
+    hwi_integral_state *saved;
     size_t saved_bytes;
     hwi_map *maps;
     hw_index end_batch, batches_a_task; /* of the farm's current run */
@@ -67,7 +60,8 @@ static hw_status set_up(hw_integral *integral, const hw_integral_desc *given, co
     integral->sampler.kernels = hwi_kernels_for(hw_options_isa(options));
     integral->threads = hw_options_threads(options);
     integral->mapped_axes = desc->method == HW_SAMPLING_VEGAS ? (int)desc->dimensions : 0;
-    integral->saved_bytes = sizeof(saved_state) + integral->mapped_axes * (sizeof(hwi_survey) + sizeof(hwi_map));
+    integral->saved_bytes =
+        sizeof(hwi_integral_state) + integral->mapped_axes * (sizeof(hwi_histogram) + sizeof(hwi_map));
     integral->saved = calloc(1, integral->saved_bytes);
     integral->workers = calloc((size_t)integral->threads, sizeof(hwi_worker *));
     if (!integral->saved || !integral->workers) return hwi_out_of_memory("an integral");
@@ -77,8 +71,8 @@ static hw_status set_up(hw_integral *integral, const hw_integral_desc *given, co
         if (!integral->workers[thread]) return hwi_out_of_memory("an integral");
     }
 
-    integral->saved->account.estimate.most_rounds = hwi_round_count(desc);
-    integral->maps = (hwi_map *)(integral->saved->surveys + integral->mapped_axes);
+    integral->saved->estimator.estimate.most_rounds = hwi_round_count(desc);
+    integral->maps = (hwi_map *)(integral->saved->histograms + integral->mapped_axes);
     if (integral->mapped_axes > 0) integral->sampler.maps = integral->maps;
     const hwi_round first = hwi_round_plan(desc, 0, 0);
     for (int axis = 0; axis < integral->mapped_axes; axis++) hwi_map_start(&integral->maps[axis], first.bins[axis]);
@@ -95,7 +89,7 @@ static hw_status run_task(void *context, hw_index task, int thread, int64_t *wor
     return HW_OK;
 }
 
-static hw_status hire_workers(hw_integral *integral, const hw_options *options)
+static hw_status create_farm(hw_integral *integral, const hw_options *options)
 {
     const hw_farm_desc desc = {sizeof desc, run_task, integral, integral->sampler.desc.schedule};
     HW_TRY(hw_farm_create(integral->comm, &desc, options, &integral->farm));
@@ -114,7 +108,7 @@ hw_status hw_integral_create(MPI_Comm comm, const hw_integral_desc *desc, const 
     if (made && status == HW_OK) {
         MPI_Comm_dup(comm, &made->comm);
         MPI_Comm_set_errhandler(made->comm, MPI_ERRORS_ARE_FATAL);
-        status = hire_workers(made, options);
+        status = create_farm(made, options);
     }
     if (status == HW_OK)
         *integral = made;
@@ -134,11 +128,11 @@ void hw_integral_destroy(hw_integral *integral)
     free(integral);
 }
 
-static void merge_survey(hwi_survey *survey, const hwi_survey *other, int bins)
+static void merge_histogram(hwi_histogram *histogram, const hwi_histogram *other, int bins)
 {
     for (int bin = 0; bin < bins; bin++) {
-        hwi_tally_merge(&survey->values[bin], other->values[bin]);
-        hwi_tally_merge(&survey->spreads[bin], other->spreads[bin]);
+        hwi_mean_square_merge(&histogram->values[bin], other->values[bin]);
+        hwi_mean_square_merge(&histogram->spreads[bin], other->spreads[bin]);
     }
 }
 
@@ -149,15 +143,15 @@ static void gather(hw_integral *integral)
     for (int thread = 1; thread < integral->threads; thread++)
         hwi_totals_merge(&workers[0]->totals, &workers[thread]->totals);
     hwi_totals_reduce(integral->comm, &workers[0]->totals);
-    hwi_totals_merge(&integral->saved->account.totals, &workers[0]->totals);
+    hwi_totals_merge(&integral->saved->estimator.totals, &workers[0]->totals);
     for (int axis = 0; axis < integral->mapped_axes && !integral->sampler.round.last; axis++) {
         const int bins = integral->sampler.round.bins[axis];
-        hwi_survey *survey = &workers[0]->axes[axis].survey;
+        hwi_histogram *histogram = &workers[0]->axes[axis].histogram;
         for (int thread = 1; thread < integral->threads; thread++)
-            merge_survey(survey, &workers[thread]->axes[axis].survey, bins);
-        hwi_tally_reduce(integral->comm, survey->values, bins);
-        hwi_tally_reduce(integral->comm, survey->spreads, bins);
-        merge_survey(&integral->saved->surveys[axis], survey, bins);
+            merge_histogram(histogram, &workers[thread]->axes[axis].histogram, bins);
+        hwi_mean_square_reduce(integral->comm, histogram->values, bins);
+        hwi_mean_square_reduce(integral->comm, histogram->spreads, bins);
+        merge_histogram(&integral->saved->histograms[axis], histogram, bins);
     }
 }
 
@@ -166,7 +160,7 @@ static hw_status run_batches(hw_integral *integral, hw_index count)
     for (int thread = 0; thread < integral->threads; thread++) {
         hwi_worker *worker = integral->workers[thread];
         worker->totals = (hwi_totals){0};
-        for (int axis = 0; axis < integral->mapped_axes; axis++) worker->axes[axis].survey = (hwi_survey){0};
+        for (int axis = 0; axis < integral->mapped_axes; axis++) worker->axes[axis].histogram = (hwi_histogram){0};
     }
     const hw_index a_task = hwi_clamp(count / integral->all_workers / TASKS_A_WORKER, 1, MOST_BATCHES_A_TASK);
     integral->batches_a_task = a_task;
@@ -178,23 +172,23 @@ static hw_status run_batches(hw_integral *integral, hw_index count)
     integral->batches_a_second = (double)count / fmax(seconds, 1e-6);
     gather(integral);
     integral->saved->batches_done = integral->end_batch;
-    integral->saved->account.estimate.drawn = hwi_round_batch_start(&integral->sampler.round, integral->end_batch);
+    integral->saved->estimator.estimate.drawn = hwi_round_batch_start(&integral->sampler.round, integral->end_batch);
     return HW_OK;
 }
 
 static hw_status close_round(hw_integral *integral)
 {
     const hwi_sampler *sampler = &integral->sampler;
-    saved_state *saved = integral->saved;
-    const hw_estimate *estimate = &saved->account.estimate;
-    HW_TRY(hwi_account_close_round(&saved->account, &sampler->desc, &sampler->round));
+    hwi_integral_state *saved = integral->saved;
+    const hw_estimate *estimate = &saved->estimator.estimate;
+    HW_TRY(hwi_estimator_close_round(&saved->estimator, &sampler->desc, &sampler->round));
     saved->batches_done = 0;
     if (estimate->finished) return HW_OK;
     const hwi_round next = hwi_round_plan(&sampler->desc, estimate->rounds, estimate->samples);
     for (int axis = 0; axis < integral->mapped_axes; axis++) {
-        hwi_map_refine(&integral->maps[axis], &saved->surveys[axis], axis, integral->mapped_axes, &sampler->round,
+        hwi_map_refine(&integral->maps[axis], &saved->histograms[axis], axis, integral->mapped_axes, &sampler->round,
                        &next);
-        saved->surveys[axis] = (hwi_survey){0};
+        saved->histograms[axis] = (hwi_histogram){0};
     }
     return HW_OK;
 }
@@ -219,7 +213,13 @@ hw_status hw_integral_run(hw_integral *integral)
 
 const hw_estimate *hw_integral_estimate(const hw_integral *integral)
 {
-    return &integral->saved->account.estimate;
+    return &integral->saved->estimator.estimate;
+}
+
+hwi_integral_state *hwi_integral_state_of(hw_integral *integral, int *mapped_axes)
+{
+    *mapped_axes = integral->mapped_axes;
+    return integral->saved;
 }
 
 void *hw_integral_state(hw_integral *integral, size_t *bytes)

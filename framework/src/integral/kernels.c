@@ -47,10 +47,10 @@ enum { PHILOX_ROUNDS = 10 };
 const hwi_kernels *hwi_kernels_for(hw_isa isa)
 {
     static const hwi_kernels table[] = {
-        {uniform_portable, count_hits_portable},
+        {uniform_portable, count_hits_portable, all_finite_portable},
 #ifdef __x86_64__
-        {uniform_avx2, count_hits_avx2},
-        {uniform_avx512, count_hits_avx512},
+        {uniform_avx2, count_hits_avx2, all_finite_avx2},
+        {uniform_avx512, count_hits_avx512, all_finite_avx512},
 #endif
     };
     return &table[isa];

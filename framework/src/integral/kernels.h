@@ -3,6 +3,7 @@
 #define HWI_INTEGRAL_KERNELS_H
 
 #include <halowave/options.h>
+#include <stdbool.h>
 
 /* Philox makes four words a block. A group takes the first words of 16 blocks, then their second words and so on,
  * which vectors of any width store without shuffling. */
@@ -14,6 +15,8 @@ typedef struct {
 
     /* How many values equal `hit`, or -1 unless all the others are zero. */
     hw_index (*count_hits)(const double *values, hw_index groups, double hit);
+
+    bool (*all_finite)(const double *values, hw_index groups);
 } hwi_kernels;
 
 const hwi_kernels *hwi_kernels_for(hw_isa isa);

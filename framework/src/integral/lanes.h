@@ -73,6 +73,21 @@ TARGET static hw_index NAMED(count_hits)(const double *values, hw_index groups, 
     return total;
 }
 
+/* A finite value times 0 is a zero of either sign. Any other gives NaN, which has bits beside the sign. */
+TARGET static bool NAMED(all_finite)(const double *values, hw_index groups)
+{
+    WORDS bits = {0};
+#pragma GCC unroll 4
+    for (hw_index at = 0; at < groups * HWI_GROUP; at += LANES) {
+        REALS value;
+        memcpy(&value, values + at, sizeof value);
+        bits |= (WORDS)(value * 0);
+    }
+    for (int lane = 0; lane < LANES; lane++)
+        if (bits[lane] << 1) return false;
+    return true;
+}
+
 #undef WORDS
 #undef REALS
 #undef LANES

@@ -31,9 +31,9 @@ static double mean_of(const double *values, int count)
 }
 
 /* A bin that no sample reached is taken to be like the largest, and so is kept. */
-static void roots_of(const hwi_tally *tallies, int count, double *roots)
+static void roots_of(const hwi_mean_square *means, int count, double *roots)
 {
-    hwi_tally_roots(tallies, count, roots);
+    hwi_mean_square_roots(means, count, roots);
     double largest = 0;
     for (int i = 0; i < count; i++) largest = fmax(largest, roots[i]);
     for (int i = 0; i < count; i++) roots[i] = largest > 0 && roots[i] >= 0 ? roots[i] / largest : 1;
@@ -49,9 +49,10 @@ static void smooth(double *values, int count)
     }
 }
 
-/* The axes' noise multiplies. In many dimensions one lucky sample would draw every axis into a narrow slab, from which
- * the map never returns. So rough shares are averaged, over more bins the more dimensions there are. */
-static void calm(double *shares, int bins, hw_index dimensions)
+/* The axes' noise multiplies. In many dimensions one large sample would concentrate every axis in a narrow slab, and
+ * later rounds would not sample outside it. So noisy shares are averaged, over more bins the more dimensions there are.
+ */
+static void average_noise(double *shares, int bins, hw_index dimensions)
 {
     const double mean = mean_of(shares, bins);
     double noise = 0, rough[HWI_MOST_BINS];
@@ -74,15 +75,15 @@ static void calm(double *shares, int bins, hw_index dimensions)
     }
 }
 
-/* The spread in each slab of bins; `spreads` needs room for twice as many. Where a cell holds several bins, the map's
+/* The spread in each slab of bins; `spreads` needs space for twice as many. Where a cell holds several bins, the map's
  * own steps make spread, and following that would roughen it further. Adding a part of the values levels it. */
-static void find_spreads(const hwi_survey *survey, int slabs, int bins_a_slab, double *spreads)
+static void find_spreads(const hwi_histogram *histogram, int slabs, int bins_a_slab, double *spreads)
 {
     const double part = bins_a_slab > 2 ? 0.2 : bins_a_slab == 2 ? 0.03 : 1e-6;
-    hwi_tally merged[2 * HWI_MOST_BINS] = {0};
+    hwi_mean_square merged[2 * HWI_MOST_BINS] = {0};
     for (int bin = 0; bin < slabs * bins_a_slab; bin++) {
-        hwi_tally_merge(&merged[bin / bins_a_slab], survey->spreads[bin]);
-        hwi_tally_merge(&merged[slabs + bin / bins_a_slab], survey->values[bin]);
+        hwi_mean_square_merge(&merged[bin / bins_a_slab], histogram->spreads[bin]);
+        hwi_mean_square_merge(&merged[slabs + bin / bins_a_slab], histogram->values[bin]);
     }
     roots_of(merged, 2 * slabs, spreads);
     for (int slab = 0; slab < slabs; slab++) spreads[slab] += part * spreads[slabs + slab];
@@ -90,13 +91,13 @@ static void find_spreads(const hwi_survey *survey, int slabs, int bins_a_slab, d
 
 /* The share of the samples that each bin's stretch of the axis should get. Inside a stratum, the variance is least
  * where the values are level. Between strata it is least where their spreads are equal, whatever their values. Roots
- * and smoothing damp the noise of a small round, and a floor keeps every stretch in sight. */
-static void find_shares(const hwi_survey *survey, int bins, hw_index strata, hw_index dimensions, double *shares)
+ * and smoothing damp the noise of a small round, and a floor keeps samples in every bin. */
+static void find_shares(const hwi_histogram *histogram, int bins, hw_index strata, hw_index dimensions, double *shares)
 {
     const int slabs = (int)hwi_min(strata, bins), bins_a_slab = bins / slabs;
     double spreads[2 * HWI_MOST_BINS];
-    find_spreads(survey, slabs, bins_a_slab, spreads);
-    roots_of(survey->values, bins, shares);
+    find_spreads(histogram, slabs, bins_a_slab, spreads);
+    roots_of(histogram->values, bins, shares);
     smooth(shares, bins);
     for (int bin = 0; bin < bins; bin++) shares[bin] = sqrt(shares[bin]);
     for (int slab = 0; slabs > 1 && slab < slabs; slab++) {
@@ -104,7 +105,7 @@ static void find_shares(const hwi_survey *survey, int bins, hw_index strata, hw_
         const double mean = mean_of(own, bins_a_slab), share = sqrt(spreads[slab]);
         for (int bin = 0; bin < bins_a_slab; bin++) own[bin] = mean > 0 ? own[bin] / mean * share : share;
     }
-    calm(shares, bins, dimensions);
+    average_noise(shares, bins, dimensions);
     smooth(shares, bins);
     const double least = 0.05 * mean_of(shares, bins);
     for (int bin = 0; bin < bins; bin++) shares[bin] += least;
@@ -122,7 +123,7 @@ typedef struct {
 static const double GROWTH = 2, NARROWEST = 0x1p-45, STEPS_A_BIN = 8;
 
 /* The more an end of the axis has been narrowed, the likelier it is singular, with much of the error in its last bin.
- * Narrowing it further costs about one bin. Only the last round's map may: a survey of it would feed back without end.
+ * Narrowing it further costs about one bin. Only the last round's map may: in earlier rounds it would compound.
  */
 static double width_at_end(double wanted, const hwi_round *next, int new_bins)
 {
@@ -144,19 +145,19 @@ static void grade(grading *plan, const double *shares, const hwi_round *next, in
             fmin(fmin(at_edge[bin], plan->wanted[bin]), at_edge[bin + 1] + GROWTH * (edges[bin + 1] - edges[bin]));
 }
 
-/* Returns how many of the graded widths fill the axis. Every `spacing` of them, it puts one of `count` marks. */
-static double pace_out(const grading *plan, double spacing, int count, double *marks)
+/* Returns how many of the graded widths fill the axis. Writes up to `count` edges, `spacing` widths apart. */
+static double place_edges(const grading *plan, double spacing, int count, double *edges)
 {
     double passed = 0;
-    for (int bin = 0, mark = 0; bin < plan->bins; bin++) {
+    for (int bin = 0, edge = 0; bin < plan->bins; bin++) {
         const double low = plan->edges[bin], high = plan->edges[bin + 1];
         double x = low;
         while (x < high) {
             const double width = fmin(plan->wanted[bin], fmin(plan->at_edge[bin] + GROWTH * (x - low),
                                                               plan->at_edge[bin + 1] + GROWTH * (high - x)));
             const double next = fmin(x + width / STEPS_A_BIN, high), gained = (next - x) / width;
-            for (; mark < count && mark * spacing < passed + gained; mark++)
-                marks[mark] = fmin(x + (mark * spacing - passed) * width, next);
+            for (; edge < count && edge * spacing < passed + gained; edge++)
+                edges[edge] = fmin(x + (edge * spacing - passed) * width, next);
             passed += gained;
             x = next;
         }
@@ -164,15 +165,15 @@ static double pace_out(const grading *plan, double spacing, int count, double *m
     return passed;
 }
 
-void hwi_map_refine(hwi_map *map, const hwi_survey *survey, int axis, hw_index dimensions, const hwi_round *round,
+void hwi_map_refine(hwi_map *map, const hwi_histogram *histogram, int axis, hw_index dimensions, const hwi_round *round,
                     const hwi_round *next)
 {
     const int bins = round->bins[axis], new_bins = next->bins[axis];
     double shares[HWI_MOST_BINS];
-    find_shares(survey, bins, round->strata[axis], dimensions, shares);
+    find_shares(histogram, bins, round->strata[axis], dimensions, shares);
     const hwi_map old = *map;
     grading plan = {.edges = old.edges, .bins = bins};
     grade(&plan, shares, next, new_bins);
-    pace_out(&plan, pace_out(&plan, 0, 0, NULL) / new_bins, new_bins, map->edges);
+    place_edges(&plan, place_edges(&plan, 0, 0, NULL) / new_bins, new_bins, map->edges);
     map->edges[new_bins] = 1;
 }

@@ -2,8 +2,8 @@
 #ifndef HWI_INTEGRAL_MAP_H
 #define HWI_INTEGRAL_MAP_H
 
+#include "integral/mean_square.h"
 #include "integral/round.h"
-#include "integral/tally.h"
 
 typedef struct {
     double edges[HWI_MOST_BINS + 1]; /* From 0 to 1. */
@@ -11,17 +11,17 @@ typedef struct {
 
 /* What a round has seen in each bin, of the integrand times the Jacobian. */
 typedef struct {
-    hwi_tally values[HWI_MOST_BINS];
-    hwi_tally spreads[HWI_MOST_BINS]; /* Standard deviations within cells. */
-} hwi_survey;
+    hwi_mean_square values[HWI_MOST_BINS];
+    hwi_mean_square spreads[HWI_MOST_BINS]; /* Standard deviations within cells. */
+} hwi_histogram;
 
 void hwi_map_start(hwi_map *map, int bins);
 
 /* Send `count` coordinates in (0, 1) through the map, note their bins, and multiply their Jacobians by its slope. */
 void hwi_map_apply(const hwi_map *map, int bins, hw_index count, double *x, uint8_t *bin_of, double *jacobians);
 
-/* Replace an axis's map for `round`, which made the survey, by one for `next` with less variance. */
-void hwi_map_refine(hwi_map *map, const hwi_survey *survey, int axis, hw_index dimensions, const hwi_round *round,
+/* Replace an axis's map for `round`, which made the histogram, by one for `next` with less variance. */
+void hwi_map_refine(hwi_map *map, const hwi_histogram *histogram, int axis, hw_index dimensions, const hwi_round *round,
                     const hwi_round *next);
 
 #endif

@@ -52,8 +52,7 @@ static hw_index whole_root(hw_index limit, hw_index degree)
     return root;
 }
 
-/* A bin's edge inside a cell would put a jump of the Jacobian there, and so variance, where one on its face does not.
- */
+/* The Jacobian jumps at a bin's edge, which adds variance unless the edge lies on a face between cells. */
 static int fit_bins(hw_index samples, hw_index *strata)
 {
     const hw_index wanted = hwi_clamp((hw_index)(1.5 * sqrt((double)samples)), 2, HWI_MOST_BINS);

@@ -32,32 +32,61 @@ static inline deviations deviations_of(const double *values, hw_index count, dou
     return found;
 }
 
-double hwi_scatter_add(hwi_scatter *scatter, const double *values, hw_index count, double factor)
+/* Returns the root of the sum of squared deviations. */
+static double add_cell(hwi_batch_variance *variance, const double *values, hw_index count, double factor)
 {
     deviations found = deviations_of(values, count, 1);
     const int range = range_of(found.below + found.above);
     if (range != HWI_MEDIUM) found = deviations_of(values, count, SCALES[range]);
     const double mean = found.sum / (double)count, squares = larger(found.squares - mean * found.sum, 0);
     const double unit = SCALES[HWI_HUGE - range], farthest = larger(found.above - mean, found.below + mean);
-    scatter->variances[range] += factor * squares;
-    scatter->largest = larger(scatter->largest, farthest * sqrt(factor) * unit);
+    variance->variances[range] += factor * squares;
+    variance->largest = larger(variance->largest, farthest * sqrt(factor) * unit);
     return sqrt(squares) * unit;
 }
 
-void hwi_scatter_add_hits(hwi_scatter *scatter, double hit, hw_index hits, hw_index count, double factor)
+/* Most stratified cells have two samples. For them add_cell reduces to this, with the same bits and without branches on
+ * the sign of the difference, which is random. Returns how many pairs it did before one that needs scaling. */
+static hw_index add_pairs(hwi_batch_variance *variance, const double *values, hw_index cells, double factor,
+                          double *roots)
+{
+    double sum = variance->variances[HWI_MEDIUM], widest = 0;
+    hw_index cell = 0;
+    for (; cell < cells; cell++) {
+        const double distance = fabs(values[2 * cell + 1] - values[2 * cell]), squares = distance * distance / 2;
+        if (range_of(distance) != HWI_MEDIUM && distance != 0) break;
+        sum += factor * squares;
+        widest = larger(widest, distance);
+        if (roots) roots[cell] = sqrt(squares);
+    }
+    variance->variances[HWI_MEDIUM] = sum;
+    variance->largest = larger(variance->largest, widest / 2 * sqrt(factor));
+    return cell;
+}
+
+void hwi_batch_variance_add(hwi_batch_variance *variance, const double *values, hw_index cells, hw_index count,
+                            double factor, double *roots)
+{
+    for (hw_index cell = count == 2 ? add_pairs(variance, values, cells, factor, roots) : 0; cell < cells; cell++) {
+        const double root = add_cell(variance, values + cell * count, count, factor);
+        if (roots) roots[cell] = root;
+    }
+}
+
+void hwi_batch_variance_add_hits(hwi_batch_variance *variance, double hit, hw_index hits, hw_index count, double factor)
 {
     if (hits == 0 || hits == count) return;
     const int range = range_of(fabs(hit));
     const double scaled = hit * SCALES[range], rate = (double)hits / (double)count;
-    scatter->variances[range] += factor * scaled * scaled * rate * (double)(count - hits);
-    scatter->largest = larger(scatter->largest, fabs(hit) * larger(rate, 1 - rate) * sqrt(factor));
+    variance->variances[range] += factor * scaled * scaled * rate * (double)(count - hits);
+    variance->largest = larger(variance->largest, fabs(hit) * larger(rate, 1 - rate) * sqrt(factor));
 }
 
-void hwi_totals_add_scatter(hwi_totals *totals, const hwi_scatter *scatter)
+void hwi_totals_add_variance(hwi_totals *totals, const hwi_batch_variance *variance)
 {
     for (int range = 0; range < HWI_RANGES; range++)
-        if (scatter->variances[range] != 0) hw_sum_add(&totals->variances[range], &scatter->variances[range], 1);
-    totals->largest = larger(totals->largest, scatter->largest);
+        if (variance->variances[range] != 0) hw_sum_add(&totals->variances[range], &variance->variances[range], 1);
+    totals->largest = larger(totals->largest, variance->largest);
 }
 
 void hwi_totals_merge(hwi_totals *totals, const hwi_totals *other)
@@ -74,7 +103,7 @@ void hwi_totals_reduce(MPI_Comm comm, hwi_totals *totals)
     MPI_Allreduce(MPI_IN_PLACE, &totals->largest, 1, MPI_DOUBLE, MPI_MAX, comm);
 }
 
-double hwi_quadrature(double a, double b)
+double hwi_hypot(double a, double b)
 {
     if (a == 0 || b == 0) return a + b;
     const double most = larger(a, b), ratio = a > b ? b / a : a / b;
@@ -85,6 +114,6 @@ double hwi_totals_deviation(const hwi_totals *totals)
 {
     double deviation = 0;
     for (int range = 0; range < HWI_RANGES; range++)
-        deviation = hwi_quadrature(deviation, sqrt(hw_sum_value(&totals->variances[range])) / SCALES[range]);
+        deviation = hwi_hypot(deviation, sqrt(hw_sum_value(&totals->variances[range])) / SCALES[range]);
     return deviation;
 }

@@ -17,22 +17,25 @@ typedef struct {
 /* A batch's part of the variance, summed in the order of its cells. Start from all zeros. */
 typedef struct {
     double variances[HWI_RANGES], largest;
-} hwi_scatter;
+} hwi_batch_variance;
 
-/* Add `factor` times the squared deviations of `count` finite values from their mean. Returns the root of their sum. */
-double hwi_scatter_add(hwi_scatter *scatter, const double *values, hw_index count, double factor);
+/* For each of `cells` runs of `count` finite values, add `factor` times their squared deviations from the run's mean.
+ * `roots`, if given, receives the root of each run's sum of them. */
+void hwi_batch_variance_add(hwi_batch_variance *variance, const double *values, hw_index cells, hw_index count,
+                            double factor, double *roots);
 
-/* The same for `count` values of which `hits` equal `hit` and the rest are zero. */
-void hwi_scatter_add_hits(hwi_scatter *scatter, double hit, hw_index hits, hw_index count, double factor);
+/* The same for one run of `count` values of which `hits` equal `hit` and the rest are zero. */
+void hwi_batch_variance_add_hits(hwi_batch_variance *variance, double hit, hw_index hits, hw_index count,
+                                 double factor);
 
-void hwi_totals_add_scatter(hwi_totals *totals, const hwi_scatter *scatter);
+void hwi_totals_add_variance(hwi_totals *totals, const hwi_batch_variance *variance);
 void hwi_totals_merge(hwi_totals *totals, const hwi_totals *other);
 
 /* Collective. */
 void hwi_totals_reduce(MPI_Comm comm, hwi_totals *totals);
 
 /* hypot(a, b) for a, b >= 0, with the same bits on every processor, which the C library's lacks. */
-double hwi_quadrature(double a, double b);
+double hwi_hypot(double a, double b);
 
 /* The root of the variance. */
 double hwi_totals_deviation(const hwi_totals *totals);

@@ -79,6 +79,39 @@ static void a_state_saved_inside_a_round_goes_on_to_the_same_bits(void **state)
     }
 }
 
+/* Restores the integral if `flags` say so. Its state is kept as raw bytes, as release 0.1.0 did, or as named values. */
+static hw_output *open_output(hw_integral *integral, bool raw, int64_t flags)
+{
+    hw_output *output;
+    hw_output_desc desc = {.size = sizeof desc, .path = "integral.h5", .identity = "problem = rough", .flags = flags};
+    if (raw) desc.state = hw_integral_state(integral, &desc.state_bytes);
+    assert_ok(hw_output_create(MPI_COMM_WORLD, &desc, &output));
+    if (!raw) assert_ok(hw_output_add_integral(output, integral));
+    assert_ok(hw_output_restore(output, &(hw_index){0}));
+    assert_ok(hw_output_begin(output, 1));
+    return output;
+}
+
+static void a_checkpoint_gives_back_the_whole_state_from_named_values_or_raw_bytes(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 2 * METHODS; trial++) {
+        const hw_integral_desc desc = over_unit_cube(rough, 3, trial % METHODS, 1000);
+        hw_integral *first = create_integral(MPI_COMM_WORLD, &desc, 1, HW_ISA_PORTABLE);
+        hw_integral *second = create_integral(MPI_COMM_WORLD, &desc, 1, HW_ISA_PORTABLE);
+        size_t bytes;
+        int64_t *words = hw_integral_state(first, &bytes);
+        for (size_t word = 0; word < bytes / sizeof *words; word++) words[word] = (int64_t)word + 1;
+        hw_output *output = open_output(first, trial >= METHODS, HW_OUTPUT_REPLACE);
+        assert_ok(hw_output_checkpoint(output));
+        hw_output_destroy(output);
+        hw_output_destroy(open_output(second, false, HW_OUTPUT_RESUME));
+        assert_memory_equal(hw_integral_state(second, &bytes), words, bytes);
+        hw_integral_destroy(first);
+        hw_integral_destroy(second);
+    }
+}
+
 static double bad_in_a_corner(void *context, const double *x)
 {
     return x[0] > 0.98 && x[1] < 0.01 ? *(const double *)context : 1;
@@ -132,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranks_threads_schedule_and_instruction_set_change_no_bit),
         cmocka_unit_test(a_state_saved_inside_a_round_goes_on_to_the_same_bits),
+        cmocka_unit_test(a_checkpoint_gives_back_the_whole_state_from_named_values_or_raw_bytes),
         cmocka_unit_test(a_nan_or_an_infinity_names_the_same_point_on_any_workers),
         cmocka_unit_test(bad_descriptors_are_refused),
     };

@@ -67,11 +67,11 @@ enum { SAMPLES = 5003 };
 typedef struct {
     int count;
     double points[2 * SAMPLES][2];
-} diary;
+} point_log;
 
 static double note_point(void *context, const double *x)
 {
-    diary *seen = context;
+    point_log *seen = context;
     assert_true(seen->count < 2 * SAMPLES);
     memcpy(seen->points[seen->count++], x, sizeof *seen->points);
     return 1;
@@ -85,7 +85,7 @@ static int by_coordinates(const void *a, const void *b)
 static void seeds_0_and_1_share_no_samples(void **state)
 {
     (void)state;
-    static diary seen;
+    static point_log seen;
     for (int method = 0; method < METHODS; method++) {
         hw_integral_desc desc = over_unit_cube(note_point, 2, method, SAMPLES);
         desc.context = &seen;
@@ -101,7 +101,7 @@ static void seeds_0_and_1_share_no_samples(void **state)
 static void samples_are_numbered_and_counted_in_64_bits(void **state)
 {
     (void)state;
-    static diary seen;
+    static point_log seen;
     const int64_t totals[] = {SAMPLES, (INT64_C(1) << 32) + 77, (INT64_C(1) << 34) + 77, INT64_C(1) << 62};
     for (size_t which = 0; which < sizeof totals / sizeof *totals; which++) {
         hw_integral_desc desc = over_unit_cube(note_point, 2, HW_SAMPLING_PLAIN, totals[which]);
@@ -110,8 +110,8 @@ static void samples_are_numbered_and_counted_in_64_bits(void **state)
         seen.count = 0;
         hw_integral *integral = create_integral(MPI_COMM_SELF, &desc, 1, HW_ISA_AVX512);
         size_t bytes;
-        hwi_account *account = hw_integral_state(integral, &bytes);
-        const int64_t first = account->estimate.samples = desc.samples - SAMPLES;
+        hwi_estimator *estimator = hw_integral_state(integral, &bytes);
+        const int64_t first = estimator->estimate.samples = desc.samples - SAMPLES;
         const hw_estimate found = complete(integral);
         assert_int_equal(found.samples, desc.samples);
         assert_true(found.value == SAMPLES / (double)desc.samples);
