@@ -43,7 +43,7 @@ def measure(bench: Bench) -> Iterator[list[str]]:
     yield prk_row(bench)
     mandelbrot = partial(result_rate, bench, "total_iterations", "seahorses.ini", "mandelbrot.pixels=4000 3000")
     yield row(bench, partial(bench.rate, "plain_mandelbrot", 1600, 1200, *SEAHORSES), mandelbrot)
-    pi = partial(result_rate, bench, "samples", "pi.ini", "monte-carlo.samples=2e8")
+    pi = partial(result_rate, bench, "samples", "pi.ini", "monte-carlo.samples=2e9")
     yield row(bench, partial(bench.rate, "plain_pi", 5 * 10**7), pi)
 
 
@@ -53,7 +53,7 @@ TABLE = Table(
     [
         f"`prk` wavefront, {SIDE} x {SIDE}, all kept: cells. Its plain loop is serial",
         "Mandelbrot, the view of `runs/seahorses.ini`: iterations",
-        "Pi by Philox: samples",
+        "Pi by Philox, as an expression: samples",
     ],
     measure,
 )

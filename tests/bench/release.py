@@ -1,4 +1,4 @@
-"""Diffusion against the last release, which sampled its inputs at points and read its probes at frames only."""
+"""Whole runs against the last release, which sampled its inputs at points and read its probes at frames only."""
 
 import tempfile
 from collections.abc import Iterator
@@ -23,13 +23,16 @@ JOBS = {
         "grid.cells=100 100 100",
         "material.conductivity=(x-0.5)^2+(y-0.5)^2+(z-0.5)^2 < 0.1 ? 1000 : 1",
     ],
+    "Pi from 2e9 samples: built in then, an expression now": ["monte-carlo.samples=2e9"],
 }
+PI = "[run]\nsolver = monte-carlo\n[monte-carlo]\nintegrand = pi\n"
 
 
 def seconds(bench: Bench, prefix: Path, *words: str) -> float:
     with tempfile.TemporaryDirectory(dir=TMPFS) as folder:
         output = ("--quiet", "-o", Path(folder) / "out.h5")
-        return bench.run(prefix / "bin/halowave", "run", bench.write("plate.ini", PLATE), *words, *output).seconds
+        text = PI if any(word.startswith("monte-carlo.") for word in words) else PLATE
+        return bench.run(prefix / "bin/halowave", "run", bench.write("job.ini", text), *words, *output).seconds
 
 
 def install(bench: Bench) -> Path:
