@@ -37,34 +37,36 @@ static double saved_seconds(const hwi_update *update, double cells)
     double cell_seconds = 0;
     for (const hwi_node *node = update->graph.nodes; node < update->graph.nodes + update->graph.count; node++) {
         const uint32_t varying = node->variables & HWI_VARYING;
-        const bool hoisted = varying == 1 ? update->dimensions > 1 : !(varying & (1 | 1 << HWI_READ_BIT));
+        const bool hoisted = varying == 1 ? update->dimensions > 1 : !hwi_varies_along_x(node);
         if (varying) cell_seconds += hoisted && hwi_is_function(node->operation) ? 3e-9 : 0.25e-9;
     }
     return cells * cell_seconds / (1 + update->graph.count / 200.0);
 }
 
-static hw_status list_uniform_nodes(hwi_executable *self)
+hw_status hwi_executable_use(hwi_executable *self, hw_isa isa, hwi_generated_function *generated)
 {
     const hwi_graph *graph = &self->update.graph;
-    if (!(self->uniform = malloc(graph->count * sizeof *self->uniform))) return hwi_out_of_memory("a kernel");
-    for (int i = 0; i < graph->count; i++)
-        if (!(graph->nodes[i].variables & HWI_VARYING)) self->uniform[self->uniform_count++] = i;
+    if (!(self->numbers = malloc(graph->count * sizeof *self->numbers))) return hwi_out_of_memory("a kernel");
+    for (int i = 0; i < graph->count; i++) self->numbers[i] = graph->nodes[i].number;
+    self->isa = isa;
+    self->generated = generated;
+    self->function = hwi_function_values_for(isa);
     return HW_OK;
 }
 
 hw_status hwi_executable_compile(hwi_executable *self, MPI_Comm comm, const hw_options *options,
                                  const hw_precompiled *precompiled, double cells)
 {
-    self->isa = hw_options_isa(options);
-    self->generated = find_precompiled(&self->update, self->isa, precompiled);
-    int all_have_it = self->generated != NULL;
+    const hw_isa isa = hw_options_isa(options);
+    hwi_generated_function *generated = find_precompiled(&self->update, isa, precompiled);
+    int all_have_it = generated != NULL;
     MPI_Allreduce(MPI_IN_PLACE, &all_have_it, 1, MPI_INT, MPI_LAND, comm);
     if (!all_have_it) {
         const double saved = saved_seconds(&self->update, cells) / hw_options_threads(options);
         self->module = hwi_module_load(comm, options, saved, write_module, &self->update);
-        if (self->module) self->generated = (hwi_generated_function *)hwi_module_entry(self->module);
+        if (self->module) generated = (hwi_generated_function *)hwi_module_entry(self->module);
     }
-    return hw_error_agree(comm, list_uniform_nodes(self));
+    return hw_error_agree(comm, hwi_executable_use(self, isa, generated));
 }
 
 void hwi_executable_release(hwi_executable *self)
@@ -72,18 +74,7 @@ void hwi_executable_release(hwi_executable *self)
     hwi_tile_interpreter_destroy(self->interpreter);
     hwi_module_unload(self->module);
     hwi_update_release(&self->update);
-    free(self->uniform);
-}
-
-void hwi_executable_run(const hwi_executable *self, const hw_tile *tile, const double *variables)
-{
-    if (!self->generated) return hwi_tile_interpreter_run(self->interpreter, tile, variables);
-    const hwi_graph *graph = &self->update.graph;
-    double values[graph->count];
-    for (const int *position = self->uniform; position < self->uniform + self->uniform_count; position++)
-        values[*position] = hwi_node_value(&graph->nodes[*position], variables, values);
-    self->generated(tile->in, tile->out, (const hw_index *)&tile->box, tile->stride, values,
-                    hwi_function_values_for(self->isa));
+    free(self->numbers);
 }
 
 void hwi_update_cache(const hwi_update *update, const hw_precompiled *precompiled, double cells)

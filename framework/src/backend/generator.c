@@ -21,7 +21,8 @@ static void write_types(hwi_writer *self)
                 hwi_cell_name(types[i]), 8 * (int)hw_type_size(types[i]));
 }
 
-/* They are copied out first, since the compiler must assume that any store may change them. */
+/* Arguments are copied out first, with all that is the same in every cell, since the compiler must assume that any
+ * store may change them. */
 static void write_arguments(hwi_writer *self)
 {
     const hwi_update *update = self->terms->update;
@@ -32,9 +33,10 @@ static void write_arguments(hwi_writer *self)
         fprintf(self->file, "const %s *const input%d = in[%d];\n", hwi_cell_name(update->inputs[i].type), i, i);
     for (int i = 0; i < update->output_count; i++)
         fprintf(self->file, "%s *const output%d = out[%d];\n", hwi_cell_name(update->outputs[i].type), i, i);
-    for (int i = 0; i < update->graph.count; i++)
-        if (!(update->graph.nodes[i].variables & HWI_VARYING))
-            fprintf(self->file, "const double uniform%d = uniform[%d];\n", i, i);
+    for (int term = 0; term < self->terms->count; term++)
+        if (!(hwi_term_node(self->terms, term)->variables & HWI_VARYING))
+            hwi_write_value(self, (hwi_instance){.term = term});
+    self->uniform_count = self->known.count;
 }
 
 static void write_columns(hwi_writer *self)
@@ -48,7 +50,7 @@ static void write_columns(hwi_writer *self)
         fprintf(self->file, "*(f64 *)(column%d + x) = v%d;\n", plan->columns[i],
                 hwi_write_value(self, (hwi_instance){.term = plan->columns[i]}));
     fputs("}\n", self->file);
-    hwi_instance_table_cut(&self->known, 0);
+    hwi_instance_table_cut(&self->known, self->uniform_count);
     self->has_columns = true;
 }
 
@@ -56,15 +58,14 @@ static void write_columns(hwi_writer *self)
 static void write_row_start(hwi_writer *self, int rows)
 {
     const hwi_update *update = self->terms->update;
-    hwi_instance_table_cut(&self->known, 0);
+    hwi_instance_table_cut(&self->known, self->uniform_count);
     fputs("const index_t row = corner[1] + y, plane = corner[2] + z, offset = from + y * sy + z * sz;\n", self->file);
     for (int i = 0; i < update->input_count; i++)
         fprintf(self->file, "const %s *const in%d = input%d + offset;\n", hwi_cell_name(update->inputs[i].type), i, i);
     for (int i = 0; i < update->output_count; i++)
         fprintf(self->file, "%s *const out%d = output%d + offset;\n", hwi_cell_name(update->outputs[i].type), i, i);
     for (int term = 0; term < self->terms->count; term++) {
-        const uint32_t varying = hwi_term_node(self->terms, term)->variables & HWI_VARYING;
-        if (!varying || varying & (1 | 1 << HWI_READ_BIT)) continue;
+        if (hwi_varies_along_x(hwi_term_node(self->terms, term))) continue;
         for (int row = 0; row < rows; row++)
             hwi_write_value(self, hwi_instance_moved(self->terms, (hwi_instance){.term = term}, (int[3]){0, row, 0}));
     }
@@ -105,9 +106,10 @@ static void write_row_ends(hwi_writer *self)
 static void write_function(hwi_writer *self)
 {
     const hwi_loop_plan *plan = self->plan;
-    fputs("(const void *const *in, void *const *out, const index_t *box, const index_t *stride, const double *uniform,"
-          " function_t *function)\n{\n",
-          self->file);
+    fputs(
+        "(const void *const *in, void *const *out, const index_t *box, const index_t *stride, const double *variables,"
+        " const double *numbers, function_t *function)\n{\n",
+        self->file);
     write_types(self);
     write_arguments(self);
     if (plan->column_count > 0)

@@ -6,9 +6,10 @@
 #include "backend/instructions.h"
 #include "expression/update.h"
 
-/* `box` is an hw_box. `uniform` has the value of each node that is the same in every cell, at the node's position. */
+/* `box` is an hw_box. `variables` holds the uniform ones, by hwi_variable_number, and `numbers` each node's number. */
 typedef void hwi_generated_function(const void *const *in, void *const *out, const hw_index *box,
-                                    const hw_index *stride, const double *uniform, hwi_function_values *function);
+                                    const hw_index *stride, const double *variables, const double *numbers,
+                                    hwi_function_values *function);
 
 /* The macros that generated functions use. It needs no header. */
 extern const char hwi_generated_preamble[];

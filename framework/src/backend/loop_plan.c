@@ -39,13 +39,26 @@ static hwi_carry span_row(const hwi_instance_table *needed, hwi_instance instanc
     return (hwi_carry){instance, instance.offset[0] - lowest};
 }
 
-/* A shift is cheaper than computing a term again. It beats a load only with AVX-512, where a vector is a whole cache
- * line, so that a load to one side always straddles two. */
+/* Whether a term takes no more than two simple instructions beside its loads. */
+static bool is_cheap(const hwi_terms *terms, int term, int *instructions)
+{
+    const hwi_term *own = &terms->terms[term];
+    const hwi_node *node = hwi_term_node(terms, term);
+    if (own->operand_count == 0 || !hwi_varies_along_x(node)) return true;
+    if (node->operation < HWI_ADD || node->operation > HWI_MULTIPLY || ++*instructions > 2) return false;
+    return is_cheap(terms, own->operands[0].term, instructions) && is_cheap(terms, own->operands[1].term, instructions);
+}
+
+/* With AVX-512 a shift beats even a load, since a vector is a whole cache line and a load to one side straddles two.
+ * With AVX2 it takes two instructions, which are slow on the first Zen. It is free where it moves a whole vector. */
 static bool pays(const hwi_terms *terms, hw_isa isa, int lanes, const hwi_carry *carry)
 {
     if (carry->span == 0 || carry->span > lanes) return false;
-    if (!hwi_node_is_read(hwi_term_node(terms, carry->highest.term))) return true;
-    return isa == HW_ISA_AVX512 && (carry->span > 1 || carry->highest.offset[0] != 1);
+    if (!hwi_node_is_read(hwi_term_node(terms, carry->highest.term)))
+        return isa != HW_ISA_AVX2 || !is_cheap(terms, carry->highest.term, &(int){0});
+    if (isa == HW_ISA_AVX512) return carry->span > 1 || carry->highest.offset[0] != 1;
+    const bool is_pair = carry->span == 2 && carry->highest.offset[0] == 1;
+    return is_pair && (lanes == 2 || (lanes == 4 && terms->update->dimensions == 1));
 }
 
 static void need(hwi_instance_table *needed, hwi_instance instance)

@@ -60,13 +60,18 @@ static int write_conversion(hwi_writer *self, int variable, hw_type from, hw_typ
     return variable;
 }
 
+static bool varies_along_x(const hwi_writer *self, int term)
+{
+    return hwi_varies_along_x(hwi_term_node(self->terms, term));
+}
+
 static int write_as(hwi_writer *self, hwi_instance instance, hw_type type)
 {
     const hw_type own = precision_of(self, instance.term);
-    const hwi_node *node = hwi_term_node(self->terms, instance.term);
-    if (node->variables & HWI_VARYING) return write_conversion(self, hwi_write_value(self, instance), own, type);
+    const int value = hwi_write_value(self, instance);
+    if (own == type || varies_along_x(self, instance.term)) return write_conversion(self, value, own, type);
     const int variable = declare(self, type);
-    fprintf(self->file, "SPREAD(%s, uniform%d);\n", hwi_vector_name(type), self->terms->terms[instance.term].node);
+    fprintf(self->file, "SPREAD(%s, v%d[0]);\n", hwi_vector_name(type), value);
     return variable;
 }
 
@@ -79,11 +84,19 @@ static int write_load(hwi_writer *self, const char *array, int number, hw_type t
     return variable;
 }
 
-static int write_index(hwi_writer *self, int axis, const int offset[3])
+/* A number, or a variable that is no field. */
+static int write_leaf(hwi_writer *self, hwi_instance instance)
 {
     static const char *const indices[] = {"first + x", "row", "plane"};
-    const int variable = declare(self, HW_F64);
-    fprintf(self->file, "SPREAD(f64, %s + %d)%s;\n", indices[axis], offset[axis], axis == 0 ? " + LANES(f64)" : "");
+    const hwi_node *node = hwi_term_node(self->terms, instance.term);
+    const int variable = declare(self, HW_F64), which = node->variables ? hwi_variable_number(node) : -1;
+    if (which < 0)
+        fprintf(self->file, "SPREAD(f64, numbers[%d]);\n", self->terms->terms[instance.term].node);
+    else if (which >= HWI_UNIFORM_BIT)
+        fprintf(self->file, "SPREAD(f64, variables[%d]);\n", which);
+    else
+        fprintf(self->file, "SPREAD(f64, %s + %d)%s;\n", indices[which], instance.offset[which],
+                which ? "" : " + LANES(f64)");
     return variable;
 }
 
@@ -91,7 +104,7 @@ static int write_function(hwi_writer *self, hwi_instance instance, const hwi_ins
 {
     const hwi_node *node = hwi_term_node(self->terms, instance.term);
     const hw_type type = precision_of(self, instance.term);
-    const bool along_x = node->variables & (1 | 1 << HWI_READ_BIT) && self->access != HWI_ONE_CELL;
+    const bool along_x = hwi_varies_along_x(node) && self->access != HWI_ONE_CELL;
     int given[2] = {0};
     for (int which = 0; which < operand_count; which++)
         given[which] = write_conversion(self, write_as(self, operands[which], type), type, HW_F64);
@@ -117,8 +130,7 @@ static const hwi_carry *carry_of(const hwi_writer *self, hwi_instance instance)
 static int write_mask(hwi_writer *self, hwi_instance instance, hw_type type)
 {
     const int variable = write_as(self, instance, type);
-    const bool computed = hwi_term_node(self->terms, instance.term)->variables & HWI_VARYING &&
-                          !is_column(self, instance.term) && !carry_of(self, instance);
+    const bool computed = !is_column(self, instance.term) && !carry_of(self, instance);
     if (computed && precision_of(self, instance.term) == type) return variable;
     const char *name = hwi_vector_name(type);
     fprintf(self->file, "const %s_mask m%d = BITS(%s, v%d != 0);\n", name, ++self->variable_count, name, variable);
@@ -187,7 +199,7 @@ static int write_new_value(hwi_writer *self, hwi_instance instance)
         const int loaded = write_load(self, "in", input, update->inputs[input].type, instance.offset);
         return write_conversion(self, loaded, update->inputs[input].type, precision_of(self, instance.term));
     }
-    if (node->operation == HWI_VARIABLE) return write_index(self, hwi_variable_number(node), instance.offset);
+    if (term->operand_count == 0) return write_leaf(self, instance);
     hwi_instance operands[3] = {{0}};
     for (int which = 0; which < term->operand_count; which++)
         operands[which] = hwi_instance_moved(self->terms, term->operands[which], instance.offset);

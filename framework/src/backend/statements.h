@@ -20,6 +20,7 @@ typedef struct {
     const hwi_terms *terms;
     const hwi_loop_plan *plan;
     hwi_instance_table known; /* each has the variable vN of its number; cut it back on leaving a scope */
+    int uniform_count;        /* the first so many of those hold throughout the function */
     int variable_count;
 
     hwi_access access;

@@ -35,7 +35,7 @@ static hwi_instance describe(const hwi_terms *self, const hwi_instance *instance
     const hwi_node *node = &self->update->graph.nodes[term->node];
     hwi_instance own = {0}, *operands = term->operands;
     if (hwi_node_is_read(node)) memcpy(own.offset, hwi_update_read(self->update, node)->offset, sizeof own.offset);
-    term->operand_count = node->variables & HWI_VARYING ? hwi_operand_count(node->operation) : 0;
+    term->operand_count = hwi_operand_count(node->operation);
     for (int which = 0; which < term->operand_count; which++) operands[which] = instances[node->operands[which]];
     const bool commutes = node->operation == HWI_ADD || node->operation == HWI_MULTIPLY;
     if (commutes && comes_before(&operands[1], &operands[0])) {

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     int node;                 /* the first that is an instance of it */
-    hwi_instance operands[3]; /* relative to the term; none for a uniform one, which generated code is given */
+    hwi_instance operands[3]; /* relative to the term */
     int operand_count;
 } hwi_term;
 

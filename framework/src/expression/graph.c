@@ -30,7 +30,7 @@ static double function_value(hwi_operation operation, double a, double b)
     return copysign(root / 2 * root, value);
 }
 
-double hwi_operation_value(hwi_operation operation, double a, double b, double c)
+HW_INLINE double operation_value(hwi_operation operation, double a, double b, double c)
 {
 #define EXACT(operation) \
     case operation: return hwi_exact_value(operation, a, b, c);
@@ -42,8 +42,22 @@ double hwi_operation_value(hwi_operation operation, double a, double b, double c
     }
 }
 
+double hwi_operation_value(hwi_operation operation, double a, double b, double c)
+{
+    return operation_value(operation, a, b, c);
+}
+
 double hwi_graph_value(const hwi_graph *graph, const double *variables, double *values)
 {
-    for (int i = 0; i < graph->count; i++) values[i] = hwi_node_value(&graph->nodes[i], variables, values);
+    for (int i = 0; i < graph->count; i++) {
+        const hwi_node *node = &graph->nodes[i];
+        const int *operands = node->operands;
+        if (node->operation == HWI_NUMBER)
+            values[i] = node->number;
+        else if (node->operation == HWI_VARIABLE)
+            values[i] = variables[hwi_variable_number(node)];
+        else
+            values[i] = operation_value(node->operation, values[operands[0]], values[operands[1]], values[operands[2]]);
+    }
     return values[graph->count - 1];
 }

@@ -106,15 +106,6 @@ hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expr
 /* One operation, with the same bits on any processor. Operands that it does not have are ignored. */
 double hwi_operation_value(hwi_operation operation, double a, double b, double c);
 
-/* A node's value, given those of the nodes before it. */
-HW_INLINE double hwi_node_value(const hwi_node *node, const double *variables, const double *values)
-{
-    const int *operands = node->operands, count = hwi_operand_count(node->operation);
-    if (count == 0) return node->operation == HWI_NUMBER ? node->number : variables[hwi_variable_number(node)];
-    return hwi_operation_value(node->operation, values[operands[0]], values[operands[count > 1]],
-                               values[operands[count - 1]]);
-}
-
 /* The result at one point. `values` has room for a value a node. */
 double hwi_graph_value(const hwi_graph *graph, const double *variables, double *values);
 

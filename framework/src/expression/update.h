@@ -68,6 +68,11 @@ static inline bool hwi_node_is_read(const hwi_node *node)
     return node->operation == HWI_VARIABLE && node->variables == 1 << HWI_READ_BIT;
 }
 
+static inline bool hwi_varies_along_x(const hwi_node *node)
+{
+    return node->variables & (1 | 1 << HWI_READ_BIT);
+}
+
 static inline const hwi_read *hwi_update_read(const hwi_update *update, const hwi_node *node)
 {
     return &update->reads[(int)node->number];

@@ -141,14 +141,13 @@ static void compare_tile(const test_case *self, const hwi_executable *reference,
 
 static void compare_case(const test_case *self, hwi_generated_function *function, uint64_t *seed)
 {
-    int uniform[self->update.graph.count];
-    hwi_executable generated = {self->update, hw_options_isa(NULL), function, .uniform = uniform};
-    for (int i = 0; i < self->update.graph.count; i++)
-        if (!(self->update.graph.nodes[i].variables & HWI_VARYING)) uniform[generated.uniform_count++] = i;
+    hwi_executable generated = {.update = self->update};
+    assert_ok(hwi_executable_use(&generated, hw_options_isa(NULL), function));
     const hw_isa isa = (hw_isa)random_between(seed, HW_ISA_PORTABLE, hw_options_isa(NULL));
     const hwi_executable reference = {.interpreter = hwi_tile_interpreter_create(&self->update, isa, 1)};
     for (int tile = 0; tile < TILES; tile++) compare_tile(self, &reference, &generated, seed);
     hwi_tile_interpreter_destroy(reference.interpreter);
+    hwi_executable_release(&generated);
 }
 
 static void generated_code_has_the_bits_of_the_interpreter(void **unused)
@@ -169,7 +168,6 @@ static void generated_code_has_the_bits_of_the_interpreter(void **unused)
             ((hwi_generated_function *const *(*)(void))hwi_module_entry(module))();
         for (int i = 0; i < update_count; i++) {
             compare_case(&cases[i], functions[i], &seed);
-            hwi_update_release(&cases[i].update);
         }
         hwi_module_unload(module);
     }
