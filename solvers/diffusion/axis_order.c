@@ -1,10 +1,10 @@
 #include "diffusion/axis_order.h"
 
-/* Along a shorter row, starting it costs a good part of what its cells do. */
+/* Below this many cells, the overhead of each row is a large part of its cost. */
 enum { LONG_ROW = 128 };
 
-/* Axes of the same rank keep the user's order. */
-static hw_index rank_of(const hw_index cells[3], const bool needed[3], int axis)
+/* Axes are stored by falling priority, and in the user's order where that is equal. One of priority 0 is left out. */
+static hw_index priority_of(const hw_index cells[3], const bool needed[3], int axis)
 {
     if (cells[axis] == 1) return needed[axis];
     for (int other = 0; other < 3; other++)
@@ -15,13 +15,14 @@ static hw_index rank_of(const hw_index cells[3], const bool needed[3], int axis)
 axis_order axis_order_choose(const hw_index cells[3], const bool needed[3])
 {
     axis_order self = {0};
-    hw_index ranks[3];
-    for (int axis = 0; axis < 3; axis++) ranks[axis] = rank_of(cells, needed, axis);
+    hw_index priorities[3];
+    for (int axis = 0; axis < 3; axis++) priorities[axis] = priority_of(cells, needed, axis);
     for (int axis = 0; axis < 3; axis++) {
         for (int other = 0; other < 3; other++)
-            self.stored[axis] += ranks[other] > ranks[axis] || (ranks[other] == ranks[axis] && other < axis);
+            self.stored[axis] +=
+                priorities[other] > priorities[axis] || (priorities[other] == priorities[axis] && other < axis);
         self.user[self.stored[axis]] = axis;
-        self.dimensions += ranks[axis] > 0;
+        self.dimensions += priorities[axis] > 0;
     }
     if (self.dimensions == 0) self.dimensions = 1;
     return self;

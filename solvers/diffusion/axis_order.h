@@ -1,5 +1,5 @@
-/* The order in which a run's fields hold the user's axes: long ones first, so that rows are long, and one of a single
- * cell not at all if it can be done without.
+/* The order in which a run's fields hold the user's axes: long ones first, so that rows are long, and an axis of one
+ * cell is left out unless it is needed.
  *
  * The grid, its fields, the kernels and the linear solver have the *stored* axes. The problem, the means of its inputs,
  * probes, the balance, messages and files have the user's, so none of them depends on the order. */

@@ -9,7 +9,8 @@ typedef struct hw_sum {
     int64_t words[72];
 } hw_sum;
 
-/** These are local, and threads may call them on sums of their own. */
+/** These are local, and threads may call them on sums of their own. A thread that flushes subnormal numbers adds 0 for
+ * them. */
 HW_API void hw_sum_add(hw_sum *sum, const double *values, hw_index count);
 HW_API void hw_sum_merge(hw_sum *sum, const hw_sum *other);
 

@@ -48,7 +48,7 @@ static inline hw_index hwi_box_width(const hw_box *box, int axis)
     return box->hi[axis] - box->lo[axis];
 }
 
-/* Walks the parts of a box that lie in different periodic images of a grid. */
+/* The part of a box that lies in one periodic image of a grid. */
 typedef struct {
     hw_box part;    /* in the box's own coordinates */
     hw_box wrapped; /* the same cells inside the grid */

@@ -1,5 +1,5 @@
-/* A fixed-point number wide enough for every double. Limb i counts units of 2^(32 i - 1075); the spare bits of its
- * 64 let carries wait. */
+/* A fixed-point number wide enough for every double. Limb i counts units of 2^(32 i - 1075); it has 64 bits, so
+ * carries need to be propagated only now and then. */
 #include "core/core.h"
 
 #include <halowave/sum.h>
@@ -22,6 +22,7 @@ static void carry(hw_sum *sum)
 
 static inline void add_one(hw_sum *sum, double value)
 {
+    if (value == 0) return; /* so is a subnormal number while they are flushed, as in add_block */
     if (!isfinite(value)) {
         sum->words[isnan(value) ? NANS : value > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES] = 1;
         return;

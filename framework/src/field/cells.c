@@ -96,9 +96,9 @@ typedef struct {
     double least[2];
     hw_index nonfinite;
     hw_sum sum;
-} tally;
+} partial_summary;
 
-static void tally_run(tally *total, const hw_field *field, const run *cells)
+static void summarise_run(partial_summary *total, const hw_field *field, const run *cells)
 {
     double buffer[RUN];
     const double *values = read_run(field, cells, buffer);
@@ -124,14 +124,14 @@ static void tally_run(tally *total, const hw_field *field, const run *cells)
 hw_status hw_field_summarise(const hw_field *field, hw_summary *summary)
 {
     const hw_grid *grid = field->grid;
-    tally total = {.least = {INFINITY, INFINITY}};
+    partial_summary total = {.least = {INFINITY, INFINITY}};
 #pragma omp parallel num_threads(count_threads(grid))
     {
-        tally mine = {.least = {INFINITY, INFINITY}};
+        partial_summary mine = {.least = {INFINITY, INFINITY}};
 #pragma omp for schedule(static) nowait
         for (hw_index number = 0; number < count_runs(&grid->owned); number++) {
             const run cells = find_run(&grid->owned, number);
-            tally_run(&mine, field, &cells);
+            summarise_run(&mine, field, &cells);
         }
 #pragma omp critical(hwi_reduce)
         {

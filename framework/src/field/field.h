@@ -8,7 +8,7 @@
 typedef struct {
     void *pages;
     size_t bytes;
-    char *cells; /* what a layout's offsets count from */
+    char *cells; /* offset 0 of the layout */
 } hwi_array;
 
 struct hw_field {
@@ -25,7 +25,7 @@ struct hw_field {
     int maps;
 
     hwi_exchange *exchanges;   /* a list of all that were planned */
-    const hwi_exchange *fresh; /* the one that filled the ghost cells, if this rank has written nothing since */
+    const hwi_exchange *fresh; /* the last to fill the ghost cells; NULL once this rank has written a cell */
     hw_index fresh_radius;     /* how far beyond the walls their rules were then applied */
     struct {
         hwi_exchange *exchange; /* NULL unless between hw_halo_begin and hw_halo_end */

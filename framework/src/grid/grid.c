@@ -95,19 +95,20 @@ static hw_status split(hw_grid *grid, MPI_Comm comm, const hw_grid_desc *desc, c
 static hw_status check_alike(const hw_grid *grid, MPI_Comm comm)
 {
     enum { COUNT = 25 };
-    int64_t facts[2 * COUNT] = {grid->desc.dimensions, grid->options.depth, grid->options.overlap, grid->options.halo};
+    int64_t settings[2 * COUNT] = {grid->desc.dimensions, grid->options.depth, grid->options.overlap,
+                                   grid->options.halo};
     for (int axis = 0; axis < 3; axis++) {
-        facts[4 + axis] = grid->desc.cells[axis];
-        facts[7 + axis] = grid->desc.periodic[axis];
-        facts[10 + axis] = grid->partition.parts[axis];
-        facts[13 + axis] = grid->axes[axis];
+        settings[4 + axis] = grid->desc.cells[axis];
+        settings[7 + axis] = grid->desc.periodic[axis];
+        settings[10 + axis] = grid->partition.parts[axis];
+        settings[13 + axis] = grid->axes[axis];
         const double lengths[3] = {grid->desc.origin[axis], grid->desc.extent[axis], grid->desc.spacing[axis]};
-        memcpy(&facts[16 + 3 * axis], lengths, sizeof lengths);
+        memcpy(&settings[16 + 3 * axis], lengths, sizeof lengths);
     }
-    for (int i = 0; i < COUNT; i++) facts[COUNT + i] = ~facts[i];
-    MPI_Allreduce(MPI_IN_PLACE, facts, 2 * COUNT, MPI_INT64_T, MPI_MAX, comm);
+    for (int i = 0; i < COUNT; i++) settings[COUNT + i] = ~settings[i];
+    MPI_Allreduce(MPI_IN_PLACE, settings, 2 * COUNT, MPI_INT64_T, MPI_MAX, comm);
     for (int i = 0; i < COUNT; i++)
-        if (facts[i] != ~facts[COUNT + i])
+        if (settings[i] != ~settings[COUNT + i])
             return hw_error_set(HW_ERR_ARGUMENT, "the ranks gave hw_grid_create different grids or options.");
     return HW_OK;
 }

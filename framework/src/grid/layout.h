@@ -5,7 +5,7 @@
 #include "core/box.h"
 
 typedef struct {
-    hw_box extent;      /* the cells that have a place */
+    hw_box extent;      /* the cells that the array holds */
     hw_index stride[3]; /* in cells */
     hw_index origin;    /* the offset that cell (0, 0, 0) would have */
     hw_index cell_bytes, bytes;

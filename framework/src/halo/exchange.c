@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static hw_status plan_traffic(const hwi_exchange *exchange, hw_index cell_bytes, bool sending, hwi_traffic *traffic)
+static hw_status plan_direction(const hwi_exchange *exchange, hw_index cell_bytes, bool sending,
+                                hwi_halo_direction *direction)
 {
     const hw_grid *grid = exchange->grid;
-    if (!hwi_halo_list_boxes(&grid->partition, grid->rank, &exchange->halo, sending, &traffic->boxes) ||
-        !(traffic->messages = calloc((size_t)traffic->boxes.count + 1, sizeof(hwi_message))))
+    if (!hwi_halo_list_boxes(&grid->partition, grid->rank, &exchange->halo, sending, &direction->boxes) ||
+        !(direction->messages = calloc((size_t)direction->boxes.count + 1, sizeof(hwi_message))))
         return hwi_out_of_memory("a halo exchange");
-    const hwi_halo_box *next = traffic->boxes.items, *end = next + traffic->boxes.count;
+    const hwi_halo_box *next = direction->boxes.items, *end = next + direction->boxes.count;
     while (next < end) {
         const int peer = next->peer;
         hw_index cells = 0;
@@ -18,31 +19,31 @@ static hw_status plan_traffic(const hwi_exchange *exchange, hw_index cell_bytes,
         if (cells > INT_MAX)
             return hw_error_set(HW_ERR_ARGUMENT, "a halo of %.3g cells is past the limit of 2^31.", (double)cells);
         if (peer == grid->rank)
-            traffic->own_offset = traffic->bytes;
+            direction->own_offset = direction->bytes;
         else
-            traffic->messages[traffic->count++] = (hwi_message){peer, (int)cells, traffic->bytes, 0};
-        if (peer != grid->rank || !sending) traffic->bytes += cells * cell_bytes;
+            direction->messages[direction->count++] = (hwi_message){peer, (int)cells, direction->bytes, 0};
+        if (peer != grid->rank || !sending) direction->bytes += cells * cell_bytes;
     }
     if (!sending && exchange->method->open) return HW_OK;
-    traffic->buffer = malloc((size_t)traffic->bytes + 1);
-    return traffic->buffer ? HW_OK : hwi_out_of_memory("a halo exchange");
+    direction->buffer = malloc((size_t)direction->bytes + 1);
+    return direction->buffer ? HW_OK : hwi_out_of_memory("a halo exchange");
 }
 
 static hw_status plan(hwi_exchange *exchange, hw_index cell_bytes)
 {
-    HW_TRY(plan_traffic(exchange, cell_bytes, false, &exchange->in));
-    HW_TRY(plan_traffic(exchange, cell_bytes, true, &exchange->out));
+    HW_TRY(plan_direction(exchange, cell_bytes, false, &exchange->in));
+    HW_TRY(plan_direction(exchange, cell_bytes, true, &exchange->out));
     exchange->requests = calloc((size_t)exchange->in.count + (size_t)exchange->out.count + 1, sizeof(MPI_Request));
     return exchange->requests ? HW_OK : hwi_out_of_memory("a halo exchange");
 }
 
 static void release(hwi_exchange *exchange)
 {
-    const hwi_traffic *both[2] = {&exchange->in, &exchange->out};
-    for (int direction = 0; direction < 2; direction++) {
-        free(both[direction]->boxes.items);
-        free(both[direction]->messages);
-        free(both[direction]->buffer);
+    const hwi_halo_direction *both[2] = {&exchange->in, &exchange->out};
+    for (int i = 0; i < 2; i++) {
+        free(both[i]->boxes.items);
+        free(both[i]->messages);
+        free(both[i]->buffer);
     }
     free(exchange->requests);
     free(exchange);
@@ -95,7 +96,7 @@ void hwi_exchange_destroy_all(hwi_exchange *list)
 
 void hwi_exchange_begin(hwi_exchange *exchange, const char *cells, const hwi_layout *layout)
 {
-    exchange->method->expect(exchange);
+    exchange->method->post_receives(exchange);
     char *others = exchange->out.buffer;
     hw_index own = exchange->in.own_offset;
     for (hw_index i = 0; i < exchange->out.boxes.count; i++) {

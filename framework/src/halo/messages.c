@@ -1,7 +1,7 @@
-/* Ghost cells by Irecv and Isend. Receives are posted first, so that no message is unexpected for long. */
+/* Ghost cells by Irecv and Isend. Receives are posted first, so that few messages wait in the unexpected queue. */
 #include "halo/method.h"
 
-static void expect(hwi_exchange *exchange)
+static void post_receives(hwi_exchange *exchange)
 {
     for (int i = 0; i < exchange->in.count; i++) {
         const hwi_message *message = &exchange->in.messages[i];
@@ -32,4 +32,4 @@ static bool finish(hwi_exchange *exchange, bool wait)
     return done;
 }
 
-const hwi_halo_method hwi_halo_messages = {.expect = expect, .send = send, .finish = finish};
+const hwi_halo_method hwi_halo_messages = {.post_receives = post_receives, .send = send, .finish = finish};

@@ -12,7 +12,7 @@ typedef struct {
     hw_index remote; /* one-sided sends only: the offset into the peer's buffer */
 } hwi_message;
 
-/* One direction. What a rank sends to itself is no message: it is packed straight into the incoming buffer. */
+/* One direction. What a rank sends to itself is packed straight into the incoming buffer. */
 typedef struct {
     hwi_halo_boxes boxes;
     hwi_message *messages;
@@ -20,12 +20,12 @@ typedef struct {
     char *buffer;
     hw_index bytes, own_offset;
     MPI_Group group; /* one-sided only: the peers */
-} hwi_traffic;
+} hwi_halo_direction;
 
 typedef struct {
     void (*open)(hwi_exchange *); /* optional and collective, like close; provides the incoming buffer */
     void (*close)(hwi_exchange *);
-    void (*expect)(hwi_exchange *); /* before packing */
+    void (*post_receives)(hwi_exchange *); /* before packing */
     void (*send)(hwi_exchange *);
     bool (*finish)(hwi_exchange *, bool wait);
 } hwi_halo_method;
@@ -36,7 +36,7 @@ struct hwi_exchange {
     hwi_halo halo;
     const hwi_halo_method *method;
     MPI_Datatype cell;
-    hwi_traffic in, out;
+    hwi_halo_direction in, out;
     MPI_Request *requests; /* the incoming messages', then the outgoing ones' */
     MPI_Win window;
     bool arrived;

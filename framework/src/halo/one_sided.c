@@ -1,13 +1,13 @@
 /* Ghost cells by Put into the peer's incoming buffer. Post, start, complete and wait involve only the neighbours. */
 #include "halo/method.h"
 
-static MPI_Group group_of_peers(MPI_Group all, const hwi_traffic *traffic)
+static MPI_Group group_of_peers(MPI_Group all, const hwi_halo_direction *direction)
 {
     MPI_Group peers;
     MPI_Group_incl(all, 0, NULL, &peers);
-    for (int i = 0; i < traffic->count; i++) {
+    for (int i = 0; i < direction->count; i++) {
         MPI_Group known = peers, next;
-        MPI_Group_incl(all, 1, &traffic->messages[i].peer, &next);
+        MPI_Group_incl(all, 1, &direction->messages[i].peer, &next);
         MPI_Group_union(known, next, &peers);
         if (known != MPI_GROUP_EMPTY) MPI_Group_free(&known);
         MPI_Group_free(&next);
@@ -15,8 +15,8 @@ static MPI_Group group_of_peers(MPI_Group all, const hwi_traffic *traffic)
     return peers;
 }
 
-/* Each receiver tells its senders where in its buffer they belong. */
-static void learn_offsets(hwi_exchange *exchange)
+/* Each receiver tells its senders where in its buffer to put their messages. */
+static void exchange_offsets(hwi_exchange *exchange)
 {
     MPI_Comm comm = exchange->grid->comm;
     hwi_message *in = exchange->in.messages, *out = exchange->out.messages;
@@ -37,7 +37,7 @@ static void open_window(hwi_exchange *exchange)
     exchange->in.group = group_of_peers(all, &exchange->in);
     exchange->out.group = group_of_peers(all, &exchange->out);
     MPI_Group_free(&all);
-    learn_offsets(exchange);
+    exchange_offsets(exchange);
 }
 
 static void close_window(hwi_exchange *exchange)
@@ -48,7 +48,7 @@ static void close_window(hwi_exchange *exchange)
     exchange->in.buffer = NULL;
 }
 
-static void expect(hwi_exchange *exchange)
+static void post_receives(hwi_exchange *exchange)
 {
     if (exchange->in.count > 0) MPI_Win_post(exchange->in.group, 0, exchange->window);
 }
@@ -76,4 +76,4 @@ static bool finish(hwi_exchange *exchange, bool wait)
     return done;
 }
 
-const hwi_halo_method hwi_halo_one_sided = {open_window, close_window, expect, send, finish};
+const hwi_halo_method hwi_halo_one_sided = {open_window, close_window, post_receives, send, finish};

@@ -6,7 +6,7 @@
 typedef struct {
     hw_index peer;   /* its position along the axis */
     hw_index lo, hi; /* in the planning rank's coordinates */
-    bool home;       /* the receiver holds these cells itself, at this very place */
+    bool owned;      /* they are the receiver's own cells, and not ghosts */
 } run;
 
 typedef struct {
@@ -27,10 +27,10 @@ static void list_runs(const hwi_partition *partition, const hwi_halo *halo, int 
         const hw_index owner = hwi_partition_owner(partition, axis, hwi_clamp(at + shift, 0, cells - 1));
         next = !periodic && cuts[owner + 1] == cells ? end : hwi_min(end, cuts[owner + 1] - shift);
         if (sender >= 0 && owner != sender) continue;
-        const bool home = owner == receiver && shift == 0;
+        const bool owned = owner == receiver && shift == 0;
         if (list->items)
             list->items[list->count] =
-                sender >= 0 ? (run){receiver, at + shift, next + shift, home} : (run){owner, at, next, home};
+                sender >= 0 ? (run){receiver, at + shift, next + shift, owned} : (run){owner, at, next, owned};
         list->count++;
     }
 }
@@ -49,13 +49,13 @@ static bool plan_axis(const hwi_partition *partition, const hwi_halo *halo, int 
     return true;
 }
 
-static void multiply(const hwi_partition *partition, hw_shape shape, const runs axes[3], hwi_halo_boxes *boxes)
+static void combine_axes(const hwi_partition *partition, hw_shape shape, const runs axes[3], hwi_halo_boxes *boxes)
 {
     for (const run *z = axes[2].items; z < axes[2].items + axes[2].count; z++)
         for (const run *y = axes[1].items; y < axes[1].items + axes[1].count; y++)
             for (const run *x = axes[0].items; x < axes[0].items + axes[0].count; x++) {
-                const int away = !x->home + !y->home + !z->home;
-                if (away == 0 || (away > 1 && shape == HW_STAR)) continue;
+                const int ghost_axes = !x->owned + !y->owned + !z->owned;
+                if (ghost_axes == 0 || (ghost_axes > 1 && shape == HW_STAR)) continue;
                 const hw_index peer = x->peer + partition->parts[0] * (y->peer + partition->parts[1] * z->peer);
                 boxes->items[boxes->count] =
                     (hwi_halo_box){(int)peer, {{x->lo, y->lo, z->lo}, {x->hi, y->hi, z->hi}}, boxes->count};
@@ -82,7 +82,7 @@ bool hwi_halo_list_boxes(const hwi_partition *partition, int rank, const hwi_hal
     const size_t most = (size_t)(axes[0].count * axes[1].count * axes[2].count);
     *boxes = (hwi_halo_boxes){planned ? calloc(most + 1, sizeof(hwi_halo_box)) : NULL, 0};
     if (boxes->items) {
-        multiply(partition, halo->shape, axes, boxes);
+        combine_axes(partition, halo->shape, axes, boxes);
         qsort(boxes->items, (size_t)boxes->count, sizeof(hwi_halo_box), by_peer_then_order);
     }
     for (int axis = 0; axis < 3; axis++) free(axes[axis].items);

@@ -27,6 +27,17 @@ static void extremes_cancel_and_round_once(void **state)
     assert_true(isnan(SUM(1, NAN)));
 }
 
+static void flushed_subnormals_count_as_zero_in_any_grouping(void **state)
+{
+    (void)state;
+    double values[40] = {DBL_MIN};
+    for (int i = 1; i < 40; i++) values[i] = DBL_TRUE_MIN;
+    hw_subnormals_flush(1);
+    const double few = sum_of(values, 3), many = sum_of(values, 40);
+    hw_subnormals_flush(0);
+    assert_true(few == DBL_MIN && many == DBL_MIN);
+}
+
 static void random_sums_match_integer_arithmetic(void **state)
 {
     (void)state;
@@ -97,6 +108,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(extremes_cancel_and_round_once),
+        cmocka_unit_test(flushed_subnormals_count_as_zero_in_any_grouping),
         cmocka_unit_test(random_sums_match_integer_arithmetic),
         cmocka_unit_test(field_reductions_are_exact),
     };
