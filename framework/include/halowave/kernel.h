@@ -41,6 +41,8 @@ typedef struct hw_tile {
     const hw_box *owned; /**< Cells of `box` outside this are copies of cells that another tile also computes. */
     hw_index old[HW_MAX_FIELDS]; /**< Private: the bytes from each output to its values from before the stage. */
     struct hwk_guard *guard;     /**< Private: set where each access must be checked. */
+    int64_t
+        in_place; /**< Whether an output overwrites values that the kernel reads, so no cell may be computed twice. */
 } hw_tile;
 
 typedef void hw_tile_function(const hw_tile *tile);
@@ -69,28 +71,22 @@ typedef struct hw_kernel {
 /** The params type of a kernel that has none; its stage leaves `params` NULL. */
 typedef char hw_no_params;
 
-/** Define `static const hw_kernel name` from the function `point`, on `type` f64 or f32. */
+/** Define `static const hw_kernel name` from the function `point`, which takes an hw_point_<type>.
+ *  `type` is that of all its fields: f64, f32, i64, i32, u32, i16, u16, i8 or u8. */
 #define HW_STENCIL(name, point, type, inputs, outputs, params_type) \
-    HWK_REQUIRE_EXACT_ARITHMETIC                                    \
-    HWK_QUIET                                                       \
-    HWK_LOOPS(name, point, type, inputs, outputs, params_type)      \
-    HWK_INSPECTION(name, point, type, inputs, outputs, params_type) \
-    HWK_TILE(name, portable, , 16, params_type)                     \
-    HWK_TILE(name, avx2, HW_TARGET_AVX2, 32, params_type)           \
-    HWK_TILE(name, avx512, HW_TARGET_AVX512, 64, params_type)       \
-    HWK_END_QUIET                                                   \
-    static const hw_kernel name = {sizeof(hw_kernel),               \
-                                   HWK_TYPE_##type,                 \
-                                   inputs,                          \
-                                   outputs,                         \
-                                   name##_portable,                 \
-                                   name##_avx2,                     \
-                                   name##_avx512,                   \
-                                   &name##_inspection,              \
-                                   sizeof(params_type),             \
-                                   {0},                             \
-                                   {0},                             \
-                                   0}
+    HWK_STENCIL(name, point, type, inputs, outputs, (0), (0), params_type)
+
+/** The same for fields of several types, listed in brackets:
+ *
+ *      HW_STENCIL_MIXED(masked_kernel, masked, f32, (HW_F32, HW_U8), (HW_F32), masked_params);
+ *
+ *  `point` takes an hw_point_mixed_<type>, and HW_IN and HW_OUT have that `type`: f64, f32, i64 or i32. It must hold
+ *  every value of each field exactly. An output of integers wraps an integer around. It clamps a real number to its
+ *  range and drops the fraction, and takes its least value for NaN. */
+#define HW_STENCIL_MIXED(name, point, type, input_types, output_types, params_type)                                  \
+    static const int64_t name##_inputs[] = {0, HWK_LIST input_types}, name##_outputs[] = {0, HWK_LIST output_types}; \
+    HWK_STENCIL(name, point, mixed_##type, HWK_COUNT(name##_inputs), HWK_COUNT(name##_outputs), input_types,         \
+                output_types, params_type)
 
 #include <halowave/kernel_loops.h>
 

@@ -5,69 +5,120 @@
 #define HALOWAVE_KERNEL_CHECKS_H
 
 #include <halowave/kernel.h>
+#include <halowave/kernel_compile.h>
 #include <halowave/kernel_facts.h>
 
 /* A stencil's own facts. HWK_MAY_EXCEED + r stands for a read more than r cells away. */
-enum { HWK_MAY_READ_Y = HWK_MAY_OTHER, HWK_MAY_READ_Z, HWK_MAY_READ_DIAGONAL, HWK_MAY_EXCEED };
+enum { HWK_MAY_READ_DIAGONAL = HWK_MAY_OTHER, HWK_MAY_EXCEED };
 
-/* The farthest reads along each axis, whether any was diagonal, and whether any field was not the kernel's. */
+/* Fact 100 * (axis + 1) + input: that input may be read at an offset other than 0 along that axis. */
+// clang-format off
+#define HWK_EACH_OF_TEN(f, name, tens, ...) \
+    f(name, tens##0, __VA_ARGS__) f(name, tens##1, __VA_ARGS__) f(name, tens##2, __VA_ARGS__) \
+    f(name, tens##3, __VA_ARGS__) f(name, tens##4, __VA_ARGS__) f(name, tens##5, __VA_ARGS__) \
+    f(name, tens##6, __VA_ARGS__) f(name, tens##7, __VA_ARGS__) f(name, tens##8, __VA_ARGS__) \
+    f(name, tens##9, __VA_ARGS__)
+#define HWK_EACH_INPUT(f, name, hundreds, ...) \
+    HWK_EACH_OF_TEN(f, name, hundreds##0, __VA_ARGS__) HWK_EACH_OF_TEN(f, name, hundreds##1, __VA_ARGS__) \
+    HWK_EACH_OF_TEN(f, name, hundreds##2, __VA_ARGS__) \
+    f(name, hundreds##30, __VA_ARGS__) f(name, hundreds##31, __VA_ARGS__)
+#define HWK_EACH_SHIFT(f, name, ...) \
+    HWK_EACH_INPUT(f, name, 1, __VA_ARGS__) HWK_EACH_INPUT(f, name, 2, __VA_ARGS__) \
+    HWK_EACH_INPUT(f, name, 3, __VA_ARGS__)
+#define HWK_SHIFT_TABLE(name) \
+    HWK_EACH_SHIFT(HWK_DECLARE, name, ) \
+    static const char *const name##_may_shift[3][HW_MAX_FIELDS] = {{HWK_EACH_INPUT(HWK_ADDRESS, name, 1, )}, \
+        {HWK_EACH_INPUT(HWK_ADDRESS, name, 2, )}, {HWK_EACH_INPUT(HWK_ADDRESS, name, 3, )}};
+// clang-format on
+
+#define HWK_MAY_IF_SHIFTED(name, fact, inputs, seen)                                     \
+    if ((fact) % 100 < (inputs) && (seen).shifted[(fact) / 100 - 1] >> (fact) % 100 & 1) \
+        __asm__ volatile(HWK_DEFINE(HWK_SYMBOL(name, fact)));
+
+/* What a stage lets its kernel read. */
+typedef struct hwk_limit {
+    uint32_t radius[HW_MAX_FIELDS][3];
+    int64_t diagonal;
+} hwk_limit;
+
+/* What a point accessed. Without a limit it has `radius` and `shifted`, and with one `excess`. */
 typedef struct hwk_reach {
-    hw_index radius[3];
+    hw_index radius;     /* the farthest read along any axis */
+    uint32_t shifted[3]; /* by axis, a bit for each input that was read at an offset */
+    uint64_t excess;     /* the farthest read beyond the limit: (distance * HW_MAX_FIELDS + input) * 4 + axis, or 0 */
     int64_t diagonal, stray_input, stray_output;
 } hwk_reach;
 
 typedef struct hwk_guard {
-    hwk_reach limit;
+    const hwk_limit *limit;
     uint32_t exceeded;
 } hwk_guard;
 
 typedef struct hwk_inspection {
     const char *const *may; /* by fact */
+    const char *const (*may_shift)[HW_MAX_FIELDS];
     /* What the tile's first point accesses, within the guard's limit. It reads no cell, unless HWK_MAY_VARY. */
-    hwk_reach (*trial)(const struct hw_tile *tile);
+    hwk_reach (*check_point)(const struct hw_tile *tile);
+    hw_tile_function *functions[3];
 } hwk_inspection;
 
 typedef struct hwk_check {
-    hwk_reach limit, seen;
+    const hwk_limit *limit; /* NULL for the compiler's proofs */
+    hwk_reach seen;
     int inputs, outputs;
     uint32_t exceeded;
 } hwk_check;
 
-HW_INLINE hwk_reach hwk_any_reach(void)
+HW_INLINE hwk_check hwk_check_within(const hwk_limit *limit, int inputs, int outputs)
 {
-    const hwk_reach any = {{1 << 30, 1 << 30, 1 << 30}, 1, 0, 0};
-    return any;
-}
-
-HW_INLINE hwk_check hwk_check_within(hwk_reach limit, int inputs, int outputs)
-{
-    const hwk_check check = {limit, {{0, 0, 0}, 0, 0, 0}, inputs, outputs, 0};
+    const hwk_check check = {limit, {0, {0, 0, 0}, 0, 0, 0, 0}, inputs, outputs, 0};
     return check;
 }
 
-/* The result does not depend on `check`, or clang could not keep a point's arrays in registers. */
-HW_INLINE int hwk_check_field(hwk_check *check, int field, int count, int64_t *stray)
+/* A local copy, which no store of the kernel's can alias. */
+HW_INLINE void hwk_copy_limit(hwk_limit *to, const hwk_limit *from, int inputs)
+{
+    to->diagonal = from->diagonal;
+    const int count = inputs ? inputs : 1; /* a stray read goes to input 0 */
+    HWK_UNROLL for (int i = 0; i < count; i++)
+    {
+        to->radius[i][0] = from->radius[i][0];
+        to->radius[i][1] = from->radius[i][1];
+        to->radius[i][2] = from->radius[i][2];
+    }
+}
+
+HW_INLINE int hwk_is_stray(hwk_check *check, int field, int count, int64_t *stray)
 {
     const int outside = field < 0 || field >= count;
     *stray |= outside;
     check->exceeded |= outside;
-    return field & (8 - 1);
+    return outside;
 }
 
+/* The result does not depend on what `check` holds, or clang could not keep a point's outputs in registers. */
 HW_INLINE int hwk_check_output(hwk_check *check, int field)
 {
-    return check ? hwk_check_field(check, field, check->outputs, &check->seen.stray_output) : field;
+    if (!check) return field;
+    hwk_is_stray(check, field, check->outputs, &check->seen.stray_output);
+    return field & (HW_MAX_FIELDS - 1);
 }
 
-HW_INLINE hw_index hwk_check_offset(hwk_check *check, int axis, hw_index offset)
+HW_INLINE hw_index hwk_check_offset(hwk_check *check, int field, int axis, hw_index offset)
 {
-    const hw_index distance = offset < 0 ? -offset : offset;
-    check->seen.radius[axis] = distance > check->seen.radius[axis] ? distance : check->seen.radius[axis];
     if (__builtin_constant_p(offset) && offset == 0) return 0;
+    const hw_index distance = offset < 0 ? -offset : offset;
+    if (!check->limit) {
+        check->seen.radius = distance > check->seen.radius ? distance : check->seen.radius;
+        check->seen.shifted[axis] |= (uint32_t)(offset != 0) << field;
+        return offset;
+    }
     /* In 32 bits, for a vector's sake. The last term folds away for an int. */
-    const uint32_t radius = (uint32_t)check->limit.radius[axis], given = (uint32_t)offset + radius;
+    const uint32_t radius = check->limit->radius[field][axis], given = (uint32_t)offset + radius;
     const uint32_t allowed = given < 2 * radius ? given : 2 * radius;
     check->exceeded |= (given ^ allowed) | (offset != (int32_t)offset);
+    const uint64_t excess = (uint64_t)(distance > radius) * (((uint64_t)distance * HW_MAX_FIELDS + field) * 4 + axis);
+    check->seen.excess = excess > check->seen.excess ? excess : check->seen.excess;
     return (int32_t)(allowed - radius);
 }
 
@@ -76,23 +127,17 @@ HW_INLINE void hwk_check_input(hwk_check *check, int *field, hw_index *dx, hw_in
 {
     const int diagonal = (*dx != 0) + (*dy != 0) + (*dz != 0) > 1;
     check->seen.diagonal |= diagonal;
-    check->exceeded |= diagonal & !check->limit.diagonal;
-    *field = hwk_check_field(check, *field, check->inputs, &check->seen.stray_input);
-    *dx = hwk_check_offset(check, 0, *dx);
-    *dy = hwk_check_offset(check, 1, *dy);
-    *dz = hwk_check_offset(check, 2, *dz);
+    if (check->limit) check->exceeded |= diagonal & !check->limit->diagonal;
+    *field = hwk_is_stray(check, *field, check->inputs, &check->seen.stray_input) ? 0 : *field;
+    *dx = hwk_check_offset(check, *field, 0, *dx);
+    *dy = hwk_check_offset(check, *field, 1, *dy);
+    *dz = hwk_check_offset(check, *field, 2, *dz);
 }
 
 HW_INLINE int hwk_reached(const hwk_reach *seen, int fact)
 {
-    const hw_index radius = fact - HWK_MAY_EXCEED;
-    switch (fact) {
-    case HWK_MAY_STRAY: return seen->stray_input || seen->stray_output;
-    case HWK_MAY_READ_Y: return seen->radius[1] > 0;
-    case HWK_MAY_READ_Z: return seen->radius[2] > 0;
-    case HWK_MAY_READ_DIAGONAL: return seen->diagonal != 0;
-    default: return seen->radius[0] > radius || seen->radius[1] > radius || seen->radius[2] > radius;
-    }
+    if (fact == HWK_MAY_STRAY) return seen->stray_input || seen->stray_output;
+    return fact == HWK_MAY_READ_DIAGONAL ? seen->diagonal != 0 : seen->radius > fact - HWK_MAY_EXCEED;
 }
 
 #endif

@@ -26,7 +26,7 @@
 #define HWK_LOOP HW_INLINE
 #define HWK_SIMD _Pragma("omp simd")
 #define HWK_INDEPENDENT _Pragma("GCC ivdep") /* for a loop with a reduction */
-#define HWK_UNROLL _Pragma("GCC unroll 8")
+#define HWK_UNROLL _Pragma("GCC unroll 32")
 #endif
 
 /* HWK_OPTIMISED marks each function that a kernel is inlined into. A contracted multiply and add would round otherwise

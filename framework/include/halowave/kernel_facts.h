@@ -1,11 +1,11 @@
 /* What the compiler has proved about a kernel, for the library to read. Nothing here is public.
  *
- * Checking every access of every point would slow correct kernels, and a trial point sees only the branch it takes.
- * So each kernel is also compiled into a survey, a function that is never called. There, each thing that the kernel may
+ * Checking every access of every point would slow correct kernels, and a single point shows only the branch it takes.
+ * So each kernel is also compiled into a proof function, which is never called. There, each thing that the kernel may
  * do is an asm statement that defines a weak symbol, and the optimiser deletes those that cannot happen. A symbol left
  * undefined is NULL, and proves that the kernel never does that thing. What is not proved is checked as it runs.
  *
- * All that a survey gives the kernel must be unknown to the compiler, and unrelated: two arguments made from one
+ * All that this function gives the kernel must be unknown to the compiler, and unrelated: two arguments made from one
  * unknown could cancel, and prove something false. */
 #ifndef HALOWAVE_KERNEL_FACTS_H
 #define HALOWAVE_KERNEL_FACTS_H

@@ -16,7 +16,8 @@ enum {
     HW_REDUCE_EACH_STEP = 4 /**< Keep a result for each step, instead of one for the run. */
 };
 
-/** A NaN among the values makes all three NaN. What was not asked for, or had no values, is 0, +inf and -inf. */
+/** What was not asked for, or had no values, is 0, +inf and -inf. A NaN among the values makes the rest NaN.
+ *  Values of every type count as doubles. */
 typedef struct hw_reduced {
     double sum, min, max;
 } hw_reduced;

@@ -7,7 +7,8 @@
 
 typedef enum {
     HWI_CHECK_NOTHING,
-    HWI_CHECK_STEPS, /* all points of a step or sweep make the same accesses, so a trial of each comes before the run */
+    HWI_CHECK_STEPS, /* all points of a step or sweep make the same accesses, so one of each is checked before the run
+                      */
     HWI_CHECK_POINTS
 } hwi_checking;
 

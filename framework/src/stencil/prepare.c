@@ -1,72 +1,167 @@
-/* Everything that a stencil allocates. */
+/* What follows from a stencil's stages taken together, and everything that it allocates. */
+#include "core/memory.h"
+#include "stencil/source.h"
 #include "stencil/stencil.h"
 
 #include <stdlib.h>
 
-hw_status hwi_stencil_check_idle(const hw_stencil *stencil)
+static hw_status check_stored_walls(const hw_stencil *stencil)
 {
-    if (stencil->stage_count == 0) return hw_error_set(HW_ERR_STATE, "the stencil has no stages.");
-    for (int i = 0; i < stencil->member_count; i++) {
-        const hw_field *field = stencil->members[i].field;
-        if (field->maps > 0)
-            return hw_error_set(HW_ERR_STATE, "field '%s' is mapped. Call hw_field_unmap first.", field->name);
-        if (field->pending.exchange)
-            return hw_error_set(HW_ERR_STATE, "field '%s' is being exchanged. Call hw_halo_end first.", field->name);
+    for (const hwi_field_use *use = stencil->fields; use < stencil->fields + stencil->field_count; use++) {
+        const hw_field *field = use->field;
+        if (!hwi_walls_any_stored(&field->walls)) continue;
+        if (use->changes)
+            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' has a stored wall, so no stage may write it.",
+                                field->name);
+        if (field->declared < use->radius)
+            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' has a stored wall, so create it with %d ghost cells.",
+                                field->name, (int)use->radius);
     }
     return HW_OK;
 }
 
-static hw_status check_stored_walls(const hw_stencil *stencil)
+static bool is_beyond_point(const hwi_stage_read *read)
 {
-    for (const hwi_member *member = stencil->members; member < stencil->members + stencil->member_count; member++) {
-        const hw_field *field = member->field;
-        if (!hwi_walls_any_stored(&field->walls)) continue;
-        if (member->written)
-            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' has a stored wall, so no stage may write it.",
-                                field->name);
-        if (field->declared < hwi_stencil_radius(stencil, field))
-            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' has a stored wall, so create it with %d ghost cells.",
-                                field->name, (int)hwi_stencil_radius(stencil, field));
+    return read->radius[0] || read->radius[1] || read->radius[2];
+}
+
+static void plan_reads(const hw_stencil *stencil, hwi_stage *stage)
+{
+    const hwi_partition *partition = &stencil->grid->partition;
+    for (hwi_stage_read *read = stage->reads; read < stage->reads + stage->read_count; read++) {
+        const hwi_field_use *use = &stencil->fields[read->field];
+        read->walls = use->changes && is_beyond_point(read) ? &use->field->walls : NULL;
+        for (int axis = 0; read->walls && axis < 3; axis++)
+            stage->radius[axis] = hwi_max(stage->radius[axis], read->radius[axis]);
+    }
+    stage->inner = hwi_partition_domain(partition);
+    for (int axis = 0; axis < 3; axis++) {
+        if (partition->periodic[axis]) continue;
+        /* Wall flows are taken in the cells beside a wall, even of a field that does not change. */
+        const hw_index edge = hwi_max(stage->radius[axis], stage->wall_flows && axis < partition->dimensions);
+        stage->inner.lo[axis] += edge;
+        stage->inner.hi[axis] -= edge;
+    }
+}
+
+/* An output goes to the field's spare array where writing it in place could destroy values that are still to be read.
+ */
+static void plan_outputs(hw_stencil *stencil, hwi_stage *stage)
+{
+    stage->in_place = false;
+    stage->kernel_only = stage->checking != HWI_CHECK_POINTS && !stage->sources && !stage->recordings;
+    hw_index unstored = 0;
+    for (int i = 0; i < stage->kernel.outputs; i++) {
+        hwi_stage_output *output = &stage->outputs[i];
+        bool read = stage->uses_old, beyond_point = false;
+        for (int place = 0; place < stage->read_count; place++) {
+            if (stage->reads[place].field != output->field) continue;
+            read = true;
+            beyond_point = is_beyond_point(&stage->reads[place]);
+        }
+        output->swaps = output->field >= 0 && read && (beyond_point || !stage->may_overwrite);
+        if (output->swaps) stencil->fields[output->field].swaps = true;
+        stage->in_place |= read && !output->swaps;
+        stage->kernel_only &= !stage->desc.reductions[i];
+        unstored += output->field < 0;
+    }
+    stencil->scratch_count = hwi_max(stencil->scratch_count, unstored);
+}
+
+static hw_index count_operands(const hwi_stage *stage)
+{
+    return stage->kernel.inputs + stage->kernel.outputs + stage->read_count;
+}
+
+static hw_status allocate_levels(hw_stencil *stencil)
+{
+    const hw_index count = stencil->tuning.depth * stencil->stage_count;
+    hw_index operands = 0;
+    for (int i = 0; i < stencil->stage_count; i++) operands += count_operands(stencil->stages[i]);
+    free(stencil->levels);
+    free(stencil->operands);
+    free(stencil->shapes);
+    stencil->levels = calloc((size_t)count, sizeof *stencil->levels);
+    stencil->operands = calloc((size_t)(stencil->tuning.depth * operands), sizeof *stencil->operands);
+    stencil->shapes = calloc((size_t)count, sizeof *stencil->shapes);
+    if (!stencil->levels || !stencil->operands || !stencil->shapes) return hwi_out_of_memory("a stencil");
+    hwi_operand *next = stencil->operands;
+    for (hw_index number = 0; number < count; number++) {
+        const hwi_stage *stage = stencil->stages[number % stencil->stage_count];
+        hwi_operand *outputs = next + stage->kernel.inputs;
+        stencil->levels[number] =
+            (hwi_level){stage, next, outputs, outputs + stage->kernel.outputs, 0, number / stencil->stage_count};
+        next += count_operands(stage);
     }
     return HW_OK;
 }
 
 /* All fields get the same ghost widths, so that one offset serves them all in a kernel. */
-static void choose_ghosts(const hw_stencil *stencil, hw_index ghosts[3])
+static hw_status lay_out_fields(hw_stencil *stencil)
 {
-    const hwi_partition *partition = &stencil->grid->partition;
-    for (int axis = 0; axis < partition->dimensions; axis++) {
-        ghosts[axis] = hwi_partition_joins(partition, axis) ? stencil->tuning.depth * hwi_stencil_reach(stencil)
-                                                            : hwi_stencil_radius(stencil, NULL);
-        for (int i = 0; i < stencil->member_count; i++)
-            ghosts[axis] = hwi_max(ghosts[axis], stencil->members[i].field->ghosts[axis]);
+    hwi_round_halo single[HWI_MOST_FIELDS], deep[HWI_MOST_FIELDS];
+    hw_field *fields[HWI_MOST_FIELDS];
+    hw_index ghosts[3] = {0};
+    hwi_stencil_shape_round(stencil, 1, single);
+    hwi_stencil_shape_round(stencil, stencil->tuning.depth, deep);
+    for (int i = 0; i < stencil->field_count; i++) {
+        fields[i] = stencil->fields[i].field;
+        stencil->fields[i].single = single[i];
+        stencil->fields[i].deep = deep[i];
     }
+    /* Not the halos' widths: a field that is written before it is read needs no exchange, but it needs the cells. */
+    for (hw_index number = 0; number < stencil->level_count; number++) {
+        const hwi_stage *stage = stencil->levels[number].stage;
+        for (int axis = 0; axis < 3; axis++)
+            for (int place = 0; place < stage->read_count; place++)
+                ghosts[axis] =
+                    hwi_max(ghosts[axis], stencil->shapes[number].margin[axis] + stage->reads[place].radius[axis]);
+    }
+    HW_TRY(hwi_fields_share_layout(fields, stencil->field_count, ghosts));
+    stencil->layout = fields[0]->layout;
+    return HW_OK;
 }
 
-static hw_status prepare_member(const hw_stencil *stencil, hwi_member *member, const hw_index ghosts[3])
+static hw_status plan_exchange(hw_field *field, hwi_round_halo *halo)
 {
-    hw_field *field = member->field;
-    const hw_index depth = stencil->tuning.depth, reach = hwi_stencil_reach(stencil);
-    HW_TRY(hwi_field_reserve(field, ghosts, member->swaps));
+    if (!halo->widths[0] && !halo->widths[1] && !halo->widths[2]) return HW_OK;
+    return hwi_field_plan_exchange(field, halo->widths, halo->shape, &halo->exchange);
+}
+
+static hw_status prepare_field(const hw_stencil *stencil, hwi_field_use *use)
+{
+    hw_field *field = use->field;
+    const hw_index depth = stencil->tuning.depth;
+    if (use->swaps) HW_TRY(hwi_field_add_spare(field));
     HW_TRY(hw_memory_check(field->grid->comm, hwi_walls_growth(&field->walls, field->layout.extent, depth),
                            "the walls' values"));
-    const bool room = hwi_walls_reserve(&field->walls, field->layout.extent, depth);
-    HW_TRY(hw_error_agree(field->grid->comm, room ? HW_OK : hwi_out_of_memory("a boundary")));
-    if (!member->carried) return HW_OK;
-    /* A second level makes even a star read corners. */
-    const hw_shape shape = stencil->stage_count == 1 ? (hw_shape)stencil->stages[0].desc.shape : HW_BOX;
-    HW_TRY(hwi_field_exchange(field, reach, shape, &member->single));
-    return hwi_field_exchange(field, depth * reach, depth == 1 ? shape : HW_BOX, &member->deep);
+    const bool reserved = hwi_walls_reserve(&field->walls, field->layout.extent, depth);
+    HW_TRY(hw_error_agree(field->grid->comm, reserved ? HW_OK : hwi_out_of_memory("a boundary")));
+    HW_TRY(plan_exchange(field, &use->single));
+    return plan_exchange(field, &use->deep);
 }
 
-static hw_status allocate_levels(hw_stencil *stencil)
+/* An array of scratch has the fields' strides, and room for the largest tile at any alignment. Only the tile's own
+ * cells are ever touched. */
+static hw_status allocate_scratch(hw_stencil *stencil)
 {
-    const size_t count = (size_t)(stencil->tuning.depth * stencil->stage_count);
-    free(stencil->levels);
-    free(stencil->shapes);
-    stencil->levels = calloc(count, sizeof *stencil->levels);
-    stencil->shapes = calloc(count, sizeof *stencil->shapes);
-    return stencil->levels && stencil->shapes ? HW_OK : hwi_out_of_memory("a stencil");
+    if (stencil->scratch_count == 0) return HW_OK;
+    hw_index cells = HWI_LINE + 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const hw_index width = hwi_min(stencil->tuning.tile[axis], hwi_box_width(&stencil->layout.extent, axis));
+        cells += hwi_max(width - 1, 0) * stencil->layout.stride[axis];
+    }
+    stencil->scratch_bytes = hwi_round_up(cells * (hw_index)sizeof(double), HWI_LINE);
+    free(stencil->scratch);
+    stencil->scratch =
+        aligned_alloc(HWI_LINE, (size_t)(stencil->tuning.threads * stencil->scratch_count * stencil->scratch_bytes));
+    return stencil->scratch ? HW_OK : hwi_out_of_memory("a stage's reductions");
+}
+
+static hw_status allocate_for_tiles(hw_stencil *stencil)
+{
+    for (int i = 0; i < stencil->stage_count; i++) HW_TRY(hwi_sources_prepare(stencil, stencil->stages[i]->sources));
+    return allocate_scratch(stencil);
 }
 
 hw_status hw_stencil_prepare(hw_stencil *stencil)
@@ -75,13 +170,16 @@ hw_status hw_stencil_prepare(hw_stencil *stencil)
     if (stencil->epoch == grid->epoch) return HW_OK;
     HW_TRY(hw_error_agree(grid->comm, hwi_stencil_check_idle(stencil)));
     HW_TRY(check_stored_walls(stencil));
+    for (int i = 0; i < stencil->stage_count; i++) {
+        plan_reads(stencil, stencil->stages[i]);
+        plan_outputs(stencil, stencil->stages[i]);
+    }
     stencil->tuning = hwi_stencil_tune(stencil);
     HW_TRY(hw_error_agree(grid->comm, allocate_levels(stencil)));
-    hw_index ghosts[3] = {0};
-    choose_ghosts(stencil, ghosts);
     /* Widening holds a field twice for a moment, so all of that comes before the spare arrays. */
-    for (int i = 0; i < stencil->member_count; i++) HW_TRY(hwi_field_reserve(stencil->members[i].field, ghosts, false));
-    for (int i = 0; i < stencil->member_count; i++) HW_TRY(prepare_member(stencil, &stencil->members[i], ghosts));
+    HW_TRY(lay_out_fields(stencil));
+    for (int i = 0; i < stencil->field_count; i++) HW_TRY(prepare_field(stencil, &stencil->fields[i]));
+    HW_TRY(hw_error_agree(grid->comm, allocate_for_tiles(stencil)));
     stencil->epoch = grid->epoch;
     return HW_OK;
 }

@@ -1,36 +1,49 @@
 /* Rounds of steps: begin the exchange, compute the interior, end the exchange, compute the rims and gaps. */
+#include "stencil/receivers.h"
+#include "stencil/reduction.h"
+#include "stencil/source.h"
 #include "stencil/stencil.h"
 
 #include <inttypes.h>
 #include <omp.h>
 
-static void swap_arrays(hw_field *field)
+static hwi_operand present_array(const hw_field *field)
 {
-    const hwi_array now = field->now;
-    field->now = field->spare;
-    field->spare = now;
+    return (hwi_operand){field->now.cells, field->layout.cell_bytes, 0};
+}
+
+static hwi_operand take_output(hw_stencil *stencil, const hwi_stage_output *output)
+{
+    if (output->field < 0) return (hwi_operand){NULL, hw_type_size(output->type), 0};
+    hw_field *field = stencil->fields[output->field].field;
+    const hwi_array before = field->now;
+    if (output->swaps) {
+        field->now = field->spare;
+        field->spare = before;
+    }
+    return (hwi_operand){field->now.cells, field->layout.cell_bytes,
+                         (intptr_t)before.cells - (intptr_t)field->now.cells};
+}
+
+static void rotate_arrays(hw_stencil *stencil)
+{
+    hwi_array before[HWI_MOST_FIELDS];
+    for (int i = 0; i < stencil->field_count; i++) before[i] = stencil->fields[i].field->now;
+    for (int i = 0; i < stencil->field_count; i++) stencil->fields[i].field->now = before[stencil->fields[i].successor];
 }
 
 /* Note which arrays each level works on. This leaves each field's `now` at the array that the round ends in. */
-static void plan_levels(hw_stencil *stencil, hw_index first, hw_index steps)
+static void assign_arrays(hw_stencil *stencil, hw_index first)
 {
-    stencil->level_count = steps * stencil->stage_count;
-    for (hw_index number = 0; number < stencil->level_count; number++) {
-        const hwi_stage *stage = &stencil->stages[number % stencil->stage_count];
-        hwi_level *level = &stencil->levels[number];
-        level->stage = stage;
-        level->layout = &stage->desc.outputs[0]->layout;
-        level->step = first + number / stencil->stage_count;
-        for (int i = 0; i < stage->kernel.inputs; i++) level->in[i] = stage->desc.inputs[i]->now.cells;
-        for (int i = 0; i < stage->kernel.outputs; i++) {
-            const char *before = stage->desc.outputs[i]->now.cells;
-            if (stage->swaps[i]) swap_arrays(stage->desc.outputs[i]);
-            level->out[i] = stage->desc.outputs[i]->now.cells;
-            level->old[i] = (intptr_t)before - (intptr_t)level->out[i];
-        }
-        stencil->shapes[number].radius = stage->desc.radius;
+    for (hwi_level *level = stencil->levels; level < stencil->levels + stencil->level_count; level++) {
+        const hwi_stage *stage = level->stage;
+        level->step = first + level->round_step;
+        for (int i = 0; i < stage->read_count; i++)
+            level->reads[i] = present_array(stencil->fields[stage->reads[i].field].field);
+        for (int i = 0; i < stage->kernel.inputs; i++) level->inputs[i] = level->reads[stage->input_reads[i]];
+        for (int i = 0; i < stage->kernel.outputs; i++) level->outputs[i] = take_output(stencil, &stage->outputs[i]);
+        if (stencil->rotates && stage->number == stencil->stage_count - 1) rotate_arrays(stencil);
     }
-    hwi_shape_levels(&stencil->grid->partition, stencil->grid->owned, stencil->shapes, stencil->level_count);
 }
 
 static void run_phase(hw_stencil *stencil, const hwi_axis_cuts cuts[3], int phase)
@@ -40,64 +53,57 @@ static void run_phase(hw_stencil *stencil, const hwi_axis_cuts cuts[3], int phas
     if (patches <= 1 || stencil->tuning.threads == 1) {
         for (hw_index number = 0; number < patches; number++) {
             hwi_find_patch(cuts, phase, number, patch);
-            hwi_stencil_sweep(stencil, patch, true);
+            hwi_stencil_sweep(stencil, patch, 0);
         }
         return;
     }
 #pragma omp parallel for schedule(static) num_threads(stencil->tuning.threads) private(patch)
     for (hw_index number = 0; number < patches; number++) {
         hwi_find_patch(cuts, phase, number, patch);
-        hwi_stencil_sweep(stencil, patch, omp_get_thread_num() == 0);
+        hwi_stencil_sweep(stencil, patch, omp_get_thread_num());
     }
 }
 
-static hwi_exchange *exchange_for(const hwi_member *member, hw_index steps)
+static const hwi_round_halo *halo_for(const hwi_field_use *use, hw_index steps)
 {
-    return steps == 1 ? member->single : member->deep;
+    return steps == 1 ? &use->single : &use->deep;
 }
 
-/* A field that no stage writes has its walls filled as far as its ghosts go, once and not tile by tile. */
-static void fill_constant_walls(const hw_stencil *stencil, hw_field *field, hw_index width, hw_index step)
+/* A field that does not change has its walls filled as far as its halo goes, once and not tile by tile. */
+static void fill_constant_walls(const hwi_field_use *use, const hwi_round_halo *halo, hw_index step)
 {
-    const hw_grid *grid = stencil->grid;
-    if (hw_box_cells(grid->owned) == 0) return;
-    const hw_index radius = hwi_stencil_radius(stencil, NULL);
-    hw_box region = grid->owned;
-    for (int axis = 0; axis < grid->partition.dimensions; axis++) {
-        const bool periodic = grid->partition.periodic[axis];
-        region.lo[axis] -= periodic ? width - radius : hwi_min(width - radius, region.lo[axis]);
-        region.hi[axis] +=
-            periodic ? width - radius : hwi_min(width - radius, grid->desc.cells[axis] - region.hi[axis]);
+    hw_field *field = use->field;
+    const hw_grid *grid = field->grid;
+    if (hw_box_cells(grid->owned) == 0 || use->radius == 0) return;
+    hw_index radius[3], margin[3];
+    for (int axis = 0; axis < 3; axis++) {
+        radius[axis] = hwi_min(use->radius, halo->widths[axis]);
+        margin[axis] = halo->widths[axis] - radius[axis];
     }
+    const hw_box region = hwi_widen_block(&grid->partition, grid->owned, margin);
     hwi_walls_evaluate(&field->walls, step, 1);
-    hwi_walls_apply(&field->walls, field->now.cells, &field->layout, &region, radius, HW_BOX, step);
+    hwi_walls_fill(&field->walls, field->now.cells, &field->layout, &region, radius, HW_BOX, step);
 }
 
-static void begin_exchanges(hw_stencil *stencil, hw_index first, hw_index steps, char *targets[])
+static void begin_exchanges(hw_stencil *stencil, hw_index first, hw_index steps)
 {
-    for (int i = 0; i < stencil->member_count; i++) {
-        hwi_member *member = &stencil->members[i];
-        hw_field *field = member->field;
-        targets[i] = field->now.cells;
-        member->active = member->written && member->carried ? exchange_for(member, steps) : NULL;
-        if (member->active) hwi_exchange_begin(member->active, field->now.cells, &field->layout);
+    hwi_field_use *const end = stencil->fields + stencil->field_count;
+    for (hwi_field_use *use = stencil->fields; use < end; use++) {
+        use->target = use->field->now.cells;
+        use->active = use->changes ? halo_for(use, steps)->exchange : NULL;
+        if (use->active) hwi_exchange_begin(use->active, use->target, &use->field->layout);
     }
     stencil->exchanging = true;
-    for (int i = 0; i < stencil->member_count; i++) {
-        hw_field *field = stencil->members[i].field;
-        if (stencil->members[i].written)
-            hwi_walls_evaluate(&field->walls, first, steps);
-        else if (hwi_walls_vary_in_time(&field->walls))
-            fill_constant_walls(stencil, field, hwi_stencil_reach(stencil), first);
+    for (const hwi_field_use *use = stencil->fields; use < end; use++) {
+        if (use->changes && use->radius > 0) hwi_walls_evaluate(&use->field->walls, first, steps);
+        if (!use->changes && hwi_walls_vary_in_time(&use->field->walls)) fill_constant_walls(use, &use->single, first);
     }
 }
 
-static void end_exchanges(hw_stencil *stencil, char *const targets[])
+static void end_exchanges(hw_stencil *stencil)
 {
-    for (int i = 0; i < stencil->member_count; i++) {
-        const hwi_member *member = &stencil->members[i];
-        if (member->active) hwi_exchange_end(member->active, targets[i], &member->field->layout);
-    }
+    for (const hwi_field_use *use = stencil->fields; use < stencil->fields + stencil->field_count; use++)
+        if (use->active) hwi_exchange_end(use->active, use->target, &use->field->layout);
     stencil->exchanging = false;
 }
 
@@ -105,76 +111,103 @@ static void run_round(hw_stencil *stencil, hw_index first, hw_index steps)
 {
     const hw_grid *grid = stencil->grid;
     const bool overlap = grid->options.overlap != HWI_OVERLAP_OFF && grid->ranks > 1;
-    char *targets[HWI_MOST_FIELDS];
-    begin_exchanges(stencil, first, steps, targets);
-    plan_levels(stencil, first, steps);
-    const hw_index least = hwi_least_piece(stencil->shapes, stencil->level_count);
+    begin_exchanges(stencil, first, steps);
+    assign_arrays(stencil, first);
     hwi_axis_cuts cuts[3];
     for (int axis = 0; axis < 3; axis++)
-        cuts[axis] = hwi_cut_axis(&grid->partition, grid->owned, axis, stencil->tuning.pieces[axis], least, overlap);
+        cuts[axis] = hwi_cut_axis(&grid->partition, grid->owned, axis, stencil->tuning.pieces[axis],
+                                  hwi_least_piece(stencil->shapes, stencil->level_count, axis), overlap);
 
-    if (!overlap) end_exchanges(stencil, targets);
+    if (!overlap) end_exchanges(stencil);
     run_phase(stencil, cuts, 0);
-    if (overlap) end_exchanges(stencil, targets);
+    if (overlap) end_exchanges(stencil);
     for (int phase = 1; phase < 1 << grid->partition.dimensions; phase++) run_phase(stencil, cuts, phase);
+    for (int i = 0; i < stencil->reduction_count; i++) hwi_reduction_end_round(stencil->reductions[i], steps);
+    for (int i = 0; i < stencil->stage_count; i++)
+        hwi_recordings_end_round(stencil->stages[i]->recordings, first + steps);
 }
 
+/* A bit for each field. */
+typedef struct {
+    uint64_t words[HWI_MOST_FIELDS / 64];
+} field_set;
+
 /* Coefficients are exchanged when some rank has changed them, not every round. */
-static void refresh_constants(hw_stencil *stencil, uint64_t stale, hw_index first, hw_index steps)
+static void refresh_constants(hw_stencil *stencil, const field_set *stale, hw_index first, hw_index steps)
 {
-    for (int i = 0; i < stencil->member_count; i++) {
-        const hwi_member *member = &stencil->members[i];
-        hw_field *field = member->field;
-        if (member->written) field->fresh = NULL;
-        if (member->written || !(stale >> i & 1)) continue;
-        hwi_exchange *exchange = exchange_for(member, steps);
-        hwi_exchange_begin(exchange, field->now.cells, &field->layout);
-        hwi_exchange_end(exchange, field->now.cells, &field->layout);
-        fill_constant_walls(stencil, field, (steps == 1 ? 1 : stencil->tuning.depth) * hwi_stencil_reach(stencil),
-                            first);
-        field->fresh = exchange;
-        field->fresh_radius = hwi_stencil_radius(stencil, NULL);
+    for (int i = 0; i < stencil->field_count; i++) {
+        const hwi_field_use *use = &stencil->fields[i];
+        const hwi_round_halo *halo = halo_for(use, steps);
+        hw_field *field = use->field;
+        if (use->changes) field->fresh = NULL;
+        if (use->changes || !halo->exchange || !(stale->words[i / 64] >> i % 64 & 1)) continue;
+        hwi_exchange_begin(halo->exchange, field->now.cells, &field->layout);
+        hwi_exchange_end(halo->exchange, field->now.cells, &field->layout);
+        fill_constant_walls(use, halo, first);
+        field->fresh = halo->exchange;
+        field->fresh_radius = use->radius;
     }
 }
 
-static hw_status check_run(const hw_stencil *stencil, hw_index first, hw_index steps)
+static hw_status check_and_reserve(const hw_stencil *stencil, hw_index first, hw_index steps)
 {
     if (steps < 0 || first > INT64_MAX - steps)
         return hw_error_set(HW_ERR_ARGUMENT, "cannot take %" PRId64 " steps from step %" PRId64 ".", steps, first);
     HW_TRY(hwi_stencil_check_idle(stencil));
+    for (int i = 0; i < stencil->reduction_count; i++)
+        HW_TRY(hwi_reduction_reserve(stencil->reductions[i], stencil->tuning.threads, stencil->tuning.depth, steps));
+    for (int i = 0; i < stencil->stage_count; i++)
+        HW_TRY(hwi_recordings_reserve(stencil->stages[i]->recordings, steps));
     return hwi_stencil_check_steps(stencil, first, steps);
 }
 
 /* One reduction carries both whether a rank failed and which of its coefficients it has changed. */
-static hw_status agree_to_run(const hw_stencil *stencil, hw_index first, hw_index steps, uint64_t *stale)
+static hw_status agree_to_run(const hw_stencil *stencil, hw_index first, hw_index steps, field_set *stale)
 {
-    const hw_status status = check_run(stencil, first, steps);
-    uint64_t news[2] = {status != HW_OK, 0};
-    for (int i = 0; i < stencil->member_count; i++) {
-        const hwi_member *member = &stencil->members[i];
-        const hw_field *field = member->field;
-        const bool wide_enough = field->fresh == member->deep || field->fresh == exchange_for(member, steps);
-        if (!wide_enough || field->fresh_radius != hwi_stencil_radius(stencil, NULL)) news[1] |= UINT64_C(1) << i;
+    const hw_status status = check_and_reserve(stencil, first, steps);
+    struct {
+        uint64_t failed;
+        field_set stale;
+    } news = {status != HW_OK, {{0}}};
+    for (int i = 0; i < stencil->field_count; i++) {
+        const hwi_field_use *use = &stencil->fields[i];
+        const hw_field *field = use->field;
+        const bool wide_enough = field->fresh == use->deep.exchange || field->fresh == halo_for(use, steps)->exchange;
+        if (!field->fresh || !wide_enough || field->fresh_radius != use->radius)
+            news.stale.words[i / 64] |= UINT64_C(1) << i % 64;
     }
-    MPI_Allreduce(MPI_IN_PLACE, news, 2, MPI_UINT64_T, MPI_BOR, stencil->grid->comm);
-    *stale = news[1];
-    return news[0] ? hw_error_agree(stencil->grid->comm, status) : HW_OK;
+    MPI_Allreduce(MPI_IN_PLACE, &news, 2 + (stencil->field_count - 1) / 64, MPI_UINT64_T, MPI_BOR, stencil->grid->comm);
+    *stale = news.stale;
+    return news.failed ? hw_error_agree(stencil->grid->comm, status) : HW_OK;
+}
+
+/* Shape the next round, and say how many of the `steps` that are left it takes. */
+static hw_status plan_round(hw_stencil *stencil, hw_index first, hw_index left, hw_index *steps)
+{
+    /* Even rounds: a short last one would pass through memory for little work. */
+    const hw_index rounds = (left - 1) / stencil->tuning.depth + 1, planned = hwi_share(left, rounds, 1);
+    if (stencil->level_count != planned * stencil->stage_count) hwi_stencil_shape_round(stencil, planned, NULL);
+    *steps = planned;
+    HW_TRY(hwi_stencil_evaluate_sources(stencil, first, steps));
+    if (*steps < planned) hwi_stencil_shape_round(stencil, *steps, NULL);
+    return HW_OK;
 }
 
 hw_status hw_stencil_run(hw_stencil *stencil, hw_index first, hw_index steps)
 {
-    uint64_t stale;
+    field_set stale;
     HW_TRY(hw_stencil_prepare(stencil));
     HW_TRY(agree_to_run(stencil, first, steps, &stale));
-    if (steps == 0) return HW_OK;
-    refresh_constants(stencil, stale, first, steps);
-    /* Even rounds: a short last one would pass through memory for little work. */
-    const hw_index rounds = (steps - 1) / stencil->tuning.depth + 1;
     bool checked = false;
-    for (int i = 0; i < stencil->stage_count; i++) checked |= stencil->stages[i].checking == HWI_CHECK_POINTS;
-    for (hw_index round = 0; round < rounds; round++) {
-        const hw_index done = hwi_share(steps, rounds, round);
-        run_round(stencil, first + done, hwi_share(steps, rounds, round + 1) - done);
+    for (int i = 0; i < stencil->reduction_count; i++) hwi_reduction_begin_run(stencil->reductions[i]);
+    for (int i = 0; i < stencil->stage_count; i++) {
+        hwi_recordings_begin_run(stencil->stages[i]->recordings, first, steps);
+        checked |= stencil->stages[i]->checking == HWI_CHECK_POINTS;
+    }
+    if (steps > 0) refresh_constants(stencil, &stale, first, steps);
+    for (hw_index done = 0, round; done < steps; done += round) {
+        HW_TRY(plan_round(stencil, first + done, steps - done, &round));
+        run_round(stencil, first + done, round);
         if (checked) HW_TRY(hwi_stencil_check_round(stencil));
     }
     return HW_OK;

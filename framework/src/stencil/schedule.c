@@ -2,29 +2,31 @@
 
 #define FAR (INT64_C(1) << 60)
 
-void hwi_shape_levels(const hwi_partition *partition, hw_box owned, hwi_level_shape *levels, hw_index count)
+/* A level must trail the one before by its own radius, to find its inputs, and by that one's, to overwrite none. */
+void hwi_lag_levels(hwi_level_shape *levels, hw_index count)
 {
-    /* A level must trail the one before by its own radius, to find its inputs, and by that one's, to overwrite none. */
-    for (hw_index i = 0; i < count; i++)
-        levels[i].lag = i == 0 ? levels[i].radius : levels[i - 1].lag + hwi_max(levels[i].radius, levels[i - 1].radius);
-
-    /* Each later level consumes its radius. Nothing is computed past a wall: its rule refills those cells. */
-    hw_box region = owned;
-    for (hw_index i = count - 1; i >= 0; i--) {
-        levels[i].region = region;
-        region = hwi_box_grow(region, partition->dimensions, levels[i].radius);
-        for (int axis = 0; axis < 3; axis++) {
-            if (partition->periodic[axis]) continue;
-            region.lo[axis] = hwi_max(region.lo[axis], 0);
-            region.hi[axis] = hwi_min(region.hi[axis], partition->cells[axis]);
-        }
+    for (int axis = 0; axis < 3; axis++) {
+        levels[0].lag[axis] = levels[0].radius[axis];
+        for (hw_index i = 1; i < count; i++)
+            levels[i].lag[axis] = levels[i - 1].lag[axis] + hwi_max(levels[i].radius[axis], levels[i - 1].radius[axis]);
     }
 }
 
-hw_index hwi_least_piece(const hwi_level_shape *levels, hw_index count)
+hw_box hwi_widen_block(const hwi_partition *partition, hw_box owned, const hw_index margin[3])
+{
+    hw_box region = hwi_box_widen(owned, margin);
+    for (int axis = 0; axis < 3; axis++) {
+        if (partition->periodic[axis]) continue;
+        region.lo[axis] = hwi_max(region.lo[axis], 0);
+        region.hi[axis] = hwi_min(region.hi[axis], partition->cells[axis]);
+    }
+    return region;
+}
+
+hw_index hwi_least_piece(const hwi_level_shape *levels, hw_index count, int axis)
 {
     hw_index reach = 0;
-    for (hw_index i = 0; i < count; i++) reach = hwi_max(reach, levels[i].lag + levels[i].radius);
+    for (hw_index i = 0; i < count; i++) reach = hwi_max(reach, levels[i].lag[axis] + levels[i].radius[axis]);
     return hwi_max(1, 2 * reach);
 }
 

@@ -1,7 +1,7 @@
 /* The geometry of time tiling. Pure functions.
  *
  * A *level* is one stage of one step, and a *round* is the levels between two halo exchanges. Each field has at most
- * two arrays, and a level overwrites values from two levels before. That is safe, with no copies and no cell computed
+ * two arrays, and a level overwrites values that earlier levels read. That is safe, with no copies and no cell computed
  * twice on a rank, provided that every edge between pieces of work moves by at least a radius a level: by its `lag`.
  *
  *     level 3   rim   /\   gap   /\   rim     Cuts split each axis into spans. Those between cuts narrow,
@@ -17,9 +17,10 @@
 #include "grid/partition.h"
 
 typedef struct {
-    hw_index radius;
-    hw_index lag;  /* how far the edges have moved by this level */
-    hw_box region; /* what the rank computes: its block, and the ghost cells that later levels read */
+    hw_index radius[3]; /* with which it reads fields that change */
+    hw_index lag[3];    /* how far the edges have moved by this level */
+    hw_index margin[3]; /* how far beyond the block later levels read its outputs */
+    hw_box region;      /* what the rank computes: its block with that margin */
 } hwi_level_shape;
 
 /* At a level, [lo + lo_slope * lag, hi + hi_slope * lag). */
@@ -34,11 +35,14 @@ typedef struct {
     bool rim[2];
 } hwi_axis_cuts;
 
-/* Fill in lags and regions, given the radii. */
-void hwi_shape_levels(const hwi_partition *partition, hw_box owned, hwi_level_shape *levels, hw_index count);
+/* Fill in the lags, given the radii. */
+void hwi_lag_levels(hwi_level_shape *levels, hw_index count);
+
+/* A block with a margin round it, but not past a wall: the wall's rule fills those cells. */
+hw_box hwi_widen_block(const hwi_partition *partition, hw_box owned, const hw_index margin[3]);
 
 /* The least width of a piece, such that the spans astride its two ends never read the same cell. */
-hw_index hwi_least_piece(const hwi_level_shape *levels, hw_index count);
+hw_index hwi_least_piece(const hwi_level_shape *levels, hw_index count, int axis);
 
 /* Cut a block's axis into at most `pieces`, with rims towards its neighbours if `overlap`. */
 hwi_axis_cuts hwi_cut_axis(const hwi_partition *partition, hw_box owned, int axis, hw_index pieces, hw_index least,
@@ -53,8 +57,8 @@ static inline hw_box hwi_patch_box(const hwi_span patch[3], const hwi_level_shap
 {
     hw_box box;
     for (int axis = 0; axis < 3; axis++) {
-        box.lo[axis] = hwi_max(patch[axis].lo + patch[axis].lo_slope * level->lag, level->region.lo[axis]);
-        box.hi[axis] = hwi_min(patch[axis].hi + patch[axis].hi_slope * level->lag, level->region.hi[axis]);
+        box.lo[axis] = hwi_max(patch[axis].lo + patch[axis].lo_slope * level->lag[axis], level->region.lo[axis]);
+        box.hi[axis] = hwi_min(patch[axis].hi + patch[axis].hi_slope * level->lag[axis], level->region.hi[axis]);
     }
     return box;
 }

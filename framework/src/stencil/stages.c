@@ -1,10 +1,10 @@
-/* Building a stencil from stages, and checking what users say of them. */
+/* Building a stencil from stages. */
+#include "stencil/receivers.h"
+#include "stencil/source.h"
 #include "stencil/stencil.h"
+#include "stencil/wall_flow.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-
-enum { MOST_RADIUS = 1024 };
 
 hw_status hw_stencil_create(hw_grid *grid, hw_stencil **created)
 {
@@ -22,87 +22,61 @@ hw_status hw_stencil_create(hw_grid *grid, hw_stencil **created)
 void hw_stencil_destroy(hw_stencil *stencil)
 {
     if (!stencil) return;
+    for (int i = 0; i < stencil->stage_count; i++) {
+        hwi_sources_destroy(stencil->stages[i]->sources);
+        hwi_wall_flows_destroy(stencil->stages[i]->wall_flows);
+        hwi_recordings_destroy(stencil->stages[i]->recordings);
+        free(stencil->stages[i]);
+    }
+    free(stencil->reductions);
+    free(stencil->scratch);
     free(stencil->levels);
+    free(stencil->operands);
     free(stencil->shapes);
     free(stencil);
 }
 
-static bool lists(hw_field *const fields[], int64_t count, const hw_field *field)
+int hwi_stencil_find_field(const hw_stencil *stencil, const hw_field *field)
 {
-    for (int64_t i = 0; i < count; i++)
-        if (fields[i] == field) return true;
-    return false;
+    int number = 0;
+    while (number < stencil->field_count && stencil->fields[number].field != field) number++;
+    return number;
 }
 
-static int find_member(const hw_stencil *stencil, const hw_field *field)
+static int add_field(hw_stencil *stencil, hw_field *field)
 {
-    int member = 0;
-    while (member < stencil->member_count && stencil->members[member].field != field) member++;
-    return member;
+    const int number = hwi_stencil_find_field(stencil, field);
+    if (number == stencil->field_count)
+        stencil->fields[stencil->field_count++] = (hwi_field_use){.field = field, .successor = number};
+    return number;
 }
 
-static hw_status check_fields(const hw_stencil *stencil, const hw_kernel *kernel, const char *role,
-                              hw_field *const fields[], int64_t count)
+int hwi_stage_add_read(hw_stencil *stencil, hwi_stage *stage, hw_field *field, const hw_index radius[3])
 {
-    for (int i = 0; i < HW_MAX_FIELDS; i++) {
-        if ((fields[i] != NULL) != (i < count))
-            return hw_error_set(HW_ERR_ARGUMENT, "the kernel has %d %s, but the stage's %s[%d] is %s.", (int)count,
-                                role, role, i, fields[i] ? "set" : "NULL");
-        if (!fields[i]) continue;
-        if (fields[i]->grid != stencil->grid)
-            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' is on another grid than the stencil.", fields[i]->name);
-        if (fields[i]->type != kernel->type)
-            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' holds %s, unlike the kernel.", fields[i]->name,
-                                fields[i]->type == HW_F32 ? "floats" : "doubles");
+    const int number = add_field(stencil, field);
+    int place = 0;
+    while (place < stage->read_count && stage->reads[place].field != number) place++;
+    if (place == stage->read_count) stage->reads[stage->read_count++] = (hwi_stage_read){.field = number};
+    for (int axis = 0; axis < 3; axis++) {
+        stage->reads[place].radius[axis] = hwi_max(stage->reads[place].radius[axis], radius[axis]);
+        stencil->fields[number].radius = hwi_max(stencil->fields[number].radius, radius[axis]);
     }
+    return place;
+}
+
+hw_status hwi_stencil_reserve_reductions(hw_stencil *stencil, int more)
+{
+    hw_reduction **list = realloc(stencil->reductions, (size_t)(stencil->reduction_count + more) * sizeof *list);
+    if (!list) return hwi_out_of_memory("a stencil");
+    stencil->reductions = list;
     return HW_OK;
 }
 
-static hw_status check_room(const hw_stencil *stencil, const hwi_stage *stage)
+void hwi_stencil_add_reduction(hw_stencil *stencil, hw_reduction *reduction)
 {
-    const hw_stage *desc = &stage->desc;
-    int fields = stencil->member_count;
-    for (int i = 0; i < stage->kernel.inputs; i++)
-        fields +=
-            find_member(stencil, desc->inputs[i]) == stencil->member_count && !lists(desc->inputs, i, desc->inputs[i]);
-    for (int i = 0; i < stage->kernel.outputs; i++) {
-        if (lists(desc->outputs, i, desc->outputs[i]))
-            return hw_error_set(HW_ERR_ARGUMENT, "field '%s' is two of one stage's outputs.", desc->outputs[i]->name);
-        fields += find_member(stencil, desc->outputs[i]) == stencil->member_count &&
-                  !lists(desc->inputs, stage->kernel.inputs, desc->outputs[i]);
-    }
-    if (stencil->stage_count < HWI_MOST_STAGES && fields <= HWI_MOST_FIELDS) return HW_OK;
-    return hw_error_set(HW_ERR_ARGUMENT, "a stencil has at most %d stages and %d fields.", HWI_MOST_STAGES,
-                        HWI_MOST_FIELDS);
-}
-
-static hw_status read_stage(const hw_stencil *stencil, const hw_stage *given, hwi_stage *stage)
-{
-    static const hw_no_params none = 0;
-    hw_stage *desc = &stage->desc;
-    const hw_kernel *kernel = &stage->kernel;
-    HW_TRY(hwi_read_descriptor("hw_stage", given, desc, sizeof *desc));
-    HW_TRY(hwi_read_descriptor("hw_kernel", desc->kernel, &stage->kernel, sizeof *kernel));
-    if (!kernel->portable) return hw_error_set(HW_ERR_ARGUMENT, "the kernel has no portable tile function.");
-    if (kernel->inputs < 0 || kernel->inputs > HW_MAX_FIELDS || kernel->outputs < 1 || kernel->outputs > HW_MAX_FIELDS)
-        return hw_error_set(HW_ERR_ARGUMENT, "a kernel has 0 to %d inputs and 1 to %d outputs.", HW_MAX_FIELDS,
-                            HW_MAX_FIELDS);
-    if (!desc->params && kernel->params_size > sizeof none)
-        return hw_error_set(HW_ERR_ARGUMENT, "the stage's params is NULL. A kernel without any takes hw_no_params.");
-    if (!desc->params) desc->params = &none;
-    if (desc->flags & HW_STAGE_RADII) {
-        desc->radius = 0;
-        for (int i = 0; i < 3 * kernel->inputs; i++) desc->radius = hwi_max(desc->radius, desc->radii[i / 3][i % 3]);
-    }
-    if (desc->radius < 0 || desc->radius > MOST_RADIUS)
-        return hw_error_set(HW_ERR_ARGUMENT, "radius %" PRId64 " is outside 0 to %d.", desc->radius, MOST_RADIUS);
-    if (desc->shape != HW_STAR && desc->shape != HW_BOX)
-        return hw_error_set(HW_ERR_ARGUMENT, "a shape is HW_STAR or HW_BOX.");
-    if (desc->flags & ~(HW_STAGE_FLUSH_SUBNORMALS | HW_STAGE_RADII))
-        return hw_error_set(HW_ERR_ARGUMENT, "hw_stage.flags = %" PRId64 " has an unknown flag.", desc->flags);
-    HW_TRY(check_fields(stencil, kernel, "inputs", desc->inputs, kernel->inputs));
-    HW_TRY(check_fields(stencil, kernel, "outputs", desc->outputs, kernel->outputs));
-    return check_room(stencil, stage);
+    for (int i = 0; i < stencil->reduction_count; i++)
+        if (stencil->reductions[i] == reduction) return;
+    if (reduction) stencil->reductions[stencil->reduction_count++] = reduction;
 }
 
 static hw_tile_function *choose_function(const hw_kernel *kernel, hw_isa isa)
@@ -112,63 +86,48 @@ static hw_tile_function *choose_function(const hw_kernel *kernel, hw_isa isa)
     return kernel->portable;
 }
 
-static hwi_member *enrol(hw_stencil *stencil, hw_field *field)
+static void append_stage(hw_stencil *stencil, hwi_stage *stage)
 {
-    const int member = find_member(stencil, field);
-    if (member == stencil->member_count) stencil->members[stencil->member_count++] = (hwi_member){.field = field};
-    return &stencil->members[member];
-}
-
-/* A later stage can turn a field that an earlier one took for constant into one that changes. */
-static void mark_walled_inputs(hw_stencil *stencil)
-{
-    for (hwi_stage *stage = stencil->stages; stage < stencil->stages + stencil->stage_count; stage++)
-        for (int i = 0; i < stage->kernel.inputs; i++)
-            stage->walled[i] = stage->desc.radius > 0 && enrol(stencil, stage->desc.inputs[i])->written;
+    hw_index radii[HW_MAX_FIELDS][3];
+    stage->function = choose_function(&stage->kernel, hw_options_isa(&stencil->grid->options));
+    hwi_stage_inspect(stage, radii);
+    for (int i = 0; i < stage->kernel.inputs; i++)
+        stage->input_reads[i] = hwi_stage_add_read(stencil, stage, stage->desc.inputs[i], radii[i]);
+    for (int i = 0; i < stage->kernel.outputs; i++) {
+        hw_field *field = stage->desc.outputs[i];
+        stage->outputs[i].field = field ? add_field(stencil, field) : -1;
+        stage->outputs[i].type = (hw_type)stage->kernel.output_types[i];
+        if (field) stencil->fields[stage->outputs[i].field].changes = true;
+        hwi_stencil_add_reduction(stencil, stage->desc.reductions[i]);
+    }
+    stage->number = stencil->stage_count;
+    stencil->stages[stencil->stage_count++] = stage;
+    stencil->epoch = -1;
 }
 
 hw_status hw_stencil_add_stage(hw_stencil *stencil, const hw_stage *given)
 {
-    const hw_grid *grid = stencil->grid;
-    hwi_stage stage = {0};
-    HW_TRY(hw_error_agree(grid->comm, read_stage(stencil, given, &stage)));
-    stage.function = choose_function(&stage.kernel, hw_options_isa(&grid->options));
-    hwi_stage_inspect(&stage, grid->partition.dimensions);
-    stage.inner = hwi_partition_domain(&grid->partition);
-    for (int axis = 0; axis < grid->partition.dimensions; axis++) {
-        if (grid->partition.periodic[axis]) continue;
-        stage.inner.lo[axis] += stage.desc.radius;
-        stage.inner.hi[axis] -= stage.desc.radius;
+    hwi_stage *stage = calloc(1, sizeof *stage);
+    if (!stage) return hw_error_agree(stencil->grid->comm, hwi_out_of_memory("a stage"));
+    hw_status status = hwi_stage_read_descriptor(stencil, given, stage);
+    if (status == HW_OK) status = hwi_stencil_reserve_reductions(stencil, (int)stage->kernel.outputs);
+    status = hw_error_agree(stencil->grid->comm, status);
+    if (status == HW_OK)
+        append_stage(stencil, stage);
+    else
+        free(stage);
+    return status;
+}
+
+hw_status hw_stencil_add_rotation(hw_stencil *stencil, hw_field *const levels[], int count)
+{
+    HW_TRY(hw_error_agree(stencil->grid->comm, hwi_stencil_check_rotation(stencil, levels, count)));
+    for (int i = 0; i < count; i++) {
+        hwi_field_use *use = &stencil->fields[add_field(stencil, levels[i])];
+        use->successor = add_field(stencil, levels[(i + 1) % count]);
+        use->changes = true;
     }
-    for (int i = 0; i < stage.kernel.inputs; i++) {
-        hwi_member *member = enrol(stencil, stage.desc.inputs[i]);
-        member->carried |= !member->written;
-    }
-    for (int i = 0; i < stage.kernel.outputs; i++) {
-        hwi_member *member = enrol(stencil, stage.desc.outputs[i]);
-        member->carried |= stage.uses_old && !member->written;
-        stage.swaps[i] = stage.uses_old || lists(stage.desc.inputs, stage.kernel.inputs, member->field);
-        member->swaps |= stage.swaps[i];
-        member->written = true;
-    }
-    stencil->stages[stencil->stage_count++] = stage;
+    stencil->rotates = true;
     stencil->epoch = -1;
-    mark_walled_inputs(stencil);
     return HW_OK;
-}
-
-hw_index hwi_stencil_reach(const hw_stencil *stencil)
-{
-    hw_index reach = 0;
-    for (int i = 0; i < stencil->stage_count; i++) reach += stencil->stages[i].desc.radius;
-    return reach;
-}
-
-hw_index hwi_stencil_radius(const hw_stencil *stencil, const hw_field *reading)
-{
-    hw_index radius = 0;
-    for (const hwi_stage *stage = stencil->stages; stage < stencil->stages + stencil->stage_count; stage++)
-        for (int i = 0; i < stage->kernel.inputs; i++)
-            if (!reading || stage->desc.inputs[i] == reading) radius = hwi_max(radius, stage->desc.radius);
-    return radius;
 }

@@ -10,8 +10,8 @@ enum { LEAST_SHARE = 1024 };
 static hw_index cell_bytes(const hw_stencil *stencil)
 {
     hw_index bytes = 0;
-    for (int i = 0; i < stencil->member_count; i++)
-        bytes += hwi_type_size(stencil->members[i].field->type) * (stencil->members[i].swaps ? 2 : 1);
+    for (int i = 0; i < stencil->field_count; i++)
+        bytes += hw_type_size(stencil->fields[i].field->type) * (stencil->fields[i].swaps ? 2 : 1);
     return bytes;
 }
 
@@ -54,30 +54,34 @@ static void choose_tile(const hw_stencil *stencil, hwi_tuning *tuning)
 
 /* Deeper rounds cut memory traffic and messages. They cost cache, ghost cells computed twice, and narrow gaps between
  * the threads, so the halo stays a small part of the block and of each piece. */
-static hw_index useful_depth(const hw_stencil *stencil, const hwi_tuning *tuning, hw_index reach)
+static hw_index useful_depth(const hw_stencil *stencil, const hwi_tuning *tuning, const hw_index reach[3])
 {
     const hw_index widest[3] = {128, 48, hwi_clamp(tuning->tile[1] / 2, 8, 16)};
     const hw_grid *grid = stencil->grid;
-    hw_index width = widest[grid->partition.dimensions - 1];
+    hw_index depth = INT64_MAX;
     for (int axis = 0; axis < grid->partition.dimensions; axis++) {
         const hw_index block = hwi_box_width(&grid->owned, axis);
+        hw_index width = widest[grid->partition.dimensions - 1];
         if (hwi_partition_joins(&grid->partition, axis)) width = hwi_min(width, block / 16);
         if (tuning->pieces[axis] > 1) width = hwi_min(width, block / tuning->pieces[axis] / 8);
+        depth = hwi_min(depth, width / hwi_max(reach[axis], 1));
     }
-    return width / hwi_max(reach, 1);
+    return depth;
 }
 
 static hw_index choose_depth(const hw_stencil *stencil, const hwi_tuning *tuning)
 {
     const hw_grid *grid = stencil->grid;
-    const hw_index reach = hwi_stencil_reach(stencil);
+    hw_index reach[3] = {0}; /* the ghost width that one step consumes, at most */
+    for (int i = 0; i < stencil->stage_count; i++)
+        for (int axis = 0; axis < 3; axis++) reach[axis] += stencil->stages[i]->radius[axis];
     hw_index depth = grid->options.depth ? grid->options.depth : useful_depth(stencil, tuning, reach);
     for (int axis = 0; axis < 3; axis++)
-        if (reach > 0 && hwi_partition_joins(&grid->partition, axis))
-            depth = hwi_min(depth, hwi_partition_thinnest(&grid->partition, axis) / reach);
-    /* A field that no stage writes has one array, which cannot hold the walls of two steps. */
-    for (int i = 0; i < stencil->member_count; i++)
-        if (!stencil->members[i].written && hwi_walls_vary_in_time(&stencil->members[i].field->walls)) depth = 1;
+        if (reach[axis] > 0 && hwi_partition_joins(&grid->partition, axis))
+            depth = hwi_min(depth, hwi_partition_thinnest(&grid->partition, axis) / reach[axis]);
+    /* A field that does not change has one array, which cannot hold the walls of two steps. */
+    for (const hwi_field_use *use = stencil->fields; use < stencil->fields + stencil->field_count; use++)
+        if (!use->changes && use->radius > 0 && hwi_walls_vary_in_time(&use->field->walls)) depth = 1;
     depth = hw_box_cells(grid->owned) > 0 ? hwi_max(depth, 1) : INT64_MAX;
     MPI_Allreduce(MPI_IN_PLACE, &depth, 1, MPI_INT64_T, MPI_MIN, grid->comm);
     return depth;

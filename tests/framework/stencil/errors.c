@@ -124,7 +124,7 @@ static void bad_stages_are_refused(void **state)
     assert_refused(hw_stencil_add_stage(stencil, &stage), HW_ERR_ARGUMENT, "inputs[1]");
     stage.inputs[0] = single;
     stage.inputs[1] = NULL;
-    assert_refused(hw_stencil_add_stage(stencil, &stage), HW_ERR_ARGUMENT, "holds floats");
+    assert_refused(hw_stencil_add_stage(stencil, &stage), HW_ERR_ARGUMENT, "has type HW_F32");
     hw_field_destroy(single);
 }
 

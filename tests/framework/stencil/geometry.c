@@ -43,7 +43,7 @@ static void check_schedule(const hwi_axis_cuts cuts[3], const hwi_level_shape *l
             for (hw_index level = 0; level < count; level++) {
                 const hw_box box = hwi_patch_box(patch, &levels[level]);
                 if (hw_box_cells(box) == 0) continue;
-                const hw_box read = hwi_box_intersect(hwi_box_grow(box, 2, levels[level].radius), domain);
+                const hw_box read = hwi_box_intersect(hwi_box_widen(box, levels[level].radius), domain);
                 count_cells(computed[level], box, 1, true);
                 count_cells(touched_by, read, (int)number + 1, false);
                 if (phase == 0) assert_true(hwi_box_contains(&owned, &read));
@@ -68,12 +68,16 @@ static void patches_cover_each_level_once_and_concurrent_ones_never_touch(void *
         }
         hwi_level_shape levels[MOST_LEVELS];
         const hw_index count = random_between(&random, 1, MOST_LEVELS);
-        for (hw_index level = 0; level < count; level++) levels[level].radius = random_between(&random, 0, 2);
-        hwi_shape_levels(&partition, owned, levels, count);
+        for (hwi_level_shape *level = levels; level < levels + count; level++) {
+            *level = (hwi_level_shape){.radius = {random_between(&random, 0, 2), random_between(&random, 0, 2)},
+                                       .margin = {random_between(&random, 0, 8), random_between(&random, 0, 8)}};
+            level->region = hwi_widen_block(&partition, owned, level->margin);
+        }
+        hwi_lag_levels(levels, count);
         hwi_axis_cuts cuts[3];
         for (int axis = 0; axis < 3; axis++)
             cuts[axis] = hwi_cut_axis(&partition, owned, axis, random_between(&random, 1, 4),
-                                      hwi_least_piece(levels, count), true);
+                                      hwi_least_piece(levels, count, axis), true);
         check_schedule(cuts, levels, count, owned);
     }
 }
