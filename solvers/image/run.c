@@ -94,8 +94,10 @@ static hw_status set_up(run *self)
     self->pixels = allocate(owned * source->channels + 1, sizeof *self->pixels);
     HW_TRY(hw_field_create(self->grid, "image", HW_F64, 1, &self->plane));
     HW_TRY(hw_stencil_create(self->grid, &self->stencil));
-    const hw_stage stage = {sizeof stage, &average_kernel,          NULL, {self->plane}, {self->plane}, 1,
-                            HW_BOX,       HW_STAGE_FLUSH_SUBNORMALS};
+    const hw_stage stage = {sizeof stage,  &average_kernel,
+                            NULL,          {self->plane},
+                            {self->plane}, 1,
+                            HW_BOX,        .flags = HW_STAGE_FLUSH_SUBNORMALS};
     HW_TRY(hw_stencil_add_stage(self->stencil, &stage));
     return self->request.passes > 0 ? hw_stencil_prepare(self->stencil) : HW_OK;
 }
