@@ -10,7 +10,7 @@ enum { NEIGHBOURS = 27, ITSELF = 13 };
 
 typedef struct {
     density given;
-    hw_box cells; /* those of the request */
+    hw_box cells, block; /* those of the request, and a box that holds them */
     int normal;
     transfer *transfers;
     hw_index count;
@@ -30,29 +30,44 @@ static int compare_transfers(const void *a, const void *b)
     return (order > 0) - (order < 0);
 }
 
+/* The cells that can pass something on to those of a box. */
+static hw_box surround(const apportioning *self, hw_box box)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.lo[axis] -= axis != self->normal || self->given.request.mean == HW_MEAN_SERIES;
+        box.hi[axis] += axis != self->normal;
+    }
+    return box;
+}
+
+static bool holds(const hw_box *box, const hw_index cell[3])
+{
+    bool inside = true;
+    for (int axis = 0; axis < 3; axis++) inside &= cell[axis] >= box->lo[axis] && cell[axis] < box->hi[axis];
+    return inside;
+}
+
 /* A face is cut where either of its cells is. If both are, the lower one speaks for it. */
 static hw_status list_transfers(cut_cells *cuts, apportioning *self)
 {
     const hw_means_desc *request = &self->given.request;
     const int normal = self->normal, staggered = request->mean == HW_MEAN_SERIES;
-    hw_box around = self->cells;
-    for (int axis = 0; axis < 3; axis++) {
-        around.lo[axis] -= axis != normal || staggered;
-        around.hi[axis] += axis != normal;
-    }
+    const hw_box around = surround(self, self->cells);
     const cut_list *found;
-    HW_TRY(cut_cells_find(cuts, around, &found));
+    HW_TRY(cut_cells_find(cuts, surround(self, self->block), &found));
     transfer *listed = self->transfers = malloc(((1 + staggered) * found->count + 1) * sizeof *listed);
     if (!listed) return cut_cells_lack_memory();
-    for (hw_index which = 0; which < found->count; which++)
-        for (int beyond = 0; beyond <= staggered && found->halves[which].face / 2 != normal; beyond++) {
-            *listed = (transfer){.half = &found->halves[which]};
+    for (hw_index which = 0; which < found->count; which++) {
+        const cut_half *half = &found->halves[which];
+        for (int beyond = 0; beyond <= staggered && half->face / 2 != normal && holds(&around, half->cell); beyond++) {
+            *listed = (transfer){.half = half};
             for (int axis = 0; axis < 3; axis++)
                 listed->at[axis] =
                     listed->half->cell[axis] - self->cells.lo[axis] + request->lo[axis] + (axis == normal ? beyond : 0);
             listed += normal == NO_NORMAL ||
                       (listed->at[normal] >= request->lo[normal] && listed->at[normal] < request->hi[normal]);
         }
+    }
     qsort(self->transfers, listed - self->transfers, sizeof *listed, compare_transfers);
     for (const transfer *next = self->transfers; next < listed; next++) {
         const transfer *last = &self->transfers[self->count - (self->count > 0)];
@@ -107,7 +122,8 @@ static double *neighbour_in(const apportioning *self, const hw_view *view, const
     return view_at(view, to);
 }
 
-/* What a cell keeps is settled before any gains are added, or at a high contrast it would be lost to rounding. */
+/* What a cell keeps replaces its mean before any gains are added, or at a high contrast it would be lost to rounding.
+ */
 static void pass_on(const apportioning *self, const hw_view *into)
 {
     for (int gaining = 0; gaining < 2; gaining++)
@@ -116,21 +132,31 @@ static void pass_on(const apportioning *self, const hw_view *into)
             next = share_out(self, first, gains);
             for (int which = 0; which < NEIGHBOURS; which++) {
                 double *mean = (which != ITSELF) == gaining ? neighbour_in(self, into, first, which) : NULL;
-                if (mean) *mean = (gaining ? *mean : *mean - first->mean) + gains[which] * first->mean;
+                if (mean) *mean = (gaining ? *mean : 0) + gains[which] * first->mean;
             }
         }
 }
 
-hw_status apportion_means(cut_cells *cuts, const integrand *formula, const hw_means_desc *request, int normal,
-                          hw_box cells, const hw_view *into)
+static hw_status apportion(cut_cells *cuts, apportioning self, const hw_view *into)
 {
-    if (!cuts || hw_box_cells(cells) == 0) return HW_OK;
-    apportioning self = {.given = {formula, *request, NULL}, .cells = cells, .normal = normal};
+    if (!cuts || hw_box_cells(self.cells) == 0) return HW_OK;
     hw_status status = list_transfers(cuts, &self);
     if (status == HW_OK) status = measure(cuts, &self.given, self.transfers, self.count);
     if (status == HW_OK) pass_on(&self, into);
     free(self.transfers);
     return status;
+}
+
+hw_status apportion_means(cut_cells *cuts, const integrand *formula, const hw_means_desc *request, int normal,
+                          hw_box cells, const hw_view *into)
+{
+    return apportion(cuts, (apportioning){{formula, *request, NULL}, cells, cells, .normal = normal}, into);
+}
+
+hw_status apportion_part(cut_cells *cuts, const integrand *formula, const hw_means_desc *request, int normal,
+                         hw_box block, const hw_view *part)
+{
+    return apportion(cuts, (apportioning){{formula, *request, NULL}, part->owned, block, .normal = normal}, part);
 }
 
 /* The state of what leaves a cell. The transfers of `heats` match those from `first` to before `next`. */
@@ -217,7 +243,8 @@ static hw_status measure_heats(cut_cells *cuts, apportioning *self, const initia
 hw_status apportion_state(cut_cells *cuts, const initial_state *state)
 {
     if (hw_box_cells(state->u.owned) == 0) return HW_OK;
-    apportioning self = {.given.formula = state->capacity, .cells = state->u.owned, .normal = NO_NORMAL};
+    apportioning self = {
+        .given.formula = state->capacity, .cells = state->u.owned, .block = state->u.owned, .normal = NO_NORMAL};
     self.given.request = integrand_request(geometry_lattice(state->capacity->shape, BODY), self.cells, &state->u);
     self.given.request.flags = HW_MEANS_POSITIVE;
     const hw_status status = measure_heats(cuts, &self, state);

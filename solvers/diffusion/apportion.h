@@ -16,6 +16,10 @@ enum { NO_NORMAL = -1 };
 hw_status apportion_means(cut_cells *cuts, const integrand *formula, const hw_means_desc *request, int normal,
                           hw_box cells, const hw_view *into);
 
+/** The same for all of a view that lies somewhere in `block`. The cut cells are sought once for each block. */
+hw_status apportion_part(cut_cells *cuts, const integrand *formula, const hw_means_desc *request, int normal,
+                         hw_box block, const hw_view *part);
+
 typedef struct {
     const integrand *initial, *capacity;
     hw_view u, capacities; /**< The second are apportioned already. */

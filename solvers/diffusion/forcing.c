@@ -1,223 +1,155 @@
 #include "diffusion/forcing.h"
 
 #include "diffusion/apportion.h"
+#include "diffusion/cells.h"
 #include "program/allocate.h"
 
 #include <math.h>
-#include <omp.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* Factors are kept for a block of this many steps, counted from the start of their stretch. */
-enum { FACTOR_STEPS = 512 };
-
-/* Fewer are worked out at once where that would take longer than this, so that a run can still stop promptly. */
-static const double longest_seconds = 0.05;
-
-typedef struct kept_profile {
-    struct kept_profile *next;
-    hw_view view;
-    double values[];
-} kept_profile;
 
 struct forcing {
-    const quantity *given;
-    const axis_order *order;
-    hw_lattice lattice;
-    hw_expression *factors[2];
-    integrand whole;          /* unless it is a product */
-    integrand profile, trace; /* those of the two that are not constant */
-    cut_cells *cuts;          /* or NULL */
-    int normal;
-    kept_profile *kept;
-
-    time_span known; /* the factors from its number to before its count */
-    hw_index reach;  /* how many to work out next */
-    double factor[FACTOR_STEPS];
+    input_site site;
+    hw_products expanded;
+    product *products;
+    int count;
+    moving_input moving; /* its footprint is NULL if there is none */
 };
+
+static hw_status create_single(forcing *self, bool varies, const hw_options *options)
+{
+    const quantity *given = self->site.given;
+    self->products = allocate(self->count = 1, sizeof *self->products);
+    HW_TRY(product_create(&self->site, varies ? given->formula : NULL, given->uses[TIME] ? given->formula : NULL,
+                          options, self->products));
+    if (!varies) self->products->constant = given->value;
+    return HW_OK;
+}
+
+static bool varies_in_space(const hw_expression *formula)
+{
+    return hw_expression_uses(formula, 0) || hw_expression_uses(formula, 1) || hw_expression_uses(formula, 2);
+}
+
+/* In a sum, a profile that does not vary is 1. */
+static hw_status create_products(forcing *self, const hw_options *options)
+{
+    const bool is_sum = self->expanded.count > 1 || self->expanded.rest;
+    self->products = allocate(self->expanded.count, sizeof *self->products);
+    for (const hw_product *term = self->expanded.terms; self->count < self->expanded.count; term++) {
+        product *added = &self->products[self->count++];
+        const bool has_profile = !is_sum || self->site.cuts || varies_in_space(term->without);
+        HW_TRY(product_create(&self->site, has_profile ? term->without : NULL, term->alone, options, added));
+        if (is_sum) HW_TRY(product_find_support(added));
+        for (; added > self->products && hw_box_cells(added->support) > hw_box_cells(added[-1].support); added--) {
+            const product smaller = added[-1];
+            added[-1] = *added;
+            *added = smaller;
+        }
+    }
+    return HW_OK;
+}
+
+static void release_products(forcing *self)
+{
+    for (; self->count > 0; self->count--) product_release(&self->products[self->count - 1]);
+}
+
+static bool keeps_too_much(const forcing *self)
+{
+    const hw_index *cells = self->site.shape->cells;
+    hw_index kept = 0;
+    for (const product *term = self->products; term < self->products + self->count; term++)
+        kept += product_is_uniform(term) ? 0 : hw_box_cells(term->support);
+    return kept > MOST_PROFILES * cells[0] * cells[1] * cells[2];
+}
 
 hw_status forcing_create(const problem *task, const material *matter, int face, const hw_options *options,
                          forcing **result)
 {
-    const geometry *shape = &task->shape;
     const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
+    cut_cells *cuts = face == BODY || task->walls[face].kind == WALL_FLUX ? matter->cuts : NULL;
     forcing *self = *result = allocate(1, sizeof *self);
-    self->given = given;
-    self->order = &shape->order;
-    self->reach = 1;
-    self->lattice = geometry_lattice(shape, face);
-    self->normal = face == BODY ? NO_NORMAL : face / 2;
-    self->cuts = face == BODY || task->walls[face].kind == WALL_FLUX ? matter->cuts : NULL;
-    const bool varies = quantity_varies(given) || (self->cuts && (given->uses[TIME] || given->value != 0));
-    const hw_expression *profile = varies ? given->formula : NULL;
-    const hw_expression *trace = given->uses[TIME] ? given->formula : NULL;
-    if (profile && trace) {
-        HW_TRY(hw_expression_separate(given->formula, TIME, &self->factors[0], &self->factors[1]));
-        if (!self->factors[0]) return integrand_create(given, given->formula, shape, options, &self->whole);
-        profile = self->factors[0];
-        trace = self->factors[1];
-    }
-    if (profile) HW_TRY(integrand_create(given, profile, shape, options, &self->profile));
-    return trace ? integrand_create(given, trace, shape, options, &self->trace) : HW_OK;
+    self->site = (input_site){given, &task->shape, geometry_lattice(&task->shape, face), cuts,
+                              face == BODY ? NO_NORMAL : face / 2};
+    const bool varies = quantity_varies(given) || (cuts && (given->uses[TIME] || given->value != 0));
+    if (!varies || !given->uses[TIME]) return create_single(self, varies, options);
+    HW_TRY(hw_expression_expand(given->formula, TIME, &self->expanded));
+    HW_TRY(create_products(self, options));
+    if (keeps_too_much(self)) release_products(self);
+    const hw_expression *rest = self->count > 0 ? self->expanded.rest : given->formula;
+    return rest ? moving_create(&self->site, rest, options, &self->moving) : HW_OK;
 }
 
 void forcing_destroy(forcing *self)
 {
     if (!self) return;
-    integrand_release(&self->whole);
-    integrand_release(&self->profile);
-    integrand_release(&self->trace);
-    for (int which = 0; which < 2; which++) hw_expression_destroy(self->factors[which]);
-    for (kept_profile *next; self->kept; self->kept = next) {
-        next = self->kept->next;
-        free(self->kept);
-    }
+    moving_release(&self->moving);
+    release_products(self);
+    free(self->products);
+    hw_products_release(&self->expanded);
     free(self);
-}
-
-bool forcing_is_uniform(const forcing *self)
-{
-    return !self->whole.quadratures && !self->profile.quadratures;
 }
 
 bool forcing_is_product(const forcing *self)
 {
-    return !self->whole.quadratures;
+    return self->count == 1 && !self->moving.footprint;
 }
 
-/* The lattice is the whole block even where the stretch ends sooner, so that a longer run has the same means. */
-static hw_status work_out_factors(forcing *self, time_span when, hw_index beyond)
+bool forcing_is_uniform(const forcing *self)
 {
-    const hw_index from = when.number, first = when.number -= when.number % FACTOR_STEPS;
-    hw_means_desc request = {.size = sizeof request,
-                             .lattice = self->lattice,
-                             .lo[TIME] = from - first,
-                             .hi = {1, 1, 1, beyond - first},
-                             .values = self->factor + (from - first),
-                             .stride[TIME] = 1,
-                             .flags = HW_MEANS_EACH_CELL};
-    for (int axis = 0; axis < 3; axis++) request.lattice.cells[axis] = 1;
-    request.lattice.origin[TIME] = time_span_start(when);
-    request.lattice.spacing[TIME] = when.length;
-    request.lattice.cells[TIME] = FACTOR_STEPS;
-    return integrand_means(&self->trace, &request, NULL);
-}
-
-/* Only the step's own factor can fail it. */
-static hw_status learn_factor(forcing *self, time_span when)
-{
-    time_span *known = &self->known;
-    const hw_index block_end = (when.number / FACTOR_STEPS + 1) * FACTOR_STEPS;
-    const hw_index end = when.count < block_end ? when.count : block_end;
-    hw_index beyond = when.number + self->reach < end ? when.number + self->reach : end;
-    if (when.origin != known->origin || when.length != known->length || when.number != known->count ||
-        when.number % FACTOR_STEPS == 0)
-        *known = (time_span){when.origin, when.length, when.number, when.number, NULL};
-    const double started = omp_get_wtime();
-    hw_status status = work_out_factors(self, when, beyond);
-    if (status != HW_OK || omp_get_wtime() - started > longest_seconds)
-        self->reach = (beyond - when.number + 3) / 4;
-    else if (beyond - when.number == self->reach)
-        self->reach *= 2;
-    if (status != HW_OK && beyond > when.number + 1) status = work_out_factors(self, when, beyond = when.number + 1);
-    if (status == HW_OK) known->count = beyond;
-    return status;
-}
-
-static time_span step_of(time_span when, hw_index number)
-{
-    return (time_span){when.origin, when.length, number, when.count, NULL};
-}
-
-hw_status forcing_factor(forcing *self, time_span when, double *factor)
-{
-    *factor = self->profile.quadratures ? 1 : self->given->value;
-    if (!self->trace.quadratures) return HW_OK;
-    if (when.blend) {
-        *factor = 0;
-        for (hw_index number = 0; number < when.count; number++) {
-            double mean;
-            HW_TRY(forcing_factor(self, step_of(when, number), &mean));
-            *factor += when.blend[number] * mean;
-        }
-        return HW_OK;
-    }
-    const time_span *known = &self->known;
-    if (when.origin != known->origin || when.length != known->length || when.number < known->number ||
-        when.number >= known->count)
-        HW_TRY(learn_factor(self, when));
-    *factor = self->factor[when.number % FACTOR_STEPS];
-    return HW_OK;
-}
-
-typedef struct {
-    const hw_view *into, *profile; /* the second is NULL for 1 */
-    double factor;
-} scaling;
-
-static void scale_span(const void *context, const span *cells, double *unused)
-{
-    (void)unused;
-    const scaling *job = context;
-    const double *profile = job->profile ? span_in(job->profile, cells) : NULL, factor = job->factor;
-    double *values = span_in(job->into, cells);
-    for (int i = 0; i < cells->count; i++) values[i] = profile ? factor * profile[i] : factor;
-}
-
-static hw_status integrate(forcing *self, const integrand *formula, hw_lattice lattice, hw_box cells,
-                           const hw_view *into)
-{
-    const hw_means_desc request = integrand_request(lattice, cells, into);
-    HW_TRY(integrand_means(formula, &request, NULL));
-    return apportion_means(self->cuts, formula, &request, self->normal, cells, into);
+    return forcing_is_product(self) && product_is_uniform(self->products);
 }
 
 hw_status forcing_profile(forcing *self, hw_box cells, const hw_view *into)
 {
-    if (self->profile.quadratures) return integrate(self, &self->profile, self->lattice, cells, into);
-    axis_order_each(self->order, cells, scale_span, &(scaling){into, NULL, 1});
-    return HW_OK;
+    return product_profile(self->products, cells, into);
 }
 
-static hw_status recall_profile(forcing *self, hw_box cells, const hw_view **view)
+hw_status forcing_factor(forcing *self, time_span when, double *factor)
 {
-    kept_profile *kept = self->kept;
-    while (kept && memcmp(&kept->view.owned, &cells, sizeof cells) != 0) kept = kept->next;
-    if (!kept) {
-        kept = malloc(sizeof *kept + hw_box_cells(cells) * sizeof(double));
-        if (!kept) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
-        kept->view = axis_order_packed(self->order, kept->values, cells);
-        const hw_status status = forcing_profile(self, cells, &kept->view);
-        if (status != HW_OK) {
-            free(kept);
-            return status;
-        }
-        kept->next = self->kept;
-        self->kept = kept;
+    return product_factor(self->products, when, factor);
+}
+
+product *forcing_product(forcing *self, int number)
+{
+    return number < self->count ? &self->products[number] : NULL;
+}
+
+bool forcing_has_more(const forcing *self, int skipped)
+{
+    return self->count > skipped || self->moving.footprint;
+}
+
+static hw_status add_products(forcing *self, int skipped, time_span when, hw_box cells, box_sink sink)
+{
+    for (product *term = self->products + skipped; term < self->products + self->count; term++) {
+        const hw_box box = cells_in_both(cells, term->support);
+        double factor = 0;
+        if (hw_box_cells(box) > 0) HW_TRY(product_factor(term, when, &factor));
+        if (factor == 0) continue;
+        hw_view view;
+        HW_TRY(sink.open(sink.context, box, &view));
+        HW_TRY(product_add(term, factor, box, &view));
     }
-    *view = &kept->view;
     return HW_OK;
 }
 
-static void add_span(const void *context, const span *cells, double *unused)
+hw_status forcing_add(forcing *self, int skipped, time_span when, hw_box cells, box_sink sink)
 {
-    (void)unused;
-    const scaling *job = context;
-    const double *means = span_in(job->profile, cells);
-    double *values = span_in(job->into, cells);
-    for (int i = 0; i < cells->count; i++) values[i] += job->factor * means[i];
+    HW_TRY(add_products(self, skipped, when, cells, sink));
+    return self->moving.footprint ? moving_add(&self->moving, when, cells, sink) : HW_OK;
 }
 
-static hw_status blend_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
+static hw_status add_moving_blend(forcing *self, time_span when, hw_box cells, const hw_view *into)
 {
-    const hw_view means = axis_order_packed(self->order, malloc(hw_box_cells(cells) * sizeof(double)), cells);
-    if (!means.data) return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
+    const axis_order *order = &self->site.shape->order;
+    hw_view means = axis_order_packed(order, malloc(hw_box_cells(cells) * sizeof(double)), cells);
+    if (!means.data) return input_site_lack_memory(&self->site);
     hw_status status = HW_OK;
-    axis_order_each(self->order, cells, scale_span, &(scaling){into, NULL, 0});
     for (hw_index number = 0; number < when.count && status == HW_OK; number++) {
-        status = forcing_means(self, step_of(when, number), cells, &means);
-        if (status == HW_OK)
-            axis_order_each(self->order, cells, add_span, &(scaling){into, &means, when.blend[number]});
+        cells_set(order, cells, 0, &means);
+        status = moving_add(&self->moving, time_span_step(when, number), cells, box_sink_into(&means));
+        if (status == HW_OK) cells_add(order, cells, when.blend[number], &means, into);
     }
     free(means.data);
     return status;
@@ -226,18 +158,11 @@ static hw_status blend_means(forcing *self, time_span when, hw_box cells, const 
 hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
 {
     if (hw_box_cells(cells) == 0) return HW_OK;
-    if (!forcing_is_product(self) && when.blend) return blend_means(self, when, cells, into);
-    if (!forcing_is_product(self)) {
-        hw_lattice lattice = self->lattice;
-        lattice.origin[TIME] = time_span_start(when);
-        lattice.spacing[TIME] = when.length;
-        return integrate(self, &self->whole, lattice, cells, into);
-    }
-    scaling job = {.into = into};
-    HW_TRY(forcing_factor(self, when, &job.factor));
-    if (self->profile.quadratures) HW_TRY(recall_profile(self, cells, &job.profile));
-    axis_order_each(self->order, cells, scale_span, &job);
-    return HW_OK;
+    hw_view sum = *into;
+    cells_set(&self->site.shape->order, cells, 0, into);
+    if (!when.blend) return forcing_add(self, 0, when, cells, box_sink_into(&sum));
+    HW_TRY(add_products(self, 0, when, cells, box_sink_into(&sum)));
+    return self->moving.footprint ? add_moving_blend(self, when, cells, into) : HW_OK;
 }
 
 double forcing_in_cell(forcing *self, time_span when, hw_box cell)

@@ -82,18 +82,23 @@ hw_status integrand_means(const integrand *self, const hw_means_desc *request, b
     hw_means_report report;
     const hw_status status = hw_quadrature_means(own_quadrature(self), request, &report);
     if (unresolved) *unresolved = report.unresolved;
-    if (status != HW_ERR_FAILED) return status;
+    return status == HW_ERR_FAILED ? integrand_refuse(self, &request->lattice, request->mean, &report) : status;
+}
+
+hw_status integrand_refuse(const integrand *self, const hw_lattice *lattice, hw_mean mean,
+                           const hw_means_report *report)
+{
     const quantity *given = self->given;
     place where;
-    memcpy(where.at, report.place, sizeof where.at);
+    memcpy(where.at, report->place, sizeof where.at);
     const place_name near = geometry_name(self->shape, where, given->uses[TIME]);
-    if (report.obstacle == HW_OBSTACLE_VALUE) {
+    if (report->obstacle == HW_OBSTACLE_VALUE) {
         /* A factor may be at fault where the product hides it. */
         const double value = quantity_at(given, where);
         return quantity_refuse(given, self->shape, where, quantity_allows(given, value) ? NAN : value);
     }
-    if (report.obstacle != HW_OBSTACLE_UNBOUNDED) return refuse_detail(self, &request->lattice, &report, near.text);
-    if (request->mean == HW_MEAN_SERIES)
+    if (report->obstacle != HW_OBSTACLE_UNBOUNDED) return refuse_detail(self, lattice, report, near.text);
+    if (mean == HW_MEAN_SERIES)
         return run_file_error(given->file, given->key,
                               "falls to 0 near %s, so that no heat could cross there. Keep it above 0, as with "
                               "max(..., 1e-9), or insulate that wall.",

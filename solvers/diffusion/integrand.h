@@ -25,7 +25,11 @@ hw_means_desc integrand_request(hw_lattice lattice, hw_box cells, const hw_view 
 /** As hw_quadrature_means. `unresolved` may be NULL. */
 hw_status integrand_means(const integrand *self, const hw_means_desc *request, bool *unresolved);
 
-/** The same, for means that are in series along `axis`. */
+/** The error for an obstacle that the quadrature has reported. */
+hw_status integrand_refuse(const integrand *self, const hw_lattice *lattice, hw_mean mean,
+                           const hw_means_report *report);
+
+/** As integrand_means, for means that are in series along `axis`. */
 hw_status integrand_series(const integrand *self, hw_means_desc request, int axis);
 
 /** A mean of positive values over a lattice of one cell, or NaN if there is none. It sets no message of the run file.

@@ -79,6 +79,9 @@ typedef struct hw_bounds {
 /** Bounds on the values inside a whole lattice. They may be loose, and tighten as it shrinks. */
 HW_API hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *lattice, hw_bounds *bounds);
 
+/** A box of the first three axes, outside which the values are below 2^-53 of their mean size. It may be empty. */
+HW_API hw_status hw_quadrature_support(hw_quadrature *quadrature, const hw_lattice *lattice, hw_box *cells);
+
 /* How an expression changes with its fourth variable, time, anywhere in a lattice. Of the lattice's fourth axis only
  * the two ends count. */
 
@@ -108,5 +111,51 @@ HW_API hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_des
  *  products, quotients and choices of 0 do not show such factors; otherwise destroy them. */
 HW_API hw_status hw_expression_separate(const hw_expression *expression, int variable, hw_expression **without,
                                         hw_expression **alone);
+
+typedef struct hw_product {
+    hw_expression *without, *alone;
+} hw_product;
+
+typedef struct hw_products {
+    int64_t count;
+    hw_product *terms;
+    hw_expression *rest; /**< NULL if the products are all of the sum. */
+} hw_products;
+
+/** Write an expression as a sum of such products, and a rest. It opens sums, choices such as x < 1 ? f(t) : g(t), and
+ *  the sine or cosine of a sum. One that takes over 1024 terms is all rest. */
+HW_API hw_status hw_expression_expand(const hw_expression *expression, int variable, hw_products *products);
+HW_API void hw_products_release(hw_products *products);
+
+/** The means of something that moves, such as a laser's spot, for one step after another.
+ *
+ *  It gives each term of a sum only in the box where that is not negligible, and computes several steps at once. A term
+ *  that has a factor for each axis, as a Gaussian has, is integrated along the axes alone. A mean is right to 2e-4 of
+ *  its term's size. Its bits do not depend on which cells or steps are asked for, nor on how many steps there are. */
+typedef struct hw_footprint hw_footprint;
+
+/** As for hw_quadrature. */
+HW_API hw_status hw_footprint_create(const hw_expression *expression, const hw_options *options,
+                                     hw_footprint **footprint);
+HW_API void hw_footprint_destroy(hw_footprint *footprint);
+
+typedef struct hw_footprint_desc {
+    size_t size;
+    hw_lattice lattice; /**< The cells of its fourth axis are the steps. */
+    hw_index step;
+    hw_box cells; /**< Those to compute. Ask for the same few boxes in every step, as their later steps are kept. */
+    int64_t axis; /**< Along which your values lie side by side. It may change a mean's rounding. */
+} hw_footprint_desc;
+
+/** Compute a step, and give the number of its terms. Fails like hw_quadrature_means. */
+HW_API hw_status hw_footprint_find(hw_footprint *footprint, const hw_footprint_desc *desc, int64_t *count,
+                                   hw_means_report *report);
+
+/** The cells of the whole lattice that a term of that step covers. */
+HW_API hw_box hw_footprint_box(const hw_footprint *footprint, int64_t term);
+
+/** Add a term's means to the cells that lie both in its box and among those asked for. `values` is the first of them.
+ */
+HW_API void hw_footprint_add(const hw_footprint *footprint, int64_t term, double *values, const hw_index stride[3]);
 
 #endif

@@ -108,14 +108,52 @@ double hwi_extent_distance(hwi_workspace *work, const hwi_graph *graph, double l
     }
 }
 
+static bool is_negligible(hwi_workspace *work, const hwi_graph *graph, hw_box cells, double size)
+{
+    const hw_index lo[] = {cells.lo[0], cells.lo[1], cells.lo[2], 0};
+    const hw_index hi[] = {cells.hi[0], cells.hi[1], cells.hi[2], work->lattice->cells[HWI_TIME_AXIS]};
+    const hwi_region box = hwi_lattice_region(work->lattice, lo, hi);
+    const hwi_bound *bound = hwi_graph_bound(work, graph, &box);
+    return !bound->may_be_nan && hwi_magnitude(bound->value) <= HWI_NEGLIGIBLE * size;
+}
+
+/* Slabs are taken off each side: as thick as they come, and halved whenever one is not negligible. */
+hw_box hwi_extent_support(hwi_workspace *work, const hwi_graph *graph, double size)
+{
+    const hw_index *cells = work->lattice->cells;
+    hw_box box = {{0}, {cells[0], cells[1], cells[2]}};
+    if (is_negligible(work, graph, box, size)) return (hw_box){{0}, {0}};
+    for (int side = 0; side < 6; side++) {
+        const int axis = side / 2, high = side % 2;
+        if (!(graph->nodes[graph->count - 1].variables >> axis & 1)) continue;
+        for (hw_index thickness = cells[axis] / 2, tries = 0; thickness > 0 && tries < MOST_BOXES; tries++) {
+            hw_box slab = box;
+            const hw_index cut = high ? box.hi[axis] - thickness : box.lo[axis] + thickness;
+            (high ? slab.lo : slab.hi)[axis] = cut;
+            if (thickness < box.hi[axis] - box.lo[axis] && is_negligible(work, graph, slab, size))
+                (high ? box.hi : box.lo)[axis] = cut;
+            else
+                thickness /= 2;
+        }
+    }
+    return box;
+}
+
+hw_status hw_quadrature_support(hw_quadrature *quadrature, const hw_lattice *lattice, hw_box *cells)
+{
+    const hwi_graph *graph = quadrature->graph;
+    hwi_workspace *work = hwi_workspace_take(quadrature, 0, lattice, graph->count);
+    if (work) *cells = hwi_extent_support(work, graph, hwi_extent_distance(work, graph, 0, 64));
+    return work && !work->out_of_memory ? HW_OK : hwi_out_of_memory("a quadrature");
+}
+
 hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *lattice, hw_bounds *bounds)
 {
     const hwi_graph *graph = quadrature->graph;
     hwi_workspace *work = hwi_workspace_take(quadrature, 0, lattice, graph->count);
     if (!work) return hwi_out_of_memory("a quadrature");
-    const hwi_region whole = hwi_lattice_whole(lattice), inside = hwi_region_inside(work, &whole);
-    hwi_bounds_compute(graph, &inside, lattice->spacing, work->bounds);
-    const hwi_bound *result = &work->bounds[graph->count - 1];
+    const hwi_region whole = hwi_lattice_whole(lattice);
+    const hwi_bound *result = hwi_graph_bound(work, graph, &whole);
     *bounds = (hw_bounds){result->value.lo, result->value.hi, result->axes,
                           hwi_graph_open_switches(graph, work->bounds, work->scratch)};
     return HW_OK;

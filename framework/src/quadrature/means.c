@@ -66,7 +66,7 @@ static void take_tile(hw_quadrature *quadrature, const hwi_request *job, const t
     }
 }
 
-static bool is_same_lattice(const hw_lattice *a, const hw_lattice *b)
+bool hwi_is_same_lattice(const hw_lattice *a, const hw_lattice *b)
 {
     bool same = true;
     for (int axis = 0; axis < HWI_AXES; axis++)
@@ -87,12 +87,25 @@ static hw_status measure(hw_quadrature *quadrature, hwi_request *job)
         job->least_size = hwi_lesser(hwi_extent_distance(work, job->graph, range.lo, 2),
                                      hwi_extent_distance(work, job->graph, range.hi, 2));
     } else if (work) {
-        if (!is_same_lattice(&desc->lattice, &quadrature->measured))
+        if (!hwi_is_same_lattice(&desc->lattice, &quadrature->measured))
             quadrature->size = hwi_extent_distance(work, job->graph, 0, 64);
         quadrature->measured = work->out_of_memory ? (hw_lattice){0} : desc->lattice;
         job->least_size = quadrature->size;
     }
     return work && !work->out_of_memory ? HW_OK : hwi_out_of_memory("a quadrature");
+}
+
+hw_status hwi_check_cells(const hw_lattice *lattice, const hw_index lo[HWI_AXES], const hw_index hi[HWI_AXES])
+{
+    const hwi_region whole = hwi_lattice_whole(lattice);
+    for (int axis = 0; axis < HWI_AXES; axis++) {
+        if (lo[axis] < 0 || lo[axis] >= lattice->cells[axis] || hi[axis] > lattice->cells[axis])
+            return hw_error_set(HW_ERR_ARGUMENT, "along axis %d the cells lie outside the lattice.", axis);
+        if (lattice->spacing[axis] < 0 || isnan(whole.lo[axis]))
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "along axis %d a lattice needs an origin, and a finite spacing of 0 or more.", axis);
+    }
+    return HW_OK;
 }
 
 static hw_status check_request(const hw_means_desc *desc)
@@ -102,14 +115,7 @@ static hw_status check_request(const hw_means_desc *desc)
     if ((desc->mean == HW_MEAN_HARMONIC || desc->mean == HW_MEAN_SERIES) && !(desc->flags & HW_MEANS_POSITIVE))
         return hw_error_set(HW_ERR_ARGUMENT, "a harmonic mean needs the flag HW_MEANS_POSITIVE.");
     if (!desc->values) return hw_error_set(HW_ERR_ARGUMENT, "hw_means_desc.values is NULL.");
-    const hwi_region whole = hwi_lattice_whole(&desc->lattice);
-    for (int axis = 0; axis < HWI_AXES; axis++) {
-        if (desc->lo[axis] < 0 || desc->hi[axis] > desc->lattice.cells[axis])
-            return hw_error_set(HW_ERR_ARGUMENT, "along axis %d the cells lie outside the lattice.", axis);
-        if (desc->lattice.spacing[axis] < 0 || isnan(whole.lo[axis]))
-            return hw_error_set(HW_ERR_ARGUMENT,
-                                "along axis %d a lattice needs an origin, and a finite spacing of 0 or more.", axis);
-    }
+    HW_TRY(hwi_check_cells(&desc->lattice, desc->lo, desc->hi));
     const hwi_graph *weight = desc->weight ? hwi_expression_graph(desc->weight) : NULL;
     if (!weight || !(weight->nodes[weight->count - 1].variables & ~(uint32_t)HWI_ALL_AXES)) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT, "a weight is an expression in its first four variables only.");
@@ -126,14 +132,19 @@ hw_status hw_quadrature_means(hw_quadrature *quadrature, const hw_means_desc *gi
     hwi_request job = {&desc, quadrature->graph, desc.weight ? hwi_expression_graph(desc.weight) : NULL,
                        .series = desc.mean == HW_MEAN_SERIES ? (int)desc.axis : -1};
     HW_TRY(measure(quadrature, &job));
-    const tiling tiles = tile_lattice(&desc);
+    return hwi_request_means(quadrature, &job, report);
+}
+
+hw_status hwi_request_means(hw_quadrature *quadrature, const hwi_request *job, hw_means_report *report)
+{
+    const tiling tiles = tile_lattice(job->desc);
     outcome result = {tiles.total, .report = report};
     if (tiles.total == 1) {
-        take_tile(quadrature, &job, &tiles, 0, 0, &result);
+        take_tile(quadrature, job, &tiles, 0, 0, &result);
     } else {
 #pragma omp parallel for schedule(dynamic) num_threads(quadrature->threads)
         for (hw_index number = 0; number < tiles.total; number++)
-            take_tile(quadrature, &job, &tiles, number, omp_get_thread_num(), &result);
+            take_tile(quadrature, job, &tiles, number, omp_get_thread_num(), &result);
     }
     if (result.out_of_memory) return hwi_out_of_memory("a quadrature");
     if (!report->obstacle) return HW_OK;

@@ -168,7 +168,7 @@ static void descend(tile *self, const hwi_graph *whole, const hwi_cells *block, 
     hwi_graph graph = hwi_graph_narrow(self->work, whole, &box, lattice->spacing);
     const hwi_bound bound = self->work->bounds[graph.count - 1];
     const bool vanishes = job->desc->mean == HW_MEAN_ARITHMETIC && !bound.may_be_nan &&
-                          hwi_magnitude(bound.value) < 0x1p-53 * job->least_size;
+                          hwi_magnitude(bound.value) < HWI_NEGLIGIBLE * job->least_size;
     unsigned axes = vanishes ? 0 : bound.axes;
     if (job->weight && bound.is_rough && axes) axes |= job->weight->nodes[job->weight->count - 1].variables;
     hwi_block plan = {job->desc, *wanted, .series = job->series};

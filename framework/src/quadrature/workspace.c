@@ -143,6 +143,13 @@ hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hw
     return pruned;
 }
 
+const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box)
+{
+    const hwi_region inside = hwi_region_inside(work, box);
+    hwi_bounds_compute(graph, &inside, work->lattice->spacing, work->bounds);
+    return &work->bounds[graph->count - 1];
+}
+
 hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph)
 {
     return hwi_graph_combine(work, &(hwi_graph){&(hwi_node){.operation = HWI_NUMBER, .number = 1}, 1}, HWI_DIVIDE,

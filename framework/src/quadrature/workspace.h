@@ -9,6 +9,9 @@
 
 enum { HWI_TIME_AXIS = 3, HWI_ALL_AXES = 15 };
 
+/* A value below this share of an expression's mean size counts as 0. */
+#define HWI_NEGLIGIBLE 0x1p-53
+
 /* Graphs that are made from an expression's have at most this many nodes more. */
 enum { HWI_EXTRA_NODES = 32 };
 
@@ -55,6 +58,10 @@ void hwi_graph_release(hwi_graph *graph);
 /* The graph that is left inside a box, for hwi_graph_release. Its bounds are in work->bounds until the next call, with
  * derivatives scaled by `lengths`, or if that is NULL, by the box's own. */
 hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box, const double *lengths);
+
+/* The result's bound inside a box, with derivatives scaled by the lattice's spacings. Every node's is in work->bounds
+ * until the next call. */
+const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box);
 
 /* 1 / graph, and first OPERATION second, for hwi_graph_release. */
 hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph);

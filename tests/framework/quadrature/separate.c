@@ -63,11 +63,72 @@ static void other_expressions_have_no_factors(void **unused)
     }
 }
 
+/* Returns the number of products, plus 100 if there is a rest. */
+static int64_t assert_expands(const char *text, uint64_t *seed)
+{
+    const formula whole = formula_create("%s", text);
+    hw_products sum;
+    assert_ok(hw_expression_expand(whole.expression, 3, &sum));
+    for (int sample = 0; sample < 30; sample++) {
+        double point[4];
+        for (int axis = 0; axis < 4; axis++) point[axis] = random_unit(seed);
+        double value = sum.rest ? hw_expression_value(sum.rest, point) : 0;
+        for (const hw_product *term = sum.terms; term < sum.terms + sum.count; term++) {
+            assert_false(hw_expression_uses(term->without, 3) || hw_expression_uses(term->alone, 0));
+            value += hw_expression_value(term->without, point) * hw_expression_value(term->alone, point);
+        }
+        assert_near(value, hw_expression_value(whole.expression, point), 1e-11);
+    }
+    const int64_t count = sum.count + (sum.rest ? 100 : 0);
+    hw_products_release(&sum);
+    formula_destroy(whole);
+    return count;
+}
+
+static void sums_choices_and_waves_are_expanded(void **unused)
+{
+    (void)unused;
+    uint64_t seed = 1;
+    assert_int_equal(assert_expands("x < 0.5 ? sin(t) : t^2", &seed), 2);
+    assert_int_equal(assert_expands("x < 0.3 ? t : x < 0.6 ? t^2 : y < 0.5 ? 0 : 7", &seed), 3);
+    assert_int_equal(assert_expands("y*cos(3*(x - 2*t) + 1)", &seed), 2);
+    assert_int_equal(assert_expands("x*t + y*t + 2 + x*y - t^2", &seed), 3);
+    assert_int_equal(assert_expands("x*y + exp(-(x - t)^2)", &seed), 101);
+    assert_int_equal(assert_expands("(x - t)^2", &seed), 100);
+}
+
+static void random_expansions_keep_their_values(void **unused)
+{
+    (void)unused;
+    uint64_t seed = 2;
+    static const char *const wrappers[][2] = {{"(", ") + x*t"},
+                                              {"sin(x - 2*t) - (", ")"},
+                                              {"cos(y + t)*(", ")"},
+                                              {"(", ") / (1 + t) / (2 - x)"},
+                                              {"-(", ")"},
+                                              {"x < t ? sqrt(t - x) : (", ")"},
+                                              {"x > 0.5 ? sqrt((x - 0.5)*(t + y)) : (", ")"},
+                                              {"x > 0.4 && t > 0.3 ? y : (", ")"},
+                                              {"y > 0.6 || t > 0.7 ? (", ") : t"},
+                                              {"t < 0.5 ? (", ") : 0"}};
+    for (int trial = 0; trial < 300; trial++) {
+        char text[512] = "2.5", inner[sizeof text];
+        for (hw_index level = random_between(&seed, 1, 6); level > 0; level--) {
+            const char *const *wrapper = wrappers[random_between(&seed, 0, sizeof wrappers / sizeof *wrappers - 1)];
+            memcpy(inner, text, sizeof inner);
+            snprintf(text, sizeof text, "%s%.400s%s", wrapper[0], inner, wrapper[1]);
+        }
+        assert_expands(text, &seed);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_products_and_choices_of_zero_are_separated),
         cmocka_unit_test(other_expressions_have_no_factors),
+        cmocka_unit_test(sums_choices_and_waves_are_expanded),
+        cmocka_unit_test(random_expansions_keep_their_values),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -1,0 +1,31 @@
+/* The means of the factors of a window's term, in a box of cells and a few steps, and their outer product. */
+#ifndef HWI_QUADRATURE_TABLES_H
+#define HWI_QUADRATURE_TABLES_H
+
+#include "quadrature/window.h"
+
+typedef struct {
+    double *values;            /* at box.lo, in the first step */
+    hw_index stride[HWI_AXES]; /* 0 along an axis that the factor lacks; in time, from one point to the next */
+} hwi_table;
+
+/* It starts as zeros, but for the first two. */
+typedef struct {
+    hw_box box;
+    int axis; /* along which values lie side by side */
+    hwi_table of[HWI_MOST_FACTORS];
+} hwi_tables;
+
+/* How many values they hold for each step. */
+hw_index hwi_tables_step_size(const hwi_tables *self, const hwi_outer_product *term);
+
+/* Compute the steps from `first` to before `beyond`, counted in the window. Tables that do not change are kept. */
+hw_status hwi_tables_fill(hwi_tables *self, hw_quadrature *quadrature, const hwi_window *window,
+                          const hwi_outer_product *term, hw_index first, hw_index beyond, hw_means_report *report);
+void hwi_tables_release(hwi_tables *self);
+
+/* Add the term's means to `values`, which is the cell at box.lo. `step` counts from the first that they hold. */
+void hwi_tables_add(const hwi_tables *self, const hwi_outer_product *term, hw_index step, int threads, double *values,
+                    const hw_index stride[3]);
+
+#endif

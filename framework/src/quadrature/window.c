@@ -1,0 +1,232 @@
+#include "quadrature/window.h"
+
+#include "core/box.h"
+#include "quadrature/block.h"
+#include "quadrature/expansion.h"
+#include "quadrature/extent.h"
+
+#include <stdlib.h>
+
+/* Windows start at multiples of their length. A longer one shares its set-up among more steps, but has larger boxes. */
+enum { WINDOW_STEPS = 32 };
+
+enum { TIME = 1 << HWI_TIME_AXIS, SPACE = TIME - 1 };
+
+/* In each part of a step, a factor's k-th derivative in time is at most this to the k, times its peak. Two points for
+ * each part are then right to about 5e-6 of the product's peak. */
+static const double most_rate = 0.25;
+enum { MOST_PARTS = 16, MOST_BOUNDS = 20000 };
+
+/* No product of such factors overflows, and what underflows in one of them is negligible. */
+static const double largest_factor = 1e70;
+
+typedef struct {
+    hw_quadrature *quadrature;
+    hwi_window *window;
+    hwi_expansion sum;
+    hwi_workspace *work;
+} planner;
+
+static bool has_switch_along(const hwi_workspace *work, const hwi_graph *graph, unsigned looked_at, unsigned axes)
+{
+    for (int position = 0; position < graph->count; position++)
+        if (work->bounds[position].is_open && (work->bounds[position].axes & looked_at) == axes) return true;
+    return false;
+}
+
+/* A window is halved while a switch in time alone falls inside it, so that each leg of a path has its own factors. */
+static hwi_graph choose_steps(planner *self, const hw_lattice *lattice, hw_index step)
+{
+    hwi_window *window = self->window;
+    window->lattice = *lattice;
+    for (hw_index steps = WINDOW_STEPS;; steps /= 2) {
+        window->first = step - step % steps;
+        window->lattice.cells[HWI_TIME_AXIS] = steps;
+        window->lattice.origin[HWI_TIME_AXIS] =
+            lattice->origin[HWI_TIME_AXIS] + (double)window->first * lattice->spacing[HWI_TIME_AXIS];
+        const hwi_region whole = hwi_lattice_whole(&window->lattice);
+        hwi_graph pruned = hwi_graph_narrow(self->work, self->quadrature->graph, &whole, NULL);
+        if (steps == 1 || !has_switch_along(self->work, &pruned, HWI_ALL_AXES, TIME)) return pruned;
+        hwi_graph_release(&pruned);
+    }
+}
+
+static unsigned axes_at(const hwi_factoring *nodes, int position)
+{
+    return nodes->graph.nodes[position].variables;
+}
+
+static void move_factor(hwi_factoring *nodes, int *from, int *to)
+{
+    *to = hwi_factoring_join(nodes, HWI_MULTIPLY, *to, *from);
+    *from = nodes->one;
+}
+
+/* The mixed factor takes those of its own axes. The factor of time alone goes to the first that changes anyway. */
+static hwi_factors regroup(hwi_factoring *nodes, hwi_factors factors)
+{
+    int *mixed = &factors.of[HWI_MIXED];
+    for (int *own = factors.of + 1; own < mixed; own++)
+        if (axes_at(nodes, *own) & axes_at(nodes, *mixed) & SPACE) move_factor(nodes, own, mixed);
+    for (int *other = factors.of + 1; other <= mixed; other++)
+        if (axes_at(nodes, *other) & TIME) move_factor(nodes, factors.of, other);
+    return factors;
+}
+
+static void release_factors(hwi_outer_product *term)
+{
+    for (; term->count > 0; term->count--) free(term->factors[term->count - 1].graph.nodes);
+}
+
+static hw_status add_factor(planner *self, int position, hwi_outer_product *term)
+{
+    hwi_factor *factor = &term->factors[term->count];
+    HW_TRY(hwi_factoring_extract(&self->sum.nodes, position, &factor->graph));
+    factor->axes = axes_at(&self->sum.nodes, position);
+    term->count++;
+    return HW_OK;
+}
+
+static bool is_moderate(planner *self, const hwi_factor *factor)
+{
+    const hwi_region whole = hwi_lattice_whole(&self->window->lattice);
+    const hwi_bound *bound = hwi_graph_bound(self->work, &factor->graph, &whole);
+    return !bound->may_be_nan && hwi_magnitude(bound->value) < largest_factor;
+}
+
+typedef struct {
+    hwi_workspace *work;
+    const hwi_graph *graph;
+    double peak;
+    int parts, bounds;
+} part_search;
+
+static bool is_slow(const part_search *self, const hwi_bound *bound)
+{
+    const hwi_derivatives *along = &bound->along[HWI_TIME_AXIS];
+    const double rate = most_rate * self->parts, square = rate * rate, peak = self->peak;
+    return hwi_magnitude(along->slope) <= peak * rate && along->second <= peak * square &&
+           along->third <= peak * square * rate && along->fourth <= peak * square * square;
+}
+
+/* Raise `parts` to what a block of cells and steps needs. Halving it tightens the bounds. */
+static void count_parts(part_search *self, hwi_cells block)
+{
+    const hwi_region box = hwi_lattice_region(self->work->lattice, block.lo, block.hi);
+    const hwi_bound *bound = hwi_graph_bound(self->work, self->graph, &box);
+    const bool jumps = has_switch_along(self->work, self->graph, TIME, TIME);
+    if (hwi_magnitude(bound->value) <= 1e-9 * self->peak || (!jumps && is_slow(self, bound))) return;
+    double scores[HWI_AXES] = {0};
+    HWI_EACH_AXIS (axis, bound->axes) {
+        const double length = (double)(block.hi[axis] - block.lo[axis]);
+        if (length > 1) scores[axis] = length * (hwi_magnitude(bound->along[axis].slope) + 0x1p-1022);
+    }
+    const int axis = hwi_region_choose_axis(self->work, &box, scores, bound->axes);
+    while (self->parts <= MOST_PARTS && (self->bounds > MOST_BOUNDS || (axis < 0 && (jumps || !is_slow(self, bound)))))
+        self->parts *= 2;
+    self->bounds += 2;
+    for (int side = 0; side < 2 && axis >= 0 && self->parts <= MOST_PARTS; side++) {
+        hwi_cells half = block;
+        (side ? half.lo : half.hi)[axis] = (block.lo[axis] + block.hi[axis]) / 2;
+        count_parts(self, half);
+    }
+}
+
+/* Returns 0 if the factors cannot be taken apart. */
+static int choose_points(planner *self, const hwi_outer_product *term)
+{
+    int changing = 0;
+    for (const hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
+        if (term->count > 1 && !is_moderate(self, factor)) return 0;
+        changing += hwi_factor_changes(factor);
+    }
+    if (changing < 2) return 1;
+    const hw_lattice *lattice = &self->window->lattice;
+    const hwi_cells all = {{0}, {lattice->cells[0], lattice->cells[1], lattice->cells[2], lattice->cells[3]}};
+    part_search search = {self->work, .parts = 1};
+    hw_lattice first_step = *lattice;
+    first_step.cells[HWI_TIME_AXIS] = 1;
+    for (const hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
+        if (!hwi_factor_changes(factor)) continue;
+        hwi_interval range = {INFINITY, -INFINITY};
+        self->work->lattice = &first_step;
+        hwi_extent_range(self->work, &factor->graph, &range);
+        self->work->lattice = lattice;
+        search.graph = &factor->graph;
+        search.peak = hwi_greater(hwi_magnitude(range), 0);
+        count_parts(&search, all);
+    }
+    return search.parts <= MOST_PARTS ? 2 * search.parts : 0;
+}
+
+/* The lesser of the sizes in the first and the last step. A mean over the window could be ruled by steps that the
+ * caller never takes. */
+static double measure(planner *self, const hwi_factor *factor)
+{
+    const hw_lattice *lattice = &self->window->lattice;
+    const double last = (double)(lattice->cells[HWI_TIME_AXIS] - 1);
+    hw_lattice step = *lattice;
+    step.cells[HWI_TIME_AXIS] = 1;
+    self->work->lattice = &step;
+    double size = hwi_extent_distance(self->work, &factor->graph, 0, 64);
+    step.origin[HWI_TIME_AXIS] += last * step.spacing[HWI_TIME_AXIS];
+    if (last > 0 && hwi_factor_changes(factor))
+        size = hwi_lesser(size, hwi_extent_distance(self->work, &factor->graph, 0, 64));
+    self->work->lattice = lattice;
+    return size;
+}
+
+static hw_status plan_term(planner *self, hwi_term given, hwi_outer_product *term)
+{
+    hwi_factoring *nodes = &self->sum.nodes;
+    const hwi_factors factors = regroup(nodes, given.factors);
+    for (int group = 0; group <= HWI_MIXED; group++)
+        if (factors.of[group] != nodes->one) HW_TRY(add_factor(self, factors.of[group], term));
+    self->work = hwi_workspace_take(self->quadrature, 0, &self->window->lattice, nodes->graph.count);
+    if (!self->work) return hwi_out_of_memory("a quadrature");
+    if (term->count < 2 || !(term->points = choose_points(self, term))) {
+        release_factors(term);
+        term->points = 1;
+        HW_TRY(add_factor(self, given.whole, term));
+    }
+    const hw_index *cells = self->window->lattice.cells;
+    term->box = (hw_box){{0}, {cells[0], cells[1], cells[2]}};
+    for (hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
+        factor->size = measure(self, factor);
+        term->box = hwi_box_intersect(term->box, hwi_extent_support(self->work, &factor->graph, factor->size));
+    }
+    return self->work->out_of_memory ? hwi_out_of_memory("a quadrature") : HW_OK;
+}
+
+static hw_status plan_terms(planner *self, const hwi_graph *graph)
+{
+    hwi_window *window = self->window;
+    if (self->work->out_of_memory) return hwi_out_of_memory("a quadrature");
+    HW_TRY(hwi_expansion_compute(&self->sum, graph));
+    window->terms = calloc(self->sum.count + 1, sizeof *window->terms);
+    if (!window->terms) return hwi_out_of_memory("a quadrature");
+    window->count = self->sum.count;
+    for (int which = 0; which < window->count; which++)
+        HW_TRY(plan_term(self, self->sum.terms[which], &window->terms[which]));
+    return HW_OK;
+}
+
+hw_status hwi_window_create(hw_quadrature *quadrature, const hw_lattice *lattice, hw_index step, hwi_window *window)
+{
+    planner self = {quadrature, window,
+                    .sum.nodes = {.groups = {TIME, TIME | 1, TIME | 2, TIME | 4}, .rules = HWI_SPLIT_EXPONENTIALS},
+                    .work = hwi_workspace_take(quadrature, 0, &window->lattice, quadrature->graph->count)};
+    if (!self.work) return hwi_out_of_memory("a quadrature");
+    hwi_graph pruned = choose_steps(&self, lattice, step);
+    const hw_status status = plan_terms(&self, &pruned);
+    hwi_graph_release(&pruned);
+    hwi_expansion_release(&self.sum);
+    return status;
+}
+
+void hwi_window_release(hwi_window *window)
+{
+    for (int which = 0; which < window->count; which++) release_factors(&window->terms[which]);
+    free(window->terms);
+    *window = (hwi_window){0};
+}
