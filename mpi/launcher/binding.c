@@ -15,7 +15,7 @@ static int topology(int number, const char *name, int fallback)
     return value;
 }
 
-int binding_survey(processor *processors)
+int binding_list_processors(processor *processors)
 {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed)) return 0;
@@ -27,7 +27,7 @@ int binding_survey(processor *processors)
     return count;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_topology(const void *left, const void *right)
 {
     const processor *a = left, *b = right;
     if (a->package != b->package) return a->package - b->package;
@@ -42,7 +42,7 @@ static bool starts_core(const processor *processors, int index)
 bool binding_divide(processor *processors, int count, int ranks, int threads, cpu_set_t *shares)
 {
     if (count / ranks < threads) return false;
-    qsort(processors, count, sizeof *processors, by_place);
+    qsort(processors, count, sizeof *processors, by_topology);
     int cores = 0;
     for (int i = 0; i < count; i++) cores += starts_core(processors, i);
     bool whole_cores = cores / ranks >= threads;

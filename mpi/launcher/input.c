@@ -13,14 +13,14 @@
 
 enum { BACKGROUND_RETRY_MICROSECONDS = 200000 };
 
-static int feed = -1;
+static int input_pipe = -1;
 
 int input_open(void)
 {
     int pair[2] = {-1, -1};
     if (isatty(STDIN_FILENO) ? pipe2(pair, O_CLOEXEC) : (pair[0] = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)) < 0)
         die(EXIT_FAILURE, "cannot pass on standard input: %s", strerror(errno));
-    feed = pair[1];
+    input_pipe = pair[1];
     return pair[0];
 }
 
@@ -36,16 +36,16 @@ static void *copy_terminal(void *unused)
         ssize_t length = read(STDIN_FILENO, text, sizeof text);
         if (length < 0 && (errno == EIO || errno == EAGAIN || errno == EINTR))
             usleep(BACKGROUND_RETRY_MICROSECONDS);
-        else if (length <= 0 || write(feed, text, length) < 0)
+        else if (length <= 0 || write(input_pipe, text, length) < 0)
             break;
     }
-    close(feed);
+    close(input_pipe);
     return unused;
 }
 
 void input_start(void)
 {
-    if (feed < 0) return;
+    if (input_pipe < 0) return;
     pthread_t thread;
     int error = pthread_create(&thread, NULL, copy_terminal, NULL);
     if (error) die(EXIT_FAILURE, "cannot start a thread: %s", strerror(error));

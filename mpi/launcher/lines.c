@@ -78,7 +78,7 @@ static bool must_wait(const line_source *source, int64_t now)
     if (!owner || owner == source) return false;
     /* An owner that is about to write may yet finish its line. */
     if (ready_length(owner, now)) return true;
-    return !owner->ended && now - source->sink->owned_since < LINES_TURN_MS;
+    return !owner->ended && now - source->sink->owned_since < LINES_OWNER_MS;
 }
 
 void lines_pass_on(line_source *source, int64_t now)
@@ -91,7 +91,7 @@ void lines_pass_on(line_source *source, int64_t now)
         write_labelled(source, length);
     else
         write_all(sink, source->text, length);
-    /* A huge line renews its turn, but a slowly growing row of dots does not. */
+    /* A huge line restarts the ownership timeout, but a slowly growing one, such as a row of dots, does not. */
     if (!sink->owner || length >= LINES_BULK) sink->owned_since = now;
     sink->owner = ends_line(source->text[length - 1]) ? NULL : source;
     source->length -= length;

@@ -11,9 +11,9 @@
 #include <stdint.h>
 
 enum {
-    LINES_BULK = 65536,   /* bytes from which an unfinished line is written at once */
-    LINES_PROMPT_MS = 50, /* age at which any unfinished line is written */
-    LINES_TURN_MS = 2000, /* how long it may then keep other sources waiting */
+    LINES_BULK = 65536,    /* bytes from which an unfinished line is written at once */
+    LINES_PROMPT_MS = 50,  /* age at which any unfinished line is written */
+    LINES_OWNER_MS = 2000, /* how long it may then keep other sources waiting */
 };
 
 typedef struct {

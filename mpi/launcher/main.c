@@ -1,4 +1,4 @@
-/* mpiexec: starts the ranks of a job on this machine and stays with them to the end. */
+/* mpiexec: starts the ranks of a job on this machine and supervises them until they exit. */
 #include "input.h"
 #include "job.h"
 
@@ -16,8 +16,8 @@ static void fill_standard_descriptors(void)
     close(descriptor);
 }
 
-/* Only a launcher that is stuck behind its reader dies of a signal: one that merely comes late must not cost the
- * ranks' last output and their status. */
+/* Lets a signal kill a launcher that is blocked on its reader. Signals that are already pending are discarded first, so
+ * that a late one does not lose the ranks' last output and their status. */
 static void become_interruptible(const sigset_t *signals)
 {
     while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0) continue;
@@ -41,7 +41,7 @@ int main(int argc, char **argv)
     input_start();
     job_supervise(&ranks);
     if (!output_drain(relay)) become_interruptible(&ranks.awaited);
-    bool complete = output_finish(relay, ranks.complaint);
+    bool complete = output_finish(relay, ranks.failure_message);
     job_destroy(&ranks);
     options_free(&options);
     return ranks.status || complete ? ranks.status : EXIT_FAILURE;

@@ -45,13 +45,13 @@ typedef enum {
     HELP,
     VERSION,
     IGNORED
-} meaning;
+} option_kind;
 
 /* Each takes one dash or two. The ignored ones ask other launchers for what this one does anyway, or tune parts that
  * it does not have. */
 static const struct {
     const char *names;
-    meaning meaning;
+    option_kind kind;
     int values;
 } known[] = {
     {"n np c", RANKS, 1},
@@ -141,7 +141,7 @@ static char *split_assignment(char *word)
 
 typedef struct {
     char **next;     /* word of the command line */
-    char **variable; /* free place in `words` */
+    char **variable; /* next free entry of `words` */
     launch_options options;
 } parser;
 
@@ -155,7 +155,7 @@ static void parse_option(parser *state, application *program)
 {
     char *word = *state->next++, *attached = strchr(word, '=');
     size_t index = find_option(word);
-    meaning kind = known[index].meaning;
+    option_kind kind = known[index].kind;
     if (attached && !known[index].values) die(EXIT_USAGE, "%s: this option takes no value", word);
     char *first = attached ? attached + 1 : known[index].values ? take_value(state, word) : "";
     char *second = kind == EXPORT || kind == GLOBAL || kind == LOCAL ? split_assignment(first) : NULL;

@@ -17,14 +17,14 @@
 #include <unistd.h>
 
 enum {
-    RETRY_MS = 20,   /* between looks at text that is being held back */
+    RETRY_MS = 20,   /* between checks of text that is being held back */
     LINGER_MS = 200, /* for what the ranks left running, such as a tee, to close the pipes */
 };
 
 typedef struct {
     line_source lines;
-    int pipe; /* -1 once closed */
-    int owed; /* bytes that the pipe held when the ranks had all exited */
+    int pipe;   /* -1 once closed */
+    int unread; /* bytes that the pipe held when the ranks had all exited */
 } stream;
 
 struct output {
@@ -85,7 +85,7 @@ static void read_stream(stream *from)
     char text[LINES_BULK];
     ssize_t length = read(from->pipe, text, sizeof text);
     if (length > 0) lines_add(&from->lines, text, length, milliseconds());
-    if (length > 0 && from->owed > 0) from->owed -= length;
+    if (length > 0 && from->unread > 0) from->unread -= length;
     if (length == 0 || (length < 0 && errno != EINTR)) close_stream(from);
 }
 
@@ -99,7 +99,7 @@ static backlog pass_on(output *relay, int64_t deadline)
     backlog left = {false, false};
     for (int i = 0; i < relay->stream_count; i++) {
         stream *from = &relay->streams[i];
-        bool overdue = from->owed <= 0 && milliseconds() > deadline;
+        bool overdue = from->unread <= 0 && milliseconds() > deadline;
         /* When the reader has gone, as after `| head`, the ranks get the SIGPIPE that they would get alone. */
         if (from->pipe >= 0 && (overdue || from->lines.sink->error == EPIPE)) close_stream(from);
         if (from->lines.length) lines_pass_on(&from->lines, milliseconds());
@@ -123,7 +123,8 @@ static void *run(void *argument)
         if (!gone->revents) continue;
         gone->fd = -1;
         deadline = milliseconds() + LINGER_MS;
-        for (int i = 0; i < relay->stream_count; i++) ioctl(relay->streams[i].pipe, FIONREAD, &relay->streams[i].owed);
+        for (int i = 0; i < relay->stream_count; i++)
+            ioctl(relay->streams[i].pipe, FIONREAD, &relay->streams[i].unread);
     }
     return NULL;
 }
@@ -144,12 +145,12 @@ bool output_drain(output *relay)
     return relay->drained;
 }
 
-bool output_finish(output *relay, const char *remark)
+bool output_finish(output *relay, const char *message)
 {
     if (!relay->drained) pthread_join(relay->thread, NULL);
-    if (*remark) {
+    if (*message) {
         lines_break(&relay->sinks[relay->sink_count - 1]);
-        fprintf(stderr, "mpiexec: %s\n", remark);
+        fprintf(stderr, "mpiexec: %s\n", message);
     }
     bool complete = true;
     for (int i = 0; i < relay->sink_count; i++) {

@@ -19,8 +19,8 @@ void output_start(output *relay);
 /** Call once the ranks have exited. Waits a second at most for what they left to be passed on; false if it was not. */
 bool output_drain(output *relay);
 
-/** Waits for the rest of the output, prints `remark` unless it is empty, and frees the relay.
+/** Waits for the rest of the output, prints `message` unless it is empty, and frees the relay.
  *  Returns false if output was lost to an error, which it has reported. */
-bool output_finish(output *relay, const char *remark);
+bool output_finish(output *relay, const char *message);
 
 #endif

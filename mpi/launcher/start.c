@@ -17,14 +17,14 @@
 
 /* What all ranks start from. */
 typedef struct {
-    char address[96]; /* HWM_BOARD_VARIABLE without the rank */
+    char address[96]; /* HWM_JOB_VARIABLE without the rank */
     int memory;
     int input, no_input;
     cpu_set_t *shares; /* by rank, or NULL */
     /* As the user had them, before mpiexec changed its own. */
     sigset_t blocked;
     struct rlimit open_files;
-} heritage;
+} rank_setup;
 
 static void set_number(const char *name, int value)
 {
@@ -54,7 +54,7 @@ static int thread_count(const char *setting)
     return threads < 1 ? 1 : threads > CPU_SETSIZE ? CPU_SETSIZE : (int)threads;
 }
 
-static int most_threads(const launch_options *options)
+static int max_threads(const launch_options *options)
 {
     int most = thread_count(getenv("OMP_NUM_THREADS"));
     for (int i = 0; i < options->application_count; i++)
@@ -69,7 +69,7 @@ static cpu_set_t *plan_shares(const launch_options *options)
     if (!options->bind || options->ranks == 1) return NULL;
     processor processors[CPU_SETSIZE];
     cpu_set_t *shares = allocate(options->ranks, sizeof *shares);
-    if (binding_divide(processors, binding_survey(processors), options->ranks, most_threads(options), shares))
+    if (binding_divide(processors, binding_list_processors(processors), options->ranks, max_threads(options), shares))
         return shares;
     free(shares);
     return NULL;
@@ -98,14 +98,14 @@ static void await_signals(job *self, sigset_t *before)
 
 /* Only the launcher holds the pipe's other end. When that closes, even through SIGKILL, the kernel itself kills the
  * rank's whole process group. The parent-death signal covers a rank that has closed its descriptors. */
-static void tie_to_launcher(int lifeline)
+static void tie_to_launcher(int launcher_pipe)
 {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    fcntl(lifeline, F_SETOWN, -getpid());
-    fcntl(lifeline, F_SETSIG, SIGKILL);
-    fcntl(lifeline, F_SETFL, O_ASYNC);
-    fcntl(lifeline, F_SETFD, 0);
+    fcntl(launcher_pipe, F_SETOWN, -getpid());
+    fcntl(launcher_pipe, F_SETSIG, SIGKILL);
+    fcntl(launcher_pipe, F_SETFL, O_ASYNC);
+    fcntl(launcher_pipe, F_SETFD, 0);
 }
 
 static void execute(const application *program)
@@ -120,68 +120,68 @@ static void execute(const application *program)
         execvp(path, program->command);
 }
 
-static _Noreturn void become_rank(const job *self, const heritage *from, int rank, const int ends[2])
+static _Noreturn void become_rank(const job *self, const rank_setup *setup, int rank, const int ends[2])
 {
     const application *program = self->ranks[rank].program;
-    dup2(rank == 0 ? from->input : from->no_input, STDIN_FILENO);
+    dup2(rank == 0 ? setup->input : setup->no_input, STDIN_FILENO);
     dup2(ends[0], STDOUT_FILENO);
     dup2(ends[1], STDERR_FILENO);
-    fcntl(self->board_file, F_SETFD, 0);
-    char address[sizeof from->address + 16];
-    snprintf(address, sizeof address, "%s %d", from->address, rank);
-    setenv(HWM_BOARD_VARIABLE, address, true);
+    fcntl(self->table_file, F_SETFD, 0);
+    char address[sizeof setup->address + 16];
+    snprintf(address, sizeof address, "%s %d", setup->address, rank);
+    setenv(HWM_JOB_VARIABLE, address, true);
     set_number("HALOWAVE_MPI_RANK", rank);
     for (char **variable = program->variables; *variable; variable += 2) setenv(variable[0], variable[1], true);
-    if (from->shares) sched_setaffinity(0, sizeof *from->shares, &from->shares[rank]);
-    setrlimit(RLIMIT_NOFILE, &from->open_files);
-    sigprocmask(SIG_SETMASK, &from->blocked, NULL);
+    if (setup->shares) sched_setaffinity(0, sizeof *setup->shares, &setup->shares[rank]);
+    setrlimit(RLIMIT_NOFILE, &setup->open_files);
+    sigprocmask(SIG_SETMASK, &setup->blocked, NULL);
     execute(program);
-    self->board->seats[rank].start_error = errno;
+    self->table->slots[rank].start_error = errno;
     _exit(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 
-static void start_rank(job *self, const heritage *from, int rank, output *relay)
+static void start_rank(job *self, const rank_setup *setup, int rank, output *relay)
 {
-    int ends[2], lifeline[2];
-    pid_t pid = output_connect(relay, rank, ends) && pipe2(lifeline, O_CLOEXEC) == 0 ? fork() : -1;
+    int ends[2], launcher_pipe[2];
+    pid_t pid = output_connect(relay, rank, ends) && pipe2(launcher_pipe, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid < 0)
         die(EXIT_FAILURE, "cannot start rank %d of %d: %s. Use fewer ranks, or raise ulimit %s.", rank, self->size,
             strerror(errno), errno == EMFILE ? "-n" : "-u");
     if (pid == 0) {
-        tie_to_launcher(lifeline[0]);
-        become_rank(self, from, rank, ends);
+        tie_to_launcher(launcher_pipe[0]);
+        become_rank(self, setup, rank, ends);
     }
     setpgid(pid, pid); /* here too, so that the group exists whichever process runs first */
     self->ranks[rank].pid = pid;
     close(ends[0]);
     close(ends[1]);
-    close(lifeline[0]);
+    close(launcher_pipe[0]);
 }
 
 void job_start(job *self, const launch_options *options, output *relay)
 {
     *self = (job){.size = options->ranks, .ranks = allocate(options->ranks, sizeof *self->ranks)};
-    heritage from = {.input = input_open(), .shares = plan_shares(options)};
-    from.no_input = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    from.memory = memfd_create("halowave-memory", 0);
-    self->board = from.memory < 0 ? NULL : hwm_board_create(self->size, &self->board_file);
-    if (!self->board) die(EXIT_FAILURE, "cannot make the job's shared memory: %s", strerror(errno));
-    snprintf(from.address, sizeof from.address, "%d %d %llu %d %llu", getpid(), self->board_file,
-             inode(self->board_file), from.memory, inode(from.memory));
+    rank_setup setup = {.input = input_open(), .shares = plan_shares(options)};
+    setup.no_input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    setup.memory = memfd_create("halowave-memory", 0);
+    self->table = setup.memory < 0 ? NULL : hwm_job_table_create(self->size, &self->table_file);
+    if (!self->table) die(EXIT_FAILURE, "cannot make the job's shared memory: %s", strerror(errno));
+    snprintf(setup.address, sizeof setup.address, "%d %d %llu %d %llu", getpid(), self->table_file,
+             inode(self->table_file), setup.memory, inode(setup.memory));
     set_number("HALOWAVE_MPI_SIZE", self->size);
     describe_terminal();
-    await_signals(self, &from.blocked);
-    getrlimit(RLIMIT_NOFILE, &from.open_files);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){from.open_files.rlim_max, from.open_files.rlim_max});
+    await_signals(self, &setup.blocked);
+    getrlimit(RLIMIT_NOFILE, &setup.open_files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){setup.open_files.rlim_max, setup.open_files.rlim_max});
 
     for (int index = 0, rank = 0; index < options->application_count; index++) {
         for (int copy = 0; copy < options->applications[index].ranks; copy++, rank++) {
             self->ranks[rank].program = &options->applications[index];
-            self->board->seats[rank].application = index;
-            start_rank(self, &from, rank, relay);
+            self->table->slots[rank].application = index;
+            start_rank(self, &setup, rank, relay);
         }
     }
-    close(from.input);
-    close(from.no_input);
-    free(from.shares);
+    close(setup.input);
+    close(setup.no_input);
+    free(setup.shares);
 }

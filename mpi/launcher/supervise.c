@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 enum {
-    /* Between looks for failures that raise no SIGCHLD. */
-    PATROL_MS = 200,
+    /* Between checks for failures that raise no SIGCHLD. */
+    LIVENESS_MS = 200,
     /* From a failure to the SIGKILL for the rest. Ranks often fail together, with rank 0 still to say why. */
     GRACE_MS = 200,
     /* Within which a repeated signal is the same one: `timeout` signals both its child and its process group. */
-    ECHO_MS = 250,
+    DEBOUNCE_MS = 250,
 };
 
 /* The first failure decides, because the later ones usually follow from it. */
@@ -26,7 +26,7 @@ __attribute__((format(printf, 3, 4))) static void fail(job *self, int status, co
     self->status = status;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(self->complaint, sizeof self->complaint, format, arguments);
+    vsnprintf(self->failure_message, sizeof self->failure_message, format, arguments);
     va_end(arguments);
 }
 
@@ -45,8 +45,8 @@ static void forward(job *self, int number)
 {
     sigaddset(&self->forwarded, number);
     for (int rank = 0; rank < self->size; rank++) {
-        pid_t occupant = hwm_board_occupant(self->board_file, rank);
-        kill(occupant > 0 ? occupant : -self->ranks[rank].pid, number);
+        pid_t owner = hwm_job_table_slot_owner(self->table_file, rank);
+        kill(owner > 0 ? owner : -self->ranks[rank].pid, number);
     }
 }
 
@@ -64,7 +64,7 @@ static void take_signal(job *self, int number)
     bool repeated = sigismember(&self->forwarded, number);
     if (number == SIGTSTP) {
         suspend(self);
-    } else if (repeated && milliseconds() - last_time[number] < ECHO_MS) {
+    } else if (repeated && milliseconds() - last_time[number] < DEBOUNCE_MS) {
         return;
     } else if (repeated && number == SIGINT) {
         fail(self, EXIT_SIGNALLED + SIGINT, "interrupted twice, so the ranks were killed");
@@ -74,27 +74,27 @@ static void take_signal(job *self, int number)
     last_time[number] = milliseconds();
 }
 
-static void judge_exit(job *self, int rank)
+static void classify_exit(job *self, int rank)
 {
     const rank_process *process = &self->ranks[rank];
-    const hwm_seat *seat = &self->board->seats[rank];
+    const hwm_rank_slot *slot = &self->table->slots[rank];
     const char *name = process->program->command[0];
     /* A shell reports its child's death by a signal as a status. */
     int cause = process->status - EXIT_SIGNALLED;
     bool expected = cause > 0 && cause < NSIG && (cause == SIGPIPE || sigismember(&self->forwarded, cause));
     /* A program that cannot reach MPI_Finalize in time may answer a signal with the status that means "try again". */
     expected |= process->status == EX_TEMPFAIL && !sigisemptyset(&self->forwarded);
-    if (!self->failed) self->pardonable = seat->state == HWM_SEAT_JOINED && !process->status;
-    if (seat->start_error)
-        fail(self, process->status, "cannot run %s: %s", name, strerror(seat->start_error));
-    else if (seat->state == HWM_SEAT_FINISHED && (expected || !process->signal))
+    if (!self->failed) self->only_missing_finalize = slot->state == HWM_RANK_JOINED && !process->status;
+    if (slot->start_error)
+        fail(self, process->status, "cannot run %s: %s", name, strerror(slot->start_error));
+    else if (slot->state == HWM_RANK_FINALIZED && (expected || !process->signal))
         return;
     else if (expected)
         fail_quietly(self, process->status);
     else if (process->signal)
         fail(self, process->status, "rank %d (%s) was killed by signal %d (%s)", rank, name, process->signal,
              strsignal(process->signal));
-    else if (seat->state == HWM_SEAT_JOINED)
+    else if (slot->state == HWM_RANK_JOINED)
         fail(self, process->status ? process->status : EXIT_FAILURE,
              "rank %d (%s) exited with status %d without calling MPI_Finalize", rank, name, process->status);
     else if (process->status && sigisemptyset(&self->forwarded))
@@ -111,9 +111,9 @@ static bool has_exited(rank_process *process)
     return true;
 }
 
-static void notice_abort(job *self)
+static void check_abort(job *self)
 {
-    if (self->board->abort) fail_quietly(self, self->board->abort & ~HWM_BOARD_ABORTED);
+    if (self->table->abort) fail_quietly(self, self->table->abort & ~HWM_JOB_ABORTED);
 }
 
 /* Returns how many ranks still run. */
@@ -123,8 +123,8 @@ static int collect_exits(job *self)
     for (int rank = 0; rank < self->size; rank++) {
         if (self->ranks[rank].exited) continue;
         if (has_exited(&self->ranks[rank])) {
-            notice_abort(self);
-            judge_exit(self, rank);
+            check_abort(self);
+            classify_exit(self, rank);
         } else {
             running++;
         }
@@ -132,24 +132,25 @@ static int collect_exits(job *self)
     return running;
 }
 
-/* Finds ranks that the others would wait for in vain: one that never joined them, or one that died inside a wrapper
- * which lives on. The latter is given a second look, by when most wrappers have exited with a telling status. */
-static void patrol(job *self)
+/* Finds ranks that the others would wait for forever: one that never joined them, or one that died inside a wrapper
+ * which lives on. The latter must be seen in two checks, by when most wrappers have exited with a more informative
+ * status. */
+static void check_liveness(job *self)
 {
-    notice_abort(self);
+    check_abort(self);
     int absent = -1;
     bool awaited = false;
     for (int rank = 0; rank < self->size; rank++) {
         rank_process *process = &self->ranks[rank];
-        const hwm_seat *seat = &self->board->seats[rank];
-        if (process->exited && seat->state == HWM_SEAT_EMPTY) absent = rank;
-        if (seat->state != HWM_SEAT_JOINED) continue;
+        const hwm_rank_slot *slot = &self->table->slots[rank];
+        if (process->exited && slot->state == HWM_RANK_NOT_JOINED) absent = rank;
+        if (slot->state != HWM_RANK_JOINED) continue;
         awaited = true;
-        bool vacant = hwm_board_occupant(self->board_file, rank) < 0 && seat->state == HWM_SEAT_JOINED;
-        if (vacant && process->vacant)
+        bool mpi_process_gone = hwm_job_table_slot_owner(self->table_file, rank) < 0 && slot->state == HWM_RANK_JOINED;
+        if (mpi_process_gone && process->mpi_process_gone)
             fail(self, EXIT_FAILURE, "the MPI program of rank %d (%s) ended without calling MPI_Finalize", rank,
                  process->program->command[0]);
-        process->vacant = vacant;
+        process->mpi_process_gone = mpi_process_gone;
     }
     if (absent < 0 || !awaited) return;
     const rank_process *process = &self->ranks[absent];
@@ -166,13 +167,13 @@ static void kill_ranks(job *self)
 
 void job_supervise(job *self)
 {
-    int64_t due = milliseconds() + PATROL_MS;
+    int64_t due = milliseconds() + LIVENESS_MS;
     bool ending = false;
     while (collect_exits(self)) {
         int64_t now = milliseconds();
         if (now >= due) {
-            (ending ? kill_ranks : patrol)(self);
-            due = now + PATROL_MS;
+            (ending ? kill_ranks : check_liveness)(self);
+            due = now + LIVENESS_MS;
         }
         if (self->failed && !ending) {
             ending = true;
@@ -183,7 +184,7 @@ void job_supervise(job *self)
     }
     int first_status = 0;
     for (int rank = 0; rank < self->size && !first_status; rank++) first_status = self->ranks[rank].status;
-    if (!self->failed || (self->pardonable && !first_status)) self->status = first_status;
+    if (!self->failed || (self->only_missing_finalize && !first_status)) self->status = first_status;
 }
 
 void job_destroy(job *self)

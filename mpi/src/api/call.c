@@ -97,7 +97,7 @@ int hwm_raise_on(const char *name, hwm_comm *comm, hwm_object *subject, hwm_errh
     const char *text = hwm_failure_text(error);
     if (!text) text = hwm_error_text(error);
     if (!errhandler || errhandler->fatal) {
-        hwm_boot_take_floor(); /* before the search for the line, which takes long */
+        hwm_boot_elect_reporter(); /* before the search for the line, which takes long */
         hwm_die("%s: %s: %s (%s)", hwm_site_text(0, hwm_site_outside(__builtin_return_address(0))).text, name, text,
                 hwm_error_name(error));
     }

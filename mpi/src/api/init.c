@@ -29,7 +29,7 @@ static int initialise(hwm_site site, int required, int *provided)
     hwm_threaded = thread_level == MPI_THREAD_MULTIPLE;
     main_thread = pthread_self();
     hwm_boot_start();
-    hwm_checking = hwm_check_is_wanted();
+    hwm_checking = hwm_check_is_enabled();
     hwm_profile_start();
     hwm_p2p_start();
     hwm_deadlock_watch(thread_level);
@@ -80,7 +80,7 @@ HWM_ALIAS(Finalize);
 int PMPI_Abort(MPI_Comm comm, int errorcode)
 {
     (void)comm;
-    hwm_boot_take_floor();
+    hwm_boot_elect_reporter();
     fprintf(stderr, "MPI rank %d: MPI_Abort ends the job with code %d\n", hwm_this_job.rank, errorcode);
     hwm_boot_abort(errorcode);
 }

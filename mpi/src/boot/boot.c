@@ -1,9 +1,9 @@
 #include "boot/boot.h"
 
-#include "boot/board.h"
 #include "boot/foreign.h"
-#include "boot/sentinel.h"
+#include "boot/job_table.h"
 #include "boot/srun.h"
+#include "boot/watchdog.h"
 #include "util/base.h"
 
 #include <errno.h>
@@ -23,12 +23,12 @@
 
 hwm_job hwm_this_job;
 
-static hwm_board *board;
+static hwm_job_table *table;
 static pid_t launcher_pid;
 static bool tried_joining;
 static const hwm_pmi *pmi; /* while connected to srun */
 
-static _Noreturn void refuse(const char *reason, const char *detail)
+static _Noreturn void fail_start(const char *reason, const char *detail)
 {
     fprintf(stderr, "%s: cannot start MPI: %s: %s\n", program_invocation_short_name, reason, detail);
     hwm_boot_abort(EXIT_FAILURE);
@@ -44,31 +44,32 @@ static bool has_inode(int descriptor, unsigned long long inode)
 static int launcher_file(int launcher, int descriptor, unsigned long long inode)
 {
     if (has_inode(descriptor, inode) && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0) return descriptor;
-    int reopened = hwm_board_reopen(launcher, descriptor, inode);
+    int reopened = hwm_job_table_reopen(launcher, descriptor, inode);
     if (reopened < 0)
-        refuse("the mpiexec that " HWM_BOARD_VARIABLE " names is out of reach", "unset it to run as a single rank");
+        fail_start("the mpiexec that " HWM_JOB_VARIABLE " names is out of reach", "unset it to run as a single rank");
     return reopened;
 }
 
-/* False if the seat is taken: this process was then started by a rank, whose environment it merely inherits. */
+/* False if the slot is taken: this process was then started by a rank, whose environment it merely inherits. */
 static bool join_launcher(const char *address)
 {
-    int launcher, board_file, memory, rank;
-    unsigned long long board_inode, memory_inode;
+    int launcher, table_file, memory, rank;
+    unsigned long long table_inode, memory_inode;
     tried_joining = true;
-    if (sscanf(address, "%d %d %llu %d %llu %d", &launcher, &board_file, &board_inode, &memory, &memory_inode, &rank) !=
+    if (sscanf(address, "%d %d %llu %d %llu %d", &launcher, &table_file, &table_inode, &memory, &memory_inode, &rank) !=
         6)
-        refuse(HWM_BOARD_VARIABLE " is for mpiexec to set", address);
-    board_file = launcher_file(launcher, board_file, board_inode);
-    if (!hwm_board_take_seat(board_file, rank)) {
-        close(board_file);
+        fail_start(HWM_JOB_VARIABLE " is for mpiexec to set", address);
+    table_file = launcher_file(launcher, table_file, table_inode);
+    if (!hwm_job_table_lock_slot(table_file, rank)) {
+        close(table_file);
         return false;
     }
-    hwm_board *shared = mmap(NULL, lseek(board_file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, board_file, 0);
-    if (shared == MAP_FAILED) refuse("mmap", strerror(errno));
-    if (shared->version != HWM_BOARD_VERSION)
-        refuse("mpiexec is from another version of halowave", "use the one that came with this program's library");
-    board = shared;
+    hwm_job_table *shared =
+        mmap(NULL, lseek(table_file, 0, SEEK_END), PROT_READ | PROT_WRITE, MAP_SHARED, table_file, 0);
+    if (shared == MAP_FAILED) fail_start("mmap", strerror(errno));
+    if (shared->version != HWM_JOB_TABLE_VERSION)
+        fail_start("mpiexec is from another version of halowave", "use the one that came with this program's library");
+    table = shared;
     launcher_pid = launcher;
     hwm_this_job.rank = rank;
     hwm_this_job.memory = launcher_file(launcher, memory, memory_inode);
@@ -77,10 +78,10 @@ static bool join_launcher(const char *address)
 
 static void start_alone(void)
 {
-    board = hwm_board_create(1, NULL);
-    if (!board) refuse("mmap", strerror(errno));
+    table = hwm_job_table_create(1, NULL);
+    if (!table) fail_start("mmap", strerror(errno));
     hwm_this_job.memory = memfd_create("halowave-memory", MFD_CLOEXEC);
-    if (hwm_this_job.memory < 0) refuse("memfd_create", strerror(errno));
+    if (hwm_this_job.memory < 0) fail_start("memfd_create", strerror(errno));
 }
 
 /* Standard output is a pipe under mpiexec, so stdio would hold whole pages back and lose them in a crash. */
@@ -102,15 +103,15 @@ static bool connect_to_srun(void)
 
 static void join_srun(void)
 {
-    board = hwm_srun_join(pmi);
-    board->seats[hwm_this_job.node_rank].state = HWM_SEAT_JOINED;
+    table = hwm_srun_join(pmi);
+    table->slots[hwm_this_job.node_rank].state = HWM_RANK_JOINED;
     launcher_pid = getppid(); /* Slurm's daemon for this step and node, unless a wrapper is in between */
     flush_output_by_lines();
 }
 
 void hwm_boot_start(void)
 {
-    const char *address = getenv(HWM_BOARD_VARIABLE);
+    const char *address = getenv(HWM_JOB_VARIABLE);
     if (!address) hwm_refuse_foreign_launcher();
     if (!address && connect_to_srun()) {
         join_srun();
@@ -120,36 +121,38 @@ void hwm_boot_start(void)
         flush_output_by_lines();
     else
         start_alone();
-    hwm_seat *seat = &board->seats[hwm_this_job.rank];
-    if (atomic_exchange(&seat->state, HWM_SEAT_JOINED) != HWM_SEAT_EMPTY)
-        refuse("this rank has already run an MPI program", "give each program its own mpiexec");
-    hwm_this_job.size = hwm_this_job.node_size = board->size;
+    hwm_rank_slot *slot = &table->slots[hwm_this_job.rank];
+    if (atomic_exchange(&slot->state, HWM_RANK_JOINED) != HWM_RANK_NOT_JOINED)
+        fail_start("this rank has already run an MPI program", "give each program its own mpiexec");
+    hwm_this_job.size = hwm_this_job.node_size = table->size;
     hwm_this_job.node_rank = hwm_this_job.rank;
-    hwm_this_job.application = seat->application;
-    hwm_this_job.cores = board->cores;
+    hwm_this_job.application = slot->application;
+    hwm_this_job.cores = table->cores;
 }
 
 void hwm_boot_finish(void)
 {
-    board->seats[hwm_this_job.node_rank].state = HWM_SEAT_FINISHED;
+    table->slots[hwm_this_job.node_rank].state = HWM_RANK_FINALIZED;
     if (!pmi) return;
-    hwm_sentinel_stop();
+    hwm_watchdog_stop();
     pmi->finish();
     pmi = NULL;
 }
 
 int hwm_boot_node(int rank)
 {
-    return hwm_places ? hwm_places[rank].node : 0;
+    return hwm_rank_locations ? hwm_rank_locations[rank].node : 0;
 }
 
 int hwm_boot_node_rank(int rank)
 {
-    if (!hwm_places) return rank;
-    return hwm_places[rank].node == hwm_places[hwm_this_job.rank].node ? hwm_places[rank].node_rank : -1;
+    if (!hwm_rank_locations) return rank;
+    return hwm_rank_locations[rank].node == hwm_rank_locations[hwm_this_job.rank].node
+               ? hwm_rank_locations[rank].node_rank
+               : -1;
 }
 
-void hwm_boot_admit_ranks(void)
+void hwm_boot_allow_cma(void)
 {
     if (launcher_pid) prctl(PR_SET_PTRACER, launcher_pid);
 }
@@ -157,15 +160,15 @@ void hwm_boot_admit_ranks(void)
 bool hwm_boot_put(const char *key, const void *value, size_t bytes)
 {
     if (pmi) return bytes <= HWM_BOOT_VALUE_LIMIT && pmi->put(key, value, bytes);
-    hwm_seat *seat = &board->seats[hwm_this_job.rank];
+    hwm_rank_slot *slot = &table->slots[hwm_this_job.rank];
     size_t key_bytes = strlen(key) + 1;
-    if (seat->entry_count == HWM_BOOT_ENTRY_LIMIT || key_bytes > HWM_BOOT_KEY_LIMIT || bytes > HWM_BOOT_VALUE_LIMIT)
+    if (slot->entry_count == HWM_BOOT_ENTRY_LIMIT || key_bytes > HWM_BOOT_KEY_LIMIT || bytes > HWM_BOOT_VALUE_LIMIT)
         return false;
-    hwm_board_entry *entry = &seat->entries[seat->entry_count];
+    hwm_kvs_entry *entry = &slot->entries[slot->entry_count];
     memcpy(entry->key, key, key_bytes);
     memcpy(entry->value, value, bytes);
     entry->bytes = bytes;
-    seat->entry_count++;
+    slot->entry_count++;
     return true;
 }
 
@@ -176,41 +179,41 @@ void hwm_boot_fence(void)
         return;
     }
     static uint32_t goal;
-    goal += board->size;
-    uint32_t seen = ++board->arrivals;
-    if (seen == goal) syscall(SYS_futex, &board->arrivals, FUTEX_WAKE, INT_MAX);
-    for (; seen < goal; seen = board->arrivals) syscall(SYS_futex, &board->arrivals, FUTEX_WAIT, seen, NULL);
+    goal += table->size;
+    uint32_t seen = ++table->arrivals;
+    if (seen == goal) syscall(SYS_futex, &table->arrivals, FUTEX_WAKE, INT_MAX);
+    for (; seen < goal; seen = table->arrivals) syscall(SYS_futex, &table->arrivals, FUTEX_WAIT, seen, NULL);
 }
 
 bool hwm_boot_get(int rank, const char *key, void *value, size_t bytes)
 {
     if (pmi) return pmi->get(rank, key, value, bytes);
-    hwm_seat *seat = &board->seats[rank];
-    for (int i = seat->entry_count - 1; i >= 0; i--) {
-        if (strcmp(seat->entries[i].key, key) != 0 || seat->entries[i].bytes != bytes) continue;
-        memcpy(value, seat->entries[i].value, bytes);
+    hwm_rank_slot *slot = &table->slots[rank];
+    for (int i = slot->entry_count - 1; i >= 0; i--) {
+        if (strcmp(slot->entries[i].key, key) != 0 || slot->entries[i].bytes != bytes) continue;
+        memcpy(value, slot->entries[i].value, bytes);
         return true;
     }
     return false;
 }
 
 /* A failure before MPI_Init ends the job too. */
-static void join_to_fail(void)
+static void join_before_abort(void)
 {
-    const char *address = getenv(HWM_BOARD_VARIABLE);
+    const char *address = getenv(HWM_JOB_VARIABLE);
     if (address && !tried_joining) join_launcher(address);
     if (!address && !tried_joining) connect_to_srun();
 }
 
-void hwm_boot_take_floor(void)
+void hwm_boot_elect_reporter(void)
 {
-    enum { NAP_MICROSECONDS = 20000, MOST_NAPS = 500 };
-    join_to_fail();
-    pid_t speaker = 0;
-    if (!board || atomic_compare_exchange_strong(&board->speaker, &speaker, getpid()) || speaker == getpid()) return;
-    for (int naps = 0; naps < MOST_NAPS; naps++) {
-        if (board->abort) hwm_boot_abort(board->abort & 0xff);
-        usleep(NAP_MICROSECONDS);
+    enum { POLL_MICROSECONDS = 20000, MAX_POLLS = 500 };
+    join_before_abort();
+    pid_t reporter = 0;
+    if (!table || atomic_compare_exchange_strong(&table->reporter, &reporter, getpid()) || reporter == getpid()) return;
+    for (int polls = 0; polls < MAX_POLLS; polls++) {
+        if (table->abort) hwm_boot_abort(table->abort & 0xff);
+        usleep(POLL_MICROSECONDS);
     }
 }
 
@@ -218,12 +221,12 @@ _Noreturn void hwm_boot_abort(int status)
 {
     /* A status has eight bits, and 256 must not turn into success. */
     int code = status && !(status & 0xff) ? EXIT_FAILURE : status & 0xff;
-    join_to_fail();
+    join_before_abort();
     int none = 0;
-    if (board) atomic_compare_exchange_strong(&board->abort, &none, HWM_BOARD_ABORTED | code);
+    if (table) atomic_compare_exchange_strong(&table->abort, &none, HWM_JOB_ABORTED | code);
     /* Only now, since another thread may hold a stream for ever: the launcher then ends this rank too. */
     fflush(NULL);
-    if (pmi) hwm_sentinel_abort(pmi, code);
+    if (pmi) hwm_watchdog_abort(pmi, code);
     _exit(code);
 }
 
@@ -234,7 +237,7 @@ void hwm_die(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    hwm_boot_take_floor();
+    hwm_boot_elect_reporter();
     if (hwm_this_job.size > 0)
         fprintf(stderr, "MPI rank %d: %s\n", hwm_this_job.rank, text);
     else

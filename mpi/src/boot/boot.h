@@ -1,6 +1,6 @@
-/* How a process joins its job: who it is, the memory that the ranks of a node share, and a small table for telling
- * each other addresses. The launcher is the bundled mpiexec or Slurm's srun; a process started without one is a job
- * of one rank. */
+/* How a process joins its job: its rank, the node's shared memory, and a small key-value store for exchanging
+ * addresses. The launcher is the bundled mpiexec or Slurm's srun; a process started without one is a job of one
+ * rank. */
 #ifndef HWM_BOOT_BOOT_H
 #define HWM_BOOT_BOOT_H
 
@@ -19,7 +19,7 @@ typedef struct {
     int node_rank; /* among the ranks that share `memory` */
     int node_size;
     int application; /* which program of `A : B` this is, from 0 */
-    int cores;       /* that the node's ranks may use between them; under node_size, ranks take turns on cores */
+    int cores;       /* that the node's ranks may use between them; fewer than node_size means oversubscription */
     int memory;      /* a memfd, empty at first, that the node's ranks share; the transport lays it out */
 } hwm_job;
 
@@ -33,7 +33,7 @@ void hwm_boot_start(void);
  *  Call it once no other rank can be waiting for this one. */
 void hwm_boot_finish(void);
 
-/** The node that a rank is on, named by the lowest rank there. */
+/** The node that a rank is on, identified by the lowest rank there. */
 int hwm_boot_node(int rank);
 
 /** A rank's node_rank if it shares this rank's memory, or -1. */
@@ -41,7 +41,7 @@ int hwm_boot_node_rank(int rank);
 
 /** Lets the job's other processes copy to and from this one's memory, where the kernel's Yama module would allow that
  *  only to its ancestors. */
-void hwm_boot_admit_ranks(void);
+void hwm_boot_allow_cma(void);
 
 /** Publishes a value under a key of this rank. The others see it after the next hwm_boot_fence.
  *  False if one of the limits above is exceeded. */
@@ -57,20 +57,20 @@ bool hwm_boot_get(int rank, const char *key, void *value, size_t bytes);
  *  the launcher adds nothing. Works before hwm_boot_start and after hwm_boot_finish too. */
 _Noreturn void hwm_boot_abort(int status);
 
-/** Call before saying why the job ends. Ranks mostly make the same mistake, so this returns only in the node's first
- *  process to call it. The others stay until that one aborts, since it may need them to find their source lines. */
-void hwm_boot_take_floor(void);
+/** Call before printing why the job ends. Ranks usually fail for the same reason, so this returns only in the node's
+ *  first caller. The others wait until that one aborts, since it may read their memory maps to find source lines. */
+void hwm_boot_elect_reporter(void);
 
-/* For the transport between nodes, which does for them what mpiexec does within one. */
+/* For the transport between nodes, which detects lost ranks and forwards aborts, as mpiexec does within a node. */
 
-/** Says that a rank is gone and has the job killed. Returns, having done nothing, if the job is ending anyway. */
-void hwm_boot_lose(int rank, const char *what_happened);
+/** Reports a lost rank and has the job killed. Returns, having done nothing, if the job is ending anyway. */
+void hwm_boot_report_lost_rank(int rank, const char *what_happened);
 
-/** From now on, an abort waits for the transport to take it to the other nodes. */
-void hwm_boot_spread_aborts(void);
+/** From now on, an abort waits for the transport to forward it to the other nodes. */
+void hwm_boot_enable_abort_forwarding(void);
 
 /** The status with which a rank of this node has aborted, while it waits for the other nodes to be told; or -1. */
-int hwm_boot_abort_to_spread(void);
+int hwm_boot_abort_to_forward(void);
 
 /** All nodes know of an abort, or soon will: let the ranks of this one exit with its status. */
 void hwm_boot_release_node(int status);

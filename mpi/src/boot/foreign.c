@@ -21,8 +21,8 @@ static long variable(const char *name)
     return text ? strtol(text, NULL, 10) : 0;
 }
 
-/* The others linger, since their exit would get the speaker killed before it has spoken. */
-void hwm_refuse_start(const char *rank_variable, const char *format, ...)
+/* The other ranks delay their exit, because an exit would get rank 0 killed before it prints the message. */
+void hwm_fail_start(const char *rank_variable, const char *format, ...)
 {
     char text[1024];
     va_list arguments;
@@ -38,15 +38,15 @@ void hwm_refuse_start(const char *rank_variable, const char *format, ...)
 
 void hwm_refuse_foreign_launcher(void)
 {
-    /* Only Slurm names the job. Other launchers may run inside one of its steps. */
+    /* Only Slurm sets PMI_JOBID. Other launchers may run inside one of its steps. */
     bool is_slurms_pmi = getenv("PMI_JOBID") && getenv("SLURM_STEP_NUM_TASKS");
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
         long size = variable(launchers[i].size);
         if (size < 2 || (is_slurms_pmi && strcmp(launchers[i].size, "PMI_SIZE") == 0)) continue;
-        hwm_refuse_start(launchers[i].rank,
-                         "started by another MPI's launcher, %s (%s=%ld), but it uses halowave's MPI, so every copy "
-                         "would run alone as rank 0. Start it with halowave's own mpiexec (installed as "
-                         "halowave-mpiexec), or rebuild it with the other MPI.",
-                         launchers[i].name, launchers[i].size, size);
+        hwm_fail_start(launchers[i].rank,
+                       "started by another MPI's launcher, %s (%s=%ld), but it uses halowave's MPI, so every copy "
+                       "would run alone as rank 0. Start it with halowave's own mpiexec (installed as "
+                       "halowave-mpiexec), or rebuild it with the other MPI.",
+                       launchers[i].name, launchers[i].size, size);
     }
 }

@@ -4,8 +4,8 @@
 
 #include "util/base.h"
 
-/** Exits, for a reason that all ranks share. The one for which the environment variable is 0 says it. */
-HWM_PRINTF(2, 3) _Noreturn void hwm_refuse_start(const char *rank_variable, const char *format, ...);
+/** Exits, for a reason that all ranks share. Only the process in which `rank_variable` is 0 prints it. */
+HWM_PRINTF(2, 3) _Noreturn void hwm_fail_start(const char *rank_variable, const char *format, ...);
 
 /** Exits with an explanation if one of them started this process among several, each of which would otherwise run
  *  as rank 0 of 1. */

@@ -12,12 +12,12 @@
 #include <string.h>
 
 static struct {
-    HWM_FUNCTION(PMI2_Init);
-    HWM_FUNCTION(PMI2_KVS_Put);
-    HWM_FUNCTION(PMI2_KVS_Fence);
-    HWM_FUNCTION(PMI2_KVS_Get);
-    HWM_FUNCTION(PMI2_Finalize);
-    HWM_FUNCTION(PMI2_Abort);
+    HWM_FUNCTION_POINTER(PMI2_Init);
+    HWM_FUNCTION_POINTER(PMI2_KVS_Put);
+    HWM_FUNCTION_POINTER(PMI2_KVS_Fence);
+    HWM_FUNCTION_POINTER(PMI2_KVS_Get);
+    HWM_FUNCTION_POINTER(PMI2_Finalize);
+    HWM_FUNCTION_POINTER(PMI2_Abort);
 } client;
 
 static const char *connect(hwm_job *job)

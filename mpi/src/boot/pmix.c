@@ -10,13 +10,13 @@
 #include <string.h>
 
 static struct {
-    HWM_FUNCTION(PMIx_Init);
-    HWM_FUNCTION(PMIx_Put);
-    HWM_FUNCTION(PMIx_Commit);
-    HWM_FUNCTION(PMIx_Fence);
-    HWM_FUNCTION(PMIx_Get);
-    HWM_FUNCTION(PMIx_Finalize);
-    HWM_FUNCTION(PMIx_Abort);
+    HWM_FUNCTION_POINTER(PMIx_Init);
+    HWM_FUNCTION_POINTER(PMIx_Put);
+    HWM_FUNCTION_POINTER(PMIx_Commit);
+    HWM_FUNCTION_POINTER(PMIx_Fence);
+    HWM_FUNCTION_POINTER(PMIx_Get);
+    HWM_FUNCTION_POINTER(PMIx_Finalize);
+    HWM_FUNCTION_POINTER(PMIx_Abort);
 } client;
 
 static pmix_proc_t self;

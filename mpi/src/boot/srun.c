@@ -1,8 +1,8 @@
 #include "boot/srun.h"
 
 #include "boot/foreign.h"
-#include "boot/sentinel.h"
-#include "util/ticker.h"
+#include "boot/watchdog.h"
+#include "util/timer_thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,17 +17,17 @@
 /* Names the step that this process's ancestor is a rank of. */
 #define STEP_VARIABLE "HALOWAVE_MPI_STEP"
 
-/* What each rank publishes. The files are those of a node's first rank. */
-typedef struct card {
+/* What each rank publishes through PMI. The files are those of a node's first rank. */
+typedef struct business_card {
     int node, version;
     pid_t pid;
     struct {
         int descriptor;
         ino_t inode;
-    } board, memory;
-} card;
+    } table, memory;
+} business_card;
 
-hwm_place *hwm_places;
+hwm_rank_location *hwm_rank_locations;
 
 static const char *variable(const char *name)
 {
@@ -35,7 +35,7 @@ static const char *variable(const char *name)
     return text ? text : "";
 }
 
-/* libpmi2 would start without srun's help too, as rank 0 of 1, so it cannot be asked. */
+/* Decided from the environment, because libpmi2 also initialises without srun, as rank 0 of 1. */
 static const hwm_pmi *interface_offered(void)
 {
     if (strncmp(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")) == 0) return &hwm_pmix;
@@ -51,22 +51,22 @@ const hwm_pmi *hwm_srun_connect(void)
     if (tasks < 2 || strcmp(step, variable(STEP_VARIABLE)) == 0) return NULL;
     const hwm_pmi *pmi = interface_offered();
     if (!pmi)
-        hwm_refuse_start("SLURM_PROCID",
-                         "srun started %ld tasks with no PMI to connect them, so each would run alone as rank 0. "
-                         "Use srun --mpi=pmi2 or srun --mpi=pmix; srun --mpi=list shows what the site has.",
-                         tasks);
+        hwm_fail_start("SLURM_PROCID",
+                       "srun started %ld tasks with no PMI to connect them, so each would run alone as rank 0. "
+                       "Use srun --mpi=pmi2 or srun --mpi=pmix; srun --mpi=list shows what the site has.",
+                       tasks);
     sigset_t mask = hwm_signals_block();
     const char *failure = pmi->connect(&hwm_this_job);
     hwm_signals_restore(&mask);
     if (failure)
-        hwm_refuse_start("SLURM_LOCALID", "cannot start MPI under srun %s: %s. Mend that, or try srun %s.", pmi->flag,
-                         failure, (pmi == &hwm_pmi2 ? hwm_pmix : hwm_pmi2).flag);
+        hwm_fail_start("SLURM_LOCALID", "cannot start MPI under srun %s: %s. Mend that, or try srun %s.", pmi->flag,
+                       failure, (pmi == &hwm_pmi2 ? hwm_pmix : hwm_pmi2).flag);
     setenv(STEP_VARIABLE, step, true);
     return pmi;
 }
 
 /* Returns the node's first rank. */
-static int count_neighbours(hwm_job *job)
+static int count_local_ranks(hwm_job *job)
 {
     int first = job->size;
     bool listed = false;
@@ -87,20 +87,20 @@ static ino_t inode_of(int descriptor)
     return fstat(descriptor, &status) ? 0 : status.st_ino;
 }
 
-/* Before the others come, so that they only have to take their seats. */
-static hwm_board *furnish_node(card *mine)
+/* The node's first rank creates the shared files before the first fence, and the others open them after it. */
+static hwm_job_table *create_node_files(business_card *mine)
 {
-    hwm_board *board = hwm_board_create(hwm_this_job.node_size, &mine->board.descriptor);
+    hwm_job_table *table = hwm_job_table_create(hwm_this_job.node_size, &mine->table.descriptor);
     mine->memory.descriptor = hwm_this_job.memory = memfd_create("halowave-memory", MFD_CLOEXEC);
-    if (!board || hwm_this_job.memory < 0) hwm_die("cannot make the node's shared memory: %s", strerror(errno));
-    mine->board.inode = inode_of(mine->board.descriptor);
+    if (!table || hwm_this_job.memory < 0) hwm_die("cannot make the node's shared memory: %s", strerror(errno));
+    mine->table.inode = inode_of(mine->table.descriptor);
     mine->memory.inode = inode_of(mine->memory.descriptor);
-    return board;
+    return table;
 }
 
-static int open_file_of(const card *host, int descriptor, ino_t inode)
+static int open_file_of(const business_card *host, int descriptor, ino_t inode)
 {
-    int file = hwm_board_reopen(host->pid, descriptor, inode);
+    int file = hwm_job_table_reopen(host->pid, descriptor, inode);
     if (file < 0)
         hwm_die("cannot share memory with rank %d through /proc/%d/fd. The ranks of a node must run as one user and "
                 "see each other's processes; start containers without a PID namespace",
@@ -108,28 +108,28 @@ static int open_file_of(const card *host, int descriptor, ino_t inode)
     return file;
 }
 
-static hwm_board *enter_node(const card *host, int *file)
+static hwm_job_table *open_node_files(const business_card *host, int *file)
 {
-    *file = open_file_of(host, host->board.descriptor, host->board.inode);
+    *file = open_file_of(host, host->table.descriptor, host->table.inode);
     hwm_this_job.memory = open_file_of(host, host->memory.descriptor, host->memory.inode);
-    void *board = mmap(NULL, hwm_board_bytes(hwm_this_job.node_size), PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0);
-    if (board == MAP_FAILED) hwm_die("cannot map the node's shared memory: %s", strerror(errno));
-    return board;
+    void *table = mmap(NULL, hwm_job_table_bytes(hwm_this_job.node_size), PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0);
+    if (table == MAP_FAILED) hwm_die("cannot map the node's shared memory: %s", strerror(errno));
+    return table;
 }
 
-static card card_of(const hwm_pmi *pmi, int rank)
+static business_card business_card_of(const hwm_pmi *pmi, int rank)
 {
-    card theirs;
-    if (!pmi->get(rank, "card", &theirs, sizeof theirs) || theirs.version != HWM_BOARD_VERSION)
+    business_card theirs;
+    if (!pmi->get(rank, "card", &theirs, sizeof theirs) || theirs.version != HWM_JOB_TABLE_VERSION)
         hwm_die("rank %d does not run this version of halowave's MPI", rank);
     return theirs;
 }
 
-/* Beyond the board, its file holds what the ranks of a node pool: the cores that each may use, then everyone's place.
- * One rank asks Slurm for the places, since a question costs a round trip to the node's daemon. */
+/* After the job table, its file holds each local rank's CPU set and then the locations of all ranks. Only one rank asks
+ * Slurm for the locations, since each query is a round trip to the node's daemon. */
 static off_t cores_offset(int node_rank)
 {
-    return hwm_board_bytes(hwm_this_job.node_size) + node_rank * sizeof(cpu_set_t);
+    return hwm_job_table_bytes(hwm_this_job.node_size) + node_rank * sizeof(cpu_set_t);
 }
 
 static void require_whole(ssize_t moved, size_t bytes)
@@ -137,23 +137,23 @@ static void require_whole(ssize_t moved, size_t bytes)
     if (moved != (ssize_t)bytes) hwm_die("cannot use the node's shared memory: %s", strerror(errno));
 }
 
-static void contribute(const hwm_pmi *pmi, int file)
+static void write_node_info(const hwm_pmi *pmi, int file)
 {
     cpu_set_t cores;
     if (sched_getaffinity(0, sizeof cores, &cores)) memset(&cores, 0xff, sizeof cores);
     require_whole(pwrite(file, &cores, sizeof cores, cores_offset(hwm_this_job.node_rank)), sizeof cores);
     if (hwm_this_job.node_rank != 0) return;
-    int *seated = hwm_allocate(hwm_this_job.size, sizeof *seated);
+    int *ranks_on_node = hwm_allocate(hwm_this_job.size, sizeof *ranks_on_node);
     for (int rank = 0; rank < hwm_this_job.size; rank++) {
-        int node = card_of(pmi, rank).node;
-        hwm_places[rank] = (hwm_place){node, seated[node]++};
+        int node = business_card_of(pmi, rank).node;
+        hwm_rank_locations[rank] = (hwm_rank_location){node, ranks_on_node[node]++};
     }
-    free(seated);
-    size_t bytes = hwm_this_job.size * sizeof *hwm_places;
-    require_whole(pwrite(file, hwm_places, bytes, cores_offset(hwm_this_job.node_size)), bytes);
+    free(ranks_on_node);
+    size_t bytes = hwm_this_job.size * sizeof *hwm_rank_locations;
+    require_whole(pwrite(file, hwm_rank_locations, bytes, cores_offset(hwm_this_job.node_size)), bytes);
 }
 
-static void read_contributions(int file)
+static void read_node_info(int file)
 {
     cpu_set_t all, cores;
     CPU_ZERO(&all);
@@ -162,32 +162,32 @@ static void read_contributions(int file)
         CPU_OR(&all, &all, &cores);
     }
     hwm_this_job.cores = CPU_COUNT(&all);
-    size_t bytes = hwm_this_job.size * sizeof *hwm_places;
-    require_whole(pread(file, hwm_places, bytes, cores_offset(hwm_this_job.node_size)), bytes);
+    size_t bytes = hwm_this_job.size * sizeof *hwm_rank_locations;
+    require_whole(pread(file, hwm_rank_locations, bytes, cores_offset(hwm_this_job.node_size)), bytes);
 }
 
-hwm_board *hwm_srun_join(const hwm_pmi *pmi)
+hwm_job_table *hwm_srun_join(const hwm_pmi *pmi)
 {
-    hwm_sentinel_start(pmi);
-    card mine;
+    hwm_watchdog_start(pmi);
+    business_card mine;
     memset(&mine, 0, sizeof mine); /* the padding is sent too */
-    mine.node = count_neighbours(&hwm_this_job);
-    mine.version = HWM_BOARD_VERSION;
+    mine.node = count_local_ranks(&hwm_this_job);
+    mine.version = HWM_JOB_TABLE_VERSION;
     mine.pid = getpid();
-    hwm_board *board = hwm_this_job.node_rank == 0 ? furnish_node(&mine) : NULL;
+    hwm_job_table *table = hwm_this_job.node_rank == 0 ? create_node_files(&mine) : NULL;
     if (!pmi->put("card", &mine, sizeof mine)) hwm_die("Slurm refuses this rank's address");
     hwm_boot_fence();
 
-    int file = mine.board.descriptor;
-    if (!board) {
-        card host = card_of(pmi, mine.node);
-        board = enter_node(&host, &file);
+    int file = mine.table.descriptor;
+    if (!table) {
+        business_card host = business_card_of(pmi, mine.node);
+        table = open_node_files(&host, &file);
     }
-    hwm_board_take_seat(file, hwm_this_job.node_rank);
-    hwm_places = hwm_allocate(hwm_this_job.size, sizeof *hwm_places);
-    contribute(pmi, file);
+    hwm_job_table_lock_slot(file, hwm_this_job.node_rank);
+    hwm_rank_locations = hwm_allocate(hwm_this_job.size, sizeof *hwm_rank_locations);
+    write_node_info(pmi, file);
     hwm_boot_fence();
-    read_contributions(file);
-    hwm_sentinel_guard(board, file);
-    return board;
+    read_node_info(file);
+    hwm_watchdog_monitor(table, file);
+    return table;
 }

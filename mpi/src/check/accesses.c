@@ -4,7 +4,7 @@
 
 /* Each access is compared with this many of those that follow and overlap it, which keeps a million updates of one
  * counter from taking quadratic time. */
-enum { MOST_COMPARISONS = 64 };
+enum { MAX_COMPARISONS = 64 };
 
 typedef hwm_access_entry entry;
 
@@ -53,7 +53,7 @@ void hwm_accesses_find_conflict(hwm_access_log *log)
     bool any_exclusive = false;
     for (const entry *a = log->each; a < end; a++) any_exclusive |= a->exclusive;
     for (const entry *a = log->each; a < end; a++)
-        for (const entry *b = a + 1; b < end && b - a <= MOST_COMPARISONS && b->run.low < a->run.high; b++) {
+        for (const entry *b = a + 1; b < end && b - a <= MAX_COMPARISONS && b->run.low < a->run.high; b++) {
             const char *reason = are_concurrent(a, b, any_exclusive && a->passive) ? objection(a, b) : NULL;
             if (reason)
                 hwm_report_error(b->mark, "it conflicts with %s at byte %zu of rank %d's window: %s",

@@ -2,7 +2,7 @@
 #include "check/window_state.h"
 #include "util/clock.h"
 
-enum { MOST_DETACHMENTS = 1024 }; /* after more, a window's accesses are not judged */
+enum { MAX_DETACHMENTS = 1024 }; /* after more, a window's accesses are not judged */
 
 typedef struct hwm_detachment {
     hwm_range range;
@@ -12,8 +12,8 @@ typedef struct hwm_detachment {
 void hwm_check_detach(hwm_win *window, hwm_range range)
 {
     hwm_window_watch *watch = window->watch;
-    if (!watch->detachments) watch->detachments = hwm_allocate(MOST_DETACHMENTS, sizeof *watch->detachments);
-    if (watch->detachment_count < MOST_DETACHMENTS)
+    if (!watch->detachments) watch->detachments = hwm_allocate(MAX_DETACHMENTS, sizeof *watch->detachments);
+    if (watch->detachment_count < MAX_DETACHMENTS)
         watch->detachments[watch->detachment_count] = (detachment){range, hwm_nanoseconds()};
     watch->detachment_count++;
 }
@@ -30,7 +30,7 @@ static const hwm_range *detached_later(const hwm_window_watch *watch, uintptr_t 
 
 void hwm_require_attached(const hwm_win *window, const hwm_access_entry *entry)
 {
-    if (window->flavor != MPI_WIN_FLAVOR_DYNAMIC || window->watch->detachment_count > MOST_DETACHMENTS) return;
+    if (window->flavor != MPI_WIN_FLAVOR_DYNAMIC || window->watch->detachment_count > MAX_DETACHMENTS) return;
     uintptr_t low = entry->run.low, high = entry->run.high;
     for (uintptr_t gap = low; (gap = hwm_ranges_first_gap(&window->attached, gap, high)) < high;) {
         const hwm_range *former = detached_later(window->watch, gap, entry->issued);

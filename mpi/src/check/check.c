@@ -73,8 +73,8 @@ void hwm_check_start(hwm_site init)
     static hwm_observer observer = {.enter = on_enter, .leave = on_leave};
     initialisation = init;
     process = getpid();
-    hwm_comparing = hwm_this_job.node_size == hwm_this_job.size;
-    if (!hwm_comparing && hwm_this_job.rank == 0)
+    hwm_cross_rank_checks = hwm_this_job.node_size == hwm_this_job.size;
+    if (!hwm_cross_rank_checks && hwm_this_job.rank == 0)
         fputs("MPI: the job spans several nodes, so these checks are off: dependence on buffering, ready sends, type "
               "signatures, matching of collectives, unreceived messages, one-sided conflicts and what fences assert "
               "about other ranks and stores\n",

@@ -114,13 +114,13 @@ hwm_loan *hwm_check_collective(hwm_manner manner, const hwm_collective_kind *kin
     hwm_loan *loan = borrow(kind, call, &used);
     if (manner == HWM_NONBLOCKING) hwm_loan_open(loan);
     if (manner == HWM_BLOCKING) hwm_loan_pass(loan);
-    if (hwm_comparing) hwm_agree(call->comm, manner, describe(kind, call, &used));
+    if (hwm_cross_rank_checks) hwm_agree(call->comm, manner, describe(kind, call, &used));
     return manner == HWM_BLOCKING ? NULL : loan;
 }
 
 void hwm_check_together(hwm_comm *comm, hwm_manner manner, int assertions)
 {
-    if (!hwm_comparing) return;
+    if (!hwm_cross_rank_checks) return;
     hwm_call_note *note = hwm_call_note_create(1);
     note->assertions = assertions;
     hwm_agree(comm, manner, note);

@@ -84,7 +84,7 @@ static void expose(hwm_win *window, int assertions)
     hwm_window_watch *watch = window->watch;
     watch->opener = hwm_mark_here();
     watch->assertions = assertions;
-    if (!hwm_comparing || window->size == 0 || window->size > LARGEST_SNAPSHOT) return;
+    if (!hwm_cross_rank_checks || window->size == 0 || window->size > LARGEST_SNAPSHOT) return;
     if (!watch->snapshot) watch->snapshot = hwm_reallocate(NULL, window->size, 1);
     memcpy(watch->snapshot, window->base, window->size);
 }
@@ -146,7 +146,7 @@ int hwm_checked_fence(hwm_win *window, int assertions)
     watch->unfenced.caller = NULL;
     for (int rank = 0; rank < window->comm->size; rank++) hwm_return_loans(&watch->targets[rank]);
     hwm_check_together(window->comm, HWM_BLOCKING, assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
-    if (hwm_comparing) judge_fence(window, assertions);
+    if (hwm_cross_rank_checks) judge_fence(window, assertions);
     return hwm_win_fence(window, assertions);
 }
 
@@ -181,7 +181,7 @@ int hwm_checked_complete(hwm_win *window)
         int rank = window->access.partners[i].rank;
         hwm_target_watch *target = &window->watch->targets[rank];
         hwm_return_loans(target);
-        if (!hwm_comparing) continue;
+        if (!hwm_cross_rank_checks) continue;
         hwm_span flag = hwm_span_of_bytes(&window->watch->incomplete, sizeof window->watch->incomplete);
         hwm_envelope to = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_FLAGS);
         hwm_request_release(hwm_isend(&flag, &to));
@@ -193,7 +193,7 @@ int hwm_checked_complete(hwm_win *window)
 int hwm_checked_wait(hwm_win *window, int *ended)
 {
     int error = hwm_win_wait(window, ended);
-    if (error || window->exposure.open || !hwm_comparing) return error;
+    if (error || window->exposure.open || !hwm_cross_rank_checks) return error;
     hwm_window_watch *watch = window->watch;
     hwm_access_log log = {0};
     bool complete = true, incomplete = false;
@@ -214,7 +214,7 @@ void hwm_check_window_free(hwm_win *window)
     hwm_window_watch *watch = window->watch;
     require_fenced(watch);
     hwm_check_together(window->comm, HWM_BLOCKING, 0);
-    if (hwm_comparing) judge_passive(window);
+    if (hwm_cross_rank_checks) judge_passive(window);
     for (hwm_target_watch *target = watch->targets; target < watch->targets + window->comm->size; target++) {
         hwm_return_loans(target);
         free(target->active.each);

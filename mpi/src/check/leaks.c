@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_PLACES = 8 };
+enum { MAX_PLACES = 8 };
 
 /* By the handle's index. */
 static hwm_mark *origins;
@@ -47,7 +47,7 @@ typedef struct leak {
     int count;
 } leak;
 
-static int collect(leak leaks[MOST_PLACES])
+static int collect(leak leaks[MAX_PLACES])
 {
     int places = 0;
     for (uint32_t index = HWM_FIRST_USER_HANDLE; index < hwm_handles.length; index++) {
@@ -55,7 +55,7 @@ static int collect(leak leaks[MOST_PLACES])
         if (!origin) continue;
         int place = 0;
         while (place < places && leaks[place].origin.caller != origin->caller) place++;
-        if (place == MOST_PLACES) continue;
+        if (place == MAX_PLACES) continue;
         if (place == places) leaks[places++] = (leak){*origin, nouns[hwm_handles.objects[index]->kind], 0};
         leaks[place].count++;
     }
@@ -65,10 +65,10 @@ static int collect(leak leaks[MOST_PLACES])
 /* Ranks mostly leak alike, so only the first one that does speaks. */
 void hwm_leaks_report(void)
 {
-    leak leaks[MOST_PLACES];
-    int places = collect(leaks), speaker = places ? hwm_world.rank : hwm_world.size;
-    hwm_allreduce(&hwm_world, &speaker, 1, MPI_INT, HWM_MIN);
-    for (int place = 0; speaker == hwm_world.rank && place < places; place++)
+    leak leaks[MAX_PLACES];
+    int places = collect(leaks), reporter = places ? hwm_world.rank : hwm_world.size;
+    hwm_allreduce(&hwm_world, &reporter, 1, MPI_INT, HWM_MIN);
+    for (int place = 0; reporter == hwm_world.rank && place < places; place++)
         hwm_report_warning(leaks[place].origin, "%d %s%s made here %s never freed", leaks[place].count,
                            leaks[place].noun, leaks[place].count > 1 ? "s" : "",
                            leaks[place].count > 1 ? "were" : "was");

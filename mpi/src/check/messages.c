@@ -4,7 +4,7 @@
 #include "p2p/match.h"
 #include "p2p/progress.h"
 
-enum { MOST_POLLS = 1000 }; /* so that a flood of messages holds no call up for good */
+enum { MAX_POLLS = 1000 }; /* so that a flood of messages holds no call up for good */
 
 hwm_stamp hwm_stamp_for(const hwm_span *data)
 {
@@ -48,7 +48,7 @@ void hwm_messages_start(void)
 
 void hwm_messages_take_in(void)
 {
-    for (int polls = 0; polls < MOST_POLLS && hwm_progress(); polls++) continue;
+    for (int polls = 0; polls < MAX_POLLS && hwm_progress(); polls++) continue;
 }
 
 static void report_unreceived(const hwm_message *message)

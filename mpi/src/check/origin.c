@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ENTRIES = 1 << 18 }; /* that a window's logs hold */
+enum { MAX_ENTRIES = 1 << 18 }; /* that a window's logs hold */
 
 hwm_link hwm_watched_windows = {&hwm_watched_windows, &hwm_watched_windows};
 static int64_t last_acquired;
@@ -21,7 +21,7 @@ static _Atomic int64_t *last_written;
 
 void hwm_windows_start(void)
 {
-    if (!hwm_comparing) return;
+    if (!hwm_cross_rank_checks) return;
     size_t bytes = hwm_world.size * sizeof *last_written;
     hwm_shared_key key = hwm_world.rank == 0 ? hwm_shared_create(bytes) : 0;
     hwm_bcast(&hwm_world, &key, sizeof key, 0);
@@ -110,7 +110,7 @@ static size_t log_access(hwm_win *window, hwm_access_log *log, int rank, MPI_Ain
     hwm_window_watch *watch = window->watch;
     /* A put may be shorter than its target, which is rare enough to leave out. */
     bool whole = operation->result.count || hwm_span_bytes(operation->origin) == hwm_span_bytes(there);
-    if (!hwm_comparing || !whole || watch->entries + runs.count > MOST_ENTRIES) runs.count = 0;
+    if (!hwm_cross_rank_checks || !whole || watch->entries + runs.count > MAX_ENTRIES) runs.count = 0;
     watch->incomplete |= runs.count == 0;
     watch->entries += runs.count;
     hwm_access_entry *added = hwm_access_log_extend(log, runs.count);

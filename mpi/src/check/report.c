@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_ERRORS = 8 };
+enum { MAX_ERRORS = 8 };
 
 static const char anchor[] = "MPI";
 static pid_t *processes; /* kept to the end, since messages match until then */
@@ -17,7 +17,7 @@ static int errors;
 
 void hwm_reports_start(void)
 {
-    if (!hwm_comparing) return;
+    if (!hwm_cross_rank_checks) return;
     pid_t own = getpid();
     processes = hwm_allocate(hwm_world.size, sizeof *processes);
     hwm_allgather(&hwm_world, &own, sizeof own, processes);
@@ -69,20 +69,20 @@ void hwm_report_warning(hwm_mark mark, const char *format, ...)
 
 void hwm_report_error(hwm_mark mark, const char *format, ...)
 {
-    hwm_boot_take_floor();
+    hwm_boot_elect_reporter();
     PRINT("");
     hwm_boot_abort(EXIT_FAILURE);
 }
 
 void hwm_report_one_of_many(hwm_mark mark, const char *format, ...)
 {
-    hwm_boot_take_floor();
-    if (++errors > MOST_ERRORS) return;
+    hwm_boot_elect_reporter();
+    if (++errors > MAX_ERRORS) return;
     PRINT("");
 }
 
 void hwm_reports_conclude(void)
 {
-    if (errors > MOST_ERRORS) fprintf(stderr, "MPI: and %d more like these\n", errors - MOST_ERRORS);
+    if (errors > MAX_ERRORS) fprintf(stderr, "MPI: and %d more like these\n", errors - MAX_ERRORS);
     if (errors) hwm_boot_abort(EXIT_FAILURE);
 }

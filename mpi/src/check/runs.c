@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_RUNS = 1 << 21, BYTES_PER_VISIT = 1 << 20 };
+enum { MAX_RUNS = 1 << 21, BYTES_PER_VISIT = 1 << 20 };
 
 static void append(char *address, int64_t bytes, void *context)
 {
@@ -27,9 +27,9 @@ void hwm_runs_add(hwm_runs *runs, hwm_span span)
         return;
     }
     size_t before = runs->count;
-    for (int64_t done = 0; done < bytes && runs->count <= MOST_RUNS; done += BYTES_PER_VISIT)
+    for (int64_t done = 0; done < bytes && runs->count <= MAX_RUNS; done += BYTES_PER_VISIT)
         hwm_span_visit(span, done, bytes - done < BYTES_PER_VISIT ? bytes - done : BYTES_PER_VISIT, append, runs);
-    if (runs->count > MOST_RUNS) runs->count = before;
+    if (runs->count > MAX_RUNS) runs->count = before;
 }
 
 static int by_address(const void *first, const void *second)

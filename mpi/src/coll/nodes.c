@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_TEAMS_A_NODE = 4 }; /* times the rounding to a power of two */
+enum { MAX_TEAMS_A_NODE = 4 }; /* times the rounding to a power of two */
 
 static void forget(hwm_nodes *nodes)
 {
@@ -79,7 +79,7 @@ static void form_teams(hwm_comm *comm)
     int width = hwm_tree_of(comm->size).width, fewest = 2 * hwm_tree_of(nodes->count - 1).width;
     if (fewest > width || fewest == comm->size) return;
     bool fit = false;
-    for (int teams = fewest; !fit && teams <= MOST_TEAMS_A_NODE * fewest && 2 * teams <= comm->size; teams *= 2) {
+    for (int teams = fewest; !fit && teams <= MAX_TEAMS_A_NODE * fewest && 2 * teams <= comm->size; teams *= 2) {
         nodes->team_leaves = width / teams;
         fit = teams_fit_nodes(comm);
     }

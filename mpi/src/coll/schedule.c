@@ -124,7 +124,7 @@ static void copy(hwm_schedule *schedule, hwm_span to, hwm_span from)
     if (bytes > room)
         note(schedule, hwm_fail(MPI_ERR_TRUNCATE, "this rank sends itself %lld bytes but has room for %lld",
                                 (long long)bytes, (long long)room));
-    hwm_span_copy(to, from, hwm_least(bytes, room));
+    hwm_span_copy(to, from, hwm_min(bytes, room));
 }
 
 /* Retires the messages that are done, and returns whether that was all of them. */

@@ -108,7 +108,7 @@ static bool are_alike(const hwm_testimony *first, const hwm_testimony *second)
 
 void hwm_print_calls(FILE *out, const hwm_testimony *ranks, int size)
 {
-    listing list = {.out = out, .known = hwm_allocate((size_t)size * HWM_MOST_CALLS, sizeof(known_place))};
+    listing list = {.out = out, .known = hwm_allocate((size_t)size * HWM_MAX_CALLS, sizeof(known_place))};
     for (int rank = 0; rank < size; rank++) {
         print_rank(&list, &ranks[rank], rank);
         int last = rank;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CAUSES = 3, CYCLE_SHOWN = 8 };
+enum { MAX_CAUSES = 3, CYCLE_SHOWN = 8 };
 
 /* One need of one rank, with the rank that it depends on. */
 typedef struct suspect {
@@ -103,7 +103,7 @@ static bool send_waits_for_receive(FILE *out, const suspect *who)
         fputs("is synchronous", out);
     else if (bytes > hwm_protocol.eager_limit)
         fprintf(out, "is over the eager limit of %s", hwm_size_words(hwm_protocol.eager_limit).text);
-    else if (hwm_comparing)
+    else if (hwm_cross_rank_checks)
         fputs("depends on buffering, which MPI does not promise and --check withholds", out);
     else
         fputs("follows more unreceived messages than HALOWAVE_MPI_UNEXPECTED_LIMIT allows", out);
@@ -266,7 +266,7 @@ void hwm_print_causes(FILE *out, const hwm_testimony *ranks, int size)
         if (length || ends_chain) examine(ranks, size, rank, stories);
     }
     for (int i = 0, told = 0; i < RULES; i++) {
-        if (stories[i] && told < (i == RULES - 1 ? 1 : MOST_CAUSES))
+        if (stories[i] && told < (i == RULES - 1 ? 1 : MAX_CAUSES))
             fprintf(out, "  %s: %s\n", told++ ? "Or" : "Likely cause", stories[i]);
         free(stories[i]);
     }

@@ -14,7 +14,7 @@ static hwm_testimony *testimonies(void)
     static hwm_testimony *mapped;
     if (mapped) return mapped;
     size_t bytes = hwm_this_job.size * sizeof *mapped;
-    _Atomic hwm_shared_key *agreed = &hwm_shared_notices()->testimonies;
+    _Atomic hwm_shared_key *agreed = &hwm_shared_globals()->testimonies;
     hwm_shared_key none = 0;
     if (!*agreed) atomic_compare_exchange_strong(agreed, &none, hwm_shared_create(bytes));
     return mapped = *agreed ? hwm_shared_map(*agreed, bytes, NULL) : NULL;

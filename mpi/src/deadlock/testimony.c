@@ -121,7 +121,7 @@ static void list_locks(hwm_testimony *own, const hwm_win *window)
         hwm_held_lock *latest = own->lock_count ? &own->locks[own->lock_count - 1] : NULL;
         if (latest && latest->window == window->comm->context && latest->last == rank - 1)
             latest->last = rank;
-        else if (own->lock_count < HWM_MOST_LOCKS)
+        else if (own->lock_count < HWM_MAX_LOCKS)
             own->locks[own->lock_count++] = (hwm_held_lock){window->comm->context, rank, rank};
     }
 }
@@ -133,11 +133,11 @@ void hwm_testify(hwm_testimony *own, int call, const hwm_wants *wants)
         for (uint32_t index = 0; index < hwm_handles.length; index++)
             if (object_at(index, HWM_KIND_WIN)) list_locks(own, object_at(index, HWM_KIND_WIN));
     }
-    if (own->call_count == HWM_MOST_CALLS) return;
+    if (own->call_count == HWM_MAX_CALLS) return;
     hwm_blocked_call *blocked = &own->calls[own->call_count];
     *blocked = this_call();
     blocked->omitted = wants->count;
-    for (int i = 0; i < wants->count && i < HWM_MOST_WANTS && own->need_count < HWM_MOST_NEEDS; i++) {
+    for (int i = 0; i < wants->count && i < HWM_MAX_WANTS && own->need_count < HWM_MAX_NEEDS; i++) {
         hwm_need *need = &own->needs[own->need_count++];
         *need = need_of(&wants->kept[i], blocked);
         need->call = own->call_count;

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-enum { HWM_NOBODY = -1, HWM_MOST_CALLS = 8, HWM_MOST_NEEDS = 12, HWM_MOST_LOCKS = 64 };
+enum { HWM_NOBODY = -1, HWM_MAX_CALLS = 8, HWM_MAX_NEEDS = 12, HWM_MAX_LOCKS = 64 };
 
 /** One end of a message, or the like. */
 typedef struct hwm_card {
@@ -47,9 +47,9 @@ typedef struct hwm_testimony {
     pid_t pid;
     int application;
     int call_count, need_count, lock_count;
-    hwm_blocked_call calls[HWM_MOST_CALLS];
-    hwm_need needs[HWM_MOST_NEEDS];
-    hwm_held_lock locks[HWM_MOST_LOCKS];
+    hwm_blocked_call calls[HWM_MAX_CALLS];
+    hwm_need needs[HWM_MAX_NEEDS];
+    hwm_held_lock locks[HWM_MAX_LOCKS];
 } hwm_testimony;
 
 /** Add the calling thread's wait, as call number `call`; the first one starts afresh. */

@@ -16,12 +16,12 @@ typedef struct hwm_numbers {
     const void *values;
 } hwm_numbers;
 
-enum { HWM_MOST_RECIPE_ARGUMENTS = 8 };
+enum { HWM_MAX_RECIPE_ARGUMENTS = 8 };
 
 typedef struct hwm_recipe {
     int combiner;
     int argument_count;
-    hwm_numbers arguments[HWM_MOST_RECIPE_ARGUMENTS]; /* in the order of the call */
+    hwm_numbers arguments[HWM_MAX_RECIPE_ARGUMENTS]; /* in the order of the call */
     int64_t type_count;
     hwm_datatype **types;
 } hwm_recipe;

@@ -100,7 +100,7 @@ static void take_blocks(walker *walk, const hwm_layout *layout, char *address, i
         walk->stream += count * layout->block;
     } else if (walk->action != VISIT && count >= FEWEST_RECORDS && layout->block <= SMALL_RECORD) {
         for (int64_t batch = BATCH_BYTES / SMALL_RECORD; count > 0; count -= batch) {
-            batch = hwm_least(batch, count);
+            batch = hwm_min(batch, count);
             take_across(walk, layout, batch, layout->inner, walk->stream, address);
             walk->stream += batch * layout->block;
             address = hwm_displace(address, batch * layout->stride);
@@ -136,7 +136,7 @@ static void walk_layout(walker *walk, const hwm_layout *layout, char *base, int6
     }
     int64_t block = layout->block, index = position / block, skip = position % block;
     if (skip > 0) {
-        int64_t head = hwm_least(block - skip, bytes);
+        int64_t head = hwm_min(block - skip, bytes);
         walk_block(walk, layout, hwm_displace(address, index++ * layout->stride), skip, head);
         bytes -= head;
     }
@@ -243,7 +243,7 @@ static void copy_scattered(hwm_span to, hwm_span from, int64_t bytes)
     }
     for (; done < bytes; done += BATCH_BYTES) {
         char batch[BATCH_BYTES];
-        int64_t length = hwm_least(BATCH_BYTES, bytes - done);
+        int64_t length = hwm_min(BATCH_BYTES, bytes - done);
         hwm_pack_scattered(&from, done, batch, length);
         hwm_unpack_scattered(&to, done, batch, length);
     }
@@ -263,6 +263,6 @@ hwm_reach hwm_datatype_reach(const hwm_datatype *type, int64_t count)
 {
     if (count == 0 || type->size == 0) return (hwm_reach){0, 0};
     int64_t last = (count - 1) * type->extent;
-    return (hwm_reach){type->true_lower_bound + hwm_least(last, 0),
+    return (hwm_reach){type->true_lower_bound + hwm_min(last, 0),
                        type->true_lower_bound + type->true_extent + (last > 0 ? last : 0)};
 }

@@ -127,7 +127,7 @@ int hwm_buffer_send(const hwm_span *data, const hwm_envelope *to, hwm_request *o
     if (!message) return hwm_fail(MPI_ERR_NO_MEM, "there is no memory to buffer a message of %lld bytes", bytes);
     /* The checker holds short messages back too. That must not exhaust a buffer whose size assumes another MPI's
      * smaller overhead. */
-    int64_t charge = hwm_comparing && bytes <= hwm_protocol.eager_limit ? 0 : bytes + MPI_BSEND_OVERHEAD;
+    int64_t charge = hwm_cross_rank_checks && bytes <= hwm_protocol.eager_limit ? 0 : bytes + MPI_BSEND_OVERHEAD;
     *message = (entry){.buffer = buffer, .owner = owner ? owner->object.handle : NULL, .charge = charge};
     hwm_pack(*data, 0, message->data, bytes);
     hwm_list_append(&buffer->entries, &message->link);

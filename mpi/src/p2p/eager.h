@@ -13,7 +13,7 @@ HWM_INLINE hwm_header hwm_address(const hwm_envelope *to, hwm_packet_kind kind, 
 /** The out-of-line half of hwm_send_piece. */
 int64_t hwm_send_gathered(hwm_route *route, hwm_header header, const hwm_span *data, int64_t position, int64_t bytes);
 
-/** Send one packet with up to `bytes` of the data from `position` on. Returns how many it took, or HWM_NO_ROOM. */
+/** Send one packet with up to `bytes` of the data from `position` on. Returns how many it took, or HWM_NO_SPACE. */
 HWM_INLINE int64_t hwm_send_piece(hwm_route *route, hwm_header header, const hwm_span *data, int64_t position,
                                   int64_t bytes)
 {
@@ -31,7 +31,7 @@ HWM_INLINE hwm_stage hwm_send_eagerly(hwm_peer *peer, const hwm_span *data, cons
                                       int64_t *position)
 {
     int64_t taken = hwm_send_piece(peer->route, hwm_address(to, HWM_PACKET_EAGER, bytes), data, 0, bytes);
-    if (HWM_UNLIKELY(taken == HWM_NO_ROOM)) return HWM_STAGE_TO_SEND;
+    if (HWM_UNLIKELY(taken == HWM_NO_SPACE)) return HWM_STAGE_TO_SEND;
     peer->messages_sent++;
     if (HWM_LIKELY(taken == bytes)) return HWM_STAGE_SENT;
     *position = hwm_stream(peer, HWM_PACKET_MORE, 0, data, taken, bytes);

@@ -19,8 +19,8 @@ int64_t hwm_send_gathered(hwm_route *route, hwm_header header, const hwm_span *d
 {
     static _Alignas(HWM_CACHE_LINE) char gathered[64 << 10];
     int64_t most = route->send_bulk ? sizeof gathered : 4096; /* where bulk pays, every packet is dear */
-    int64_t taken = route->room(route, bytes < most ? bytes : most);
-    if (taken == HWM_NO_ROOM) return taken;
+    int64_t taken = route->space(route, bytes < most ? bytes : most);
+    if (taken == HWM_NO_SPACE) return taken;
     hwm_pack(*data, position, gathered, taken);
     return hwm_send_packet(route, header, gathered, taken);
 }
@@ -31,7 +31,7 @@ int64_t hwm_stream(hwm_peer *peer, hwm_packet_kind kind, uint64_t request, const
     hwm_header header = {.request = request, .kind = kind};
     while (position < end) {
         int64_t taken = hwm_send_piece(peer->route, header, data, position, end - position);
-        if (taken == HWM_NO_ROOM) break;
+        if (taken == HWM_NO_SPACE) break;
         position += taken;
         moved = true;
     }
@@ -40,7 +40,7 @@ int64_t hwm_stream(hwm_peer *peer, hwm_packet_kind kind, uint64_t request, const
 
 static bool push_payload(hwm_peer *peer, hwm_header header, const void *payload, size_t bytes)
 {
-    if (hwm_send_packet(peer->route, header, payload, bytes) == HWM_NO_ROOM) return false;
+    if (hwm_send_packet(peer->route, header, payload, bytes) == HWM_NO_SPACE) return false;
     moved = true;
     return true;
 }

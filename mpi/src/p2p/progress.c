@@ -88,7 +88,7 @@ void hwm_poll(void)
         idle_polls = 0;
         return;
     }
-    unsigned period = hwm_oversubscribed() ? 1 : hwm_threaded || hwm_networked ? THREADED_SPIN_STEPS : POLLS_PER_YIELD;
+    unsigned period = hwm_oversubscribed() ? 1 : hwm_threaded || hwm_multi_node ? THREADED_SPIN_STEPS : POLLS_PER_YIELD;
     if (++idle_polls % period != 0) return;
     if (hwm_nanoseconds() - previous < (int64_t)period * WORK_NANOSECONDS) yield();
     previous = hwm_nanoseconds();
@@ -117,10 +117,10 @@ static void yield_and_learn(int64_t start)
 /* The step that announces sleep returns, so that the caller tests its condition and polls once more. */
 static __attribute__((noinline)) bool rest(hwm_waiter *waiter)
 {
-    if (waiter->ticket && hwm_transport_ticket_holds(waiter->ticket)) {
+    if (waiter->token && hwm_transport_token_is_current(waiter->token)) {
         if (waiter->naps >= NAPS_BEFORE_CENSUS && hwm_stall_answer(&waiter->counted_in)) return true;
         int depth = hwm_lock_suspend();
-        hwm_transport_sleep(waiter->ticket, waiter->naps++ == 0);
+        hwm_transport_sleep(waiter->token, waiter->naps++ == 0);
         hwm_lock_resume(depth);
         if (waiter->naps >= NAPS_BEFORE_CENSUS) hwm_stall_read_round();
         return false;
@@ -131,7 +131,7 @@ static __attribute__((noinline)) bool rest(hwm_waiter *waiter)
         yield_and_learn(now);
         return false;
     }
-    waiter->ticket = hwm_transport_announce_sleep(!hwm_list_empty(&hwm_protocol.backlogged_peers));
+    waiter->token = hwm_transport_arm_doorbell(!hwm_list_empty(&hwm_protocol.backlogged_peers));
     waiter->naps = 0;
     return false;
 }
@@ -151,7 +151,7 @@ bool hwm_wait_step(hwm_waiter *waiter)
         *waiter = (hwm_waiter){0};
         return false;
     }
-    uint32_t spins = hwm_threaded ? THREADED_SPIN_STEPS : hwm_networked ? NETWORKED_SPIN_STEPS : SPIN_STEPS;
+    uint32_t spins = hwm_threaded ? THREADED_SPIN_STEPS : hwm_multi_node ? NETWORKED_SPIN_STEPS : SPIN_STEPS;
     if (waiter->idle_steps >= spins || hwm_this_job.cores < hwm_this_job.node_size) return rest(waiter);
     if (waiter->idle_steps++ == 0) hwm_transport_prepare();
     relax();

@@ -15,7 +15,7 @@ void hwm_poll(void);
 /** How long one wait has been idle. Start it zeroed. */
 typedef struct hwm_waiter {
     uint32_t idle_steps;
-    uint32_t ticket;     /* of the announced sleep, or 0 */
+    uint32_t token;      /* of the announced sleep, or 0 */
     uint32_t naps;       /* on that ticket */
     uint32_t counted_in; /* p2p/stall.h */
     int64_t idle_since;

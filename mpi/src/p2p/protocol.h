@@ -54,7 +54,7 @@ HWM_INLINE hwm_header hwm_header_of(const hwm_packet *packet)
     };
 }
 
-/** Returns the bytes of payload taken, or HWM_NO_ROOM. */
+/** Returns the bytes of payload taken, or HWM_NO_SPACE. */
 HWM_INLINE int64_t hwm_send_packet(hwm_route *route, hwm_header header, const void *payload, int64_t bytes)
 {
     return route->send(route, header.context, (uint64_t)header.source << 32 | (uint32_t)header.tag,

@@ -20,7 +20,7 @@ HWM_INLINE hwm_peer *hwm_send_if_small(hwm_span data, hwm_envelope to)
     if (HWM_UNLIKELY(!peer->route || peer->backlogged || peer->credit < cost)) return NULL;
     int64_t taken =
         hwm_send_packet(peer->route, hwm_address(&to, HWM_PACKET_EAGER, bytes), hwm_span_start(data), bytes);
-    if (HWM_UNLIKELY(taken == HWM_NO_ROOM)) return NULL;
+    if (HWM_UNLIKELY(taken == HWM_NO_SPACE)) return NULL;
     peer->credit -= taken + HWM_MESSAGE_OVERHEAD;
     peer->messages_sent++;
     return peer;

@@ -28,7 +28,7 @@ hwm_stamp hwm_next_stamp;
 /* The library's own messages have other channels, or communicators without a handle. */
 HWM_INLINE bool is_stamped(const hwm_envelope *to)
 {
-    return HWM_UNLIKELY(hwm_comparing) && to->context == to->comm->context && to->comm->object.handle;
+    return HWM_UNLIKELY(hwm_cross_rank_checks) && to->context == to->comm->context && to->comm->object.handle;
 }
 
 HWM_INLINE launch launch_send(const hwm_span *data, const hwm_envelope *to, hwm_send_mode mode)

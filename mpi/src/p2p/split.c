@@ -5,7 +5,7 @@
  * send. It asks for no bytes, or for all of them if the kernel has refused either half. */
 #include "p2p/pool.h"
 #include "p2p/protocol.h"
-#include "transport/direct.h"
+#include "transport/cma.h"
 #include "transport/shared.h"
 
 /* Below this, pinning the pages costs what the second copy does. A shorter buffer that is sent again and again
@@ -30,18 +30,18 @@ static int64_t first_half(uint64_t buffer, int64_t bytes)
 
 bool hwm_split_suits(const hwm_peer *peer, const hwm_request *send)
 {
-    return is_long_run(&send->transfer) && hwm_shares_memory(rank_of(peer)) && hwm_direct_admit();
+    return is_long_run(&send->transfer) && hwm_shares_memory(rank_of(peer)) && hwm_cma_enable();
 }
 
 bool hwm_split_accept(hwm_peer *peer, hwm_request *receive, uint64_t send, uint64_t buffer)
 {
     hwm_transfer *transfer = &receive->transfer;
-    if (!is_long_run(transfer) || !hwm_direct_reaches(rank_of(peer))) return false;
+    if (!is_long_run(transfer) || !hwm_cma_reaches(rank_of(peer))) return false;
     char *start = hwm_span_start(transfer->data);
     hwm_note(peer, HWM_PACKET_SPLIT, send, transfer->end, (uintptr_t)start);
     hwm_list_append(&peer->splits, &transfer->link);
     int64_t half = first_half((uintptr_t)start, transfer->end);
-    transfer->position = hwm_direct_copy(rank_of(peer), buffer, start, half, false) ? half : 0;
+    transfer->position = hwm_cma_copy(rank_of(peer), buffer, start, half, false) ? half : 0;
     return true;
 }
 
@@ -49,7 +49,7 @@ void hwm_split_push(hwm_peer *peer, const hwm_request *send, int64_t bytes, uint
 {
     int64_t half = first_half(buffer, bytes);
     char *rest = hwm_displace(hwm_span_start(send->transfer.data), half);
-    bool pushed = hwm_direct_copy(rank_of(peer), buffer + half, rest, bytes - half, true);
+    bool pushed = hwm_cma_copy(rank_of(peer), buffer + half, rest, bytes - half, true);
     hwm_note(peer, HWM_PACKET_SPLIT_DONE, (uintptr_t)send, pushed, 0);
 }
 

@@ -2,7 +2,7 @@
 
 #include "boot/boot.h"
 #include "transport/shared.h"
-#include "util/ticker.h"
+#include "util/timer_thread.h"
 
 #include <stdio.h>
 
@@ -36,7 +36,7 @@ void hwm_stall_watch(const hwm_stall_handlers *new_handlers, bool threads_are_co
 
 static void add(hwm_want want)
 {
-    if (wants.count < HWM_MOST_WANTS) wants.kept[wants.count] = want;
+    if (wants.count < HWM_MAX_WANTS) wants.kept[wants.count] = want;
     wants.count++;
 }
 
@@ -82,7 +82,7 @@ static int threads_that_matter(void)
     int threads = 0;
     for (char line[256]; fgets(line, sizeof line, status) && sscanf(line, "Threads: %d", &threads) != 1;) continue;
     fclose(status);
-    return threads ? threads - hwm_own_threads : 0;
+    return threads ? threads - hwm_internal_threads : 0;
 }
 
 /* From 2, so that the 0 of a new wait is neither a round nor the one before. */
@@ -93,12 +93,12 @@ static uint32_t round_of(uint64_t census)
 
 void hwm_stall_read_round(void)
 {
-    if (handlers) census_before_look = atomic_load(&hwm_shared_notices()->census);
+    if (handlers) census_before_look = atomic_load(&hwm_shared_globals()->census);
 }
 
 static void give_answer(bool still)
 {
-    _Atomic uint64_t *census = &hwm_shared_notices()->census;
+    _Atomic uint64_t *census = &hwm_shared_globals()->census;
     if (!still) atomic_fetch_or(census, STIRRED);
     uint64_t word = atomic_fetch_add(census, 1) + 1;
     if ((int)(word & ANSWERS) < hwm_this_job.size) return;
@@ -109,7 +109,7 @@ static void give_answer(bool still)
 bool hwm_stall_answer(uint32_t *counted_in)
 {
     uint32_t round = round_of(census_before_look);
-    if (!handlers || round != round_of(atomic_load(&hwm_shared_notices()->census))) return false;
+    if (!handlers || round != round_of(atomic_load(&hwm_shared_globals()->census))) return false;
     if (current.round != round) {
         previous = current;
         current = (tally){.round = round};

@@ -34,11 +34,11 @@ typedef struct hwm_want {
     const hwm_request *request; /* of a send or a receive */
 } hwm_want;
 
-enum { HWM_MOST_WANTS = 6 };
+enum { HWM_MAX_WANTS = 6 };
 
 typedef struct hwm_wants {
     int count; /* may exceed what is kept */
-    hwm_want kept[HWM_MOST_WANTS];
+    hwm_want kept[HWM_MAX_WANTS];
 } hwm_wants;
 
 /** For the last argument of HWM_WAIT_FOR. Requests that are null or done add nothing. */

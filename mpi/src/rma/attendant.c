@@ -2,7 +2,7 @@
 
 #include "p2p/progress.h"
 #include "util/lock.h"
-#include "util/ticker.h"
+#include "util/timer_thread.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -63,14 +63,14 @@ void hwm_attendant_hire(void)
     int error = pthread_create(&thread, NULL, attend, (void *)generation);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) hwm_die("cannot start the thread that serves one-sided access: %s", strerror(error));
-    hwm_own_threads++;
+    hwm_internal_threads++;
 }
 
 void hwm_attendant_stop(void)
 {
     if (!window_count) return;
     window_count = 0;
-    hwm_own_threads--;
+    hwm_internal_threads--;
     pthread_mutex_lock(&pause_mutex);
     generation++;
     pthread_cond_broadcast(&dismissed);

@@ -1,6 +1,6 @@
 /* Copies to and from the private memory of another process on this node, which the kernel makes without that process
  * taking part. Containers and security modules often forbid it, so it is only ever a short cut, which
- * transport/direct.h opens and tries. */
+ * transport/cma.h opens and tries. */
 #ifndef HWM_RMA_CROSS_H
 #define HWM_RMA_CROSS_H
 

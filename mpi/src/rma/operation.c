@@ -28,7 +28,7 @@ static int copy(const hwm_operation *operation, pid_t pid, bool writing)
     int error = MPI_SUCCESS;
     for (int64_t position = 0; position < total && !error; position += CHUNK_BYTES) {
         char buffer[CHUNK_BYTES];
-        int64_t bytes = hwm_least(CHUNK_BYTES, total - position);
+        int64_t bytes = hwm_min(CHUNK_BYTES, total - position);
         if (writing) hwm_pack(local, position, buffer, bytes);
         error = move_target(operation, pid, position, buffer, bytes, writing);
         if (!writing && !error) hwm_unpack(local, position, buffer, bytes);
@@ -60,7 +60,7 @@ static int accumulate_in_chunks(const hwm_operation *operation, pid_t pid)
     int64_t step = computes && !element->dense ? CHUNK_BYTES / element->extent * element->size : CHUNK_BYTES;
     for (int64_t position = 0; position < total; position += step) {
         char current[CHUNK_BYTES], operand[CHUNK_BYTES];
-        int64_t bytes = hwm_least(step, total - position), changed = hwm_least(bytes, updated - position);
+        int64_t bytes = hwm_min(step, total - position), changed = hwm_min(bytes, updated - position);
         int error = move_target(operation, pid, position, current, bytes, false);
         if (!error && changed > 0) {
             hwm_pack(operation->origin, position, operand, changed);

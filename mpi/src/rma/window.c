@@ -7,7 +7,7 @@
 #include "rma/courier.h"
 #include "rma/ranges.h"
 #include "rma/server.h"
-#include "transport/direct.h"
+#include "transport/cma.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -129,7 +129,7 @@ static bool needs_packets(const hwm_win *window)
 static bool all_can_cross(const hwm_win *window)
 {
     const hwm_group *group = window->comm->group;
-    int works = hwm_direct_reaches(group->world_ranks[(group->rank + 1) % group->size]);
+    int works = hwm_cma_reaches(group->world_ranks[(group->rank + 1) % group->size]);
     hwm_allreduce(window->comm, &works, 1, MPI_INT, HWM_MIN);
     return works;
 }
@@ -156,7 +156,7 @@ static int meet(hwm_win *window, MPI_Aint disp_unit, const hwm_info *hints)
     if (window->flavor == MPI_WIN_FLAVOR_SHARED && !one_node)
         return hwm_fail(MPI_ERR_RMA_SHARED, "the ranks are not all on one node; split with MPI_COMM_TYPE_SHARED first");
     offer mine = make_offer(window, disp_unit, hints, one_node), *offers = hwm_allocate(count, sizeof *offers);
-    if (one_node && count > 1) hwm_direct_admit();
+    if (one_node && count > 1) hwm_cma_enable();
     hwm_allgather(window->comm, &mine, sizeof mine, offers);
     int error = mine.error;
     for (int rank = 0; rank < count; rank++) {

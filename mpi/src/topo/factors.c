@@ -4,12 +4,12 @@
 
 #include <limits.h>
 
-enum { MOST_DIVISORS = 1600, MOST_FACTORS = 31 }; /* of any int; further factors are 1 */
+enum { MAX_DIVISORS = 1600, MAX_FACTORS = 31 }; /* of any int; further factors are 1 */
 
 typedef struct search {
-    int divisors[MOST_DIVISORS], divisor_count;
+    int divisors[MAX_DIVISORS], divisor_count;
     int count;
-    int trial[MOST_FACTORS], *best;
+    int trial[MAX_FACTORS], *best;
     int product, best_gap;
     int64_t best_surface;
 } search;
@@ -55,7 +55,7 @@ static void extend(search *state, int depth, int rest)
 void hwm_balanced_factors(int product, int count, int factors[])
 {
     search state = {
-        .count = (int)hwm_least(count, MOST_FACTORS), .best = factors, .product = product, .best_gap = INT_MAX};
+        .count = (int)hwm_min(count, MAX_FACTORS), .best = factors, .product = product, .best_gap = INT_MAX};
     for (int divisor = 1; divisor <= product / divisor; divisor++)
         if (product % divisor == 0) state.divisors[state.divisor_count++] = divisor;
     for (int i = state.divisor_count - 1; i >= 0; i--)

@@ -5,9 +5,9 @@
 #ifdef __x86_64__
 #include <emmintrin.h>
 
-enum { COPIES_PER_TRIAL = 31, COPIES_ONCE_SURE = 255, MOST_LEAD = 2 };
+enum { CALIBRATION_PERIOD = 31, STABLE_CALIBRATION_PERIOD = 255, MAX_SCORE = 2 };
 
-static void copy_bypassing(char *to, const char *from, size_t bytes)
+static void copy_non_temporal(char *to, const char *from, size_t bytes)
 {
     size_t done = 0;
     for (; done + HWM_CACHE_LINE <= bytes; done += HWM_CACHE_LINE) {
@@ -27,29 +27,30 @@ static uint64_t ticks_after_stores(void)
     return __builtin_ia32_rdtsc();
 }
 
-/* Copies half each way. Bypassing must win clearly, since it leaves the reader to fetch from memory. */
-static void hold_trial(hwm_copier *copier, char *to, const char *from, size_t bytes)
+/* Times half the copy with each kind of store. Non-temporal stores must be 1.5 times faster to win, since the reader
+ * then loads from memory. */
+static void calibrate(hwm_copier *copier, char *to, const char *from, size_t bytes)
 {
     size_t half = bytes / 2 & -(size_t)HWM_CACHE_LINE;
     uint64_t start = ticks_after_stores();
     hwm_move(to, from, half);
     uint64_t middle = ticks_after_stores();
-    copy_bypassing(to + half, from + half, bytes - half);
+    copy_non_temporal(to + half, from + half, bytes - half);
     uint64_t end = ticks_after_stores();
-    int before = copier->lead;
+    int before = copier->score;
     if (2 * (middle - start) > 3 * (end - middle))
-        copier->lead += copier->lead < MOST_LEAD;
+        copier->score += copier->score < MAX_SCORE;
     else
-        copier->lead -= copier->lead > 1 - MOST_LEAD;
-    copier->until_trial = copier->lead == before ? COPIES_ONCE_SURE : COPIES_PER_TRIAL;
+        copier->score -= copier->score > 1 - MAX_SCORE;
+    copier->until_calibration = copier->score == before ? STABLE_CALIBRATION_PERIOD : CALIBRATION_PERIOD;
 }
 
 void hwm_copier_copy(hwm_copier *copier, char *to, const char *from, size_t bytes)
 {
-    if (--copier->until_trial <= 0)
-        hold_trial(copier, to, from, bytes);
-    else if (copier->lead > 0)
-        copy_bypassing(to, from, bytes);
+    if (--copier->until_calibration <= 0)
+        calibrate(copier, to, from, bytes);
+    else if (copier->score > 0)
+        copy_non_temporal(to, from, bytes);
     else
         hwm_move(to, from, bytes);
 }

@@ -13,12 +13,12 @@
 enum { KIB = 1024, MIB = 1024 * KIB };
 
 /* The start of the file. */
-typedef struct preamble {
+typedef struct segment_header {
     _Atomic uint64_t region_bytes; /* ever reserved; offsets are not reused, so a new region is always zeroed */
-    hwm_notices notices;
-} preamble;
+    hwm_node_globals globals;
+} segment_header;
 
-_Static_assert(sizeof(preamble) <= sizeof(hwm_mailbox), "the mailboxes start after that much");
+_Static_assert(sizeof(segment_header) <= sizeof(hwm_control_block), "the control blocks start after that much");
 
 hwm_node_layout hwm_node;
 
@@ -39,23 +39,25 @@ static uint32_t share(size_t budget, size_t ranks, uint32_t least, uint32_t most
     return most;
 }
 
-/* Rings and lanes shrink as the node fills up: with all pairs talking, 256 ranks use 2 MiB each. */
+/* Rings and copy buffers shrink as the number of ranks grows: with all pairs communicating, 256 ranks use 2 MiB
+ * each. */
 static hwm_node_layout plan_layout(size_t ranks)
 {
     hwm_node_layout plan = {
-        .mailboxes = sizeof(hwm_mailbox),
-        .mailbox_bytes = round_up(offsetof(hwm_mailbox, callers) + ranks * sizeof(int32_t), sizeof(hwm_mailbox)),
-        .lane_count = ranks < HWM_MOST_LANES ? ranks : HWM_MOST_LANES,
-        .lane_bytes = share(4 * (size_t)MIB, ranks, 32 * KIB, MIB),
+        .control_blocks = sizeof(hwm_control_block),
+        .control_block_bytes =
+            round_up(offsetof(hwm_control_block, senders) + ranks * sizeof(int32_t), sizeof(hwm_control_block)),
+        .copy_buffer_count = ranks < HWM_MAX_COPY_BUFFERS ? ranks : HWM_MAX_COPY_BUFFERS,
+        .copy_buffer_bytes = share(4 * (size_t)MIB, ranks, 32 * KIB, MIB),
         .ring_bytes = share(MIB, ranks, 4 * KIB, 32 * KIB),
         .tile = ranks < 16 ? ranks : 16,
     };
-    plan.slot_count = plan.ring_bytes / 2 / sizeof(hwm_slot);
+    plan.slot_count = plan.ring_bytes / 2 / sizeof(hwm_ring_slot);
     plan.tiles_across = round_up(ranks, plan.tile) / plan.tile;
     size_t side = plan.tiles_across * plan.tile;
-    plan.lanes = whole_pages(plan.mailboxes + ranks * plan.mailbox_bytes);
-    plan.shuttles = plan.lanes + ranks * plan.lane_count * plan.lane_bytes;
-    plan.rings = plan.shuttles + ranks * plan.lane_count * HWM_SHUTTLE_SET_BYTES;
+    plan.copy_buffers = whole_pages(plan.control_blocks + ranks * plan.control_block_bytes);
+    plan.bounce_buffers = plan.copy_buffers + ranks * plan.copy_buffer_count * plan.copy_buffer_bytes;
+    plan.rings = plan.bounce_buffers + ranks * plan.copy_buffer_count * HWM_BOUNCE_SET_BYTES;
     plan.bytes = whole_pages(plan.rings + side * side * plan.ring_bytes);
     return plan;
 }
@@ -63,7 +65,7 @@ static hwm_node_layout plan_layout(size_t ranks)
 /* Unlike ftruncate this never shortens the file, so ranks may race to do it. */
 static bool extend_file(uint64_t bytes)
 {
-    /* The limit on file sizes applies to this file too, and going past it would kill the process with no word. */
+    /* The limit on file sizes applies to this file too, and going past it would kill the process with SIGXFSZ. */
     struct rlimit limit;
     getrlimit(RLIMIT_FSIZE, &limit);
     if (bytes > limit.rlim_max) {
@@ -95,14 +97,16 @@ void hwm_node_close(void)
     hwm_node.base = NULL;
 }
 
-char *hwm_node_lane(int rank, uint32_t lane)
+char *hwm_node_copy_buffer(int rank, uint32_t buffer)
 {
-    return hwm_node.base + hwm_node.lanes + ((size_t)rank * hwm_node.lane_count + lane) * hwm_node.lane_bytes;
+    return hwm_node.base + hwm_node.copy_buffers +
+           ((size_t)rank * hwm_node.copy_buffer_count + buffer) * hwm_node.copy_buffer_bytes;
 }
 
-char *hwm_node_shuttles(int rank, uint32_t set)
+char *hwm_node_bounce_set(int rank, uint32_t set)
 {
-    return hwm_node.base + hwm_node.shuttles + ((size_t)rank * hwm_node.lane_count + set) * HWM_SHUTTLE_SET_BYTES;
+    return hwm_node.base + hwm_node.bounce_buffers +
+           ((size_t)rank * hwm_node.copy_buffer_count + set) * HWM_BOUNCE_SET_BYTES;
 }
 
 /* A rank uses one row and one column of the matrix of rings. Storing it in square tiles keeps both within a few pages
@@ -115,9 +119,9 @@ hwm_ring *hwm_node_ring(int writer, int reader)
     return (hwm_ring *)(hwm_node.base + hwm_node.rings + index * hwm_node.ring_bytes);
 }
 
-hwm_notices *hwm_shared_notices(void)
+hwm_node_globals *hwm_shared_globals(void)
 {
-    return &((preamble *)hwm_node.base)->notices;
+    return &((segment_header *)hwm_node.base)->globals;
 }
 
 bool hwm_shares_memory(int world_rank)
@@ -137,7 +141,7 @@ hwm_shared_key hwm_shared_create(size_t bytes)
         return 0;
     }
     bytes = whole_pages(bytes);
-    preamble *start = (preamble *)hwm_node.base;
+    segment_header *start = (segment_header *)hwm_node.base;
     hwm_shared_key key = hwm_node.bytes + atomic_fetch_add(&start->region_bytes, bytes);
     return extend_file(key + bytes) ? key : 0;
 }
@@ -157,5 +161,5 @@ void hwm_shared_destroy(hwm_shared_key key, size_t bytes)
 void hwm_wake(int world_rank)
 {
     int rank = hwm_boot_node_rank(world_rank);
-    if (rank >= 0) hwm_bell_ring(&hwm_node_mailbox(rank)->bell, HWM_BELL_NEWS);
+    if (rank >= 0) hwm_doorbell_ring(&hwm_node_control_block(rank)->doorbell, HWM_DOORBELL_DATA);
 }

@@ -2,7 +2,8 @@
  *
  * A packet is a slot of one cache line, which holds a small payload itself. A longer one lies in the writer's payload
  * area, which is used as a circular buffer. The slot's sequence number publishes both, so the reader polls the very
- * line that it is about to read. The writer looks at the reader's count only when it seems to have no room. */
+ * line that it is about to read. The writer loads the reader's count only when its cached copy says that the ring is
+ * full. */
 #ifndef HWM_TRANSPORT_RING_H
 #define HWM_TRANSPORT_RING_H
 
@@ -10,7 +11,7 @@
 
 #include <stdatomic.h>
 
-typedef struct hwm_slot {
+typedef struct hwm_ring_slot {
     _Alignas(HWM_CACHE_LINE) _Atomic uint32_t sequence; /* packets so far, this one included */
     uint32_t bytes;
     uint64_t header[HWM_HEADER_WORDS];
@@ -18,14 +19,14 @@ typedef struct hwm_slot {
         char payload[HWM_SMALL_PAYLOAD];
         ptrdiff_t distance; /* from the ring to a longer payload, which is the same in every process */
     };
-} hwm_slot;
+} hwm_ring_slot;
 
-_Static_assert(sizeof(hwm_slot) == HWM_CACHE_LINE, "a slot is one cache line");
+_Static_assert(sizeof(hwm_ring_slot) == HWM_CACHE_LINE, "a slot is one cache line");
 
 /** Starts zeroed. The count has two lines to itself, because processors fetch lines in pairs. */
 typedef struct hwm_ring {
     _Atomic uint32_t consumed;
-    _Alignas(2 * HWM_CACHE_LINE) hwm_slot slots[];
+    _Alignas(2 * HWM_CACHE_LINE) hwm_ring_slot slots[];
 } hwm_ring;
 
 typedef struct hwm_ring_reader {
@@ -91,7 +92,7 @@ HWM_INLINE bool hwm_ring_seems_free(const hwm_ring_writer *writer, uint32_t cost
 }
 
 /** Whether a packet fits whose payload has `bytes`, which is at most half the area. */
-HWM_INLINE bool hwm_ring_has_room(hwm_ring_writer *writer, uint32_t bytes)
+HWM_INLINE bool hwm_ring_has_space(hwm_ring_writer *writer, uint32_t bytes)
 {
     uint32_t length = hwm_ring_length(bytes), cost = length + hwm_ring_skip(writer, length);
     if (HWM_LIKELY(hwm_ring_seems_free(writer, cost))) return true;
@@ -99,7 +100,7 @@ HWM_INLINE bool hwm_ring_has_room(hwm_ring_writer *writer, uint32_t bytes)
     return hwm_ring_seems_free(writer, cost);
 }
 
-/** Begin a packet that has room. Returns where to write its payload. */
+/** Begin a packet that fits. Returns where to write its payload. */
 HWM_INLINE char *hwm_ring_reserve(hwm_ring_writer *writer, uint32_t bytes)
 {
     uint32_t index = writer->produced & writer->mask, length = hwm_ring_length(bytes);
@@ -111,11 +112,12 @@ HWM_INLINE char *hwm_ring_reserve(hwm_ring_writer *writer, uint32_t bytes)
     return writer->area + writer->head - length;
 }
 
-/** Publish the packet. The slot is written in one go, lest the polling reader take its line back in between. */
+/** Publish the packet. The slot is written in one go, so that the polling reader does not take its cache line back in
+ *  between. */
 HWM_INLINE void hwm_ring_commit(hwm_ring_writer *writer, uint64_t first, uint64_t second, uint64_t third,
                                 const char *payload, uint32_t bytes)
 {
-    hwm_slot *slot = &writer->ring->slots[writer->produced & writer->mask];
+    hwm_ring_slot *slot = &writer->ring->slots[writer->produced & writer->mask];
     uint32_t sequence = ++writer->produced;
     if (bytes > HWM_SMALL_PAYLOAD) slot->distance = payload - (char *)writer->ring;
     slot->bytes = bytes;
@@ -143,7 +145,7 @@ static inline void hwm_ring_warm(hwm_ring_writer *writer, uint32_t bytes)
 /** Look at the oldest packet, if there is one. It stays valid until hwm_ring_consume. */
 HWM_INLINE bool hwm_ring_peek(const hwm_ring_reader *reader, hwm_packet *packet)
 {
-    hwm_slot *slot = &reader->ring->slots[reader->consumed & reader->mask];
+    hwm_ring_slot *slot = &reader->ring->slots[reader->consumed & reader->mask];
     if (atomic_load_explicit(&slot->sequence, memory_order_acquire) != reader->consumed + 1) return false;
     *packet = (hwm_packet){slot->header, slot->payload, slot->bytes};
     if (packet->bytes > HWM_SMALL_PAYLOAD) packet->payload = (char *)reader->ring + slot->distance;

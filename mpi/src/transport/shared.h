@@ -9,13 +9,13 @@
 /** Names a region to every rank of the node. Send it in a message. Never 0. */
 typedef uint64_t hwm_shared_key;
 
-/** What the ranks of a node can find without a message. Starts zeroed. */
-typedef struct hwm_notices {
-    _Atomic uint64_t census;            /* of blocked ranks */
-    _Atomic hwm_shared_key testimonies; /* in which they say why */
-} hwm_notices;
+/** Variables at a fixed place in the node's shared memory. Starts zeroed. */
+typedef struct hwm_node_globals {
+    _Atomic uint64_t census;            /* the state word of p2p/stall.c */
+    _Atomic hwm_shared_key testimonies; /* the region for deadlock/testimony.h */
+} hwm_node_globals;
 
-hwm_notices *hwm_shared_notices(void);
+hwm_node_globals *hwm_shared_globals(void);
 
 /** Whether this rank may share memory with `world_rank`. Symmetric and transitive. With HALOWAVE_MPI_SHARED_PATHS=0
  *  it holds only for the rank itself, which sends collectives and windows down their message-based paths. */

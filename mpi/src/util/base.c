@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TEXT_BYTES = 400 }; /* leaves room for the class's text within MPI_MAX_ERROR_STRING */
+enum { TEXT_BYTES = 400 }; /* leaves space for the class's text within MPI_MAX_ERROR_STRING */
 
 static _Thread_local char failure_text[TEXT_BYTES];
 static _Thread_local int failure_code;

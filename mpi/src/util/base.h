@@ -17,7 +17,7 @@
 
 enum { HWM_CACHE_LINE = 64 };
 
-static inline int64_t hwm_least(int64_t a, int64_t b)
+static inline int64_t hwm_min(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
@@ -37,7 +37,7 @@ HWM_COLD HWM_PRINTF(1, 2) _Noreturn void hwm_die(const char *format, ...);
 /** Zeroed memory for bookkeeping; release it with free. Never NULL: running out ends the job with a message. */
 void *hwm_allocate(size_t count, size_t size);
 
-/** Like realloc, on the terms of hwm_allocate, but what is added is not zeroed. */
+/** Like realloc, but it ends the job on failure as hwm_allocate does. What is added is not zeroed. */
 void *hwm_reallocate(void *memory, size_t count, size_t size);
 
 /** The environment variable `name` as a count with an optional K, M or G (powers of 1024), or `fallback` if it is

@@ -6,11 +6,11 @@
 
 extern HWM_HIDDEN bool hwm_checking;
 
-/** Whether ranks also compare their calls, which they do if all are on one node. Standard sends and collectives then
- *  behave as synchronous ones. */
-extern HWM_HIDDEN bool hwm_comparing;
+/** Whether the checks that compare two ranks' calls are on, which needs all ranks on one node. Standard sends and
+ *  collectives then behave as synchronous ones. */
+extern HWM_HIDDEN bool hwm_cross_rank_checks;
 
-/** Asks the environment, and so works before MPI_Init too. */
-bool hwm_check_is_wanted(void);
+/** Reads the environment, and so works before MPI_Init too. */
+bool hwm_check_is_enabled(void);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct hwm_symbol {
 } hwm_symbol;
 
 /** Declares a pointer to one of a library's functions, and lists the one that is a member of `table`. */
-#define HWM_FUNCTION(name) __typeof__(name) *name /* NOLINT(bugprone-macro-parentheses) */
+#define HWM_FUNCTION_POINTER(name) __typeof__(name) *name /* NOLINT(bugprone-macro-parentheses) */
 #define HWM_SYMBOL(table, name) ((hwm_symbol){#name, &(table).name})
 
 /** Load `file` and look up the symbols, whose list ends with a zeroed one. Returns NULL, or why it failed. */

@@ -10,7 +10,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic pthread_t holder;
 static int depth;
 
-/* Only a thread itself ever stores its own name, so no ordering is needed. */
+/* A thread only ever stores its own id, so no ordering is needed. */
 static bool is_holder(pthread_t self)
 {
     return pthread_equal(atomic_load_explicit(&holder, memory_order_relaxed), self);

@@ -1,9 +1,9 @@
 /* Copying the program's data, whose alignment the library cannot choose.
  *
  * From about 2 KiB up to the size of the level 2 cache, glibc copies with `rep movsb`. On AMD's Zen 3 that runs 20
- * times slower if the target lies a few bytes further into its page than the source. This is no rare accident: a large
- * block from malloc starts 16 bytes into a page, and the library's buffers at the top of one. Everywhere else glibc
- * stays: it is up to twice as fast on copies beyond the caches. */
+ * times slower if the target lies a few bytes further into its page than the source. This is common: a large block from
+ * malloc starts 16 bytes into a page, and the library's buffers at the top of one. Elsewhere glibc's memmove is used,
+ * which is up to twice as fast on copies beyond the caches. */
 #ifndef HWM_UTIL_MOVE_H
 #define HWM_UTIL_MOVE_H
 

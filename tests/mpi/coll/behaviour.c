@@ -139,9 +139,9 @@ static void add_many(void *in, void *inout, MPI_Count *length, MPI_Datatype *typ
 void large_count_forms_take_wide_arrays(void)
 {
 #if MPI_VERSION >= 4
-    MPI_Count counts[MOST_RANKS];
-    MPI_Aint forwards[MOST_RANKS], backwards[MOST_RANKS];
-    int out[MOST_RANKS], in[MOST_RANKS], sum;
+    MPI_Count counts[MAX_RANKS];
+    MPI_Aint forwards[MAX_RANKS], backwards[MAX_RANKS];
+    int out[MAX_RANKS], in[MAX_RANKS], sum;
     for (int rank = 0; rank < check_size; rank++) {
         counts[rank] = 1;
         forwards[rank] = rank;
@@ -163,7 +163,7 @@ void large_count_forms_take_wide_arrays(void)
 void bad_arguments_name_their_class(void)
 {
     MPI_Comm comm = seasoned();
-    double in[2 * MOST_RANKS] = {0}, out[2 * MOST_RANKS];
+    double in[2 * MAX_RANKS] = {0}, out[2 * MAX_RANKS];
     CHECK_ERROR(MPI_Bcast(in, 1, MPI_DOUBLE, check_size, comm), MPI_ERR_ROOT);
     CHECK_ERROR(MPI_Bcast(in, -1, MPI_DOUBLE, 0, comm), MPI_ERR_COUNT);
     CHECK_ERROR(MPI_Allreduce(in, out, 1, MPI_DOUBLE, MPI_BAND, comm), MPI_ERR_OP);
@@ -173,7 +173,7 @@ void bad_arguments_name_their_class(void)
     CHECK_ERROR(MPI_Allreduce(in, in, 1, MPI_DOUBLE, MPI_SUM, comm), MPI_ERR_BUFFER);
     CHECK_ERROR(MPI_Allreduce(in, MPI_IN_PLACE, 1, MPI_DOUBLE, MPI_SUM, comm), MPI_ERR_BUFFER);
 #ifdef HALOWAVE_MPI
-    int counts[MOST_RANKS] = {-1}, places[MOST_RANKS] = {0};
+    int counts[MAX_RANKS] = {-1}, places[MAX_RANKS] = {0};
     CHECK_ERROR(MPI_Allgather(in, 1, MPI_DOUBLE, out, 2, MPI_DOUBLE, comm), MPI_ERR_COUNT);
     CHECK_ERROR(MPI_Alltoall(in, 2, MPI_DOUBLE, out, 1, MPI_DOUBLE, comm), MPI_ERR_TRUNCATE);
     CHECK_ERROR(MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, out, counts, places, MPI_DOUBLE, comm), MPI_ERR_COUNT);

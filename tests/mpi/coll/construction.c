@@ -7,7 +7,7 @@
 /* The ranks that `comm` addresses must be these world ranks, and answer. Frees it. */
 static void expect_peers(MPI_Comm comm, int count, const int expected[])
 {
-    int inter, size, found[MOST_RANKS];
+    int inter, size, found[MAX_RANKS];
     MPI_Comm_test_inter(comm, &inter);
     (inter ? MPI_Comm_remote_size : MPI_Comm_size)(comm, &size);
     CHECK_EQUAL(size, count);
@@ -28,7 +28,7 @@ static int count_from(int first, int step, int low, int high, int ranks[])
 void split_orders_by_key_then_rank(void)
 {
     for (int round = 0; round < 30; round++) {
-        int colour = mix(round, check_rank, 0) % 3, expected[MOST_RANKS], count = 0;
+        int colour = mix(round, check_rank, 0) % 3, expected[MAX_RANKS], count = 0;
         MPI_Comm part;
         MPI_Comm_split(MPI_COMM_WORLD, colour ? colour : MPI_UNDEFINED, mix(round, check_rank, 1) % 3 - 1, &part);
         for (int key = 0; key < 3; key++)
@@ -63,7 +63,7 @@ void idup_does_not_block(void)
 {
     MPI_Comm copies[2];
     MPI_Request requests[2];
-    int everyone[MOST_RANKS];
+    int everyone[MAX_RANKS];
     if (check_rank + 1 < check_size) MPI_Recv(NULL, 0, MPI_INT, check_rank + 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (int i = 0; i < 2; i++) MPI_Comm_idup(MPI_COMM_WORLD, &copies[i], &requests[i]);
     if (check_rank > 0) MPI_Send(NULL, 0, MPI_INT, check_rank - 1, 0, MPI_COMM_WORLD);
@@ -84,7 +84,7 @@ static MPI_Group group_of(MPI_Comm comm, int count, const int ranks[])
 
 void overlapping_groups_create_without_the_rest(void)
 {
-    int members[MOST_RANKS];
+    int members[MAX_RANKS];
     MPI_Comm made;
     for (int last = check_size - 1; last >= check_rank; last--) {
         int count = count_from(last, -1, 0, check_size, members);
@@ -103,7 +103,7 @@ void overlapping_groups_create_without_the_rest(void)
 void groups_become_communicators_without_a_parent(void)
 {
 #ifdef HALOWAVE_MPI /* MPICH 4.0 takes only the groups of a session */
-    int ours[MOST_RANKS], theirs[MOST_RANKS];
+    int ours[MAX_RANKS], theirs[MAX_RANKS];
     int our_count = count_from(check_rank % 2, 2, 0, check_size, ours);
     int their_count = count_from(!(check_rank % 2), 2, 0, check_size, theirs);
     MPI_Group local = group_of(MPI_COMM_WORLD, our_count, ours), remote = group_of(MPI_COMM_WORLD, their_count, theirs);
@@ -123,7 +123,7 @@ void groups_become_communicators_without_a_parent(void)
 void intercommunicators_split_and_merge(void)
 {
     if (check_size < 2) return;
-    int odd = check_rank % 2, others[MOST_RANKS], count = count_from(!odd, 2, 0, check_size, others);
+    int odd = check_rank % 2, others[MAX_RANKS], count = count_from(!odd, 2, 0, check_size, others);
     MPI_Comm half, inter, made;
     MPI_Request request;
     MPI_Comm_split(MPI_COMM_WORLD, odd, 0, &half);
@@ -145,7 +145,7 @@ void intercommunicators_split_and_merge(void)
     CHECK_EQUAL(made == MPI_COMM_NULL, check_rank >= 2);
     if (made != MPI_COMM_NULL) expect_peers(made, 1, (int[]){check_rank ^ 1});
 
-    int order[MOST_RANKS], odds = count_from(1, 2, 0, check_size, order);
+    int order[MAX_RANKS], odds = count_from(1, 2, 0, check_size, order);
     count_from(0, 2, 0, check_size, order + odds);
     MPI_Intercomm_merge(inter, odd ? 0 : 7, &made);
     expect_peers(made, check_size, order);
@@ -155,13 +155,13 @@ void intercommunicators_split_and_merge(void)
 void split_type_finds_shared_memory(void)
 {
     MPI_Comm node;
-    int members[MOST_RANKS];
+    int members[MAX_RANKS];
     const char *shared_paths = getenv("HALOWAVE_MPI_SHARED_PATHS");
     bool apart = shared_paths && strcmp(shared_paths, "0") == 0;
     MPI_Comm_split_type(MPI_COMM_WORLD, check_rank ? MPI_COMM_TYPE_SHARED : MPI_UNDEFINED, -check_rank, MPI_INFO_NULL,
                         &node);
     CHECK_EQUAL(node == MPI_COMM_NULL, check_rank == 0);
-    char hosts[MOST_RANKS][MPI_MAX_PROCESSOR_NAME] = {""};
+    char hosts[MAX_RANKS][MPI_MAX_PROCESSOR_NAME] = {""};
     int count = 0, length;
     MPI_Get_processor_name(hosts[check_rank], &length);
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_CHAR, hosts, sizeof *hosts, MPI_CHAR, MPI_COMM_WORLD);
@@ -228,7 +228,7 @@ static MPI_Comm parents[THREADS];
 
 static void *construct_and_use(void *parent)
 {
-    int thread = (int)((MPI_Comm *)parent - parents), everyone[MOST_RANKS];
+    int thread = (int)((MPI_Comm *)parent - parents), everyone[MAX_RANKS];
     MPI_Group group = group_of(MPI_COMM_WORLD, count_from(0, 1, 0, check_size, everyone), everyone);
     for (int round = 0; round < 9; round++) {
         MPI_Comm made;

@@ -3,7 +3,7 @@
 #include "trial.h"
 
 typedef struct list {
-    int size, ranks[MOST_RANKS];
+    int size, ranks[MAX_RANKS];
 } list;
 
 static MPI_Group world;

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_RANKS = 3, MOST_COUNT = 9001, STEPS = 151, KEY = 1 };
+enum { MAX_RANKS = 3, MAX_COUNT = 9001, STEPS = 151, KEY = 1 };
 
 static void *region;
 
@@ -110,10 +110,10 @@ static void broadcast(hwm_collective call, int count, int step)
 /* The kinds of call are shuffled, since they share the buffers. */
 static void *run_rank(void *argument)
 {
-    static const int counts[] = {1, 3, 211, 1201, MOST_COUNT};
+    static const int counts[] = {1, 3, 211, 1201, MAX_COUNT};
     hwm_comm *comm = argument;
     hwm_datatype *type = hwm_datatype_find(MPI_INT);
-    int in[MOST_RANKS * MOST_COUNT], out[MOST_RANKS * MOST_COUNT];
+    int in[MAX_RANKS * MAX_COUNT], out[MAX_RANKS * MAX_COUNT];
     uint64_t seed = 7;
     for (int step = 0; step < STEPS; step++) {
         seed = seed * 6364136223846793005U + 1442695040888963407U;
@@ -151,10 +151,10 @@ static void *run_rank(void *argument)
 
 int main(void)
 {
-    hwm_comms_start(0, MOST_RANKS);
-    for (int size = 2; size <= MOST_RANKS; size++) {
-        hwm_comm comms[MOST_RANKS];
-        pthread_t threads[MOST_RANKS];
+    hwm_comms_start(0, MAX_RANKS);
+    for (int size = 2; size <= MAX_RANKS; size++) {
+        hwm_comm comms[MAX_RANKS];
+        pthread_t threads[MAX_RANKS];
         for (int rank = 0; rank < size; rank++) {
             comms[rank] = (hwm_comm){.rank = rank, .size = size, .group = hwm_world.group};
             while (!hwm_hub_of(&comms[rank])) continue;

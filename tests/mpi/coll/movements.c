@@ -3,16 +3,16 @@
 #include "cases.h"
 #include "trial.h"
 
-enum { ANYONE = -1, UNTOUCHED = -7, ROOM = 2 * MOST_RANKS * 24002 };
+enum { ANYONE = -1, UNTOUCHED = -7, ROOM = 2 * MAX_RANKS * 24002 };
 
 static MPI_Datatype spaced;
 
 typedef struct side {
     int *memory; /* the same in both runs of a persistent trial */
     int spacing, blocks, length;
-    MPI_Datatype type, types[MOST_RANKS];
-    int counts[MOST_RANKS], places[MOST_RANKS], byte_places[MOST_RANKS];
-    int streams[MOST_RANKS]; /* what each block is to hold */
+    MPI_Datatype type, types[MAX_RANKS];
+    int counts[MAX_RANKS], places[MAX_RANKS], byte_places[MAX_RANKS];
+    int streams[MAX_RANKS]; /* what each block is to hold */
 } side;
 
 static int shape(const trial *t)

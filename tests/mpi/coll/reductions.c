@@ -154,7 +154,7 @@ static void reduce_scatter(trial *t)
     if (a->first != 0) return; /* MPICH 4.0 and 5.0 give wrong results if an item starts off its buffer's address */
 #endif
     int shape = t->salt % (1 << 30) / ALGEBRAS, unit = t->inter ? t->size * t->peers : t->size;
-    int total = (t->count + unit - 1) / unit * unit, counts[MOST_RANKS], first = 0;
+    int total = (t->count + unit - 1) / unit * unit, counts[MAX_RANKS], first = 0;
     for (int rank = 0, left = total; rank < t->size; rank++) {
         int count = shape % 2 ? total / t->size : rank == t->size - 1 ? left : mix(shape, rank, 0) % (left / 2 + 1);
         counts[rank] = count * a->per_item;

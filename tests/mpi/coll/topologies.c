@@ -81,7 +81,7 @@ void grids_shift_wrap_and_slice(void)
     MPI_Cart_shift(grid, 1, -3, &below, &above);
     CHECK(below == above && above == (check_rank ^ (dims[1] - 1)));
 
-    int axes, members[MOST_RANKS];
+    int axes, members[MAX_RANKS];
     MPI_Cart_sub(grid, (int[]){1, 0, 1}, &column);
     MPI_Cartdim_get(column, &axes);
     MPI_Cart_get(column, 2, lengths, periods, coordinates);
@@ -116,17 +116,17 @@ void grid_neighbours_get_the_facing_block(void)
 /* A star around rank 0. */
 void graphs_report_their_edges(void)
 {
-    int ends[MOST_RANKS], edges[2 * MOST_RANKS], rays = check_size - 1;
+    int ends[MAX_RANKS], edges[2 * MAX_RANKS], rays = check_size - 1;
     for (int node = 0; node < check_size; node++) ends[node] = rays + node;
     for (int ray = 0; ray < rays; ray++) edges[ray] = rays - ray, edges[rays + ray] = 0;
     MPI_Comm star;
     MPI_Graph_create(MPI_COMM_WORLD, check_size, ends, edges, 0, &star);
 
-    int kind, nodes, count, their_ends[MOST_RANKS], found[2 * MOST_RANKS];
+    int kind, nodes, count, their_ends[MAX_RANKS], found[2 * MAX_RANKS];
     MPI_Topo_test(star, &kind);
     MPI_Graphdims_get(star, &nodes, &count);
     CHECK(kind == MPI_GRAPH && nodes == check_size && count == 2 * rays);
-    MPI_Graph_get(star, MOST_RANKS, 2 * MOST_RANKS, their_ends, found);
+    MPI_Graph_get(star, MAX_RANKS, 2 * MAX_RANKS, their_ends, found);
     CHECK(memcmp(ends, their_ends, nodes * sizeof(int)) == 0 && memcmp(edges, found, count * sizeof(int)) == 0);
     MPI_Graph_neighbors_count(star, check_rank, &count);
     CHECK_EQUAL(count, check_rank ? 1 : rays);
@@ -145,12 +145,12 @@ static int weight_of(int round, int from, int to)
 /* Each edge carries as many items as it weighs. Frees the graph. */
 static void check_distributed(MPI_Comm graph, int round)
 {
-    int in, out, weighted, sources[MOST_RANKS], targets[MOST_RANKS], in_weights[MOST_RANKS], out_weights[MOST_RANKS];
+    int in, out, weighted, sources[MAX_RANKS], targets[MAX_RANKS], in_weights[MAX_RANKS], out_weights[MAX_RANKS];
     MPI_Dist_graph_neighbors_count(graph, &in, &out, &weighted);
     MPI_Dist_graph_neighbors(graph, in, sources, in_weights, out, targets, out_weights);
-    int expected_in = 0, expected_out = 0, places[MOST_RANKS], sent[MOST_RANKS][3], received[MOST_RANKS][3];
-    MPI_Aint byte_places[MOST_RANKS];
-    MPI_Datatype types[MOST_RANKS];
+    int expected_in = 0, expected_out = 0, places[MAX_RANKS], sent[MAX_RANKS][3], received[MAX_RANKS][3];
+    MPI_Aint byte_places[MAX_RANKS];
+    MPI_Datatype types[MAX_RANKS];
     for (int i = 0; i < check_size; i++) {
         expected_in += weight_of(round, i, check_rank) > 0;
         expected_out += weight_of(round, check_rank, i) > 0;
@@ -184,7 +184,7 @@ static int list_edges(int round, int node, bool outwards, int ranks[], int weigh
 void distributed_graphs_route_edges_and_blocks(void)
 {
     for (int round = 0; round < 12; round++) {
-        int sources[MOST_RANKS], targets[MOST_RANKS], in_weights[MOST_RANKS], out_weights[MOST_RANKS];
+        int sources[MAX_RANKS], targets[MAX_RANKS], in_weights[MAX_RANKS], out_weights[MAX_RANKS];
         int node = round % 2 ? check_rank : (check_rank + round) % check_size; /* whose edges this rank names */
         int in = list_edges(round, node, false, sources, in_weights);
         int out = list_edges(round, node, true, targets, out_weights);

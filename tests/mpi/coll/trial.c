@@ -80,7 +80,7 @@ static void run_on(void (*body)(trial *), int trials, int cut, bool inter, uint6
 
 void run_trials(void (*body)(trial *), int trials, bool with_inter)
 {
-    CHECK(check_size <= MOST_RANKS);
+    CHECK(check_size <= MAX_RANKS);
     uint64_t seed = strlen(check_current) + 100 * check_size;
     for (int cut = 0; cut <= check_size / 2; cut++) run_on(body, trials, cut, false, &seed);
     for (int cut = 1; with_inter && cut <= check_size / 2; cut += 3) run_on(body, trials, cut, true, &seed);

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_RANKS = 64 };
+enum { MAX_RANKS = 64 };
 
 typedef enum call_form { BLOCKING, NONBLOCKING, PERSISTENT } call_form;
 
@@ -14,9 +14,9 @@ typedef struct trial {
     MPI_Comm comm;
     bool inter, in_place;
     int rank, size, peers;
-    int ids[MOST_RANKS], peer_ids[MOST_RANKS]; /* world ranks */
-    int root;                                  /* as this rank passes it */
-    bool is_root, is_member;                   /* an intra-communicator's root is both */
+    int ids[MAX_RANKS], peer_ids[MAX_RANKS]; /* world ranks */
+    int root;                                /* as this rank passes it */
+    bool is_root, is_member;                 /* an intra-communicator's root is both */
     int root_id;
     int count; /* from 0 to sizes that take several rounds through shared memory */
     int salt;

@@ -1,6 +1,6 @@
 #include "type_map.h"
 
-enum { MOST_BLOCKS = 6, MOST_AXES = 3, MOST_ENTRIES_TO_NEST = 40 };
+enum { MAX_BLOCKS = 6, MAX_AXES = 3, MAX_ENTRIES_TO_NEST = 40 };
 
 static int between(uint64_t *seed, int low, int high)
 {
@@ -97,10 +97,10 @@ static void make_vector(type_map *map, const type_map *old, uint64_t *seed)
 
 static void make_indexed(type_map *map, const type_map *old, uint64_t *seed)
 {
-    int count = random_length(seed, MOST_BLOCKS), length = random_length(seed, 4), next = between(seed, -9, 3);
-    int lengths[MOST_BLOCKS] = {0}, indices[MOST_BLOCKS] = {0}, widest_gap = between(seed, 0, 2);
+    int count = random_length(seed, MAX_BLOCKS), length = random_length(seed, 4), next = between(seed, -9, 3);
+    int lengths[MAX_BLOCKS] = {0}, indices[MAX_BLOCKS] = {0}, widest_gap = between(seed, 0, 2);
     bool equal = check_random(seed, 2), in_bytes = check_random(seed, 2), backwards = !check_random(seed, 4);
-    MPI_Aint offsets[MOST_BLOCKS] = {0};
+    MPI_Aint offsets[MAX_BLOCKS] = {0};
     for (int i = 0; i < count; i++) {
         int block = backwards ? count - 1 - i : i;
         lengths[block] = equal ? length : random_length(seed, 4);
@@ -117,10 +117,10 @@ static void make_indexed(type_map *map, const type_map *old, uint64_t *seed)
 
 static void make_struct(type_map *map, const type_map *old, uint64_t *seed)
 {
-    int count = between(seed, 1, 4), lengths[MOST_BLOCKS];
-    MPI_Aint offsets[MOST_BLOCKS], next = between(seed, -8, 8);
-    MPI_Datatype types[MOST_BLOCKS];
-    type_map others[MOST_BLOCKS];
+    int count = between(seed, 1, 4), lengths[MAX_BLOCKS];
+    MPI_Aint offsets[MAX_BLOCKS], next = between(seed, -8, 8);
+    MPI_Datatype types[MAX_BLOCKS];
+    type_map others[MAX_BLOCKS];
     for (int i = 0; i < count; i++) {
         others[i] = map_random(seed, check_random(seed, 2));
         const type_map *member = check_random(seed, 2) ? old : &others[i];
@@ -151,13 +151,13 @@ static void make_duplicate(type_map *map, const type_map *old, uint64_t *seed)
 }
 
 typedef struct array {
-    int axes, order, sizes[MOST_AXES];
-    unsigned chosen[MOST_AXES]; /* one bit for each index along the axis */
+    int axes, order, sizes[MAX_AXES];
+    unsigned chosen[MAX_AXES]; /* one bit for each index along the axis */
 } array;
 
 static array random_array(uint64_t *seed)
 {
-    array shape = {.axes = between(seed, 1, MOST_AXES)};
+    array shape = {.axes = between(seed, 1, MAX_AXES)};
     shape.order = check_random(seed, 2) ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
     for (int axis = 0; axis < shape.axes; axis++) shape.sizes[axis] = between(seed, 1, 14 / shape.axes);
     return shape;
@@ -182,7 +182,7 @@ static void place_array(type_map *map, const type_map *old, const array *shape)
 static void make_subarray(type_map *map, const type_map *old, uint64_t *seed)
 {
     array shape = random_array(seed);
-    int lengths[MOST_AXES], starts[MOST_AXES];
+    int lengths[MAX_AXES], starts[MAX_AXES];
     for (int axis = 0; axis < shape.axes; axis++) {
         lengths[axis] = between(seed, 1, shape.sizes[axis]);
         starts[axis] = between(seed, 0, shape.sizes[axis] - lengths[axis]);
@@ -197,7 +197,7 @@ static void make_darray(type_map *map, const type_map *old, uint64_t *seed)
     static const int kinds[] = {MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC,
                                 MPI_DISTRIBUTE_CYCLIC};
     array shape = random_array(seed);
-    int distributions[MOST_AXES], arguments[MOST_AXES], grid[MOST_AXES], size = 1, rank = 0;
+    int distributions[MAX_AXES], arguments[MAX_AXES], grid[MAX_AXES], size = 1, rank = 0;
     for (int axis = 0; axis < shape.axes; axis++) {
         distributions[axis] = kinds[check_random(seed, 4)];
         grid[axis] = distributions[axis] == MPI_DISTRIBUTE_NONE ? 1 : between(seed, 1, 3);
@@ -222,7 +222,7 @@ type_map map_random(uint64_t *seed, int depth)
         make_struct,     make_resized, make_duplicate, make_subarray, make_darray};
     if (depth == 0) return random_named(seed);
     type_map old = map_random(seed, depth - 1), map = {.alignment = 1};
-    if (old.length > MOST_ENTRIES_TO_NEST) return old;
+    if (old.length > MAX_ENTRIES_TO_NEST) return old;
 #ifndef HALOWAVE_MPI
     /* Other libraries disagree with the standard and each other about empty and backward types inside others. */
     if (old.length == 0 || extent_of(&old) <= 0) return old;

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 1 << 20 };
+enum { MAX_BYTES = 1 << 20 };
 
 int rank, size, next, previous, bytes;
 bool faulty;
-char outgoing[MOST_BYTES], incoming[MOST_BYTES];
+char outgoing[MAX_BYTES], incoming[MAX_BYTES];
 
 void send_to(int peer, int tag)
 {

@@ -1,10 +1,10 @@
 /* Attributes and info objects. */
 #include "check.h"
 
-enum { MOST_EVENTS = 16 };
+enum { MAX_EVENTS = 16 };
 
 /* Values are small integers. Callbacks log what they see, and fail for the value in `refused`. */
-static intptr_t deleted[MOST_EVENTS], refused;
+static intptr_t deleted[MAX_EVENTS], refused;
 static int deletions;
 
 static int copy_if_odd(MPI_Comm comm, int key, void *state, void *value, void *copy, int *keep)
@@ -18,7 +18,7 @@ static int copy_if_odd(MPI_Comm comm, int key, void *state, void *value, void *c
 static int log_deletion(void *value)
 {
     if ((intptr_t)value == refused) return MPI_ERR_OTHER;
-    deleted[deletions++ % MOST_EVENTS] = (intptr_t)value;
+    deleted[deletions++ % MAX_EVENTS] = (intptr_t)value;
     return MPI_SUCCESS;
 }
 

@@ -24,5 +24,5 @@ halowave_add_test(mpi_messages.more_peers_than_lanes
     ${run} 37 $<TARGET_FILE:mpi_messages> random_traffic_arrives_in_order)
 
 # ThreadSanitizer sees only threads, so this test runs the two ends of a ring in one process.
-halowave_add_program(mpi_ring SOURCES ring.c ${PROJECT_SOURCE_DIR}/mpi/src/transport/bell.c LIBRARIES Threads::Threads)
+halowave_add_program(mpi_ring SOURCES ring.c ${PROJECT_SOURCE_DIR}/mpi/src/transport/doorbell.c LIBRARIES Threads::Threads)
 test_with_thread_sanitizer(mpi_ring)

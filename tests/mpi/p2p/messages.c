@@ -1,7 +1,7 @@
 /* What arrives, and in which order. Standard MPI only. */
 #include "pattern.h"
 
-/* Either side of the inline, fragment and eager limits, and longer than a lane. */
+/* Either side of the inline, fragment and eager limits, and longer than a copy buffer. */
 static const int sizes[] = {0, 1, 3, 7, 13, 32, 33, 1021, 8192, 8193, 16384, 16385, 1100003};
 enum { SIZES = sizeof sizes / sizeof *sizes };
 

@@ -10,7 +10,7 @@ void hwm_allgather_bruck(hwm_schedule *schedule, hwm_span mine, const hwm_blocks
     hwm_schedule_copy(schedule, hwm_span_slice(run, 0, held), mine);
 
     for (int distance = 1; distance < size; distance *= 2) {
-        int count = (int)hwm_least(distance, size - distance), ahead = (rank + distance) % size;
+        int count = (int)hwm_min(distance, size - distance), ahead = (rank + distance) % size;
         int64_t outgoing = hwm_blocks_bytes(all, rank, count, size);
         int64_t incoming = hwm_blocks_bytes(all, ahead, count, size);
         hwm_schedule_send(schedule, hwm_span_slice(run, 0, outgoing), (rank - distance + size) % size);

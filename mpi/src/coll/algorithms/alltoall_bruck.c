@@ -8,7 +8,7 @@ static int64_t copy_runs(hwm_schedule *schedule, hwm_span travelling, hwm_span m
 {
     int64_t total = 0;
     for (int64_t start = run; start < travelling.count; start += 2 * run) {
-        int64_t bytes = hwm_least(run, travelling.count - start);
+        int64_t bytes = hwm_min(run, travelling.count - start);
         hwm_span spread = hwm_span_slice(travelling, start, bytes), packed = hwm_span_slice(message, total, bytes);
         hwm_schedule_copy(schedule, unpack ? spread : packed, unpack ? packed : spread);
         total += bytes;

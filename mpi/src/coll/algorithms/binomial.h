@@ -15,7 +15,7 @@ static inline hwm_binomial hwm_binomial_of(const hwm_comm *comm, int root)
     int rank = comm->rank, size = comm->size;
     if (rank == root) return (hwm_binomial){rank, size, MPI_PROC_NULL, size};
     int place = (rank - root + size) % size, to_parent = place & -place;
-    return (hwm_binomial){rank, size, (rank - to_parent + size) % size, (int)hwm_least(to_parent, size - place)};
+    return (hwm_binomial){rank, size, (rank - to_parent + size) % size, (int)hwm_min(to_parent, size - place)};
 }
 
 /** The distance to the child with the deepest subtree, or 0 without children. */

@@ -21,8 +21,7 @@ static subtree stage(hwm_schedule *schedule, hwm_span mine, const hwm_blocks *al
 
 static hwm_span blocks_at(const subtree *part, int first, int count)
 {
-    return hwm_span_slice(part->staged, first * part->block,
-                          hwm_least(count, part->tree.members - first) * part->block);
+    return hwm_span_slice(part->staged, first * part->block, hwm_min(count, part->tree.members - first) * part->block);
 }
 
 void hwm_gather_binomial(hwm_schedule *schedule, hwm_span mine, const hwm_blocks *all, int root)

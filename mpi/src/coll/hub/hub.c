@@ -7,10 +7,10 @@
 
 enum {
     FIRST_ATTEMPT = 4,     /* calls; a communicator that sees fewer would not repay the page faults */
-    MOST_RANKS = 256,      /* a meeting reads every rank's flag */
+    MAX_RANKS = 256,       /* a meeting reads every rank's flag */
     ROW_BYTES = 128 << 10, /* of all the mailboxes that a rank holds, which should stay in its cache */
-    MOST_HUBS_A_RANK = 64,
-    MOST_SEATS = 1024, /* ranks times their hubs. A seat takes up to 210 KiB */
+    MAX_HUBS_A_RANK = 64,
+    MAX_SEATS = 1024, /* ranks times their hubs. A seat takes up to 210 KiB */
 };
 
 static int hubs;
@@ -36,7 +36,7 @@ static void lay_out(hwm_hub *hub, void *region)
 {
     size_t size = hub->size;
     hub->bytes = 0;
-    hub->mailbox_bytes = hwm_least(HWM_NOTICE_BYTES, ROW_BYTES / hub->size & -HWM_CACHE_LINE);
+    hub->mailbox_bytes = hwm_min(HWM_NOTICE_BYTES, ROW_BYTES / hub->size & -HWM_CACHE_LINE);
     hub->departures = carve(hub, region, 2 * sizeof(hwm_counter)); /* processors fetch lines in pairs */
     hub->flags = carve(hub, region, (size + 2) * sizeof(hwm_flag));
     hub->bulletins_read = carve(hub, region, size * sizeof(hwm_counter));
@@ -64,7 +64,7 @@ static hwm_hub *open_hub(hwm_comm *comm)
     hub->world_ranks = comm->group->world_ranks;
     lay_out(hub, NULL);
 
-    bool allowed = ++hubs <= MOST_HUBS_A_RANK && (comm == &hwm_world || hubs <= MOST_SEATS / hwm_world.size);
+    bool allowed = ++hubs <= MAX_HUBS_A_RANK && (comm == &hwm_world || hubs <= MAX_SEATS / hwm_world.size);
     hub->key = largest_of_all(comm, allowed && comm->rank == 0 ? hwm_shared_create(hub->bytes) : 0);
     void *region = allowed && hub->key ? hwm_shared_map(hub->key, hub->bytes, NULL) : NULL;
     if (hub->key && !largest_of_all(comm, !region)) {
@@ -82,7 +82,7 @@ static hwm_hub *open_hub(hwm_comm *comm)
 hwm_hub *hwm_hub_consider(hwm_comm *comm)
 {
     uint64_t calls = ++comm->calls_without_hub;
-    if (calls < FIRST_ATTEMPT || (calls & (calls - 1)) || comm->size < 2 || comm->size > MOST_RANKS) return NULL;
+    if (calls < FIRST_ATTEMPT || (calls & (calls - 1)) || comm->size < 2 || comm->size > MAX_RANKS) return NULL;
     for (int rank = 0; rank < comm->size; rank++)
         if (!hwm_shares_memory(comm->group->world_ranks[rank])) return NULL;
     comm->leave_hub = leave;

@@ -34,7 +34,7 @@ static int read_bulletin(const hwm_hub *hub, hwm_bulletin *slot, uint64_t number
                  hwm_want_rank(HWM_WANT_COLLECTIVE, hub->comm, root, 0));
     if (atomic_load_explicit(&slot->holds, memory_order_relaxed) != number) return HWM_DECLINED;
     int64_t room = hwm_span_bytes(data);
-    hwm_unpack(data, 0, slot->data, hwm_least(slot->bytes, room));
+    hwm_unpack(data, 0, slot->data, hwm_min(slot->bytes, room));
     if (slot->bytes <= room) return MPI_SUCCESS;
     return hwm_fail(MPI_ERR_TRUNCATE, "the root sends %lld bytes but this rank has room for %lld",
                     (long long)slot->bytes, (long long)room);
@@ -55,7 +55,7 @@ static int by_notices(hwm_hub *hub, hwm_span data, int root)
 {
     int64_t bytes = hwm_span_bytes(data);
     for (int64_t done = 0; done < bytes; done += HWM_NOTICE_BYTES) {
-        int64_t piece = hwm_least(bytes - done, HWM_NOTICE_BYTES);
+        int64_t piece = hwm_min(bytes - done, HWM_NOTICE_BYTES);
         if (hub->rank == root) hwm_pack(data, done, hwm_hub_draft(hub), piece);
         int error = hwm_hub_meet(hub, HWM_FOR_BCAST, bytes, 0);
         if (error) return error;

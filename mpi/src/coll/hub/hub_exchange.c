@@ -3,12 +3,12 @@
 #include "coll/hub/paths.h"
 
 /* Where a few blocks are far larger than a mailbox, all ranks would attend meetings that only concern those. */
-enum { MOST_IRREGULAR_ROUNDS = 8 };
+enum { MAX_IRREGULAR_ROUNDS = 8 };
 
 static int64_t piece_of(hwm_span block, int64_t done, int64_t limit)
 {
     int64_t left = hwm_span_bytes(block) - done;
-    return left > 0 ? hwm_least(left, limit) : 0;
+    return left > 0 ? hwm_min(left, limit) : 0;
 }
 
 /* Copying this rank's own block fills the wait for the others. */
@@ -72,7 +72,7 @@ static int collect_pieces(const hwm_hub *hub, const hwm_collective *call, int64_
                              (long long)sent, (long long)room);
         if (sent > done)
             hwm_unpack(block, done, hwm_hub_mailbox(hub, peer),
-                       piece_of(block, done, hwm_least(sent - done, hub->mailbox_bytes)));
+                       piece_of(block, done, hwm_min(sent - done, hub->mailbox_bytes)));
     }
     return error;
 }
@@ -82,7 +82,7 @@ int hwm_hub_alltoall(const hwm_collective *call)
 {
     hwm_hub *hub = hwm_hub_of(call->comm);
     if (!hub) return HWM_DECLINED;
-    int64_t limit = call->irregular && hub->size > 2 ? MOST_IRREGULAR_ROUNDS * hub->mailbox_bytes : INT64_MAX;
+    int64_t limit = call->irregular && hub->size > 2 ? MAX_IRREGULAR_ROUNDS * hub->mailbox_bytes : INT64_MAX;
     int64_t largest = hwm_blocks_largest(&call->send, hub->size), done = 0;
     int truncation = MPI_SUCCESS;
     do {

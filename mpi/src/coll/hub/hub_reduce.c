@@ -34,7 +34,7 @@ HWM_INLINE void copy_items(const void *to, const void *from, hwm_span like)
 /* Up to `limit` items from `first` on. */
 static hwm_span piece_of(hwm_span span, int64_t first, int64_t limit)
 {
-    return hwm_span_slice(span, first, first < span.count ? hwm_least(span.count - first, limit) : 0);
+    return hwm_span_slice(span, first, first < span.count ? hwm_min(span.count - first, limit) : 0);
 }
 
 /* Work through the reduction tree. Rank r's operand lies at `operands + r * stride`, which is overwritten, except that

@@ -1,15 +1,15 @@
-/* Stands in for this folder's other files in a build without libfabric's headers. */
+/* Replaces this folder's other files in a build without libfabric's headers. */
 #include "transport/fabric/fabric.h"
 
 #include "boot/foreign.h"
 
-bool hwm_networked;
+bool hwm_multi_node;
 
 void hwm_fabric_start(hwm_packet_handler *handler)
 {
     (void)handler;
-    hwm_refuse_start("SLURM_PROCID", "this job has several nodes, but halowave was built without libfabric's headers. "
-                                     "Install them (Debian's libfabric-dev) and build again, or use one node.");
+    hwm_fail_start("SLURM_PROCID", "this job has several nodes, but halowave was built without libfabric's headers. "
+                                   "Install them (Debian's libfabric-dev) and build again, or use one node.");
 }
 
 /* Nothing calls the rest. */
@@ -29,7 +29,7 @@ bool hwm_fabric_poll(bool node_was_busy)
     return node_was_busy;
 }
 
-long hwm_fabric_nap(bool first)
+long hwm_fabric_sleep_nanoseconds(bool first)
 {
     (void)first;
     return 0;

@@ -4,24 +4,24 @@
 
 #include "util/base.h"
 
-/** Where a provider can reach a buffer from. Zero for memory that it needs not be told about. */
+/** A memory region registered with the provider. Zero if the provider needs no registration. */
 typedef struct hwm_registration {
     void *region, *descriptor;
 } hwm_registration;
 
 /** One send or receive, which must stay in place until it completes. */
-typedef struct hwm_posting {
+typedef struct hwm_work_request {
     void *context[8]; /* the provider's: it may ask for FI_CONTEXT or FI_CONTEXT2 */
     void *data;
     size_t bytes;
     hwm_registration memory;
     uint64_t tag; /* 0 pairs any send with any receive */
-} hwm_posting;
+} hwm_work_request;
 
 typedef struct hwm_completion {
-    hwm_posting *posting; /* NULL for a failure that concerns none */
-    size_t bytes;         /* received */
-    const char *failure;  /* or NULL */
+    hwm_work_request *work; /* NULL for a failure that concerns none */
+    size_t bytes;           /* received */
+    const char *failure;    /* or NULL */
 } hwm_completion;
 
 typedef struct hwm_endpoint_limits {
@@ -35,8 +35,8 @@ typedef struct hwm_endpoint_limits {
  *  Ends the job with a message if it cannot. */
 hwm_endpoint_limits hwm_endpoint_open(void);
 
-/** Abandons all postings. Registrations must be dropped between the two. */
-void hwm_endpoint_shut(void);
+/** The first cancels all work requests, and the second frees the rest. Deregister memory between the two. */
+void hwm_endpoint_shutdown(void);
 void hwm_endpoint_close(void);
 
 /** The address by which to send to a rank. Once for each. */
@@ -46,15 +46,15 @@ hwm_registration hwm_endpoint_register(void *data, size_t bytes);
 void hwm_endpoint_deregister(hwm_registration memory);
 
 /* These return false if the provider cannot take the operation now, as while it connects. */
-bool hwm_endpoint_send(hwm_posting *posting, uint64_t address);
-bool hwm_endpoint_receive(hwm_posting *posting);
+bool hwm_endpoint_send(hwm_work_request *work, uint64_t address);
+bool hwm_endpoint_receive(hwm_work_request *work);
 
 /** Copies the data, and has no completion. */
 bool hwm_endpoint_inject(const void *data, size_t bytes, uint64_t address);
 
-enum { HWM_MOST_COMPLETIONS = 16 };
+enum { HWM_MAX_COMPLETIONS = 16 };
 
-/** Lets the provider work, and returns the number of completions. They come in any order. */
-int hwm_endpoint_poll(hwm_completion completions[HWM_MOST_COMPLETIONS]);
+/** Drives the provider's progress, and returns the number of completions. They come in any order. */
+int hwm_endpoint_poll(hwm_completion completions[HWM_MAX_COMPLETIONS]);
 
 #endif

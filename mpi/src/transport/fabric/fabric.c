@@ -1,18 +1,18 @@
-/* Routes to other nodes, and handing over what comes from there. */
+/* Routes to other nodes, and delivery of the packets that come from there. */
 #include "transport/fabric/fabric.h"
 
 #include "boot/boot.h"
+#include "transport/fabric/monitor.h"
 #include "transport/fabric/traffic.h"
-#include "transport/fabric/watch.h"
 
 enum {
-    MOST_SKIPPED_POLLS = 16, /* in a row, in favour of the node's own packets */
-    MOST_PACKETS = 64,       /* in one poll */
-    SHORTEST_NAP = 20000,    /* nanoseconds */
-    LONGEST_NAP = 1000000,
+    MAX_SKIPPED_POLLS = 16, /* in a row, in favour of the node's own packets */
+    MAX_PACKETS = 64,       /* in one poll */
+    MIN_SLEEP = 20000,      /* nanoseconds */
+    MAX_SLEEP = 1000000,
 };
 
-bool hwm_networked;
+bool hwm_multi_node;
 
 static hwm_packet_handler *handle_packet;
 
@@ -26,18 +26,18 @@ static void unlock(void)
     pthread_mutex_unlock(&hwm_traffic.lock);
 }
 
-/* A rank that only sends has not yet seen its sends complete. */
-static int64_t room_for(const hwm_remote *remote, int64_t bytes)
+/* Polls when out of buffers, because a rank that only sends has not read its completions. */
+static int64_t space_for(const hwm_remote *remote, int64_t bytes)
 {
-    if (!hwm_traffic_has_room(remote, HWM_FRAME_PACKET)) hwm_traffic_advance();
-    if (!hwm_traffic_has_room(remote, HWM_FRAME_PACKET)) return HWM_NO_ROOM;
-    return (size_t)bytes < hwm_traffic.most_payload ? bytes : (int64_t)hwm_traffic.most_payload;
+    if (!hwm_traffic_has_space(remote, HWM_FRAME_PACKET)) hwm_traffic_advance();
+    if (!hwm_traffic_has_space(remote, HWM_FRAME_PACKET)) return HWM_NO_SPACE;
+    return (size_t)bytes < hwm_traffic.max_payload ? bytes : (int64_t)hwm_traffic.max_payload;
 }
 
-static int64_t room(hwm_route *route, int64_t bytes)
+static int64_t space(hwm_route *route, int64_t bytes)
 {
     lock();
-    int64_t taken = room_for((hwm_remote *)route, bytes);
+    int64_t taken = space_for((hwm_remote *)route, bytes);
     unlock();
     return taken;
 }
@@ -47,12 +47,12 @@ static int64_t send(hwm_route *route, uint64_t first, uint64_t second, uint64_t 
 {
     hwm_remote *remote = (hwm_remote *)route;
     lock();
-    bool was_flowing = hwm_list_empty(&hwm_traffic.stalled);
-    int64_t taken = room_for(remote, bytes);
-    if (taken != HWM_NO_ROOM)
+    bool none_stalled = hwm_list_empty(&hwm_traffic.stalled);
+    int64_t taken = space_for(remote, bytes);
+    if (taken != HWM_NO_SPACE)
         hwm_traffic_send(remote, HWM_FRAME_PACKET, (uint64_t[]){first, second, third}, payload, taken);
     /* The send counts as done, so the program may not poll again for a long time. */
-    if (was_flowing && !hwm_list_empty(&hwm_traffic.stalled)) hwm_watch_alert();
+    if (none_stalled && !hwm_list_empty(&hwm_traffic.stalled)) hwm_monitor_wake();
     unlock();
     return taken;
 }
@@ -75,30 +75,30 @@ static void send_bulk(hwm_route *route, const hwm_bulk *bulk, uint64_t key)
 hwm_route *hwm_fabric_connect(int world_rank)
 {
     lock();
-    hwm_remote *remote = hwm_remote_reach(world_rank);
+    hwm_remote *remote = hwm_remote_resolve(world_rank);
     unlock();
     return &remote->route;
 }
 
-/* The handler may send, so it runs without the lock. The parcel is out of the watch's sight meanwhile. */
-static bool hand_over(hwm_parcel *parcel)
+/* The handler may send, so it runs without the lock. The entry is unlinked meanwhile, so the monitor cannot move it. */
+static bool deliver(hwm_fabric_entry *entry)
 {
-    hwm_packet packet = {parcel->frame->header, parcel->frame->payload, (int64_t)parcel->payload_bytes};
-    hwm_list_remove(&parcel->link);
+    hwm_packet packet = {entry->frame->header, entry->frame->payload, (int64_t)entry->payload_bytes};
+    hwm_list_remove(&entry->link);
     unlock();
-    bool taken = handle_packet(parcel->remote->rank, &packet);
+    bool taken = handle_packet(entry->remote->rank, &packet);
     lock();
     if (taken)
-        hwm_incoming_recycle(parcel);
+        hwm_incoming_recycle(entry);
     else
-        hwm_list_append(hwm_traffic.arrived.next, &parcel->link);
+        hwm_list_append(hwm_traffic.arrived.next, &entry->link);
     return taken;
 }
 
 bool hwm_fabric_poll(bool node_was_busy)
 {
     static int skipped;
-    if (node_was_busy && ++skipped < MOST_SKIPPED_POLLS) return true;
+    if (node_was_busy && ++skipped < MAX_SKIPPED_POLLS) return true;
     skipped = 0;
     lock();
     bool any = false;
@@ -106,35 +106,35 @@ bool hwm_fabric_poll(bool node_was_busy)
         hwm_traffic.polled = true;
         any = hwm_traffic_advance();
     }
-    for (int count = 0; count < MOST_PACKETS && !hwm_list_empty(&hwm_traffic.arrived); count++) {
+    for (int count = 0; count < MAX_PACKETS && !hwm_list_empty(&hwm_traffic.arrived); count++) {
         any = true;
-        if (!hand_over(hwm_parcel_of(hwm_traffic.arrived.next))) break;
+        if (!deliver(hwm_fabric_entry_of(hwm_traffic.arrived.next))) break;
     }
     unlock();
     return any || node_was_busy;
 }
 
-/* A nap is about an eighth of the sleep so far, which bounds what it adds to a wait. */
-long hwm_fabric_nap(bool first)
+/* Each sleep is about an eighth of the time slept so far, which bounds the latency that it adds. */
+long hwm_fabric_sleep_nanoseconds(bool first)
 {
-    static _Thread_local long nap;
-    nap = first ? SHORTEST_NAP : nap + nap / 8;
-    if (nap > LONGEST_NAP) nap = LONGEST_NAP;
-    return nap;
+    static _Thread_local long duration;
+    duration = first ? MIN_SLEEP : duration + duration / 8;
+    if (duration > MAX_SLEEP) duration = MAX_SLEEP;
+    return duration;
 }
 
 void hwm_fabric_start(hwm_packet_handler *handler)
 {
     handle_packet = handler;
-    hwm_traffic_start((hwm_route){send, room, expect_bulk, send_bulk});
+    hwm_traffic_start((hwm_route){send, space, expect_bulk, send_bulk});
     hwm_boot_fence();
-    hwm_watch_start();
-    hwm_networked = true;
+    hwm_monitor_start();
+    hwm_multi_node = true;
 }
 
 void hwm_fabric_stop(void)
 {
-    hwm_watch_stop();
+    hwm_monitor_stop();
     hwm_traffic_stop();
-    hwm_networked = false;
+    hwm_multi_node = false;
 }

@@ -1,0 +1,60 @@
+#include "util/timer_thread.h"
+
+#include <string.h>
+#include <time.h>
+
+atomic_int hwm_internal_threads;
+
+sigset_t hwm_signals_block(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
+void hwm_signals_restore(const sigset_t *mask)
+{
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+static int pause_for(hwm_timer_thread *timer, int milliseconds)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    int64_t nanoseconds = until.tv_nsec + (int64_t)milliseconds * 1000000;
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return sem_clockwait(&timer->alarm, CLOCK_MONOTONIC, &until) == 0 ? 0 : milliseconds;
+}
+
+static void *run(void *argument)
+{
+    hwm_timer_thread *timer = argument;
+    for (int paused = 0; !timer->stopping;) paused = pause_for(timer, timer->tick(paused));
+    return NULL;
+}
+
+void hwm_timer_thread_start(hwm_timer_thread *timer, hwm_timer_callback *tick)
+{
+    timer->tick = tick;
+    sem_init(&timer->alarm, 0, 0);
+    sigset_t mask = hwm_signals_block();
+    int error = pthread_create(&timer->thread, NULL, run, timer);
+    hwm_signals_restore(&mask);
+    if (error) hwm_die("cannot start the thread that watches the other ranks: %s", strerror(error));
+    hwm_internal_threads++;
+}
+
+void hwm_timer_thread_wake(hwm_timer_thread *timer)
+{
+    sem_post(&timer->alarm);
+}
+
+void hwm_timer_thread_stop(hwm_timer_thread *timer)
+{
+    hwm_internal_threads--;
+    timer->stopping = true;
+    hwm_timer_thread_wake(timer);
+    pthread_join(timer->thread, NULL);
+    sem_destroy(&timer->alarm);
+}
