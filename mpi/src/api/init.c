@@ -32,7 +32,7 @@ static int initialise(hwm_site site, int required, int *provided)
     hwm_checking = hwm_check_is_enabled();
     hwm_profile_start();
     hwm_p2p_start();
-    hwm_deadlock_watch(thread_level);
+    hwm_deadlock_start(thread_level);
     hwm_comms_start(hwm_this_job.rank, hwm_this_job.size);
     if (hwm_checking) hwm_check_start(site);
     hwm_library_phase = HWM_RUNNING;

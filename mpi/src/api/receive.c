@@ -76,12 +76,12 @@ int PMPI_Recv_init_c(void *buf, MPI_Count count, MPI_Datatype datatype, int sour
 HWM_ALIAS(Recv_init_c);
 
 /* A matched probe has a `message` to set; a plain one has none. */
-static bool look(const hwm_envelope *from, MPI_Message *message, hwm_outcome *outcome)
+static bool try_probe(const hwm_envelope *from, MPI_Message *message, hwm_outcome *outcome)
 {
-    if (!message) return hwm_peek(from, outcome);
-    MPI_Message claimed = hwm_claim(from, outcome);
-    *message = claimed ? claimed : MPI_MESSAGE_NULL;
-    return claimed;
+    if (!message) return hwm_iprobe(from, outcome);
+    MPI_Message matched = hwm_mprobe(from, outcome);
+    *message = matched ? matched : MPI_MESSAGE_NULL;
+    return matched;
 }
 
 /* Blocks unless there is a `flag`. */
@@ -91,10 +91,11 @@ static int probe(hwm_call *call, int source, int tag, int *flag, MPI_Message *me
     if (call->error) return hwm_leave(call, call->error);
     hwm_outcome outcome;
     if (!flag) {
-        HWM_WAIT_FOR(look(&from, message, &outcome), hwm_want_rank(HWM_WANT_PROBE, from.comm, from.rank, from.tag));
-    } else if (!(*flag = look(&from, message, &outcome))) {
+        HWM_WAIT_FOR(try_probe(&from, message, &outcome),
+                     hwm_depend_on_rank(HWM_WAITS_FOR_PROBE, from.comm, from.rank, from.tag));
+    } else if (!(*flag = try_probe(&from, message, &outcome))) {
         hwm_poll();
-        *flag = look(&from, message, &outcome);
+        *flag = try_probe(&from, message, &outcome);
     }
     if (!flag || *flag) hwm_status_report(status, &outcome);
     return hwm_leave(call, MPI_SUCCESS);
@@ -133,62 +134,62 @@ int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *mes
 HWM_ALIAS(Improbe);
 
 /* Returns NULL if the call has failed. */
-static hwm_request *start_claimed(hwm_call *call, hwm_manner manner, void *buf, MPI_Count count, MPI_Datatype datatype,
+static hwm_request *start_matched(hwm_call *call, hwm_manner manner, void *buf, MPI_Count count, MPI_Datatype datatype,
                                   MPI_Message *message)
 {
-    hwm_message *claimed = NULL;
+    hwm_message *matched = NULL;
     if (hwm_arg_pointer(call, "message", message) && *message != MPI_MESSAGE_NO_PROC)
-        claimed = hwm_arg_object(call, "message", *message, HWM_KIND_MESSAGE);
-    if (claimed) call->comm = hwm_message_comm(claimed);
+        matched = hwm_arg_object(call, "message", *message, HWM_KIND_MESSAGE);
+    if (matched) call->comm = hwm_message_comm(matched);
     hwm_span data = hwm_arg_span(call, "", buf, count, datatype);
     if (call->error) return NULL;
     *message = MPI_MESSAGE_NULL;
     hwm_loan *loan = hwm_is_checked(call)
-                         ? hwm_check_transfer(manner, NULL, 0, &data, claimed ? MPI_ANY_SOURCE : MPI_PROC_NULL)
+                         ? hwm_check_transfer(manner, NULL, 0, &data, matched ? MPI_ANY_SOURCE : MPI_PROC_NULL)
                          : NULL;
-    hwm_request *started = hwm_irecv_claimed(&data, claimed);
+    hwm_request *started = hwm_imrecv(&data, matched);
     if (loan) hwm_check_request(started, loan);
     return started;
 }
 
-static int receive_claimed(hwm_site site, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
+static int receive_matched(hwm_site site, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
                            MPI_Status *status)
 {
     hwm_call call = hwm_enter_plain(site);
-    hwm_request *started = start_claimed(&call, HWM_BLOCKING, buf, count, datatype, message);
+    hwm_request *started = start_matched(&call, HWM_BLOCKING, buf, count, datatype, message);
     return started ? hwm_leave_after(&call, started, status) : hwm_leave(&call, call.error);
 }
 
 int PMPI_Mrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status)
 {
-    return receive_claimed(HWM_HERE, buf, count, datatype, message, status);
+    return receive_matched(HWM_HERE, buf, count, datatype, message, status);
 }
 HWM_ALIAS(Mrecv);
 
 int PMPI_Mrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status)
 {
-    return receive_claimed(HWM_HERE, buf, count, datatype, message, status);
+    return receive_matched(HWM_HERE, buf, count, datatype, message, status);
 }
 HWM_ALIAS(Mrecv_c);
 
-static int request_claimed(hwm_site site, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
+static int request_matched(hwm_site site, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
                            MPI_Request *request)
 {
     hwm_call call = hwm_enter_plain(site);
     hwm_arg_pointer(&call, "request", request);
-    hwm_request *started = start_claimed(&call, HWM_NONBLOCKING, buf, count, datatype, message);
+    hwm_request *started = start_matched(&call, HWM_NONBLOCKING, buf, count, datatype, message);
     if (started) *request = started->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
 int PMPI_Imrecv(void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request)
 {
-    return request_claimed(HWM_HERE, buf, count, datatype, message, request);
+    return request_matched(HWM_HERE, buf, count, datatype, message, request);
 }
 HWM_ALIAS(Imrecv);
 
 int PMPI_Imrecv_c(void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request)
 {
-    return request_claimed(HWM_HERE, buf, count, datatype, message, request);
+    return request_matched(HWM_HERE, buf, count, datatype, message, request);
 }
 HWM_ALIAS(Imrecv_c);

@@ -1,7 +1,7 @@
 /* Starting, cancelling and freeing requests, and generalised requests. */
 #include "api/call.h"
 #include "p2p/pool.h"
-#include "p2p/stall.h"
+#include "p2p/quiescence.h"
 
 #include <stdlib.h>
 
@@ -115,7 +115,7 @@ static int destroy_generalised(hwm_request *request)
 static void explain_generalised(const hwm_request *request)
 {
     (void)request;
-    hwm_want_rank(HWM_WANT_GENERALISED, NULL, MPI_PROC_NULL, 0);
+    hwm_depend_on_rank(HWM_WAITS_FOR_GENERALISED, NULL, MPI_PROC_NULL, 0);
 }
 
 static const hwm_request_type generalised = {

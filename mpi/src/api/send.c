@@ -1,6 +1,6 @@
 /* Sends in the four modes: blocking, non-blocking and persistent. */
 #include "api/call.h"
-#include "p2p/quick.h"
+#include "p2p/fast_path.h"
 
 /* These two take copies, so that the arguments of an unchecked call stay in registers. */
 static HWM_COLD __attribute__((noinline)) int checked_send(hwm_span data, hwm_envelope to, hwm_send_mode mode)
@@ -28,7 +28,7 @@ HWM_INLINE int send(hwm_site site, hwm_send_mode mode, const void *buf, MPI_Coun
     hwm_envelope to = hwm_arg_destination(&call, dest, "tag", tag);
     if (call.error) return hwm_leave(&call, call.error);
     if (hwm_is_checked(&call)) return hwm_leave(&call, checked_send(data, to, mode));
-    return hwm_leave(&call, mode == HWM_SEND_STANDARD ? hwm_send_quickly(data, to) : hwm_send(&data, &to, mode));
+    return hwm_leave(&call, mode == HWM_SEND_STANDARD ? hwm_send_fast(data, to) : hwm_send(&data, &to, mode));
 }
 
 HWM_INLINE int request_send(hwm_site site, hwm_manner kind, hwm_send_mode mode, const void *buf, MPI_Count count,
@@ -43,7 +43,7 @@ HWM_INLINE int request_send(hwm_site site, hwm_manner kind, hwm_send_mode mode, 
     if (kind == HWM_PERSISTENT)
         made = hwm_send_init(&data, &to, mode);
     else if (mode == HWM_SEND_STANDARD)
-        made = hwm_isend_quickly(data, to);
+        made = hwm_isend_fast(data, to);
     else
         call.error = hwm_isend_as(&data, &to, mode, &made);
     *request = made ? made->object.handle : MPI_REQUEST_NULL;

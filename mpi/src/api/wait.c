@@ -90,7 +90,7 @@ HWM_INLINE int conclude(batch *requests, int index, hwm_request *request, MPI_St
 
 int hwm_leave_after(hwm_call *call, hwm_request *request, MPI_Status *status)
 {
-    HWM_WAIT_FOR(request->done, hwm_want_request(request));
+    HWM_WAIT_FOR(request->done, hwm_depend_on_request(request));
     call->comm = NULL;
     int error = report(call, request, status);
     hwm_request_release(request);
@@ -127,7 +127,7 @@ HWM_INLINE int await_first(const batch *requests)
     int first = NONE_DONE;
     if (requests->how == WAIT) {
         HWM_WAIT_FOR((first = first_done(requests)) != NONE_DONE,
-                     hwm_want_requests(requests->count, requests->handles));
+                     hwm_depend_on_requests(requests->count, requests->handles));
     } else if ((first = first_done(requests)) == NONE_DONE) {
         hwm_poll();
         first = first_done(requests);
@@ -185,7 +185,7 @@ HWM_INLINE int conclude_all(batch *requests, MPI_Status *statuses)
             report_nothing(status);
             continue;
         }
-        HWM_WAIT_FOR(request->done, hwm_want_requests(requests->count, requests->handles));
+        HWM_WAIT_FOR(request->done, hwm_depend_on_requests(requests->count, requests->handles));
         int error = conclude(requests, i, request, status);
         if (HWM_UNLIKELY(error || summary)) summary = note_error(summary, error, i, statuses, i);
     }

@@ -4,7 +4,7 @@
 #include "p2p/p2p.h"
 #include "p2p/pool.h"
 #include "p2p/progress.h"
-#include "p2p/stall.h"
+#include "p2p/quiescence.h"
 #include "util/clock.h"
 
 #include <limits.h>
@@ -201,7 +201,7 @@ static void lead(hwm_comm *comm, hwm_manner manner, hwm_call_note *note, int tag
         hwm_task_add(&all->task);
         return;
     }
-    HWM_WAIT_FOR(gather(all), hwm_want_request(all->members[all->arrived].arrival));
+    HWM_WAIT_FOR(gather(all), hwm_depend_on_request(all->members[all->arrived].arrival));
     conclude(all);
     meeting_time = hwm_nanoseconds();
     hwm_span answer = hwm_span_of_bytes(&meeting_time, sizeof meeting_time);

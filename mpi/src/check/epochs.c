@@ -40,7 +40,7 @@ static void take_over(hwm_win *window, int rank, hwm_access_log *log)
 {
     hwm_envelope from = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_LOG);
     hwm_outcome outcome;
-    HWM_WAIT_UNTIL(hwm_peek(&from, &outcome));
+    HWM_WAIT_UNTIL(hwm_iprobe(&from, &outcome));
     hwm_span room = hwm_span_of_bytes(hwm_access_log_extend(log, outcome.bytes / sizeof *log->each), outcome.bytes);
     hwm_recv(&room, &from, NULL);
 }

@@ -1,4 +1,5 @@
-/* Comparing each message with its receive. The program's messages all travel as offers, which carry a stamp. */
+/* Comparing each message with its receive. The program's messages all use the rendezvous, whose RTS carries piggyback
+ * data. */
 #include "check/parts.h"
 #include "check/signature.h"
 #include "p2p/match.h"
@@ -6,21 +7,21 @@
 
 enum { MAX_POLLS = 1000 }; /* so that a flood of messages holds no call up for good */
 
-hwm_stamp hwm_stamp_for(const hwm_span *data)
+hwm_piggyback hwm_piggyback_for(const hwm_span *data)
 {
     hwm_mark mark = hwm_mark_here();
     hwm_signature signature = hwm_signature_of(data->type, hwm_span_bytes(*data));
-    return (hwm_stamp){mark.caller, signature.hash, mark.name, signature.element};
+    return (hwm_piggyback){mark.caller, signature.hash, mark.name, signature.element};
 }
 
-static hwm_mark sender_of(const hwm_stamp *stamp, const hwm_peer *peer)
+static hwm_mark sender_of(const hwm_piggyback *piggyback, const hwm_peer *peer)
 {
-    return (hwm_mark){stamp->caller, stamp->name, (int32_t)(peer - hwm_protocol.peers)};
+    return (hwm_mark){piggyback->caller, piggyback->name, (int32_t)(peer - hwm_protocol.peers)};
 }
 
-static void on_unexpected(const hwm_message *message, const hwm_stamp *stamp)
+static void on_unexpected(const hwm_message *message, const hwm_piggyback *piggyback)
 {
-    hwm_mark sender = sender_of(stamp, message->peer);
+    hwm_mark sender = sender_of(piggyback, message->peer);
     const char *name = hwm_mark_name(sender);
     if (strncmp(name, "MPI_Rsend", strlen("MPI_Rsend")) == 0 || strncmp(name, "MPI_Irsend", strlen("MPI_Irsend")) == 0)
         hwm_report_error(sender, "this ready send with tag %d reached rank %d before a matching receive was posted",
@@ -28,22 +29,22 @@ static void on_unexpected(const hwm_message *message, const hwm_stamp *stamp)
 }
 
 /* A message that is too long is an error of the receive itself, which the program may handle. */
-static void on_match(const hwm_request *receive, const hwm_peer *peer, const hwm_stamp *stamp)
+static void on_match(const hwm_request *receive, const hwm_peer *peer, const hwm_piggyback *piggyback)
 {
     if (receive->outcome.excess) return;
     const hwm_span *data = &receive->transfer.data;
-    hwm_signature sent = {stamp->signature, receive->outcome.bytes, stamp->element};
+    hwm_signature sent = {piggyback->signature, receive->outcome.bytes, piggyback->element};
     if (hwm_signatures_match(sent, hwm_signature_of(data->type, sent.bytes))) return;
     const hwm_mark *posted = hwm_request_origin(hwm_handle_to_int(receive->object.handle));
-    hwm_report_error(posted ? *posted : hwm_mark_here(),
-                     "the type signatures differ: it receives %s, but %s sent %s with tag %d",
-                     hwm_signature_text(hwm_signature_of(data->type, hwm_span_bytes(*data))).text,
-                     hwm_mark_text(sender_of(stamp, peer)).text, hwm_signature_text(sent).text, receive->outcome.tag);
+    hwm_report_error(
+        posted ? *posted : hwm_mark_here(), "the type signatures differ: it receives %s, but %s sent %s with tag %d",
+        hwm_signature_text(hwm_signature_of(data->type, hwm_span_bytes(*data))).text,
+        hwm_mark_text(sender_of(piggyback, peer)).text, hwm_signature_text(sent).text, receive->outcome.tag);
 }
 
 void hwm_messages_start(void)
 {
-    hwm_stamp_readers = (hwm_stamp_reader){on_unexpected, on_match};
+    hwm_on_piggyback = (hwm_piggyback_hooks){on_unexpected, on_match};
 }
 
 void hwm_messages_take_in(void)
@@ -53,12 +54,12 @@ void hwm_messages_take_in(void)
 
 static void report_unreceived(const hwm_message *message)
 {
-    const hwm_stamp *stamp = hwm_message_stamp(message);
-    if (!stamp) return;
-    hwm_signature sent = {stamp->signature, message->header.amount, stamp->element};
-    hwm_report_one_of_many(sender_of(stamp, message->peer), "rank %d never received this message of %s with tag %d%s",
-                           hwm_world.rank, hwm_signature_text(sent).text, message->header.tag,
-                           message->comm ? ", which a matched probe has claimed" : "");
+    const hwm_piggyback *piggyback = hwm_message_piggyback(message);
+    if (!piggyback) return;
+    hwm_signature sent = {piggyback->signature, message->header.amount, piggyback->element};
+    hwm_report_one_of_many(
+        sender_of(piggyback, message->peer), "rank %d never received this message of %s with tag %d%s", hwm_world.rank,
+        hwm_signature_text(sent).text, message->header.tag, message->comm ? ", which a matched probe has claimed" : "");
 }
 
 void hwm_messages_report_unreceived(void)

@@ -9,7 +9,7 @@
 void hwm_messages_start(void);
 
 /** What the receiver of a message that the current call sends gets to know about it. */
-hwm_stamp hwm_stamp_for(const hwm_span *data);
+hwm_piggyback hwm_piggyback_for(const hwm_span *data);
 
 /** Take in what has arrived, so that a ready send that came before its receive is seen to have. */
 void hwm_messages_take_in(void);

@@ -35,14 +35,14 @@ const char *hwm_mark_name(hwm_mark mark)
     return (const char *)((uintptr_t)anchor + mark.name);
 }
 
-static hwm_place place_of(hwm_mark mark)
+static hwm_report_text place_of(hwm_mark mark)
 {
     return hwm_site_text(mark.rank == hwm_this_job.rank ? 0 : processes[mark.rank], mark.caller);
 }
 
-hwm_place hwm_mark_text(hwm_mark mark)
+hwm_report_text hwm_mark_text(hwm_mark mark)
 {
-    hwm_place whole;
+    hwm_report_text whole;
     int length = mark.rank == hwm_this_job.rank ? 0 : sprintf(whole.text, "rank %d's ", mark.rank);
     snprintf(whole.text + length, sizeof whole.text - length, "%.40s at %.250s", hwm_mark_name(mark),
              place_of(mark).text);

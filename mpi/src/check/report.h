@@ -19,7 +19,7 @@ hwm_mark hwm_mark_here(void);
 const char *hwm_mark_name(hwm_mark mark);
 
 /** "MPI_Send at ring.c:17 in main", after "rank 2's " if it is not this rank's. */
-hwm_place hwm_mark_text(hwm_mark mark);
+hwm_report_text hwm_mark_text(hwm_mark mark);
 
 /** Print one line about a call. A warning leaves the job's status alone; an error ends the job with status 1. */
 HWM_COLD HWM_PRINTF(2, 3) void hwm_report_warning(hwm_mark mark, const char *format, ...);

@@ -9,7 +9,7 @@ typedef struct record {
     void *handle; /* NULL in a vacant one */
     hwm_mark mark;
     hwm_loan *loan;
-    hwm_stamp stamp;
+    hwm_piggyback piggyback;
 } record;
 
 /* By the handle's index, less that of the first one that users get. */
@@ -44,7 +44,7 @@ hwm_loan *hwm_check_transfer(hwm_manner manner, const hwm_span *outgoing, int de
     if (manner == HWM_NONBLOCKING) hwm_loan_open(loan);
     if (manner == HWM_BLOCKING) hwm_loan_pass(loan);
     if (receives) hwm_messages_take_in();
-    if (sends) hwm_next_stamp = hwm_stamp_for(outgoing);
+    if (sends) hwm_next_piggyback = hwm_piggyback_for(outgoing);
     return manner == HWM_BLOCKING ? NULL : loan;
 }
 
@@ -60,7 +60,7 @@ void hwm_check_request(const hwm_request *request, hwm_loan *loan)
         while (capacity <= 2 * index) records[capacity++] = (record){0};
     }
     vacate(&records[index]);
-    records[index] = (record){request->object.handle, hwm_mark_here(), loan, hwm_next_stamp};
+    records[index] = (record){request->object.handle, hwm_mark_here(), loan, hwm_next_piggyback};
 }
 
 void hwm_check_restart(const hwm_request *request)
@@ -68,7 +68,7 @@ void hwm_check_restart(const hwm_request *request)
     const record *entry = record_of(request);
     if (!entry) return;
     if (entry->loan) hwm_loan_open(entry->loan);
-    hwm_next_stamp = entry->stamp;
+    hwm_next_piggyback = entry->piggyback;
     hwm_messages_take_in();
 }
 

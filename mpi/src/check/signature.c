@@ -53,9 +53,9 @@ hwm_signature hwm_signature_of(const hwm_datatype *type, int64_t bytes)
                            element && hwm_object_is_predefined(element) ? hwm_handle_to_int(element->handle) : 0};
 }
 
-hwm_place hwm_signature_text(hwm_signature signature)
+hwm_report_text hwm_signature_text(hwm_signature signature)
 {
-    hwm_place words = {"no data"};
+    hwm_report_text words = {"no data"};
     const hwm_datatype *element = hwm_datatype_find(hwm_handle_from_int(signature.element));
     long long bytes = signature.bytes;
     if (element && bytes % element->size == 0)

@@ -20,6 +20,6 @@ static inline bool hwm_signatures_match(hwm_signature first, hwm_signature secon
 }
 
 /** "4 MPI_INT", or "13 bytes of mixed types". */
-hwm_place hwm_signature_text(hwm_signature signature);
+hwm_report_text hwm_signature_text(hwm_signature signature);
 
 #endif

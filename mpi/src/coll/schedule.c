@@ -189,7 +189,7 @@ static bool can_advance(const hwm_schedule *schedule)
 int hwm_schedule_run(hwm_schedule *schedule)
 {
     rewind_to_start(schedule);
-    while (!advance(schedule)) HWM_WAIT_FOR(can_advance(schedule), hwm_want_request(awaited(schedule)));
+    while (!advance(schedule)) HWM_WAIT_FOR(can_advance(schedule), hwm_depend_on_request(awaited(schedule)));
     dispose(schedule);
     return schedule->error;
 }
@@ -225,7 +225,7 @@ static int destroy_request(hwm_request *request)
 
 static void explain_request(const hwm_request *request)
 {
-    hwm_want_request(awaited(request->state));
+    hwm_depend_on_request(awaited(request->state));
 }
 
 hwm_request *hwm_schedule_request(hwm_schedule *schedule, bool persistent)

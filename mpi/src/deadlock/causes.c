@@ -1,8 +1,8 @@
-/* The second part of a report: who waits for whom, and what is likely to cure it.
+/* The second part of a report: the wait-for graph, and the likely causes.
  *
- * Most ranks of a stuck job merely queue behind others. Causes are sought among the rest: the ranks on a cycle, and
- * those at the end of a chain. */
-#include "deadlock/testimony.h"
+ * Most ranks of a stuck job only wait behind others. Causes are sought among the rest: the ranks on a cycle, and those
+ * at the end of a chain. */
+#include "deadlock/wait_state.h"
 #include "p2p/protocol.h"
 #include "util/check_mode.h"
 
@@ -11,65 +11,68 @@
 
 enum { MAX_CAUSES = 3, CYCLE_SHOWN = 8 };
 
-/* One need of one rank, with the rank that it depends on. */
-typedef struct suspect {
+/* One edge of the wait-for graph, with the rank that it depends on. */
+typedef struct candidate {
     int rank;
     const char *call;
-    const hwm_need *need;
-    int peer;              /* or HWM_NOBODY */
+    const hwm_wait_edge *edge;
+    int peer;              /* or HWM_NO_RANK */
     const char *peer_call; /* or "" */
-    const hwm_testimony *other;
-} suspect;
+    const hwm_wait_state *other;
+} candidate;
 
-static int lock_holder(const hwm_testimony *ranks, int size, const hwm_card *card)
+static int lock_holder(const hwm_wait_state *ranks, int size, const hwm_wait_envelope *envelope)
 {
     for (int rank = 0; rank < size; rank++)
         for (const hwm_held_lock *lock = ranks[rank].locks; lock < ranks[rank].locks + ranks[rank].lock_count; lock++)
-            if (lock->window == card->context && lock->first <= card->local_peer && card->local_peer <= lock->last)
+            if (lock->window == envelope->context && lock->first <= envelope->local_peer &&
+                envelope->local_peer <= lock->last)
                 return rank;
-    return HWM_NOBODY;
+    return HWM_NO_RANK;
 }
 
-static int awaited_rank(const hwm_testimony *ranks, int size, const hwm_need *need)
+static int awaited_rank(const hwm_wait_state *ranks, int size, const hwm_wait_edge *edge)
 {
-    if (need->kind == HWM_WANT_FINALIZE) return HWM_NOBODY;
-    return need->kind == HWM_WANT_LOCK ? lock_holder(ranks, size, &need->card) : need->card.peer;
+    if (edge->kind == HWM_WAITS_FOR_FINALIZE) return HWM_NO_RANK;
+    return edge->kind == HWM_WAITS_FOR_LOCK ? lock_holder(ranks, size, &edge->envelope) : edge->envelope.peer;
 }
 
-/* The peer's first need of a kind, or NULL. */
-static const hwm_need *peer_need(const suspect *who, hwm_want_kind kind)
+/* The peer's first edge of a kind, or NULL. */
+static const hwm_wait_edge *peer_edge(const candidate *who, hwm_dependency_kind kind)
 {
-    for (int i = 0; who->other && i < who->other->need_count; i++)
-        if (who->other->needs[i].kind == kind) return &who->other->needs[i];
+    for (int i = 0; who->other && i < who->other->edge_count; i++)
+        if (who->other->edges[i].kind == kind) return &who->other->edges[i];
     return NULL;
 }
 
-static bool is_receive(const hwm_need *need)
+static bool is_receive(const hwm_wait_edge *edge)
 {
-    return need->kind == HWM_WANT_RECEIVE || need->kind == HWM_WANT_PROBE;
+    return edge->kind == HWM_WAITS_FOR_RECEIVE || edge->kind == HWM_WAITS_FOR_PROBE;
 }
 
 /* Each rule prints its explanation and returns true if it applies. */
-typedef bool rule(FILE *out, const suspect *who);
+typedef bool rule(FILE *out, const candidate *who);
 
-static bool message_does_not_match(FILE *out, const suspect *who)
+static bool message_does_not_match(FILE *out, const candidate *who)
 {
     static const char *const parts[] = {
         [HWM_OTHER_SOURCE] = "source", [HWM_OTHER_COMM] = "communicator", [HWM_OTHER_TAG] = "tag"};
-    const hwm_card *message = &who->need->unmatched;
-    if (!who->need->mismatch) return false;
+    const hwm_wait_envelope *message = &who->edge->unmatched;
+    if (!who->edge->mismatch) return false;
     fprintf(out,
             "a message of %s from rank %d with tag %d on %s lies unmatched at rank %d, whose %s names another %s.\n"
             "  Cure: make the two agree, or receive that message first.",
-            hwm_size_words(message->bytes).text, message->peer, message->tag, message->comm, who->rank, who->call,
-            parts[who->need->mismatch]);
+            hwm_size_text(message->bytes).text, message->peer, message->tag, message->comm, who->rank, who->call,
+            parts[who->edge->mismatch]);
     return true;
 }
 
-static bool peer_has_finalized(FILE *out, const suspect *who)
+static bool peer_has_finalized(FILE *out, const candidate *who)
 {
-    if (strcmp(who->peer_call, "MPI_Finalize") != 0 || who->need->kind > HWM_WANT_COLLECTIVE) return false;
-    const char *missing = who->need->kind == HWM_WANT_SEND ? "receive" : is_receive(who->need) ? "send" : "collective";
+    if (strcmp(who->peer_call, "MPI_Finalize") != 0 || who->edge->kind > HWM_WAITS_FOR_COLLECTIVE) return false;
+    const char *missing = who->edge->kind == HWM_WAITS_FOR_SEND ? "receive"
+                          : is_receive(who->edge)               ? "send"
+                                                                : "collective";
     fprintf(out,
             "rank %d is already in MPI_Finalize, and never made the %s that rank %d waits for.\n"
             "  Cure: look for a branch or a loop count that differs between the two.",
@@ -77,14 +80,14 @@ static bool peer_has_finalized(FILE *out, const suspect *who)
     return true;
 }
 
-static bool is_unreceived_send(const suspect *who)
+static bool is_unreceived_send(const candidate *who)
 {
-    for (int i = 0; who->other && i < who->other->need_count; i++) /* then the receiver has the better story */
-        if (who->other->needs[i].mismatch && who->other->needs[i].unmatched.peer == who->rank) return false;
-    return who->need->kind == HWM_WANT_SEND;
+    for (int i = 0; who->other && i < who->other->edge_count; i++) /* then the receiver's mismatch explains more */
+        if (who->other->edges[i].mismatch && who->other->edges[i].unmatched.peer == who->rank) return false;
+    return who->edge->kind == HWM_WAITS_FOR_SEND;
 }
 
-static bool buffer_cannot_drain(FILE *out, const suspect *who)
+static bool buffer_cannot_drain(FILE *out, const candidate *who)
 {
     if (!is_unreceived_send(who) || !strcasestr(who->call, "buffer")) return false;
     fprintf(out,
@@ -94,15 +97,15 @@ static bool buffer_cannot_drain(FILE *out, const suspect *who)
     return true;
 }
 
-static bool send_waits_for_receive(FILE *out, const suspect *who)
+static bool send_waits_for_receive(FILE *out, const candidate *who)
 {
     if (!is_unreceived_send(who)) return false;
-    int64_t bytes = who->need->card.bytes;
-    fprintf(out, "rank %d's send of %s ", who->rank, hwm_size_words(bytes).text);
-    if (who->need->synchronous)
+    int64_t bytes = who->edge->envelope.bytes;
+    fprintf(out, "rank %d's send of %s ", who->rank, hwm_size_text(bytes).text);
+    if (who->edge->synchronous)
         fputs("is synchronous", out);
     else if (bytes > hwm_protocol.eager_limit)
-        fprintf(out, "is over the eager limit of %s", hwm_size_words(hwm_protocol.eager_limit).text);
+        fprintf(out, "is over the eager limit of %s", hwm_size_text(hwm_protocol.eager_limit).text);
     else if (hwm_cross_rank_checks)
         fputs("depends on buffering, which MPI does not promise and --check withholds", out);
     else
@@ -112,9 +115,10 @@ static bool send_waits_for_receive(FILE *out, const suspect *who)
     return true;
 }
 
-static bool all_receive_first(FILE *out, const suspect *who)
+static bool all_receive_first(FILE *out, const candidate *who)
 {
-    if (!is_receive(who->need) || !(peer_need(who, HWM_WANT_RECEIVE) || peer_need(who, HWM_WANT_PROBE))) return false;
+    if (!is_receive(who->edge) || !(peer_edge(who, HWM_WAITS_FOR_RECEIVE) || peer_edge(who, HWM_WAITS_FOR_PROBE)))
+        return false;
     if (who->peer == who->rank)
         fprintf(out, "rank %d waits for a message from itself that it has not sent.\n", who->rank);
     else
@@ -123,9 +127,9 @@ static bool all_receive_first(FILE *out, const suspect *who)
     return true;
 }
 
-static bool nobody_sends(FILE *out, const suspect *who)
+static bool nobody_sends(FILE *out, const candidate *who)
 {
-    if (!is_receive(who->need) || who->peer != HWM_NOBODY) return false;
+    if (!is_receive(who->edge) || who->peer != HWM_NO_RANK) return false;
     fprintf(out,
             "rank %d waits for a message from any rank, but none has sent one.\n"
             "  Cure: check that there are as many sends as receives.",
@@ -134,19 +138,19 @@ static bool nobody_sends(FILE *out, const suspect *who)
     return true;
 }
 
-static bool is_in_same_collective(const suspect *who)
+static bool is_in_same_collective(const candidate *who)
 {
-    const hwm_need *theirs = peer_need(who, HWM_WANT_COLLECTIVE);
-    return theirs && theirs->card.context == who->need->card.context && strcmp(who->call, who->peer_call) == 0;
+    const hwm_wait_edge *theirs = peer_edge(who, HWM_WAITS_FOR_COLLECTIVE);
+    return theirs && theirs->envelope.context == who->edge->envelope.context && strcmp(who->call, who->peer_call) == 0;
 }
 
-static bool collective_not_entered(FILE *out, const suspect *who)
+static bool collective_not_entered(FILE *out, const candidate *who)
 {
-    if (who->need->kind != HWM_WANT_COLLECTIVE || is_in_same_collective(who)) return false;
-    const hwm_need *theirs = peer_need(who, HWM_WANT_COLLECTIVE);
+    if (who->edge->kind != HWM_WAITS_FOR_COLLECTIVE || is_in_same_collective(who)) return false;
+    const hwm_wait_edge *theirs = peer_edge(who, HWM_WAITS_FOR_COLLECTIVE);
     fprintf(out, "rank %d has not entered the collective that rank %d waits for in %s on %s: it is in %s%s%s.\n",
-            who->peer, who->rank, who->call, who->need->card.comm, who->peer_call, theirs ? " on " : "",
-            theirs ? theirs->card.comm : "");
+            who->peer, who->rank, who->call, who->edge->envelope.comm, who->peer_call, theirs ? " on " : "",
+            theirs ? theirs->envelope.comm : "");
     fputs("  Cure: have all its ranks call the same collectives in the same order.", out);
     if (hwm_checking && !theirs)
         fputs(" Under --check every collective waits for all ranks, as MPI allows: a program that needs it to return "
@@ -155,9 +159,9 @@ static bool collective_not_entered(FILE *out, const suspect *who)
     return true;
 }
 
-static bool lock_is_held(FILE *out, const suspect *who)
+static bool lock_is_held(FILE *out, const candidate *who)
 {
-    if (who->need->kind != HWM_WANT_LOCK || !who->other) return false;
+    if (who->edge->kind != HWM_WAITS_FOR_LOCK || !who->other) return false;
     fprintf(out,
             "rank %d holds the lock that rank %d waits for, and is in %s.\n"
             "  Cure: unlock before waiting for other ranks, and take locks in the same order on all of them.",
@@ -165,21 +169,21 @@ static bool lock_is_held(FILE *out, const suspect *who)
     return true;
 }
 
-static bool epoch_has_no_partner(FILE *out, const suspect *who)
+static bool epoch_has_no_partner(FILE *out, const candidate *who)
 {
-    if (who->need->kind != HWM_WANT_POST && who->need->kind != HWM_WANT_COMPLETE) return false;
+    if (who->edge->kind != HWM_WAITS_FOR_POST && who->edge->kind != HWM_WAITS_FOR_COMPLETE) return false;
     fprintf(out,
             "rank %d has not called %s for rank %d: it is in %s.\n"
             "  Cure: call MPI_Win_post before MPI_Win_start and MPI_Win_complete before MPI_Win_wait, with groups that "
             "name each other.",
-            who->peer, who->need->kind == HWM_WANT_POST ? "MPI_Win_post" : "MPI_Win_complete", who->rank,
+            who->peer, who->edge->kind == HWM_WAITS_FOR_POST ? "MPI_Win_post" : "MPI_Win_complete", who->rank,
             who->peer_call);
     return true;
 }
 
-static bool request_has_no_completer(FILE *out, const suspect *who)
+static bool request_has_no_completer(FILE *out, const candidate *who)
 {
-    if (who->need->kind != HWM_WANT_GENERALISED) return false;
+    if (who->edge->kind != HWM_WAITS_FOR_GENERALISED) return false;
     fprintf(out,
             "rank %d has no thread left that could complete its generalised request.\n"
             "  Cure: call MPI_Grequest_complete before the wait, or from another thread.",
@@ -187,24 +191,24 @@ static bool request_has_no_completer(FILE *out, const suspect *who)
     return true;
 }
 
-static bool arguments_differ(FILE *out, const suspect *who)
+static bool arguments_differ(FILE *out, const candidate *who)
 {
-    if (who->need->kind != HWM_WANT_COLLECTIVE) return false;
+    if (who->edge->kind != HWM_WAITS_FOR_COLLECTIVE) return false;
     fprintf(out,
             "ranks %d and %d are both in %s on %s, but do not agree on it.\n"
             "  Cure: give it the same root and matching counts on all ranks. mpiexec --check compares them.",
-            who->rank, who->peer, who->call, who->need->card.comm);
+            who->rank, who->peer, who->call, who->edge->envelope.comm);
     return true;
 }
 
-/* A need gets the first that applies. The last is only for when nothing else does, to any rank. */
+/* An edge gets the first that applies. The last is only for when nothing else does, to any rank. */
 static rule *const rules[] = {message_does_not_match,   peer_has_finalized, buffer_cannot_drain,
                               send_waits_for_receive,   all_receive_first,  nobody_sends,
                               collective_not_entered,   lock_is_held,       epoch_has_no_partner,
                               request_has_no_completer, arguments_differ};
 enum { RULES = sizeof rules / sizeof *rules };
 
-static void try_rules(const suspect *who, char *stories[RULES])
+static void try_rules(const candidate *who, char *explanations[RULES])
 {
     bool applies = false;
     for (int i = 0; i < RULES && !applies; i++) {
@@ -214,27 +218,27 @@ static void try_rules(const suspect *who, char *stories[RULES])
         if (!out) return;
         applies = rules[i](out, who);
         fclose(out);
-        if (applies && !stories[i])
-            stories[i] = text;
+        if (applies && !explanations[i])
+            explanations[i] = text;
         else
             free(text);
     }
 }
 
-static void examine(const hwm_testimony *ranks, int size, int rank, char *stories[RULES])
+static void examine(const hwm_wait_state *ranks, int size, int rank, char *explanations[RULES])
 {
-    for (const hwm_need *need = ranks[rank].needs; need < ranks[rank].needs + ranks[rank].need_count; need++) {
-        int peer = awaited_rank(ranks, size, need);
-        const hwm_testimony *other = peer == HWM_NOBODY ? NULL : &ranks[peer];
-        suspect who = {rank, ranks[rank].calls[need->call].name, need, peer, other ? other->calls->name : "", other};
-        try_rules(&who, stories);
+    for (const hwm_wait_edge *edge = ranks[rank].edges; edge < ranks[rank].edges + ranks[rank].edge_count; edge++) {
+        int peer = awaited_rank(ranks, size, edge);
+        const hwm_wait_state *other = peer == HWM_NO_RANK ? NULL : &ranks[peer];
+        candidate who = {rank, ranks[rank].calls[edge->call].name, edge, peer, other ? other->calls->name : "", other};
+        try_rules(&who, explanations);
     }
 }
 
 /* The length of the cycle through `rank`, or 0. */
 static int cycle_length(const int *next, int size, int rank)
 {
-    for (int length = 1, at = next[rank]; length <= size && at != HWM_NOBODY; length++, at = next[at])
+    for (int length = 1, at = next[rank]; length <= size && at != HWM_NO_RANK; length++, at = next[at])
         if (at == rank) return length;
     return 0;
 }
@@ -250,25 +254,25 @@ static void print_cycle(FILE *out, const int *next, int rank, int length)
     fprintf(out, " %d\n", rank);
 }
 
-void hwm_print_causes(FILE *out, const hwm_testimony *ranks, int size)
+void hwm_print_causes(FILE *out, const hwm_wait_state *ranks, int size)
 {
     int *next = hwm_allocate(size, sizeof *next);
     for (int rank = 0; rank < size; rank++) {
-        next[rank] = HWM_NOBODY;
-        for (int i = 0; i < ranks[rank].need_count && next[rank] == HWM_NOBODY; i++)
-            next[rank] = awaited_rank(ranks, size, &ranks[rank].needs[i]);
+        next[rank] = HWM_NO_RANK;
+        for (int i = 0; i < ranks[rank].edge_count && next[rank] == HWM_NO_RANK; i++)
+            next[rank] = awaited_rank(ranks, size, &ranks[rank].edges[i]);
     }
-    char *stories[RULES] = {NULL};
+    char *explanations[RULES] = {NULL};
     for (int rank = 0, cycles = 0; rank < size; rank++) {
         int length = cycle_length(next, size, rank), peer = next[rank];
         if (length && cycles++ == 0) print_cycle(out, next, rank, length);
-        bool ends_chain = peer == HWM_NOBODY || strcmp(ranks[peer].calls->name, "MPI_Finalize") == 0;
-        if (length || ends_chain) examine(ranks, size, rank, stories);
+        bool ends_chain = peer == HWM_NO_RANK || strcmp(ranks[peer].calls->name, "MPI_Finalize") == 0;
+        if (length || ends_chain) examine(ranks, size, rank, explanations);
     }
     for (int i = 0, told = 0; i < RULES; i++) {
-        if (stories[i] && told < (i == RULES - 1 ? 1 : MAX_CAUSES))
-            fprintf(out, "  %s: %s\n", told++ ? "Or" : "Likely cause", stories[i]);
-        free(stories[i]);
+        if (explanations[i] && told < (i == RULES - 1 ? 1 : MAX_CAUSES))
+            fprintf(out, "  %s: %s\n", told++ ? "Or" : "Likely cause", explanations[i]);
+        free(explanations[i]);
     }
     free(next);
 }

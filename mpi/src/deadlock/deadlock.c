@@ -1,7 +1,7 @@
 #include "deadlock/deadlock.h"
 
 #include "boot/boot.h"
-#include "deadlock/testimony.h"
+#include "deadlock/wait_state.h"
 #include "profile/profile.h"
 #include "profile/trace.h"
 #include "transport/shared.h"
@@ -9,21 +9,21 @@
 #include <stdlib.h>
 
 /* Made by whichever rank first needs it, so a job that never stalls has none. NULL if there is no memory for it. */
-static hwm_testimony *testimonies(void)
+static hwm_wait_state *wait_states(void)
 {
-    static hwm_testimony *mapped;
+    static hwm_wait_state *mapped;
     if (mapped) return mapped;
     size_t bytes = hwm_this_job.size * sizeof *mapped;
-    _Atomic hwm_shared_key *agreed = &hwm_shared_globals()->testimonies;
+    _Atomic hwm_shared_key *agreed = &hwm_shared_globals()->wait_states;
     hwm_shared_key none = 0;
     if (!*agreed) atomic_compare_exchange_strong(agreed, &none, hwm_shared_create(bytes));
     return mapped = *agreed ? hwm_shared_map(*agreed, bytes, NULL) : NULL;
 }
 
-static void testify(int call, const hwm_wants *wants)
+static void record_wait(int call, const hwm_dependencies *dependencies)
 {
-    hwm_testimony *all = testimonies();
-    if (all) hwm_testify(&all[hwm_this_job.rank], call, wants);
+    hwm_wait_state *all = wait_states();
+    if (all) hwm_wait_state_record(&all[hwm_this_job.rank], call, dependencies);
     hwm_profile_interrupt();
     /* This rank is about to be killed. Another thread may hold the stream for ever. */
     if (ftrylockfile(stdout)) return;
@@ -38,7 +38,7 @@ static void print_report(FILE *out)
         fputs("MPI deadlock: the only rank is blocked for good.\n", out);
     else
         fprintf(out, "MPI deadlock: all %d ranks are blocked for good.\n", size);
-    const hwm_testimony *all = testimonies();
+    const hwm_wait_state *all = wait_states();
     if (!all) return;
     hwm_print_calls(out, all, size);
     hwm_print_causes(out, all, size);
@@ -57,9 +57,9 @@ static void report(void)
     hwm_boot_abort(EXIT_FAILURE);
 }
 
-void hwm_deadlock_watch(int thread_level)
+void hwm_deadlock_start(int thread_level)
 {
-    static const hwm_stall_handlers handlers = {testify, report};
+    static const hwm_quiescence_handlers handlers = {record_wait, report};
     if (hwm_setting("HALOWAVE_MPI_DEADLOCK", 1, 1) && hwm_this_job.node_size == hwm_this_job.size)
-        hwm_stall_watch(&handlers, thread_level == MPI_THREAD_MULTIPLE);
+        hwm_quiescence_start(&handlers, thread_level == MPI_THREAD_MULTIPLE);
 }

@@ -1,5 +1,5 @@
-/* Observers see every MPI call begin and end. While there is one, calls take the branch that threaded ones do, and
- * hold the library's lock; so a call that nothing observes tests for nothing more. */
+/* Observers see every MPI call begin and end. While there is one, calls take the branch that threaded ones do, and hold
+ * the library's lock; so an unobserved call pays for no extra test. */
 #ifndef HWM_OBSERVE_OBSERVER_H
 #define HWM_OBSERVE_OBSERVER_H
 

@@ -36,7 +36,7 @@ static const char *last_component(const char *path)
 }
 
 #ifdef HWM_HAVE_DW
-static void describe(hwm_place *place, Dwfl_Module *module, Dwarf_Addr address)
+static void describe(hwm_report_text *location, Dwfl_Module *module, Dwarf_Addr address)
 {
     Dwarf_Addr in_unit = address, bias = 0;
     Dwarf_Die *unit = hwm_debug_unit(module, &in_unit);
@@ -44,40 +44,41 @@ static void describe(hwm_place *place, Dwfl_Module *module, Dwarf_Addr address)
     const char *file = line ? hwm_dw.dwarf_linesrc(line, NULL, NULL) : NULL;
     int number = 0, length;
     if (file && hwm_dw.dwarf_lineno(line, &number) == 0) {
-        length = snprintf(place->text, sizeof place->text, "%.200s:%d", last_component(file), number);
+        length = snprintf(location->text, sizeof location->text, "%.200s:%d", last_component(file), number);
     } else {
         const char *path = hwm_dw.dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
         hwm_dw.dwfl_module_getelf(module, &bias);
-        length = snprintf(place->text, sizeof place->text, "%.200s+%#jx", last_component(path), address - bias);
+        length = snprintf(location->text, sizeof location->text, "%.200s+%#jx", last_component(path), address - bias);
     }
     const char *function = hwm_dw.dwfl_module_addrname(module, address);
-    /* What follows a dot marks one of the compiler's copies. */
+    /* A suffix after a dot marks a clone that the compiler made. */
     if (function)
-        snprintf(place->text + length, sizeof place->text - length, " in %.*s", (int)strcspn(function, "."), function);
+        snprintf(location->text + length, sizeof location->text - length, " in %.*s", (int)strcspn(function, "."),
+                 function);
 }
 
-static bool look_up(hwm_place *place, pid_t process, uintptr_t address)
+static bool look_up(hwm_report_text *location, pid_t process, uintptr_t address)
 {
     Dwfl *files = hwm_debug_open(process);
     if (!files) return false;
     Dwfl_Module *module = hwm_dw.dwfl_addrmodule(files, address);
-    if (module) describe(place, module, address);
+    if (module) describe(location, module, address);
     hwm_dw.dwfl_end(files);
     return module;
 }
 #endif
 
-hwm_place hwm_site_text(pid_t process, const void *caller)
+hwm_report_text hwm_site_text(pid_t process, const void *caller)
 {
-    hwm_place place = {"an unknown place"};
-    if (!caller) return place;
+    hwm_report_text location = {"an unknown place"};
+    if (!caller) return location;
     const char *call = (const char *)caller - 1; /* the return address may belong to the next line */
 #ifdef HWM_HAVE_DW
-    if (look_up(&place, process, (uintptr_t)call)) return place;
+    if (look_up(&location, process, (uintptr_t)call)) return location;
 #endif
     Dl_info object;
     if ((!process || process == getpid()) && dladdr(call, &object))
-        snprintf(place.text, sizeof place.text, "%s+%#tx", last_component(object.dli_fname),
+        snprintf(location.text, sizeof location.text, "%s+%#tx", last_component(object.dli_fname),
                  call - (const char *)object.dli_fbase);
-    return place;
+    return location;
 }

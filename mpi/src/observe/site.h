@@ -10,16 +10,16 @@ typedef struct hwm_site {
 } hwm_site;
 
 /** Text by value, so that `hwm_site_text(0, caller).text` can be an argument of printf. */
-typedef struct hwm_place {
+typedef struct hwm_report_text {
     char text[320];
-} hwm_place;
+} hwm_report_text;
 
 /** A return address in a live process of this node, or with 0 in this one. It takes milliseconds, so it is for reports.
  *
  *      ring.c:17 in main           built with -g
  *      ring+0x11c9 in main         without -g, or with no name if stripped; addr2line takes the offset
  *      ring+0x11c9                 without libdw */
-hwm_place hwm_site_text(pid_t process, const void *caller);
+hwm_report_text hwm_site_text(pid_t process, const void *caller);
 
 /** `caller`, unless that lies in this library: then the innermost return address of this thread that does not. */
 const void *hwm_site_outside(const void *caller);

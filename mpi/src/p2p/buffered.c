@@ -18,7 +18,7 @@ typedef struct entry {
     hwm_link link;
     hwm_send_buffer *buffer;
     hwm_request *flush;
-    MPI_Request owner; /* a handle, since the user may be done with it first */
+    MPI_Request owner; /* a handle, since the user may free it first */
     int64_t charge;    /* what it takes of the buffer */
     char data[];
 } entry;
@@ -77,7 +77,7 @@ void hwm_buffer_drop(hwm_send_buffer **buffer)
     free(detached);
 }
 
-static void hand_back(hwm_request *owner, const hwm_request *send)
+static void copy_state_to_owner(hwm_request *owner, const hwm_request *send)
 {
     if (!owner || owner->state != send) return;
     owner->state = NULL;
@@ -92,7 +92,7 @@ static int end_message(hwm_request *send)
 {
     entry *message = send->state;
     hwm_send_buffer *buffer = message->buffer;
-    hand_back(hwm_object_find(message->owner, HWM_KIND_REQUEST), send);
+    copy_state_to_owner(hwm_object_find(message->owner, HWM_KIND_REQUEST), send);
     buffer->in_use -= message->charge;
     hwm_list_remove(&message->link);
     free(message);
@@ -100,7 +100,7 @@ static int end_message(hwm_request *send)
     return MPI_SUCCESS;
 }
 
-static bool has_room(const hwm_send_buffer *buffer, int64_t bytes)
+static bool has_space(const hwm_send_buffer *buffer, int64_t bytes)
 {
     return buffer->address == MPI_BUFFER_AUTOMATIC || bytes <= buffer->bytes - buffer->in_use - MPI_BSEND_OVERHEAD;
 }
@@ -114,7 +114,7 @@ int hwm_buffer_send(const hwm_span *data, const hwm_envelope *to, hwm_request *o
     if (!buffer)
         return hwm_fail(MPI_ERR_BUFFER, "no buffer is attached for this message of %lld bytes; use MPI_Buffer_attach",
                         bytes);
-    while (!has_room(buffer, bytes)) {
+    while (!has_space(buffer, bytes)) {
         if (hwm_progress()) continue;
         return hwm_fail(MPI_ERR_BUFFER,
                         "the message needs %lld bytes and MPI_BSEND_OVERHEAD = %d more, but the attached buffer of "
@@ -125,8 +125,8 @@ int hwm_buffer_send(const hwm_span *data, const hwm_envelope *to, hwm_request *o
 
     entry *message = malloc(sizeof *message + bytes);
     if (!message) return hwm_fail(MPI_ERR_NO_MEM, "there is no memory to buffer a message of %lld bytes", bytes);
-    /* The checker holds short messages back too. That must not exhaust a buffer whose size assumes another MPI's
-     * smaller overhead. */
+    /* Under --check, short messages stay in the buffer until received too. That must not exhaust a buffer whose size
+     * assumes another MPI's smaller overhead. */
     int64_t charge = hwm_cross_rank_checks && bytes <= hwm_protocol.eager_limit ? 0 : bytes + MPI_BSEND_OVERHEAD;
     *message = (entry){.buffer = buffer, .owner = owner ? owner->object.handle : NULL, .charge = charge};
     hwm_pack(*data, 0, message->data, bytes);
@@ -136,7 +136,7 @@ int hwm_buffer_send(const hwm_span *data, const hwm_envelope *to, hwm_request *o
     hwm_request *send = hwm_isend(&copy, to);
     if (owner) owner->state = send;
     hwm_request_adopt(send, &message_type, message);
-    /* A program that only ever buffers would otherwise never answer the receiver. */
+    /* A program that only calls MPI_Bsend would otherwise never progress a rendezvous. */
     if (!hwm_list_empty(&buffer->entries)) hwm_progress();
     return MPI_SUCCESS;
 }

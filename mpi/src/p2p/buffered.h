@@ -1,5 +1,5 @@
 /* Buffered sends. An attached buffer sets how much may be in flight; the copies themselves are on the heap, so that
- * fragmentation never refuses a message that the buffer has room for. */
+ * fragmentation never refuses a message that the buffer has space for. */
 #ifndef HWM_P2P_BUFFERED_H
 #define HWM_P2P_BUFFERED_H
 
@@ -23,10 +23,10 @@ hwm_request *hwm_buffer_flush(hwm_send_buffer *buffer, hwm_comm *comm);
 /** Detach the buffer, if there is one, and wait for its messages to leave. */
 void hwm_buffer_drop(hwm_send_buffer **buffer);
 
-/** Fails with MPI_ERR_BUFFER if the buffer that applies has no room.
+/** Fails with MPI_ERR_BUFFER if the buffer that applies has no space.
  *
  *  `owner` is NULL or the user's completed request. So that it can be cancelled, its `state` is the send of the copy
- *  while that lasts, and it then inherits how that send ended. */
+ *  while that lasts, and it then takes that send's final state. */
 int hwm_buffer_send(const hwm_span *data, const hwm_envelope *to, hwm_request *owner);
 
 #endif

@@ -8,33 +8,33 @@
 #include "p2p/protocol.h"
 
 struct hwm_message {
-    hwm_object object; /* has a handle once claimed */
+    hwm_object object; /* has a handle after a matched probe */
     hwm_link in_peer, in_all;
     hwm_peer *peer;
-    hwm_comm *comm; /* retained once claimed */
+    hwm_comm *comm; /* retained after a matched probe */
     hwm_header header;
     uint64_t serial; /* among the messages from its peer */
     union {
-        uint64_t send;   /* of an offer */
+        uint64_t send;   /* of an RTS */
         int64_t arrived; /* bytes of an eager message */
     };
-    uint64_t buffer; /* of an offer that may be split, or 0 */
-    bool stamped;
-    _Alignas(hwm_stamp) char data[]; /* an eager message's bytes, or an offer's stamp */
+    uint64_t buffer; /* of an RTS that allows a single copy, or 0 */
+    bool has_piggyback;
+    _Alignas(hwm_piggyback) char data[]; /* an eager message's bytes, or an RTS's piggyback data */
 };
 
-static inline const hwm_stamp *hwm_message_stamp(const hwm_message *message)
+static inline const hwm_piggyback *hwm_message_piggyback(const hwm_message *message)
 {
-    return message->stamped ? (const hwm_stamp *)message->data : NULL;
+    return message->has_piggyback ? (const hwm_piggyback *)message->data : NULL;
 }
 
-/** Who is shown a stamped message as it is put aside, and as a receive takes it. */
-typedef struct hwm_stamp_reader {
-    void (*unexpected)(const hwm_message *message, const hwm_stamp *stamp);
-    void (*matched)(const hwm_request *receive, const hwm_peer *peer, const hwm_stamp *stamp);
-} hwm_stamp_reader;
+/** The checker's hooks for a message with piggyback data: when it enters the unexpected queue, and when it matches. */
+typedef struct hwm_piggyback_hooks {
+    void (*unexpected)(const hwm_message *message, const hwm_piggyback *piggyback);
+    void (*matched)(const hwm_request *receive, const hwm_peer *peer, const hwm_piggyback *piggyback);
+} hwm_piggyback_hooks;
 
-extern HWM_HIDDEN hwm_stamp_reader hwm_stamp_readers;
+extern HWM_HIDDEN hwm_piggyback_hooks hwm_on_piggyback;
 
 typedef struct hwm_match_queues {
     hwm_link wildcard_receives;
@@ -57,7 +57,7 @@ HWM_INLINE hwm_request *hwm_first_posted(hwm_link *queue, const hwm_header *head
     return NULL;
 }
 
-/** Withdraw and return the earliest receive that matches a message from `peer`; NULL if none does. */
+/** Dequeue and return the earliest receive that matches a message from `peer`; NULL if none does. */
 HWM_INLINE hwm_request *hwm_take_posted(hwm_peer *peer, const hwm_header *header)
 {
     hwm_request *named = hwm_first_posted(&peer->posted, header);
@@ -79,20 +79,20 @@ HWM_INLINE void hwm_post(hwm_request *receive)
 /** The earliest unexpected message that matches, or NULL. `from` is not MPI_PROC_NULL. */
 hwm_message *hwm_find_unexpected(const hwm_envelope *from);
 
-/** Keep the start of a message that nothing matches. */
-void hwm_stash(hwm_peer *peer, const hwm_packet *packet);
+/** Add a message that no posted receive matches to the unexpected queues. */
+void hwm_enqueue_unexpected(hwm_peer *peer, const hwm_packet *packet);
 
 /** Take a message out of the queues. */
-void hwm_withdraw(hwm_message *message);
+void hwm_dequeue_unexpected(hwm_message *message);
 
-/** Free a withdrawn message, and owe its sender the credit. */
+/** Free a dequeued message, and return its credit to the sender. */
 void hwm_message_destroy(hwm_message *message);
 
 HWM_INLINE void hwm_return_credit(hwm_peer *peer, int64_t bytes)
 {
     peer->credit_owed += bytes + HWM_MESSAGE_OVERHEAD;
     if (HWM_LIKELY(peer->credit_owed < hwm_protocol.credit_batch)) return;
-    hwm_note(peer, HWM_PACKET_CREDIT, 0, peer->credit_owed, 0);
+    hwm_send_control(peer, HWM_PACKET_CREDIT, 0, peer->credit_owed, 0);
     peer->credit_owed = 0;
 }
 

@@ -29,8 +29,8 @@ static inline hwm_envelope hwm_envelope_on(hwm_comm *comm, hwm_channel channel, 
     return (hwm_envelope){.comm = comm, .context = comm->context + channel, .rank = rank, .tag = tag};
 }
 
-/** While ranks compare their calls, each message of the program is sent synchronously and carries this. */
-extern HWM_HIDDEN hwm_stamp hwm_next_stamp;
+/** With cross-rank checks on, each message of the program is sent synchronously and carries this. */
+extern HWM_HIDDEN hwm_piggyback hwm_next_piggyback;
 
 /** Start a standard send or a receive. They never block and never run tasks, so a task may call them.
  *  Watch `request->done`, then call hwm_request_finish or hwm_request_release. */
@@ -44,17 +44,17 @@ int hwm_sendrecv(const hwm_span *outgoing, const hwm_envelope *to, const hwm_spa
                  hwm_outcome *outcome);
 
 /** Whether a matching message has arrived; if so, describe it. Makes no progress by itself. */
-bool hwm_peek(const hwm_envelope *from, hwm_outcome *outcome);
+bool hwm_iprobe(const hwm_envelope *from, hwm_outcome *outcome);
 
 /** A message that has arrived and that no receive has taken. Its first member is an hwm_object. */
 typedef struct hwm_message hwm_message;
 
-/** Like hwm_peek, but withdraws the message from matching and returns its handle; NULL if there is none. */
-MPI_Message hwm_claim(const hwm_envelope *from, hwm_outcome *outcome);
+/** Like hwm_iprobe, but removes the message from matching and returns its handle; NULL if there is none. */
+MPI_Message hwm_mprobe(const hwm_envelope *from, hwm_outcome *outcome);
 hwm_comm *hwm_message_comm(const hwm_message *message);
 
-/** Receive a claimed message, which is gone afterwards. NULL stands for the message from MPI_PROC_NULL. */
-hwm_request *hwm_irecv_claimed(const hwm_span *data, hwm_message *message);
+/** Receive a message from hwm_mprobe, which is gone afterwards. NULL stands for the message from MPI_PROC_NULL. */
+hwm_request *hwm_imrecv(const hwm_span *data, hwm_message *message);
 
 /** hwm_isend in any mode. Only a buffered send can fail, and then makes no request. */
 int hwm_isend_as(const hwm_span *data, const hwm_envelope *to, hwm_send_mode mode, hwm_request **request);

@@ -1,22 +1,22 @@
-/* The life of a request, inline for the paths that every message takes. Requests come from a pool and keep their
- * place in the handle table. */
+/* The life of a request, inline for the paths that every message takes. Requests come from a pool and keep their index
+ * in the handle table. */
 #ifndef HWM_P2P_POOL_H
 #define HWM_P2P_POOL_H
 
 #include "p2p/request.h"
 
-/** Linked through `transfer.link.next`, and blank: see hwm_pool_put. */
-extern HWM_HIDDEN hwm_request *hwm_spare_requests;
+/** Linked through `transfer.link.next`, and reset: see hwm_pool_put. */
+extern HWM_HIDDEN hwm_request *hwm_free_requests;
 
 HWM_COLD hwm_request *hwm_pool_grow(void);
 
-/** Free every request, including those that the program lost. */
+/** Free every request, including those that the program leaked. */
 void hwm_pool_clear(void);
 
 #define HWM_EMPTY_OUTCOME ((hwm_outcome){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG})
 #define HWM_NULL_PROCESS_OUTCOME ((hwm_outcome){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG})
 
-/** Requests are blanked here, not when taken, to keep stores out of the way of a send's. */
+/** Requests are reset here and not when taken, which keeps these stores off the send's critical path. */
 HWM_INLINE void hwm_pool_put(hwm_request *request)
 {
     request->comm = NULL;
@@ -25,17 +25,17 @@ HWM_INLINE void hwm_pool_put(hwm_request *request)
     request->outcome = HWM_EMPTY_OUTCOME;
     request->state = NULL;
     request->transfer.data.type = NULL;
-    request->transfer.stage = HWM_STAGE_SETTLED;
+    request->transfer.stage = HWM_STAGE_IDLE;
     request->transfer.cancelling = false;
-    request->transfer.link.next = (hwm_link *)hwm_spare_requests;
-    hwm_spare_requests = request;
+    request->transfer.link.next = (hwm_link *)hwm_free_requests;
+    hwm_free_requests = request;
 }
 
 HWM_INLINE hwm_request *hwm_pool_take(const hwm_request_type *type, hwm_comm *comm)
 {
-    hwm_request *request = hwm_spare_requests;
+    hwm_request *request = hwm_free_requests;
     if (HWM_UNLIKELY(!request)) request = hwm_pool_grow();
-    hwm_spare_requests = (hwm_request *)request->transfer.link.next;
+    hwm_free_requests = (hwm_request *)request->transfer.link.next;
     hwm_object_renew(&request->object, HWM_KIND_REQUEST);
     request->type = type;
     if (comm) {
@@ -45,7 +45,7 @@ HWM_INLINE hwm_request *hwm_pool_take(const hwm_request_type *type, hwm_comm *co
     return request;
 }
 
-/** A request that holds on to what a send or a receive needs. */
+/** A request that retains the datatype and communicator of a send or a receive. */
 HWM_INLINE hwm_request *hwm_pool_take_transfer(const hwm_request_type *type, const hwm_span *data,
                                                const hwm_envelope *envelope)
 {
@@ -73,7 +73,7 @@ HWM_INLINE void hwm_pool_complete(hwm_request *request)
     if (HWM_UNLIKELY(request->abandoned)) hwm_pool_return(request);
 }
 
-/** Give up a send or a receive, and have `type->destroy` called with `state` once it is done. */
+/** Release a send or a receive, and have `type->destroy` called with `state` once it is done. */
 void hwm_request_adopt(hwm_request *request, const hwm_request_type *type, void *state);
 
 #endif

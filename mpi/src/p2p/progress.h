@@ -2,7 +2,7 @@
 #ifndef HWM_P2P_PROGRESS_H
 #define HWM_P2P_PROGRESS_H
 
-#include "p2p/stall.h"
+#include "p2p/quiescence.h"
 #include "util/base.h"
 #include "util/list.h"
 
@@ -15,9 +15,9 @@ void hwm_poll(void);
 /** How long one wait has been idle. Start it zeroed. */
 typedef struct hwm_waiter {
     uint32_t idle_steps;
-    uint32_t token;      /* of the announced sleep, or 0 */
-    uint32_t naps;       /* on that ticket */
-    uint32_t counted_in; /* p2p/stall.h */
+    uint32_t token;         /* of the armed doorbell, or 0 */
+    uint32_t sleeps;        /* on that token */
+    uint32_t counted_round; /* p2p/quiescence.h */
     int64_t idle_since;
 } hwm_waiter;
 
@@ -27,15 +27,15 @@ typedef struct hwm_waiter {
 bool hwm_wait_step(hwm_waiter *waiter);
 
 /** Block until `condition` holds. If it reads shared memory, the rank that writes there must call hwm_wake.
- *  `wants` calls the hwm_want functions of p2p/stall.h, and is evaluated only in a deadlock. */
-#define HWM_WAIT_FOR(condition, wants) \
-    for (hwm_waiter waiter_ = {0}; !(condition);) (HWM_UNLIKELY(hwm_wait_step(&waiter_)) ? (wants) : (void)0)
+ *  `dependencies` calls the hwm_depend_on functions of p2p/quiescence.h, and is evaluated only in a deadlock. */
+#define HWM_WAIT_FOR(condition, dependencies) \
+    for (hwm_waiter waiter_ = {0}; !(condition);) (HWM_UNLIKELY(hwm_wait_step(&waiter_)) ? (dependencies) : (void)0)
 
 /** For a wait that is for no rank in particular. */
 #define HWM_WAIT_UNTIL(condition) HWM_WAIT_FOR(condition, (void)0)
 
 /** Call after a change that another thread of this process may be waiting for, unless a task made it. */
-void hwm_rouse_threads(void);
+void hwm_wake_local_threads(void);
 
 /** Work that goes on in the background, such as a non-blocking collective. Embed it in the work's state. */
 typedef struct hwm_task {

@@ -15,13 +15,13 @@ void hwm_observe_arrivals(void (*observer)(const hwm_arrival *message))
     arrival_observer = observer;
 }
 
-/* Stands in for hwm_deliver, which therefore has nothing to test. */
+/* Replaces hwm_deliver while there is an observer, so that the usual path has no test for one. */
 static bool deliver_observed(int world_rank, const hwm_packet *packet)
 {
     hwm_header header = hwm_header_of(packet);
     const hwm_link *newest = hwm_queues.unexpected.previous;
     if (!hwm_deliver(world_rank, packet)) return false;
-    if (header.kind != HWM_PACKET_EAGER && header.kind != HWM_PACKET_OFFER) return true;
+    if (header.kind != HWM_PACKET_EAGER && header.kind != HWM_PACKET_RTS) return true;
     arrival_observer(&(hwm_arrival){
         .source = world_rank,
         .tag = header.tag,
@@ -43,7 +43,7 @@ static int64_t credit_for_each_peer(void)
 
 void hwm_p2p_start(void)
 {
-    /* Between nodes, the round trip of an offer costs as much as copying far more. */
+    /* Between nodes, the round trip of a rendezvous costs more, so the eager limit is higher. */
     int64_t eager_limit = hwm_this_job.node_size < hwm_this_job.size ? 64 << 10 : 16 << 10;
     hwm_protocol.eager_limit = hwm_setting("HALOWAVE_MPI_EAGER_LIMIT", eager_limit, 1 << 30);
     int64_t credit = credit_for_each_peer();
@@ -51,10 +51,10 @@ void hwm_p2p_start(void)
     hwm_protocol.peers = hwm_allocate(hwm_this_job.size, sizeof *hwm_protocol.peers);
     for (hwm_peer *peer = hwm_protocol.peers; peer < hwm_protocol.peers + hwm_this_job.size; peer++) {
         peer->credit = credit;
-        hwm_list_init(&peer->notes);
-        hwm_list_init(&peer->outbox);
-        hwm_list_init(&peer->streams);
-        hwm_list_init(&peer->splits);
+        hwm_list_init(&peer->control_queue);
+        hwm_list_init(&peer->send_queue);
+        hwm_list_init(&peer->data_queue);
+        hwm_list_init(&peer->single_copies);
         hwm_list_init(&peer->posted);
         hwm_list_init(&peer->unexpected);
     }
@@ -64,9 +64,9 @@ void hwm_p2p_start(void)
     hwm_transport_start(arrival_observer ? deliver_observed : hwm_deliver);
 }
 
-/* A dissemination barrier. Until its end a rank serves its peers, which may still be receiving sends that it has
- * freed, or cancelling theirs. */
-static void meet_all_ranks(void)
+/* A dissemination barrier. Until its end a rank keeps making progress for its peers, which may still be receiving sends
+ * that it has freed, or cancelling theirs. */
+static void final_barrier(void)
 {
     hwm_span nothing = hwm_span_of_bytes(NULL, 0);
     int rank = hwm_world.rank, size = hwm_world.size;
@@ -88,9 +88,9 @@ static void free_all(hwm_link *list, size_t offset)
 
 void hwm_p2p_stop(void)
 {
-    meet_all_ranks();
+    final_barrier();
     free_all(&hwm_queues.unexpected, offsetof(hwm_message, in_all));
-    for (int rank = 0; rank < hwm_this_job.size; rank++) free_all(&hwm_protocol.peers[rank].notes, 0);
+    for (int rank = 0; rank < hwm_this_job.size; rank++) free_all(&hwm_protocol.peers[rank].control_queue, 0);
     free(hwm_protocol.peers);
     hwm_pool_clear();
     hwm_transport_stop();

@@ -6,7 +6,7 @@
 HWM_INLINE void bind(hwm_request *receive, const hwm_header *header)
 {
     int64_t bytes = header->amount, capacity = hwm_span_bytes(receive->transfer.data);
-    receive->transfer.stage = HWM_STAGE_SETTLED;
+    receive->transfer.stage = HWM_STAGE_IDLE;
     receive->transfer.position = 0;
     receive->transfer.end = bytes;
     receive->outcome.source = header->source;
@@ -22,8 +22,8 @@ HWM_INLINE void bind(hwm_request *receive, const hwm_header *header)
 HWM_INLINE void fill(hwm_request *receive, const void *payload, int64_t bytes)
 {
     hwm_transfer *transfer = &receive->transfer;
-    int64_t room = receive->outcome.bytes - transfer->position;
-    if (room > 0) hwm_unpack(transfer->data, transfer->position, payload, bytes < room ? bytes : room);
+    int64_t space = receive->outcome.bytes - transfer->position;
+    if (space > 0) hwm_unpack(transfer->data, transfer->position, payload, bytes < space ? bytes : space);
     transfer->position += bytes;
     if (transfer->position < transfer->end) return;
     hwm_protocol.receive_completed = true;
@@ -32,37 +32,38 @@ HWM_INLINE void fill(hwm_request *receive, const void *payload, int64_t bytes)
 
 static hwm_bulk bulk_of(hwm_request *request, int64_t bytes)
 {
-    return (hwm_bulk){hwm_span_start(request->transfer.data), bytes, {(uintptr_t)request, 0, HWM_PACKET_BULK_MOVED}};
+    return (hwm_bulk){hwm_span_start(request->transfer.data), bytes, {(uintptr_t)request, 0, HWM_PACKET_BULK_DONE}};
 }
 
-static bool accept_in_bulk(hwm_peer *peer, hwm_request *receive, uint64_t send)
+static bool answer_rts_with_bulk(hwm_peer *peer, hwm_request *receive, uint64_t send)
 {
     if (!hwm_span_is_contiguous(receive->transfer.data)) return false;
     hwm_peer_connect(peer);
     hwm_bulk bulk = bulk_of(receive, receive->transfer.end);
     uint64_t key = peer->route->expect_bulk(peer->route, &bulk);
-    if (key) hwm_note(peer, HWM_PACKET_ACCEPT_BULK, send, bulk.bytes, key);
+    if (key) hwm_send_control(peer, HWM_PACKET_CTS_BULK, send, bulk.bytes, key);
     return key;
 }
 
-static void accept_offer(hwm_peer *peer, hwm_request *receive, uint64_t offer, const hwm_stamp *stamp, uint64_t buffer)
+static void answer_rts(hwm_peer *peer, hwm_request *receive, uint64_t rts, const hwm_piggyback *piggyback,
+                       uint64_t buffer)
 {
-    if (stamp) hwm_stamp_readers.matched(receive, peer, stamp);
-    uint64_t send = offer & ~(uint64_t)HWM_OFFER_IN_BULK;
+    if (piggyback) hwm_on_piggyback.matched(receive, peer, piggyback);
+    uint64_t send = rts & ~(uint64_t)HWM_RTS_IN_BULK;
     receive->transfer.end = receive->outcome.bytes;
-    if (send != offer && accept_in_bulk(peer, receive, send)) return;
-    if (buffer && hwm_split_accept(peer, receive, send, buffer)) return;
-    hwm_note(peer, HWM_PACKET_ACCEPT, send, receive->transfer.end, (uintptr_t)receive);
+    if (send != rts && answer_rts_with_bulk(peer, receive, send)) return;
+    if (buffer && hwm_single_copy_start(peer, receive, send, buffer)) return;
+    hwm_send_control(peer, HWM_PACKET_CTS, send, receive->transfer.end, (uintptr_t)receive);
     if (receive->transfer.end == 0) hwm_pool_complete(receive);
 }
 
 static void take_message(hwm_request *receive, hwm_message *message)
 {
     bind(receive, &message->header);
-    if (message->header.kind == HWM_PACKET_OFFER) {
-        accept_offer(message->peer, receive, message->send, hwm_message_stamp(message), message->buffer);
+    if (message->header.kind == HWM_PACKET_RTS) {
+        answer_rts(message->peer, receive, message->send, hwm_message_piggyback(message), message->buffer);
     } else {
-        if (message->arrived < receive->transfer.end) message->peer->filling = receive;
+        if (message->arrived < receive->transfer.end) message->peer->filling_receive = receive;
         fill(receive, message->data, message->arrived);
     }
     hwm_message_destroy(message);
@@ -72,68 +73,69 @@ HWM_INLINE bool on_envelope(hwm_peer *peer, const hwm_packet *packet, bool eager
 {
     hwm_header header = hwm_header_of(packet);
     hwm_request *receive = hwm_take_posted(peer, &header);
-    /* The caller has news already, and will often post this message's receive next. Waiting saves a copy. */
+    /* A receive has completed in this poll, and the caller will often post this message's receive next. Leaving the
+     * packet in the transport saves a copy. */
     if (!receive && hwm_protocol.receive_completed) return false;
     peer->messages_received++;
     if (!receive) {
-        hwm_stash(peer, packet);
+        hwm_enqueue_unexpected(peer, packet);
         return true;
     }
     bind(receive, &header);
     if (eager) {
         int64_t bytes = receive->transfer.end;
-        peer->filling = receive;
+        peer->filling_receive = receive;
         fill(receive, packet->payload, packet->bytes);
         hwm_return_credit(peer, bytes);
     } else {
-        accept_offer(peer, receive, *(const uint64_t *)packet->payload, hwm_packet_stamp(packet),
-                     hwm_packet_buffer(packet));
+        answer_rts(peer, receive, *(const uint64_t *)packet->payload, hwm_packet_piggyback(packet),
+                   hwm_packet_buffer(packet));
     }
     return true;
 }
 
 static void on_more(hwm_peer *peer, const hwm_packet *packet)
 {
-    if (peer->filling) {
-        fill(peer->filling, packet->payload, packet->bytes);
+    if (peer->filling_receive) {
+        fill(peer->filling_receive, packet->payload, packet->bytes);
         return;
     }
-    hwm_move(peer->stashing->data + peer->stashing->arrived, packet->payload, packet->bytes);
-    peer->stashing->arrived += packet->bytes;
+    hwm_move(peer->filling_unexpected->data + peer->filling_unexpected->arrived, packet->payload, packet->bytes);
+    peer->filling_unexpected->arrived += packet->bytes;
 }
 
-static void on_accept(hwm_peer *peer, hwm_request *send, int64_t bytes, uint64_t receive)
+static void on_cts(hwm_peer *peer, hwm_request *send, int64_t bytes, uint64_t receive)
 {
     send->transfer.stage = HWM_STAGE_STREAMING;
     send->transfer.end = bytes;
     send->transfer.remote = receive;
-    hwm_enqueue(peer, send);
+    hwm_enqueue_send(peer, send);
 }
 
-static void on_accept_bulk(hwm_peer *peer, hwm_request *send, int64_t bytes, uint64_t key)
+static void on_cts_bulk(hwm_peer *peer, hwm_request *send, int64_t bytes, uint64_t key)
 {
     hwm_bulk bulk = bulk_of(send, bytes);
     send->transfer.stage = HWM_STAGE_STREAMING;
     peer->route->send_bulk(peer->route, &bulk, key);
 }
 
-static void on_bulk_moved(hwm_request *request)
+static void on_bulk_done(hwm_request *request)
 {
-    request->transfer.stage = HWM_STAGE_SETTLED;
+    request->transfer.stage = HWM_STAGE_IDLE;
     hwm_pool_complete(request);
 }
 
-static HWM_COLD void on_retract(hwm_peer *peer, uint64_t send, uint64_t serial, bool wants_refusal)
+static HWM_COLD void on_cancel(hwm_peer *peer, uint64_t send, uint64_t serial, bool wants_failure_ack)
 {
     for (hwm_link *link = peer->unexpected.next; link != &peer->unexpected; link = link->next) {
         hwm_message *message = HWM_CONTAINER(link, hwm_message, in_peer);
         if (message->serial != serial) continue;
-        hwm_withdraw(message);
+        hwm_dequeue_unexpected(message);
         hwm_message_destroy(message);
-        hwm_note(peer, HWM_PACKET_RETRACTED, send, true, 0);
+        hwm_send_control(peer, HWM_PACKET_CANCEL_ACK, send, true, 0);
         return;
     }
-    if (wants_refusal) hwm_note(peer, HWM_PACKET_RETRACTED, send, false, 0);
+    if (wants_failure_ack) hwm_send_control(peer, HWM_PACKET_CANCEL_ACK, send, false, 0);
 }
 
 static __attribute__((noinline)) bool on_other_packet(hwm_peer *peer, const hwm_packet *packet)
@@ -144,16 +146,16 @@ static __attribute__((noinline)) bool on_other_packet(hwm_peer *peer, const hwm_
     const uint64_t *word = packet->payload;
     switch (header.kind) {
     case HWM_PACKET_MORE: on_more(peer, packet); break;
-    case HWM_PACKET_ACCEPT: on_accept(peer, request, amount, *word); break;
+    case HWM_PACKET_CTS: on_cts(peer, request, amount, *word); break;
     case HWM_PACKET_DATA: fill(request, packet->payload, packet->bytes); break;
-    case HWM_PACKET_ACCEPT_BULK: on_accept_bulk(peer, request, amount, *word); break;
-    case HWM_PACKET_BULK_MOVED: on_bulk_moved(request); break;
-    case HWM_PACKET_SPLIT: hwm_split_push(peer, request, amount, *word); break;
-    case HWM_PACKET_SPLIT_DONE: hwm_split_conclude(peer, header.request, amount); break;
+    case HWM_PACKET_CTS_BULK: on_cts_bulk(peer, request, amount, *word); break;
+    case HWM_PACKET_BULK_DONE: on_bulk_done(request); break;
+    case HWM_PACKET_SINGLE_COPY: hwm_single_copy_write(peer, request, amount, *word); break;
+    case HWM_PACKET_SINGLE_COPY_DONE: hwm_single_copy_finish(peer, header.request, amount); break;
     case HWM_PACKET_CREDIT: peer->credit += amount; break;
-    case HWM_PACKET_RETRACT: on_retract(peer, header.request, amount, *word); break;
-    case HWM_PACKET_RETRACTED:
-        request->transfer.stage = HWM_STAGE_SETTLED;
+    case HWM_PACKET_CANCEL: on_cancel(peer, header.request, amount, *word); break;
+    case HWM_PACKET_CANCEL_ACK:
+        request->transfer.stage = HWM_STAGE_IDLE;
         request->outcome.cancelled = amount;
         hwm_pool_complete(request);
         break;
@@ -179,7 +181,7 @@ HWM_INLINE void begin_receive(hwm_request *receive)
     }
     hwm_message *message = hwm_list_empty(&hwm_queues.unexpected) ? NULL : hwm_find_unexpected(from);
     if (message) {
-        hwm_withdraw(message);
+        hwm_dequeue_unexpected(message);
         take_message(receive, message);
     } else {
         hwm_post(receive);
@@ -196,7 +198,7 @@ static int cancel_receive(hwm_request *receive)
 {
     if (receive->transfer.stage != HWM_STAGE_POSTED) return MPI_SUCCESS;
     hwm_list_remove(&receive->transfer.link);
-    receive->transfer.stage = HWM_STAGE_SETTLED;
+    receive->transfer.stage = HWM_STAGE_IDLE;
     receive->outcome.cancelled = true;
     hwm_request_complete(receive, MPI_SUCCESS);
     return MPI_SUCCESS;
@@ -224,7 +226,7 @@ hwm_request *hwm_recv_init(const hwm_span *data, const hwm_envelope *from)
     return receive;
 }
 
-hwm_request *hwm_irecv_claimed(const hwm_span *data, hwm_message *message)
+hwm_request *hwm_imrecv(const hwm_span *data, hwm_message *message)
 {
     if (!message) return hwm_irecv(data, &(hwm_envelope){.rank = MPI_PROC_NULL});
     hwm_request *receive = hwm_pool_take_transfer(&receive_type, data, &(hwm_envelope){.comm = message->comm});

@@ -10,7 +10,7 @@ typedef struct block {
     hwm_request requests[BLOCK_REQUESTS];
 } block;
 
-hwm_request *hwm_spare_requests;
+hwm_request *hwm_free_requests;
 static block *newest_block;
 
 hwm_request *hwm_pool_grow(void)
@@ -22,7 +22,7 @@ hwm_request *hwm_pool_grow(void)
         hwm_object_publish(&added->requests[i].object, HWM_KIND_NONE);
         hwm_pool_put(&added->requests[i]);
     }
-    return hwm_spare_requests;
+    return hwm_free_requests;
 }
 
 void hwm_pool_clear(void)
@@ -33,7 +33,7 @@ void hwm_pool_clear(void)
         for (int i = 0; i < BLOCK_REQUESTS; i++) hwm_object_retire(&gone->requests[i].object);
         free(gone);
     }
-    hwm_spare_requests = NULL;
+    hwm_free_requests = NULL;
 }
 
 hwm_request *hwm_request_create(const hwm_request_type *type, hwm_comm *comm, void *state)
@@ -56,7 +56,7 @@ void hwm_request_complete(hwm_request *request, int error)
 {
     request->outcome.error = error;
     hwm_pool_complete(request);
-    hwm_rouse_threads();
+    hwm_wake_local_threads();
 }
 
 void hwm_request_release(hwm_request *request)
@@ -74,7 +74,7 @@ void hwm_request_adopt(hwm_request *request, const hwm_request_type *type, void 
 
 int hwm_request_finish(hwm_request *request, hwm_outcome *outcome)
 {
-    HWM_WAIT_FOR(request->done, hwm_want_request(request));
+    HWM_WAIT_FOR(request->done, hwm_depend_on_request(request));
     if (outcome) *outcome = request->outcome;
     int error = HWM_UNLIKELY(request->outcome.error) ? hwm_outcome_error(&request->outcome) : MPI_SUCCESS;
     hwm_pool_return(request);

@@ -8,7 +8,7 @@
 
 typedef struct hwm_request hwm_request;
 
-/** What sets a kind of request apart. Any member may be NULL. The int results are MPI error codes. */
+/** The callbacks of one kind of request. Any member may be NULL. The int results are MPI error codes. */
 typedef struct hwm_request_type {
     /** Begin one round of a persistent request. */
     int (*start)(hwm_request *request);
@@ -18,7 +18,7 @@ typedef struct hwm_request_type {
     int (*query)(hwm_request *request, MPI_Status *status);
     /** Release `state`, as the request is destroyed. */
     int (*destroy)(hwm_request *request);
-    /** Say what the request waits for, with the hwm_want functions. Sends and receives need not. */
+    /** Say what the request waits for, with the hwm_depend_on functions. Sends and receives need not. */
     void (*explain)(const hwm_request *request);
 } hwm_request_type;
 
@@ -48,22 +48,22 @@ typedef enum hwm_send_mode {
 
 /** How far a send or a receive has come. p2p/protocol.h describes the packets. */
 typedef enum hwm_stage {
-    HWM_STAGE_SETTLED,   /* in no queue */
-    HWM_STAGE_TO_SEND,   /* an eager send of which nothing has left */
-    HWM_STAGE_SENDING,   /* an eager send of which a part has left */
-    HWM_STAGE_TO_OFFER,  /* a rendezvous send whose offer has not left */
-    HWM_STAGE_OFFERED,   /* waits to be accepted */
-    HWM_STAGE_STREAMING, /* accepted */
-    HWM_STAGE_SENT,      /* an eager send that has left whole, and may lie unmatched at the receiver */
-    HWM_STAGE_POSTED,    /* a receive that nothing has matched */
+    HWM_STAGE_IDLE,         /* in no queue */
+    HWM_STAGE_EAGER_QUEUED, /* an eager send of which nothing has left */
+    HWM_STAGE_SENDING,      /* an eager send of which a part has left */
+    HWM_STAGE_RTS_QUEUED,   /* a rendezvous send whose RTS has not left */
+    HWM_STAGE_RTS_SENT,     /* waits for the CTS */
+    HWM_STAGE_STREAMING,    /* has its CTS */
+    HWM_STAGE_SENT,         /* an eager send that has left whole, and may lie unmatched at the receiver */
+    HWM_STAGE_POSTED,       /* a receive that nothing has matched */
 } hwm_stage;
 
 /** What a message of the program tells its receiver under mpiexec --check. check/messages.c writes and reads it. */
-typedef struct hwm_stamp {
-    const void *caller; /* NULL if there is no stamp */
+typedef struct hwm_piggyback {
+    const void *caller; /* NULL if there is no piggyback data */
     uint64_t signature;
     int32_t name, element;
-} hwm_stamp;
+} hwm_piggyback;
 
 /** The part of a request that only sends and receives use. Private to p2p/. */
 typedef struct hwm_transfer {
@@ -73,11 +73,11 @@ typedef struct hwm_transfer {
     int64_t position, end; /* in the message's bytes */
     uint64_t serial;       /* of a send among those to its peer; of a receive among all posted ones */
     struct hwm_peer *peer; /* of a send */
-    uint64_t remote;       /* the receive that accepted this send */
+    uint64_t remote;       /* the receive that sent the CTS */
     hwm_send_mode mode;
     hwm_stage stage;
     bool cancelling;
-    hwm_stamp stamp; /* of a send that makes an offer */
+    hwm_piggyback piggyback; /* of a rendezvous send */
 } hwm_transfer;
 
 struct hwm_request {
@@ -102,13 +102,13 @@ hwm_request *hwm_request_create_persistent(const hwm_request_type *type, hwm_com
 /** Mark the request done. If it was abandoned this destroys it, so touch neither it nor its state afterwards. */
 void hwm_request_complete(hwm_request *request, int error);
 
-/** Give the request up: it is destroyed now if it is done, else on completion. */
+/** Release the request: it is destroyed now if it is done, else on completion. */
 void hwm_request_release(hwm_request *request);
 
 /** Wait until the request is done, release it and return its error. `outcome` may be NULL. */
 int hwm_request_finish(hwm_request *request, hwm_outcome *outcome);
 
-/** The outcome's error, for a call to return. For a truncation this also words the message, which has to be done by
+/** The outcome's error, for a call to return. For a truncation this also formats the message, which has to be done by
  *  the thread that reports it. */
 int hwm_outcome_error(const hwm_outcome *outcome);
 

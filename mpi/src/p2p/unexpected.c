@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 hwm_match_queues hwm_queues;
-hwm_stamp_reader hwm_stamp_readers;
+hwm_piggyback_hooks hwm_on_piggyback;
 
 hwm_message *hwm_find_unexpected(const hwm_envelope *from)
 {
@@ -19,7 +19,7 @@ hwm_message *hwm_find_unexpected(const hwm_envelope *from)
     return NULL;
 }
 
-void hwm_stash(hwm_peer *peer, const hwm_packet *packet)
+void hwm_enqueue_unexpected(hwm_peer *peer, const hwm_packet *packet)
 {
     hwm_header header = hwm_header_of(packet);
     bool eager = header.kind == HWM_PACKET_EAGER;
@@ -30,20 +30,20 @@ void hwm_stash(hwm_peer *peer, const hwm_packet *packet)
     if (!eager) {
         message->send = *(const uint64_t *)packet->payload;
         message->buffer = hwm_packet_buffer(packet);
-        const hwm_stamp *stamp = hwm_packet_stamp(packet);
-        if (!stamp) return;
-        message->stamped = true;
-        memcpy(message->data, stamp, sizeof *stamp);
-        hwm_stamp_readers.unexpected(message, stamp);
+        const hwm_piggyback *piggyback = hwm_packet_piggyback(packet);
+        if (!piggyback) return;
+        message->has_piggyback = true;
+        memcpy(message->data, piggyback, sizeof *piggyback);
+        hwm_on_piggyback.unexpected(message, piggyback);
         return;
     }
     hwm_move(message->data, packet->payload, packet->bytes);
     message->arrived = packet->bytes;
-    peer->filling = NULL;
-    peer->stashing = message;
+    peer->filling_receive = NULL;
+    peer->filling_unexpected = message;
 }
 
-void hwm_withdraw(hwm_message *message)
+void hwm_dequeue_unexpected(hwm_message *message)
 {
     hwm_list_remove(&message->in_peer);
     hwm_list_remove(&message->in_all);
@@ -68,14 +68,14 @@ static hwm_message *describe_first(const hwm_envelope *from, hwm_outcome *outcom
     return message;
 }
 
-bool hwm_peek(const hwm_envelope *from, hwm_outcome *outcome)
+bool hwm_iprobe(const hwm_envelope *from, hwm_outcome *outcome)
 {
     if (from->rank != MPI_PROC_NULL) return describe_first(from, outcome);
     if (outcome) *outcome = HWM_NULL_PROCESS_OUTCOME;
     return true;
 }
 
-MPI_Message hwm_claim(const hwm_envelope *from, hwm_outcome *outcome)
+MPI_Message hwm_mprobe(const hwm_envelope *from, hwm_outcome *outcome)
 {
     if (from->rank == MPI_PROC_NULL) {
         *outcome = HWM_NULL_PROCESS_OUTCOME;
@@ -83,7 +83,7 @@ MPI_Message hwm_claim(const hwm_envelope *from, hwm_outcome *outcome)
     }
     hwm_message *message = describe_first(from, outcome);
     if (!message) return NULL;
-    hwm_withdraw(message);
+    hwm_dequeue_unexpected(message);
     message->comm = from->comm;
     hwm_comm_retain(from->comm);
     return hwm_object_publish(&message->object, HWM_KIND_MESSAGE);

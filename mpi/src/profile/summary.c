@@ -7,7 +7,7 @@
 
 enum { TAG = 1 }; /* the barrier of MPI_Finalize has 0 */
 
-/* As it travels: only the calls in use. */
+/* The message to rank 0. Only the calls in use are sent. */
 typedef struct record {
     hwm_rank_total rank;
     hwm_call_total calls[HWM_CALL_SLOTS];
@@ -66,9 +66,9 @@ static void merge_call(hwm_job_total *job, int rank, const hwm_call_total *part)
     sum->count += part->count;
     sum->time += part->time;
     if (part->longest > sum->longest) sum->longest = part->longest;
-    if (sum->ranks++ == 0 || part->time < sum->least) sum->least = part->time;
-    if (part->time < sum->most) return;
-    sum->most = part->time;
+    if (sum->ranks++ == 0 || part->time < sum->min_time) sum->min_time = part->time;
+    if (part->time < sum->max_time) return;
+    sum->max_time = part->time;
     sum->slowest_rank = rank;
 }
 
@@ -82,10 +82,10 @@ static void gather(hwm_job_total *job)
 {
     for (int rank = 0; rank < job->size; rank++) {
         if (rank > 0) {
-            hwm_span room = hwm_span_of_bytes(&own, sizeof own);
+            hwm_span buffer = hwm_span_of_bytes(&own, sizeof own);
             hwm_envelope from = envelope_of(rank);
             hwm_outcome outcome;
-            hwm_recv(&room, &from, &outcome);
+            hwm_recv(&buffer, &from, &outcome);
             call_count = (int)((outcome.bytes - offsetof(record, calls)) / sizeof *own.calls);
         }
         job->ranks[rank] = own.rank;

@@ -4,7 +4,7 @@
 
 #include "p2p/p2p.h"
 
-/** `name` is told from others by its address. */
+/** `name` is compared by address. */
 void hwm_summary_add_call(const char *name, int64_t time);
 void hwm_summary_add_message(const hwm_arrival *message);
 

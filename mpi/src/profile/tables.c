@@ -28,7 +28,7 @@ static void print_calls(FILE *out, hwm_job_total *job, int64_t run_time)
         fprintf(out, "%-24s %10lld %10.6f %6.1f%% %10.2f %11.1f %10.6f %10.6f %7d\n", call->name,
                 (long long)call->count, seconds(call->time), percent(call->time, run_time),
                 1e6 * seconds(call->time) / (double)call->count, 1e6 * seconds(call->longest),
-                call->ranks < job->size ? 0 : seconds(call->least), seconds(call->most), call->slowest_rank);
+                call->ranks < job->size ? 0 : seconds(call->min_time), seconds(call->max_time), call->slowest_rank);
 }
 
 static void print_ranks(FILE *out, const hwm_job_total *job)

@@ -15,7 +15,7 @@ typedef struct hwm_call_total {
     char name[48];
     int64_t count, time, longest;
     /* Over the ranks, once they are merged. */
-    int64_t least, most;
+    int64_t min_time, max_time;
     int ranks, slowest_rank;
 } hwm_call_total;
 

@@ -15,10 +15,10 @@ enum {
     BUFFER_BYTES = 64 << 10,
     EVENT_BYTES = 320, /* more than any takes */
     FLUSH_NANOSECONDS = 1000000000,
-    POLL_GAP_NANOSECONDS = 20000, /* within which two polls count as one spell of polling */
+    POLL_GAP_NANOSECONDS = 20000, /* within which two polls are merged into one event */
 };
 
-/* Each later event brings its own comma, so a job that is killed leaves only the last bracket out. */
+/* Each later event starts with a comma, so a job that is killed leaves only the last bracket out. */
 static const char opening[] = "[{\"ph\":\"M\",\"name\":\"halowave_mpi_trace\",\"pid\":0,\"args\":{}}";
 
 static int file = -1;
@@ -40,7 +40,7 @@ static pid_t this_thread(void)
     return known ? known : (known = gettid());
 }
 
-/* A full disk costs the trace, but not the run. */
+/* A write error ends the trace, but not the run. */
 static void write_buffer(void)
 {
     for (size_t done = 0; file >= 0 && done < used;) {
@@ -63,7 +63,7 @@ static HWM_PRINTF(1, 2) void append(const char *format, ...)
     va_end(arguments);
 }
 
-/* A slip on the command line must not cost the user a program or its input. */
+/* A mistyped command line must not overwrite a program or its input. */
 static bool holds_something_else(void)
 {
     struct stat status;

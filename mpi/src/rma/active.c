@@ -83,7 +83,7 @@ static bool has_posted(hwm_win *window, int rank)
     hwm_span nothing = hwm_span_of_bytes(NULL, 0);
     hwm_envelope from = hwm_win_envelope(window, rank, HWM_TAG_POST);
     hwm_outcome outcome;
-    if (!hwm_peek(&from, &outcome)) return false;
+    if (!hwm_iprobe(&from, &outcome)) return false;
     hwm_request_release(hwm_irecv(&nothing, &from));
     window->targets[rank].access = HWM_ACCESS_POSTED;
     return true;
@@ -91,7 +91,7 @@ static bool has_posted(hwm_win *window, int rank)
 
 void hwm_win_await_post(hwm_win *window, int rank)
 {
-    HWM_WAIT_FOR(has_posted(window, rank), hwm_want_rank(HWM_WANT_POST, window->comm, rank, 0));
+    HWM_WAIT_FOR(has_posted(window, rank), hwm_depend_on_rank(HWM_WAITS_FOR_POST, window->comm, rank, 0));
 }
 
 /* The signal says how many packets the target must have served, which saves the origin a round trip. */
@@ -132,8 +132,8 @@ int hwm_win_wait(hwm_win *window, int *ended)
         *ended = origins_are_done(window);
     } else {
         const hwm_epoch *epoch = &window->exposure;
-        HWM_WAIT_FOR(origins_are_done(window),
-                     hwm_want_rank(HWM_WANT_COMPLETE, window->comm, epoch->partners[epoch->count - 1].rank, 0));
+        HWM_WAIT_FOR(origins_are_done(window), hwm_depend_on_rank(HWM_WAITS_FOR_COMPLETE, window->comm,
+                                                                  epoch->partners[epoch->count - 1].rank, 0));
     }
     window->exposure.open = ended && !*ended;
     return MPI_SUCCESS;

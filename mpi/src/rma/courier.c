@@ -150,7 +150,7 @@ void hwm_courier_ask(hwm_win *window, int rank, hwm_packet_kind kind, bool exclu
 {
     send_question(window, rank, kind, exclusive);
     /* Every other question is answered at once. */
-    HWM_WAIT_FOR(!window->targets[rank].pending, hwm_want_rank(HWM_WANT_LOCK, window->comm, rank, 0));
+    HWM_WAIT_FOR(!window->targets[rank].pending, hwm_depend_on_rank(HWM_WAITS_FOR_LOCK, window->comm, rank, 0));
 }
 
 void hwm_courier_flush(hwm_win *window, int rank, bool remotely)

@@ -18,7 +18,8 @@ static void lock_target(hwm_win *window, int rank, hwm_access access)
     bool exclusive = access == HWM_ACCESS_EXCLUSIVE;
     if (access != HWM_ACCESS_UNCHECKED && locks) {
         uint64_t ticket = hwm_ticket_draw(locks, exclusive);
-        HWM_WAIT_FOR(hwm_ticket_is_due(locks, ticket, exclusive), hwm_want_rank(HWM_WANT_LOCK, window->comm, rank, 0));
+        HWM_WAIT_FOR(hwm_ticket_is_due(locks, ticket, exclusive),
+                     hwm_depend_on_rank(HWM_WAITS_FOR_LOCK, window->comm, rank, 0));
     } else if (access != HWM_ACCESS_UNCHECKED) {
         hwm_courier_ask(window, rank, HWM_PACKET_LOCK, exclusive);
     }

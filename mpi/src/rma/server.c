@@ -40,7 +40,7 @@ static bool take_packet(hwm_server *server)
 {
     hwm_envelope any = hwm_win_envelope(server->window, MPI_ANY_SOURCE, HWM_TAG_PACKET);
     hwm_outcome waiting;
-    if (!hwm_peek(&any, &waiting)) return false;
+    if (!hwm_iprobe(&any, &waiting)) return false;
     server->origin = waiting.source;
     server->packet = hwm_reallocate(NULL, 1, waiting.bytes);
     receive(server, HWM_TAG_PACKET, hwm_span_of_bytes(server->packet, waiting.bytes));

@@ -11,8 +11,8 @@ typedef uint64_t hwm_shared_key;
 
 /** Variables at a fixed place in the node's shared memory. Starts zeroed. */
 typedef struct hwm_node_globals {
-    _Atomic uint64_t census;            /* the state word of p2p/stall.c */
-    _Atomic hwm_shared_key testimonies; /* the region for deadlock/testimony.h */
+    _Atomic uint64_t quiescence;        /* the state word of p2p/quiescence.c */
+    _Atomic hwm_shared_key wait_states; /* the region for deadlock/wait_state.h */
 } hwm_node_globals;
 
 hwm_node_globals *hwm_shared_globals(void);

@@ -21,7 +21,7 @@ bool hwm_wait_step(hwm_waiter *waiter)
     return false;
 }
 
-void hwm_want_rank(hwm_want_kind kind, hwm_comm *comm, int rank, int tag)
+void hwm_depend_on_rank(hwm_dependency_kind kind, hwm_comm *comm, int rank, int tag)
 {
     (void)kind, (void)comm, (void)rank, (void)tag;
 }

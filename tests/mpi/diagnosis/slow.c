@@ -82,7 +82,7 @@ static void ignore(int number)
     (void)number;
 }
 
-/* Signals cut every sleep short, so ranks that wait answer the census as often as they can, between real messages. */
+/* Signals cut every sleep short, so waiting ranks vote on quiescence as often as they can, between real messages. */
 static void restless_relay(void)
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore, .sa_flags = SA_RESTART}, NULL);

@@ -128,7 +128,7 @@ static void long_messages_in_flight_together_keep_apart(void)
     }
 }
 
-/* Two-way traffic in spells of uneven length, so that the buffers which travel with it run out on either side. */
+/* Two-way traffic in bursts of uneven length, so that the bounce buffers run out on either side. */
 static void conversations_arrive_intact(void)
 {
     uint64_t seed = 5;

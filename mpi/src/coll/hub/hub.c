@@ -115,7 +115,7 @@ int hwm_hub_await(hwm_hub *hub)
         int peer = hwm_hub_peer(hub, distance);
         hwm_flag *flag = &hub->flags[peer];
         HWM_WAIT_FOR(atomic_load_explicit(&flag->round, memory_order_acquire) >= round,
-                     hwm_want_rank(HWM_WANT_COLLECTIVE, hub->comm, peer, 0));
+                     hwm_depend_on_rank(HWM_WAITS_FOR_COLLECTIVE, hub->comm, peer, 0));
         hub->words[peer] = flag->words[round & 1];
         if (HWM_UNLIKELY(flag->signatures[round & 1] != signature) && !error)
             error = disagreement(peer, flag->signatures[round & 1], hub->purpose, hub->stated_bytes);

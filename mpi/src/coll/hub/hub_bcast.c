@@ -31,7 +31,7 @@ static int post_bulletin(hwm_hub *hub, hwm_bulletin *slot, uint64_t number, hwm_
 static int read_bulletin(const hwm_hub *hub, hwm_bulletin *slot, uint64_t number, hwm_span data, int root)
 {
     HWM_WAIT_FOR(atomic_load_explicit(&slot->announced, memory_order_acquire) >= number,
-                 hwm_want_rank(HWM_WANT_COLLECTIVE, hub->comm, root, 0));
+                 hwm_depend_on_rank(HWM_WAITS_FOR_COLLECTIVE, hub->comm, root, 0));
     if (atomic_load_explicit(&slot->holds, memory_order_relaxed) != number) return HWM_DECLINED;
     int64_t room = hwm_span_bytes(data);
     hwm_unpack(data, 0, slot->data, hwm_min(slot->bytes, room));

@@ -1,8 +1,8 @@
 /* A long message within a node, copied once by the kernel instead of twice through shared memory.
  *
- * One core cannot draw on another's cache or on memory as fast as two can, so the receiver answers the offer with SPLIT
- * and reads the first half, while the sender writes the second and says SPLIT_DONE. An ordinary ACCEPT then ends the
- * send. It asks for no bytes, or for all of them if the kernel has refused either half. */
+ * Two cores have more memory bandwidth than one, so the receiver answers the RTS with SINGLE_COPY and reads the first
+ * half, while the sender writes the second and sends SINGLE_COPY_DONE. An ordinary CTS then ends the send. It asks for
+ * no bytes, or for all of them if the kernel has refused either half. */
 #include "p2p/pool.h"
 #include "p2p/protocol.h"
 #include "transport/cma.h"
@@ -10,7 +10,7 @@
 
 /* Below this, pinning the pages costs what the second copy does. A shorter buffer that is sent again and again
  * unchanged would gain from one copy, since it stays in the receiver's cache, but programs send new data. */
-enum { LEAST_BYTES = 512 << 10 };
+enum { MIN_BYTES = 512 << 10 };
 
 static int rank_of(const hwm_peer *peer)
 {
@@ -19,7 +19,7 @@ static int rank_of(const hwm_peer *peer)
 
 static bool is_long_run(const hwm_transfer *transfer)
 {
-    return transfer->end >= LEAST_BYTES && hwm_span_is_contiguous(transfer->data);
+    return transfer->end >= MIN_BYTES && hwm_span_is_contiguous(transfer->data);
 }
 
 /* The halves meet on a cache line of the receive buffer. */
@@ -28,39 +28,39 @@ static int64_t first_half(uint64_t buffer, int64_t bytes)
     return (int64_t)(((buffer + bytes / 2) & -(uint64_t)HWM_CACHE_LINE) - buffer);
 }
 
-bool hwm_split_suits(const hwm_peer *peer, const hwm_request *send)
+bool hwm_single_copy_suits(const hwm_peer *peer, const hwm_request *send)
 {
     return is_long_run(&send->transfer) && hwm_shares_memory(rank_of(peer)) && hwm_cma_enable();
 }
 
-bool hwm_split_accept(hwm_peer *peer, hwm_request *receive, uint64_t send, uint64_t buffer)
+bool hwm_single_copy_start(hwm_peer *peer, hwm_request *receive, uint64_t send, uint64_t buffer)
 {
     hwm_transfer *transfer = &receive->transfer;
     if (!is_long_run(transfer) || !hwm_cma_reaches(rank_of(peer))) return false;
     char *start = hwm_span_start(transfer->data);
-    hwm_note(peer, HWM_PACKET_SPLIT, send, transfer->end, (uintptr_t)start);
-    hwm_list_append(&peer->splits, &transfer->link);
+    hwm_send_control(peer, HWM_PACKET_SINGLE_COPY, send, transfer->end, (uintptr_t)start);
+    hwm_list_append(&peer->single_copies, &transfer->link);
     int64_t half = first_half((uintptr_t)start, transfer->end);
     transfer->position = hwm_cma_copy(rank_of(peer), buffer, start, half, false) ? half : 0;
     return true;
 }
 
-void hwm_split_push(hwm_peer *peer, const hwm_request *send, int64_t bytes, uint64_t buffer)
+void hwm_single_copy_write(hwm_peer *peer, const hwm_request *send, int64_t bytes, uint64_t buffer)
 {
     int64_t half = first_half(buffer, bytes);
     char *rest = hwm_displace(hwm_span_start(send->transfer.data), half);
     bool pushed = hwm_cma_copy(rank_of(peer), buffer + half, rest, bytes - half, true);
-    hwm_note(peer, HWM_PACKET_SPLIT_DONE, (uintptr_t)send, pushed, 0);
+    hwm_send_control(peer, HWM_PACKET_SINGLE_COPY_DONE, (uintptr_t)send, pushed, 0);
 }
 
-void hwm_split_conclude(hwm_peer *peer, uint64_t send, bool pushed)
+void hwm_single_copy_finish(hwm_peer *peer, uint64_t send, bool pushed)
 {
-    hwm_request *receive = hwm_request_of(peer->splits.next);
+    hwm_request *receive = hwm_request_of(peer->single_copies.next);
     hwm_transfer *transfer = &receive->transfer;
     hwm_list_remove(&transfer->link);
     bool whole = pushed && transfer->position > 0;
     transfer->position = 0;
-    hwm_note(peer, HWM_PACKET_ACCEPT, send, whole ? 0 : transfer->end, (uintptr_t)receive);
+    hwm_send_control(peer, HWM_PACKET_CTS, send, whole ? 0 : transfer->end, (uintptr_t)receive);
     if (!whole) return;
     hwm_protocol.receive_completed = true;
     hwm_pool_complete(receive);

@@ -1,15 +1,15 @@
-/* Packets on their way out, and the queues where they wait for room. */
+/* Outgoing packets, and the queues where they wait for space in the transport. */
 #include "p2p/eager.h"
 #include "p2p/pool.h"
 #include "p2p/progress.h"
 
 #include <stdlib.h>
 
-typedef struct note {
+typedef struct control_packet {
     hwm_link link;
     hwm_header header;
     uint64_t word;
-} note;
+} control_packet;
 
 static bool moved; /* a packet has left since hwm_flush_backlog began */
 
@@ -18,7 +18,7 @@ static bool moved; /* a packet has left since hwm_flush_backlog began */
 int64_t hwm_send_gathered(hwm_route *route, hwm_header header, const hwm_span *data, int64_t position, int64_t bytes)
 {
     static _Alignas(HWM_CACHE_LINE) char gathered[64 << 10];
-    int64_t most = route->send_bulk ? sizeof gathered : 4096; /* where bulk pays, every packet is dear */
+    int64_t most = route->send_bulk ? sizeof gathered : 4096; /* on the network, each packet is costly */
     int64_t taken = route->space(route, bytes < most ? bytes : most);
     if (taken == HWM_NO_SPACE) return taken;
     hwm_pack(*data, position, gathered, taken);
@@ -45,44 +45,46 @@ static bool push_payload(hwm_peer *peer, hwm_header header, const void *payload,
     return true;
 }
 
-static bool push_offer(hwm_peer *peer, hwm_request *send)
+static bool push_rts(hwm_peer *peer, hwm_request *send)
 {
-    hwm_header header = hwm_address(&send->transfer.envelope, HWM_PACKET_OFFER, send->transfer.end);
+    hwm_header header = hwm_header_for(&send->transfer.envelope, HWM_PACKET_RTS, send->transfer.end);
     bool in_bulk = peer->route->send_bulk && hwm_span_is_contiguous(send->transfer.data);
-    hwm_offer offer = {.send = (uintptr_t)send | (in_bulk ? HWM_OFFER_IN_BULK : 0), .stamp = send->transfer.stamp};
-    size_t bytes = offer.stamp.caller ? sizeof offer : hwm_split_suits(peer, send) ? HWM_SPLIT_OFFER : HWM_PLAIN_OFFER;
-    if (bytes == HWM_SPLIT_OFFER) offer.buffer = (uintptr_t)hwm_span_start(send->transfer.data);
-    if (!push_payload(peer, header, &offer, bytes)) return false;
+    hwm_rts rts = {.send = (uintptr_t)send | (in_bulk ? HWM_RTS_IN_BULK : 0), .piggyback = send->transfer.piggyback};
+    size_t bytes = rts.piggyback.caller                ? sizeof rts
+                   : hwm_single_copy_suits(peer, send) ? HWM_SINGLE_COPY_RTS
+                                                       : HWM_PLAIN_RTS;
+    if (bytes == HWM_SINGLE_COPY_RTS) rts.buffer = (uintptr_t)hwm_span_start(send->transfer.data);
+    if (!push_payload(peer, header, &rts, bytes)) return false;
     send->transfer.serial = ++peer->messages_sent;
-    send->transfer.stage = HWM_STAGE_OFFERED;
+    send->transfer.stage = HWM_STAGE_RTS_SENT;
     return true;
 }
 
-/* Returns whether the send needs no more room. */
+/* Returns whether the send needs no more space. */
 static bool push(hwm_peer *peer, hwm_request *send)
 {
     hwm_transfer *transfer = &send->transfer;
-    if (transfer->stage == HWM_STAGE_TO_OFFER) return push_offer(peer, send);
-    if (transfer->stage == HWM_STAGE_TO_SEND) {
+    if (transfer->stage == HWM_STAGE_RTS_QUEUED) return push_rts(peer, send);
+    if (transfer->stage == HWM_STAGE_EAGER_QUEUED) {
         transfer->stage =
             hwm_send_eagerly(peer, &transfer->data, &transfer->envelope, transfer->end, &transfer->position);
         transfer->serial = peer->messages_sent;
-        moved |= transfer->stage != HWM_STAGE_TO_SEND;
+        moved |= transfer->stage != HWM_STAGE_EAGER_QUEUED;
         return transfer->stage == HWM_STAGE_SENT;
     }
     bool eager = transfer->stage == HWM_STAGE_SENDING;
     transfer->position = hwm_stream(peer, eager ? HWM_PACKET_MORE : HWM_PACKET_DATA, transfer->remote, &transfer->data,
                                     transfer->position, transfer->end);
     if (transfer->position < transfer->end) return false;
-    transfer->stage = eager ? HWM_STAGE_SENT : HWM_STAGE_SETTLED;
+    transfer->stage = eager ? HWM_STAGE_SENT : HWM_STAGE_IDLE;
     return true;
 }
 
 /* Each of these returns whether it has emptied its queue. */
-static bool flush_notes(hwm_peer *peer)
+static bool flush_control_queue(hwm_peer *peer)
 {
-    while (!hwm_list_empty(&peer->notes)) {
-        note *first = HWM_CONTAINER(peer->notes.next, note, link);
+    while (!hwm_list_empty(&peer->control_queue)) {
+        control_packet *first = HWM_CONTAINER(peer->control_queue.next, control_packet, link);
         if (!push_payload(peer, first->header, &first->word, sizeof first->word)) return false;
         hwm_list_remove(&first->link);
         free(first);
@@ -97,8 +99,8 @@ static bool flush_sends(hwm_peer *peer, hwm_link *queue)
         if (!push(peer, send)) return false;
         hwm_list_remove(&send->transfer.link);
         if (send->transfer.stage == HWM_STAGE_SENT && send->transfer.cancelling)
-            hwm_retract(peer, send);
-        else if (send->transfer.stage != HWM_STAGE_OFFERED)
+            hwm_send_cancel(peer, send);
+        else if (send->transfer.stage != HWM_STAGE_RTS_SENT)
             hwm_pool_complete(send);
     }
     return true;
@@ -110,17 +112,18 @@ static void set_backlogged(hwm_peer *peer, bool backlogged)
     peer->backlogged = backlogged;
     if (backlogged) {
         hwm_list_append(&hwm_protocol.backlogged_peers, &peer->backlog);
-        hwm_rouse_threads();
+        hwm_wake_local_threads();
     } else {
         hwm_list_remove(&peer->backlog);
     }
 }
 
-/* Notes and new messages go first, so that a long stream delays neither. */
+/* Control packets and new messages go first, so that a long stream delays neither. */
 static void flush(hwm_peer *peer)
 {
-    bool emptied = flush_notes(peer) && flush_sends(peer, &peer->outbox) && flush_sends(peer, &peer->streams);
-    set_backlogged(peer, !emptied || !hwm_list_empty(&peer->notes));
+    bool emptied =
+        flush_control_queue(peer) && flush_sends(peer, &peer->send_queue) && flush_sends(peer, &peer->data_queue);
+    set_backlogged(peer, !emptied || !hwm_list_empty(&peer->control_queue));
 }
 
 bool hwm_flush_backlog(void)
@@ -134,27 +137,28 @@ bool hwm_flush_backlog(void)
     return moved;
 }
 
-void hwm_enqueue(hwm_peer *peer, hwm_request *send)
+void hwm_enqueue_send(hwm_peer *peer, hwm_request *send)
 {
-    bool accepted = send->transfer.stage == HWM_STAGE_STREAMING;
-    hwm_list_append(accepted ? &peer->streams : &peer->outbox, &send->transfer.link);
+    bool has_cts = send->transfer.stage == HWM_STAGE_STREAMING;
+    hwm_list_append(has_cts ? &peer->data_queue : &peer->send_queue, &send->transfer.link);
     flush(peer);
 }
 
-void hwm_note(hwm_peer *peer, hwm_packet_kind kind, uint64_t request, int64_t amount, uint64_t word)
+void hwm_send_control(hwm_peer *peer, hwm_packet_kind kind, uint64_t request, int64_t amount, uint64_t word)
 {
     hwm_header header = {.request = request, .kind = kind, .amount = amount};
     hwm_peer_connect(peer);
-    if (hwm_list_empty(&peer->notes) && push_payload(peer, header, &word, sizeof word)) return;
-    note *kept = hwm_allocate(1, sizeof *kept);
-    *kept = (note){.header = header, .word = word};
-    hwm_list_append(&peer->notes, &kept->link);
+    if (hwm_list_empty(&peer->control_queue) && push_payload(peer, header, &word, sizeof word)) return;
+    control_packet *kept = hwm_allocate(1, sizeof *kept);
+    *kept = (control_packet){.header = header, .word = word};
+    hwm_list_append(&peer->control_queue, &kept->link);
     set_backlogged(peer, true);
 }
 
-/* An offer that was matched meanwhile gets ACCEPT and may be gone by the time of a refusal, so it asks for none. */
-void hwm_retract(hwm_peer *peer, hwm_request *send)
+/* An RTS that has matched meanwhile gets a CTS, and its request may be freed before a negative CANCEL_ACK arrives. So
+ * only an eager send asks for one. */
+void hwm_send_cancel(hwm_peer *peer, hwm_request *send)
 {
-    bool wants_refusal = send->transfer.stage == HWM_STAGE_SENT;
-    hwm_note(peer, HWM_PACKET_RETRACT, (uintptr_t)send, (int64_t)send->transfer.serial, wants_refusal);
+    bool wants_failure_ack = send->transfer.stage == HWM_STAGE_SENT;
+    hwm_send_control(peer, HWM_PACKET_CANCEL, (uintptr_t)send, (int64_t)send->transfer.serial, wants_failure_ack);
 }

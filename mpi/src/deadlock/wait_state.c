@@ -1,5 +1,5 @@
-/* A blocked rank describes itself. */
-#include "deadlock/testimony.h"
+/* Recording a blocked rank's wait state. */
+#include "deadlock/wait_state.h"
 
 #include "boot/boot.h"
 #include "observe/observer.h"
@@ -61,60 +61,62 @@ static const hwm_win *window_on(const hwm_comm *comm)
     return NULL;
 }
 
-static hwm_card card_of(const hwm_comm *comm, int rank, int tag, int64_t bytes)
+static hwm_wait_envelope envelope_of(const hwm_comm *comm, int rank, int tag, int64_t bytes)
 {
-    hwm_card card = {.peer = HWM_NOBODY, .local_peer = rank, .tag = tag, .bytes = bytes};
-    if (!comm) return card;
-    if (rank >= 0) card.peer = comm->peers->world_ranks[rank];
-    card.context = comm->context;
+    hwm_wait_envelope envelope = {.peer = HWM_NO_RANK, .local_peer = rank, .tag = tag, .bytes = bytes};
+    if (!comm) return envelope;
+    if (rank >= 0) envelope.peer = comm->peers->world_ranks[rank];
+    envelope.context = comm->context;
     const hwm_win *window = window_on(comm);
     const char *name = window ? window->name : comm->name;
     if (*name)
-        hwm_put_text(card.comm, sizeof card.comm, name);
+        hwm_put_text(envelope.comm, sizeof envelope.comm, name);
     else
-        snprintf(card.comm, sizeof card.comm, "an unnamed %s of size %d", window ? "window" : "communicator",
+        snprintf(envelope.comm, sizeof envelope.comm, "an unnamed %s of size %d", window ? "window" : "communicator",
                  comm->size);
-    return card;
+    return envelope;
 }
 
-static hwm_mismatch mismatch_of(const hwm_card *wanted, const hwm_message *message)
+static hwm_mismatch mismatch_of(const hwm_wait_envelope *wanted, const hwm_message *message)
 {
-    bool source = wanted->peer != HWM_NOBODY && wanted->peer != message->peer - hwm_protocol.peers;
+    bool source = wanted->peer != HWM_NO_RANK && wanted->peer != message->peer - hwm_protocol.peers;
     bool comm = wanted->context != message->header.context;
     bool tag = wanted->tag != MPI_ANY_TAG && wanted->tag != message->header.tag;
     if (source + comm + tag != 1) return HWM_NO_MISMATCH;
     return tag ? HWM_OTHER_TAG : comm ? HWM_OTHER_COMM : HWM_OTHER_SOURCE;
 }
 
-/* The oldest message with the most telling kind of mismatch. */
-static void find_near_miss(hwm_need *need)
+/* The oldest message with the most informative kind of mismatch. */
+static void find_near_miss(hwm_wait_edge *edge)
 {
     for (hwm_link *link = hwm_queues.unexpected.next; link != &hwm_queues.unexpected; link = link->next) {
         const hwm_message *message = HWM_CONTAINER(link, hwm_message, in_all);
         const hwm_header *header = &message->header;
-        hwm_mismatch mismatch = mismatch_of(&need->card, message);
-        const hwm_comm *comm = mismatch > need->mismatch ? comm_with_context(header->context) : NULL;
+        hwm_mismatch mismatch = mismatch_of(&edge->envelope, message);
+        const hwm_comm *comm = mismatch > edge->mismatch ? comm_with_context(header->context) : NULL;
         if (!comm) continue;
-        need->mismatch = mismatch;
-        need->unmatched = card_of(comm, header->source, header->tag, header->amount);
+        edge->mismatch = mismatch;
+        edge->unmatched = envelope_of(comm, header->source, header->tag, header->amount);
     }
 }
 
-static hwm_need need_of(const hwm_want *want, const hwm_blocked_call *call)
+static hwm_wait_edge edge_of(const hwm_dependency *dependency, const hwm_blocked_call *call)
 {
-    const hwm_transfer *transfer = want->request ? &want->request->transfer : NULL;
-    const hwm_envelope *envelope = &want->envelope;
-    hwm_need need = {
-        .kind = want->kind,
-        .card = card_of(envelope->comm, envelope->rank, envelope->tag, transfer ? hwm_span_bytes(transfer->data) : 0),
+    const hwm_transfer *transfer = dependency->request ? &dependency->request->transfer : NULL;
+    const hwm_envelope *awaited = &dependency->envelope;
+    hwm_wait_edge edge = {
+        .kind = dependency->kind,
+        .envelope =
+            envelope_of(awaited->comm, awaited->rank, awaited->tag, transfer ? hwm_span_bytes(transfer->data) : 0),
         .synchronous = transfer && transfer->mode == HWM_SEND_SYNCHRONOUS,
     };
-    if (need.kind == HWM_WANT_RECEIVE || need.kind == HWM_WANT_PROBE) find_near_miss(&need);
-    if (need.kind == HWM_WANT_COLLECTIVE && strcmp(call->name, "MPI_Finalize") == 0) need.kind = HWM_WANT_FINALIZE;
-    return need;
+    if (edge.kind == HWM_WAITS_FOR_RECEIVE || edge.kind == HWM_WAITS_FOR_PROBE) find_near_miss(&edge);
+    if (edge.kind == HWM_WAITS_FOR_COLLECTIVE && strcmp(call->name, "MPI_Finalize") == 0)
+        edge.kind = HWM_WAITS_FOR_FINALIZE;
+    return edge;
 }
 
-static void list_locks(hwm_testimony *own, const hwm_win *window)
+static void list_locks(hwm_wait_state *own, const hwm_win *window)
 {
     for (int rank = 0; window->locked && rank < window->comm->size; rank++) {
         if (window->targets[rank].access < HWM_ACCESS_SHARED) continue;
@@ -126,21 +128,21 @@ static void list_locks(hwm_testimony *own, const hwm_win *window)
     }
 }
 
-void hwm_testify(hwm_testimony *own, int call, const hwm_wants *wants)
+void hwm_wait_state_record(hwm_wait_state *own, int call, const hwm_dependencies *dependencies)
 {
     if (call == 0) {
-        *own = (hwm_testimony){.pid = getpid(), .application = hwm_this_job.application};
+        *own = (hwm_wait_state){.pid = getpid(), .application = hwm_this_job.application};
         for (uint32_t index = 0; index < hwm_handles.length; index++)
             if (object_at(index, HWM_KIND_WIN)) list_locks(own, object_at(index, HWM_KIND_WIN));
     }
     if (own->call_count == HWM_MAX_CALLS) return;
     hwm_blocked_call *blocked = &own->calls[own->call_count];
     *blocked = this_call();
-    blocked->omitted = wants->count;
-    for (int i = 0; i < wants->count && i < HWM_MAX_WANTS && own->need_count < HWM_MAX_NEEDS; i++) {
-        hwm_need *need = &own->needs[own->need_count++];
-        *need = need_of(&wants->kept[i], blocked);
-        need->call = own->call_count;
+    blocked->omitted = dependencies->count;
+    for (int i = 0; i < dependencies->count && i < HWM_MAX_DEPENDENCIES && own->edge_count < HWM_MAX_EDGES; i++) {
+        hwm_wait_edge *edge = &own->edges[own->edge_count++];
+        *edge = edge_of(&dependencies->kept[i], blocked);
+        edge->call = own->call_count;
         blocked->omitted--;
     }
     own->call_count++;
