@@ -7,7 +7,7 @@
 #include "p2p/p2p.h"
 #include "profile/profile.h"
 #include "profile/trace.h"
-#include "rma/attendant.h"
+#include "rma/progress_thread.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -62,7 +62,7 @@ int PMPI_Finalize(void)
     if (call.error) return hwm_leave(&call, call.error);
 
     if (hwm_checking) hwm_check_finalize();
-    hwm_attendant_stop();
+    hwm_progress_thread_stop();
     hwm_buffer_drop(&hwm_self.send_buffer);
     hwm_buffer_drop(&hwm_world.send_buffer);
     hwm_buffer_drop(&hwm_process_buffer);

@@ -60,7 +60,8 @@ HWM_INLINE bool copy_directly(const hwm_win *window, remote_data remote, hwm_spa
     int64_t bytes = hwm_span_bytes(local);
     if (!local.type->dense || !target.type->dense || target.type->true_lower_bound || bytes != hwm_span_bytes(target))
         return false;
-    char *there = hwm_win_shortcut(window, remote.rank, remote.displacement, bytes), *here = hwm_span_start(local);
+    char *there = hwm_win_direct_address(window, remote.rank, remote.displacement, bytes),
+         *here = hwm_span_start(local);
     if (there) hwm_move(putting ? there : here, putting ? here : there, bytes);
     return there;
 }
@@ -121,7 +122,7 @@ HWM_INLINE bool accumulate_directly(const hwm_call *call, const hwm_win *window,
                               : !is_like(origin, remote) || (op->code != HWM_REPLACE && !hwm_op_kernel(op, type)))
         return false;
     if (result && (!is_like(result, remote) || result->address == origin->address)) return false;
-    char *there = hwm_win_shortcut(window, remote->rank, remote->displacement, remote->count * type->size);
+    char *there = hwm_win_direct_address(window, remote->rank, remote->displacement, remote->count * type->size);
     if (!there) return false;
     hwm_window_locks *locks = hwm_win_locks(window, remote->rank);
     hwm_update_begin(locks);

@@ -1,7 +1,7 @@
 /* One-sided communication: the synchronisation calls. */
 #include "api/window_call.h"
-#include "rma/courier.h"
 #include "rma/epoch.h"
+#include "rma/origin_side.h"
 
 static void arg_assertions(hwm_call *call, int assertions, int allowed)
 {

@@ -2,8 +2,8 @@
 #include "api/result.h"
 #include "api/window_call.h"
 #include "object/attribute.h"
-#include "rma/attendant.h"
 #include "rma/epoch.h"
+#include "rma/progress_thread.h"
 #include "rma/ranges.h"
 #include "util/text.h"
 
@@ -60,10 +60,10 @@ static int create(hwm_site site, int flavor, void *memory, MPI_Aint size, MPI_Ai
     *win = error ? MPI_WIN_NULL : window->object.handle;
     if (!error && hwm_checking) hwm_check_window(window);
     if (!error && allocates) *(void **)memory = window->base;
-    if (!error && window->attended) {
+    if (!error && window->needs_progress_thread) {
         if (!call.locked) hwm_lock();
         call.locked = true;
-        hwm_attendant_hire();
+        hwm_progress_thread_retain();
     }
     return hwm_leave(&call, error);
 }
@@ -105,10 +105,10 @@ int PMPI_Win_free(MPI_Win *win)
     if (!call.error) call.error = hwm_win_require_idle(window);
     if (!call.error) call.error = hwm_attributes_clear(&window->attributes, *win);
     if (call.error) return hwm_leave(&call, call.error);
-    bool attended = window->attended;
+    bool needs_progress_thread = window->needs_progress_thread;
     if (window->watch) hwm_check_window_free(window);
     hwm_win_free(window);
-    if (attended) hwm_attendant_dismiss();
+    if (needs_progress_thread) hwm_progress_thread_release();
     *win = MPI_WIN_NULL;
     return hwm_leave(&call, MPI_SUCCESS);
 }

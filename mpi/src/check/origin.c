@@ -4,7 +4,7 @@
 #include "check/agreement.h"
 #include "check/window_state.h"
 #include "coll/coll.h"
-#include "rma/courier.h"
+#include "rma/origin_side.h"
 #include "transport/shared.h"
 #include "util/clock.h"
 
@@ -43,7 +43,7 @@ static void date_passive_access(const hwm_win *window, int rank, hwm_access_entr
 static int finish(hwm_win *window, int rank, MPI_Aint displacement, hwm_operation *operation, hwm_request *request)
 {
     int error = hwm_win_access(window, rank, displacement, operation, request);
-    if (!error && window->courier) hwm_courier_flush(window, rank, true);
+    if (!error && window->origin_side) hwm_origin_side_flush(window, rank, true);
     return error;
 }
 
@@ -57,8 +57,8 @@ static void sample(hwm_win *window, int rank, hwm_access_entry *entries, size_t 
                              .origin = hwm_span_of_bytes(NULL, 0),
                              .result = hwm_span_of_bytes(copy, bytes),
                              .target = hwm_span_of_bytes(NULL, bytes)};
-        hwm_win_route(window, rank, (MPI_Aint)entry->run.low, &get, NULL);
-        if (window->courier) hwm_courier_flush(window, rank, false);
+        hwm_win_issue(window, rank, (MPI_Aint)entry->run.low, &get, NULL);
+        if (window->origin_side) hwm_origin_side_flush(window, rank, false);
         *(after ? &entry->after : &entry->before) = hwm_checksum(copy, bytes);
         free(copy);
     }
@@ -125,7 +125,7 @@ static size_t log_access(hwm_win *window, hwm_access_log *log, int rank, MPI_Ain
 int hwm_checked_access(hwm_win *window, int rank, MPI_Aint displacement, hwm_operation *operation, hwm_request *request)
 {
     if (hwm_operation_is_empty(operation)) return hwm_win_access(window, rank, displacement, operation, request);
-    int error = hwm_win_admit(window, rank, displacement, operation);
+    int error = hwm_win_check_access(window, rank, displacement, operation);
     if (error) return error;
 
     hwm_access access = window->targets[rank].access;

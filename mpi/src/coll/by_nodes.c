@@ -30,9 +30,9 @@ bool hwm_bcast_by_nodes(hwm_schedule *schedule, hwm_span data, int root)
     hwm_comm *comm = schedule->comm;
     const hwm_nodes *nodes = hwm_nodes_of(comm);
     if (!nodes) return false;
-    int source = nodes->places[root].node;
-    bool node_first = nodes->places[comm->rank].node == source && nodes->places[root].rank != 0;
-    if (node_first && enter(schedule, nodes->node)) hwm_plan_bcast(schedule, data, nodes->places[root].rank);
+    int source = nodes->locations[root].node;
+    bool node_first = nodes->locations[comm->rank].node == source && nodes->locations[root].rank != 0;
+    if (node_first && enter(schedule, nodes->node)) hwm_plan_bcast(schedule, data, nodes->locations[root].rank);
     if (enter(schedule, nodes->leaders)) hwm_plan_bcast(schedule, data, source);
     if (!node_first && enter(schedule, nodes->node)) hwm_plan_bcast(schedule, data, 0);
     schedule->comm = comm;
@@ -45,14 +45,14 @@ static void lay_out_by_nodes(const hwm_comm *comm, const hwm_blocks *all, hwm_sp
 {
     const hwm_nodes *nodes = comm->nodes;
     for (int rank = 0; rank < comm->size; rank++)
-        of_nodes[nodes->places[rank].node].count += hwm_block_bytes(all, rank);
+        of_nodes[nodes->locations[rank].node].count += hwm_block_bytes(all, rank);
     for (int64_t node = 0, start = 0; node < nodes->count; node++) {
         int64_t bytes = of_nodes[node].count;
         of_nodes[node] = hwm_span_slice(whole, start, 0);
         start += bytes;
     }
     for (int rank = 0; rank < comm->size; rank++) {
-        hwm_span *so_far = &of_nodes[nodes->places[rank].node];
+        hwm_span *so_far = &of_nodes[nodes->locations[rank].node];
         of_ranks[rank] = hwm_span_slice(*so_far, so_far->count, hwm_block_bytes(all, rank));
         so_far->count += of_ranks[rank].count;
     }
@@ -63,13 +63,13 @@ bool hwm_allgather_by_nodes(hwm_schedule *schedule, hwm_span mine, const hwm_blo
     hwm_comm *comm = schedule->comm;
     const hwm_nodes *nodes = hwm_nodes_of(comm);
     if (!nodes) return false;
-    int size = comm->size, here = nodes->places[comm->rank].node;
+    int size = comm->size, here = nodes->locations[comm->rank].node;
     hwm_span whole = hwm_schedule_scratch(schedule, &hwm_byte, hwm_blocks_bytes(all, 0, size, size));
     hwm_span *of_ranks = hwm_allocate(size + nodes->count + nodes->node->size, sizeof *of_ranks);
     hwm_blocks of_nodes = {.each = of_ranks + size}, of_members = {.each = of_nodes.each + nodes->count};
     lay_out_by_nodes(comm, all, whole, of_nodes.each, of_ranks);
     for (int rank = 0; rank < size; rank++)
-        if (nodes->places[rank].node == here) of_members.each[nodes->places[rank].rank] = of_ranks[rank];
+        if (nodes->locations[rank].node == here) of_members.each[nodes->locations[rank].rank] = of_ranks[rank];
 
     if (enter(schedule, nodes->node)) hwm_gather_direct(schedule, mine, &of_members, 0);
     if (enter(schedule, nodes->leaders)) hwm_allgather_bruck(schedule, of_nodes.each[here], &of_nodes);
@@ -84,15 +84,16 @@ bool hwm_reduce_by_nodes(hwm_schedule *schedule, hwm_span input, hwm_span output
 {
     hwm_comm *comm = schedule->comm;
     const hwm_nodes *nodes = hwm_nodes_of(comm);
-    if (!nodes || !nodes->team) return false;
-    int team = hwm_team_of(comm, root), captain = hwm_team_captain(comm, team);
-    hwm_span total =
-        comm->rank == root ? output : hwm_schedule_scratch(schedule, input.type, nodes->captains ? input.count : 0);
-    if (enter(schedule, nodes->team)) hwm_plan_reduce(schedule, input, total, 0);
-    if (enter(schedule, nodes->captains)) hwm_plan_reduce(schedule, total, total, team);
+    if (!nodes || !nodes->subtree) return false;
+    int subtree = hwm_subtree_of(comm, root), leader = hwm_subtree_leader(comm, subtree);
+    hwm_span total = comm->rank == root
+                         ? output
+                         : hwm_schedule_scratch(schedule, input.type, nodes->subtree_leaders ? input.count : 0);
+    if (enter(schedule, nodes->subtree)) hwm_plan_reduce(schedule, input, total, 0);
+    if (enter(schedule, nodes->subtree_leaders)) hwm_plan_reduce(schedule, total, total, subtree);
     schedule->comm = comm;
-    if (root != captain && comm->rank == captain) hwm_schedule_send(schedule, total, root);
-    if (root != captain && comm->rank == root) hwm_schedule_receive(schedule, output, captain);
+    if (root != leader && comm->rank == leader) hwm_schedule_send(schedule, total, root);
+    if (root != leader && comm->rank == root) hwm_schedule_receive(schedule, output, leader);
     hwm_schedule_wait(schedule);
     return true;
 }
@@ -101,10 +102,10 @@ bool hwm_allreduce_by_nodes(hwm_schedule *schedule, hwm_span input, hwm_span out
 {
     hwm_comm *comm = schedule->comm;
     const hwm_nodes *nodes = hwm_nodes_of(comm);
-    if (!nodes || !nodes->team) return false;
-    if (enter(schedule, nodes->team)) hwm_plan_reduce(schedule, input, output, 0);
-    if (enter(schedule, nodes->captains)) hwm_plan_allreduce(schedule, output, output);
-    if (enter(schedule, nodes->team)) hwm_plan_bcast(schedule, output, 0);
+    if (!nodes || !nodes->subtree) return false;
+    if (enter(schedule, nodes->subtree)) hwm_plan_reduce(schedule, input, output, 0);
+    if (enter(schedule, nodes->subtree_leaders)) hwm_plan_allreduce(schedule, output, output);
+    if (enter(schedule, nodes->subtree)) hwm_plan_bcast(schedule, output, 0);
     schedule->comm = comm;
     return true;
 }

@@ -1,5 +1,5 @@
-/* Blocking collectives for the library's own use. Arguments are already valid; results are MPI error codes.
- * They take their place in the communicator's order of collective calls, like the user's. */
+/* Blocking collectives for the library's own use. Arguments are already valid; results are MPI error codes. They count
+ * in the communicator's order of collective calls, like the user's. */
 #ifndef HWM_COLL_COLL_H
 #define HWM_COLL_COLL_H
 

@@ -43,20 +43,22 @@ int hwm_bcast(hwm_comm *comm, void *data, int64_t bytes, int root)
     return hwm_collective_run(&hwm_bcast_kind, &call);
 }
 
-static hwm_blocks in_a_row(const void *data, int64_t bytes)
+static hwm_blocks contiguous_blocks(const void *data, int64_t bytes)
 {
     return (hwm_blocks){.first = hwm_span_of_bytes(data, bytes), .step = bytes};
 }
 
 int hwm_allgather(hwm_comm *comm, const void *mine, int64_t bytes, void *all)
 {
-    hwm_collective call = {.comm = comm, .send.first = hwm_span_of_bytes(mine, bytes), .receive = in_a_row(all, bytes)};
+    hwm_collective call = {
+        .comm = comm, .send.first = hwm_span_of_bytes(mine, bytes), .receive = contiguous_blocks(all, bytes)};
     return hwm_collective_run(&hwm_allgather_kind, &call);
 }
 
 int hwm_alltoall(hwm_comm *comm, const void *outgoing, int64_t bytes, void *incoming)
 {
-    hwm_collective call = {.comm = comm, .send = in_a_row(outgoing, bytes), .receive = in_a_row(incoming, bytes)};
+    hwm_collective call = {
+        .comm = comm, .send = contiguous_blocks(outgoing, bytes), .receive = contiguous_blocks(incoming, bytes)};
     return hwm_collective_run(&hwm_alltoall_kind, &call);
 }
 

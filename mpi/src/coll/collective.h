@@ -33,7 +33,7 @@ enum { HWM_DECLINED = -1 };
 
 typedef struct hwm_collective_kind {
     hwm_planner *plan, *plan_inter;                 /* the second is NULL where inter-communicators are not allowed */
-    int (*through_hub)(const hwm_collective *call); /* for blocking calls on intra-communicators; may be NULL */
+    int (*through_shm)(const hwm_collective *call); /* for blocking calls on intra-communicators; may be NULL */
 } hwm_collective_kind;
 
 extern HWM_HIDDEN const hwm_collective_kind hwm_barrier_kind, hwm_bcast_kind, hwm_gather_kind, hwm_scatter_kind,
@@ -45,7 +45,7 @@ int hwm_collective_run_by_messages(const hwm_collective_kind *kind, const hwm_co
 /** The blocking form. */
 HWM_INLINE int hwm_collective_run(const hwm_collective_kind *kind, const hwm_collective *call)
 {
-    int error = kind->through_hub && !call->comm->is_inter ? kind->through_hub(call) : HWM_DECLINED;
+    int error = kind->through_shm && !call->comm->is_inter ? kind->through_shm(call) : HWM_DECLINED;
     return error == HWM_DECLINED ? hwm_collective_run_by_messages(kind, call) : error;
 }
 

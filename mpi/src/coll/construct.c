@@ -1,5 +1,5 @@
-/* One process draws a new communicator's context and tells the others. Communicators with disjoint groups can share
- * a context, so one serves all the parts of a split. */
+/* One process allocates a new communicator's context and broadcasts it. Communicators with disjoint groups can share a
+ * context, so one serves all the parts of a split. */
 #include "coll/construct.h"
 
 #include "coll/algorithms/algorithms.h"
@@ -20,7 +20,7 @@ static hwm_span plan_agreement(hwm_schedule *schedule, hwm_context contexts[2])
 {
     hwm_comm *comm = schedule->owner;
     hwm_span both = hwm_span_of_bytes(contexts, 2 * sizeof *contexts);
-    contexts[0] = hwm_context_draw();
+    contexts[0] = hwm_context_allocate();
     contexts[1] = contexts[0] + HWM_CHANNELS;
     if (comm->is_inter) {
         if (comm->rank == 0) (comes_first(comm) ? hwm_schedule_send : hwm_schedule_receive)(schedule, both, 0);
@@ -58,7 +58,7 @@ hwm_request *hwm_comm_start_duplicate(hwm_comm *comm, hwm_comm **copy)
     if (made->local)
         hwm_schedule_copy(schedule, hwm_span_of_bytes(&made->local->context, bytes),
                           hwm_span_slice(both, bytes, bytes));
-    schedule->product = made;
+    schedule->new_comm = made;
     hwm_comm_retain(made);
     return hwm_schedule_request(schedule, false);
 }
@@ -84,7 +84,7 @@ static int by_key_then_rank(const void *first, const void *second)
 }
 
 /* The processes of `comm->peers` that chose the same colour, in their new order. */
-static int gather_like_minded(hwm_comm *comm, choice mine, hwm_group **group)
+static int gather_same_colour(hwm_comm *comm, choice mine, hwm_group **group)
 {
     choice *choices = hwm_allocate(comm->peers->size, sizeof *choices);
     int count = 0, error = hwm_allgather(comm, &mine, sizeof mine, choices);
@@ -102,8 +102,8 @@ int hwm_comm_split(hwm_comm *comm, int colour, int key, hwm_comm **part)
     choice mine = {colour, key, comm->rank};
     hwm_group *group, *remote = NULL;
     *part = NULL;
-    int error = gather_like_minded(comm->is_inter ? comm->local : comm, mine, &group);
-    if (!error && comm->is_inter) error = gather_like_minded(comm, mine, &remote);
+    int error = gather_same_colour(comm->is_inter ? comm->local : comm, mine, &group);
+    if (!error && comm->is_inter) error = gather_same_colour(comm, mine, &remote);
     if (!error) error = create(comm, group, remote, part);
     hwm_group_release(group);
     hwm_group_release(remote);
@@ -122,7 +122,7 @@ int hwm_comm_select_alone(hwm_comm *comm, hwm_group *group, int tag, hwm_comm **
 {
     *part = NULL;
     if (group->rank == MPI_UNDEFINED) return MPI_SUCCESS;
-    hwm_context context = hwm_context_draw();
+    hwm_context context = hwm_context_allocate();
     hwm_span message = hwm_span_of_bytes(&context, sizeof context);
     hwm_envelope relative = hwm_envelope_on(comm, HWM_CHANNEL_SUBGROUP, MPI_PROC_NULL, tag);
     int error = MPI_SUCCESS;
@@ -139,7 +139,8 @@ int hwm_comm_select_alone(hwm_comm *comm, hwm_group *group, int tag, hwm_comm **
 }
 
 /* The leaders swap their descriptions, and each passes the other's on to its group. */
-static int learn(hwm_comm *comm, int leader, const hwm_envelope *bridge, hwm_span ours, hwm_span theirs)
+static int exchange_through_leaders(hwm_comm *comm, int leader, const hwm_envelope *bridge, hwm_span ours,
+                                    hwm_span theirs)
 {
     int error = comm->rank == leader ? hwm_sendrecv(&ours, bridge, &theirs, bridge, NULL) : MPI_SUCCESS;
     return error ? error : hwm_bcast(comm, theirs.base, theirs.count, leader);
@@ -150,17 +151,18 @@ int hwm_comm_join(hwm_comm *comm, int leader, const hwm_envelope *bridge, hwm_co
     struct {
         hwm_context context;
         int64_t size;
-    } ours = {hwm_context_draw(), comm->size}, theirs;
+    } ours = {hwm_context_allocate(), comm->size}, theirs;
     *inter = NULL;
-    int error =
-        learn(comm, leader, bridge, hwm_span_of_bytes(&ours, sizeof ours), hwm_span_of_bytes(&theirs, sizeof theirs));
+    int error = exchange_through_leaders(comm, leader, bridge, hwm_span_of_bytes(&ours, sizeof ours),
+                                         hwm_span_of_bytes(&theirs, sizeof theirs));
     if (!error) error = hwm_bcast(comm, &ours.context, sizeof ours.context, leader);
     if (error) return error;
 
     hwm_group *remote = hwm_group_create((int)theirs.size);
     remote->size = (int)theirs.size;
-    error = learn(comm, leader, bridge, hwm_span_of_bytes(comm->group->world_ranks, comm->size * sizeof(int)),
-                  hwm_span_of_bytes(remote->world_ranks, remote->size * sizeof(int)));
+    error = exchange_through_leaders(comm, leader, bridge,
+                                     hwm_span_of_bytes(comm->group->world_ranks, comm->size * sizeof(int)),
+                                     hwm_span_of_bytes(remote->world_ranks, remote->size * sizeof(int)));
     int shared = error ? MPI_UNDEFINED : hwm_group_first(remote, comm->group, true);
     if (shared != MPI_UNDEFINED)
         error = hwm_fail(MPI_ERR_COMM, "rank %d of MPI_COMM_WORLD is in both groups, which must be disjoint",

@@ -4,8 +4,8 @@
  * rank 0 and on by an ordinary algorithm. */
 #include "coll/algorithms/algorithms.h"
 #include "coll/collective.h"
-#include "coll/hub/paths.h"
 #include "coll/plans.h"
+#include "coll/shm/paths.h"
 
 enum {
     FEW_RANKS = 8,         /* up to here, a message for each rank beats staging blocks along a tree */
@@ -29,7 +29,7 @@ static void plan_inter_barrier(hwm_schedule *schedule, const hwm_collective *cal
     plan_barrier(schedule, call);
 }
 
-const hwm_collective_kind hwm_barrier_kind = {plan_barrier, plan_inter_barrier, hwm_hub_barrier};
+const hwm_collective_kind hwm_barrier_kind = {plan_barrier, plan_inter_barrier, hwm_shm_coll_barrier};
 
 void hwm_plan_bcast(hwm_schedule *schedule, hwm_span data, int root)
 {
@@ -55,7 +55,7 @@ static void plan_inter_bcast(hwm_schedule *schedule, const hwm_collective *call)
     hwm_plan_bcast(schedule, call->receive.first, 0);
 }
 
-const hwm_collective_kind hwm_bcast_kind = {plan_bcast, plan_inter_bcast, hwm_hub_bcast};
+const hwm_collective_kind hwm_bcast_kind = {plan_bcast, plan_inter_bcast, hwm_shm_coll_bcast};
 
 static bool suits_a_tree(const hwm_collective *call, hwm_span mine)
 {
@@ -99,7 +99,7 @@ static void plan_directly(hwm_schedule *schedule, const hwm_collective *call)
     hwm_alltoall_direct(schedule, &call->send, &call->receive);
 }
 
-const hwm_collective_kind hwm_allgather_kind = {plan_allgather, plan_directly, hwm_hub_allgather};
+const hwm_collective_kind hwm_allgather_kind = {plan_allgather, plan_directly, hwm_shm_coll_allgather};
 
 static void plan_alltoall(hwm_schedule *schedule, const hwm_collective *call)
 {
@@ -111,4 +111,4 @@ static void plan_alltoall(hwm_schedule *schedule, const hwm_collective *call)
         plan_directly(schedule, call);
 }
 
-const hwm_collective_kind hwm_alltoall_kind = {plan_alltoall, plan_directly, hwm_hub_alltoall};
+const hwm_collective_kind hwm_alltoall_kind = {plan_alltoall, plan_directly, hwm_shm_coll_alltoall};

@@ -5,44 +5,44 @@
 
 #include <stdlib.h>
 
-enum { MAX_TEAMS_A_NODE = 4 }; /* times the rounding to a power of two */
+enum { MAX_SUBTREES_PER_NODE = 4 }; /* times the rounding to a power of two */
 
-static void forget(hwm_nodes *nodes)
+static void release(hwm_nodes *nodes)
 {
-    hwm_comm *views[] = {nodes->node, nodes->leaders, nodes->team, nodes->captains};
+    hwm_comm *views[] = {nodes->node, nodes->leaders, nodes->subtree, nodes->subtree_leaders};
     for (size_t i = 0; i < sizeof views / sizeof *views; i++)
         if (views[i]) hwm_comm_release(views[i]);
     free(nodes);
 }
 
-int hwm_team_of(const hwm_comm *comm, int rank)
+int hwm_subtree_of(const hwm_comm *comm, int rank)
 {
-    return hwm_tree_leaf(hwm_tree_of(comm->size), rank) / comm->nodes->team_leaves;
+    return hwm_tree_leaf(hwm_tree_of(comm->size), rank) / comm->nodes->subtree_leaves;
 }
 
-int hwm_team_captain(const hwm_comm *comm, int team)
+int hwm_subtree_leader(const hwm_comm *comm, int subtree)
 {
-    return team ? hwm_tree_last_rank(hwm_tree_of(comm->size), team * comm->nodes->team_leaves - 1) + 1 : 0;
+    return subtree ? hwm_tree_last_rank(hwm_tree_of(comm->size), subtree * comm->nodes->subtree_leaves - 1) + 1 : 0;
 }
 
 static bool is_on_this_node(const hwm_comm *comm, int rank)
 {
-    return comm->nodes->places[rank].node == comm->nodes->places[comm->rank].node;
+    return comm->nodes->locations[rank].node == comm->nodes->locations[comm->rank].node;
 }
 
-static bool is_leader(const hwm_comm *comm, int rank)
+static bool is_node_leader(const hwm_comm *comm, int rank)
 {
-    return comm->nodes->places[rank].rank == 0;
+    return comm->nodes->locations[rank].rank == 0;
 }
 
-static bool is_in_this_team(const hwm_comm *comm, int rank)
+static bool is_in_this_subtree(const hwm_comm *comm, int rank)
 {
-    return hwm_team_of(comm, rank) == hwm_team_of(comm, comm->rank);
+    return hwm_subtree_of(comm, rank) == hwm_subtree_of(comm, comm->rank);
 }
 
-static bool is_captain(const hwm_comm *comm, int rank)
+static bool is_subtree_leader(const hwm_comm *comm, int rank)
 {
-    return hwm_team_captain(comm, hwm_team_of(comm, rank)) == rank;
+    return hwm_subtree_leader(comm, hwm_subtree_of(comm, rank)) == rank;
 }
 
 static hwm_comm *view(const hwm_comm *comm, bool (*is_member)(const hwm_comm *comm, int rank))
@@ -60,57 +60,58 @@ static hwm_comm *view(const hwm_comm *comm, bool (*is_member)(const hwm_comm *co
 
 static bool starts_a_node(const hwm_nodes *nodes, int rank)
 {
-    return nodes->places[rank].node != nodes->places[rank - 1].node;
+    return nodes->locations[rank].node != nodes->locations[rank - 1].node;
 }
 
-static bool teams_fit_nodes(const hwm_comm *comm)
+static bool subtrees_fit_nodes(const hwm_comm *comm)
 {
     for (int rank = 1; rank < comm->size; rank++)
-        if (starts_a_node(comm->nodes, rank) && !is_captain(comm, rank)) return false;
+        if (starts_a_node(comm->nodes, rank) && !is_subtree_leader(comm, rank)) return false;
     return true;
 }
 
-/* A few more teams are worth it if none then has two nodes. One that has is still right, but waits for the network. */
-static void form_teams(hwm_comm *comm)
+/* Use a few more subtrees if none then spans two nodes. One that does is still correct, but waits for the network. */
+static void form_subtrees(hwm_comm *comm)
 {
     hwm_nodes *nodes = comm->nodes;
     for (int rank = 1; rank < comm->size; rank++)
-        if (starts_a_node(nodes, rank) && !is_leader(comm, rank)) return;
+        if (starts_a_node(nodes, rank) && !is_node_leader(comm, rank)) return;
     int width = hwm_tree_of(comm->size).width, fewest = 2 * hwm_tree_of(nodes->count - 1).width;
     if (fewest > width || fewest == comm->size) return;
     bool fit = false;
-    for (int teams = fewest; !fit && teams <= MAX_TEAMS_A_NODE * fewest && 2 * teams <= comm->size; teams *= 2) {
-        nodes->team_leaves = width / teams;
-        fit = teams_fit_nodes(comm);
+    for (int subtrees = fewest; !fit && subtrees <= MAX_SUBTREES_PER_NODE * fewest && 2 * subtrees <= comm->size;
+         subtrees *= 2) {
+        nodes->subtree_leaves = width / subtrees;
+        fit = subtrees_fit_nodes(comm);
     }
-    if (!fit) nodes->team_leaves = width / fewest;
-    nodes->team = view(comm, is_in_this_team);
-    nodes->captains = view(comm, is_captain);
+    if (!fit) nodes->subtree_leaves = width / fewest;
+    nodes->subtree = view(comm, is_in_this_subtree);
+    nodes->subtree_leaders = view(comm, is_subtree_leader);
 }
 
-static void survey(hwm_comm *comm)
+static void map_nodes(hwm_comm *comm)
 {
-    hwm_nodes *nodes = comm->nodes = hwm_allocate(1, sizeof *nodes + comm->size * sizeof *nodes->places);
-    comm->forget_nodes = forget;
+    hwm_nodes *nodes = comm->nodes = hwm_allocate(1, sizeof *nodes + comm->size * sizeof *nodes->locations);
+    comm->release_nodes = release;
     struct {
         int index, size;
     } *seen = hwm_allocate(hwm_this_job.size, sizeof *seen);
     for (int rank = 0; rank < comm->size; rank++) {
         int name = hwm_boot_node(comm->group->world_ranks[rank]);
         if (seen[name].size == 0) seen[name].index = nodes->count++;
-        nodes->places[rank].node = seen[name].index;
-        nodes->places[rank].rank = seen[name].size++;
+        nodes->locations[rank].node = seen[name].index;
+        nodes->locations[rank].rank = seen[name].size++;
     }
     free(seen);
     if (nodes->count == 1 || nodes->count == comm->size) return;
     nodes->node = view(comm, is_on_this_node);
-    nodes->leaders = view(comm, is_leader);
-    form_teams(comm);
+    nodes->leaders = view(comm, is_node_leader);
+    form_subtrees(comm);
 }
 
 const hwm_nodes *hwm_nodes_of(hwm_comm *comm)
 {
     if (hwm_this_job.node_size == hwm_this_job.size) return NULL;
-    if (!comm->nodes) survey(comm);
+    if (!comm->nodes) map_nodes(comm);
     return comm->nodes->node ? comm->nodes : NULL;
 }

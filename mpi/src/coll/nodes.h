@@ -1,7 +1,7 @@
 /* How a communicator's ranks lie on nodes, for collectives that cross the network once for each node.
  *
- * The communicators here are views: they have their owner's context, and only give a schedule other names for its
- * ranks. So they are made without communication, and serve non-blocking and persistent calls too. */
+ * The communicators here are views: they have their owner's context, and only renumber its ranks for a schedule. So
+ * they are made without communication, and serve non-blocking and persistent calls too. */
 #ifndef HWM_COLL_NODES_H
 #define HWM_COLL_NODES_H
 
@@ -12,21 +12,22 @@ typedef struct hwm_nodes {
     hwm_comm *node;    /* the ranks of this one */
     hwm_comm *leaders; /* the first rank of each; NULL on the others */
 
-    /* A team is a subtree of coll/tree.h that lies on one node, or nearly. Reducing within teams and then among their
-     * first ranks therefore gives the usual bits. NULL unless the ranks of each node are consecutive. */
-    hwm_comm *team, *captains;
-    int team_leaves;
+    /* The reduction tree of coll/tree.h is cut into subtrees that each lie on one node, or nearly. Reducing within
+     * subtrees and then among their first ranks therefore gives the usual bits. NULL unless the ranks of each node are
+     * consecutive. */
+    hwm_comm *subtree, *subtree_leaders;
+    int subtree_leaves;
 
     struct {
         int node, rank; /* in `leaders`, and in that node's `node` */
-    } places[];         /* by rank */
+    } locations[];      /* by rank */
 } hwm_nodes;
 
 /** NULL unless the intra-communicator has several nodes, and several ranks on one of them. Local. */
 const hwm_nodes *hwm_nodes_of(hwm_comm *comm);
 
-/** The team of a rank, which is its captain's rank in `captains`; and the first rank of a team. */
-int hwm_team_of(const hwm_comm *comm, int rank);
-int hwm_team_captain(const hwm_comm *comm, int team);
+/** The index of a rank's subtree, which is its leader's rank in `subtree_leaders`; and the first rank of a subtree. */
+int hwm_subtree_of(const hwm_comm *comm, int rank);
+int hwm_subtree_leader(const hwm_comm *comm, int subtree);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the choices of algorithm have in common. A choice may rest only on what all ranks know. */
+/* What the choices of algorithm have in common. A choice may depend only on what all ranks know. */
 #ifndef HWM_COLL_PLANS_H
 #define HWM_COLL_PLANS_H
 
@@ -18,7 +18,7 @@ void hwm_plan_bcast(hwm_schedule *schedule, hwm_span data, int root);
 void hwm_plan_reduce(hwm_schedule *schedule, hwm_span input, hwm_span output, int root);
 void hwm_plan_allreduce(hwm_schedule *schedule, hwm_span input, hwm_span output);
 
-/** Each returns false, on all ranks alike and having added no step, where the ranks' places offer no gain. */
+/** Each returns false, on all ranks alike and having added no step, where the ranks' placement offers no gain. */
 bool hwm_barrier_by_nodes(hwm_schedule *schedule);
 bool hwm_bcast_by_nodes(hwm_schedule *schedule, hwm_span data, int root);
 bool hwm_allgather_by_nodes(hwm_schedule *schedule, hwm_span mine, const hwm_blocks *all);

@@ -3,8 +3,8 @@
  * In an inter-communicator, a group reduces to its rank 0, which passes the result to the other group. */
 #include "coll/algorithms/algorithms.h"
 #include "coll/collective.h"
-#include "coll/hub/paths.h"
 #include "coll/plans.h"
+#include "coll/shm/paths.h"
 
 /* Two ranks move as many bytes with slices as without. */
 static bool suits_slices(const hwm_comm *comm, hwm_span input)
@@ -63,7 +63,7 @@ static void plan_inter_reduce(hwm_schedule *schedule, const hwm_collective *call
     if (call->root >= 0) reduce_across(schedule, call->send.first, call->root, NULL);
 }
 
-const hwm_collective_kind hwm_reduce_kind = {plan_reduce, plan_inter_reduce, hwm_hub_reduce};
+const hwm_collective_kind hwm_reduce_kind = {plan_reduce, plan_inter_reduce, hwm_shm_coll_reduce};
 
 void hwm_plan_allreduce(hwm_schedule *schedule, hwm_span input, hwm_span output)
 {
@@ -90,7 +90,7 @@ static void plan_inter_allreduce(hwm_schedule *schedule, const hwm_collective *c
     hwm_plan_bcast(schedule, call->receive.first, 0);
 }
 
-const hwm_collective_kind hwm_allreduce_kind = {plan_allreduce, plan_inter_allreduce, hwm_hub_allreduce};
+const hwm_collective_kind hwm_allreduce_kind = {plan_allreduce, plan_inter_allreduce, hwm_shm_coll_allreduce};
 
 /* The input of a reduce-scatter, whose blocks lie back to back. */
 static hwm_span whole_input(const hwm_collective *call)
@@ -133,7 +133,7 @@ static void plan_inter_reduce_scatter(hwm_schedule *schedule, const hwm_collecti
 }
 
 const hwm_collective_kind hwm_reduce_scatter_kind = {plan_reduce_scatter, plan_inter_reduce_scatter,
-                                                     hwm_hub_reduce_scatter};
+                                                     hwm_shm_coll_reduce_scatter};
 
 static void plan_scan(hwm_schedule *schedule, const hwm_collective *call)
 {

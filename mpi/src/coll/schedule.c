@@ -15,8 +15,8 @@ void hwm_schedule_init(hwm_schedule *schedule, hwm_comm *comm, const hwm_reducer
     unsigned number = persistent ? comm->persistent_schedules++ : comm->schedules++;
     schedule->comm = schedule->owner = comm;
     schedule->reducer = reducer ? *reducer : (hwm_reducer){0};
-    schedule->product = NULL;
-    schedule->flaw = MPI_SUCCESS;
+    schedule->new_comm = NULL;
+    schedule->build_error = MPI_SUCCESS;
     schedule->tag = (int)((2 * number + persistent) & INT_MAX);
     schedule->steps = schedule->inline_steps;
     schedule->length = 0;
@@ -39,7 +39,7 @@ static void dispose(hwm_schedule *schedule)
         free(scratch);
     }
     if (schedule->reducer.op) hwm_op_release(schedule->reducer.op);
-    if (schedule->product) hwm_comm_release(schedule->product);
+    if (schedule->new_comm) hwm_comm_release(schedule->new_comm);
     hwm_comm_release(schedule->owner);
 }
 
@@ -113,22 +113,22 @@ hwm_span hwm_schedule_scratch(hwm_schedule *schedule, hwm_datatype *type, int64_
     return (hwm_span){hwm_displace(scratch->memory, -low), count, type};
 }
 
-static void note(hwm_schedule *schedule, int error)
+static void record_error(hwm_schedule *schedule, int error)
 {
     if (!schedule->error) schedule->error = error;
 }
 
 static void copy(hwm_schedule *schedule, hwm_span to, hwm_span from)
 {
-    int64_t bytes = hwm_span_bytes(from), room = hwm_span_bytes(to);
-    if (bytes > room)
-        note(schedule, hwm_fail(MPI_ERR_TRUNCATE, "this rank sends itself %lld bytes but has room for %lld",
-                                (long long)bytes, (long long)room));
-    hwm_span_copy(to, from, hwm_min(bytes, room));
+    int64_t bytes = hwm_span_bytes(from), capacity = hwm_span_bytes(to);
+    if (bytes > capacity)
+        record_error(schedule, hwm_fail(MPI_ERR_TRUNCATE, "this rank sends itself %lld bytes but has room for %lld",
+                                        (long long)bytes, (long long)capacity));
+    hwm_span_copy(to, from, hwm_min(bytes, capacity));
 }
 
 /* Retires the messages that are done, and returns whether that was all of them. */
-static bool settle(hwm_schedule *schedule)
+static bool retire_messages(hwm_schedule *schedule)
 {
     for (; schedule->unfinished < schedule->next; schedule->unfinished++) {
         hwm_step *step = &schedule->steps[schedule->unfinished];
@@ -139,7 +139,7 @@ static bool settle(hwm_schedule *schedule)
         if (HWM_UNLIKELY(outcome.excess)) /* the tag would mean nothing to the user */
             hwm_fail(error, "rank %d sends %lld bytes where this rank's counts leave room for %lld: they must agree",
                      outcome.source, (long long)outcome.bytes + outcome.excess, (long long)outcome.bytes);
-        note(schedule, error);
+        record_error(schedule, error);
     }
     return true;
 }
@@ -164,16 +164,16 @@ static bool advance(hwm_schedule *schedule)
             hwm_combine(&schedule->reducer, step->left, step->right, step->data.base, step->data.count);
             break;
         case HWM_STEP_WAIT:
-            if (!settle(schedule)) return false;
+            if (!retire_messages(schedule)) return false;
         }
     }
-    return settle(schedule);
+    return retire_messages(schedule);
 }
 
 static void rewind_to_start(hwm_schedule *schedule)
 {
     schedule->next = schedule->unfinished = 0;
-    schedule->error = schedule->flaw;
+    schedule->error = schedule->build_error;
 }
 
 static const hwm_request *awaited(const hwm_schedule *schedule)

@@ -31,8 +31,8 @@ enum { HWM_INLINE_STEPS = 24 };
 typedef struct hwm_schedule {
     hwm_comm *comm;      /* whose ranks new steps name: `owner`, or for a while its `local` */
     hwm_reducer reducer; /* for the combining steps */
-    hwm_comm *product;   /* a communicator under construction, released with the schedule; or NULL */
-    int flaw;            /* an error that a builder noticed, which every run reports */
+    hwm_comm *new_comm;  /* a communicator under construction, released with the schedule; or NULL */
+    int build_error;     /* an error that a builder noticed, which every run reports */
 
     hwm_comm *owner;
     int tag, error;
@@ -67,10 +67,10 @@ void hwm_schedule_wait(hwm_schedule *schedule);
 /** Adds no step if both are the same data. */
 void hwm_schedule_copy(hwm_schedule *schedule, hwm_span to, hwm_span from);
 
-/** On the terms of hwm_combine. */
+/** The arguments are as for hwm_combine. */
 void hwm_schedule_combine(hwm_schedule *schedule, hwm_span left, hwm_span right, hwm_span out);
 
-/** Uninitialised room for `count` items, which lasts as long as the schedule. */
+/** Uninitialised space for `count` items, which lasts as long as the schedule. */
 hwm_span hwm_schedule_scratch(hwm_schedule *schedule, hwm_datatype *type, int64_t count);
 
 #endif

@@ -12,7 +12,7 @@ enum { CONTEXT_STRIDE = 2 * HWM_CHANNELS };
 
 /* Processes draw from interleaved sequences, so creating a communicator needs no search for a free context and
  * threads cannot compete for one. The first round of the sequences is left to the predefined communicators. */
-hwm_context hwm_context_draw(void)
+hwm_context hwm_context_allocate(void)
 {
     static uint64_t drawn;
     return (++drawn * hwm_world.size + hwm_world.rank) * CONTEXT_STRIDE;
@@ -41,8 +41,8 @@ hwm_comm *hwm_comm_create(const hwm_comm *parent, hwm_context context, hwm_group
 static void empty(hwm_comm *comm)
 {
     hwm_object_retire(&comm->object);
-    if (comm->hub) comm->leave_hub(comm->hub);
-    if (comm->nodes) comm->forget_nodes(comm->nodes);
+    if (comm->shm) comm->release_shm(comm->shm);
+    if (comm->nodes) comm->release_nodes(comm->nodes);
     if (comm->local) hwm_comm_release(comm->local);
     if (comm->topology && --comm->topology->references == 0) free(comm->topology);
     hwm_group_release(comm->group);

@@ -37,11 +37,11 @@ typedef struct hwm_comm {
 
     /* Counts of collective calls, which all processes make in the same order. */
     unsigned schedules, persistent_schedules, checked_calls;
-    uint64_t calls_without_hub;
-    struct hwm_hub *hub; /* coll/hub/hub.h, or NULL */
-    void (*leave_hub)(struct hwm_hub *hub);
+    uint64_t calls_without_shm;
+    struct hwm_shm_coll *shm; /* coll/shm/shm_coll.h, or NULL */
+    void (*release_shm)(struct hwm_shm_coll *shm);
     struct hwm_nodes *nodes; /* coll/nodes.h, or NULL */
-    void (*forget_nodes)(struct hwm_nodes *nodes);
+    void (*release_nodes)(struct hwm_nodes *nodes);
 
     char name[MPI_MAX_OBJECT_NAME];
 } hwm_comm;
@@ -53,7 +53,7 @@ void hwm_comms_start(int world_rank, int world_size);
 void hwm_comms_stop(void);
 
 /** A context that no other process will ever draw. It has room for an inter-communicator's `local` too. */
-hwm_context hwm_context_draw(void);
+hwm_context hwm_context_allocate(void);
 
 /** A communicator with one reference, no handle and the error handler of `parent`. Local. `remote` is NULL for an
  *  intra-communicator. Both groups are retained, and `group` must contain this process. */

@@ -1,11 +1,11 @@
 #include "rma/access.h"
 
-#include "rma/courier.h"
 #include "rma/epoch.h"
+#include "rma/origin_side.h"
 #include "util/check_mode.h"
 
 /* From this length on, one copy by the kernel beats two copies through a message. */
-enum { CROSS_BYTES = 16384 };
+enum { MIN_CMA_BYTES = 16384 };
 
 static int check_bounds(const hwm_target *target, int rank, MPI_Aint displacement, const hwm_span *span)
 {
@@ -23,17 +23,17 @@ static int check_bounds(const hwm_target *target, int rank, MPI_Aint displacemen
                     displacement, target->part.disp_unit, (long long)(reach.high - reach.low), rank, target->part.size);
 }
 
-/* In an active epoch the target is about to serve packets, which cost less than system calls unless the data is long
- * and in one piece. An epoch's accumulates all take the same route, which keeps them in order. The checker
- * finishes each operation at once, which should not have to wait for the target. */
-static bool prefers_cross(const hwm_target *target, const hwm_operation *operation)
+/* In an active epoch the target is about to process packets, which cost less than system calls unless the data is long
+ * and in one piece. An epoch's accumulates all take the same route, which keeps them in order. The checker finishes
+ * each operation at once, which should not have to wait for the target. */
+static bool prefers_cma(const hwm_target *target, const hwm_operation *operation)
 {
     if (target->access >= HWM_ACCESS_UNCHECKED || hwm_checking) return true;
     return (operation->kind == HWM_PUT || operation->kind == HWM_GET) && hwm_span_is_contiguous(operation->target) &&
-           hwm_span_bytes(operation->target) >= CROSS_BYTES;
+           hwm_span_bytes(operation->target) >= MIN_CMA_BYTES;
 }
 
-int hwm_win_route(hwm_win *window, int rank, MPI_Aint offset, hwm_operation *operation, hwm_request *request)
+int hwm_win_issue(hwm_win *window, int rank, MPI_Aint offset, hwm_operation *operation, hwm_request *request)
 {
     const hwm_target *target = &window->targets[rank];
     char *mapped = target->mapped ? target->mapped : hwm_win_map(window, rank);
@@ -42,8 +42,8 @@ int hwm_win_route(hwm_win *window, int rank, MPI_Aint offset, hwm_operation *ope
     if (own && !hwm_win_has_attached(window, &operation->target))
         return hwm_fail(MPI_ERR_RMA_RANGE, "the %lld bytes at target_disp = %#zx are not all attached",
                         (long long)hwm_span_bytes(operation->target), offset);
-    if (!mapped && !own && !(window->crosses && prefers_cross(target, operation))) {
-        hwm_courier_send(window, rank, operation, request);
+    if (!mapped && !own && !(window->uses_cma && prefers_cma(target, operation))) {
+        hwm_origin_side_send(window, rank, operation, request);
         return MPI_SUCCESS;
     }
     int error = hwm_operation_apply(operation, mapped || own ? 0 : target->part.pid, hwm_win_locks(window, rank));
@@ -53,7 +53,7 @@ int hwm_win_route(hwm_win *window, int rank, MPI_Aint offset, hwm_operation *ope
     return MPI_SUCCESS;
 }
 
-int hwm_win_admit(hwm_win *window, int rank, MPI_Aint displacement, const hwm_operation *operation)
+int hwm_win_check_access(hwm_win *window, int rank, MPI_Aint displacement, const hwm_operation *operation)
 {
     const hwm_target *target = &window->targets[rank];
     if (target->access == HWM_ACCESS_NONE && !window->fenced)
@@ -71,10 +71,10 @@ int hwm_win_admit(hwm_win *window, int rank, MPI_Aint displacement, const hwm_op
 
 int hwm_win_access(hwm_win *window, int rank, MPI_Aint displacement, hwm_operation *operation, hwm_request *request)
 {
-    int error = hwm_win_admit(window, rank, displacement, operation);
+    int error = hwm_win_check_access(window, rank, displacement, operation);
     if (error) return error;
     if (!hwm_operation_is_empty(operation))
-        return hwm_win_route(window, rank, displacement * window->targets[rank].part.disp_unit, operation, request);
+        return hwm_win_issue(window, rank, displacement * window->targets[rank].part.disp_unit, operation, request);
     if (request) hwm_request_complete(request, MPI_SUCCESS);
     return MPI_SUCCESS;
 }

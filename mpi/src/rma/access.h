@@ -11,14 +11,14 @@
  *  `request` may be NULL. It is completed, sooner or later, unless the result is an error. */
 int hwm_win_access(hwm_win *window, int rank, MPI_Aint displacement, hwm_operation *operation, hwm_request *request);
 
-/** Its two halves: the checks, with the wait for the target's post; and sending what is not empty, `offset` bytes in.
- */
-int hwm_win_admit(hwm_win *window, int rank, MPI_Aint displacement, const hwm_operation *operation);
-int hwm_win_route(hwm_win *window, int rank, MPI_Aint offset, hwm_operation *operation, hwm_request *request);
+/** The two halves of hwm_win_access. The first checks the access and waits for the target's post. The second issues a
+ *  non-empty operation at `offset` bytes into the target. */
+int hwm_win_check_access(hwm_win *window, int rank, MPI_Aint displacement, const hwm_operation *operation);
+int hwm_win_issue(hwm_win *window, int rank, MPI_Aint offset, hwm_operation *operation, hwm_request *request);
 
 /** Where `bytes` adjacent bytes of a target lie in this process, if they may simply be loaded and
  *  stored now. NULL leaves everything else, errors included, to hwm_win_access. */
-HWM_INLINE char *hwm_win_shortcut(const hwm_win *window, int rank, MPI_Aint displacement, int64_t bytes)
+HWM_INLINE char *hwm_win_direct_address(const hwm_win *window, int rank, MPI_Aint displacement, int64_t bytes)
 {
     if ((unsigned)rank >= (unsigned)window->comm->size) return NULL;
     const hwm_target *target = &window->targets[rank];

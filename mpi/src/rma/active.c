@@ -3,8 +3,8 @@
 #include "coll/coll.h"
 #include "p2p/p2p.h"
 #include "p2p/progress.h"
-#include "rma/courier.h"
 #include "rma/epoch.h"
+#include "rma/origin_side.h"
 
 int hwm_win_require_no_access(const hwm_win *window)
 {
@@ -32,7 +32,7 @@ int hwm_win_fence(hwm_win *window, int assertions)
     window->fenced = !(assertions & MPI_MODE_NOSUCCEED);
     /* Without operations on either side, there is nothing to order. */
     if (!window->fenced && (assertions & MPI_MODE_NOPRECEDE)) return MPI_SUCCESS;
-    if (window->courier) hwm_courier_flush(window, HWM_ALL_TARGETS, true);
+    if (window->origin_side) hwm_origin_side_flush(window, HWM_ALL_TARGETS, true);
     return hwm_barrier(window->comm);
 }
 
@@ -76,7 +76,7 @@ int hwm_win_start(hwm_win *window, const hwm_group *targets, int assertions)
     return MPI_SUCCESS;
 }
 
-/* Looks before it receives, because several threads may be waiting for the same message. */
+/* Probes before it receives, because several threads may be waiting for the same message. */
 static bool has_posted(hwm_win *window, int rank)
 {
     if (window->targets[rank].access != HWM_ACCESS_UNPOSTED) return true;
@@ -102,7 +102,7 @@ int hwm_win_complete(hwm_win *window)
         int rank = window->access.partners[i].rank;
         hwm_target *target = &window->targets[rank];
         hwm_win_await_post(window, rank);
-        if (window->courier) hwm_courier_flush(window, rank, false);
+        if (window->origin_side) hwm_origin_side_flush(window, rank, false);
         hwm_span packets = hwm_span_of_bytes(&target->sent, sizeof target->sent);
         hwm_envelope to = hwm_win_envelope(window, rank, HWM_TAG_COMPLETE);
         hwm_send(&packets, &to, HWM_SEND_STANDARD);
@@ -113,7 +113,7 @@ int hwm_win_complete(hwm_win *window)
     return MPI_SUCCESS;
 }
 
-/* Forgets the origins that are done, from the last one down. */
+/* Removes the origins that are done, from the last one down. */
 static bool origins_are_done(hwm_win *window)
 {
     for (hwm_epoch *epoch = &window->exposure; epoch->count; epoch->count--) {

@@ -8,8 +8,9 @@
 #include <stdatomic.h>
 
 typedef struct hwm_window_locks {
-    /* MPI_Win_lock's: first come, first served, so that a rank polling its own window cannot starve the others.
-     * Each word counts exclusive holders in its low half and shared holders in its high half. */
+    /* MPI_Win_lock's: a reader-writer ticket lock. It is first come, first served, so that a rank polling its own
+     * window cannot starve the others. Each word counts exclusive holders in its low half and shared holders in its
+     * high half. */
     _Alignas(HWM_CACHE_LINE) _Atomic uint64_t requested;
     _Atomic uint64_t released;
     /* Held during an accumulate, which makes those atomic for every operation and type. */
@@ -21,20 +22,20 @@ static inline uint64_t hwm_ticket_step(bool exclusive)
     return exclusive ? 1 : UINT64_C(1) << 32;
 }
 
-static inline uint64_t hwm_ticket_draw(hwm_window_locks *locks, bool exclusive)
+static inline uint64_t hwm_ticket_take(hwm_window_locks *locks, bool exclusive)
 {
     return atomic_fetch_add(&locks->requested, hwm_ticket_step(exclusive));
 }
 
 /** An exclusive holder comes after everyone before it, a shared one only after the exclusive ones. */
-static inline bool hwm_ticket_is_due(hwm_window_locks *locks, uint64_t ticket, bool exclusive)
+static inline bool hwm_ticket_is_granted(hwm_window_locks *locks, uint64_t ticket, bool exclusive)
 {
     uint64_t released = atomic_load_explicit(&locks->released, memory_order_acquire);
     return exclusive ? released == ticket : (uint32_t)released == (uint32_t)ticket;
 }
 
 /** Returns whether other tickets are out. */
-static inline bool hwm_ticket_return(hwm_window_locks *locks, bool exclusive)
+static inline bool hwm_ticket_release(hwm_window_locks *locks, bool exclusive)
 {
     uint64_t released = atomic_fetch_add(&locks->released, hwm_ticket_step(exclusive)) + hwm_ticket_step(exclusive);
     return atomic_load(&locks->requested) != released;

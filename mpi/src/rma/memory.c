@@ -25,7 +25,7 @@ static size_t page_size(void)
     return sysconf(_SC_PAGESIZE);
 }
 
-/* The kernel would promise shared memory of any size, and kill the process that touches too much of it. */
+/* The kernel would overcommit shared memory of any size, and kill the process that touches too much of it. */
 static bool fits_machine(size_t bytes)
 {
     struct sysinfo machine;
@@ -45,13 +45,13 @@ static void *map_aligned(hwm_shared_key key, size_t bytes, size_t alignment)
     size_t page = page_size();
     if (alignment <= page) return hwm_shared_map(key, bytes, NULL);
     bytes = (bytes + page - 1) / page * page;
-    char *room = mmap(NULL, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED) return NULL;
-    size_t before = -(uintptr_t)room & (alignment - 1);
-    if (before) munmap(room, before);
-    munmap(room + before + bytes, alignment - before);
-    void *base = hwm_shared_map(key, bytes, room + before);
-    if (!base) munmap(room + before, bytes);
+    char *reserved = mmap(NULL, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (reserved == MAP_FAILED) return NULL;
+    size_t before = -(uintptr_t)reserved & (alignment - 1);
+    if (before) munmap(reserved, before);
+    munmap(reserved + before + bytes, alignment - before);
+    void *base = hwm_shared_map(key, bytes, reserved + before);
+    if (!base) munmap(reserved + before, bytes);
     return base;
 }
 
@@ -67,14 +67,14 @@ static void *allocate_shared(size_t bytes, size_t alignment, hwm_shared_key *key
 int hwm_memory_allocate(size_t bytes, const hwm_info *hints, bool must_share, void **base)
 {
     if (!fits_machine(bytes)) return hwm_fail(MPI_ERR_NO_MEM, "%zu bytes are more than this machine has", bytes);
-    size_t room = bytes ? bytes : 1, alignment = wanted_alignment(hints);
+    size_t allocated = bytes ? bytes : 1, alignment = wanted_alignment(hints);
     bool share = must_share || (bytes && shared_count < (bytes < page_size() ? SMALL_SHARED_LIMIT : SHARED_LIMIT));
     hwm_shared_key key = 0;
-    *base = share ? allocate_shared(room, alignment, &key) : NULL;
-    if (!*base && (must_share || posix_memalign(base, alignment, room)))
+    *base = share ? allocate_shared(allocated, alignment, &key) : NULL;
+    if (!*base && (must_share || posix_memalign(base, alignment, allocated)))
         return hwm_fail(MPI_ERR_NO_MEM, "there is no memory for %zu bytes", bytes);
     block *made = hwm_allocate(1, sizeof *made);
-    *made = (block){{(uintptr_t)*base, room}, key};
+    *made = (block){{(uintptr_t)*base, allocated}, key};
     if (!hwm_ranges_add(&blocks, &made->range))
         hwm_die("memory from MPI_Alloc_mem was released without MPI_Free_mem, near %p", *base);
     shared_count += key != 0;
@@ -97,22 +97,22 @@ bool hwm_memory_free(void *base)
     return true;
 }
 
-hwm_shared_place hwm_memory_locate(const void *base, size_t bytes)
+hwm_shared_location hwm_memory_locate(const void *base, size_t bytes)
 {
     const block *found = (block *)hwm_ranges_find(&blocks, (uintptr_t)base);
     size_t offset = found ? (uintptr_t)base - found->range.start : 0;
-    if (!found || !found->key || bytes > found->range.bytes - offset) return (hwm_shared_place){0};
+    if (!found || !found->key || bytes > found->range.bytes - offset) return (hwm_shared_location){0};
     size_t within_page = offset % page_size();
-    return (hwm_shared_place){found->key + offset - within_page, within_page};
+    return (hwm_shared_location){found->key + offset - within_page, within_page};
 }
 
-char *hwm_memory_map(hwm_shared_place place, size_t bytes)
+char *hwm_memory_map(hwm_shared_location location, size_t bytes)
 {
-    char *page = hwm_shared_map(place.key, place.offset + bytes, NULL);
-    return page ? page + place.offset : NULL;
+    char *page = hwm_shared_map(location.key, location.offset + bytes, NULL);
+    return page ? page + location.offset : NULL;
 }
 
-void hwm_memory_unmap(hwm_shared_place place, size_t bytes, char *base)
+void hwm_memory_unmap(hwm_shared_location location, size_t bytes, char *base)
 {
-    munmap(base - place.offset, place.offset + bytes);
+    munmap(base - location.offset, location.offset + bytes);
 }

@@ -1,6 +1,6 @@
 #include "rma/operation.h"
 
-#include "rma/cross.h"
+#include "rma/typed_cma.h"
 
 /* Data that cannot be used where it lies passes through buffers of this size, which stay in the first-level cache. */
 enum { CHUNK_BYTES = 8192 };
@@ -8,7 +8,7 @@ enum { CHUNK_BYTES = 8192 };
 static int move_target(const hwm_operation *operation, pid_t pid, int64_t position, void *buffer, int64_t bytes,
                        bool writing)
 {
-    if (pid) return hwm_cross_copy(pid, operation->target, position, buffer, bytes, writing);
+    if (pid) return hwm_typed_cma_copy(pid, operation->target, position, buffer, bytes, writing);
     if (writing)
         hwm_unpack(operation->target, position, buffer, bytes);
     else

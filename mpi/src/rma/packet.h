@@ -1,23 +1,24 @@
-/* What an origin's courier sends to a target's server, which takes each origin's packets in order.
+/* What an origin sends to a target's server, which processes each origin's packets in order.
  *
  * A packet is this header, the description of the target's datatype unless that is predefined, and the origin's data
- * unless that is bulky; bulk follows in a message of its own, which needs no copy. Replies come in the same order. */
+ * unless that is long; long data follows in a bulk message of its own, which needs no copy. Replies come in the same
+ * order. */
 #ifndef HWM_RMA_PACKET_H
 #define HWM_RMA_PACKET_H
 
 #include "rma/operation.h"
 
-typedef enum hwm_packet_kind {
-    HWM_PACKET_OPERATION, /* answered if it fetches */
-    HWM_PACKET_FLUSH,     /* the others are always answered, without data */
-    HWM_PACKET_LOCK,
-    HWM_PACKET_UNLOCK,
-} hwm_packet_kind;
+typedef enum hwm_rma_packet_kind {
+    HWM_RMA_PACKET_OPERATION, /* answered if it fetches */
+    HWM_RMA_PACKET_FLUSH,     /* the others are always answered, without data */
+    HWM_RMA_PACKET_LOCK,
+    HWM_RMA_PACKET_UNLOCK,
+} hwm_rma_packet_kind;
 
-enum { HWM_PACKET_DATA_LIMIT = 4096 };
+enum { HWM_RMA_PACKET_DATA_LIMIT = 4096 };
 
-typedef struct hwm_packet {
-    uint8_t kind;      /* a hwm_packet_kind */
+typedef struct hwm_rma_packet {
+    uint8_t kind;      /* a hwm_rma_packet_kind */
     uint8_t operation; /* a hwm_operation_kind */
     uint8_t op;        /* a hwm_op_code */
     bool fetches;
@@ -27,6 +28,6 @@ typedef struct hwm_packet {
     int64_t count;
     int64_t type_bytes, data_bytes;
     char compare[HWM_COMPARE_LIMIT];
-} hwm_packet;
+} hwm_rma_packet;
 
 #endif

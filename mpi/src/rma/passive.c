@@ -1,15 +1,15 @@
 /* Locks and flushes. */
 #include "p2p/progress.h"
-#include "rma/courier.h"
 #include "rma/epoch.h"
+#include "rma/origin_side.h"
 
 /* Programs poll a window in a loop of these calls and nothing else. Every so often one of them therefore moves
  * messages, and gives the core to the rank that is being waited for. */
 enum { CALLS_PER_POLL = 16 };
 
-static void keep_others_going(hwm_win *window)
+static void poll_periodically(hwm_win *window)
 {
-    if (window->attended || ++window->passive_calls % CALLS_PER_POLL == 0) hwm_poll();
+    if (window->needs_progress_thread || ++window->passive_calls % CALLS_PER_POLL == 0) hwm_poll();
 }
 
 static void lock_target(hwm_win *window, int rank, hwm_access access)
@@ -17,11 +17,11 @@ static void lock_target(hwm_win *window, int rank, hwm_access access)
     hwm_window_locks *locks = hwm_win_locks(window, rank);
     bool exclusive = access == HWM_ACCESS_EXCLUSIVE;
     if (access != HWM_ACCESS_UNCHECKED && locks) {
-        uint64_t ticket = hwm_ticket_draw(locks, exclusive);
-        HWM_WAIT_FOR(hwm_ticket_is_due(locks, ticket, exclusive),
+        uint64_t ticket = hwm_ticket_take(locks, exclusive);
+        HWM_WAIT_FOR(hwm_ticket_is_granted(locks, ticket, exclusive),
                      hwm_depend_on_rank(HWM_WAITS_FOR_LOCK, window->comm, rank, 0));
     } else if (access != HWM_ACCESS_UNCHECKED) {
-        hwm_courier_ask(window, rank, HWM_PACKET_LOCK, exclusive);
+        hwm_origin_side_lock_request(window, rank, HWM_RMA_PACKET_LOCK, exclusive);
     }
     window->targets[rank].access = access;
     window->locked++;
@@ -56,13 +56,13 @@ static bool unlock_target(hwm_win *window, int rank)
     hwm_target *target = &window->targets[rank];
     hwm_window_locks *locks = hwm_win_locks(window, rank);
     bool holds_ticket = target->access != HWM_ACCESS_UNCHECKED, exclusive = target->access == HWM_ACCESS_EXCLUSIVE;
-    bool asks = holds_ticket && !locks; /* and the answer confirms the operations as well */
-    if (window->courier) hwm_courier_flush(window, rank, !asks);
-    if (asks) hwm_courier_ask(window, rank, HWM_PACKET_UNLOCK, exclusive);
+    bool by_packet = holds_ticket && !locks; /* and the reply confirms the operations as well */
+    if (window->origin_side) hwm_origin_side_flush(window, rank, !by_packet);
+    if (by_packet) hwm_origin_side_lock_request(window, rank, HWM_RMA_PACKET_UNLOCK, exclusive);
     if (!holds_ticket) atomic_thread_fence(memory_order_seq_cst);
     target->access = HWM_ACCESS_NONE;
     window->locked--;
-    return holds_ticket && locks && hwm_ticket_return(locks, exclusive);
+    return holds_ticket && locks && hwm_ticket_release(locks, exclusive);
 }
 
 static int require_locked(const hwm_win *window, int rank)
@@ -83,7 +83,7 @@ int hwm_win_unlock(hwm_win *window, int rank)
         awaited |= unlock_target(window, each);
     window->locked_all = false;
     if (awaited) wake_all(window);
-    keep_others_going(window);
+    poll_periodically(window);
     return MPI_SUCCESS;
 }
 
@@ -91,18 +91,18 @@ int hwm_win_flush(hwm_win *window, int rank, bool remotely)
 {
     int error = require_locked(window, rank);
     if (error) return error;
-    if (window->courier) hwm_courier_flush(window, rank, remotely);
+    if (window->origin_side) hwm_origin_side_flush(window, rank, remotely);
     /* Even a local flush completes the gets, whose loads must then come before those of later ones. */
     if (remotely)
         atomic_thread_fence(memory_order_seq_cst);
     else
         atomic_thread_fence(memory_order_acquire);
-    keep_others_going(window);
+    poll_periodically(window);
     return MPI_SUCCESS;
 }
 
 void hwm_win_sync(hwm_win *window)
 {
-    keep_others_going(window);
+    poll_periodically(window);
     atomic_thread_fence(memory_order_seq_cst);
 }

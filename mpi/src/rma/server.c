@@ -2,12 +2,12 @@
 
 #include "p2p/p2p.h"
 #include "p2p/progress.h"
-#include "rma/courier.h"
+#include "rma/origin_side.h"
 
 #include <stdlib.h>
 
 /* Packets in one turn, so that a flood cannot keep the caller from seeing that its own wait is over. */
-enum { TURN_LIMIT = 64 };
+enum { MAX_PACKETS_PER_POLL = 64 };
 
 /* An origin that waits for the window's lock. */
 typedef struct {
@@ -15,15 +15,15 @@ typedef struct {
     uint64_t ticket;
     int rank;
     bool exclusive;
-} claim;
+} lock_request;
 
 typedef struct hwm_server {
     hwm_task task;
     hwm_win *window;
-    hwm_link claims;
+    hwm_link lock_requests;
 
-    /* The one packet in hand. */
-    hwm_packet *packet;
+    /* The packet being processed. */
+    hwm_rma_packet *packet;
     int origin;
     hwm_request *arriving; /* the packet, or once `target` is set, its bulk */
     hwm_span target;
@@ -64,16 +64,16 @@ static hwm_window_locks *own_locks(const hwm_server *server)
 
 static void acknowledge(const hwm_server *server, int rank)
 {
-    hwm_courier_reply(server->window, rank, hwm_span_of_bytes(NULL, 0), NULL);
+    hwm_origin_side_reply(server->window, rank, hwm_span_of_bytes(NULL, 0), NULL);
 }
 
-/* Tickets fall due in the order in which they were drawn. */
-static bool grant_claims(hwm_server *server)
+/* Locks are granted in ticket order. */
+static bool grant_locks(hwm_server *server)
 {
-    hwm_link *link = server->claims.next, *first = link;
-    while (link != &server->claims) {
-        claim *next = HWM_CONTAINER(link, claim, link);
-        if (!hwm_ticket_is_due(own_locks(server), next->ticket, next->exclusive)) break;
+    hwm_link *link = server->lock_requests.next, *first = link;
+    while (link != &server->lock_requests) {
+        lock_request *next = HWM_CONTAINER(link, lock_request, link);
+        if (!hwm_ticket_is_granted(own_locks(server), next->ticket, next->exclusive)) break;
         acknowledge(server, next->rank);
         link = link->next;
         hwm_list_remove(&next->link);
@@ -82,22 +82,22 @@ static bool grant_claims(hwm_server *server)
     return link != first;
 }
 
-static void answer_question(hwm_server *server)
+static void handle_sync_packet(hwm_server *server)
 {
     bool exclusive = server->packet->exclusive;
-    if (server->packet->kind == HWM_PACKET_LOCK) {
-        claim *added = hwm_allocate(1, sizeof *added);
-        *added = (claim){{0}, hwm_ticket_draw(own_locks(server), exclusive), server->origin, exclusive};
-        hwm_list_append(&server->claims, &added->link);
+    if (server->packet->kind == HWM_RMA_PACKET_LOCK) {
+        lock_request *added = hwm_allocate(1, sizeof *added);
+        *added = (lock_request){{0}, hwm_ticket_take(own_locks(server), exclusive), server->origin, exclusive};
+        hwm_list_append(&server->lock_requests, &added->link);
         return;
     }
-    if (server->packet->kind == HWM_PACKET_UNLOCK) hwm_ticket_return(own_locks(server), exclusive);
+    if (server->packet->kind == HWM_RMA_PACKET_UNLOCK) hwm_ticket_release(own_locks(server), exclusive);
     acknowledge(server, server->origin);
 }
 
 static void find_target(hwm_server *server)
 {
-    const hwm_packet *packet = server->packet;
+    const hwm_rma_packet *packet = server->packet;
     hwm_datatype *type = packet->predefined_type ? hwm_datatype_find((MPI_Datatype)(uintptr_t)packet->predefined_type)
                                                  : hwm_datatype_deserialise(packet + 1);
     if (packet->predefined_type) hwm_datatype_retain(type);
@@ -108,11 +108,11 @@ static void find_target(hwm_server *server)
             server->origin, (long long)hwm_span_bytes(server->target), (void *)hwm_span_start(server->target));
 }
 
-static void carry_out(const hwm_server *server, const void *data)
+static void apply_operation(const hwm_server *server, const void *data)
 {
-    const hwm_packet *packet = server->packet;
+    const hwm_rma_packet *packet = server->packet;
     if (packet->operation == HWM_GET) {
-        hwm_courier_reply(server->window, server->origin, server->target, NULL);
+        hwm_origin_side_reply(server->window, server->origin, server->target, NULL);
         return;
     }
     int64_t fetched = packet->fetches ? hwm_span_bytes(server->target) : 0;
@@ -123,10 +123,11 @@ static void carry_out(const hwm_server *server, const void *data)
                                .target = server->target,
                                .compare = packet->compare};
     hwm_operation_apply(&operation, 0, own_locks(server));
-    if (fetched) hwm_courier_reply(server->window, server->origin, operation.result, operation.result.base);
+    if (fetched) hwm_origin_side_reply(server->window, server->origin, operation.result, operation.result.base);
 }
 
-/* A put's bulk goes straight into the window; an accumulate's must wait beside it for the lock. */
+/* A put's bulk goes straight into the window; an accumulate's goes to a temporary buffer, to be applied under the
+ * lock. */
 static void receive_bulk(hwm_server *server)
 {
     int64_t bytes = server->packet->data_bytes;
@@ -136,18 +137,18 @@ static void receive_bulk(hwm_server *server)
 
 static void handle_arrival(hwm_server *server)
 {
-    const hwm_packet *packet = server->packet;
-    if (packet->kind != HWM_PACKET_OPERATION) {
-        answer_question(server);
+    const hwm_rma_packet *packet = server->packet;
+    if (packet->kind != HWM_RMA_PACKET_OPERATION) {
+        handle_sync_packet(server);
     } else if (server->target.type) {
-        if (server->bulk) carry_out(server, server->bulk);
+        if (server->bulk) apply_operation(server, server->bulk);
     } else {
         find_target(server);
-        if (packet->data_bytes > HWM_PACKET_DATA_LIMIT) {
+        if (packet->data_bytes > HWM_RMA_PACKET_DATA_LIMIT) {
             receive_bulk(server);
             return;
         }
-        carry_out(server, (const char *)(packet + 1) + packet->type_bytes);
+        apply_operation(server, (const char *)(packet + 1) + packet->type_bytes);
     }
     drop_packet(server);
 }
@@ -156,7 +157,7 @@ static bool serve(hwm_task *task)
 {
     hwm_server *server = HWM_CONTAINER(task, hwm_server, task);
     bool any = false;
-    for (int turn = 0; turn < TURN_LIMIT; turn++) {
+    for (int turn = 0; turn < MAX_PACKETS_PER_POLL; turn++) {
         if (!server->arriving && take_packet(server)) any = true;
         if (!server->arriving || !server->arriving->done) break;
         hwm_request_release(server->arriving);
@@ -164,7 +165,7 @@ static bool serve(hwm_task *task)
         handle_arrival(server);
         any = true;
     }
-    return grant_claims(server) || any;
+    return grant_locks(server) || any;
 }
 
 void hwm_server_start(hwm_win *window)
@@ -172,7 +173,7 @@ void hwm_server_start(hwm_win *window)
     hwm_server *server = window->server = hwm_allocate(1, sizeof *server);
     server->task.advance = serve;
     server->window = window;
-    hwm_list_init(&server->claims);
+    hwm_list_init(&server->lock_requests);
     hwm_task_add(&server->task);
 }
 

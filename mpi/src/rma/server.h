@@ -4,10 +4,10 @@
 
 #include "rma/window.h"
 
-/** The window must have its courier. */
+/** Call it after hwm_origin_side_start. */
 void hwm_server_start(hwm_win *window);
 
-/** No packet may be on its way. */
+/** No packet may be in flight. */
 void hwm_server_stop(hwm_win *window);
 
 #endif

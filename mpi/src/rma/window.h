@@ -2,10 +2,10 @@
  *
  * An origin reaches a target's memory by the first of these routes that is open:
  *   mapped    it is the origin's own, or comes from the library and lies on the same node: plain loads and stores
- *   cross     it lies on the same node and the kernel agrees to copy it (rma/cross.h)
- *   packets   messages that the target carries out (rma/courier.h), if need be on a thread (rma/attendant.h)
+ *   CMA       it lies on the same node and the kernel agrees to copy it (rma/typed_cma.h)
+ *   packets   messages that the target carries out (rma/server.h), if need be on rma/progress_thread.h
  * The first two finish an operation within its call. Locks are in shared memory if all the window's ranks share it,
- * and are otherwise asked for in packets. */
+ * and are otherwise requested in packets. */
 #ifndef HWM_RMA_WINDOW_H
 #define HWM_RMA_WINDOW_H
 
@@ -29,17 +29,17 @@ typedef enum hwm_access {
     HWM_ACCESS_EXCLUSIVE,
 } hwm_access;
 
-/** What a rank tells the others about its part. */
-typedef struct hwm_exposure {
+/** One rank's part of a window, as it tells the others. */
+typedef struct hwm_window_part {
     char *address; /* in its own process */
     MPI_Aint size, disp_unit;
-    hwm_shared_place place;
+    hwm_shared_location location;
     pid_t pid;
-} hwm_exposure;
+} hwm_window_part;
 
 /** One of the window's ranks, as this rank knows it. */
 typedef struct hwm_target {
-    hwm_exposure part;
+    hwm_window_part part;
     char *mapped; /* its part in this process; mapped on first use */
     hwm_access access;
     bool unconfirmed;      /* packets have gone to it since the last one that it must answer */
@@ -70,13 +70,13 @@ typedef struct hwm_win {
 
     hwm_window_locks *locks; /* by rank if `locks_key` is set; else only this rank's */
     hwm_shared_key locks_key;
-    bool crosses;                /* the cross route is open */
-    bool attended;               /* passive access depends on packets */
-    struct hwm_courier *courier; /* NULL if every part is mapped */
-    struct hwm_server *server;   /* likewise */
-    void *allocation;            /* that goes with the window, or NULL */
-    void *attached;              /* a dynamic window's ranges */
-    hwm_exposure whole;          /* all parts of a shared window, at this process's address */
+    bool uses_cma;                       /* the CMA route is available */
+    bool needs_progress_thread;          /* passive access depends on packets */
+    struct hwm_origin_side *origin_side; /* NULL if every part is mapped */
+    struct hwm_server *server;           /* likewise */
+    void *allocation;                    /* that goes with the window, or NULL */
+    void *attached;                      /* a dynamic window's ranges */
+    hwm_window_part whole;               /* all parts of a shared window, at this process's address */
 
     /* MPI_Win_get_attr hands out the addresses of these. */
     void *base;

@@ -9,7 +9,7 @@ enum { MAX_DIVISORS = 1600, MAX_FACTORS = 31 }; /* of any int; further factors a
 typedef struct search {
     int divisors[MAX_DIVISORS], divisor_count;
     int count;
-    int trial[MAX_FACTORS], *best;
+    int candidate[MAX_FACTORS], *best;
     int product, best_gap;
     int64_t best_surface;
 } search;
@@ -23,13 +23,13 @@ static bool power_exceeds(int base, int exponent, int limit)
 
 static void consider(search *state)
 {
-    int gap = state->trial[0] - state->trial[state->count - 1];
+    int gap = state->candidate[0] - state->candidate[state->count - 1];
     int64_t surface = 0;
-    for (int i = 0; i < state->count; i++) surface += state->product / state->trial[i];
+    for (int i = 0; i < state->count; i++) surface += state->product / state->candidate[i];
     /* The largest factor only grows during the search, and with an equal gap that lowers the ratio. */
-    bool tied = gap == state->best_gap && state->trial[0] == state->best[0];
+    bool tied = gap == state->best_gap && state->candidate[0] == state->best[0];
     if (gap > state->best_gap || (tied && surface >= state->best_surface)) return;
-    memcpy(state->best, state->trial, state->count * sizeof(int));
+    memcpy(state->best, state->candidate, state->count * sizeof(int));
     state->best_gap = gap;
     state->best_surface = surface;
 }
@@ -42,11 +42,11 @@ static void extend(search *state, int depth, int rest)
         return;
     }
     for (int i = 0; i < state->divisor_count; i++) {
-        int factor = state->trial[depth] = state->divisors[i];
-        if (depth > 0 && factor > state->trial[depth - 1]) return;
+        int factor = state->candidate[depth] = state->divisors[i];
+        if (depth > 0 && factor > state->candidate[depth - 1]) return;
         if (rest % factor || !power_exceeds(factor, left, rest - 1)) continue;
         /* To do as well, all the factors to come must reach this floor. */
-        int floor = state->trial[0] - state->best_gap;
+        int floor = state->candidate[0] - state->best_gap;
         if (floor > 0 && power_exceeds(floor, left - 1, rest / factor)) return;
         extend(state, depth + 1, rest / factor);
     }

@@ -1,9 +1,9 @@
 /* Who waits for whom in a collective, and what mistakes lead to. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 /* A duplicate of MPI_COMM_WORLD that returns its errors and has been used enough to have its shared memory. */
-static MPI_Comm seasoned(void)
+static MPI_Comm warmed_up_comm(void)
 {
     MPI_Comm comm;
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
@@ -13,7 +13,7 @@ static MPI_Comm seasoned(void)
 }
 
 /* The late rank looks for messages that the others send only after the barrier. */
-static void hold_barrier(trial *t)
+static void hold_barrier(random_case *t)
 {
     if (t->is_root) {
         int early = 0;
@@ -33,14 +33,14 @@ static void hold_barrier(trial *t)
 
 void barrier_holds_every_rank(void)
 {
-    run_trials(hold_barrier, 12, true);
+    run_random_cases(hold_barrier, 12, true);
 }
 
 /* The others join only once the root has left all its broadcasts, more than shared memory has slots for. The standard
  * allows a root to wait, so elsewhere they join at once. */
 void small_bcast_root_runs_ahead(void)
 {
-    MPI_Comm comm = seasoned();
+    MPI_Comm comm = warmed_up_comm();
     for (int root = 0; root < 3; root++) {
         bool is_root = check_rank == root % check_size;
 #ifdef HALOWAVE_MPI
@@ -63,7 +63,7 @@ void messages_move_during_a_barrier(void)
 {
     enum { COUNT = 300001 };
     static int data[COUNT];
-    MPI_Comm comm = seasoned();
+    MPI_Comm comm = warmed_up_comm();
     MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     int one = 1, ranks = 0;
     MPI_Iallreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, comm, &requests[0]);
@@ -112,7 +112,7 @@ static void add_pairs(void *in, void *inout, int *length, MPI_Datatype *type)
 
 void pending_collective_outlives_its_arguments(void)
 {
-    MPI_Comm comm = seasoned();
+    MPI_Comm comm = warmed_up_comm();
     MPI_Datatype pair;
     MPI_Op op;
     MPI_Request request;
@@ -162,7 +162,7 @@ void large_count_forms_take_wide_arrays(void)
 
 void bad_arguments_name_their_class(void)
 {
-    MPI_Comm comm = seasoned();
+    MPI_Comm comm = warmed_up_comm();
     double in[2 * MAX_RANKS] = {0}, out[2 * MAX_RANKS];
     CHECK_ERROR(MPI_Bcast(in, 1, MPI_DOUBLE, check_size, comm), MPI_ERR_ROOT);
     CHECK_ERROR(MPI_Bcast(in, -1, MPI_DOUBLE, 0, comm), MPI_ERR_COUNT);
@@ -185,11 +185,11 @@ void bad_arguments_name_their_class(void)
     MPI_Comm_free(&comm);
 }
 
-/* Only a meeting in shared memory can see this, and the standard does not ask for it. */
+/* Only the shared-memory collectives can see this, and the standard does not ask for it. */
 void disagreeing_ranks_get_an_error(void)
 {
 #ifdef HALOWAVE_MPI
-    MPI_Comm comm = seasoned(), node;
+    MPI_Comm comm = warmed_up_comm(), node;
     int neighbours, values[3] = {1, 2, 3};
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &neighbours);

@@ -1,6 +1,6 @@
 /* Making communicators. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 #include <pthread.h>
 

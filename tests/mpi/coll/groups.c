@@ -1,6 +1,6 @@
 /* Groups, against lists of world ranks. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 typedef struct list {
     int size, ranks[MAX_RANKS];

@@ -1,32 +1,32 @@
 /* The collectives that move data, against a formula for what each rank has for each other. Ranks and sides use
  * different datatypes, and whatever lies between the items must stay untouched. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 enum { ANYONE = -1, UNTOUCHED = -7, ROOM = 2 * MAX_RANKS * 24002 };
 
 static MPI_Datatype spaced;
 
 typedef struct side {
-    int *memory; /* the same in both runs of a persistent trial */
+    int *memory; /* the same in both runs of a persistent case */
     int spacing, blocks, length;
     MPI_Datatype type, types[MAX_RANKS];
     int counts[MAX_RANKS], places[MAX_RANKS], byte_places[MAX_RANKS];
     int streams[MAX_RANKS]; /* what each block is to hold */
 } side;
 
-static int shape(const trial *t)
+static int shape(const random_case *t)
 {
     return t->salt % (1 << 30);
 }
 
-static bool irregular(const trial *t)
+static bool irregular(const random_case *t)
 {
     return shape(t) % 2;
 }
 
 /* The block from one world rank to another. Either may be ANYONE. */
-static void add_block(const trial *t, side *s, int from, int to)
+static void add_block(const random_case *t, side *s, int from, int to)
 {
     int size_seed = t->in_place ? mix(shape(t), from + to, from * to) : mix(shape(t), from, to);
     int count = !irregular(t) ? t->count : size_seed % 4 == 0 ? 0 : size_seed / 4 % (t->count + 1);
@@ -39,7 +39,7 @@ static void add_block(const trial *t, side *s, int from, int to)
     s->length += (count + irregular(t)) * s->spacing;
 }
 
-static side begin(const trial *t, bool sending)
+static side begin(const random_case *t, bool sending)
 {
     static int memories[2][ROOM];
 #ifdef HALOWAVE_MPI
@@ -62,7 +62,7 @@ static void prepare(const side *s, bool filled)
     for (int block = 0; filled && block < s->blocks; block++) fill_block(s, block);
 }
 
-static side one_block(const trial *t, bool sending, int from, int to)
+static side one_block(const random_case *t, bool sending, int from, int to)
 {
     side s = begin(t, sending);
     add_block(t, &s, from, to);
@@ -71,7 +71,7 @@ static side one_block(const trial *t, bool sending, int from, int to)
 }
 
 /* A block to each peer from `self`, or from each peer to `self`. */
-static side block_per_peer(const trial *t, bool sending, int self)
+static side block_per_peer(const random_case *t, bool sending, int self)
 {
     side s = begin(t, sending);
     for (int peer = 0; peer < t->peers; peer++)
@@ -92,7 +92,7 @@ static void verify(const side *s)
         if (s->memory[i] != UNTOUCHED) CHECK_EQUAL(s->memory[i], UNTOUCHED);
 }
 
-static void bcast(trial *t)
+static void bcast(random_case *t)
 {
     if (shape(t) % 3 == 0) MPI_Barrier(t->comm); /* small broadcasts alone never set up shared memory */
     side data = one_block(t, t->is_root, t->root_id, ANYONE);
@@ -100,7 +100,7 @@ static void bcast(trial *t)
     if (t->is_root || t->is_member) verify(&data);
 }
 
-static void gather(trial *t)
+static void gather(random_case *t)
 {
     side mine = one_block(t, true, check_rank, ANYONE), all = block_per_peer(t, false, ANYONE);
     const void *from = t->in_place && t->is_root ? MPI_IN_PLACE : mine.memory;
@@ -114,7 +114,7 @@ static void gather(trial *t)
     if (t->is_root) verify(&all);
 }
 
-static void scatter(trial *t)
+static void scatter(random_case *t)
 {
     side all = block_per_peer(t, true, ANYONE), mine = one_block(t, false, ANYONE, check_rank);
     const void *from = t->is_root ? all.memory : NULL;
@@ -128,7 +128,7 @@ static void scatter(trial *t)
     if (t->is_member && to != MPI_IN_PLACE) verify(&mine);
 }
 
-static void allgather(trial *t)
+static void allgather(random_case *t)
 {
     side mine = one_block(t, true, check_rank, ANYONE), all = block_per_peer(t, false, ANYONE);
     const void *from = t->in_place ? MPI_IN_PLACE : mine.memory;
@@ -141,7 +141,7 @@ static void allgather(trial *t)
     verify(&all);
 }
 
-static void alltoall(trial *t)
+static void alltoall(random_case *t)
 {
     side out = block_per_peer(t, true, check_rank), in = block_per_peer(t, false, check_rank);
     const void *from = t->in_place ? MPI_IN_PLACE : out.memory;
@@ -161,35 +161,35 @@ static void alltoall(trial *t)
     verify(&in);
 }
 
-static void try_out(void (*body)(trial *))
+static void run_case(void (*body)(random_case *))
 {
     MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &spaced);
     MPI_Type_commit(&spaced);
-    run_trials(body, 240 / check_size, true);
+    run_random_cases(body, 240 / check_size, true);
     MPI_Type_free(&spaced);
 }
 
 void bcast_delivers_the_roots_data(void)
 {
-    try_out(bcast);
+    run_case(bcast);
 }
 
 void gathers_place_every_block(void)
 {
-    try_out(gather);
+    run_case(gather);
 }
 
 void scatters_deliver_every_block(void)
 {
-    try_out(scatter);
+    run_case(scatter);
 }
 
 void allgathers_place_every_block(void)
 {
-    try_out(allgather);
+    run_case(allgather);
 }
 
 void alltoalls_transpose_the_blocks(void)
 {
-    try_out(alltoall);
+    run_case(alltoall);
 }

@@ -1,6 +1,6 @@
 /* The predefined operations, on lengths that leave the vector loops a remainder. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 #include <complex.h>
 

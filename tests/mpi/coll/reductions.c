@@ -1,6 +1,6 @@
 /* The reductions, against a loop over the ranks in order. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 #include <math.h>
 
@@ -61,7 +61,7 @@ static void compose_items(void *in, void *inout, int *length, MPI_Datatype *type
     for (int i = 0; i < *length; i++) store(a, inout, i, compose(load(a, in, i), load(a, inout, i)));
 }
 
-static void try_out(void (*body)(trial *), bool with_inter)
+static void run_case(void (*body)(random_case *), bool with_inter)
 {
     for (algebra *a = algebras; a < algebras + COMPOSING; a++) {
         MPI_Datatype words;
@@ -75,7 +75,7 @@ static void try_out(void (*body)(trial *), bool with_inter)
     algebras[COMPOSING].op = MPI_SUM;
     algebras[COMPOSING + 1].type = MPI_2INT;
     algebras[COMPOSING + 1].op = MPI_MAXLOC;
-    run_trials(body, 240 / check_size, with_inter);
+    run_random_cases(body, 240 / check_size, with_inter);
     for (algebra *a = algebras; a < algebras + COMPOSING; a++) {
         MPI_Type_free(&a->type);
         MPI_Op_free(&a->op);
@@ -85,7 +85,7 @@ static void try_out(void (*body)(trial *), bool with_inter)
 static uint32_t input_words[BEFORE + ROOM], output_words[BEFORE + ROOM];
 static uint32_t *const input = input_words + BEFORE, *const output = output_words + BEFORE;
 
-static const algebra *algebra_of(const trial *t)
+static const algebra *algebra_of(const random_case *t)
 {
     return &algebras[t->salt % (1 << 30) % ALGEBRAS];
 }
@@ -93,14 +93,14 @@ static const algebra *algebra_of(const trial *t)
 /* Repeats with a prime period, so that the expected values need to be worked out only once. */
 enum { PERIOD = 251 };
 
-static item operand(const trial *t, int id, int index)
+static item operand(const random_case *t, int id, int index)
 {
     uint32_t bits = mix(t->salt, id, index % PERIOD);
     return (item){bits % 8 | 1, bits / 8};
 }
 
 /* Returns the send buffer. */
-static const void *prepare(const trial *t, int count, bool in_place)
+static const void *prepare(const random_case *t, int count, bool in_place)
 {
     const algebra *a = algebra_of(t);
     for (int i = -BEFORE; i < count * a->stride + BEFORE; i++) output[i] = UNTOUCHED;
@@ -109,7 +109,7 @@ static const void *prepare(const trial *t, int count, bool in_place)
 }
 
 /* The output must hold items from `first` on, reduced over the first `ranks` peers, and the gaps must be as before. */
-static void verify(const trial *t, int first, int count, int ranks)
+static void verify(const random_case *t, int first, int count, int ranks)
 {
     const algebra *a = algebra_of(t);
     item expected[PERIOD];
@@ -127,7 +127,7 @@ static void verify(const trial *t, int first, int count, int ranks)
         if (output[i] != UNTOUCHED) CHECK_EQUAL(output[i], UNTOUCHED);
 }
 
-static void reduce(trial *t)
+static void reduce(random_case *t)
 {
 #ifndef HALOWAVE_MPI
     t->in_place &= t->root == 0; /* MPICH 4.0 crashes on other roots */
@@ -138,7 +138,7 @@ static void reduce(trial *t)
     if (t->is_root) verify(t, 0, t->count, t->peers);
 }
 
-static void allreduce(trial *t)
+static void allreduce(random_case *t)
 {
     const algebra *a = algebra_of(t);
     const void *from = prepare(t, t->count, t->in_place);
@@ -147,7 +147,7 @@ static void allreduce(trial *t)
 }
 
 /* Both groups of an inter-communicator must cut the same total. */
-static void reduce_scatter(trial *t)
+static void reduce_scatter(random_case *t)
 {
     const algebra *a = algebra_of(t);
 #ifndef HALOWAVE_MPI
@@ -169,7 +169,7 @@ static void reduce_scatter(trial *t)
     verify(t, first, counts[t->rank] / a->per_item, t->peers);
 }
 
-static void scan(trial *t)
+static void scan(random_case *t)
 {
     const algebra *a = algebra_of(t);
     const void *from = prepare(t, t->count, t->in_place);
@@ -183,27 +183,27 @@ static void scan(trial *t)
 
 void reduce_matches_a_serial_fold(void)
 {
-    try_out(reduce, true);
+    run_case(reduce, true);
 }
 
 void allreduce_matches_a_serial_fold(void)
 {
-    try_out(allreduce, true);
+    run_case(allreduce, true);
 }
 
 void reduce_scatters_match_a_serial_fold(void)
 {
-    try_out(reduce_scatter, true);
+    run_case(reduce_scatter, true);
 }
 
 void scans_match_a_serial_fold(void)
 {
-    try_out(scan, false);
+    run_case(scan, false);
 }
 
 /* Terms of many magnitudes, whose sum shows any change of order. The standard only advises that all ranks agree; the
  * bundled MPI also promises the same bits from every call and count. */
-static void sum_of_rough_terms(trial *t)
+static void sum_of_rough_terms(random_case *t)
 {
     enum { KINDS = 7 };
     static double terms[32000], sums[32000];
@@ -236,5 +236,5 @@ static void sum_of_rough_terms(trial *t)
 
 void sums_have_the_same_bits_everywhere(void)
 {
-    run_trials(sum_of_rough_terms, 160 / check_size, false);
+    run_random_cases(sum_of_rough_terms, 160 / check_size, false);
 }

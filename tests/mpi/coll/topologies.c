@@ -1,6 +1,6 @@
 /* Grids, graphs and the collectives among their neighbours. */
 #include "cases.h"
-#include "trial.h"
+#include "random_case.h"
 
 #include <limits.h>
 
@@ -96,7 +96,7 @@ void grid_neighbours_get_the_facing_block(void)
 {
     int dims[3], neighbours[6], out[6], in[6];
     if (check_size == 1 && MPI_VERSION < 5) return; /* MPICH 4.0 mixes up two periodic axes of length 1 */
-    trial t = {.comm = make_grid(dims), .request = MPI_REQUEST_NULL};
+    random_case t = {.comm = make_grid(dims), .request = MPI_REQUEST_NULL};
     if (t.comm == MPI_COMM_NULL) return;
     for (int axis = 0; axis < 3; axis++)
         MPI_Cart_shift(t.comm, axis, 1, &neighbours[2 * axis], &neighbours[2 * axis + 1]);

@@ -20,8 +20,8 @@ void hwm_allgather_bruck(hwm_schedule *schedule, hwm_span mine, const hwm_blocks
     }
 
     int64_t position = 0;
-    for (int place = 0; place < size; place++) {
-        hwm_span block = hwm_block(all, (rank + place) % size);
+    for (int relative_rank = 0; relative_rank < size; relative_rank++) {
+        hwm_span block = hwm_block(all, (rank + relative_rank) % size);
         hwm_schedule_copy(schedule, block, hwm_span_slice(run, position, hwm_span_bytes(block)));
         position += hwm_span_bytes(block);
     }

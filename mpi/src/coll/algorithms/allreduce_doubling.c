@@ -17,7 +17,7 @@ void hwm_allreduce_doubling(hwm_schedule *schedule, hwm_span input, hwm_span out
         return;
     }
 
-    hwm_partial partial = {.value = input, .room = output};
+    hwm_partial partial = {.value = input, .storage = output};
     if (leaf < tree.pairs) hwm_partial_merge(schedule, &partial, rank - 1);
     for (int bit = 1; bit < tree.width; bit *= 2) {
         int peer = hwm_tree_last_rank(tree, leaf ^ bit);

@@ -1,4 +1,4 @@
-/* The root deals out one slice to each rank, and the slices go round a ring. Cost: 2p messages, 2n bytes. */
+/* The root scatters one slice to each rank, and the slices go round a ring. Cost: 2p messages, 2n bytes. */
 #include "coll/algorithms/algorithms.h"
 
 void hwm_bcast_scattered(hwm_schedule *schedule, hwm_span data, int root)

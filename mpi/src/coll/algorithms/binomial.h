@@ -1,4 +1,5 @@
-/* A rank's place in a binomial tree. Places count on from the root, so each subtree is a run of them. */
+/* A rank's position in a binomial tree. Ranks are counted relative to the root, so each subtree is a contiguous
+ * range. */
 #ifndef HWM_COLL_ALGORITHMS_BINOMIAL_H
 #define HWM_COLL_ALGORITHMS_BINOMIAL_H
 
@@ -14,8 +15,8 @@ static inline hwm_binomial hwm_binomial_of(const hwm_comm *comm, int root)
 {
     int rank = comm->rank, size = comm->size;
     if (rank == root) return (hwm_binomial){rank, size, MPI_PROC_NULL, size};
-    int place = (rank - root + size) % size, to_parent = place & -place;
-    return (hwm_binomial){rank, size, (rank - to_parent + size) % size, (int)hwm_min(to_parent, size - place)};
+    int relative_rank = (rank - root + size) % size, to_parent = relative_rank & -relative_rank;
+    return (hwm_binomial){rank, size, (rank - to_parent + size) % size, (int)hwm_min(to_parent, size - relative_rank)};
 }
 
 /** The distance to the child with the deepest subtree, or 0 without children. */

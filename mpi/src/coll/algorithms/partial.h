@@ -1,13 +1,14 @@
-/* A partial result that grows by taking in its neighbours' in the reduction tree. */
+/* A partial result, which is merged with its neighbours' along the reduction tree. */
 #ifndef HWM_COLL_ALGORITHMS_PARTIAL_H
 #define HWM_COLL_ALGORITHMS_PARTIAL_H
 
 #include "coll/schedule.h"
 
-/** Start `value` as this rank's input. Leave `room` or `incoming` zero to have scratch allocated when it is needed. */
+/** Start `value` as this rank's input. Leave `storage` or `incoming` zero to have scratch allocated when it is
+ *  needed. */
 typedef struct hwm_partial {
     hwm_span value;
-    hwm_span room; /* where `value` lies after the first merge */
+    hwm_span storage; /* where `value` lies after the first merge */
     hwm_span incoming;
 } hwm_partial;
 
@@ -15,13 +16,14 @@ typedef struct hwm_partial {
 static inline void hwm_partial_merge(hwm_schedule *schedule, hwm_partial *partial, int peer)
 {
     hwm_span value = partial->value;
-    if (!partial->room.type) partial->room = hwm_schedule_scratch(schedule, value.type, value.count);
+    if (!partial->storage.type) partial->storage = hwm_schedule_scratch(schedule, value.type, value.count);
     if (!partial->incoming.type) partial->incoming = hwm_schedule_scratch(schedule, value.type, value.count);
     hwm_schedule_receive(schedule, partial->incoming, peer);
     hwm_schedule_wait(schedule);
     bool below = peer < schedule->comm->rank;
-    hwm_schedule_combine(schedule, below ? partial->incoming : value, below ? value : partial->incoming, partial->room);
-    partial->value = partial->room;
+    hwm_schedule_combine(schedule, below ? partial->incoming : value, below ? value : partial->incoming,
+                         partial->storage);
+    partial->value = partial->storage;
 }
 
 #endif

@@ -14,8 +14,8 @@ static subtree stage(hwm_schedule *schedule, hwm_span mine, const hwm_blocks *al
     subtree part = {.tree = hwm_binomial_of(schedule->comm, root), .block = hwm_span_bytes(mine)};
     part.staged = hwm_schedule_scratch(schedule, &hwm_byte, part.tree.members * part.block);
     if (part.tree.rank == root && hwm_block_bytes(all, root) != part.block)
-        schedule->flaw = hwm_fail(MPI_ERR_TRUNCATE, "the root has blocks of %lld bytes but its own has %lld",
-                                  (long long)hwm_block_bytes(all, root), (long long)part.block);
+        schedule->build_error = hwm_fail(MPI_ERR_TRUNCATE, "the root has blocks of %lld bytes but its own has %lld",
+                                         (long long)hwm_block_bytes(all, root), (long long)part.block);
     return part;
 }
 
@@ -33,8 +33,9 @@ void hwm_gather_binomial(hwm_schedule *schedule, hwm_span mine, const hwm_blocks
     hwm_schedule_copy(schedule, blocks_at(&part, 0, 1), mine);
     hwm_schedule_wait(schedule);
     hwm_schedule_send(schedule, part.staged, tree.parent);
-    for (int place = 0; tree.rank == root && place < tree.size; place++)
-        hwm_schedule_copy(schedule, hwm_block(all, hwm_binomial_rank(tree, place)), blocks_at(&part, place, 1));
+    for (int relative_rank = 0; tree.rank == root && relative_rank < tree.size; relative_rank++)
+        hwm_schedule_copy(schedule, hwm_block(all, hwm_binomial_rank(tree, relative_rank)),
+                          blocks_at(&part, relative_rank, 1));
     hwm_schedule_wait(schedule);
 }
 
@@ -42,8 +43,9 @@ void hwm_scatter_binomial(hwm_schedule *schedule, const hwm_blocks *all, hwm_spa
 {
     subtree part = stage(schedule, mine, all, root);
     hwm_binomial tree = part.tree;
-    for (int place = 1; tree.rank == root && place < tree.size; place++)
-        hwm_schedule_copy(schedule, blocks_at(&part, place, 1), hwm_block(all, hwm_binomial_rank(tree, place)));
+    for (int relative_rank = 1; tree.rank == root && relative_rank < tree.size; relative_rank++)
+        hwm_schedule_copy(schedule, blocks_at(&part, relative_rank, 1),
+                          hwm_block(all, hwm_binomial_rank(tree, relative_rank)));
     hwm_schedule_receive(schedule, part.staged, tree.parent);
     hwm_schedule_wait(schedule);
     for (int distance = hwm_binomial_farthest(tree); distance > 0; distance /= 2)

@@ -1,4 +1,4 @@
-#include "rma/cross.h"
+#include "rma/typed_cma.h"
 
 #include <errno.h>
 #include <sys/uio.h>
@@ -50,7 +50,7 @@ static int copy_stream(pid_t pid, hwm_span remote, int64_t position, void *local
     return copy.failure;
 }
 
-int hwm_cross_copy(pid_t pid, hwm_span remote, int64_t position, void *local, int64_t bytes, bool writing)
+int hwm_typed_cma_copy(pid_t pid, hwm_span remote, int64_t position, void *local, int64_t bytes, bool writing)
 {
     int failure = copy_stream(pid, remote, position, local, bytes, writing);
     if (failure == ESRCH) {

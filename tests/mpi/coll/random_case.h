@@ -1,6 +1,6 @@
-/* Seeded trials of collectives: a communicator, a form, a root and a size, on which all its ranks agree. */
-#ifndef TESTS_MPI_COLL_TRIAL_H
-#define TESTS_MPI_COLL_TRIAL_H
+/* Seeded cases of collectives: a communicator, a form, a root and a size, on which all its ranks agree. */
+#ifndef TESTS_MPI_COLL_RANDOM_CASE_H
+#define TESTS_MPI_COLL_RANDOM_CASE_H
 
 #include "check.h"
 
@@ -10,7 +10,7 @@ enum { MAX_RANKS = 64 };
 
 typedef enum call_form { BLOCKING, NONBLOCKING, PERSISTENT } call_form;
 
-typedef struct trial {
+typedef struct random_case {
     MPI_Comm comm;
     bool inter, in_place;
     int rank, size, peers;
@@ -21,17 +21,17 @@ typedef struct trial {
     int count; /* from 0 to sizes that take several rounds through shared memory */
     int salt;
     call_form form;
-    MPI_Request request; /* of a persistent trial, which runs twice */
-} trial;
+    MPI_Request request; /* of a persistent case, which runs twice */
+} random_case;
 
-/** Run `body` for `trials` trials on communicators of every size, inter-communicators among them. */
-void run_trials(void (*body)(trial *), int trials, bool with_inter);
+/** Run `body` for `count` cases on communicators of every size, inter-communicators among them. */
+void run_random_cases(void (*body)(random_case *), int count, bool with_inter);
 
 /** A number that depends on all the arguments and is not negative. */
 int mix(int a, int b, int c);
 
 /** Finish what COLLECTIVE began. */
-void finish_collective(trial *t);
+void finish_collective(random_case *t);
 
 /* MPICH 4.0 has persistent collectives, but several of them copy a rank's own block only when the request is made. */
 #define TRIES_PERSISTENT (MPI_VERSION >= 5)
@@ -42,7 +42,7 @@ void finish_collective(trial *t);
 #define PERSIST(t, function, ...) 0
 #endif
 
-/** Call a collective in the trial's form. The communicator is added to the arguments. */
+/** Call a collective in the case's form. The communicator is added to the arguments. */
 #define COLLECTIVE(t, Name, Iname, ...)                                                      \
     ((t)->form == BLOCKING              ? MPI_##Name(__VA_ARGS__, (t)->comm)                 \
      : (t)->form == NONBLOCKING         ? MPI_##Iname(__VA_ARGS__, (t)->comm, &(t)->request) \

@@ -1,4 +1,4 @@
-#include "trial.h"
+#include "random_case.h"
 
 int mix(int a, int b, int c)
 {
@@ -6,7 +6,7 @@ int mix(int a, int b, int c)
     return (int)((bits ^ bits >> 15) & 0x7fffffff);
 }
 
-void finish_collective(trial *t)
+void finish_collective(random_case *t)
 {
     if (t->form == PERSISTENT) MPI_Start(&t->request);
     if (t->form != BLOCKING) MPI_Wait(&t->request, MPI_STATUS_IGNORE);
@@ -26,9 +26,9 @@ static int list_ids(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *), int 
 }
 
 /* The first `cut` world ranks and the rest, each in reverse order: side by side, or joined. */
-static trial set_up(int cut, bool inter)
+static random_case set_up(int cut, bool inter)
 {
-    trial t = {.inter = inter, .request = MPI_REQUEST_NULL};
+    random_case t = {.inter = inter, .request = MPI_REQUEST_NULL};
     MPI_Comm_split(MPI_COMM_WORLD, check_rank < cut, -check_rank, &t.comm);
     if (inter) {
         MPI_Comm half = t.comm;
@@ -41,7 +41,7 @@ static trial set_up(int cut, bool inter)
     return t;
 }
 
-static void draw(trial *t, int cut, uint64_t *seed)
+static void draw(random_case *t, int cut, uint64_t *seed)
 {
     static const int limits[] = {3, 3, 20, 20, 300, 300, 1500, 6000, 24000};
     t->count = check_random(seed, limits[check_random(seed, sizeof limits / sizeof *limits)]);
@@ -58,12 +58,12 @@ static void draw(trial *t, int cut, uint64_t *seed)
     if (!t->is_member) t->root = t->is_root ? MPI_ROOT : MPI_PROC_NULL;
 }
 
-static void run_on(void (*body)(trial *), int trials, int cut, bool inter, uint64_t *seed)
+static void run_on(void (*body)(random_case *), int count, int cut, bool inter, uint64_t *seed)
 {
     const char *name = check_current;
     char described[200];
-    trial t = set_up(cut, inter);
-    for (int i = 0; i < trials; i++) {
+    random_case t = set_up(cut, inter);
+    for (int i = 0; i < count; i++) {
         draw(&t, cut, seed);
         snprintf(described, sizeof described, "%s (size %d, inter %d, form %d, in place %d, count %d, salt %d)", name,
                  t.size, t.inter, t.form, t.in_place, t.count, t.salt);
@@ -78,10 +78,10 @@ static void run_on(void (*body)(trial *), int trials, int cut, bool inter, uint6
     MPI_Comm_free(&t.comm);
 }
 
-void run_trials(void (*body)(trial *), int trials, bool with_inter)
+void run_random_cases(void (*body)(random_case *), int count, bool with_inter)
 {
     CHECK(check_size <= MAX_RANKS);
     uint64_t seed = strlen(check_current) + 100 * check_size;
-    for (int cut = 0; cut <= check_size / 2; cut++) run_on(body, trials, cut, false, &seed);
-    for (int cut = 1; with_inter && cut <= check_size / 2; cut += 3) run_on(body, trials, cut, true, &seed);
+    for (int cut = 0; cut <= check_size / 2; cut++) run_on(body, count, cut, false, &seed);
+    for (int cut = 1; with_inter && cut <= check_size / 2; cut += 3) run_on(body, count, cut, true, &seed);
 }

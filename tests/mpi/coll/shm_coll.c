@@ -1,8 +1,8 @@
-/* The collectives of a hub, with threads for ranks. Its buffers are plain memory, so ThreadSanitizer reports any byte
- * that the flags fail to order. What lies below a hub and needs a job is replaced here. */
-#include "coll/hub/hub.h"
+/* The shared-memory collectives, with threads for ranks. Their buffers are plain memory, so ThreadSanitizer reports any
+ * byte that the flags fail to order. The lower layers that need a job are replaced here. */
+#include "coll/shm/shm_coll.h"
 
-#include "coll/hub/paths.h"
+#include "coll/shm/paths.h"
 #include "p2p/progress.h"
 
 #include <pthread.h>
@@ -53,7 +53,7 @@ void hwm_shared_destroy(hwm_shared_key key, size_t bytes)
     (void)key, (void)bytes;
 }
 
-/* Opening a hub takes two reductions: of the key, and of whether a rank has failed. */
+/* Creating the region takes two reductions: of the key, and of whether a rank has failed. */
 const hwm_collective_kind hwm_allreduce_kind;
 
 int hwm_collective_run_by_messages(const hwm_collective_kind *kind, const hwm_collective *call)
@@ -100,9 +100,9 @@ static void require_blocks(const hwm_comm *comm, const int *blocks, int first, i
 static void broadcast(hwm_collective call, int count, int step)
 {
     int *data = (int *)call.receive.first.base;
-    for (int repeat = 0; repeat < (count < 250 ? 2 * HWM_BULLETINS + 1 : 1); repeat++) {
+    for (int repeat = 0; repeat < (count < 250 ? 2 * HWM_BCAST_SLOTS + 1 : 1); repeat++) {
         for (int i = 0; i < count; i++) data[i] = value(call.comm->rank, step, i + repeat);
-        if (hwm_hub_bcast(&call) == HWM_DECLINED) continue;
+        if (hwm_shm_coll_bcast(&call) == HWM_DECLINED) continue;
         for (int i = 0; i < count; i++) require(data[i] == value(call.root, step, i + repeat), "a broadcast", step);
     }
 }
@@ -128,22 +128,24 @@ static void *run_rank(void *argument)
         case 0: broadcast(call, count, step); break;
         case 1:
             call.send.step = 0;
-            require(!hwm_hub_allgather(&call), "a status", step);
+            require(!hwm_shm_coll_allgather(&call), "a status", step);
             require_blocks(comm, out, 0, count, step);
             break;
         case 2:
             call.irregular = step % 2;
-            require(!hwm_hub_alltoall(&call), "a status", step);
+            require(!hwm_shm_coll_alltoall(&call), "a status", step);
             require_blocks(comm, out, own, count, step);
             break;
         case 3:
-            if (!hwm_hub_reduce(&call) && comm->rank == call.root) require_sums(comm, out, 0, count, step);
+            if (!hwm_shm_coll_reduce(&call) && comm->rank == call.root) require_sums(comm, out, 0, count, step);
             break;
         case 4:
-            require(!hwm_hub_allreduce(&call), "a status", step);
+            require(!hwm_shm_coll_allreduce(&call), "a status", step);
             require_sums(comm, out, 0, count, step);
             break;
-        default: require(!hwm_hub_reduce_scatter(&call), "a status", step); require_sums(comm, out, own, count, step);
+        default:
+            require(!hwm_shm_coll_reduce_scatter(&call), "a status", step);
+            require_sums(comm, out, own, count, step);
         }
     }
     return NULL;
@@ -157,12 +159,12 @@ int main(void)
         pthread_t threads[MAX_RANKS];
         for (int rank = 0; rank < size; rank++) {
             comms[rank] = (hwm_comm){.rank = rank, .size = size, .group = hwm_world.group};
-            while (!hwm_hub_of(&comms[rank])) continue;
+            while (!hwm_shm_coll_of(&comms[rank])) continue;
         }
         for (int rank = 0; rank < size; rank++)
             require(!pthread_create(&threads[rank], NULL, run_rank, &comms[rank]), "a thread", 0);
         for (int rank = 0; rank < size; rank++) pthread_join(threads[rank], NULL);
-        for (int rank = 0; rank < size; rank++) free(comms[rank].hub);
+        for (int rank = 0; rank < size; rank++) free(comms[rank].shm);
         free(region);
         region = NULL;
     }

@@ -1,4 +1,4 @@
-#include "rma/attendant.h"
+#include "rma/progress_thread.h"
 
 #include "p2p/progress.h"
 #include "util/lock.h"
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-/* The thread polls, which works over any transport. Each idle look lengthens the pause by a quarter, so a burst of
+/* The thread polls, which works over any transport. Each idle poll lengthens the pause by a quarter, so a burst of
  * requests is served quickly and a quiet window costs well under one percent of a core. */
 enum { SHORTEST_PAUSE_NS = 10000, LONGEST_PAUSE_NS = 2000000 };
 
@@ -17,10 +17,10 @@ static int window_count;
 static bool was_threaded;
 static pthread_t thread;
 
-/* A thread serves as long as this has the value it started with. */
+/* A thread runs as long as this has the value it started with. */
 static uintptr_t generation;
 static pthread_mutex_t pause_mutex = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t dismissed = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t stop_requested = PTHREAD_COND_INITIALIZER;
 
 /* Returns whether the thread is still wanted. */
 static bool pause_for(long nanoseconds, uintptr_t own_generation)
@@ -31,13 +31,13 @@ static bool pause_for(long nanoseconds, uintptr_t own_generation)
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
     pthread_mutex_lock(&pause_mutex);
-    if (generation == own_generation) pthread_cond_clockwait(&dismissed, &pause_mutex, CLOCK_MONOTONIC, &until);
+    if (generation == own_generation) pthread_cond_clockwait(&stop_requested, &pause_mutex, CLOCK_MONOTONIC, &until);
     bool wanted = generation == own_generation;
     pthread_mutex_unlock(&pause_mutex);
     return wanted;
 }
 
-static void *attend(void *own_generation)
+static void *poll_loop(void *own_generation)
 {
     for (long pause = LONGEST_PAUSE_NS; pause_for(pause, (uintptr_t)own_generation);) {
         pause = pause < LONGEST_PAUSE_NS ? pause + pause / 4 : LONGEST_PAUSE_NS;
@@ -51,7 +51,7 @@ static void *attend(void *own_generation)
     return NULL;
 }
 
-void hwm_attendant_hire(void)
+void hwm_progress_thread_retain(void)
 {
     if (window_count++) return;
     was_threaded = hwm_threaded;
@@ -60,22 +60,22 @@ void hwm_attendant_hire(void)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, NULL, attend, (void *)generation);
+    int error = pthread_create(&thread, NULL, poll_loop, (void *)generation);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error) hwm_die("cannot start the thread that serves one-sided access: %s", strerror(error));
     hwm_internal_threads++;
 }
 
-void hwm_attendant_stop(void)
+void hwm_progress_thread_stop(void)
 {
     if (!window_count) return;
     window_count = 0;
     hwm_internal_threads--;
     pthread_mutex_lock(&pause_mutex);
     generation++;
-    pthread_cond_broadcast(&dismissed);
+    pthread_cond_broadcast(&stop_requested);
     pthread_mutex_unlock(&pause_mutex);
-    /* While the lock is down, another of the program's threads may hire a successor. */
+    /* While the lock is released, another of the program's threads may start a new progress thread. */
     pthread_t leaving = thread;
     int depth = hwm_lock_suspend();
     pthread_join(leaving, NULL);
@@ -83,10 +83,10 @@ void hwm_attendant_stop(void)
     if (!was_threaded) hwm_threaded = false;
 }
 
-void hwm_attendant_dismiss(void)
+void hwm_progress_thread_release(void)
 {
     if (window_count == 1)
-        hwm_attendant_stop();
+        hwm_progress_thread_stop();
     else
         window_count--;
 }
