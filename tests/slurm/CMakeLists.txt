@@ -25,8 +25,8 @@ if(HALOWAVE_MPI STREQUAL "bundled")
 
     # The library as it is built where those headers are missing.
     set(src ${PROJECT_SOURCE_DIR}/mpi/src)
-    halowave_add_program(actor_without_headers LIBRARIES ${CMAKE_DL_LIBS} RANKS 3 ARGUMENTS hello
-        SOURCES ../mpi/launcher/actor.c ${src}/boot/pmi2.c ${src}/boot/pmix.c ${src}/transport/fabric/absent.c
+    halowave_add_program(scenarios_without_headers LIBRARIES ${CMAKE_DL_LIBS} RANKS 3 ARGUMENTS hello
+        SOURCES ../mpi/launcher/scenarios.c ${src}/boot/pmi2.c ${src}/boot/pmix.c ${src}/transport/fabric/absent.c
             "$<FILTER:$<TARGET_OBJECTS:mpi_abi>,EXCLUDE,src/(boot/pmi.|transport/fabric/[a-z]+)[.]c[.]o$>")
-    target_include_directories(actor_without_headers PRIVATE ${src} ${PROJECT_SOURCE_DIR}/mpi/include)
+    target_include_directories(scenarios_without_headers PRIVATE ${src} ${PROJECT_SOURCE_DIR}/mpi/include)
 endif()

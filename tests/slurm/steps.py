@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 TESTS = Path(os.environ["HALOWAVE_BUILD"]) / "tests"
-ACTOR = TESTS / "mpi/launcher/actor"
+SCENARIOS = TESTS / "mpi/launcher/scenarios"
 PMI_KINDS = ["pmi2", "pmix"]
 SLOW = pytest.mark.skipif(os.environ.get("CI") != "true", reason="slow, so it runs only with CI=true")
 

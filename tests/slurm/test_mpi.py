@@ -1,7 +1,7 @@
 """The bundled MPI under srun, within one node and across two."""
 
 import pytest
-from steps import ACTOR, PMI_KINDS, SLOW, TESTS, srun
+from steps import PMI_KINDS, SCENARIOS, SLOW, TESTS, srun
 
 
 def assert_passed(result, ranks):
@@ -72,35 +72,35 @@ def test_messages_keep_their_order_where_short_frames_overtake_long_ones():
 
 @pytest.mark.parametrize("pmi", PMI_KINDS)
 def test_one_node_shares_nameless_memory_and_loads_one_library(pmi):
-    result = srun(pmi, 1, 3, ACTOR, "run", "cat /proc/$PPID/maps; ls -A /dev/shm >&2")
+    result = srun(pmi, 1, 3, SCENARIOS, "run", "cat /proc/$PPID/maps; ls -A /dev/shm >&2")
     assert (result.returncode, result.stderr) == (0, "")
     assert "memfd:halowave-memory" in result.stdout
     assert [name for name in ["pmi2", "pmix", "fabric"] if f"/lib{name}.so" in result.stdout] == [pmi]
 
 
 def test_a_program_that_a_rank_starts_is_a_job_of_its_own():
-    result = srun("pmi2", 1, 2, ACTOR, "run", f"'{ACTOR}' hello")
+    result = srun("pmi2", 1, 2, SCENARIOS, "run", f"'{SCENARIOS}' hello")
     assert (result.returncode, result.stdout) == (0, "0 of 1, sum 0, application 0\n")
 
 
 def test_one_task_needs_no_pmi():
-    result = srun("none", 1, 1, ACTOR, "hello")
+    result = srun("none", 1, 1, SCENARIOS, "hello")
     assert (result.returncode, result.stdout) == (0, "0 of 1, sum 0, application 0\n")
 
 
 def test_several_tasks_without_pmi_are_told_the_flag_once():
-    result = srun("none", 2, 2, ACTOR, "hello")
+    result = srun("none", 2, 2, SCENARIOS, "hello")
     assert (result.returncode, result.stdout) == (1, "")
     assert result.stderr.count("Use srun --mpi=pmi2 or srun --mpi=pmix") == 1
 
 
 def test_a_missing_provider_is_named_once():
-    result = srun("pmi2", 2, 1, ACTOR, "hello", FI_PROVIDER="none-such")
+    result = srun("pmi2", 2, 1, SCENARIOS, "hello", FI_PROVIDER="none-such")
     assert result.returncode != 0 and result.stdout == ""
     assert result.stderr.count("FI_PROVIDER is none-such") == 1
 
 
 @pytest.mark.parametrize("pmi", PMI_KINDS)
 def test_a_build_without_the_header_says_so(pmi):
-    result = srun(pmi, 1, 2, TESTS / "slurm/actor_without_headers", "hello")
+    result = srun(pmi, 1, 2, TESTS / "slurm/scenarios_without_headers", "hello")
     assert (result.returncode, result.stderr.count(f"built without {pmi}.h")) == (1, 1)

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-static hwm_send_buffer **place_of(const hwm_call *call)
+static hwm_send_buffer **buffer_slot(const hwm_call *call)
 {
     return call->comm ? &call->comm->send_buffer : &hwm_process_buffer;
 }
@@ -14,8 +14,8 @@ static int attach(hwm_call call, void *buffer, MPI_Count size)
     bool automatic = buffer == MPI_BUFFER_AUTOMATIC;
     HWM_REQUIRE(&call, automatic || size >= 0, MPI_ERR_ARG, "size = %lld is negative", (long long)size);
     HWM_REQUIRE(&call, buffer || size == 0, MPI_ERR_BUFFER, "buffer is NULL, but size = %lld", (long long)size);
-    HWM_REQUIRE(&call, !*place_of(&call), MPI_ERR_BUFFER, "a buffer is attached already; detach it first");
-    if (!call.error) *place_of(&call) = hwm_buffer_create(buffer, size);
+    HWM_REQUIRE(&call, !*buffer_slot(&call), MPI_ERR_BUFFER, "a buffer is attached already; detach it first");
+    if (!call.error) *buffer_slot(&call) = hwm_buffer_create(buffer, size);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
@@ -26,27 +26,27 @@ static int detach(hwm_call call, void *buffer_addr, int *size, MPI_Count *large_
     hwm_arg_pointer(&call, "buffer_addr", buffer_addr);
     hwm_arg_pointer(&call, "size", size ? (void *)size : large_size);
     if (call.error) return hwm_leave(&call, call.error);
-    hwm_send_buffer **place = place_of(&call);
-    MPI_Count bytes = *place ? hwm_buffer_bytes(*place) : 0;
-    *(void **)buffer_addr = *place ? hwm_buffer_address(*place) : NULL;
+    hwm_send_buffer **slot = buffer_slot(&call);
+    MPI_Count bytes = *slot ? hwm_buffer_bytes(*slot) : 0;
+    *(void **)buffer_addr = *slot ? hwm_buffer_address(*slot) : NULL;
     if (size)
         *size = bytes > INT_MAX ? MPI_UNDEFINED : (int)bytes;
     else
         *large_size = bytes;
-    hwm_buffer_drop(place);
+    hwm_buffer_drop(slot);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
 static int flush(hwm_call call)
 {
     if (call.error) return hwm_leave(&call, call.error);
-    return hwm_leave_after(&call, hwm_buffer_flush(*place_of(&call), call.comm), MPI_STATUS_IGNORE);
+    return hwm_leave_after(&call, hwm_buffer_flush(*buffer_slot(&call), call.comm), MPI_STATUS_IGNORE);
 }
 
 static int start_flush(hwm_call call, MPI_Request *request)
 {
     if (hwm_arg_pointer(&call, "request", request))
-        *request = hwm_buffer_flush(*place_of(&call), call.comm)->object.handle;
+        *request = hwm_buffer_flush(*buffer_slot(&call), call.comm)->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }
 

@@ -1,4 +1,4 @@
-/* The failing halves of api/call.h. */
+/* The error paths of api/call.h. */
 #include "api/call.h"
 
 #include "boot/boot.h"
@@ -62,7 +62,7 @@ int hwm_bad_span(const char *prefix, const void *buffer, MPI_Count count, MPI_Da
     if (bytes == 0) return MPI_SUCCESS;
     if (buffer == MPI_IN_PLACE)
         return hwm_fail(MPI_ERR_BUFFER, "%s%s is MPI_IN_PLACE, which is not allowed here", prefix, buffer_name);
-    /* NULL is also MPI_BOTTOM, which is sound with a type made of absolute addresses. */
+    /* NULL is also MPI_BOTTOM, which is valid with a type made of absolute addresses. */
     if (!buffer && type->true_lower_bound == 0)
         return hwm_fail(MPI_ERR_BUFFER, "%s%s is NULL, but %scount = %lld", prefix, buffer_name, prefix,
                         (long long)count);

@@ -1,4 +1,4 @@
-/* What every entry point is made of. Decoders record the call's first error and do nothing after it:
+/* The building blocks of every entry point. Decoders record the call's first error and do nothing after it:
  *
  *     static int send(hwm_site site, const void *buf, MPI_Count count, MPI_Datatype type, ..., MPI_Comm comm)
  *     {
@@ -36,7 +36,8 @@ typedef struct hwm_call {
     hwm_comm *comm; /* NULL if the call has none, or an invalid one */
     int error;
     bool locked; /* as every observed call is */
-    /* Whose handler gets the error. Unless hwm_call_blame sets these: `comm`, or failing that MPI_COMM_SELF. */
+    /* Whose handler gets the error. Unless hwm_call_set_errhandler sets these: `comm`, or failing that
+     * MPI_COMM_SELF. */
     hwm_object *subject;
     struct hwm_errhandler *errhandler;
 } hwm_call;
@@ -61,7 +62,7 @@ HWM_COLD int hwm_raise_on(const char *name, hwm_comm *comm, hwm_object *subject,
 /** Begin a call that is allowed before MPI_Init and after MPI_Finalize, from any thread. */
 HWM_INLINE hwm_call hwm_enter_anytime(hwm_site site)
 {
-    hwm_guard_begin(site);
+    hwm_locked_call_begin(site);
     return (hwm_call){.site = site, .locked = true};
 }
 
@@ -69,7 +70,7 @@ HWM_INLINE hwm_call hwm_enter_anytime(hwm_site site)
 HWM_INLINE hwm_call hwm_enter_plain(hwm_site site)
 {
     hwm_call call = {.site = site, .locked = hwm_threaded | hwm_observed};
-    if (HWM_UNLIKELY(call.locked)) hwm_guard_begin(site);
+    if (HWM_UNLIKELY(call.locked)) hwm_locked_call_begin(site);
     if (HWM_UNLIKELY(hwm_library_phase != HWM_RUNNING)) call.error = hwm_wrong_phase();
     return call;
 }
@@ -91,22 +92,22 @@ HWM_INLINE hwm_call hwm_enter(hwm_site site, MPI_Comm comm)
     return call;
 }
 
-/** Whether a call is sound so far and runs under mpiexec --check. Other calls test only a register. */
+/** Whether a call is valid so far and runs under mpiexec --check. Other calls test only a register. */
 HWM_INLINE bool hwm_is_checked(const hwm_call *call)
 {
     return HWM_UNLIKELY(call->locked) && hwm_checking && !call->error;
 }
 
 /** Begin a blocking collective call that moves none of the program's data, such as a constructor. */
-HWM_INLINE hwm_call hwm_enter_together(hwm_site site, MPI_Comm comm)
+HWM_INLINE hwm_call hwm_enter_collective(hwm_site site, MPI_Comm comm)
 {
     hwm_call call = hwm_enter(site, comm);
-    if (hwm_is_checked(&call)) hwm_check_together(call.comm, HWM_BLOCKING, 0);
+    if (hwm_is_checked(&call)) hwm_check_collective_order(call.comm, HWM_BLOCKING, 0);
     return call;
 }
 
 /** Send the call's errors to `errhandler`, which belongs to `subject`: a window, say. */
-HWM_INLINE void hwm_call_blame(hwm_call *call, hwm_object *subject, struct hwm_errhandler *errhandler)
+HWM_INLINE void hwm_call_set_errhandler(hwm_call *call, hwm_object *subject, struct hwm_errhandler *errhandler)
 {
     call->subject = subject;
     call->errhandler = errhandler;
@@ -124,28 +125,28 @@ HWM_INLINE int hwm_leave(hwm_call *call, int error)
 {
     if (call->error) error = call->error;
     if (HWM_UNLIKELY(error)) error = hwm_raise(*call, error);
-    if (HWM_UNLIKELY(call->locked)) hwm_guard_end(error);
+    if (HWM_UNLIKELY(call->locked)) hwm_locked_call_end(error);
     return error;
 }
 
 /** End a call by waiting for a request that it made, reporting the status and releasing the request. */
 int hwm_leave_after(hwm_call *call, hwm_request *request, MPI_Status *status);
 
-/** Require a pointer argument. Returns whether the call is still sound. */
+/** Require a pointer argument. Returns whether the call is still valid. */
 HWM_INLINE bool hwm_arg_pointer(hwm_call *call, const char *name, const void *pointer)
 {
     HWM_REQUIRE(call, pointer, MPI_ERR_ARG, "%s is NULL", name);
     return !call->error;
 }
 
-/** Require a count not to be negative. Returns whether the call is still sound. */
+/** Require a count not to be negative. Returns whether the call is still valid. */
 HWM_INLINE bool hwm_arg_count(hwm_call *call, const char *name, MPI_Count count)
 {
     HWM_REQUIRE(call, count >= 0, MPI_ERR_COUNT, "%s = %lld is negative", name, (long long)count);
     return !call->error;
 }
 
-/** Require a rank of `call->comm->peers`, with no wildcard. Returns whether the call is still sound. */
+/** Require a rank of `call->comm->peers`, with no wildcard. Returns whether the call is still valid. */
 HWM_INLINE bool hwm_arg_rank(hwm_call *call, const char *name, int rank)
 {
     if (HWM_UNLIKELY(!call->error && (unsigned)rank >= (unsigned)call->comm->peers->size))
@@ -164,7 +165,7 @@ HWM_INLINE hwm_span hwm_arg_span(hwm_call *call, const char *prefix, const void 
     MPI_Count bytes;
     if (HWM_UNLIKELY(!type || !type->committed || count < 0 || (uintptr_t)buffer <= (uintptr_t)MPI_IN_PLACE ||
                      __builtin_mul_overflow(count, type->size, &bytes))) {
-        call->error = hwm_bad_span(prefix, buffer, count, datatype); /* which accepts sound uses of NULL */
+        call->error = hwm_bad_span(prefix, buffer, count, datatype); /* which accepts valid uses of NULL */
         if (!type) span.type = &hwm_byte;
     }
     return span;
@@ -174,9 +175,9 @@ HWM_INLINE hwm_span hwm_arg_span(hwm_call *call, const char *prefix, const void 
 HWM_INLINE hwm_span hwm_arg_operand(hwm_call *call, const char *prefix, const void *buffer, MPI_Count count,
                                     MPI_Datatype datatype)
 {
-    bool sound = !call->error;
+    bool valid = !call->error;
     hwm_span span = hwm_arg_span(call, prefix, buffer, count, datatype);
-    if (HWM_UNLIKELY(sound && call->error == MPI_ERR_TYPE)) hwm_bad_span("", buffer, count, datatype);
+    if (HWM_UNLIKELY(valid && call->error == MPI_ERR_TYPE)) hwm_bad_span("", buffer, count, datatype);
     return span;
 }
 

@@ -44,11 +44,11 @@ hwm_role hwm_arg_root(hwm_call *call, int root)
 void hwm_start_collective(hwm_call *call, const hwm_form *form, const hwm_collective_kind *kind,
                           const hwm_collective *collective)
 {
-    bool persistent = form->manner == HWM_PERSISTENT;
+    bool persistent = form->call_mode == HWM_PERSISTENT;
     if (persistent) hwm_arg_hints(call, form->info);
     if (!hwm_arg_pointer(call, "request", form->request)) return;
-    hwm_loan *loan = hwm_is_checked(call) ? hwm_check_collective(form->manner, kind, collective) : NULL;
+    hwm_footprint *footprint = hwm_is_checked(call) ? hwm_check_collective(form->call_mode, kind, collective) : NULL;
     hwm_request *made = hwm_collective_request(kind, collective, persistent);
-    if (loan) hwm_check_request(made, loan);
+    if (footprint) hwm_check_request(made, footprint);
     *form->request = made->object.handle;
 }

@@ -1,5 +1,5 @@
 /* What the entry points of the collectives share. A collective has one body, which decodes its arguments and ends with
- * hwm_launch; HWM_FORMS stamps out the blocking, non-blocking and persistent functions that call it. */
+ * hwm_run_and_leave; HWM_FORMS stamps out the blocking, non-blocking and persistent functions that call it. */
 #ifndef HWM_API_COLLECTIVE_FORMS_H
 #define HWM_API_COLLECTIVE_FORMS_H
 
@@ -12,7 +12,7 @@
 typedef struct hwm_form {
     hwm_site site;
     MPI_Comm comm;
-    hwm_manner manner;
+    hwm_call_mode call_mode;
     MPI_Request *request;
     MPI_Info info;
 } hwm_form;
@@ -67,10 +67,11 @@ typedef struct hwm_side {
 } hwm_side;
 
 #define HWM_PLAIN_SIDE(data, items, datatype) (&(hwm_side){HWM_PLAIN, data, .count = (items), .type = (datatype)})
-#define HWM_V_SIDE(data, items, places, datatype) \
-    (&(hwm_side){HWM_V, data, .counts = HWM_INTEGERS(items), .displacements = HWM_INTEGERS(places), .type = (datatype)})
-#define HWM_W_SIDE(data, items, places, datatypes)                                                  \
-    (&(hwm_side){HWM_W, data, .counts = HWM_INTEGERS(items), .displacements = HWM_INTEGERS(places), \
+#define HWM_V_SIDE(data, items, offsets, datatype)                                                   \
+    (&(hwm_side){HWM_V, data, .counts = HWM_INTEGERS(items), .displacements = HWM_INTEGERS(offsets), \
+                 .type = (datatype)})
+#define HWM_W_SIDE(data, items, offsets, datatypes)                                                  \
+    (&(hwm_side){HWM_W, data, .counts = HWM_INTEGERS(items), .displacements = HWM_INTEGERS(offsets), \
                  .types = (datatypes)})
 
 /* The signatures that ordinary and neighbourhood collectives have in common. Their bodies take two sides. */
@@ -104,7 +105,7 @@ typedef struct hwm_side {
                  HWM_W_SIDE(recvbuf, recvcounts, rdispls, recvtypes)))
 // clang-format on
 
-/** A side of `count` blocks. `prefix` is "send" or "recv". hwm_launch frees the list that a v or w form gets. */
+/** A side of `count` blocks. `prefix` is "send" or "recv". hwm_run_and_leave frees the list that a v or w form gets. */
 void hwm_arg_blocks(hwm_call *call, const char *prefix, const hwm_side *side, int count, hwm_blocks *blocks);
 
 /** A plain side that is one buffer. */
@@ -120,7 +121,7 @@ typedef struct hwm_role {
 
 hwm_role hwm_arg_root(hwm_call *call, int root);
 
-/** Whether a sound call's `buffer` is MPI_IN_PLACE, which inter-communicators refuse. */
+/** Whether a valid call's `buffer` is MPI_IN_PLACE, which inter-communicators refuse. */
 HWM_INLINE bool hwm_arg_in_place(hwm_call *call, const void *buffer)
 {
     if (buffer != MPI_IN_PLACE) return false;
@@ -139,13 +140,13 @@ void hwm_start_collective(hwm_call *call, const hwm_form *form, const hwm_collec
                           const hwm_collective *collective);
 
 /** Run or start the collective, unless the call has failed, and end the call. */
-HWM_INLINE int hwm_launch(hwm_call *call, const hwm_form *form, const hwm_collective_kind *kind,
-                          hwm_collective *collective)
+HWM_INLINE int hwm_run_and_leave(hwm_call *call, const hwm_form *form, const hwm_collective_kind *kind,
+                                 hwm_collective *collective)
 {
     collective->comm = call->comm;
     if (!kind->plan_inter) hwm_arg_intra(call);
-    if (form->manner == HWM_BLOCKING && hwm_is_checked(call)) hwm_check_collective(HWM_BLOCKING, kind, collective);
-    if (form->manner != HWM_BLOCKING)
+    if (form->call_mode == HWM_BLOCKING && hwm_is_checked(call)) hwm_check_collective(HWM_BLOCKING, kind, collective);
+    if (form->call_mode != HWM_BLOCKING)
         hwm_start_collective(call, form, kind, collective);
     else if (!call->error)
         call->error = hwm_collective_run(kind, collective);

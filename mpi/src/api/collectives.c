@@ -6,7 +6,7 @@ static int barrier(const hwm_form *form)
     hwm_call call = hwm_enter(form->site, form->comm);
     hwm_collective collective;
     hwm_collective_clear(&collective, 0, false);
-    return hwm_launch(&call, form, &hwm_barrier_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_barrier_kind, &collective);
 }
 
 static int bcast(const hwm_form *form, const hwm_side *data, int root)
@@ -16,7 +16,7 @@ static int bcast(const hwm_form *form, const hwm_side *data, int root)
     hwm_collective_clear(&collective, root, false);
     hwm_role role = hwm_arg_root(&call, root);
     if (role.root || role.member) collective.receive.first = hwm_arg_single(&call, "", data);
-    return hwm_launch(&call, form, &hwm_bcast_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_bcast_kind, &collective);
 }
 
 static int gather(const hwm_form *form, const hwm_side *send, const hwm_side *receive, int root)
@@ -30,7 +30,7 @@ static int gather(const hwm_form *form, const hwm_side *send, const hwm_side *re
         collective.send.first = hwm_block(&collective.receive, root);
     else if (role.member)
         collective.send.first = hwm_arg_single(&call, "send", send);
-    return hwm_launch(&call, form, &hwm_gather_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_gather_kind, &collective);
 }
 
 static int scatter(const hwm_form *form, const hwm_side *send, const hwm_side *receive, int root)
@@ -44,18 +44,18 @@ static int scatter(const hwm_form *form, const hwm_side *send, const hwm_side *r
         collective.receive.first = hwm_block(&collective.send, root);
     else if (role.member)
         collective.receive.first = hwm_arg_single(&call, "recv", receive);
-    return hwm_launch(&call, form, &hwm_scatter_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_scatter_kind, &collective);
 }
 
-/* The one mismatch of sizes that a rank can see alone. It is mostly a count that was meant as the total. */
+/* The only mismatch of sizes that a rank can detect locally. It is usually a count that was meant as the total. */
 static void require_own_block_to_fit(hwm_call *call, const hwm_collective *collective)
 {
     if (call->error || call->comm->is_inter) return;
     long long sent = hwm_block_bytes(&collective->send, call->comm->rank);
-    long long room = hwm_block_bytes(&collective->receive, call->comm->rank);
-    HWM_REQUIRE(call, sent == room, sent > room ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+    long long capacity = hwm_block_bytes(&collective->receive, call->comm->rank);
+    HWM_REQUIRE(call, sent == capacity, sent > capacity ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
                 "this rank sends itself %lld bytes but expects %lld: counts are for one rank's block, not for all",
-                sent, room);
+                sent, capacity);
 }
 
 static int allgather(const hwm_form *form, const hwm_side *send, const hwm_side *receive)
@@ -69,7 +69,7 @@ static int allgather(const hwm_form *form, const hwm_side *send, const hwm_side 
     collective.send.first =
         collective.in_place ? hwm_block(&collective.receive, call.comm->rank) : hwm_arg_single(&call, "send", send);
     require_own_block_to_fit(&call, &collective);
-    return hwm_launch(&call, form, &hwm_allgather_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_allgather_kind, &collective);
 }
 
 static int alltoall(const hwm_form *form, const hwm_side *send, const hwm_side *receive)
@@ -87,7 +87,7 @@ static int alltoall(const hwm_form *form, const hwm_side *send, const hwm_side *
         if (!collective.irregular) hwm_arg_distinct(&call, collective.send.first, collective.receive.first);
         require_own_block_to_fit(&call, &collective);
     }
-    return hwm_launch(&call, form, &hwm_alltoall_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_alltoall_kind, &collective);
 }
 
 // clang-format off

@@ -22,7 +22,7 @@ HWM_ALIAS(Comm_rank);
 int PMPI_Comm_group(MPI_Comm comm, MPI_Group *group)
 {
     hwm_call call = hwm_enter(HWM_HERE, comm);
-    if (hwm_arg_pointer(&call, "group", group)) *group = hwm_group_hand_out(call.comm->group);
+    if (hwm_arg_pointer(&call, "group", group)) *group = hwm_group_get_handle(call.comm->group);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Comm_group);
@@ -46,7 +46,7 @@ HWM_ALIAS(Comm_remote_size);
 int PMPI_Comm_remote_group(MPI_Comm comm, MPI_Group *group)
 {
     hwm_call call = hwm_enter(HWM_HERE, comm);
-    if (hwm_arg_inter(&call) && hwm_arg_pointer(&call, "group", group)) *group = hwm_group_hand_out(call.comm->peers);
+    if (hwm_arg_inter(&call) && hwm_arg_pointer(&call, "group", group)) *group = hwm_group_get_handle(call.comm->peers);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Comm_remote_group);
@@ -86,7 +86,7 @@ int PMPI_Comm_get_name(MPI_Comm comm, char *comm_name, int *resultlen)
 }
 HWM_ALIAS(Comm_get_name);
 
-/* The promises that the standard lets a program make. They are remembered, but nothing relies on them. */
+/* The standard's assertion hints. They are remembered, but nothing relies on them. */
 static const char *const assertions[] = {"mpi_assert_no_any_tag", "mpi_assert_no_any_source", "mpi_assert_exact_length",
                                          "mpi_assert_allow_overtaking",
                                          "mpi_assert_strict_persistent_collective_ordering"};

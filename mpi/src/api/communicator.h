@@ -5,7 +5,7 @@
 #include "api/call.h"
 #include "object/info.h"
 
-/** Require the call's communicator to be of one kind. They return whether the call is still sound. */
+/** Require the call's communicator to be of one kind. They return whether the call is still valid. */
 static inline bool hwm_arg_intra(hwm_call *call)
 {
     HWM_REQUIRE(call, !call->comm->is_inter, MPI_ERR_COMM, "comm is an inter-communicator, which this call cannot use");
@@ -18,7 +18,7 @@ static inline bool hwm_arg_inter(hwm_call *call)
     return !call->error;
 }
 
-/** Require an array of `length` ints, which may be NULL if it is empty. Returns whether the call is still sound. */
+/** Require an array of `length` ints, which may be NULL if it is empty. Returns whether the call is still valid. */
 static inline bool hwm_arg_array(hwm_call *call, const char *name, const void *array, const char *length_name,
                                  int length)
 {
@@ -33,7 +33,7 @@ static inline const hwm_info *hwm_arg_hints(hwm_call *call, MPI_Info handle)
     return info || handle == MPI_INFO_NULL ? info : hwm_arg_object(call, "info", handle, HWM_KIND_INFO);
 }
 
-/** Take over the hints that a communicator knows. */
+/** Apply the hints that a communicator knows. */
 void hwm_comm_apply_hints(hwm_comm *comm, const hwm_info *info);
 
 /** End a constructor: give the user `made`, or MPI_COMM_NULL if there is none. */

@@ -12,7 +12,7 @@ static int duplicate(hwm_call *call, MPI_Info info, MPI_Comm *newcomm, MPI_Reque
 {
     const hwm_info *hints = hwm_arg_hints(call, info);
     if (!hwm_arg_pointer(call, "newcomm", newcomm)) return hwm_leave(call, call->error);
-    if (hwm_is_checked(call)) hwm_check_together(call->comm, request ? HWM_NONBLOCKING : HWM_BLOCKING, 0);
+    if (hwm_is_checked(call)) hwm_check_collective_order(call->comm, request ? HWM_NONBLOCKING : HWM_BLOCKING, 0);
     hwm_comm *copy;
     hwm_request *agreement = hwm_comm_start_duplicate(call->comm, &copy);
     int error = request ? MPI_SUCCESS : hwm_request_finish(agreement, NULL);
@@ -63,7 +63,7 @@ HWM_ALIAS(Comm_idup_with_info);
 
 int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
 {
-    hwm_call call = hwm_enter_together(HWM_HERE, comm);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm);
     hwm_comm *part = NULL;
     HWM_REQUIRE(&call, color >= 0 || color == MPI_UNDEFINED, MPI_ERR_ARG,
                 "color = %d is negative and not MPI_UNDEFINED", color);
@@ -72,7 +72,7 @@ int PMPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
 }
 HWM_ALIAS(Comm_split);
 
-/* Shared memory is the one level of the hardware that ranks are told apart by. Its colour is the first world rank. */
+/* The only hardware level is the node. Its colour is its first world rank. */
 static int colour_of_type(const hwm_comm *comm, int type, const hwm_info *hints)
 {
     int node = 0;
@@ -89,7 +89,7 @@ static int colour_of_type(const hwm_comm *comm, int type, const hwm_info *hints)
 
 int PMPI_Comm_split_type(MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
 {
-    hwm_call call = hwm_enter_together(HWM_HERE, comm);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm);
     hwm_comm *part = NULL;
     const hwm_info *hints = hwm_arg_hints(&call, info);
     bool known = split_type >= MPI_COMM_TYPE_SHARED && split_type <= MPI_COMM_TYPE_RESOURCE_GUIDED;
@@ -105,15 +105,15 @@ HWM_ALIAS(Comm_split_type);
 static hwm_group *arg_subgroup(hwm_call *call, MPI_Group handle)
 {
     hwm_group *group = hwm_arg_object(call, "group", handle, HWM_KIND_GROUP);
-    int stranger = group ? hwm_group_first(group, call->comm->group, false) : MPI_UNDEFINED;
-    HWM_REQUIRE(call, stranger == MPI_UNDEFINED, MPI_ERR_GROUP, "rank %d of group is not in the communicator",
-                stranger);
+    int non_member = group ? hwm_group_first(group, call->comm->group, false) : MPI_UNDEFINED;
+    HWM_REQUIRE(call, non_member == MPI_UNDEFINED, MPI_ERR_GROUP, "rank %d of group is not in the communicator",
+                non_member);
     return group;
 }
 
 int PMPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
 {
-    hwm_call call = hwm_enter_together(HWM_HERE, comm);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm);
     hwm_comm *part = NULL;
     hwm_group *members = arg_subgroup(&call, group);
     if (hwm_arg_pointer(&call, "newcomm", newcomm)) call.error = hwm_comm_select(call.comm, members, &part);
@@ -147,7 +147,7 @@ static hwm_envelope arg_bridge(hwm_call *call, MPI_Comm peer_comm, int remote_le
 int PMPI_Intercomm_create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
                           MPI_Comm *newintercomm)
 {
-    hwm_call call = hwm_enter_together(HWM_HERE, local_comm);
+    hwm_call call = hwm_enter_collective(HWM_HERE, local_comm);
     hwm_comm *inter = NULL;
     hwm_envelope bridge = {0};
     if (hwm_arg_intra(&call) && hwm_arg_rank(&call, "local_leader", local_leader) && call.comm->rank == local_leader)
@@ -160,7 +160,7 @@ HWM_ALIAS(Intercomm_create);
 
 int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
 {
-    hwm_call call = hwm_enter_together(HWM_HERE, intercomm);
+    hwm_call call = hwm_enter_collective(HWM_HERE, intercomm);
     hwm_comm *merged = NULL;
     if (hwm_arg_inter(&call) && hwm_arg_pointer(&call, "newintracomm", newintracomm))
         call.error = hwm_comm_merge(call.comm, high, &merged);
@@ -168,7 +168,7 @@ int PMPI_Intercomm_merge(MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
 }
 HWM_ALIAS(Intercomm_merge);
 
-static int dispose(hwm_site site, MPI_Comm *handle, bool together)
+static int dispose(hwm_site site, MPI_Comm *handle, bool synchronise)
 {
     hwm_call call = hwm_enter_plain(site);
     if (hwm_arg_pointer(&call, "comm", handle)) call.comm = hwm_arg_object(&call, "comm", *handle, HWM_KIND_COMM);
@@ -176,7 +176,7 @@ static int dispose(hwm_site site, MPI_Comm *handle, bool together)
     HWM_REQUIRE(&call, !hwm_object_is_predefined(&comm->object), MPI_ERR_COMM, "%s is predefined and cannot be freed",
                 comm == &hwm_world ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
     if (!call.error) call.error = hwm_attributes_clear(&comm->attributes, *handle);
-    if (!call.error && together) call.error = hwm_barrier(comm);
+    if (!call.error && synchronise) call.error = hwm_barrier(comm);
     if (call.error) return hwm_leave(&call, call.error);
     hwm_buffer_drop(&comm->send_buffer);
     hwm_object_retire(&comm->object);

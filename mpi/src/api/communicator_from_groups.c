@@ -12,7 +12,7 @@ static int arg_common(hwm_call *call, const char *stringtag, MPI_Errhandler errh
     hwm_errhandler *handler = hwm_arg_object(call, "errhandler", errhandler, HWM_KIND_ERRHANDLER);
     HWM_REQUIRE(call, handler->scope == HWM_HANDLES_COMM || handler->scope == HWM_HANDLES_ANY, MPI_ERR_ERRHANDLER,
                 "errhandler was not created for communicators");
-    if (!call->error) hwm_call_blame(call, &hwm_self.object, handler);
+    if (!call->error) hwm_call_set_errhandler(call, &hwm_self.object, handler);
     uint32_t hash = 2166136261U;
     if (hwm_arg_pointer(call, "stringtag", stringtag))
         for (const char *letter = stringtag; *letter; letter++) hash = (hash ^ (unsigned char)*letter) * 16777619U;

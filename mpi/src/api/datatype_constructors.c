@@ -1,7 +1,7 @@
-/* The datatype constructors. Each only lists its arguments: object/recipe.h does the rest. */
+/* The datatype constructors. Each only lists its arguments: object/type_contents.h does the rest. */
 #include "api/call.h"
 #include "object/attribute.h"
-#include "object/recipe.h"
+#include "object/type_contents.h"
 
 /* clang-format off */
 #define INT(name) {#name, HWM_WIDTH_INT, 1, &(name)}
@@ -34,7 +34,7 @@ static int construct(hwm_site site, int combiner, MPI_Count length, const hwm_nu
     if (!hwm_arg_pointer(&call, "newtype", newtype)) return hwm_leave(&call, call.error);
     hwm_datatype *type;
     int error =
-        hwm_datatype_create(hwm_recipe_create(combiner, arguments, argument_count, oldtypes, type_count), &type);
+        hwm_datatype_create(hwm_type_contents_create(combiner, arguments, argument_count, oldtypes, type_count), &type);
     if (!error) *newtype = type->object.handle;
     return hwm_leave(&call, error);
 }
@@ -44,7 +44,7 @@ int PMPI_Type_dup(MPI_Datatype oldtype, MPI_Datatype *newtype)
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_datatype *old = hwm_arg_object(&call, "oldtype", oldtype, HWM_KIND_DATATYPE), *type;
     if (!hwm_arg_pointer(&call, "newtype", newtype)) return hwm_leave(&call, call.error);
-    int error = hwm_datatype_create(hwm_recipe_create(MPI_COMBINER_DUP, NULL, 0, &oldtype, 1), &type);
+    int error = hwm_datatype_create(hwm_type_contents_create(MPI_COMBINER_DUP, NULL, 0, &oldtype, 1), &type);
     if (error) return hwm_leave(&call, error);
     error = hwm_attributes_copy(&type->attributes, old->attributes, oldtype);
     *newtype = error ? MPI_DATATYPE_NULL : type->object.handle;

@@ -1,27 +1,27 @@
 /* How a datatype was made. */
 #include "api/result.h"
-#include "object/recipe.h"
+#include "object/type_contents.h"
 
-static const hwm_recipe named = {.combiner = MPI_COMBINER_NAMED};
+static const hwm_type_contents named = {.combiner = MPI_COMBINER_NAMED};
 
-static const hwm_recipe *arg_recipe(hwm_call *call, MPI_Datatype datatype, bool takes_large_counts)
+static const hwm_type_contents *arg_contents(hwm_call *call, MPI_Datatype datatype, bool takes_large_counts)
 {
     const hwm_datatype *type = hwm_arg_object(call, "datatype", datatype, HWM_KIND_DATATYPE);
-    const hwm_recipe *recipe = type && type->recipe ? type->recipe : &named;
-    HWM_REQUIRE(call, takes_large_counts || hwm_recipe_numbers(recipe, HWM_WIDTH_LARGE, NULL) == 0, MPI_ERR_TYPE,
-                "datatype was made by a large-count constructor: use %s_c", call->site.name);
-    return recipe;
+    const hwm_type_contents *contents = type && type->contents ? type->contents : &named;
+    HWM_REQUIRE(call, takes_large_counts || hwm_type_contents_numbers(contents, HWM_WIDTH_LARGE, NULL) == 0,
+                MPI_ERR_TYPE, "datatype was made by a large-count constructor: use %s_c", call->site.name);
+    return contents;
 }
 
 static int get_envelope(hwm_site site, MPI_Datatype datatype, const hwm_count_slot *numbers, int widths,
                         hwm_count_slot types, int *combiner)
 {
     hwm_call call = hwm_enter_plain(site);
-    const hwm_recipe *recipe = arg_recipe(&call, datatype, widths == HWM_WIDTHS);
+    const hwm_type_contents *contents = arg_contents(&call, datatype, widths == HWM_WIDTHS);
     for (int width = 0; width < widths; width++)
-        hwm_slot_write(&call, numbers[width], hwm_recipe_numbers(recipe, width, NULL));
-    hwm_slot_write(&call, types, recipe->type_count);
-    hwm_slot_write(&call, HWM_SLOT(combiner), recipe->combiner);
+        hwm_count_slot_write(&call, numbers[width], hwm_type_contents_numbers(contents, width, NULL));
+    hwm_count_slot_write(&call, types, contents->type_count);
+    hwm_count_slot_write(&call, HWM_SLOT(combiner), contents->combiner);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
@@ -41,31 +41,31 @@ int PMPI_Type_get_envelope_c(MPI_Datatype datatype, MPI_Count *num_integers, MPI
 }
 HWM_ALIAS(Type_get_envelope_c);
 
-typedef struct room {
+typedef struct out_array {
     const char *name;
     MPI_Count length;
     void *array;
-} room;
+} out_array;
 
-static void require_room(hwm_call *call, room given, MPI_Count needed)
+static void require_capacity(hwm_call *call, out_array given, MPI_Count needed)
 {
     HWM_REQUIRE(call, given.length >= needed, MPI_ERR_ARG, "max_%s = %lld, but the datatype has %lld", given.name,
                 (long long)given.length, (long long)needed);
     HWM_REQUIRE(call, given.array || needed == 0, MPI_ERR_ARG, "array_of_%s is NULL", given.name);
 }
 
-static int get_contents(hwm_site site, MPI_Datatype datatype, const room *numbers, int widths, room types)
+static int get_contents(hwm_site site, MPI_Datatype datatype, const out_array *numbers, int widths, out_array types)
 {
     hwm_call call = hwm_enter_plain(site);
-    const hwm_recipe *recipe = arg_recipe(&call, datatype, widths == HWM_WIDTHS);
-    HWM_REQUIRE(&call, recipe != &named, MPI_ERR_TYPE, "datatype is a named type, which has no contents");
+    const hwm_type_contents *contents = arg_contents(&call, datatype, widths == HWM_WIDTHS);
+    HWM_REQUIRE(&call, contents != &named, MPI_ERR_TYPE, "datatype is a named type, which has no contents");
     for (int width = 0; width < widths; width++)
-        require_room(&call, numbers[width], hwm_recipe_numbers(recipe, width, NULL));
-    require_room(&call, types, recipe->type_count);
+        require_capacity(&call, numbers[width], hwm_type_contents_numbers(contents, width, NULL));
+    require_capacity(&call, types, contents->type_count);
     if (call.error) return hwm_leave(&call, call.error);
-    for (int width = 0; width < widths; width++) hwm_recipe_numbers(recipe, width, numbers[width].array);
-    for (int64_t i = 0; i < recipe->type_count; i++) {
-        hwm_datatype *part = recipe->types[i];
+    for (int width = 0; width < widths; width++) hwm_type_contents_numbers(contents, width, numbers[width].array);
+    for (int64_t i = 0; i < contents->type_count; i++) {
+        hwm_datatype *part = contents->types[i];
         ((MPI_Datatype *)types.array)[i] = part->object.handle;
         if (part->predefined) continue;
         hwm_datatype_retain(part);
@@ -74,13 +74,13 @@ static int get_contents(hwm_site site, MPI_Datatype datatype, const room *number
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
-#define ROOM(name) ((room){#name, max_##name, array_of_##name})
+#define OUT_ARRAY(name) ((out_array){#name, max_##name, array_of_##name})
 
 int PMPI_Type_get_contents(MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes,
                            int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[])
 {
-    const room numbers[] = {ROOM(integers), ROOM(addresses)};
-    return get_contents(HWM_HERE, datatype, numbers, HWM_WIDTH_LARGE, ROOM(datatypes));
+    const out_array numbers[] = {OUT_ARRAY(integers), OUT_ARRAY(addresses)};
+    return get_contents(HWM_HERE, datatype, numbers, HWM_WIDTH_LARGE, OUT_ARRAY(datatypes));
 }
 HWM_ALIAS(Type_get_contents);
 
@@ -89,7 +89,7 @@ int PMPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_
                              MPI_Aint array_of_addresses[], MPI_Count array_of_large_counts[],
                              MPI_Datatype array_of_datatypes[])
 {
-    const room numbers[] = {ROOM(integers), ROOM(addresses), ROOM(large_counts)};
-    return get_contents(HWM_HERE, datatype, numbers, HWM_WIDTHS, ROOM(datatypes));
+    const out_array numbers[] = {OUT_ARRAY(integers), OUT_ARRAY(addresses), OUT_ARRAY(large_counts)};
+    return get_contents(HWM_HERE, datatype, numbers, HWM_WIDTHS, OUT_ARRAY(datatypes));
 }
 HWM_ALIAS(Type_get_contents_c);

@@ -1,6 +1,6 @@
 /* Finding the predefined type of a size, a Fortran kind or a value-index pair. */
 #include "api/call.h"
-#include "object/recipe.h"
+#include "object/type_contents.h"
 
 typedef struct kind {
     int class;
@@ -63,7 +63,7 @@ static hwm_datatype *selected_type(int combiner, int digits, int range, MPI_Data
     *added = (selected_kind){selected_kinds, combiner, digits, range, *hwm_datatype_find(named)};
     selected_kinds = added;
     hwm_datatype *type = &added->type;
-    type->recipe = hwm_recipe_create(combiner, arguments + skipped, 2 - skipped, NULL, 0);
+    type->contents = hwm_type_contents_create(combiner, arguments + skipped, 2 - skipped, NULL, 0);
     type->attributes = NULL;
     type->name[0] = '\0';
     hwm_object_publish(&type->object, HWM_KIND_DATATYPE);

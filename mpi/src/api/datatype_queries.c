@@ -61,7 +61,7 @@ HWM_ALIAS(Type_get_name);
 int PMPI_Get_address(const void *location, MPI_Aint *address)
 {
     hwm_call call = hwm_enter_plain(HWM_HERE);
-    hwm_slot_write(&call, HWM_SLOT(address), (MPI_Aint)location);
+    hwm_count_slot_write(&call, HWM_SLOT(address), (MPI_Aint)location);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Get_address);
@@ -82,7 +82,7 @@ static int get_size(hwm_site site, MPI_Datatype datatype, hwm_count_slot size)
 {
     hwm_call call = hwm_enter_plain(site);
     const hwm_datatype *type = arg_type(&call, datatype);
-    if (type) hwm_slot_write(&call, size, type->size);
+    if (type) hwm_count_slot_write(&call, size, type->size);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
@@ -91,8 +91,8 @@ static int get_extent(hwm_site site, MPI_Datatype datatype, bool of_data, hwm_co
     hwm_call call = hwm_enter_plain(site);
     const hwm_datatype *type = arg_type(&call, datatype);
     if (type) {
-        hwm_slot_write(&call, low, of_data ? type->true_lower_bound : type->lower_bound);
-        hwm_slot_write(&call, extent, of_data ? type->true_extent : type->extent);
+        hwm_count_slot_write(&call, low, of_data ? type->true_lower_bound : type->lower_bound);
+        hwm_count_slot_write(&call, extent, of_data ? type->true_extent : type->extent);
     }
     return hwm_leave(&call, MPI_SUCCESS);
 }
@@ -103,7 +103,7 @@ static int get_elements(hwm_site site, const MPI_Status *status, MPI_Datatype da
     const hwm_datatype *type = arg_type(&call, datatype);
     if (hwm_arg_pointer(&call, "status", status)) {
         int64_t elements = hwm_datatype_count_elements(type, hwm_status_bytes(status));
-        hwm_slot_write(&call, count, elements < 0 ? MPI_UNDEFINED : elements);
+        hwm_count_slot_write(&call, count, elements < 0 ? MPI_UNDEFINED : elements);
     }
     return hwm_leave(&call, MPI_SUCCESS);
 }

@@ -11,7 +11,7 @@ static hwm_group *arg_group(hwm_call *call, const char *name, MPI_Group group)
 /* Consumes `made`, which may be NULL after an error. */
 static int leave_with_group(hwm_call *call, hwm_group *made, MPI_Group *newgroup)
 {
-    if (hwm_arg_pointer(call, "newgroup", newgroup)) *newgroup = hwm_group_hand_out(made);
+    if (hwm_arg_pointer(call, "newgroup", newgroup)) *newgroup = hwm_group_get_handle(made);
     hwm_group_release(made);
     return hwm_leave(call, MPI_SUCCESS);
 }
@@ -184,7 +184,7 @@ int PMPI_Group_free(MPI_Group *group)
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_group *found = hwm_arg_pointer(&call, "group", group) ? arg_group(&call, "group", *group) : NULL;
     if (found) {
-        hwm_group_take_back(found);
+        hwm_group_free_handle(found);
         *group = MPI_GROUP_NULL;
     }
     return hwm_leave(&call, MPI_SUCCESS);

@@ -27,7 +27,7 @@ hwm_owner hwm_enter_file(hwm_site site, MPI_File file)
     static hwm_object no_file = {.handle = MPI_FILE_NULL};
     static hwm_errhandler *handler = &hwm_errors_return;
     hwm_call call = hwm_enter_plain(site);
-    if (!call.error) hwm_call_blame(&call, &no_file, handler);
+    if (!call.error) hwm_call_set_errhandler(&call, &no_file, handler);
     HWM_REQUIRE(&call, file == MPI_FILE_NULL, MPI_ERR_FILE, "the file handle %p is not that of an open file",
                 (void *)file);
     return (hwm_owner){call, &no_file, NULL, &handler};

@@ -6,7 +6,7 @@
 #include "object/attribute.h"
 #include "object/errhandler.h"
 
-/** Use the members only while `call` is sound. */
+/** Use the members only while `call` is valid. */
 typedef struct hwm_owner {
     hwm_call call;
     hwm_object *object;

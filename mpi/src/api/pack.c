@@ -33,7 +33,7 @@ static int transfer(hwm_call call, direction way, const void *buffer, MPI_Count 
 {
     const char *side = way == PACKING ? "out" : "in";
     hwm_span data = hwm_arg_operand(&call, way == PACKING ? "in" : "out", buffer, count, datatype);
-    long long bytes = packed_bytes(&call, count, data.type), position = hwm_slot_read(&call, packed.position);
+    long long bytes = packed_bytes(&call, count, data.type), position = hwm_count_slot_read(&call, packed.position);
     long long size = packed.size;
     HWM_REQUIRE(&call, position >= 0 && position <= size, MPI_ERR_ARG,
                 "position = %lld is not between 0 and %ssize = %lld", position, side, size);
@@ -52,7 +52,7 @@ static int transfer(hwm_call call, direction way, const void *buffer, MPI_Count 
         call.error = hwm_external32_pack(data, at);
     else
         hwm_external32_unpack(data, at);
-    hwm_slot_write(&call, packed.position, position + bytes);
+    hwm_count_slot_write(&call, packed.position, position + bytes);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
@@ -60,7 +60,7 @@ static int measure(hwm_call call, MPI_Count incount, MPI_Datatype datatype, hwm_
 {
     hwm_arg_count(&call, "incount", incount);
     const hwm_datatype *type = hwm_arg_object(&call, "datatype", datatype, HWM_KIND_DATATYPE);
-    hwm_slot_write(&call, size, packed_bytes(&call, incount, type));
+    hwm_count_slot_write(&call, size, packed_bytes(&call, incount, type));
     return hwm_leave(&call, MPI_SUCCESS);
 }
 

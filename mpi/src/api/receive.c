@@ -40,10 +40,10 @@ HWM_INLINE int request_receive(hwm_site site, request_maker *make, void *buf, MP
     hwm_span data = hwm_arg_span(&call, "", buf, count, datatype);
     hwm_envelope from = hwm_arg_source(&call, source, "tag", tag);
     if (!hwm_arg_pointer(&call, "request", request)) return hwm_leave(&call, call.error);
-    hwm_manner manner = make == hwm_irecv ? HWM_NONBLOCKING : HWM_PERSISTENT;
-    hwm_loan *loan = hwm_is_checked(&call) ? hwm_check_transfer(manner, NULL, 0, &data, source) : NULL;
+    hwm_call_mode call_mode = make == hwm_irecv ? HWM_NONBLOCKING : HWM_PERSISTENT;
+    hwm_footprint *footprint = hwm_is_checked(&call) ? hwm_check_transfer(call_mode, NULL, 0, &data, source) : NULL;
     hwm_request *made = make(&data, &from);
-    if (loan) hwm_check_request(made, loan);
+    if (footprint) hwm_check_request(made, footprint);
     *request = made->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }
@@ -134,8 +134,8 @@ int PMPI_Improbe(int source, int tag, MPI_Comm comm, int *flag, MPI_Message *mes
 HWM_ALIAS(Improbe);
 
 /* Returns NULL if the call has failed. */
-static hwm_request *start_matched(hwm_call *call, hwm_manner manner, void *buf, MPI_Count count, MPI_Datatype datatype,
-                                  MPI_Message *message)
+static hwm_request *start_matched(hwm_call *call, hwm_call_mode call_mode, void *buf, MPI_Count count,
+                                  MPI_Datatype datatype, MPI_Message *message)
 {
     hwm_message *matched = NULL;
     if (hwm_arg_pointer(call, "message", message) && *message != MPI_MESSAGE_NO_PROC)
@@ -144,11 +144,11 @@ static hwm_request *start_matched(hwm_call *call, hwm_manner manner, void *buf, 
     hwm_span data = hwm_arg_span(call, "", buf, count, datatype);
     if (call->error) return NULL;
     *message = MPI_MESSAGE_NULL;
-    hwm_loan *loan = hwm_is_checked(call)
-                         ? hwm_check_transfer(manner, NULL, 0, &data, matched ? MPI_ANY_SOURCE : MPI_PROC_NULL)
-                         : NULL;
+    hwm_footprint *footprint =
+        hwm_is_checked(call) ? hwm_check_transfer(call_mode, NULL, 0, &data, matched ? MPI_ANY_SOURCE : MPI_PROC_NULL)
+                             : NULL;
     hwm_request *started = hwm_imrecv(&data, matched);
-    if (loan) hwm_check_request(started, loan);
+    if (footprint) hwm_check_request(started, footprint);
     return started;
 }
 

@@ -41,7 +41,7 @@ static int reduce(const hwm_form *form, const operands *given, MPI_Count count, 
     } else if (role.root) {
         collective.receive.first = hwm_arg_operand(&call, "recv", given->recvbuf, count, given->datatype);
     }
-    return hwm_launch(&call, form, &hwm_reduce_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_reduce_kind, &collective);
 }
 
 static int reduce_for_all(const hwm_form *form, const operands *given, MPI_Count count, const hwm_collective_kind *kind)
@@ -52,7 +52,7 @@ static int reduce_for_all(const hwm_form *form, const operands *given, MPI_Count
     if (!hwm_arg_count(&call, "count", count)) return hwm_leave(&call, call.error);
     bool no_result = kind == &hwm_exscan_kind && call.comm->rank == 0;
     arg_operands(&call, given, count, no_result ? 0 : count, &collective);
-    return hwm_launch(&call, form, kind, &collective);
+    return hwm_run_and_leave(&call, form, kind, &collective);
 }
 
 static int reduce_scatter_block(const hwm_form *form, const operands *given, MPI_Count count)
@@ -62,7 +62,7 @@ static int reduce_scatter_block(const hwm_form *form, const operands *given, MPI
     hwm_collective_clear(&collective, 0, false);
     collective.send.step = count;
     arg_operands(&call, given, count, count, &collective);
-    return hwm_launch(&call, form, &hwm_reduce_scatter_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_reduce_scatter_kind, &collective);
 }
 
 static int reduce_scatter(const hwm_form *form, const operands *given, hwm_integers counts)
@@ -84,7 +84,7 @@ static int reduce_scatter(const hwm_form *form, const operands *given, hwm_integ
     hwm_span *blocks = collective.send.each = hwm_allocate(size, sizeof *blocks);
     for (int64_t rank = 0, first = 0; rank < size; first += blocks[rank++].count)
         blocks[rank] = hwm_span_slice(collective.send.first, first, hwm_integer_at(counts, (int)rank));
-    return hwm_launch(&call, form, &hwm_reduce_scatter_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_reduce_scatter_kind, &collective);
 }
 
 // clang-format off

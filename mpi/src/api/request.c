@@ -68,7 +68,7 @@ int PMPI_Request_free(MPI_Request *request)
     HWM_REQUIRE(&call, !unwanted->abandoned, MPI_ERR_REQUEST, "request has been freed already");
     if (call.error) return hwm_leave(&call, call.error);
     *request = MPI_REQUEST_NULL;
-    if (hwm_is_checked(&call)) hwm_check_forget(unwanted);
+    if (hwm_is_checked(&call)) hwm_check_request_free(unwanted);
     unwanted->abandoned = true;
     call.comm = NULL; /* it may go with the request */
     return hwm_leave(&call, unwanted->done ? hwm_pool_return(unwanted) : MPI_SUCCESS);

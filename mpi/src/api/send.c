@@ -9,13 +9,13 @@ static HWM_COLD __attribute__((noinline)) int checked_send(hwm_span data, hwm_en
     return hwm_send(&data, &to, mode);
 }
 
-static HWM_COLD __attribute__((noinline)) int checked_request_send(hwm_manner kind, hwm_span data, hwm_envelope to,
+static HWM_COLD __attribute__((noinline)) int checked_request_send(hwm_call_mode kind, hwm_span data, hwm_envelope to,
                                                                    hwm_send_mode mode, MPI_Request *request)
 {
-    hwm_loan *loan = hwm_check_transfer(kind, &data, to.rank, NULL, 0);
+    hwm_footprint *footprint = hwm_check_transfer(kind, &data, to.rank, NULL, 0);
     hwm_request *made = kind == HWM_PERSISTENT ? hwm_send_init(&data, &to, mode) : NULL;
     int error = made ? MPI_SUCCESS : hwm_isend_as(&data, &to, mode, &made);
-    hwm_check_request(made, loan);
+    hwm_check_request(made, footprint);
     *request = made ? made->object.handle : MPI_REQUEST_NULL;
     return error;
 }
@@ -31,7 +31,7 @@ HWM_INLINE int send(hwm_site site, hwm_send_mode mode, const void *buf, MPI_Coun
     return hwm_leave(&call, mode == HWM_SEND_STANDARD ? hwm_send_fast(data, to) : hwm_send(&data, &to, mode));
 }
 
-HWM_INLINE int request_send(hwm_site site, hwm_manner kind, hwm_send_mode mode, const void *buf, MPI_Count count,
+HWM_INLINE int request_send(hwm_site site, hwm_call_mode kind, hwm_send_mode mode, const void *buf, MPI_Count count,
                             MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Request *request)
 {
     hwm_call call = hwm_enter(site, comm);
@@ -57,7 +57,7 @@ static __attribute__((noinline)) int any_send(hwm_site site, hwm_send_mode mode,
     return send(site, mode, buf, count, datatype, dest, tag, comm);
 }
 
-static __attribute__((noinline)) int any_request_send(hwm_site site, hwm_manner kind, hwm_send_mode mode,
+static __attribute__((noinline)) int any_request_send(hwm_site site, hwm_call_mode kind, hwm_send_mode mode,
                                                       const void *buf, MPI_Count count, MPI_Datatype datatype, int dest,
                                                       int tag, MPI_Comm comm, MPI_Request *request)
 {

@@ -36,11 +36,11 @@ static hwm_request *start(const exchange *both)
     return hwm_isendrecv(&both->outgoing, &both->to, &both->incoming, &both->from, both->replace);
 }
 
-static hwm_loan *check(const exchange *both, hwm_manner manner)
+static hwm_footprint *check(const exchange *both, hwm_call_mode call_mode)
 {
     if (!hwm_is_checked(&both->call)) return NULL;
-    return hwm_check_transfer(manner, both->replace ? &both->incoming : &both->outgoing, both->to.rank, &both->incoming,
-                              both->from.rank);
+    return hwm_check_transfer(call_mode, both->replace ? &both->incoming : &both->outgoing, both->to.rank,
+                              &both->incoming, both->from.rank);
 }
 
 static int leave_with_status(exchange *both, MPI_Status *status)
@@ -57,9 +57,9 @@ static int leave_with_status(exchange *both, MPI_Status *status)
 static int leave_with_request(exchange *both, MPI_Request *request)
 {
     if (!hwm_arg_pointer(&both->call, "request", request)) return hwm_leave(&both->call, both->call.error);
-    hwm_loan *loan = check(both, HWM_NONBLOCKING);
+    hwm_footprint *footprint = check(both, HWM_NONBLOCKING);
     hwm_request *started = start(both);
-    if (loan) hwm_check_request(started, loan);
+    if (footprint) hwm_check_request(started, footprint);
     *request = started->object.handle;
     return hwm_leave(&both->call, MPI_SUCCESS);
 }

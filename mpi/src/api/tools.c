@@ -1,5 +1,5 @@
 /* The tool interface, with no variables, categories, events or sources. Its errors bypass the error handlers. */
-#include "api/refusal.h"
+#include "api/fixed_result.h"
 
 #include <stdatomic.h>
 
@@ -114,7 +114,7 @@ int PMPI_T_source_get_num(int *num_sources)
 }
 HWM_ALIAS(T_source_get_num);
 
-#define INVALID(what, name) HWM_ANSWER(name, answer(MPI_T_ERR_INVALID_##what))
+#define INVALID(what, name) HWM_FIXED_RESULT(name, answer(MPI_T_ERR_INVALID_##what))
 
 INVALID(HANDLE, T_cvar_handle_free);
 INVALID(HANDLE, T_cvar_read);

@@ -19,7 +19,7 @@ static inline const hwm_topology *hwm_arg_topology(hwm_call *call, int kind)
     return call->error ? NULL : topology;
 }
 
-/** A communicator of the first `count` ranks of a sound call's; NULL on the others. Collective. */
+/** A communicator of the first `count` ranks of a valid call's; NULL on the others. Collective. */
 static inline hwm_comm *hwm_leading_ranks(hwm_call *call, int count)
 {
     hwm_comm *part;
@@ -30,12 +30,13 @@ static inline hwm_comm *hwm_leading_ranks(hwm_call *call, int count)
     return part;
 }
 
-/** Copy as many of `count` values as fit into the user's array of `room`. */
-static inline void hwm_report_array(hwm_call *call, const char *name, int *array, const char *room_name, int room,
-                                    const int *values, int count)
+/** Copy as many of `count` values as fit into the user's array of `capacity`. */
+static inline void hwm_report_array(hwm_call *call, const char *name, int *array, const char *capacity_name,
+                                    int capacity, const int *values, int count)
 {
-    int copied = room < count ? room : count;
-    if (hwm_arg_array(call, name, array, room_name, copied) && copied > 0) memcpy(array, values, copied * sizeof(int));
+    int copied = capacity < count ? capacity : count;
+    if (hwm_arg_array(call, name, array, capacity_name, copied) && copied > 0)
+        memcpy(array, values, copied * sizeof(int));
 }
 
 #endif

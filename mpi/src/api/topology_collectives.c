@@ -12,7 +12,7 @@ static int exchange(const hwm_form *form, const hwm_side *send, const hwm_side *
     hwm_arg_blocks(&call, "send", send, topology->destinations.count, &collective.send);
     hwm_arg_blocks(&call, "recv", receive, topology->sources.count, &collective.receive);
     if (same_for_all) collective.send.step = 0;
-    return hwm_launch(&call, form, &hwm_neighbourhood_kind, &collective);
+    return hwm_run_and_leave(&call, form, &hwm_neighbourhood_kind, &collective);
 }
 
 static int allgather(const hwm_form *form, const hwm_side *send, const hwm_side *receive)

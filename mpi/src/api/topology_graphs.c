@@ -38,7 +38,7 @@ int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int indx[], const int
                       MPI_Comm *comm_graph)
 {
     (void)reorder;
-    hwm_call call = hwm_enter_together(HWM_HERE, comm_old);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm_old);
     arg_graph(&call, nnodes, indx, edges);
     hwm_comm *made = hwm_arg_pointer(&call, "comm_graph", comm_graph) ? hwm_leading_ranks(&call, nnodes) : NULL;
     if (made) made->topology = hwm_graph_create(nnodes, indx, edges, made->rank);
@@ -114,7 +114,7 @@ static void arg_weights(hwm_call *call, const char *name, const int *weights, in
         HWM_REQUIRE(call, weights[i] >= 0, MPI_ERR_ARG, "%s[%d] = %d is negative", name, i, weights[i]);
 }
 
-/* A communicator of all ranks, for a sound call. */
+/* A communicator of all ranks, for a valid call. */
 static hwm_comm *begin_distributed(hwm_call *call, MPI_Info info, MPI_Comm *comm_dist_graph)
 {
     hwm_comm *made = NULL;
@@ -130,7 +130,7 @@ int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int s
                                     int reorder, MPI_Comm *comm_dist_graph)
 {
     (void)reorder;
-    hwm_call call = hwm_enter_together(HWM_HERE, comm_old);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm_old);
     if (!hwm_arg_intra(&call)) return hwm_leave(&call, call.error);
     arg_nodes(&call, "sources", sources, indegree, call.comm->size, true);
     arg_nodes(&call, "destinations", destinations, outdegree, call.comm->size, true);
@@ -164,7 +164,7 @@ int PMPI_Dist_graph_create(MPI_Comm comm_old, int n, const int sources[], const 
                            const int *weights, MPI_Info info, int reorder, MPI_Comm *comm_dist_graph)
 {
     (void)reorder;
-    hwm_call call = hwm_enter_together(HWM_HERE, comm_old);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm_old);
     if (!hwm_arg_intra(&call)) return hwm_leave(&call, call.error);
     int count = arg_degrees(&call, n, degrees);
     arg_nodes(&call, "sources", sources, n, call.comm->size, false);

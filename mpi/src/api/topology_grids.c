@@ -54,7 +54,7 @@ int PMPI_Cart_create(MPI_Comm comm_old, int ndims, const int dims[], const int p
                      MPI_Comm *comm_cart)
 {
     (void)reorder;
-    hwm_call call = hwm_enter_together(HWM_HERE, comm_old);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm_old);
     int ranks = arg_shape(&call, ndims, dims, periods);
     hwm_comm *made = hwm_arg_pointer(&call, "comm_cart", comm_cart) ? hwm_leading_ranks(&call, ranks) : NULL;
     if (made) made->topology = hwm_grid_create(ndims, dims, periods, made->rank);
@@ -81,7 +81,7 @@ int PMPI_Cartdim_get(MPI_Comm comm, int *ndims)
 }
 HWM_ALIAS(Cartdim_get);
 
-/* An array with an entry for each axis. Returns whether the call is still sound. */
+/* An array with an entry for each axis. Returns whether the call is still valid. */
 static bool arg_per_axis(hwm_call *call, const char *name, const int array[])
 {
     return !call->error && hwm_arg_array(call, name, array, "ndims", call->comm->topology->axes);
@@ -150,7 +150,7 @@ HWM_ALIAS(Cart_shift);
 
 int PMPI_Cart_sub(MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm)
 {
-    hwm_call call = hwm_enter_together(HWM_HERE, comm);
+    hwm_call call = hwm_enter_collective(HWM_HERE, comm);
     hwm_comm *slice = NULL;
     hwm_arg_topology(&call, MPI_CART);
     if (arg_per_axis(&call, "remain_dims", remain_dims) && hwm_arg_pointer(&call, "newcomm", newcomm))

@@ -1,7 +1,7 @@
 /* The calls that fail with MPI_ERR_UNSUPPORTED_OPERATION. They are exported so that any ABI binary loads, and each
  * goes to the error handler that the standard gives it. docs/mpi-support.md lists them. */
+#include "api/fixed_result.h"
 #include "api/owner.h"
-#include "api/refusal.h"
 
 #include <stdio.h>
 
@@ -31,11 +31,12 @@ static int refuse_session(hwm_site site, MPI_Errhandler errhandler, void *null_h
     hwm_call call = hwm_enter_anytime(site);
     hwm_object subject = {.handle = null_handle};
     hwm_errhandler *handler = hwm_arg_object(&call, "errhandler", errhandler, HWM_KIND_ERRHANDLER);
-    if (handler) hwm_call_blame(&call, &subject, handler);
+    if (handler) hwm_call_set_errhandler(&call, &subject, handler);
     return refuse(call, sessions);
 }
 
-/* Errors on files are returned by default and seldom checked, so a program could end well having saved nothing. */
+/* Errors on files are returned by default and seldom checked, so without this warning a program could exit with 0
+ * having saved nothing. */
 static int refuse_to_open(hwm_site site, MPI_Comm comm)
 {
     static bool warned;
@@ -83,8 +84,8 @@ REFUSE(Precv_init_c, request, MPI_REQUEST_NULL, ON_COMM(partitioned), void *buf,
        MPI_Datatype datatype, int dest, int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request);
 /* NOLINTEND(misc-unused-parameters) */
 
-#define PLAIN(feature, name) HWM_ANSWER(name, refuse_plain(site, feature))
-#define ON_FILE(name) HWM_ANSWER(name, refuse_file(site))
+#define PLAIN(feature, name) HWM_FIXED_RESULT(name, refuse_plain(site, feature))
+#define ON_FILE(name) HWM_FIXED_RESULT(name, refuse_file(site))
 #define ON_FILE_WITH_LARGE_FORM(name) \
     ON_FILE(name);                    \
     ON_FILE(name##_c)

@@ -7,11 +7,12 @@
 
 #include <stdio.h>
 
-typedef enum manner { WAIT, TEST, INSPECT } manner; /* INSPECT is a test that leaves the requests as they are */
+/* INSPECT is a test that leaves the requests as they are. */
+typedef enum completion_mode { WAIT, TEST, INSPECT } completion_mode;
 
 typedef struct batch {
     hwm_call call;
-    manner how;
+    completion_mode how;
     int count;
     MPI_Request *handles;
 } batch;
@@ -30,7 +31,7 @@ static HWM_COLD int bad_entry(const char *name, int index, MPI_Request handle)
     return hwm_bad_handle(entry, handle, HWM_KIND_REQUEST);
 }
 
-HWM_INLINE batch enter(hwm_site site, manner how, const char *name, int count, const MPI_Request *handles)
+HWM_INLINE batch enter(hwm_site site, completion_mode how, const char *name, int count, const MPI_Request *handles)
 {
     batch requests = {hwm_enter_plain(site), how, count, (MPI_Request *)handles};
     if (!hwm_arg_count(&requests.call, "count", count) || count == 0) return requests;
@@ -44,7 +45,7 @@ HWM_INLINE batch enter(hwm_site site, manner how, const char *name, int count, c
 }
 
 /* Errors go to the first failed request's communicator, which must outlive the request until then. */
-static HWM_COLD void blame(hwm_call *call, const hwm_request *request)
+static HWM_COLD void use_request_errhandler(hwm_call *call, const hwm_request *request)
 {
     if (call->comm || !request->comm) return;
     call->comm = request->comm;
@@ -71,11 +72,11 @@ HWM_INLINE int report(hwm_call *call, hwm_request *request, MPI_Status *status)
     hwm_status_report(status, &request->outcome);
     int error = HWM_UNLIKELY(request->outcome.error) ? hwm_outcome_error(&request->outcome) : MPI_SUCCESS;
     if (HWM_UNLIKELY(request->type->query)) error = request->type->query(request, status);
-    if (HWM_UNLIKELY(error)) blame(call, request);
+    if (HWM_UNLIKELY(error)) use_request_errhandler(call, request);
     return error;
 }
 
-/* Report a completed request and, unless inspecting, be done with it. */
+/* Report a completed request and, unless inspecting, deactivate or free it. */
 HWM_INLINE int conclude(batch *requests, int index, hwm_request *request, MPI_Status *status)
 {
     if (hwm_is_checked(&requests->call)) hwm_check_done(request, requests->how != INSPECT);
@@ -147,8 +148,8 @@ HWM_INLINE int complete_any(batch requests, int *index, int *flag, MPI_Status *s
     return leave(&requests.call, error);
 }
 
-static int complete_some(hwm_site site, manner how, int count, const MPI_Request *handles, int *outcount, int *indices,
-                         MPI_Status *statuses)
+static int complete_some(hwm_site site, completion_mode how, int count, const MPI_Request *handles, int *outcount,
+                         int *indices, MPI_Status *statuses)
 {
     batch requests = enter(site, how, "array_of_requests", count, handles);
     if (count > 0) hwm_arg_pointer(&requests.call, "array_of_indices", indices);
@@ -192,7 +193,8 @@ HWM_INLINE int conclude_all(batch *requests, MPI_Status *statuses)
     return leave(&requests->call, summary);
 }
 
-static int test_all(hwm_site site, manner how, int count, const MPI_Request *handles, int *flag, MPI_Status *statuses)
+static int test_all(hwm_site site, completion_mode how, int count, const MPI_Request *handles, int *flag,
+                    MPI_Status *statuses)
 {
     batch requests = enter(site, how, "array_of_requests", count, handles);
     if (hwm_arg_pointer(&requests.call, "flag", flag)) {
@@ -202,8 +204,8 @@ static int test_all(hwm_site site, manner how, int count, const MPI_Request *han
     return hwm_leave(&requests.call, MPI_SUCCESS);
 }
 
-static int test_any(hwm_site site, manner how, const char *name, int count, const MPI_Request *handles, int *index,
-                    int *flag, MPI_Status *status)
+static int test_any(hwm_site site, completion_mode how, const char *name, int count, const MPI_Request *handles,
+                    int *index, int *flag, MPI_Status *status)
 {
     return complete_any(enter(site, how, name, count, handles), index, flag, status);
 }

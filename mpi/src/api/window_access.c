@@ -24,11 +24,11 @@ static const hwm_request_type one_sided_request;
 
 HWM_INLINE hwm_span arg_target_span(hwm_call *call, remote_data remote)
 {
-    /* Any address but a sentinel does, until the real one is known. */
+    /* A placeholder address, which must not be NULL or MPI_IN_PLACE, until the real one is known. */
     return hwm_arg_span(call, "target_", &no_request, remote.count, remote.datatype);
 }
 
-HWM_INLINE void require_room(hwm_call *call, const char *from_name, hwm_span from, const char *to_name, hwm_span to)
+HWM_INLINE void require_capacity(hwm_call *call, const char *from_name, hwm_span from, const char *to_name, hwm_span to)
 {
     HWM_REQUIRE(call, hwm_span_bytes(from) <= hwm_span_bytes(to), MPI_ERR_TRUNCATE,
                 "the %s has %lld bytes of data, but the %s has room for only %lld", from_name,
@@ -43,7 +43,7 @@ static int issue(hwm_call call, hwm_win *window, const remote_data *remote, hwm_
     bool real = hwm_arg_target(&call, window, "target_rank", remote->rank);
     if (call.error) return hwm_leave(&call, call.error);
     hwm_request *request = handle == &no_request ? NULL : hwm_request_create(&one_sided_request, NULL, NULL);
-    int error = real ? (window->watch ? hwm_checked_access : hwm_win_access)(window, remote->rank, remote->displacement,
+    int error = real ? (window->check ? hwm_checked_access : hwm_win_access)(window, remote->rank, remote->displacement,
                                                                              operation, request)
                      : MPI_SUCCESS;
     if (request) {
@@ -76,9 +76,9 @@ HWM_INLINE int copy(hwm_site site, bool putting, local_data origin, remote_data 
         copy_directly(window, remote, local, target, putting))
         return hwm_leave(&call, MPI_SUCCESS);
     if (putting)
-        require_room(&call, "origin", local, "target", target);
+        require_capacity(&call, "origin", local, "target", target);
     else
-        require_room(&call, "target", target, "origin", local);
+        require_capacity(&call, "target", target, "origin", local);
     hwm_operation operation = {.kind = putting ? HWM_PUT : HWM_GET,
                                .origin = putting ? local : none,
                                .result = putting ? none : local,
@@ -143,10 +143,10 @@ static int accumulate_generally(hwm_call call, hwm_win *window, local_data origi
     if (operation.op != HWM_NO_OP)
         operation.origin = hwm_arg_span(&call, "origin_", origin.address, origin.count, origin.datatype);
     operation.target = arg_target_span(&call, remote);
-    require_room(&call, "origin", operation.origin, "target", operation.target);
+    require_capacity(&call, "origin", operation.origin, "target", operation.target);
     if (result) {
         operation.result = hwm_arg_span(&call, "result_", result->address, result->count, result->datatype);
-        require_room(&call, "target", operation.target, "result", operation.result);
+        require_capacity(&call, "target", operation.target, "result", operation.result);
     }
     require_arithmetic(&call, op, operation.origin, operation.target);
     return issue(call, window, &remote, &operation, request);

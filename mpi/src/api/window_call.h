@@ -10,11 +10,11 @@
 HWM_INLINE hwm_win *hwm_arg_window(hwm_call *call, MPI_Win win)
 {
     hwm_win *window = hwm_arg_object(call, "win", win, HWM_KIND_WIN);
-    if (HWM_LIKELY(window)) hwm_call_blame(call, &window->object, window->errhandler);
+    if (HWM_LIKELY(window)) hwm_call_set_errhandler(call, &window->object, window->errhandler);
     return window;
 }
 
-/** Require a rank of the window or MPI_PROC_NULL. Returns whether the call is sound and has a rank to work on. */
+/** Require a rank of the window or MPI_PROC_NULL. Returns whether the call is valid and has a rank to work on. */
 HWM_INLINE bool hwm_arg_target(hwm_call *call, const hwm_win *window, const char *name, int rank)
 {
     if (call->error || rank == MPI_PROC_NULL) return false;

@@ -15,7 +15,7 @@ int PMPI_Win_fence(int assert, MPI_Win win)
     hwm_win *window = hwm_arg_window(&call, win);
     arg_assertions(&call, assert, MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED);
     return hwm_leave(&call,
-                     call.error ? call.error : (window->watch ? hwm_checked_fence : hwm_win_fence)(window, assert));
+                     call.error ? call.error : (window->check ? hwm_checked_fence : hwm_win_fence)(window, assert));
 }
 HWM_ALIAS(Win_fence);
 
@@ -26,7 +26,7 @@ int PMPI_Win_post(MPI_Group group, int assert, MPI_Win win)
     const hwm_group *origins = hwm_arg_object(&call, "group", group, HWM_KIND_GROUP);
     arg_assertions(&call, assert, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
     return hwm_leave(&call, call.error ? call.error
-                                       : (window->watch ? hwm_checked_post : hwm_win_post)(window, origins, assert));
+                                       : (window->check ? hwm_checked_post : hwm_win_post)(window, origins, assert));
 }
 HWM_ALIAS(Win_post);
 
@@ -46,7 +46,7 @@ int PMPI_Win_complete(MPI_Win win)
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_win *window = hwm_arg_window(&call, win);
     return hwm_leave(&call,
-                     call.error ? call.error : (window->watch ? hwm_checked_complete : hwm_win_complete)(window));
+                     call.error ? call.error : (window->check ? hwm_checked_complete : hwm_win_complete)(window));
 }
 HWM_ALIAS(Win_complete);
 
@@ -54,7 +54,7 @@ int PMPI_Win_wait(MPI_Win win)
 {
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_win *window = hwm_arg_window(&call, win);
-    return hwm_leave(&call, call.error ? call.error : (window->watch ? hwm_checked_wait : hwm_win_wait)(window, NULL));
+    return hwm_leave(&call, call.error ? call.error : (window->check ? hwm_checked_wait : hwm_win_wait)(window, NULL));
 }
 HWM_ALIAS(Win_wait);
 
@@ -63,7 +63,7 @@ int PMPI_Win_test(MPI_Win win, int *flag)
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_win *window = hwm_arg_window(&call, win);
     return hwm_leave(&call, hwm_arg_pointer(&call, "flag", flag)
-                                ? (window->watch ? hwm_checked_wait : hwm_win_wait)(window, flag)
+                                ? (window->check ? hwm_checked_wait : hwm_win_wait)(window, flag)
                                 : call.error);
 }
 HWM_ALIAS(Win_test);

@@ -26,8 +26,8 @@ int PMPI_Alloc_mem(MPI_Aint size, MPI_Info info, void *baseptr)
     hwm_call call = hwm_enter_plain(HWM_HERE);
     const hwm_info *hints = arg_hints(&call, info);
     arg_size(&call, size);
-    bool sound = hwm_arg_pointer(&call, "baseptr", baseptr);
-    return hwm_leave(&call, sound ? hwm_memory_allocate(size, hints, false, baseptr) : call.error);
+    bool valid = hwm_arg_pointer(&call, "baseptr", baseptr);
+    return hwm_leave(&call, valid ? hwm_memory_allocate(size, hints, false, baseptr) : call.error);
 }
 HWM_ALIAS(Alloc_mem);
 
@@ -54,7 +54,7 @@ static int create(hwm_site site, int flavor, void *memory, MPI_Aint size, MPI_Ai
     HWM_REQUIRE(&call, memory || !size, MPI_ERR_BASE, "base is NULL, but size = %zd", size);
     if (!hwm_arg_pointer(&call, "win", win)) return hwm_leave(&call, call.error);
 
-    if (hwm_is_checked(&call)) hwm_check_together(call.comm, HWM_BLOCKING, 0);
+    if (hwm_is_checked(&call)) hwm_check_collective_order(call.comm, HWM_BLOCKING, 0);
     hwm_win *window;
     int error = hwm_win_create(call.comm, flavor, allocates ? NULL : memory, size, disp_unit, hints, &window);
     *win = error ? MPI_WIN_NULL : window->object.handle;
@@ -106,7 +106,7 @@ int PMPI_Win_free(MPI_Win *win)
     if (!call.error) call.error = hwm_attributes_clear(&window->attributes, *win);
     if (call.error) return hwm_leave(&call, call.error);
     bool needs_progress_thread = window->needs_progress_thread;
-    if (window->watch) hwm_check_window_free(window);
+    if (window->check) hwm_check_window_free(window);
     hwm_win_free(window);
     if (needs_progress_thread) hwm_progress_thread_release();
     *win = MPI_WIN_NULL;
@@ -145,7 +145,7 @@ int PMPI_Win_detach(MPI_Win win, const void *base)
     HWM_REQUIRE(&call, range ? range->start == (uintptr_t)base : !base, MPI_ERR_BASE,
                 "base = %p was not given to MPI_Win_attach", base);
     if (!call.error && range) {
-        if (window->watch) hwm_check_detach(window, *range);
+        if (window->check) hwm_check_detach(window, *range);
         hwm_ranges_remove(&window->attached, range);
         free(range);
     }
@@ -172,7 +172,7 @@ static int shared_query(hwm_site site, MPI_Win win, int rank, MPI_Aint *size, hw
     if (rank == MPI_PROC_NULL) rank = first_with_memory(window);
     char *base = *(char **)baseptr = hwm_win_map(window, rank);
     *size = base ? window->targets[rank].part.size : 0;
-    hwm_slot_write(&call, disp_unit, window->targets[rank].part.disp_unit);
+    hwm_count_slot_write(&call, disp_unit, window->targets[rank].part.disp_unit);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
@@ -192,7 +192,7 @@ int PMPI_Win_get_group(MPI_Win win, MPI_Group *group)
 {
     hwm_call call = hwm_enter_plain(HWM_HERE);
     const hwm_win *window = hwm_arg_window(&call, win);
-    if (hwm_arg_pointer(&call, "group", group)) *group = hwm_group_hand_out(window->comm->group);
+    if (hwm_arg_pointer(&call, "group", group)) *group = hwm_group_get_handle(window->comm->group);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Win_get_group);

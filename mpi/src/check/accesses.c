@@ -25,22 +25,22 @@ static int by_address_and_time(const void *first, const void *second)
     return (a->issued > b->issued) - (a->issued < b->issued);
 }
 
-/* An exclusive lock waits for unlocks, which thereby tell of the accesses before them. */
+/* An exclusive lock waits for earlier unlocks, so then completion alone orders the accesses of two origins. */
 static bool are_concurrent(const entry *a, const entry *b, bool any_exclusive)
 {
     if (a->passive != b->passive) return false;
-    if (a->mark.rank == b->mark.rank || any_exclusive) return a->issued < b->completed && b->issued < a->completed;
+    if (a->site.rank == b->site.rank || any_exclusive) return a->issued < b->completed && b->issued < a->completed;
     return a->acquired < b->released && b->acquired < a->released;
 }
 
 /* Why two concurrent accesses to the same bytes conflict, or NULL. */
-static const char *objection(const entry *a, const entry *b)
+static const char *conflict_reason(const entry *a, const entry *b)
 {
     if (!hwm_access_writes(a) && !hwm_access_writes(b)) return NULL;
     if (a->kind < HWM_ACCUMULATE || b->kind < HWM_ACCUMULATE) return "nothing orders the two";
     if (a->scalar != b->scalar) return "atomic updates must use the same predefined type";
     bool differ = a->kind != b->kind || (a->kind == HWM_ACCUMULATE && a->op != b->op);
-    return differ && !a->passive && a->mark.rank != b->mark.rank && hwm_access_writes(a) && hwm_access_writes(b)
+    return differ && !a->passive && a->site.rank != b->site.rank && hwm_access_writes(a) && hwm_access_writes(b)
                ? "the result of different operations depends on their order"
                : NULL;
 }
@@ -54,10 +54,11 @@ void hwm_accesses_find_conflict(hwm_access_log *log)
     for (const entry *a = log->each; a < end; a++) any_exclusive |= a->exclusive;
     for (const entry *a = log->each; a < end; a++)
         for (const entry *b = a + 1; b < end && b - a <= MAX_COMPARISONS && b->run.low < a->run.high; b++) {
-            const char *reason = are_concurrent(a, b, any_exclusive && a->passive) ? objection(a, b) : NULL;
+            const char *reason = are_concurrent(a, b, any_exclusive && a->passive) ? conflict_reason(a, b) : NULL;
             if (reason)
-                hwm_report_error(b->mark, "it conflicts with %s at byte %zu of rank %d's window: %s",
-                                 hwm_mark_text(a->mark).text, (size_t)b->run.low, hwm_mark_here().rank, reason);
+                hwm_report_error(b->site, "it conflicts with %s at byte %zu of rank %d's window: %s",
+                                 hwm_rank_site_text(a->site).text, (size_t)b->run.low, hwm_rank_site_here().rank,
+                                 reason);
         }
 }
 
@@ -92,11 +93,11 @@ void hwm_accesses_find_store(const hwm_access_log *log, const char *base, char *
         size_t offset = log->each[first].run.low;
         const entry *hit = collision(&log->each[first], log->each + end, base, snapshot);
         if (hit)
-            hwm_report_error(hit->mark,
+            hwm_report_error(hit->site,
                              "it collides with a local store: rank %d changed some of bytes %zu to %zu of its window "
                              "in the epoch that %s ends",
-                             hwm_mark_here().rank, (size_t)hit->run.low, (size_t)hit->run.high - 1,
-                             hwm_mark_text(hwm_mark_here()).text);
+                             hwm_rank_site_here().rank, (size_t)hit->run.low, (size_t)hit->run.high - 1,
+                             hwm_rank_site_text(hwm_rank_site_here()).text);
         memcpy(snapshot + offset, base + offset, high - offset);
     }
 }

@@ -1,5 +1,5 @@
-/* Logs of one-sided accesses. An origin keeps one for each target, and hands it over when both next synchronise; the
- * target then looks for conflicts. */
+/* Logs of one-sided accesses. An origin keeps one for each target, and sends it when both next synchronise; the target
+ * then looks for conflicts. */
 #ifndef HWM_CHECK_ACCESSES_H
 #define HWM_CHECK_ACCESSES_H
 
@@ -12,11 +12,11 @@
 /** One run of bytes that an operation touches. */
 typedef struct hwm_access_entry {
     hwm_run run; /* in bytes from the start of the target's window */
-    hwm_mark mark;
+    hwm_rank_site site;
     uint64_t before, after; /* checksums of the bytes, around a write in an active epoch */
-    /* An origin's accesses are ordered if one completed before the other was issued. Those of two origins are ordered
-     * only if one was released, by a call that could tell another rank of it, before the other origin last acquired
-     * such news. */
+    /* Timestamps for happens-before. One origin's accesses are ordered if one completed before the other was issued.
+     * Those of two origins are ordered only if one was released, by a call that can synchronise with another rank,
+     * before the other origin's last acquire, which is its return from such a call. */
     int64_t acquired, issued, completed, released;
     uint8_t kind, op, scalar;
     bool passive;
@@ -29,7 +29,7 @@ typedef struct hwm_access_log {
     size_t count, capacity;
 } hwm_access_log;
 
-/** Room for `count` more entries, uninitialised. */
+/** Space for `count` more entries, uninitialised. */
 hwm_access_entry *hwm_access_log_extend(hwm_access_log *log, size_t count);
 
 static inline bool hwm_access_writes(const hwm_access_entry *entry)

@@ -1,7 +1,7 @@
 /* The checker's start and end, and what it does at every call. */
 #include "boot/boot.h"
-#include "check/frames.h"
 #include "check/parts.h"
+#include "check/stack_frames.h"
 #include "check/variables.h"
 #include "check/windows.h"
 
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { SECONDS_FOR_LAST_WORDS = 5 };
+enum { REPORT_TIMEOUT_SECONDS = 5 };
 
 static hwm_site initialisation;
 static pid_t process; /* that must call MPI_Finalize; 0 once it has */
@@ -29,15 +29,15 @@ static void on_leave(const hwm_site *site, int depth, int error)
     if (process) hwm_windows_leave(site);
 }
 
-/* Finding the line is not safe in a handler, but the process is lost anyway, and the alarm ends it if the heap is too
- * damaged. On return the fault recurs, with its default action. */
+/* Finding the line is not safe in a handler, but the process is about to die anyway, and the alarm ends it if the heap
+ * is too damaged. On return the fault recurs, with its default action. */
 static void on_bad_address(int signal_number, siginfo_t *fault, void *context)
 {
     (void)context;
     if (hwm_observed_site().caller) {
         signal(SIGALRM, SIG_DFL);
-        alarm(SECONDS_FOR_LAST_WORDS);
-        hwm_report_one_of_many(hwm_mark_here(),
+        alarm(REPORT_TIMEOUT_SECONDS);
+        hwm_report_one_of_many(hwm_rank_site_here(),
                                "it touched invalid memory at %p; check its buffers, counts and "
                                "datatypes, and those of pending operations",
                                fault->si_addr);
@@ -61,8 +61,8 @@ __attribute__((destructor)) static void require_finalisation(void)
                 initialisation.name);
 }
 
-/* A program that gives up keeps its own status and its own last words. */
-static void excuse_failure(int status, void *unused)
+/* A program that exits with a failure keeps its status, and gets no report about MPI_Finalize. */
+static void skip_check_on_failure(int status, void *unused)
 {
     (void)unused;
     if (status) process = 0;
@@ -84,14 +84,14 @@ void hwm_check_start(hwm_site init)
     hwm_windows_start();
     hwm_leaks_start();
     catch_bad_addresses();
-    on_exit(excuse_failure, NULL);
+    on_exit(skip_check_on_failure, NULL);
     hwm_observe(&observer);
 }
 
 void hwm_check_finalize(void)
 {
     hwm_requests_report_lost();
-    hwm_check_together(&hwm_world, HWM_BLOCKING, 0);
+    hwm_check_collective_order(&hwm_world, HWM_BLOCKING, 0);
     hwm_messages_report_unreceived();
     hwm_windows_stop();
     hwm_leaks_report();

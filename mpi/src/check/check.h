@@ -13,26 +13,27 @@ void hwm_check_finalize(void);
 
 /* Point-to-point, in requests.c. */
 
-typedef enum hwm_manner { HWM_BLOCKING, HWM_NONBLOCKING, HWM_PERSISTENT } hwm_manner;
-typedef struct hwm_loan hwm_loan;
+typedef enum hwm_call_mode { HWM_BLOCKING, HWM_NONBLOCKING, HWM_PERSISTENT } hwm_call_mode;
+typedef struct hwm_footprint hwm_footprint;
 
 /** Before a send, a receive or both begin. The side that is missing is NULL; both are the same span in a call that
  *  replaces. Returns what hwm_check_request needs, or NULL for a blocking call. */
-hwm_loan *hwm_check_transfer(hwm_manner manner, const hwm_span *outgoing, int dest, const hwm_span *incoming,
-                             int source);
+hwm_footprint *hwm_check_transfer(hwm_call_mode mode, const hwm_span *outgoing, int dest, const hwm_span *incoming,
+                                  int source);
 
-/** The current call has made a request, or NULL if it failed to. Takes over a reference to `loan`, which may be NULL.
- */
-void hwm_check_request(const hwm_request *request, hwm_loan *loan);
+/** The current call has made a request, or NULL if it failed to. Takes over a reference to `footprint`, which may be
+ *  NULL. */
+void hwm_check_request(const hwm_request *request, hwm_footprint *footprint);
 
 /** A persistent request is about to start. */
 void hwm_check_restart(const hwm_request *request);
 
-/** The program learns that a request is done. Unless `concluded`, it has only asked and must still complete it. */
+/** The program learns that a request is done. Unless `concluded`, the call was MPI_Request_get_status and the program
+ *  must still complete the request. */
 void hwm_check_done(const hwm_request *request, bool concluded);
 
 /** MPI_Request_free. */
-void hwm_check_forget(const hwm_request *request);
+void hwm_check_request_free(const hwm_request *request);
 
 /* Collectives, in collectives.c. */
 
@@ -40,10 +41,10 @@ struct hwm_collective;
 struct hwm_collective_kind;
 
 /** Before a collective begins. Returns the same as hwm_check_transfer. */
-hwm_loan *hwm_check_collective(hwm_manner manner, const struct hwm_collective_kind *kind,
-                               const struct hwm_collective *call);
+hwm_footprint *hwm_check_collective(hwm_call_mode mode, const struct hwm_collective_kind *kind,
+                                    const struct hwm_collective *call);
 
 /** The same for one that moves none of the program's data. All ranks must have the same `assertions`. */
-void hwm_check_together(hwm_comm *comm, hwm_manner manner, int assertions);
+void hwm_check_collective_order(hwm_comm *comm, hwm_call_mode mode, int assertions);
 
 #endif

@@ -1,6 +1,6 @@
 /* What each collective reads and writes, and what its ranks must agree on. */
-#include "check/agreement.h"
-#include "check/loan.h"
+#include "check/collective_match.h"
+#include "check/footprint.h"
 #include "topo/topo.h"
 
 /* How many blocks of each side this rank uses: none, one for all peers, or one for each. */
@@ -47,22 +47,22 @@ static bool is_own_block(const hwm_collective_kind *kind, const hwm_collective *
     return used->sides[use]->first.base == hwm_block(used->sides[!use], call->root).base;
 }
 
-static hwm_loan *borrow(const hwm_collective_kind *kind, const hwm_collective *call, const shape *used)
+static hwm_footprint *footprint_of(const hwm_collective_kind *kind, const hwm_collective *call, const shape *used)
 {
-    hwm_loan *loan = hwm_loan_create();
+    hwm_footprint *footprint = hwm_footprint_create();
     for (hwm_use use = call->in_place ? HWM_WRITTEN : HWM_READ; use < HWM_USES; use++) {
         const hwm_blocks *side = used->sides[use];
         int count = used->blocks[use];
         if (count == 0 || is_own_block(kind, call, used, use)) continue;
         if (kind != &hwm_neighbourhood_kind && !side->each) {
-            hwm_loan_add(loan, hwm_span_slice(side->first, 0, count * side->first.count), use);
+            hwm_footprint_add(footprint, hwm_span_slice(side->first, 0, count * side->first.count), use);
             continue;
         }
         for (int block = 0; block < count; block++)
             if (kind != &hwm_neighbourhood_kind || neighbour(call->comm, use, block) != MPI_PROC_NULL)
-                hwm_loan_add(loan, hwm_block(side, block), use);
+                hwm_footprint_add(footprint, hwm_block(side, block), use);
     }
-    return hwm_loan_settle(loan);
+    return hwm_footprint_finish(footprint);
 }
 
 static hwm_signature signature_of_block(const hwm_blocks *side, int block)
@@ -72,56 +72,56 @@ static hwm_signature signature_of_block(const hwm_blocks *side, int block)
 }
 
 /* Several edges between two ranks are compared by their sums. */
-static void note_edges(hwm_call_note *note, const hwm_comm *comm, const shape *used, hwm_use use)
+static void record_edges(hwm_call_record *record, const hwm_comm *comm, const shape *used, hwm_use use)
 {
     for (int block = 0; block < used->blocks[use]; block++) {
         int peer = neighbour(comm, use, block);
         if (peer == MPI_PROC_NULL) continue;
         hwm_signature edge = signature_of_block(used->sides[use], block),
-                      *sum = &note->signatures[use * note->width + peer];
+                      *sum = &record->signatures[use * record->width + peer];
         if (edge.bytes == 0) continue;
         bool typed = edge.hash && (sum->hash || !sum->bytes);
         *sum = (hwm_signature){typed ? sum->hash + edge.hash : 0, sum->bytes + edge.bytes, edge.element};
     }
 }
 
-static hwm_call_note *describe(const hwm_collective_kind *kind, const hwm_collective *call, const shape *used)
+static hwm_call_record *describe(const hwm_collective_kind *kind, const hwm_collective *call, const shape *used)
 {
     const hwm_comm *comm = call->comm;
     bool edges = kind == &hwm_neighbourhood_kind;
-    hwm_call_note *note = hwm_call_note_create(call->irregular || edges ? comm->peers->size : 1);
+    hwm_call_record *record = hwm_call_record_create(call->irregular || edges ? comm->peers->size : 1);
     if (used->rooted && call->root != MPI_PROC_NULL)
-        note->root = call->root == MPI_ROOT ? hwm_world.rank : comm->peers->world_ranks[call->root];
+        record->root = call->root == MPI_ROOT ? hwm_world.rank : comm->peers->world_ranks[call->root];
     const hwm_op *op = call->reducer.op;
-    if (op) note->op = (int)op->code + (op->code == HWM_USER_OP && op->commutative);
+    if (op) record->op = (int)op->code + (op->code == HWM_USER_OP && op->commutative);
     /* The groups of an inter-communicator cut a scattered result differently. */
-    if (kind == &hwm_reduce_scatter_kind && comm->is_inter) return note;
-    note->reduces = op && !comm->is_inter;
-    note->sends = edges || used->blocks[HWM_READ];
-    note->receives = edges || used->blocks[HWM_WRITTEN];
+    if (kind == &hwm_reduce_scatter_kind && comm->is_inter) return record;
+    record->reduces = op && !comm->is_inter;
+    record->sends = edges || used->blocks[HWM_READ];
+    record->receives = edges || used->blocks[HWM_WRITTEN];
     for (hwm_use use = 0; use < HWM_USES; use++) {
-        if (edges) note_edges(note, comm, used, use);
-        for (int peer = 0; !edges && used->blocks[use] && peer < note->width; peer++)
-            note->signatures[use * note->width + peer] =
+        if (edges) record_edges(record, comm, used, use);
+        for (int peer = 0; !edges && used->blocks[use] && peer < record->width; peer++)
+            record->signatures[use * record->width + peer] =
                 signature_of_block(used->sides[use], used->blocks[use] > 1 ? peer : 0);
     }
-    return note;
+    return record;
 }
 
-hwm_loan *hwm_check_collective(hwm_manner manner, const hwm_collective_kind *kind, const hwm_collective *call)
+hwm_footprint *hwm_check_collective(hwm_call_mode mode, const hwm_collective_kind *kind, const hwm_collective *call)
 {
     shape used = shape_of(kind, call);
-    hwm_loan *loan = borrow(kind, call, &used);
-    if (manner == HWM_NONBLOCKING) hwm_loan_open(loan);
-    if (manner == HWM_BLOCKING) hwm_loan_pass(loan);
-    if (hwm_cross_rank_checks) hwm_agree(call->comm, manner, describe(kind, call, &used));
-    return manner == HWM_BLOCKING ? NULL : loan;
+    hwm_footprint *footprint = footprint_of(kind, call, &used);
+    if (mode == HWM_NONBLOCKING) hwm_footprint_open(footprint);
+    if (mode == HWM_BLOCKING) hwm_footprint_check_blocking(footprint);
+    if (hwm_cross_rank_checks) hwm_match_collective(call->comm, mode, describe(kind, call, &used));
+    return mode == HWM_BLOCKING ? NULL : footprint;
 }
 
-void hwm_check_together(hwm_comm *comm, hwm_manner manner, int assertions)
+void hwm_check_collective_order(hwm_comm *comm, hwm_call_mode mode, int assertions)
 {
     if (!hwm_cross_rank_checks) return;
-    hwm_call_note *note = hwm_call_note_create(1);
-    note->assertions = assertions;
-    hwm_agree(comm, manner, note);
+    hwm_call_record *record = hwm_call_record_create(1);
+    record->assertions = assertions;
+    hwm_match_collective(comm, mode, record);
 }

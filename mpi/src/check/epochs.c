@@ -1,5 +1,5 @@
 /* The one-sided checks that are made as epochs open and close. */
-#include "check/agreement.h"
+#include "check/collective_match.h"
 #include "check/window_state.h"
 #include "coll/coll.h"
 #include "p2p/progress.h"
@@ -10,39 +10,39 @@
 
 enum {
     LARGEST_SNAPSHOT = 64 << 20,
-    TAG_LOG = INT_MAX, /* the agreements on the same channel count up from 0 */
+    TAG_LOG = INT_MAX, /* the tags of collective matching, on the same channel, count up from 0 */
     TAG_FLAGS = INT_MAX - 1,
 };
 
 void hwm_check_window(hwm_win *window)
 {
     int size = window->comm->size;
-    hwm_window_watch *watch = window->watch = hwm_allocate(1, sizeof *watch + size * sizeof *watch->targets);
-    watch->window = window;
-    watch->mixed = true;
-    watch->origins = hwm_allocate(size, sizeof *watch->origins);
-    for (int rank = 0; rank < size; rank++) hwm_list_init(&watch->targets[rank].lent);
-    hwm_list_append(&hwm_watched_windows, &watch->link);
+    hwm_window_check_state *check = window->check = hwm_allocate(1, sizeof *check + size * sizeof *check->targets);
+    check->window = window;
+    check->mixed = true;
+    check->origins = hwm_allocate(size, sizeof *check->origins);
+    for (int rank = 0; rank < size; rank++) hwm_list_init(&check->targets[rank].pending);
+    hwm_list_append(&hwm_checked_windows, &check->link);
     hwm_run memory = {(uintptr_t)window->base, (uintptr_t)window->base + window->size};
-    hwm_frame_watch_begin(&watch->memory, &(hwm_runs){&memory, window->size > 0, 1}, "the window was freed");
+    hwm_frame_watch_begin(&check->memory, &(hwm_runs){&memory, window->size > 0, 1}, "the window was freed");
 }
 
 /* Leaves the log empty. */
-static void hand_over(hwm_win *window, int rank, hwm_access_log *log)
+static void send_log(hwm_win *window, int rank, hwm_access_log *log)
 {
     hwm_envelope to = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_LOG);
     hwm_send_and_free(log->each, log->count * sizeof *log->each, &to);
-    window->watch->entries -= log->count;
+    window->check->entries -= log->count;
     *log = (hwm_access_log){0};
 }
 
-static void take_over(hwm_win *window, int rank, hwm_access_log *log)
+static void receive_log(hwm_win *window, int rank, hwm_access_log *log)
 {
     hwm_envelope from = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_LOG);
     hwm_outcome outcome;
     HWM_WAIT_UNTIL(hwm_iprobe(&from, &outcome));
-    hwm_span room = hwm_span_of_bytes(hwm_access_log_extend(log, outcome.bytes / sizeof *log->each), outcome.bytes);
-    hwm_recv(&room, &from, NULL);
+    hwm_span buffer = hwm_span_of_bytes(hwm_access_log_extend(log, outcome.bytes / sizeof *log->each), outcome.bytes);
+    hwm_recv(&buffer, &from, NULL);
 }
 
 /* Collective. Returns the active or the passive accesses to this rank. */
@@ -51,45 +51,45 @@ static hwm_access_log exchange_logs(hwm_win *window, bool passive)
     int size = window->comm->size;
     bool *outgoing = hwm_allocate(2 * (size_t)size, sizeof *outgoing), *incoming = outgoing + size;
     for (int rank = 0; rank < size; rank++) {
-        hwm_target_watch *target = &window->watch->targets[rank];
+        hwm_target_check_state *target = &window->check->targets[rank];
         hwm_access_log *log = passive ? &target->passive : &target->active;
-        if ((outgoing[rank] = log->count > 0)) hand_over(window, rank, log);
+        if ((outgoing[rank] = log->count > 0)) send_log(window, rank, log);
         if (passive) target->completed = target->released = 0;
     }
     hwm_alltoall(window->comm, outgoing, sizeof *outgoing, incoming);
     hwm_access_log received = {0};
     for (int rank = 0; rank < size; rank++)
-        if (incoming[rank]) take_over(window, rank, &received);
+        if (incoming[rank]) receive_log(window, rank, &received);
     free(outgoing);
     return received;
 }
 
 /* At the end of an exposure epoch. Frees the log. */
-static void judge(hwm_win *window, hwm_access_log log, bool complete)
+static void check_epoch(hwm_win *window, hwm_access_log log, bool complete)
 {
-    const hwm_window_watch *watch = window->watch;
+    const hwm_window_check_state *check = window->check;
     for (const hwm_access_entry *entry = log.each; entry && entry < log.each + log.count; entry++) {
         hwm_require_attached(window, entry);
-        if ((watch->assertions & MPI_MODE_NOPUT) && hwm_access_writes(entry))
-            hwm_report_error(watch->opener, "MPI_MODE_NOPUT is false: %s updated the window in this epoch",
-                             hwm_mark_text(entry->mark).text);
+        if ((check->assertions & MPI_MODE_NOPUT) && hwm_access_writes(entry))
+            hwm_report_error(check->opener, "MPI_MODE_NOPUT is false: %s updated the window in this epoch",
+                             hwm_rank_site_text(entry->site).text);
     }
     hwm_accesses_find_conflict(&log);
-    if (watch->snapshot && complete) hwm_accesses_find_store(&log, window->base, watch->snapshot);
+    if (check->snapshot && complete) hwm_accesses_find_store(&log, window->base, check->snapshot);
     free(log.each);
 }
 
 static void expose(hwm_win *window, int assertions)
 {
-    hwm_window_watch *watch = window->watch;
-    watch->opener = hwm_mark_here();
-    watch->assertions = assertions;
+    hwm_window_check_state *check = window->check;
+    check->opener = hwm_rank_site_here();
+    check->assertions = assertions;
     if (!hwm_cross_rank_checks || window->size == 0 || window->size > LARGEST_SNAPSHOT) return;
-    if (!watch->snapshot) watch->snapshot = hwm_reallocate(NULL, window->size, 1);
-    memcpy(watch->snapshot, window->base, window->size);
+    if (!check->snapshot) check->snapshot = hwm_reallocate(NULL, window->size, 1);
+    memcpy(check->snapshot, window->base, window->size);
 }
 
-static void judge_passive(hwm_win *window)
+static void check_passive(hwm_win *window)
 {
     hwm_access_log log = exchange_logs(window, true);
     for (size_t i = 0; i < log.count; i++) hwm_require_attached(window, &log.each[i]);
@@ -101,8 +101,8 @@ static void judge_passive(hwm_win *window)
 static bool has_other_writers(const hwm_win *window)
 {
     uintptr_t low = (uintptr_t)window->base, high = low + window->size;
-    for (hwm_link *link = hwm_watched_windows.next; link != &hwm_watched_windows; link = link->next) {
-        const hwm_win *other = HWM_CONTAINER(link, hwm_window_watch, link)->window;
+    for (hwm_link *link = hwm_checked_windows.next; link != &hwm_checked_windows; link = link->next) {
+        const hwm_win *other = HWM_CONTAINER(link, hwm_window_check_state, link)->window;
         uintptr_t start = (uintptr_t)other->base;
         if (other != window && (other->attached || (start < high && low < start + other->size))) return true;
     }
@@ -111,27 +111,27 @@ static bool has_other_writers(const hwm_win *window)
 
 static void require_no_store(const hwm_win *window)
 {
-    const char *old = window->watch->snapshot, *now = window->base;
+    const char *old = window->check->snapshot, *now = window->base;
     if (!old || has_other_writers(window) || memcmp(old, now, window->size) == 0) return;
     size_t offset = 0;
     while (old[offset] == now[offset]) offset++;
-    hwm_report_error(hwm_mark_here(),
+    hwm_report_error(hwm_rank_site_here(),
                      "MPI_MODE_NOSTORE is false: this rank has changed byte %zu of its window since %s", offset,
-                     hwm_mark_text(window->watch->opener).text);
+                     hwm_rank_site_text(window->check->opener).text);
 }
 
 /* All ranks are in the fence, and their operations are finished. */
-static void judge_fence(hwm_win *window, int assertions)
+static void check_fence(hwm_win *window, int assertions)
 {
     enum { MIXED = 1, INCOMPLETE = 2, ACCESSED = 4 };
-    hwm_window_watch *watch = window->watch;
-    int all = (watch->mixed ? MIXED : 0) | (watch->incomplete ? INCOMPLETE : 0) | (watch->entries ? ACCESSED : 0);
+    hwm_window_check_state *check = window->check;
+    int all = (check->mixed ? MIXED : 0) | (check->incomplete ? INCOMPLETE : 0) | (check->entries ? ACCESSED : 0);
     hwm_allreduce(window->comm, &all, 1, MPI_INT, HWM_BOR);
-    if (all & MIXED) judge_passive(window);
-    if (all & ACCESSED) judge(window, exchange_logs(window, false), !(all & INCOMPLETE));
+    if (all & MIXED) check_passive(window);
+    if (all & ACCESSED) check_epoch(window, exchange_logs(window, false), !(all & INCOMPLETE));
     if ((assertions & MPI_MODE_NOSTORE) && !(all & (MIXED | INCOMPLETE))) require_no_store(window);
     expose(window, assertions);
-    watch->mixed = watch->incomplete = false;
+    check->mixed = check->incomplete = false;
     hwm_barrier(window->comm); /* no access may come before a snapshot */
 }
 
@@ -139,39 +139,39 @@ int hwm_checked_fence(hwm_win *window, int assertions)
 {
     int error = hwm_win_require_idle(window);
     if (error) return error;
-    hwm_window_watch *watch = window->watch;
-    if ((assertions & MPI_MODE_NOPRECEDE) && watch->unfenced.caller)
-        hwm_report_error(hwm_mark_here(), "MPI_MODE_NOPRECEDE is false: this fence completes %s",
-                         hwm_mark_text(watch->unfenced).text);
-    watch->unfenced.caller = NULL;
-    for (int rank = 0; rank < window->comm->size; rank++) hwm_return_loans(&watch->targets[rank]);
-    hwm_check_together(window->comm, HWM_BLOCKING, assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
-    if (hwm_cross_rank_checks) judge_fence(window, assertions);
+    hwm_window_check_state *check = window->check;
+    if ((assertions & MPI_MODE_NOPRECEDE) && check->unfenced.caller)
+        hwm_report_error(hwm_rank_site_here(), "MPI_MODE_NOPRECEDE is false: this fence completes %s",
+                         hwm_rank_site_text(check->unfenced).text);
+    check->unfenced.caller = NULL;
+    for (int rank = 0; rank < window->comm->size; rank++) hwm_complete_pending(&check->targets[rank]);
+    hwm_check_collective_order(window->comm, HWM_BLOCKING, assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
+    if (hwm_cross_rank_checks) check_fence(window, assertions);
     return hwm_win_fence(window, assertions);
 }
 
-static void require_fenced(const hwm_window_watch *watch)
+static void require_fenced(const hwm_window_check_state *check)
 {
-    if (watch->unfenced.caller)
-        hwm_report_error(watch->unfenced, "no MPI_Win_fence completed the operation before %s",
-                         hwm_mark_text(hwm_mark_here()).text);
+    if (check->unfenced.caller)
+        hwm_report_error(check->unfenced, "no MPI_Win_fence completed the operation before %s",
+                         hwm_rank_site_text(hwm_rank_site_here()).text);
 }
 
 void hwm_check_other_epoch(hwm_win *window)
 {
-    require_fenced(window->watch);
-    window->watch->mixed = true;
+    require_fenced(window->check);
+    window->check->mixed = true;
 }
 
 int hwm_checked_post(hwm_win *window, const hwm_group *origins, int assertions)
 {
     if (window->exposure.open) return hwm_win_post(window, origins, assertions);
-    hwm_window_watch *watch = window->watch;
-    watch->mixed = true;
+    hwm_window_check_state *check = window->check;
+    check->mixed = true;
     expose(window, assertions);
     int error = hwm_win_post(window, origins, assertions);
-    watch->origin_count = error ? 0 : window->exposure.count;
-    for (int i = 0; i < watch->origin_count; i++) watch->origins[i] = window->exposure.partners[i].rank;
+    check->origin_count = error ? 0 : window->exposure.count;
+    for (int i = 0; i < check->origin_count; i++) check->origins[i] = window->exposure.partners[i].rank;
     return error;
 }
 
@@ -179,13 +179,13 @@ int hwm_checked_complete(hwm_win *window)
 {
     for (int i = 0; window->access.open && i < window->access.count; i++) {
         int rank = window->access.partners[i].rank;
-        hwm_target_watch *target = &window->watch->targets[rank];
-        hwm_return_loans(target);
+        hwm_target_check_state *target = &window->check->targets[rank];
+        hwm_complete_pending(target);
         if (!hwm_cross_rank_checks) continue;
-        hwm_span flag = hwm_span_of_bytes(&window->watch->incomplete, sizeof window->watch->incomplete);
+        hwm_span flag = hwm_span_of_bytes(&window->check->incomplete, sizeof window->check->incomplete);
         hwm_envelope to = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_FLAGS);
         hwm_request_release(hwm_isend(&flag, &to));
-        hand_over(window, rank, &target->active);
+        send_log(window, rank, &target->active);
     }
     return hwm_win_complete(window);
 }
@@ -194,47 +194,47 @@ int hwm_checked_wait(hwm_win *window, int *ended)
 {
     int error = hwm_win_wait(window, ended);
     if (error || window->exposure.open || !hwm_cross_rank_checks) return error;
-    hwm_window_watch *watch = window->watch;
+    hwm_window_check_state *check = window->check;
     hwm_access_log log = {0};
     bool complete = true, incomplete = false;
-    for (int i = 0; i < watch->origin_count; i++) {
+    for (int i = 0; i < check->origin_count; i++) {
         hwm_span flag = hwm_span_of_bytes(&incomplete, sizeof incomplete);
-        hwm_envelope from = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, watch->origins[i], TAG_FLAGS);
+        hwm_envelope from = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, check->origins[i], TAG_FLAGS);
         hwm_recv(&flag, &from, NULL);
         complete &= !incomplete;
-        take_over(window, watch->origins[i], &log);
+        receive_log(window, check->origins[i], &log);
     }
-    judge(window, log, complete);
-    watch->assertions = 0;
+    check_epoch(window, log, complete);
+    check->assertions = 0;
     return MPI_SUCCESS;
 }
 
 void hwm_check_window_free(hwm_win *window)
 {
-    hwm_window_watch *watch = window->watch;
-    require_fenced(watch);
-    hwm_check_together(window->comm, HWM_BLOCKING, 0);
-    if (hwm_cross_rank_checks) judge_passive(window);
-    for (hwm_target_watch *target = watch->targets; target < watch->targets + window->comm->size; target++) {
-        hwm_return_loans(target);
+    hwm_window_check_state *check = window->check;
+    require_fenced(check);
+    hwm_check_collective_order(window->comm, HWM_BLOCKING, 0);
+    if (hwm_cross_rank_checks) check_passive(window);
+    for (hwm_target_check_state *target = check->targets; target < check->targets + window->comm->size; target++) {
+        hwm_complete_pending(target);
         free(target->active.each);
         free(target->passive.each);
     }
-    hwm_frame_watch_end(&watch->memory);
-    hwm_list_remove(&watch->link);
-    free(watch->snapshot);
-    free(watch->origins);
-    free(watch->detachments);
-    free(watch);
-    window->watch = NULL;
+    hwm_frame_watch_end(&check->memory);
+    hwm_list_remove(&check->link);
+    free(check->snapshot);
+    free(check->origins);
+    free(check->detachments);
+    free(check);
+    window->check = NULL;
 }
 
 void hwm_windows_stop(void)
 {
-    while (!hwm_list_empty(&hwm_watched_windows)) {
-        hwm_win *window = HWM_CONTAINER(hwm_watched_windows.next, hwm_window_watch, link)->window;
+    while (!hwm_list_empty(&hwm_checked_windows)) {
+        hwm_win *window = HWM_CONTAINER(hwm_checked_windows.next, hwm_window_check_state, link)->window;
         if (hwm_win_require_idle(window))
-            hwm_report_error(hwm_mark_here(), "an epoch is still open: %s", hwm_failure_text(MPI_ERR_RMA_SYNC));
+            hwm_report_error(hwm_rank_site_here(), "an epoch is still open: %s", hwm_failure_text(MPI_ERR_RMA_SYNC));
         hwm_check_window_free(window);
     }
 }

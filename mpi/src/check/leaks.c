@@ -4,19 +4,19 @@
 
 #include <stdlib.h>
 
-enum { MAX_PLACES = 8 };
+enum { MAX_SITES = 8 };
 
 /* By the handle's index. */
-static hwm_mark *origins;
+static hwm_rank_site *origins;
 static uint32_t capacity;
 
 static void remember(uint32_t index)
 {
     if (index >= capacity) {
         origins = hwm_reallocate(origins, 2 * (size_t)index, sizeof *origins);
-        while (capacity < 2 * index) origins[capacity++] = (hwm_mark){0};
+        while (capacity < 2 * index) origins[capacity++] = (hwm_rank_site){0};
     }
-    origins[index] = hwm_mark_here();
+    origins[index] = hwm_rank_site_here();
 }
 
 void hwm_leaks_start(void)
@@ -31,7 +31,7 @@ static const char *const nouns[HWM_KIND_MESSAGE + 1] = {
 };
 
 /* Where a leaked handle was made; NULL if it is not one. */
-static const hwm_mark *origin_of_leak(uint32_t index)
+static const hwm_rank_site *origin_of_leak(uint32_t index)
 {
     const hwm_object *object = hwm_handles.objects[index];
     if (!object || !nouns[object->kind]) return NULL;
@@ -42,36 +42,35 @@ static const hwm_mark *origin_of_leak(uint32_t index)
 }
 
 typedef struct leak {
-    hwm_mark origin;
+    hwm_rank_site origin;
     const char *noun;
     int count;
 } leak;
 
-static int collect(leak leaks[MAX_PLACES])
+static int collect(leak leaks[MAX_SITES])
 {
-    int places = 0;
+    int sites = 0;
     for (uint32_t index = HWM_FIRST_USER_HANDLE; index < hwm_handles.length; index++) {
-        const hwm_mark *origin = origin_of_leak(index);
+        const hwm_rank_site *origin = origin_of_leak(index);
         if (!origin) continue;
-        int place = 0;
-        while (place < places && leaks[place].origin.caller != origin->caller) place++;
-        if (place == MAX_PLACES) continue;
-        if (place == places) leaks[places++] = (leak){*origin, nouns[hwm_handles.objects[index]->kind], 0};
-        leaks[place].count++;
+        int site = 0;
+        while (site < sites && leaks[site].origin.caller != origin->caller) site++;
+        if (site == MAX_SITES) continue;
+        if (site == sites) leaks[sites++] = (leak){*origin, nouns[hwm_handles.objects[index]->kind], 0};
+        leaks[site].count++;
     }
-    return places;
+    return sites;
 }
 
-/* Ranks mostly leak alike, so only the first one that does speaks. */
+/* Ranks usually leak the same handles, so only the lowest rank with a leak reports. */
 void hwm_leaks_report(void)
 {
-    leak leaks[MAX_PLACES];
-    int places = collect(leaks), reporter = places ? hwm_world.rank : hwm_world.size;
+    leak leaks[MAX_SITES];
+    int sites = collect(leaks), reporter = sites ? hwm_world.rank : hwm_world.size;
     hwm_allreduce(&hwm_world, &reporter, 1, MPI_INT, HWM_MIN);
-    for (int place = 0; reporter == hwm_world.rank && place < places; place++)
-        hwm_report_warning(leaks[place].origin, "%d %s%s made here %s never freed", leaks[place].count,
-                           leaks[place].noun, leaks[place].count > 1 ? "s" : "",
-                           leaks[place].count > 1 ? "were" : "was");
+    for (int site = 0; reporter == hwm_world.rank && site < sites; site++)
+        hwm_report_warning(leaks[site].origin, "%d %s%s made here %s never freed", leaks[site].count, leaks[site].noun,
+                           leaks[site].count > 1 ? "s" : "", leaks[site].count > 1 ? "were" : "was");
     hwm_on_publish = NULL;
     free(origins);
 }

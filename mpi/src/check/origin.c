@@ -1,7 +1,7 @@
-/* The origin's side of the one-sided checks: lending buffers and logging accesses.
+/* The origin's side of the one-sided checks: tracking local buffers and logging accesses.
  *
  * Each operation is finished within its call. Whatever changes its buffers afterwards is therefore the program. */
-#include "check/agreement.h"
+#include "check/collective_match.h"
 #include "check/window_state.h"
 #include "coll/coll.h"
 #include "rma/origin_side.h"
@@ -12,7 +12,7 @@
 
 enum { MAX_ENTRIES = 1 << 18 }; /* that a window's logs hold */
 
-hwm_link hwm_watched_windows = {&hwm_watched_windows, &hwm_watched_windows};
+hwm_link hwm_checked_windows = {&hwm_checked_windows, &hwm_checked_windows};
 static int64_t last_acquired;
 
 /* By world rank, or NULL: when the latest passive write to any of its windows was issued. A rank that polls its own
@@ -28,7 +28,7 @@ void hwm_windows_start(void)
     if (key) last_written = hwm_shared_map(key, bytes, NULL);
 }
 
-static void date_passive_access(const hwm_win *window, int rank, hwm_access_entry *entry)
+static void timestamp_passive_access(const hwm_win *window, int rank, hwm_access_entry *entry)
 {
     entry->acquired = last_acquired;
     if (!last_written) return;
@@ -68,22 +68,23 @@ static void compare_signatures(const char *name, hwm_span local, hwm_span target
 {
     hwm_signature ours = hwm_signature_of(local.type, bytes), theirs = hwm_signature_of(target.type, bytes);
     if (!hwm_signatures_match(ours, theirs))
-        hwm_report_error(hwm_mark_here(), "the type signatures differ: the %s is %s, but the target is %s", name,
+        hwm_report_error(hwm_rank_site_here(), "the type signatures differ: the %s is %s, but the target is %s", name,
                          hwm_signature_text(ours).text, hwm_signature_text(theirs).text);
 }
 
-static hwm_loan *borrow(const hwm_win *window, int rank, MPI_Aint displacement, const hwm_operation *operation)
+static hwm_footprint *footprint_of(const hwm_win *window, int rank, MPI_Aint displacement,
+                                   const hwm_operation *operation)
 {
     compare_signatures("origin", operation->origin, operation->target, hwm_span_bytes(operation->origin));
     if (operation->result.count)
         compare_signatures("result", operation->result, operation->target, hwm_span_bytes(operation->target));
-    hwm_loan *loan = hwm_loan_create();
-    hwm_loan_add(loan, operation->origin, HWM_READ);
-    hwm_loan_add(loan, operation->result, HWM_WRITTEN);
+    hwm_footprint *footprint = hwm_footprint_create();
+    hwm_footprint_add(footprint, operation->origin, HWM_READ);
+    hwm_footprint_add(footprint, operation->result, HWM_WRITTEN);
     uint64_t facts[] = {(uintptr_t)window, rank, displacement, (uintptr_t)operation->target.type};
-    if (operation->kind == HWM_GET) loan->source = hwm_checksum(facts, sizeof facts);
-    hwm_loan_open(hwm_loan_settle(loan));
-    return loan;
+    if (operation->kind == HWM_GET) footprint->source = hwm_checksum(facts, sizeof facts);
+    hwm_footprint_open(hwm_footprint_finish(footprint));
+    return footprint;
 }
 
 /* Returns how many entries it added. */
@@ -95,7 +96,7 @@ static size_t log_access(hwm_win *window, hwm_access_log *log, int rank, MPI_Ain
     there.base = hwm_displace(NULL, displacement * target->part.disp_unit);
     hwm_runs runs = {0};
     hwm_runs_add(&runs, there);
-    hwm_access_entry entry = {.mark = hwm_mark_here(),
+    hwm_access_entry entry = {.site = hwm_rank_site_here(),
                               .issued = hwm_nanoseconds(),
                               .completed = HWM_NOT_YET,
                               .released = HWM_NOT_YET,
@@ -104,15 +105,15 @@ static size_t log_access(hwm_win *window, hwm_access_log *log, int rank, MPI_Ain
                               .scalar = there.type->scalar,
                               .passive = target->access >= HWM_ACCESS_UNCHECKED,
                               .exclusive = target->access == HWM_ACCESS_EXCLUSIVE};
-    if (entry.passive) date_passive_access(window, rank, &entry);
+    if (entry.passive) timestamp_passive_access(window, rank, &entry);
     if (hwm_runs_normalise(&runs) && hwm_access_writes(&entry))
-        hwm_report_error(entry.mark, "parts of the target's datatype overlap each other");
-    hwm_window_watch *watch = window->watch;
+        hwm_report_error(entry.site, "parts of the target's datatype overlap each other");
+    hwm_window_check_state *check = window->check;
     /* A put may be shorter than its target, which is rare enough to leave out. */
     bool whole = operation->result.count || hwm_span_bytes(operation->origin) == hwm_span_bytes(there);
-    if (!hwm_cross_rank_checks || !whole || watch->entries + runs.count > MAX_ENTRIES) runs.count = 0;
-    watch->incomplete |= runs.count == 0;
-    watch->entries += runs.count;
+    if (!hwm_cross_rank_checks || !whole || check->entries + runs.count > MAX_ENTRIES) runs.count = 0;
+    check->incomplete |= runs.count == 0;
+    check->entries += runs.count;
     hwm_access_entry *added = hwm_access_log_extend(log, runs.count);
     for (size_t i = 0; i < runs.count; i++) {
         added[i] = entry;
@@ -130,9 +131,9 @@ int hwm_checked_access(hwm_win *window, int rank, MPI_Aint displacement, hwm_ope
 
     hwm_access access = window->targets[rank].access;
     bool passive = access >= HWM_ACCESS_UNCHECKED;
-    hwm_target_watch *target = &window->watch->targets[rank];
+    hwm_target_check_state *target = &window->check->targets[rank];
     hwm_access_log *log = passive ? &target->passive : &target->active;
-    hwm_loan *loan = borrow(window, rank, displacement, operation);
+    hwm_footprint *footprint = footprint_of(window, rank, displacement, operation);
     size_t count = log_access(window, log, rank, displacement, operation), first = log->count - count;
     /* Another thread may move the log while this one waits for the target. */
     bool sampled =
@@ -146,50 +147,52 @@ int hwm_checked_access(hwm_win *window, int rank, MPI_Aint displacement, hwm_ope
         free(samples);
     }
     if (error) {
-        hwm_loan_release(loan);
+        hwm_footprint_release(footprint);
         return error;
     }
-    hwm_loan_seal(loan);
-    hwm_lent_operation *lent = hwm_allocate(1, sizeof *lent);
-    *lent = (hwm_lent_operation){.loan = loan, .first = first, .count = passive && operation->result.count ? count : 0};
-    hwm_list_append(&target->lent, &lent->link);
-    if (access == HWM_ACCESS_NONE) window->watch->unfenced = loan->mark;
+    hwm_footprint_checksum_result(footprint);
+    hwm_pending_operation *pending = hwm_allocate(1, sizeof *pending);
+    *pending = (hwm_pending_operation){
+        .footprint = footprint, .first = first, .count = passive && operation->result.count ? count : 0};
+    hwm_list_append(&target->pending, &pending->link);
+    if (access == HWM_ACCESS_NONE) window->check->unfenced = footprint->site;
     if (request) {
-        loan->references++;
-        hwm_check_request(request, loan);
+        footprint->references++;
+        hwm_check_request(request, footprint);
     }
     return MPI_SUCCESS;
 }
 
-/* What has fetched its result is complete at the target too. If its request said so, that may have been at once. */
-void hwm_return_loans(hwm_target_watch *target)
+/* An operation that has fetched its result is complete at the target too. If the program has completed its request,
+ * assume that it completed when issued. */
+void hwm_complete_pending(hwm_target_check_state *target)
 {
     int64_t now = hwm_nanoseconds();
-    for (hwm_link *link = target->lent.next, *next; link != &target->lent; link = next) {
+    for (hwm_link *link = target->pending.next, *next; link != &target->pending; link = next) {
         next = link->next;
-        hwm_lent_operation *lent = HWM_CONTAINER(link, hwm_lent_operation, link);
-        for (size_t i = lent->first; i < lent->first + lent->count && i < target->passive.count; i++) {
+        hwm_pending_operation *pending = HWM_CONTAINER(link, hwm_pending_operation, link);
+        for (size_t i = pending->first; i < pending->first + pending->count && i < target->passive.count; i++) {
             hwm_access_entry *entry = &target->passive.each[i];
-            entry->completed = entry->released = lent->loan->open ? now : entry->issued;
+            entry->completed = entry->released = pending->footprint->open ? now : entry->issued;
         }
-        hwm_loan_close(lent->loan);
-        hwm_loan_release(lent->loan);
-        free(lent);
+        hwm_footprint_close(pending->footprint);
+        hwm_footprint_release(pending->footprint);
+        free(pending);
     }
-    hwm_list_init(&target->lent);
+    hwm_list_init(&target->pending);
 }
 
 void hwm_check_flush(hwm_win *window, int rank, bool remotely)
 {
     bool all = rank == HWM_ALL_TARGETS;
     for (int each = all ? 0 : rank, end = all ? window->comm->size : rank + 1; each < end; each++) {
-        hwm_target_watch *target = &window->watch->targets[each];
-        hwm_return_loans(target);
+        hwm_target_check_state *target = &window->check->targets[each];
+        hwm_complete_pending(target);
         int64_t now = hwm_nanoseconds();
         for (; remotely && target->completed < target->passive.count; target->completed++) {
             hwm_access_entry *entry = &target->passive.each[target->completed];
             if (entry->completed == HWM_NOT_YET) entry->completed = now;
-            window->watch->unreleased = true;
+            window->check->unreleased = true;
         }
     }
 }
@@ -199,8 +202,8 @@ static bool begins_with(const hwm_site *site, const char *prefix)
     return strncmp(site->name, prefix, strlen(prefix)) == 0;
 }
 
-/* Locking and flushing tell no other rank anything, and learn nothing. */
-static bool is_silent(const hwm_site *site)
+/* Lock, unlock and flush calls do not synchronise with other origins. */
+static bool is_unsynchronising(const hwm_site *site)
 {
     return begins_with(site, "MPI_Win_lock") || begins_with(site, "MPI_Win_unlock") ||
            begins_with(site, "MPI_Win_flush");
@@ -208,12 +211,13 @@ static bool is_silent(const hwm_site *site)
 
 void hwm_windows_enter(const hwm_site *site)
 {
-    for (hwm_link *link = hwm_watched_windows.next; link != &hwm_watched_windows; link = link->next) {
-        hwm_window_watch *watch = HWM_CONTAINER(link, hwm_window_watch, link);
-        if (!watch->unreleased || is_silent(site)) continue;
-        watch->unreleased = false;
+    for (hwm_link *link = hwm_checked_windows.next; link != &hwm_checked_windows; link = link->next) {
+        hwm_window_check_state *check = HWM_CONTAINER(link, hwm_window_check_state, link);
+        if (!check->unreleased || is_unsynchronising(site)) continue;
+        check->unreleased = false;
         int64_t now = hwm_nanoseconds();
-        for (hwm_target_watch *target = watch->targets; target < watch->targets + watch->window->comm->size; target++)
+        for (hwm_target_check_state *target = check->targets; target < check->targets + check->window->comm->size;
+             target++)
             for (; target->released < target->completed; target->released++) {
                 hwm_access_entry *entry = &target->passive.each[target->released];
                 if (entry->released == HWM_NOT_YET) entry->released = now;
@@ -221,10 +225,10 @@ void hwm_windows_enter(const hwm_site *site)
     }
 }
 
-/* A collective brings only news from before all ranks were in it, however late this rank leaves. */
+/* A collective acquires only what was released before all ranks had entered it, however late this rank leaves. */
 void hwm_windows_leave(const hwm_site *site)
 {
-    int64_t meeting = hwm_take_meeting_time();
-    if (!hwm_list_empty(&hwm_watched_windows) && !is_silent(site) && !begins_with(site, "MPI_Put"))
-        last_acquired = meeting ? meeting : hwm_nanoseconds();
+    int64_t synchronised = hwm_take_sync_time();
+    if (!hwm_list_empty(&hwm_checked_windows) && !is_unsynchronising(site) && !begins_with(site, "MPI_Put"))
+        last_acquired = synchronised ? synchronised : hwm_nanoseconds();
 }

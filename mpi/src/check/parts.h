@@ -8,11 +8,11 @@
 /* messages.c */
 void hwm_messages_start(void);
 
-/** What the receiver of a message that the current call sends gets to know about it. */
+/** The piggyback data for a message that the current call sends. */
 hwm_piggyback hwm_piggyback_for(const hwm_span *data);
 
-/** Take in what has arrived, so that a ready send that came before its receive is seen to have. */
-void hwm_messages_take_in(void);
+/** Progress incoming messages, so that a ready send that arrived before its receive is detected. */
+void hwm_messages_progress(void);
 
 /** Once all ranks are in MPI_Finalize. */
 void hwm_messages_report_unreceived(void);
@@ -21,7 +21,7 @@ void hwm_messages_report_unreceived(void);
 void hwm_requests_report_lost(void);
 
 /** Where the program made a request that it still has, by the handle's index; or NULL. */
-const hwm_mark *hwm_request_origin(uint32_t index);
+const hwm_rank_site *hwm_request_origin(uint32_t index);
 void hwm_requests_stop(void);
 
 /* leaks.c */

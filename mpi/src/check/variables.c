@@ -1,8 +1,8 @@
 #include "check/variables.h"
 
-#include "check/frames.h"
 #include "check/signature.h"
-#include "object/recipe.h"
+#include "check/stack_frames.h"
+#include "object/type_contents.h"
 #include "observe/debug_info.h"
 
 #include <dwarf.h>
@@ -36,7 +36,7 @@ static const Dwarf_Op *simple_location(Dwarf_Die *entry, unsigned name)
 }
 
 /* What a function's DW_OP_fbreg counts from, or 0. */
-static uintptr_t frame_base(Dwarf_Die *function, hwm_frame frame)
+static uintptr_t frame_base(Dwarf_Die *function, hwm_stack_frame frame)
 {
     const Dwarf_Op *base = simple_location(function, DW_AT_frame_base);
     return base && base->atom == DW_OP_call_frame_cfa ? frame.top : 0;
@@ -52,7 +52,7 @@ static bool holds(Dwarf_Die *entry, uintptr_t base, uintptr_t address, variable 
 }
 
 /* Among the variables that are in scope at `code`. */
-static bool find_in(Dwarf_Die *scope, Dwarf_Addr code, hwm_frame frame, uintptr_t base, uintptr_t address,
+static bool find_in(Dwarf_Die *scope, Dwarf_Addr code, hwm_stack_frame frame, uintptr_t base, uintptr_t address,
                     variable *found)
 {
     Dwarf_Die entry;
@@ -83,7 +83,7 @@ static bool find(uintptr_t address, variable *found)
 {
     if (!opened) files = hwm_debug_open(0);
     opened = true;
-    hwm_frame frame = hwm_frame_of(address);
+    hwm_stack_frame frame = hwm_stack_frame_of(address);
     Dwarf_Addr code = frame.resume - 1;
     Dwfl_Module *module = files && frame.top ? hwm_dw.dwfl_addrmodule(files, code) : NULL;
     Dwarf_Die *unit = module ? hwm_debug_unit(module, &code) : NULL;
@@ -93,14 +93,14 @@ static bool find(uintptr_t address, variable *found)
 /* A type with displacements in bytes may rightly reach from one variable into others. */
 static bool counts_in_items(const hwm_datatype *type)
 {
-    if (!type->recipe) return true;
-    int combiner = type->recipe->combiner;
+    if (!type->contents) return true;
+    int combiner = type->contents->combiner;
     return (combiner == MPI_COMBINER_DUP || combiner == MPI_COMBINER_CONTIGUOUS || combiner == MPI_COMBINER_VECTOR ||
             combiner == MPI_COMBINER_SUBARRAY) &&
-           counts_in_items(type->recipe->types[0]);
+           counts_in_items(type->contents->types[0]);
 }
 
-/* Characters on either side are raw storage. Structures, pointers, enumerations and the like are not judged. */
+/* Characters on either side are raw storage. Structures, pointers, enumerations and the like are not checked. */
 static void compare_types(variable *local, const hwm_datatype *element, const char *name)
 {
     Dwarf_Die *type = &local->type;
@@ -116,38 +116,42 @@ static void compare_types(variable *local, const hwm_datatype *element, const ch
         element->scalar > HWM_LONG_DOUBLE)
         return;
     if (is_float != (element->scalar >= HWM_FLOAT) || (int64_t)bytes != element->size)
-        hwm_report_error(hwm_mark_here(), "the buffer is the variable '%s', which holds %s, but the datatype says %s",
-                         name, hwm_dw.dwarf_diename(type), element->name);
+        hwm_report_error(hwm_rank_site_here(),
+                         "the buffer is the variable '%s', which holds %s, but the datatype says %s", name,
+                         hwm_dw.dwarf_diename(type), element->name);
     if (element->family == HWM_FAMILY_C_INTEGER && is_unsigned != (element->scalar % 2 == HWM_UINT8 % 2))
-        hwm_report_warning(hwm_mark_here(), "the buffer is the variable '%s', which holds %s, but the datatype says %s",
-                           name, hwm_dw.dwarf_diename(type), element->name);
+        hwm_report_warning(hwm_rank_site_here(),
+                           "the buffer is the variable '%s', which holds %s, but the datatype says %s", name,
+                           hwm_dw.dwarf_diename(type), element->name);
 }
 
-/* A call in a loop is judged once. */
-static bool is_news(hwm_span buffer)
+/* A call in a loop is checked once. */
+static bool is_first_use(hwm_span buffer)
 {
     static uint64_t seen[1024];
     uint64_t facts[] = {(uintptr_t)hwm_observed_site().caller, (uintptr_t)buffer.base, buffer.count,
                         (uintptr_t)buffer.type->object.handle};
     uint64_t key = hwm_checksum(facts, sizeof facts), *slot = &seen[key % (sizeof seen / sizeof *seen)];
-    bool news = *slot != key;
+    bool first_use = *slot != key;
     *slot = key;
-    return news;
+    return first_use;
 }
 
 void hwm_variable_verify(hwm_span buffer)
 {
     uintptr_t address = (uintptr_t)buffer.base;
     variable local;
-    if (!hwm_on_stack(address) || !counts_in_items(buffer.type) || !is_news(buffer) || !find(address, &local)) return;
+    if (!hwm_on_stack(address) || !counts_in_items(buffer.type) || !is_first_use(buffer) || !find(address, &local))
+        return;
     const char *name = hwm_dw.dwarf_diename(&local.entry);
     if (!name) return;
     if (buffer.type->element) compare_types(&local, buffer.type->element, name);
-    long long needed = hwm_datatype_reach(buffer.type, buffer.count).high, room = local.address + local.bytes - address;
-    if (needed > room)
-        hwm_report_error(hwm_mark_here(), "the buffer of %s takes %lld bytes, but the variable '%s' ends after %lld",
-                         hwm_signature_text(hwm_signature_of(buffer.type, hwm_span_bytes(buffer))).text, needed, name,
-                         room);
+    long long needed = hwm_datatype_true_bounds(buffer.type, buffer.count).high,
+              available = local.address + local.bytes - address;
+    if (needed > available)
+        hwm_report_error(
+            hwm_rank_site_here(), "the buffer of %s takes %lld bytes, but the variable '%s' ends after %lld",
+            hwm_signature_text(hwm_signature_of(buffer.type, hwm_span_bytes(buffer))).text, needed, name, available);
 }
 
 void hwm_variables_stop(void)

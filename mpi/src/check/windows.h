@@ -1,4 +1,4 @@
-/* What the one-sided entry points tell the checker, on the terms of check/check.h. */
+/* What the one-sided entry points tell the checker, under the rules of check/check.h. */
 #ifndef HWM_CHECK_WINDOWS_H
 #define HWM_CHECK_WINDOWS_H
 
@@ -31,7 +31,7 @@ void hwm_check_flush(hwm_win *window, int rank, bool remotely);
 void hwm_windows_enter(const hwm_site *site);
 void hwm_windows_leave(const hwm_site *site);
 
-/** Collective. The second judges the windows that were never freed. */
+/** Collective. The second checks the windows that were never freed. */
 void hwm_windows_start(void);
 void hwm_windows_stop(void);
 

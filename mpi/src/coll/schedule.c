@@ -105,7 +105,7 @@ void hwm_schedule_combine(hwm_schedule *schedule, hwm_span left, hwm_span right,
 /* Rounding outwards keeps the items aligned, and covers the padding that a user's function may assign with a struct. */
 hwm_span hwm_schedule_scratch(hwm_schedule *schedule, hwm_datatype *type, int64_t count)
 {
-    hwm_reach reach = hwm_datatype_reach(type, count);
+    hwm_true_bounds reach = hwm_datatype_true_bounds(type, count);
     int64_t low = reach.low & -(int64_t)HWM_CACHE_LINE;
     hwm_scratch *scratch = hwm_reallocate(NULL, 1, sizeof *scratch + (reach.high - low) + HWM_CACHE_LINE);
     scratch->next = schedule->scratch;

@@ -3,15 +3,15 @@
 enum { SUBARRAY_NDIMS, SIZES, SUBSIZES, STARTS };
 enum { PROCESSES, RANK, DARRAY_NDIMS, GSIZES, DISTRIBS, DARGS, PSIZES };
 
-static long long argument(const hwm_recipe *recipe, int which, int axis)
+static long long argument(const hwm_type_contents *contents, int which, int axis)
 {
-    return hwm_number_at(&recipe->arguments[which], axis);
+    return hwm_number_at(&contents->arguments[which], axis);
 }
 
-static int select_subarray(const hwm_recipe *recipe, int axis, hwm_axis_selection *selection)
+static int select_subarray(const hwm_type_contents *contents, int axis, hwm_axis_selection *selection)
 {
-    long long size = argument(recipe, SIZES, axis), length = argument(recipe, SUBSIZES, axis);
-    long long start = argument(recipe, STARTS, axis);
+    long long size = argument(contents, SIZES, axis), length = argument(contents, SUBSIZES, axis);
+    long long start = argument(contents, STARTS, axis);
     if (size < 0) return hwm_fail(MPI_ERR_ARG, "array_of_sizes[%d] = %lld is negative", axis, size);
     if (length < 0 || length > size)
         return hwm_fail(MPI_ERR_ARG, "array_of_subsizes[%d] = %lld is not between 0 and array_of_sizes[%d] = %lld",
@@ -23,13 +23,13 @@ static int select_subarray(const hwm_recipe *recipe, int axis, hwm_axis_selectio
     return MPI_SUCCESS;
 }
 
-static int check_process_grid(const hwm_recipe *recipe, int axis_count)
+static int check_process_grid(const hwm_type_contents *contents, int axis_count)
 {
-    long long processes = argument(recipe, PROCESSES, 0), rank = argument(recipe, RANK, 0), product = 1;
+    long long processes = argument(contents, PROCESSES, 0), rank = argument(contents, RANK, 0), product = 1;
     if (rank < 0 || rank >= processes)
         return hwm_fail(MPI_ERR_RANK, "rank = %lld is not one of size = %lld processes", rank, processes);
     for (int axis = 0; axis < axis_count && product <= processes; axis++) {
-        long long along = argument(recipe, PSIZES, axis);
+        long long along = argument(contents, PSIZES, axis);
         if (along < 1) return hwm_fail(MPI_ERR_ARG, "array_of_psizes[%d] = %lld is not positive", axis, along);
         product *= along;
     }
@@ -39,19 +39,19 @@ static int check_process_grid(const hwm_recipe *recipe, int axis_count)
 }
 
 /* The process grid is in row-major order whatever the array's. */
-static int64_t process_coordinate(const hwm_recipe *recipe, int axis)
+static int64_t process_coordinate(const hwm_type_contents *contents, int axis)
 {
-    int64_t rank = argument(recipe, RANK, 0);
-    for (int later = (int)argument(recipe, DARRAY_NDIMS, 0) - 1; later > axis; later--)
-        rank /= argument(recipe, PSIZES, later);
-    return rank % argument(recipe, PSIZES, axis);
+    int64_t rank = argument(contents, RANK, 0);
+    for (int later = (int)argument(contents, DARRAY_NDIMS, 0) - 1; later > axis; later--)
+        rank /= argument(contents, PSIZES, later);
+    return rank % argument(contents, PSIZES, axis);
 }
 
 /* Every distribution is cyclic with some block length. */
-static int choose_block(const hwm_recipe *recipe, int axis, int64_t *block)
+static int choose_block(const hwm_type_contents *contents, int axis, int64_t *block)
 {
-    long long size = argument(recipe, GSIZES, axis), processes = argument(recipe, PSIZES, axis);
-    long long distribution = argument(recipe, DISTRIBS, axis), wanted = argument(recipe, DARGS, axis);
+    long long size = argument(contents, GSIZES, axis), processes = argument(contents, PSIZES, axis);
+    long long distribution = argument(contents, DISTRIBS, axis), wanted = argument(contents, DARGS, axis);
     long long share = size / processes + (size % processes > 0);
     if (size < 0) return hwm_fail(MPI_ERR_ARG, "array_of_gsizes[%d] = %lld is negative", axis, size);
     if (distribution == MPI_DISTRIBUTE_NONE) {
@@ -74,13 +74,13 @@ static int choose_block(const hwm_recipe *recipe, int axis, int64_t *block)
     return MPI_SUCCESS;
 }
 
-static int select_distributed(const hwm_recipe *recipe, int axis, hwm_axis_selection *selection)
+static int select_distributed(const hwm_type_contents *contents, int axis, hwm_axis_selection *selection)
 {
-    int64_t block = 0, size = argument(recipe, GSIZES, axis), processes = argument(recipe, PSIZES, axis);
-    int error = choose_block(recipe, axis, &block);
+    int64_t block = 0, size = argument(contents, GSIZES, axis), processes = argument(contents, PSIZES, axis);
+    int error = choose_block(contents, axis, &block);
     *selection = (hwm_axis_selection){.size = size};
     if (error || size == 0) return error;
-    int64_t coordinate = process_coordinate(recipe, axis), whole = size / block;
+    int64_t coordinate = process_coordinate(contents, axis), whole = size / block;
     selection->blocks = whole / processes + (coordinate < whole % processes);
     selection->rest = coordinate == whole % processes ? size % block : 0;
     selection->block = block;
@@ -90,19 +90,20 @@ static int select_distributed(const hwm_recipe *recipe, int axis, hwm_axis_selec
     return MPI_SUCCESS;
 }
 
-int hwm_array_section(const hwm_recipe *recipe, hwm_axis_selection **axes, int *axis_count)
+int hwm_array_section(const hwm_type_contents *contents, hwm_axis_selection **axes, int *axis_count)
 {
-    bool distributed = recipe->combiner == MPI_COMBINER_DARRAY;
-    int count = *axis_count = (int)argument(recipe, distributed ? DARRAY_NDIMS : SUBARRAY_NDIMS, 0);
-    long long order = argument(recipe, recipe->argument_count - 1, 0);
+    bool distributed = contents->combiner == MPI_COMBINER_DARRAY;
+    int count = *axis_count = (int)argument(contents, distributed ? DARRAY_NDIMS : SUBARRAY_NDIMS, 0);
+    long long order = argument(contents, contents->argument_count - 1, 0);
     *axes = NULL;
     if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
         return hwm_fail(MPI_ERR_ARG, "order = %lld is neither MPI_ORDER_C nor MPI_ORDER_FORTRAN", order);
-    int error = distributed ? check_process_grid(recipe, count) : MPI_SUCCESS;
+    int error = distributed ? check_process_grid(contents, count) : MPI_SUCCESS;
     *axes = hwm_allocate(count, sizeof **axes);
     for (int axis = 0; axis < count && !error; axis++) {
         hwm_axis_selection *selection = &(*axes)[order == MPI_ORDER_C ? count - 1 - axis : axis];
-        error = distributed ? select_distributed(recipe, axis, selection) : select_subarray(recipe, axis, selection);
+        error =
+            distributed ? select_distributed(contents, axis, selection) : select_subarray(contents, axis, selection);
     }
     return error;
 }

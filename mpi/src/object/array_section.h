@@ -2,7 +2,7 @@
 #ifndef HWM_OBJECT_ARRAY_SECTION_H
 #define HWM_OBJECT_ARRAY_SECTION_H
 
-#include "object/recipe.h"
+#include "object/type_contents.h"
 
 /** Along an axis of `size` items: from `first` on, `blocks` blocks of `block` items, one every `period`, and then a
  *  last block of only `rest`. */
@@ -12,6 +12,6 @@ typedef struct hwm_axis_selection {
 
 /** Check the arguments of MPI_Type_create_subarray or _darray, and describe the axes from the fastest to the slowest.
  *  Returns an MPI error code. Free `axes` whatever it is. */
-int hwm_array_section(const hwm_recipe *recipe, hwm_axis_selection **axes, int *axis_count);
+int hwm_array_section(const hwm_type_contents *contents, hwm_axis_selection **axes, int *axis_count);
 
 #endif

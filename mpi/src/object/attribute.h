@@ -33,8 +33,8 @@ int hwm_keyval_create(hwm_kind kind, hwm_attribute_copier *copier, hwm_attribute
 /** NULL unless `key` is in use for owners of this kind. */
 hwm_keyval *hwm_keyval_find(int key, hwm_kind kind);
 
-/** Give the key up. It lasts until its attributes have gone, and until then this may be repeated: libraries free a
- *  key from its own delete callback, which runs once for each owner. */
+/** Free the key. It lasts until its attributes have gone, and until then this may be repeated: libraries free a key
+ *  from its own delete callback, which runs once for each owner. */
 void hwm_keyval_free(hwm_keyval *keyval);
 
 #endif

@@ -10,12 +10,12 @@ hwm_comm hwm_world, hwm_self;
 
 enum { CONTEXT_STRIDE = 2 * HWM_CHANNELS };
 
-/* Processes draw from interleaved sequences, so creating a communicator needs no search for a free context and
+/* Processes allocate from interleaved sequences, so creating a communicator needs no search for a free context and
  * threads cannot compete for one. The first round of the sequences is left to the predefined communicators. */
 hwm_context hwm_context_allocate(void)
 {
-    static uint64_t drawn;
-    return (++drawn * hwm_world.size + hwm_world.rank) * CONTEXT_STRIDE;
+    static uint64_t allocated;
+    return (++allocated * hwm_world.size + hwm_world.rank) * CONTEXT_STRIDE;
 }
 
 static void fill(hwm_comm *comm, hwm_errhandler *errhandler, hwm_context context, hwm_group *group, hwm_group *peers)

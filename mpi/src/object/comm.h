@@ -7,7 +7,7 @@
 #include <mpi.h>
 
 /** Messages match only within one context. A communicator's is the same on all its processes, in both groups of an
- *  inter-communicator. 64 bits leave room for a creator's world rank and its counter, so ids need never be reused. */
+ *  inter-communicator. 64 bits leave space for a creator's world rank and its counter, so ids need never be reused. */
 typedef uint64_t hwm_context;
 
 /** A communicator owns the contexts from `context` to `context + HWM_CHANNELS - 1`. */
@@ -17,7 +17,7 @@ typedef enum hwm_channel {
     HWM_CHANNEL_SUBGROUP, /* MPI_Comm_create_group, whose tags are the user's */
     HWM_CHANNEL_BRIDGE,   /* MPI_Intercomm_create, likewise */
     HWM_CHANNEL_CORE,     /* the barrier of MPI_Finalize */
-    HWM_CHANNEL_CHECK,    /* what the ranks tell each other under mpiexec --check */
+    HWM_CHANNEL_CHECK,    /* the checker's messages under mpiexec --check */
     HWM_CHANNELS
 } hwm_channel;
 
@@ -52,7 +52,7 @@ extern HWM_HIDDEN hwm_comm hwm_world, hwm_self;
 void hwm_comms_start(int world_rank, int world_size);
 void hwm_comms_stop(void);
 
-/** A context that no other process will ever draw. It has room for an inter-communicator's `local` too. */
+/** A context that no other process will ever allocate. It has space for an inter-communicator's `local` too. */
 hwm_context hwm_context_allocate(void);
 
 /** A communicator with one reference, no handle and the error handler of `parent`. Local. `remote` is NULL for an

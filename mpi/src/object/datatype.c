@@ -1,6 +1,6 @@
 #include "object/datatype.h"
 
-#include "object/recipe.h"
+#include "object/type_contents.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,7 @@ void hwm_datatype_destroy(hwm_datatype *type)
 {
     hwm_object_retire(&type->object);
     hwm_layout_release(&type->layout);
-    hwm_recipe_destroy(type->recipe);
+    hwm_type_contents_destroy(type->contents);
     free(type->members);
     free(type);
 }

@@ -67,11 +67,11 @@ typedef struct hwm_datatype {
     hwm_scalar scalar; /* of `element`; HWM_OPAQUE without one */
     hwm_family family; /* of `element`; HWM_FAMILY_NONE without one */
 
-    int64_t basic_count;        /* basic elements in one item, where a pair counts as two */
-    int64_t external_size;      /* of one item in external32 */
-    int64_t member_count;       /* 0 for a basic type */
-    struct hwm_member *members; /* the type signature, one level deep */
-    struct hwm_recipe *recipe;  /* what MPI_Type_get_contents returns; NULL for a named type */
+    int64_t basic_count;                /* basic elements in one item, where a pair counts as two */
+    int64_t external_size;              /* of one item in external32 */
+    int64_t member_count;               /* 0 for a basic type */
+    struct hwm_member *members;         /* the type signature, one level deep */
+    struct hwm_type_contents *contents; /* what MPI_Type_get_contents returns; NULL for a named type */
     struct hwm_attribute *attributes;
     char name[MPI_MAX_OBJECT_NAME];
 } hwm_datatype;

@@ -1,30 +1,30 @@
-/* From a recipe to a datatype: its layout, bounds and signature. */
+/* From a constructor's arguments to a datatype: its layout, bounds and signature. */
 #include "object/array_section.h"
 
 #include <stdlib.h>
 
 /** Sticky overflow keeps the arithmetic readable: results are garbage once it is set, and the type is refused. */
-typedef struct draft {
+typedef struct type_builder {
     hwm_datatype *type;
     hwm_layout_builder layout;
     int64_t member_capacity;
     int64_t low, high, true_low, true_high;
     bool overflow;
-} draft;
+} type_builder;
 
-static int64_t sum(draft *work, int64_t a, int64_t b)
+static int64_t sum(type_builder *work, int64_t a, int64_t b)
 {
     work->overflow |= __builtin_add_overflow(a, b, &a);
     return a;
 }
 
-static int64_t difference(draft *work, int64_t a, int64_t b)
+static int64_t difference(type_builder *work, int64_t a, int64_t b)
 {
     work->overflow |= __builtin_sub_overflow(a, b, &a);
     return a;
 }
 
-static int64_t product(draft *work, int64_t a, int64_t b)
+static int64_t product(type_builder *work, int64_t a, int64_t b)
 {
     work->overflow |= __builtin_mul_overflow(a, b, &a);
     return a;
@@ -35,7 +35,7 @@ typedef struct placement {
     int64_t low, high;
 } placement;
 
-static void stretch(draft *work, placement *place, int64_t count, int64_t stride)
+static void stretch(type_builder *work, placement *place, int64_t count, int64_t stride)
 {
     int64_t last = product(work, count - 1, stride);
     int64_t *end = last < 0 ? &place->low : &place->high;
@@ -49,7 +49,7 @@ static void widen(int64_t *low, int64_t *high, bool first, int64_t new_low, int6
 }
 
 /* Bounds that were set by resizing override those that follow from data, as the standard's markers do. */
-static void add_bounds(draft *work, const hwm_datatype *old, placement place)
+static void add_bounds(type_builder *work, const hwm_datatype *old, placement place)
 {
     hwm_datatype *type = work->type;
     if (old->resized || (old->size > 0 && !type->resized)) {
@@ -62,7 +62,7 @@ static void add_bounds(draft *work, const hwm_datatype *old, placement place)
               sum(work, place.high, old->true_lower_bound + old->true_extent));
 }
 
-static void add_signature(draft *work, hwm_datatype *old, int64_t items)
+static void add_signature(type_builder *work, hwm_datatype *old, int64_t items)
 {
     hwm_datatype *type = work->type;
     int64_t bytes = product(work, items, old->size), size = sum(work, type->size, bytes);
@@ -96,7 +96,8 @@ static void append_blocks(hwm_layout_builder *to, const hwm_layout *unit, int64_
     hwm_layout_append(to, blocks);
 }
 
-static void add_blocks(draft *work, hwm_datatype *old, int64_t offset, int64_t length, int64_t count, int64_t stride)
+static void add_blocks(type_builder *work, hwm_datatype *old, int64_t offset, int64_t length, int64_t count,
+                       int64_t stride)
 {
     if (length == 0 || count == 0) return;
     placement place = {offset, offset};
@@ -107,7 +108,7 @@ static void add_blocks(draft *work, hwm_datatype *old, int64_t offset, int64_t l
     if (!work->overflow) append_blocks(&work->layout, &old->layout, offset, length, old->extent, count, stride);
 }
 
-static void set_bounds(draft *work, int64_t low, int64_t extent)
+static void set_bounds(type_builder *work, int64_t low, int64_t extent)
 {
     work->low = low;
     work->high = sum(work, low, extent);
@@ -126,21 +127,21 @@ static int check_lengths(const hwm_numbers *lengths, bool is_array)
 }
 
 /* These constructors all take a count, block lengths and displacements or a stride, in that order. */
-static int draft_blocks(draft *work, const hwm_recipe *recipe)
+static int build_blocks(type_builder *work, const hwm_type_contents *contents)
 {
-    int combiner = recipe->combiner;
+    int combiner = contents->combiner;
     bool strided = combiner == MPI_COMBINER_VECTOR || combiner == MPI_COMBINER_HVECTOR;
     bool one_length = strided || combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
     bool in_items =
         combiner == MPI_COMBINER_VECTOR || combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
-    const hwm_numbers *lengths = &recipe->arguments[1], *distances = &recipe->arguments[2];
+    const hwm_numbers *lengths = &contents->arguments[1], *distances = &contents->arguments[2];
     int error = check_lengths(lengths, !one_length);
     for (int64_t i = 0; i < distances->length && !error; i++) {
-        hwm_datatype *old = recipe->types[combiner == MPI_COMBINER_STRUCT ? i : 0];
+        hwm_datatype *old = contents->types[combiner == MPI_COMBINER_STRUCT ? i : 0];
         int64_t length = hwm_number_at(lengths, one_length ? 0 : i);
         int64_t distance = product(work, hwm_number_at(distances, i), in_items ? old->extent : 1);
         if (strided)
-            add_blocks(work, old, 0, length, hwm_number_at(&recipe->arguments[0], 0), distance);
+            add_blocks(work, old, 0, length, hwm_number_at(&contents->arguments[0], 0), distance);
         else
             add_blocks(work, old, distance, length, 1, 0);
     }
@@ -162,7 +163,7 @@ static hwm_layout section_layout(const hwm_datatype *old, const hwm_axis_selecti
     return unit;
 }
 
-static void add_section(draft *work, hwm_datatype *old, const hwm_axis_selection *axes, int axis_count)
+static void add_section(type_builder *work, hwm_datatype *old, const hwm_axis_selection *axes, int axis_count)
 {
     placement place = {0, 0};
     int64_t items = 1, step = old->extent;
@@ -183,37 +184,37 @@ static void add_section(draft *work, hwm_datatype *old, const hwm_axis_selection
     set_bounds(work, 0, step);
 }
 
-static int draft_section(draft *work, const hwm_recipe *recipe)
+static int build_section(type_builder *work, const hwm_type_contents *contents)
 {
     hwm_axis_selection *axes;
-    int axis_count, error = hwm_array_section(recipe, &axes, &axis_count);
-    if (!error) add_section(work, recipe->types[0], axes, axis_count);
+    int axis_count, error = hwm_array_section(contents, &axes, &axis_count);
+    if (!error) add_section(work, contents->types[0], axes, axis_count);
     free(axes);
     return error;
 }
 
-static int draft_type(draft *work, const hwm_recipe *recipe)
+static int build_type(type_builder *work, const hwm_type_contents *contents)
 {
-    const hwm_numbers *arguments = recipe->arguments;
-    switch (recipe->combiner) {
+    const hwm_numbers *arguments = contents->arguments;
+    switch (contents->combiner) {
     case MPI_COMBINER_DUP:
-        add_blocks(work, recipe->types[0], 0, 1, 1, 0);
-        work->type->committed = recipe->types[0]->committed;
+        add_blocks(work, contents->types[0], 0, 1, 1, 0);
+        work->type->committed = contents->types[0]->committed;
         return MPI_SUCCESS;
     case MPI_COMBINER_CONTIGUOUS:
-        add_blocks(work, recipe->types[0], 0, hwm_number_at(&arguments[0], 0), 1, 0);
+        add_blocks(work, contents->types[0], 0, hwm_number_at(&arguments[0], 0), 1, 0);
         return MPI_SUCCESS;
     case MPI_COMBINER_RESIZED:
-        add_blocks(work, recipe->types[0], 0, 1, 1, 0);
+        add_blocks(work, contents->types[0], 0, 1, 1, 0);
         set_bounds(work, hwm_number_at(&arguments[0], 0), hwm_number_at(&arguments[1], 0));
         return MPI_SUCCESS;
     case MPI_COMBINER_SUBARRAY:
-    case MPI_COMBINER_DARRAY: return draft_section(work, recipe);
-    default: return draft_blocks(work, recipe);
+    case MPI_COMBINER_DARRAY: return build_section(work, contents);
+    default: return build_blocks(work, contents);
     }
 }
 
-static void settle_bounds(draft *work)
+static void finish_bounds(type_builder *work)
 {
     hwm_datatype *type = work->type;
     type->lower_bound = work->low;
@@ -224,13 +225,13 @@ static void settle_bounds(draft *work)
     if (!type->resized && excess > 0) type->extent = sum(work, type->extent, type->alignment - excess);
 }
 
-int hwm_datatype_create(hwm_recipe *recipe, hwm_datatype **type)
+int hwm_datatype_create(hwm_type_contents *contents, hwm_datatype **type)
 {
-    draft work = {.type = hwm_allocate(1, sizeof(hwm_datatype))};
-    work.type->recipe = recipe;
+    type_builder work = {.type = hwm_allocate(1, sizeof(hwm_datatype))};
+    work.type->contents = contents;
     work.type->alignment = 1;
-    int error = draft_type(&work, recipe);
-    settle_bounds(&work);
+    int error = build_type(&work, contents);
+    finish_bounds(&work);
     if (!error && work.overflow) error = hwm_fail(MPI_ERR_ARG, "the type's size or extent does not fit in 64 bits");
     if (error) {
         hwm_layout_discard(&work.layout);

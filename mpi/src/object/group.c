@@ -34,14 +34,14 @@ void hwm_group_release(hwm_group *group)
     free(group);
 }
 
-void *hwm_group_hand_out(hwm_group *group)
+void *hwm_group_get_handle(hwm_group *group)
 {
     if (group->size == 0) return MPI_GROUP_EMPTY;
     if (group->handles++ == 0) hwm_object_publish(&group->object, HWM_KIND_GROUP);
     return hwm_group_retain(group)->object.handle;
 }
 
-void hwm_group_take_back(hwm_group *group)
+void hwm_group_free_handle(hwm_group *group)
 {
     if (group == &hwm_empty_group) return;
     if (--group->handles == 0) hwm_object_retire(&group->object);

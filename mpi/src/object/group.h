@@ -16,7 +16,7 @@ typedef struct hwm_group {
 /** MPI_GROUP_EMPTY. */
 extern HWM_HIDDEN hwm_group hwm_empty_group;
 
-/** An empty group with one reference and room for `capacity` members. Fill it with hwm_group_append. */
+/** An empty group with one reference and space for `capacity` members. Fill it with hwm_group_append. */
 hwm_group *hwm_group_create(int capacity);
 void hwm_group_append(hwm_group *group, int world_rank);
 
@@ -26,9 +26,9 @@ hwm_group *hwm_group_retain(hwm_group *group);
 /** Accepts NULL. */
 void hwm_group_release(hwm_group *group);
 
-/** A handle for the user, which holds a reference of its own until hwm_group_take_back. */
-void *hwm_group_hand_out(hwm_group *group);
-void hwm_group_take_back(hwm_group *group);
+/** A handle for the user, which holds a reference of its own until hwm_group_free_handle. */
+void *hwm_group_get_handle(hwm_group *group);
+void hwm_group_free_handle(hwm_group *group);
 
 /** A process's rank in the finished group, or MPI_UNDEFINED. Takes constant time after the first call. */
 int hwm_group_find(hwm_group *group, int world_rank);

@@ -42,7 +42,7 @@ hwm_layout hwm_layout_repeat(const hwm_layout *unit, int64_t count, int64_t stri
 /** Drop the layout's reference to its inner list. */
 void hwm_layout_release(hwm_layout *layout);
 
-/** A list with one reference, room for `length` entries, and the arrays asked for. */
+/** A list with one reference, space for `length` entries, and the arrays asked for. */
 hwm_layout_list *hwm_layout_list_create(int64_t length, bool has_starts, int64_t part_count);
 
 static inline int64_t hwm_layout_list_part_count(const hwm_layout_list *list)

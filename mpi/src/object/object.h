@@ -6,7 +6,7 @@
 #include "util/base.h"
 
 typedef enum hwm_kind {
-    HWM_KIND_NONE, /* parked in a pool */
+    HWM_KIND_NONE, /* free, in a pool */
     HWM_KIND_COMM,
     HWM_KIND_GROUP,
     HWM_KIND_DATATYPE,

@@ -7,7 +7,7 @@ enum {
     BATCH_BYTES = 4096, /* of stream that is worked on in several passes, so it must stay in the first-level cache */
     SMALL_RECORD = 128, /* blocks up to this size are copied run by run across a batch, */
     FEWEST_RECORDS = 4, /* if there are this many */
-    LONG_RUN = 512      /* runs from this size on are worth a search in another layout each */
+    LONG_RUN = 512      /* runs from this size on repay one search each in the other layout */
 };
 
 typedef enum action { PACK, UNPACK, VISIT } action;
@@ -115,7 +115,7 @@ static void take_blocks(walker *walk, const hwm_layout *layout, char *address, i
     }
 }
 
-/* The functions above take whole blocks and entries. Those below find the ragged ends of a range. */
+/* The functions above take whole blocks and entries. Those below handle the partial ones at the ends of a range. */
 
 static void walk_list(walker *walk, const hwm_layout_list *list, char *base, int64_t position, int64_t bytes);
 
@@ -259,10 +259,10 @@ void hwm_span_copy(hwm_span to, hwm_span from, int64_t bytes)
         copy_scattered(to, from, bytes);
 }
 
-hwm_reach hwm_datatype_reach(const hwm_datatype *type, int64_t count)
+hwm_true_bounds hwm_datatype_true_bounds(const hwm_datatype *type, int64_t count)
 {
-    if (count == 0 || type->size == 0) return (hwm_reach){0, 0};
+    if (count == 0 || type->size == 0) return (hwm_true_bounds){0, 0};
     int64_t last = (count - 1) * type->extent;
-    return (hwm_reach){type->true_lower_bound + hwm_min(last, 0),
-                       type->true_lower_bound + type->true_extent + (last > 0 ? last : 0)};
+    return (hwm_true_bounds){type->true_lower_bound + hwm_min(last, 0),
+                             type->true_lower_bound + type->true_extent + (last > 0 ? last : 0)};
 }

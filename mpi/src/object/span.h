@@ -52,11 +52,11 @@ HWM_INLINE char *hwm_span_start(hwm_span span)
 }
 
 /** The half-open range of offsets from a buffer's base that `count` items touch; empty if they hold no data. */
-typedef struct hwm_reach {
+typedef struct hwm_true_bounds {
     int64_t low, high;
-} hwm_reach;
+} hwm_true_bounds;
 
-hwm_reach hwm_datatype_reach(const hwm_datatype *type, int64_t count);
+hwm_true_bounds hwm_datatype_true_bounds(const hwm_datatype *type, int64_t count);
 
 /* The out-of-line halves of hwm_pack and hwm_unpack. */
 void hwm_pack_scattered(const hwm_span *from, int64_t position, void *out, int64_t bytes);

@@ -19,7 +19,7 @@ hwm_site hwm_observed_site(void)
     return depth ? sites[(depth < DEEPEST ? depth : DEEPEST) - 1] : (hwm_site){"MPI", NULL};
 }
 
-void hwm_guard_begin(hwm_site site)
+void hwm_locked_call_begin(hwm_site site)
 {
     hwm_lock();
     if (!hwm_observed || ++depth > DEEPEST) return;
@@ -29,7 +29,7 @@ void hwm_guard_begin(hwm_site site)
         if (each->enter) each->enter(&sites[level], level);
 }
 
-void hwm_guard_end(int error)
+void hwm_locked_call_end(int error)
 {
     if (hwm_observed && depth > 0) {
         for (const hwm_observer *each = observers; each && depth <= DEEPEST; each = each->next)

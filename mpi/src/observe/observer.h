@@ -24,7 +24,7 @@ void hwm_observe(hwm_observer *observer);
 hwm_site hwm_observed_site(void);
 
 /** Take the lock and tell the observers; tell them and give it up. For api/call.h. */
-void hwm_guard_begin(hwm_site site);
-void hwm_guard_end(int error);
+void hwm_locked_call_begin(hwm_site site);
+void hwm_locked_call_end(int error);
 
 #endif

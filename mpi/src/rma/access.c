@@ -9,18 +9,19 @@ enum { MIN_CMA_BYTES = 16384 };
 
 static int check_bounds(const hwm_target *target, int rank, MPI_Aint displacement, const hwm_span *span)
 {
-    hwm_reach reach = hwm_datatype_reach(span->type, span->count);
+    hwm_true_bounds bounds = hwm_datatype_true_bounds(span->type, span->count);
     MPI_Aint offset, low, high;
     if (__builtin_mul_overflow(displacement, target->part.disp_unit, &offset) || offset < 0)
         return hwm_fail(MPI_ERR_DISP, "target_disp = %zd is %s", displacement,
                         displacement < 0 ? "negative" : "too large");
-    if (!__builtin_add_overflow(offset, reach.low, &low) && !__builtin_add_overflow(offset, reach.high, &high) &&
+    if (!__builtin_add_overflow(offset, bounds.low, &low) && !__builtin_add_overflow(offset, bounds.high, &high) &&
         low >= 0 && high <= target->part.size)
         return MPI_SUCCESS;
     return hwm_fail(MPI_ERR_RMA_RANGE,
                     "target_disp = %zd (in units of %zd bytes) and the %lld bytes that the data spans reach outside "
                     "rank %d's window of %zd bytes",
-                    displacement, target->part.disp_unit, (long long)(reach.high - reach.low), rank, target->part.size);
+                    displacement, target->part.disp_unit, (long long)(bounds.high - bounds.low), rank,
+                    target->part.size);
 }
 
 /* In an active epoch the target is about to process packets, which cost less than system calls unless the data is long

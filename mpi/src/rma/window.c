@@ -254,8 +254,8 @@ char *hwm_win_map(hwm_win *window, int rank)
 bool hwm_win_has_attached(const hwm_win *window, const hwm_span *span)
 {
     if (window->flavor != MPI_WIN_FLAVOR_DYNAMIC) return true;
-    hwm_reach reach = hwm_datatype_reach(span->type, span->count);
-    uintptr_t low = (uintptr_t)span->base + reach.low, high = (uintptr_t)span->base + reach.high;
+    hwm_true_bounds bounds = hwm_datatype_true_bounds(span->type, span->count);
+    uintptr_t low = (uintptr_t)span->base + bounds.low, high = (uintptr_t)span->base + bounds.high;
     if (hwm_span_is_contiguous(*span)) return hwm_ranges_first_gap(&window->attached, low, high) >= high;
     return hwm_ranges_find(&window->attached, low) && hwm_ranges_find(&window->attached, high - 1);
 }

@@ -3,7 +3,7 @@
  * An origin reaches a target's memory by the first of these routes that is open:
  *   mapped    it is the origin's own, or comes from the library and lies on the same node: plain loads and stores
  *   CMA       it lies on the same node and the kernel agrees to copy it (rma/typed_cma.h)
- *   packets   messages that the target carries out (rma/server.h), if need be on rma/progress_thread.h
+ *   packets   messages that the target carries out (rma/server.h), if need be on a progress thread
  * The first two finish an operation within its call. Locks are in shared memory if all the window's ranks share it,
  * and are otherwise requested in packets. */
 #ifndef HWM_RMA_WINDOW_H
@@ -83,7 +83,7 @@ typedef struct hwm_win {
     MPI_Aint size;
     int disp_unit, flavor, model;
 
-    struct hwm_window_watch *watch; /* under mpiexec --check; else NULL */
+    struct hwm_window_check_state *check; /* under mpiexec --check; else NULL */
     struct hwm_attribute *attributes;
     struct hwm_errhandler *errhandler;
     hwm_info *hints;
@@ -97,7 +97,7 @@ int hwm_win_create(hwm_comm *comm, int flavor, void *base, MPI_Aint size, MPI_Ai
 /** Collective. No epoch but a fence's may be open. */
 void hwm_win_free(hwm_win *window);
 
-/** Take over those of the hints that windows know. */
+/** Apply the hints that windows support. */
 void hwm_win_set_hints(hwm_win *window, const hwm_info *hints);
 
 /** The address of a rank's part in this process, or NULL if it cannot be mapped. */

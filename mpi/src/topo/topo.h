@@ -35,7 +35,7 @@ int hwm_distributed_graph_gather(hwm_comm *comm, const hwm_edge edges[], int64_t
 /** Block i goes to destination i and comes from source i. It serves all the neighbourhood collectives. */
 extern HWM_HIDDEN const hwm_collective_kind hwm_neighbourhood_kind;
 
-/** For the constructors: an empty topology with room for `integers` in its storage. */
+/** For the constructors: an empty topology with space for `integers` in its storage. */
 static inline hwm_topology *hwm_topology_create(int kind, size_t integers)
 {
     hwm_topology *topology = hwm_allocate(1, sizeof *topology + integers * sizeof(int));

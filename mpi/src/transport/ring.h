@@ -42,15 +42,16 @@ typedef struct hwm_ring_writer {
     uint32_t consumed; /* as last seen */
     uint32_t area_bytes;
     char *area;
-    uint32_t head;   /* where in the area the next payload goes */
-    uint32_t spent;  /* bytes of area ever used or skipped, modulo 2^32 */
-    uint32_t *marks; /* by slot: `spent` before that packet */
+    uint32_t head;          /* where in the area the next payload goes */
+    uint32_t spent;         /* bytes of area ever used or skipped, modulo 2^32 */
+    uint32_t *spent_before; /* by slot: `spent` before that packet */
 } hwm_ring_writer;
 
 /** Bytes of the payload area that the reader may still need, as last seen. */
 HWM_INLINE uint32_t hwm_ring_area_in_use(const hwm_ring_writer *writer)
 {
-    return writer->consumed == writer->produced ? 0 : writer->spent - writer->marks[writer->consumed & writer->mask];
+    return writer->consumed == writer->produced ? 0
+                                                : writer->spent - writer->spent_before[writer->consumed & writer->mask];
 }
 
 HWM_INLINE void hwm_ring_refresh(hwm_ring_writer *writer)
@@ -104,7 +105,7 @@ HWM_INLINE bool hwm_ring_has_space(hwm_ring_writer *writer, uint32_t bytes)
 HWM_INLINE char *hwm_ring_reserve(hwm_ring_writer *writer, uint32_t bytes)
 {
     uint32_t index = writer->produced & writer->mask, length = hwm_ring_length(bytes);
-    writer->marks[index] = writer->spent;
+    writer->spent_before[index] = writer->spent;
     if (length == 0) return writer->ring->slots[index].payload;
     writer->spent += length + hwm_ring_skip(writer, length);
     if (writer->head + length > writer->area_bytes) writer->head = 0;

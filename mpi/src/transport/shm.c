@@ -28,7 +28,7 @@ typedef struct shm_route {
     bool has_copy_buffer;
     hwm_copier copier;
     struct shm_route *older;
-    uint32_t marks[];
+    uint32_t spent_before[];
 } shm_route;
 
 typedef struct inbound_ring {
@@ -168,11 +168,11 @@ hwm_route *hwm_transport_connect(int world_rank)
     int peer = hwm_boot_node_rank(world_rank);
     if (peer < 0) return hwm_fabric_connect(world_rank);
     hwm_control_block *theirs = hwm_node_control_block(peer);
-    shm_route *route = hwm_allocate(1, sizeof *route + hwm_node.slot_count * sizeof *route->marks);
+    shm_route *route = hwm_allocate(1, sizeof *route + hwm_node.slot_count * sizeof *route->spent_before);
     route->route = (hwm_route){.send = send, .space = space};
     route->writer.ring = hwm_node_ring(hwm_this_job.node_rank, peer);
     route->writer.mask = hwm_node.slot_count - 1;
-    route->writer.marks = route->marks;
+    route->writer.spent_before = route->spent_before;
     use_own_area(route);
     route->doorbell = &theirs->doorbell;
     route->pool = &pools[peer];

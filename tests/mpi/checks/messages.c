@@ -136,11 +136,11 @@ FAULT(ready_send_too_early)
 
 FAULT(types_differ)
 {
-    void *room = malloc(8 * sizeof(int));
+    void *buffer = malloc(8 * sizeof(int));
     if (rank == 0) send_ints(4);
     /* finding: it receives 8 MPI_FLOAT, but rank 0's MPI_Send at messages.c:6 in send_ints sent 4 MPI_INT */
-    if (rank == 1) MPI_Recv(room, 8, faulty ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
-    free(room);
+    if (rank == 1) MPI_Recv(buffer, 8, faulty ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    free(buffer);
 }
 
 FAULT(members_differ_in_order)

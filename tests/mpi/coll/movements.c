@@ -3,7 +3,7 @@
 #include "cases.h"
 #include "random_case.h"
 
-enum { ANYONE = -1, UNTOUCHED = -7, ROOM = 2 * MAX_RANKS * 24002 };
+enum { ANYONE = -1, UNTOUCHED = -7, CAPACITY = 2 * MAX_RANKS * 24002 };
 
 static MPI_Datatype spaced;
 
@@ -41,7 +41,7 @@ static void add_block(const random_case *t, side *s, int from, int to)
 
 static side begin(const random_case *t, bool sending)
 {
-    static int memories[2][ROOM];
+    static int memories[2][CAPACITY];
 #ifdef HALOWAVE_MPI
     int chooser = check_rank;
 #else

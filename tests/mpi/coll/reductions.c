@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { UNTOUCHED = 77, ROOM = 4 * 32000, BEFORE = 4 };
+enum { UNTOUCHED = 77, CAPACITY = 4 * 32000, BEFORE = 4 };
 
 /* An item is two words. Affine maps compose associatively but do not commute; sums and locations are predefined. */
 typedef struct item {
@@ -82,7 +82,7 @@ static void run_case(void (*body)(random_case *), bool with_inter)
     }
 }
 
-static uint32_t input_words[BEFORE + ROOM], output_words[BEFORE + ROOM];
+static uint32_t input_words[BEFORE + CAPACITY], output_words[BEFORE + CAPACITY];
 static uint32_t *const input = input_words + BEFORE, *const output = output_words + BEFORE;
 
 static const algebra *algebra_of(const random_case *t)

@@ -82,7 +82,7 @@ static void runs_cover_a_range_in_order_and_stay_in_reach(void)
         sample drawn = sample_create(&seed);
         hwm_span_visit(drawn.span, drawn.position, drawn.bytes, check_run, &drawn);
         CHECK_EQUAL(drawn.bytes, 0);
-        hwm_reach reach = hwm_datatype_reach(drawn.span.type, drawn.span.count), seen = {0, 0};
+        hwm_true_bounds reach = hwm_datatype_true_bounds(drawn.span.type, drawn.span.count), seen = {0, 0};
         for (long i = 0; i < drawn.buffer.bytes; i++) {
             long offset = drawn.buffer.memory + drawn.buffer.places[i] - drawn.buffer.base;
             if (i == 0 || offset < seen.low) seen.low = offset;

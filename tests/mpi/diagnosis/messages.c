@@ -35,12 +35,12 @@ static void early_wait(void)
 
 static void early_detach(void)
 {
-    int room = bytes + MPI_BSEND_OVERHEAD;
-    void *buffer = malloc(room);
-    MPI_Buffer_attach(buffer, room);
+    int capacity = bytes + MPI_BSEND_OVERHEAD;
+    void *buffer = malloc(capacity);
+    MPI_Buffer_attach(buffer, capacity);
     MPI_Bsend(outgoing, bytes, MPI_BYTE, next, 7, MPI_COMM_WORLD);
     if (!faulty) receive_from(previous, 7);
-    MPI_Buffer_detach(&buffer, &room);
+    MPI_Buffer_detach(&buffer, &capacity);
     free(buffer);
 }
 

@@ -4,7 +4,7 @@
 static int calls, last_code;
 static MPI_Comm last_comm;
 
-static void note(int code)
+static void record_code(int code)
 {
     calls++;
     last_code = code;
@@ -13,13 +13,13 @@ static void note(int code)
 static void comm_handler(MPI_Comm *comm, int *code, ...)
 {
     last_comm = *comm;
-    note(*code);
+    record_code(*code);
 }
 
 static void window_handler(MPI_Win *window, int *code, ...)
 {
     (void)window;
-    note(*code);
+    record_code(*code);
 }
 
 static MPI_Comm handled_comm(void)
@@ -116,13 +116,13 @@ static void strings_name_the_class_and_the_latest_mistake(void)
 static void file_handler(MPI_File *file, int *code, ...)
 {
     CHECK(*file == MPI_FILE_NULL);
-    note(*code);
+    record_code(*code);
 }
 
 static void session_handler(MPI_Session *session, int *code, ...)
 {
     CHECK(*session == MPI_SESSION_NULL);
-    note(*code);
+    record_code(*code);
 }
 
 /* MPI_COMM_WORLD and MPI_COMM_SELF stay fatal, so an error that reached them would end the test. */

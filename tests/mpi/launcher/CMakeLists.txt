@@ -1,4 +1,4 @@
-halowave_add_program(actor SOURCES actor.c LIBRARIES MPI::MPI_C)
+halowave_add_program(scenarios SOURCES scenarios.c LIBRARIES MPI::MPI_C)
 halowave_add_pytests(mpiexec)
 
 set(mpi ${PROJECT_SOURCE_DIR}/mpi)

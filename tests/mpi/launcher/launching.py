@@ -11,14 +11,14 @@ from typing import Any
 
 BUILD = Path(os.environ["HALOWAVE_BUILD"])
 MPIEXEC = BUILD / "bin/mpiexec"
-ACTOR = BUILD / "tests/mpi/launcher/actor"
+SCENARIOS = BUILD / "tests/mpi/launcher/scenarios"
 # Only a hang takes this long, even on a loaded machine.
-PATIENCE = 30
+TIMEOUT = 30
 
 
 def run(*command: object, **options: Any) -> "subprocess.CompletedProcess[str]":
     options.setdefault("input", "")
-    return subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=PATIENCE, **options)
+    return subprocess.run([str(word) for word in command], capture_output=True, text=True, timeout=TIMEOUT, **options)
 
 
 def mpiexec(*arguments: object, **options: Any) -> "subprocess.CompletedProcess[str]":
@@ -48,7 +48,7 @@ def started(*arguments: object, **options: Any) -> Iterator["subprocess.Popen[by
 def read_until(descriptor: int, enough: Callable[[bytes], bool]) -> bytes:
     text = b""
     while not enough(text):
-        assert select.select([descriptor], [], [], PATIENCE)[0], f"nothing came after {text!r}"
+        assert select.select([descriptor], [], [], TIMEOUT)[0], f"nothing came after {text!r}"
         piece = os.read(descriptor, 1)
         assert piece, f"the output ended after {text!r}"
         text += piece
@@ -69,7 +69,7 @@ def state(pid: int) -> str:
 
 
 def await_state(pids: list[int], letters: str) -> None:
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while any(state(pid) not in letters for pid in pids):
         assert time.monotonic() < deadline, {pid: state(pid) for pid in pids}
         time.sleep(0.005)

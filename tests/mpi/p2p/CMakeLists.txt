@@ -20,7 +20,7 @@ halowave_add_test(mpi_messages.never_eager
 halowave_add_test(mpi_messages.little_credit
     ${CMAKE_COMMAND} -E env HALOWAVE_MPI_UNEXPECTED_LIMIT=0 HALOWAVE_MPI_CROSS_MEMORY=0
     ${run} 3 $<TARGET_FILE:mpi_messages>)
-halowave_add_test(mpi_messages.more_peers_than_lanes
+halowave_add_test(mpi_messages.more_peers_than_copy_buffers
     ${run} 37 $<TARGET_FILE:mpi_messages> random_traffic_arrives_in_order)
 
 # ThreadSanitizer sees only threads, so this test runs the two ends of a ring in one process.

@@ -68,15 +68,15 @@ static void truncation_writes_nothing_past_the_buffer(void)
 {
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
     for (int tag = 2; tag < 2 * SIZES && check_rank < 2; tag++) {
-        int bytes = sizes[tag / 2], room = bytes / 2;
+        int bytes = sizes[tag / 2], capacity = bytes / 2;
         if (check_rank == 0) {
             send_pattern(bytes, 1, tag, WORLD);
             continue;
         }
         unsigned char *in = make_pattern(bytes, -1), *before = make_pattern(bytes, -1);
         if (tag % 2) MPI_Probe(0, tag, WORLD, MPI_STATUS_IGNORE);
-        CHECK_ERROR(MPI_Recv(in, room, MPI_BYTE, 0, tag, WORLD, MPI_STATUS_IGNORE), MPI_ERR_TRUNCATE);
-        CHECK_EQUAL(memcmp(in + room, before + room, bytes - room), 0);
+        CHECK_ERROR(MPI_Recv(in, capacity, MPI_BYTE, 0, tag, WORLD, MPI_STATUS_IGNORE), MPI_ERR_TRUNCATE);
+        CHECK_EQUAL(memcmp(in + capacity, before + capacity, bytes - capacity), 0);
         free(in);
         free(before);
     }

@@ -5,23 +5,23 @@
 
 static void random_moves_match_memmove(void)
 {
-    enum { PAGE = 4096, MOST = 3 * PAGE, ROOM = 12 * PAGE };
-    static char start[ROOM], actual[ROOM], expected[ROOM];
+    enum { PAGE = 4096, MAX_BYTES = 3 * PAGE, CAPACITY = 12 * PAGE };
+    static char start[CAPACITY], actual[CAPACITY], expected[CAPACITY];
     uint64_t seed = 5;
-    for (int byte = 0; byte < ROOM; byte++) start[byte] = (char)check_random(&seed, 256);
-    for (int trial = 0; trial < 3000; trial++) {
+    for (int byte = 0; byte < CAPACITY; byte++) start[byte] = (char)check_random(&seed, 256);
+    for (int round = 0; round < 3000; round++) {
         const int from = 4 * PAGE + check_random(&seed, PAGE);
         const int to = from + (check_random(&seed, 7) - 3) * PAGE + check_random(&seed, 80) - 8;
-        const int bytes = trial % 4 ? check_random(&seed, MOST) : check_random(&seed, 7) * HWM_SHORT_MOVE;
-        memcpy(actual, start, ROOM);
-        memcpy(expected, start, ROOM);
+        const int bytes = round % 4 ? check_random(&seed, MAX_BYTES) : check_random(&seed, 7) * HWM_SHORT_MOVE;
+        memcpy(actual, start, CAPACITY);
+        memcpy(expected, start, CAPACITY);
         hwm_move(actual + to, actual + from, bytes);
         memmove(expected + to, expected + from, bytes);
-        CHECK(memcmp(actual, expected, ROOM) == 0);
+        CHECK(memcmp(actual, expected, CAPACITY) == 0);
         if (bytes <= HWM_SHORT_MOVE) continue;
-        memcpy(actual, start, ROOM);
+        memcpy(actual, start, CAPACITY);
         hwm_move_by_vectors(actual + to, actual + from, bytes); /* which hwm_move calls only on some processors */
-        CHECK(memcmp(actual, expected, ROOM) == 0);
+        CHECK(memcmp(actual, expected, CAPACITY) == 0);
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct side {
     hwm_bounce_pool pool;
     hwm_doorbell doorbell;
     struct side *peer;
-    uint32_t marks[SLOTS];
+    uint32_t spent_before[SLOTS];
     uint32_t written, to_write, read, to_read;
     uint32_t bounce_buffers_sent;
 } side;
@@ -111,7 +111,7 @@ static uint32_t exchange(uint32_t forth, uint32_t back)
     for (int i = 0; i < 2; i++) {
         hwm_ring *ring = (hwm_ring *)memory.rings[i];
         hwm_ring_writer *writer = &sides[i].writer;
-        *writer = (hwm_ring_writer){.ring = ring, .mask = SLOTS - 1, .marks = sides[i].marks};
+        *writer = (hwm_ring_writer){.ring = ring, .mask = SLOTS - 1, .spent_before = sides[i].spent_before};
         ring->consumed = writer->produced = writer->consumed = writer->spent = first_count;
         sides[i].peer = &sides[1 - i];
         sides[i].peer->reader = (hwm_ring_reader){.ring = ring, .mask = SLOTS - 1, .consumed = first_count};

@@ -1,11 +1,11 @@
 /* One-sided communication. */
-#include "arena.h"
+#include "test_window.h"
 
 typedef enum { ALLOCATED, SHARED, ON_HEAP, ON_STACK, ON_MPI_MEMORY, MIXED, DYNAMIC, KINDS } window_kind;
 
-static void open_arena(arena *on, window_kind kind, int *stack, int *heap, int *mpi_memory)
+static void open_test_window(test_window *on, window_kind kind, int *stack, int *heap, int *mpi_memory)
 {
-    MPI_Aint bytes = ARENA_CELLS * sizeof(int), start = 0;
+    MPI_Aint bytes = WINDOW_CELLS * sizeof(int), start = 0;
     on->step = 1;
     on->cells = kind == ON_STACK                                             ? stack
                 : kind == ON_MPI_MEMORY || (kind == MIXED && check_rank % 2) ? mpi_memory
@@ -26,7 +26,7 @@ static void open_arena(arena *on, window_kind kind, int *stack, int *heap, int *
     MPI_Allgather(&start, 1, MPI_AINT, on->starts, 1, MPI_AINT, MPI_COMM_WORLD);
 }
 
-bool arena_is_on_one_node(void)
+bool ranks_share_a_node(void)
 {
     char here[MPI_MAX_PROCESSOR_NAME] = "", first[sizeof here] = "";
     int length, same;
@@ -37,17 +37,17 @@ bool arena_is_on_one_node(void)
     return same;
 }
 
-void arena_each(void (*scenario)(const arena *))
+void for_each_window_kind(void (*scenario)(const test_window *))
 {
     enum { MARGIN = 1028 }; /* so that the window starts in the middle of the block's second page */
-    _Alignas(16) int stack[ARENA_CELLS];
+    _Alignas(16) int stack[WINDOW_CELLS];
     int *heap = malloc(sizeof stack), *mpi_memory;
     MPI_Alloc_mem(sizeof stack + MARGIN * sizeof(int), MPI_INFO_NULL, &mpi_memory);
-    CHECK(check_size <= ARENA_RANK_LIMIT);
+    CHECK(check_size <= WINDOW_RANK_LIMIT);
     for (window_kind kind = 0; kind < KINDS; kind++) {
-        if (kind == SHARED && !arena_is_on_one_node()) continue;
-        arena on = {.left = (check_rank + check_size - 1) % check_size, .right = (check_rank + 1) % check_size};
-        open_arena(&on, kind, stack, heap, mpi_memory + MARGIN);
+        if (kind == SHARED && !ranks_share_a_node()) continue;
+        test_window on = {.left = (check_rank + check_size - 1) % check_size, .right = (check_rank + 1) % check_size};
+        open_test_window(&on, kind, stack, heap, mpi_memory + MARGIN);
         scenario(&on);
         MPI_Barrier(MPI_COMM_WORLD);
         if (kind == DYNAMIC) MPI_Win_detach(on.win, on.cells);
@@ -58,7 +58,7 @@ void arena_each(void (*scenario)(const arena *))
     free(heap);
 }
 
-void arena_settle(const arena *on)
+void window_sync_all(const test_window *on)
 {
     for (int side = 0; side < 2; side++) {
         MPI_Win_lock(MPI_LOCK_SHARED, check_rank, 0, on->win);

@@ -1,7 +1,7 @@
 /* Data arrives where it should, whatever its length and layout. */
-#include "arena.h"
+#include "test_window.h"
 
-static int outgoing[ARENA_CELLS], incoming[ARENA_CELLS];
+static int outgoing[WINDOW_CELLS], incoming[WINDOW_CELLS];
 
 static void fill(int *cells, int count, int first)
 {
@@ -16,19 +16,19 @@ static int counts_until(const int *cells, int count, int first)
     return i;
 }
 
-ARENA_CASE(fenced_puts_and_gets_of_every_length_arrive)
+WINDOW_CASE(fenced_puts_and_gets_of_every_length_arrive)
 {
-    static const int lengths[] = {0, 1, 37, 1024, 1025, 4095, 4097, ARENA_CELLS - 4};
+    static const int lengths[] = {0, 1, 37, 1024, 1025, 4095, 4097, WINDOW_CELLS - 4};
     for (size_t i = 0; i < sizeof lengths / sizeof *lengths; i++) {
         int length = lengths[i];
         fill(outgoing, length, 100000 * check_rank + length);
         MPI_Win_fence(MPI_MODE_NOPRECEDE, on->win);
-        MPI_Put(outgoing, length, MPI_INT, on->right, arena_at(on, on->right, 3), length, MPI_INT, on->win);
+        MPI_Put(outgoing, length, MPI_INT, on->right, window_displacement(on, on->right, 3), length, MPI_INT, on->win);
         MPI_Put(outgoing, length, MPI_INT, MPI_PROC_NULL, 0, length, MPI_INT, on->win);
         MPI_Win_fence(MPI_MODE_NOSTORE | MPI_MODE_NOPUT, on->win);
         CHECK_EQUAL(counts_until(on->cells + 3, length, 100000 * on->left + length), length);
         CHECK(on->cells[2] == 0 && on->cells[3 + length] == 0);
-        MPI_Get(incoming, length, MPI_INT, on->right, arena_at(on, on->right, 3), length, MPI_INT, on->win);
+        MPI_Get(incoming, length, MPI_INT, on->right, window_displacement(on, on->right, 3), length, MPI_INT, on->win);
         MPI_Win_fence(MPI_MODE_NOSUCCEED, on->win);
         CHECK_EQUAL(counts_until(incoming, length, outgoing[0]), length);
     }
@@ -41,14 +41,14 @@ typedef struct {
     int count, first, local_stride, target_stride;
 } step;
 
-static void perform(const arena *on, step drawn)
+static void perform(const test_window *on, step drawn)
 {
     MPI_Datatype local, target;
     MPI_Type_vector(drawn.count, 1, drawn.local_stride, MPI_INT, &local);
     MPI_Type_vector(drawn.count, 1, drawn.target_stride, MPI_INT, &target);
     MPI_Type_commit(&local);
     MPI_Type_commit(&target);
-    MPI_Aint at = arena_at(on, on->right, drawn.first);
+    MPI_Aint at = window_displacement(on, on->right, drawn.first);
     MPI_Op op = drawn.action == SWAP ? MPI_REPLACE : drawn.action == FETCH ? MPI_NO_OP : MPI_SUM;
     switch (drawn.action) {
     case PUT: MPI_Put(outgoing, 1, local, on->right, at, 1, target, on->win); break;
@@ -74,9 +74,9 @@ static int follow(int *model, step drawn)
 }
 
 /* Every rank draws the same steps, so its model is that of its own cells as well as of its neighbour's. */
-ARENA_CASE(random_strided_transfers_match_a_model)
+WINDOW_CASE(random_strided_transfers_match_a_model)
 {
-    static int model[ARENA_CELLS];
+    static int model[WINDOW_CELLS];
     static uint64_t seed = 7;
     memset(model, 0, sizeof model);
     for (int round = 0; round < 4 * ACTIONS; round++) {
@@ -91,18 +91,18 @@ ARENA_CASE(random_strided_transfers_match_a_model)
         perform(on, drawn);
         fenced ? MPI_Win_fence(MPI_MODE_NOSUCCEED, on->win) : MPI_Win_unlock(on->right, on->win);
         CHECK_EQUAL(follow(model, drawn), 0);
-        if (!fenced) arena_settle(on);
+        if (!fenced) window_sync_all(on);
         CHECK(memcmp(on->cells, model, sizeof model) == 0);
         MPI_Barrier(MPI_COMM_WORLD);
     }
 }
 
 /* Far more operations than may be in flight, long ones between short ones. */
-ARENA_CASE(accumulates_from_one_origin_keep_their_order)
+WINDOW_CASE(accumulates_from_one_origin_keep_their_order)
 {
     enum { STEPS = 301, LONG = 5003 };
-    fill(outgoing, ARENA_CELLS, 1);
-    MPI_Aint at = arena_at(on, on->right, 0);
+    fill(outgoing, WINDOW_CELLS, 1);
+    MPI_Aint at = window_displacement(on, on->right, 0);
     MPI_Win_fence(0, on->win);
     for (int i = 0; i < STEPS; i++) {
         int length = i % 100 == 50 ? LONG : 1;
@@ -115,7 +115,7 @@ ARENA_CASE(accumulates_from_one_origin_keep_their_order)
 }
 
 /* A short and an int leave a hole in each pair, and the doubles need several passes through a buffer. */
-ARENA_CASE(pairs_and_long_vectors_accumulate)
+WINDOW_CASE(pairs_and_long_vectors_accumulate)
 {
     enum { PAIRS = 1501, DOUBLES = 3001, DOUBLES_AT = 4000 };
     static struct pair {
@@ -126,8 +126,10 @@ ARENA_CASE(pairs_and_long_vectors_accumulate)
     for (int i = 0; i < PAIRS; i++) pairs[i] = (struct pair){(short)(1 + (i + check_rank) % check_size), check_rank};
     for (int i = 0; i < DOUBLES; i++) halves[i] = 0.5 * i;
     MPI_Win_fence(0, on->win);
-    MPI_Accumulate(pairs, PAIRS, MPI_SHORT_INT, 0, arena_at(on, 0, 0), PAIRS, MPI_SHORT_INT, MPI_MAXLOC, on->win);
-    MPI_Accumulate(halves, DOUBLES, MPI_DOUBLE, 0, arena_at(on, 0, DOUBLES_AT), DOUBLES, MPI_DOUBLE, MPI_SUM, on->win);
+    MPI_Accumulate(pairs, PAIRS, MPI_SHORT_INT, 0, window_displacement(on, 0, 0), PAIRS, MPI_SHORT_INT, MPI_MAXLOC,
+                   on->win);
+    MPI_Accumulate(halves, DOUBLES, MPI_DOUBLE, 0, window_displacement(on, 0, DOUBLES_AT), DOUBLES, MPI_DOUBLE, MPI_SUM,
+                   on->win);
     MPI_Win_fence(0, on->win);
     if (check_rank != 0) return;
     memcpy(pairs, on->cells, sizeof pairs);
@@ -137,11 +139,11 @@ ARENA_CASE(pairs_and_long_vectors_accumulate)
     for (int i = 0; i < DOUBLES; i++) CHECK(halves[i] == 0.5 * i * check_size);
 }
 
-ARENA_CASE(requests_free_the_origin_buffer)
+WINDOW_CASE(requests_free_the_origin_buffer)
 {
-    MPI_Aint at = arena_at(on, on->right, 0);
+    MPI_Aint at = window_displacement(on, on->right, 0);
     MPI_Win_lock_all(0, on->win);
-    for (int length = 3; length < ARENA_CELLS; length *= 77) {
+    for (int length = 3; length < WINDOW_CELLS; length *= 77) {
         MPI_Request request;
         fill(outgoing, length, 10);
         MPI_Rput(outgoing, length, MPI_INT, on->right, at, length, MPI_INT, on->win, &request);

@@ -1,5 +1,5 @@
 /* Windows as objects, their memory, and mistakes in using them. */
-#include "arena.h"
+#include "test_window.h"
 
 /* Rank r has r ints, so the first part is empty. */
 void shared_parts_are_adjacent_and_visible(void)
@@ -7,7 +7,7 @@ void shared_parts_are_adjacent_and_visible(void)
     int *mine, *next = NULL, *part, unit;
     MPI_Aint size;
     MPI_Win win;
-    if (!arena_is_on_one_node()) return;
+    if (!ranks_share_a_node()) return;
     MPI_Win_allocate_shared(check_rank * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &mine, &win);
     for (int i = 0; i < check_rank; i++) mine[i] = 100 * check_rank + i;
     MPI_Win_fence(0, win);
@@ -99,7 +99,7 @@ void padded_parts_start_on_pages_and_empty_ones_have_no_address(void)
     MPI_Aint size;
     MPI_Info hints;
     MPI_Win win;
-    if (!arena_is_on_one_node()) return;
+    if (!ranks_share_a_node()) return;
     MPI_Info_create(&hints);
     MPI_Info_set(hints, "alloc_shared_noncontig", "true");
     MPI_Win_allocate_shared(check_rank % 3, 1, hints, MPI_COMM_WORLD, &part, &win);
@@ -168,7 +168,7 @@ void mistakes_are_refused_and_change_nothing(void)
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     MPI_Aint too_much = check_rank == check_size - 1 ? INT64_C(1) << 55 : 8;
     CHECK_ERROR(MPI_Win_allocate(too_much, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win), MPI_ERR_NO_MEM);
-    int refusal = arena_is_on_one_node() ? MPI_ERR_NO_MEM : MPI_ERR_RMA_SHARED;
+    int refusal = ranks_share_a_node() ? MPI_ERR_NO_MEM : MPI_ERR_RMA_SHARED;
     CHECK_ERROR(MPI_Win_allocate_shared(too_much, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win), refusal);
     CHECK_ERROR(MPI_Win_allocate(8, 0, MPI_INFO_NULL, MPI_COMM_WORLD, &cells, &win), MPI_ERR_DISP);
     CHECK_ERROR(MPI_Free_mem(&target), MPI_ERR_BASE);

@@ -68,7 +68,7 @@ int hwm_shm_coll_bcast(const hwm_collective *call)
     hwm_span data = call->receive.first;
     int64_t bytes = hwm_span_bytes(data);
     if (bytes <= HWM_BCAST_SLOT_BYTES && call->comm->shm) return by_slot(call->comm->shm, data, call->root);
-    /* With one reader a message is quicker: it streams without meetings, and may be copied only once. */
+    /* With one reader a message is quicker: it streams without barriers, and may be copied only once. */
     hwm_shm_coll *shm = bytes > HWM_SMALL_ROOTED && call->comm->size > 2 ? hwm_shm_coll_of(call->comm) : NULL;
     return shm ? by_public_buffers(shm, data, call->root) : HWM_DECLINED;
 }

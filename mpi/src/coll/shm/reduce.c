@@ -1,5 +1,4 @@
-/* Reductions through shared memory. Items lie in shared memory as they would in an array, and are combined right
- * there. */
+/* Reductions through shared memory. Items are laid out there as in an array, and are combined without another copy. */
 #include "coll/shm/paths.h"
 #include "coll/shm/shm_coll.h"
 #include "coll/tree.h"

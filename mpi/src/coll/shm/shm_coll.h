@@ -57,7 +57,7 @@ typedef enum hwm_shm_coll_kind {
 typedef struct hwm_shm_coll {
     int rank, size;
     const int *world_ranks;
-    uint64_t round;         /* rounds so far */
+    uint64_t round;         /* the number so far */
     hwm_shm_coll_kind kind; /* of the last one */
     int64_t stated_bytes;
     hwm_barrier_flag *flags;
@@ -68,7 +68,7 @@ typedef struct hwm_shm_coll {
     hwm_bcast_slot *bcast_slots;
     hwm_padded_counter *bcasts_read; /* by rank */
 
-    hwm_padded_counter *released; /* the start of the region */
+    hwm_padded_counter *released; /* ranks that have released the region, which starts here */
     hwm_comm *comm;
     hwm_shared_key key;
     size_t bytes;

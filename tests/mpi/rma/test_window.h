@@ -1,44 +1,44 @@
 /* A window of ints on every rank, made in any of the ways that a program can make one. */
-#ifndef TESTS_MPI_RMA_ARENA_H
-#define TESTS_MPI_RMA_ARENA_H
+#ifndef TESTS_MPI_RMA_TEST_WINDOW_H
+#define TESTS_MPI_RMA_TEST_WINDOW_H
 
 #include "check.h"
 
 #include <stdbool.h>
 
 /* MPICH 4.0 misplaces puts into allocated windows whose size is no multiple of 16 bytes. */
-enum { ARENA_CELLS = 20012, ARENA_RANK_LIMIT = 16 };
+enum { WINDOW_CELLS = 20012, WINDOW_RANK_LIMIT = 16 };
 
 typedef struct {
     MPI_Win win;
     int *cells; /* this rank's, at first all 0 */
     int left, right;
-    MPI_Aint starts[ARENA_RANK_LIMIT], step;
-} arena;
+    MPI_Aint starts[WINDOW_RANK_LIMIT], step;
+} test_window;
 
 /** Runs `scenario` on each kind of window and memory in turn. */
-void arena_each(void (*scenario)(const arena *));
+void for_each_window_kind(void (*scenario)(const test_window *));
 
 /** Whether a shared window can have all ranks. Collective. */
-bool arena_is_on_one_node(void);
+bool ranks_share_a_node(void);
 
 /** The displacement of a rank's cell. */
-static inline MPI_Aint arena_at(const arena *on, int rank, int cell)
+static inline MPI_Aint window_displacement(const test_window *on, int rank, int cell)
 {
     return on->starts[rank] + cell * on->step;
 }
 
 /** Orders every rank's loads and stores of its own cells against the passive epochs before and after. */
-void arena_settle(const arena *on);
+void window_sync_all(const test_window *on);
 
 /** Defines a test case that runs the block after it on every kind of window. */
-#define ARENA_CASE(name)                    \
-    static void name##_on(const arena *on); \
-    void name(void)                         \
-    {                                       \
-        arena_each(name##_on);              \
-    }                                       \
-    static void name##_on(const arena *on)
+#define WINDOW_CASE(name)                         \
+    static void name##_on(const test_window *on); \
+    void name(void)                               \
+    {                                             \
+        for_each_window_kind(name##_on);          \
+    }                                             \
+    static void name##_on(const test_window *on)
 
 /* In transfers.c. */
 void fenced_puts_and_gets_of_every_length_arrive(void);

@@ -1,4 +1,4 @@
-#include "check/frames.h"
+#include "check/stack_frames.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -6,13 +6,13 @@
 
 typedef struct watched_frame {
     hwm_link link, watches;
-    hwm_frame frame;
+    hwm_stack_frame frame;
     pthread_t thread;
 } watched_frame;
 
 static hwm_link watched = {&watched, &watched};
 
-/* On a stack of the program's own making, such as a coroutine's, nothing counts as on the stack. */
+/* On a stack that the program allocated, such as a coroutine's, nothing counts as on the stack. */
 bool hwm_on_stack(uintptr_t address)
 {
     static _Thread_local struct {
@@ -32,10 +32,10 @@ bool hwm_on_stack(uintptr_t address)
 
 typedef struct search {
     uintptr_t address;
-    hwm_frame frame;
+    hwm_stack_frame frame;
 } search;
 
-/* A context has a function's next instruction, and the top of the frame that it called. */
+/* An unwind context has a function's next instruction, and the top of the frame that it called. */
 static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *state)
 {
     search *wanted = state;
@@ -49,19 +49,19 @@ static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *state)
     return _URC_END_OF_STACK;
 }
 
-hwm_frame hwm_frame_of(uintptr_t address)
+hwm_stack_frame hwm_stack_frame_of(uintptr_t address)
 {
     search wanted = {.address = address};
     _Unwind_Backtrace(step, &wanted);
     return wanted.frame;
 }
 
-static bool is_same(hwm_frame first, hwm_frame second)
+static bool is_same(hwm_stack_frame first, hwm_stack_frame second)
 {
     return first.top == second.top && first.returning == second.returning;
 }
 
-static watched_frame *entry_for(hwm_frame frame)
+static watched_frame *entry_for(hwm_stack_frame frame)
 {
     for (hwm_link *link = watched.next; link != &watched; link = link->next) {
         watched_frame *entry = HWM_CONTAINER(link, watched_frame, link);
@@ -74,14 +74,14 @@ static watched_frame *entry_for(hwm_frame frame)
     return entry;
 }
 
-void hwm_frame_watch_begin(hwm_frame_watch *watch, const hwm_runs *runs, const char *complaint)
+void hwm_frame_watch_begin(hwm_frame_watch *watch, const hwm_runs *runs, const char *description)
 {
     if (runs->count == 0) return;
     uintptr_t address = runs->each[0].low;
     if (!hwm_on_stack(address)) address = runs->each[runs->count - 1].low;
-    hwm_frame frame = hwm_on_stack(address) ? hwm_frame_of(address) : (hwm_frame){0};
+    hwm_stack_frame frame = hwm_on_stack(address) ? hwm_stack_frame_of(address) : (hwm_stack_frame){0};
     if (!frame.top) return;
-    *watch = (hwm_frame_watch){.frame = entry_for(frame), .mark = hwm_mark_here(), .complaint = complaint};
+    *watch = (hwm_frame_watch){.frame = entry_for(frame), .site = hwm_rank_site_here(), .description = description};
     hwm_list_append(&watch->frame->watches, &watch->link);
 }
 
@@ -102,12 +102,12 @@ void hwm_frames_verify(void)
     for (hwm_link *link = watched.next; link != &watched; link = link->next) {
         const watched_frame *entry = HWM_CONTAINER(link, watched_frame, link);
         if (!pthread_equal(entry->thread, pthread_self())) continue;
-        /* Unwinding stops at code without tables, which proves nothing. */
-        hwm_frame found = hwm_frame_of(entry->frame.top - 1);
+        /* Unwinding stops at code without unwind tables, and the frame may then still exist. */
+        hwm_stack_frame found = hwm_stack_frame_of(entry->frame.top - 1);
         if (!found.top || is_same(found, entry->frame)) continue;
         const hwm_frame_watch *watch = HWM_CONTAINER(entry->watches.next, hwm_frame_watch, link);
-        hwm_report_error(watch->mark,
+        hwm_report_error(watch->site,
                          "the buffer is in the stack frame of a function that returned before %s; seen in %s",
-                         watch->complaint, hwm_mark_text(hwm_mark_here()).text);
+                         watch->description, hwm_rank_site_text(hwm_rank_site_here()).text);
     }
 }

@@ -1,7 +1,7 @@
-/* Comparing the ranks' parts in a collective call. Each sends a note to the communicator's leader, which compares them
- * once it has all. In a blocking call the others wait for its answer, which makes every collective a barrier. */
-#ifndef HWM_CHECK_AGREEMENT_H
-#define HWM_CHECK_AGREEMENT_H
+/* Collective matching. Each rank sends a record of its call to the communicator's leader, which compares them once it
+ * has all. In a blocking call the others wait for its answer, which makes every collective a barrier. */
+#ifndef HWM_CHECK_COLLECTIVE_MATCH_H
+#define HWM_CHECK_COLLECTIVE_MATCH_H
 
 #include "check/check.h"
 #include "check/report.h"
@@ -9,8 +9,8 @@
 
 enum { HWM_UNSTATED = -1 };
 
-typedef struct hwm_call_note {
-    hwm_mark mark;
+typedef struct hwm_call_record {
+    hwm_rank_site site;
     int root; /* in MPI_COMM_WORLD, or HWM_UNSTATED */
     int op;   /* an hwm_op_code, one more for a user's commutative one; or HWM_UNSTATED */
     int assertions;
@@ -18,18 +18,18 @@ typedef struct hwm_call_note {
     bool sends, receives;
     bool reduces;               /* what ranks send is compared with what others send, not with what they receive */
     hwm_signature signatures[]; /* by peer: all that are sent, then all that are received */
-} hwm_call_note;
+} hwm_call_record;
 
-/** A note of the current call that states nothing else. */
-hwm_call_note *hwm_call_note_create(int width);
+/** A record of the current call, with no root, operation or data. */
+hwm_call_record *hwm_call_record_create(int width);
 
-/** Takes the note over. */
-void hwm_agree(hwm_comm *comm, hwm_manner manner, hwm_call_note *note);
+/** Takes ownership of the record. */
+void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record);
 
 /** Never blocks. */
 void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to);
 
 /** When all ranks were inside the blocking collective that this thread is in; 0 in other calls. Reading clears it. */
-int64_t hwm_take_meeting_time(void);
+int64_t hwm_take_sync_time(void);
 
 #endif

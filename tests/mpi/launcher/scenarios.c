@@ -1,4 +1,4 @@
-/* An MPI program that plays the part its first argument names, for the tests of mpiexec. */
+/* An MPI program that runs the scenario that its first argument names, for the tests of mpiexec. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -133,6 +133,6 @@ int main(int argc, char **argv)
     argument = argc > 2 ? argv[2] : "";
     for (size_t i = 0; argc > 1 && i < sizeof parts / sizeof *parts; i++)
         if (strcmp(argv[1], parts[i].name) == 0) return parts[i].play();
-    fputs("actor: no such part\n", stderr);
+    fputs("scenarios: no such scenario\n", stderr);
     return finish(2);
 }

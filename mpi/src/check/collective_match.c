@@ -1,0 +1,227 @@
+#include "check/collective_match.h"
+
+#include "object/op.h"
+#include "p2p/p2p.h"
+#include "p2p/pool.h"
+#include "p2p/progress.h"
+#include "p2p/quiescence.h"
+#include "util/clock.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* The leader's state for one collective call. Its own group's members come first, and it is the first of those. */
+typedef struct comparison {
+    hwm_task task;
+    hwm_comm *comm;
+    int count, arrived;
+    struct member {
+        hwm_call_record *record;
+        hwm_request *arrival;
+    } members[];
+} comparison;
+
+static _Thread_local int64_t sync_time;
+
+int64_t hwm_take_sync_time(void)
+{
+    int64_t time = sync_time;
+    sync_time = 0;
+    return time;
+}
+
+static size_t record_bytes(int width)
+{
+    return sizeof(hwm_call_record) + 2 * (size_t)width * sizeof(hwm_signature);
+}
+
+hwm_call_record *hwm_call_record_create(int width)
+{
+    hwm_call_record *record = hwm_allocate(1, record_bytes(width));
+    record->site = hwm_rank_site_here();
+    record->root = record->op = HWM_UNSTATED;
+    record->width = width;
+    return record;
+}
+
+/* The forms with large counts, and with hints, match the plain ones. */
+static size_t stem_length(const char *name)
+{
+    const char *hints = strstr(name, "_with_info");
+    size_t length = strlen(name);
+    return hints ? (size_t)(hints - name) : strcmp(name + length - 2, "_c") == 0 ? length - 2 : length;
+}
+
+static const char *op_name(int op)
+{
+    return op < HWM_USER_OP    ? hwm_ops[op].name
+           : op == HWM_USER_OP ? "a non-commutative user's one"
+                               : "a commutative user's one";
+}
+
+static void compare_calls(const hwm_comm *comm, const hwm_call_record *ours, const hwm_call_record *theirs)
+{
+    const char *name = hwm_rank_site_name(ours->site), *other = hwm_rank_site_name(theirs->site);
+    if (stem_length(name) != stem_length(other) || strncmp(name, other, stem_length(name)) != 0)
+        hwm_report_error(ours->site, "collectives differ in order: at this point on %s comes %s",
+                         *comm->name ? comm->name : "the communicator", hwm_rank_site_text(theirs->site).text);
+    if (ours->assertions != theirs->assertions)
+        hwm_report_error(ours->site, "%s must be asserted by all ranks or none, but %s differs",
+                         (ours->assertions ^ theirs->assertions) & MPI_MODE_NOPRECEDE ? "MPI_MODE_NOPRECEDE"
+                                                                                      : "MPI_MODE_NOSUCCEED",
+                         hwm_rank_site_text(theirs->site).text);
+}
+
+static void compare_arguments(const comparison *all)
+{
+    const hwm_call_record *rooted = NULL, *combining = NULL;
+    for (int i = 0; i < all->count; i++) {
+        const hwm_call_record *record = all->members[i].record;
+        if (!rooted && record->root != HWM_UNSTATED) rooted = record;
+        if (!combining && record->op != HWM_UNSTATED) combining = record;
+        if (record->root != HWM_UNSTATED && record->root != rooted->root)
+            hwm_report_error(rooted->site, "the root is rank %d of MPI_COMM_WORLD, but in %s it is rank %d",
+                             rooted->root, hwm_rank_site_text(record->site).text, record->root);
+        if (record->op != HWM_UNSTATED && record->op != combining->op)
+            hwm_report_error(combining->site, "the operation is %s, but in %s it is %s", op_name(combining->op),
+                             hwm_rank_site_text(record->site).text, op_name(record->op));
+    }
+}
+
+static void compare_operands(const hwm_call_record *ours, const hwm_call_record *theirs)
+{
+    for (int block = 0; block < ours->width; block++)
+        if (!hwm_signatures_match(ours->signatures[block], theirs->signatures[block]))
+            hwm_report_error(ours->site, "it reduces %s, but %s reduces %s",
+                             hwm_signature_text(ours->signatures[block]).text, hwm_rank_site_text(theirs->site).text,
+                             hwm_signature_text(theirs->signatures[block]).text);
+}
+
+/* `peer` is a member's index; records are indexed by the rank in that peer's own group. */
+static hwm_signature signature_for(const comparison *all, int member, int peer, bool received)
+{
+    const hwm_call_record *record = all->members[member].record;
+    int rank = peer < all->comm->size ? peer : peer - all->comm->size;
+    return record->signatures[(received ? record->width : 0) + (record->width > 1 ? rank : 0)];
+}
+
+static void compare_messages(const comparison *all, int sender)
+{
+    int own = all->comm->size;
+    for (int receiver = 0; receiver < all->count; receiver++) {
+        const hwm_call_record *record = all->members[receiver].record;
+        if (!record->receives || (all->comm->is_inter && (sender < own) == (receiver < own))) continue;
+        hwm_signature sent = signature_for(all, sender, receiver, false),
+                      wanted = signature_for(all, receiver, sender, true);
+        if (!hwm_signatures_match(sent, wanted))
+            hwm_report_error(record->site, "it expects %s from rank %d, but %s sends it %s",
+                             hwm_signature_text(wanted).text, all->members[sender].record->site.rank,
+                             hwm_rank_site_text(all->members[sender].record->site).text, hwm_signature_text(sent).text);
+    }
+}
+
+static void compare_data(const comparison *all)
+{
+    const hwm_call_record *first = NULL;
+    for (int i = 0; i < all->count; i++) {
+        const hwm_call_record *record = all->members[i].record;
+        if (!record->sends) continue;
+        if (!first) first = record;
+        if (record->reduces)
+            compare_operands(first, record);
+        else
+            compare_messages(all, i);
+    }
+}
+
+/* Returns whether all records have arrived. The record of a different collective may be truncated, but its name is
+ * compared first. */
+static bool gather(comparison *all)
+{
+    for (; all->arrived < all->count; all->arrived++) {
+        const struct member *next = &all->members[all->arrived];
+        if (!next->arrival->done) return false;
+        hwm_request_release(next->arrival);
+        compare_calls(all->comm, all->members[0].record, next->record);
+    }
+    return true;
+}
+
+static void conclude(comparison *all)
+{
+    compare_arguments(all);
+    compare_data(all);
+    for (int i = 0; i < all->count; i++) free(all->members[i].record);
+    hwm_comm_release(all->comm);
+    free(all);
+}
+
+static bool advance(hwm_task *task)
+{
+    comparison *all = HWM_CONTAINER(task, comparison, task);
+    if (!gather(all)) return false;
+    hwm_task_remove(task);
+    conclude(all);
+    return true;
+}
+
+static hwm_envelope envelope_of(hwm_comm *comm, int member, int tag)
+{
+    if (member >= comm->size) return hwm_envelope_on(comm, HWM_CHANNEL_CHECK, member - comm->size, tag);
+    return hwm_envelope_on(comm->is_inter ? comm->local : comm, HWM_CHANNEL_CHECK, member, tag);
+}
+
+static int free_state(hwm_request *send)
+{
+    free(send->state);
+    return MPI_SUCCESS;
+}
+
+void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to)
+{
+    static const hwm_request_type freeing = {.destroy = free_state};
+    hwm_span data = hwm_span_of_bytes(memory, bytes);
+    hwm_request_adopt(hwm_isend(&data, to), &freeing, memory);
+}
+
+static void lead(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record, int tag)
+{
+    int count = comm->size + (comm->is_inter ? comm->peers->size : 0);
+    int widest = comm->size > comm->peers->size ? comm->size : comm->peers->size;
+    size_t capacity = record_bytes(record->width > 1 || comm->is_inter ? widest : 1);
+    comparison *all = hwm_allocate(1, sizeof *all + count * sizeof *all->members);
+    *all = (comparison){.task.advance = advance, .comm = comm, .count = count, .arrived = 1};
+    hwm_comm_retain(comm);
+    all->members[0].record = record;
+    for (int i = 1; i < count; i++) {
+        hwm_span space = hwm_span_of_bytes(all->members[i].record = hwm_allocate(1, capacity), capacity);
+        hwm_envelope from = envelope_of(comm, i, tag);
+        all->members[i].arrival = hwm_irecv(&space, &from);
+    }
+    if (mode != HWM_BLOCKING) {
+        hwm_task_add(&all->task);
+        return;
+    }
+    HWM_WAIT_FOR(gather(all), hwm_depend_on_request(all->members[all->arrived].arrival));
+    conclude(all);
+    sync_time = hwm_nanoseconds();
+    hwm_span answer = hwm_span_of_bytes(&sync_time, sizeof sync_time);
+    for (int i = 1; i < count; i++) {
+        hwm_envelope to = envelope_of(comm, i, tag);
+        hwm_send(&answer, &to, HWM_SEND_STANDARD);
+    }
+}
+
+void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record)
+{
+    int tag = (int)(comm->checked_calls++ & INT_MAX);
+    bool led_here = comm->group->world_ranks[0] <= comm->peers->world_ranks[0];
+    if (led_here && comm->rank == 0) {
+        lead(comm, mode, record, tag);
+        return;
+    }
+    hwm_envelope leader = envelope_of(comm, led_here ? 0 : comm->size, tag);
+    hwm_send_and_free(record, record_bytes(record->width), &leader);
+    hwm_span answer = hwm_span_of_bytes(&sync_time, sizeof sync_time);
+    if (mode == HWM_BLOCKING) hwm_recv(&answer, &leader, NULL);
+}

@@ -1,0 +1,50 @@
+/* A footprint is the user memory that one operation reads and writes. Until the operation completes, the program must
+ * not change what it reads, and no other operation may touch what it writes. */
+#ifndef HWM_CHECK_FOOTPRINT_H
+#define HWM_CHECK_FOOTPRINT_H
+
+#include "check/intervals.h"
+#include "check/stack_frames.h"
+
+typedef enum hwm_use { HWM_READ, HWM_WRITTEN, HWM_USES } hwm_use;
+
+typedef struct hwm_footprint {
+    struct hwm_footprint_part {
+        hwm_interval hull;
+        hwm_runs runs;
+        hwm_frame_watch watch;
+        uint64_t checksum;
+        bool has_checksum; /* the memory must still match `checksum` at completion */
+        struct hwm_footprint *footprint;
+    } parts[HWM_USES];
+    hwm_rank_site site;
+    uint64_t source; /* a hash of a get's source, or 0: identical gets may overlap */
+    int references;
+    bool open;
+} hwm_footprint;
+
+/** An empty footprint of the current call, with one reference. */
+hwm_footprint *hwm_footprint_create(void);
+
+/** Add a buffer, and check its datatype and its variable. */
+void hwm_footprint_add(hwm_footprint *footprint, hwm_span buffer, hwm_use use);
+
+/** After the last buffer: report if what is written overlaps itself or what is read. Returns `footprint`. */
+hwm_footprint *hwm_footprint_finish(hwm_footprint *footprint);
+
+/** For a blocking call: report an overlap with an open one, and release it. */
+void hwm_footprint_check_blocking(hwm_footprint *footprint);
+
+/** The operation starts. A persistent one's footprint opens many times. */
+void hwm_footprint_open(hwm_footprint *footprint);
+
+/** The result has arrived early: checksum it, since any further change is the program's. */
+void hwm_footprint_checksum_result(hwm_footprint *footprint);
+
+/** The current call completes the operation: report a change. Does nothing to a footprint that is not open. */
+void hwm_footprint_close(hwm_footprint *footprint);
+
+/** With the last reference, an open footprint ends unchecked. */
+void hwm_footprint_release(hwm_footprint *footprint);
+
+#endif
