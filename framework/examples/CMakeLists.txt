@@ -1,6 +1,6 @@
 set(examples heat wave_equation gray_scott halo_loop radiating_bar common_subsequence ball_volume)
 if(NOT HALOWAVE_CORE_ONLY)
-    list(APPEND examples restart)
+    list(APPEND examples text_stage restart)
 endif()
 foreach(name IN LISTS examples)
     halowave_add_program(example_${name} SOURCES ${name}.c LIBRARIES halowave RANKS 3)

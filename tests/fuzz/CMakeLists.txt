@@ -30,6 +30,7 @@ endif()
 
 add_harness(run_file runs/*.ini)
 add_harness(expression)
+add_harness(text_stage)
 add_harness(fasta runs/sequences/protein-*.fa)
 add_harness(submit config/site.ini)
 add_harness(identity)

@@ -42,20 +42,25 @@ static int declare(hwi_writer *self, hw_type type)
 /* Compilers vectorise a conversion only between neighbouring sizes, so narrow integers go by way of wider ones. */
 static hw_type next_conversion(hw_type from, hw_type to)
 {
-    const hw_index size = hw_type_size(from), wanted = hw_type_size(to);
-    if (size == 1) return HW_I16;
-    if (size == 2) return wanted == 1 ? to : HW_I32;
-    if (wanted > 2) return to;
-    return from != HW_I32 ? HW_I32 : wanted == 1 ? HW_I16 : to;
+    if (hw_type_size(to) > 2) return hw_type_size(from) > 2 ? to : HW_I32;
+    if (hw_type_size(from) == 2) return to;
+    return from != HW_I32 ? HW_I32 : hw_type_size(to) == 1 ? HW_I16 : to;
 }
 
 static int write_conversion(hwi_writer *self, int variable, hw_type from, hw_type to)
 {
     while (from != to) {
-        from = next_conversion(from, to);
-        const int converted = declare(self, from);
-        fprintf(self->file, "CONVERT(%s, v%d);\n", hwi_vector_name(from), variable);
+        const hw_type next = next_conversion(from, to);
+        const int converted = declare(self, next);
+        if (hw_type_size(from) > 2 || next != HW_I32) {
+            fprintf(self->file, "CONVERT(%s, v%d);\n", hwi_vector_name(next), variable);
+        } else {
+            for (int lane = 0; lane < self->plan->lanes; lane++)
+                fprintf(self->file, "%cv%d[%d]", lane ? ',' : '{', variable, lane);
+            fputs("};\n", self->file);
+        }
         variable = converted;
+        from = next;
     }
     return variable;
 }

@@ -191,13 +191,14 @@ static int build_stored(reader *self, int node, hw_type type)
 {
     double least, most;
     if (self->context.builder.out_of_memory) return 0;
+    const hwi_operation last = self->context.builder.graph.nodes[node].operation;
+    if (hwi_is_condition(last)) return node;
     if (integer_range(type, &least, &most)) {
         const int above = build(self, HWI_MAX, build(self, HWI_RINT, node, 0), build_number(self, least));
         const int clamped = build(self, HWI_MIN, above, build_number(self, most));
         const int is_number = build(self, HWI_EQUAL, node, node);
         return hwi_build_operation(&self->context.builder, HWI_SELECT, is_number, clamped, build_number(self, 0));
     }
-    const hwi_operation last = self->context.builder.graph.nodes[node].operation;
     const bool flushed = last >= HWI_ADD && last <= HWI_DIVIDE;
     return self->given->flush_subnormals && !flushed ? build(self, HWI_MULTIPLY, node, build_number(self, 1)) : node;
 }

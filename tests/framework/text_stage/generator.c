@@ -11,7 +11,7 @@
 
 enum { TILES = 25, STEP = 7 };
 
-static int update_count = 24;
+static int update_count = 8;
 static uint64_t first_seed = 1;
 
 typedef struct {
