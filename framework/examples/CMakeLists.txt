@@ -1,4 +1,5 @@
 set(examples heat wave_equation gray_scott halo_loop radiating_bar common_subsequence ball_volume)
+list(APPEND examples poisson time_steppers)
 if(NOT HALOWAVE_CORE_ONLY)
     list(APPEND examples text_stage restart)
 endif()

@@ -12,6 +12,7 @@
 #include <halowave/halo.h>
 #include <halowave/integral.h>
 #include <halowave/kernel.h>
+#include <halowave/multigrid.h>
 #include <halowave/options.h>
 #include <halowave/output.h>
 #include <halowave/points.h>
@@ -19,6 +20,7 @@
 #include <halowave/reduction.h>
 #include <halowave/source.h>
 #include <halowave/stencil.h>
+#include <halowave/stepper.h>
 #include <halowave/stop.h>
 #include <halowave/sum.h>
 #include <halowave/text_stage.h>

@@ -1,16 +1,16 @@
-/* Backward Euler, Crank-Nicolson and the steady state. */
+/* Backward Euler, Crank-Nicolson and the steady state, on the library's steppers and multigrid solver. */
 #ifndef SOLVERS_DIFFUSION_IMPLICIT_H
 #define SOLVERS_DIFFUSION_IMPLICIT_H
 
 #include "diffusion/balance.h"
 #include "diffusion/plan.h"
 #include "diffusion/watch.h"
-#include "multigrid/linear.h"
+#include "multigrid/interruption.h"
 
 typedef struct implicit_scheme implicit_scheme;
 
 /** About how many fields of its own the scheme needs. */
-enum { IMPLICIT_FIELDS = 2 + LINEAR_FIELDS };
+enum { IMPLICIT_FIELDS = 8 };
 
 /** Collective, like the rest. The arguments must outlive the scheme, which is to be destroyed after a failure too. */
 hw_status implicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,

@@ -1,32 +1,29 @@
-/* What is given in an implicit solve: the heat of sources and fluxes, the values on other walls, and the accounts. */
+/* A problem's sources and walls, as the callbacks of the library's multigrid solver. */
 #ifndef SOLVERS_DIFFUSION_LOAD_H
 #define SOLVERS_DIFFUSION_LOAD_H
 
 #include "diffusion/heating.h"
-#include "multigrid/lattice.h"
+
+#include <halowave/multigrid.h>
 
 typedef struct {
     const problem *task;
     const material *matter;
-    const lattice *matrix;
-    vector solved;       /**< With the walls' values in its ghost cells. */
-    hw_view sides[6];    /**< By stored face, the values on the side walls that conduct, which have no ghost cells. */
-    double *side_fluxes; /**< Room for a flux that varies over a side wall. */
-    vector heat;         /**< Per volume and time. */
-    hw_sum entries[ACCOUNTS]; /**< Not yet posted. */
+    const time_plan *plan;
+    hw_sum entries[ACCOUNTS]; /**< The source's heat in the step that is being taken. */
     heating source;
     forcing *walls[6];
 } load;
 
 /** Collective. The arguments must outlive the load. Release it after a failure too. */
-hw_status load_create(const problem *task, const material *matter, const lattice *matrix, load *self);
+hw_status load_create(const problem *task, const material *matter, const time_plan *plan, const hw_grid *grid,
+                      load *self);
 void load_release(load *self);
 
-/** Add the means of the source and the fluxes over a step to the heat, and enter them as flowing for that long. Set the
- *  other walls' values to their means. Collective. */
-hw_status load_add(load *self, time_span when);
+/** The condition on one of the user's faces, with a callback that gives its means. Local. */
+hw_condition load_condition(load *self, int face);
 
-/** Enter the flows that a solve found through the stored faces as lasting `duration`. Local. */
-void load_conduct(load *self, const double flows[6], double duration);
+/** Add the mean of the source to b, and enter its heat. Collective. */
+hw_status load_add_source(load *self, const hw_interval *when, const hw_view *b);
 
 #endif

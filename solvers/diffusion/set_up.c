@@ -20,11 +20,8 @@ static double field_bytes(const hw_grid *grid)
 static hw_status create_grid(run *self)
 {
     const problem *task = &self->task;
-    hw_grid_desc desc = {.size = sizeof desc, .dimensions = task->shape.dimensions};
-    for (int axis = 0; axis < task->shape.dimensions; axis++) {
-        desc.cells[axis] = task->shape.cells[axis];
-        desc.periodic[axis] = problem_is_periodic(task, axis);
-    }
+    hw_grid_desc desc = geometry_describe(&task->shape);
+    for (int axis = 0; axis < task->shape.dimensions; axis++) desc.periodic[axis] = problem_is_periodic(task, axis);
     const axis_order *order = &task->shape.order;
     HW_TRY(hw_grid_create_transposed(self->job->comm, &desc, order->dimensions, order->user, self->job->options,
                                      &self->grid));

@@ -2,12 +2,8 @@
 #ifndef SOLVERS_MULTIGRID_INTERRUPTION_H
 #define SOLVERS_MULTIGRID_INTERRUPTION_H
 
-#include <stdbool.h>
+#include <halowave/multigrid.h>
 
-typedef struct {
-    bool (*is_wanted)(void *context); /**< Asked between iterations. Collective, with one answer for all ranks. */
-    void *context;
-    bool happened;
-} interruption;
+typedef hw_interruption interruption;
 
 #endif

@@ -1,0 +1,32 @@
+#include "solve/allocate.h"
+
+#include <stdlib.h>
+
+static const char what[] = "the multigrid solver";
+
+/* A large array leaves half of HW_MEMORY_RESERVE to the libraries that cannot survive a failed allocation. */
+void *hwi_allocate(hw_status *status, size_t count, size_t size)
+{
+    const double bytes = (double)count * (double)size;
+    if (*status == HW_OK && bytes >= 0x1p16) *status = hw_memory_check_process(bytes + HW_MEMORY_RESERVE / 2., what);
+    if (*status != HW_OK) return NULL;
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory) *status = hwi_out_of_memory(what);
+    return memory;
+}
+
+hw_status hwi_allocate_doubles(const hw_grid *grid, hw_index count, double **values)
+{
+    hw_status status = hw_memory_check(hw_grid_comm(grid), (double)count * sizeof **values, what);
+    *values = hwi_allocate(&status, count, sizeof **values);
+    status = hw_error_agree(hw_grid_comm(grid), status);
+    if (status == HW_OK) return HW_OK;
+    free(*values);
+    *values = NULL;
+    return status;
+}
+
+hw_status hwi_agree(MPI_Comm comm, hw_status status)
+{
+    return comm == MPI_COMM_NULL ? status : hw_error_agree(comm, status);
+}

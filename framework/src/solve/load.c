@@ -1,0 +1,135 @@
+#include "solve/multigrid.h"
+
+#include <halowave/sum.h>
+
+static bool is_uniform(const hw_condition *wall)
+{
+    return !wall->function || (wall->flags & HW_BOUNDARY_UNIFORM);
+}
+
+static bool is_side(const hw_multigrid *self, int face)
+{
+    return face >= 2 * hw_grid_describe(self->grid)->dimensions;
+}
+
+static hw_status allocate_side(hw_multigrid *self, int face)
+{
+    const hw_condition *wall = &self->desc.walls[face];
+    const hw_box box = hw_grid_owned(self->grid);
+    if (!hwi_condition_conducts(wall))
+        return is_uniform(wall) || self->side_fluxes
+                   ? HW_OK
+                   : hwi_allocate_doubles(self->grid, hw_box_cells(box), &self->side_fluxes);
+    double *values;
+    HW_TRY(hwi_allocate_doubles(self->grid, is_uniform(wall) ? SPAN_CELLS : hw_box_cells(box), &values));
+    self->sides[face] = is_uniform(wall) ? view_uniform(values, 0) : view_packed(values, box);
+    return HW_OK;
+}
+
+hw_status hwi_multigrid_allocate_load(hw_multigrid *self)
+{
+    for (int face = 0; face < 6; face++)
+        if (is_side(self, face)) HW_TRY(allocate_side(self, face));
+    return hwi_vector_create(self->grid, "right side", &self->b);
+}
+
+typedef struct {
+    const hw_view *from, *to;
+    double spacing;
+    hw_sum *total; /* or NULL */
+} wall_arguments;
+
+static void copy_values(const void *context, const span *cells, double *sums)
+{
+    (void)sums;
+    const wall_arguments *job = context;
+    memcpy(span_in(job->to, cells), span_in(job->from, cells), cells->count * sizeof(double));
+}
+
+static void add_flux(const void *context, const span *cells, double *sums)
+{
+    (void)sums;
+    const wall_arguments *job = context;
+    const double *flux = span_in(job->from, cells);
+    double *b = span_in(job->to, cells), inflows[SPAN_CELLS];
+    for (int i = 0; i < cells->count; i++) {
+        inflows[i] = flux[i] / job->spacing;
+        b[i] += inflows[i];
+    }
+    if (job->total) hw_sum_add(job->total, inflows, cells->count);
+}
+
+/* Where the values of a wall are kept, as a view of the cells beside it. */
+static hw_view storage_of(const hw_multigrid *self, int face, hw_box cells)
+{
+    if (is_side(self, face)) return self->sides[face].data ? self->sides[face] : view_packed(self->side_fluxes, cells);
+    hw_view ghosts = self->x.view;
+    ghosts.data = view_at(&ghosts, cells.lo) + (face % 2 ? 1 : -1) * ghosts.stride[face / 2];
+    ghosts.owned = cells;
+    return ghosts;
+}
+
+static hw_status set_uniform_wall(hw_multigrid *self, int face, const hw_interval *when)
+{
+    const hw_condition *wall = &self->desc.walls[face];
+    const hw_index *extent = hw_grid_describe(self->grid)->cells;
+    const int axis = face / 2;
+    hw_box one = {{0, 0, 0}, {1, 1, 1}};
+    one.hi[axis] = face % 2 ? extent[axis] : 1;
+    one.lo[axis] = one.hi[axis] - 1;
+    double value = wall->value, row[SPAN_CELLS];
+    if (wall->function) HW_TRY(wall->function(wall->context, (hw_face)face, when, &(hw_view){&value, {1, 1, 1}, one}));
+
+    const hw_box cells = hwi_cells_beside_wall(self->grid, face);
+    const double spacing = self->spacing[axis];
+    const bool conducts = hwi_condition_conducts(wall);
+    if (!conducts) self->fluxes[face] = value / spacing * (double)(extent[(axis + 1) % 3] * extent[(axis + 2) % 3]);
+    if (hw_box_cells(cells) == 0 || (!conducts && value == 0)) return HW_OK;
+    const hw_view values = view_uniform(self->sides[face].data ? self->sides[face].data : row, value);
+    if (!conducts) {
+        spans_each(cells, add_flux, &(wall_arguments){&values, &self->b.view, spacing, NULL});
+    } else if (!is_side(self, face)) {
+        const hw_view ghosts = storage_of(self, face, cells);
+        spans_each(cells, copy_values, &(wall_arguments){.from = &values, .to = &ghosts});
+    }
+    return HW_OK;
+}
+
+/* A flux passes through the wall's storage on its way to b. */
+static hw_status set_varying_wall(hw_multigrid *self, int face, const hw_interval *when, hw_sum *flux)
+{
+    const hw_condition *wall = &self->desc.walls[face];
+    const hw_box cells = hwi_cells_beside_wall(self->grid, face);
+    if (hw_box_cells(cells) == 0) return HW_OK;
+    const hw_view values = storage_of(self, face, cells);
+    const hw_status status = wall->function(wall->context, (hw_face)face, when, &values);
+    if (hwi_condition_conducts(wall)) return status;
+    if (status == HW_OK)
+        spans_visit(cells, add_flux, &(wall_arguments){&values, &self->b.view, self->spacing[face / 2], flux}, NULL);
+    view_copy(&values, NULL);
+    return status;
+}
+
+static bool has_varying_flux(const hw_condition *wall)
+{
+    return !hwi_condition_conducts(wall) && !is_uniform(wall);
+}
+
+hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, void *context, const hw_interval *when)
+{
+    const MPI_Comm comm = hw_grid_comm(self->grid);
+    const hw_condition *walls = self->desc.walls;
+    hw_sum fluxes[6];
+    int varying = 0;
+    hw_status status = load ? load(context, when, &self->b.view) : HW_OK;
+    for (int face = 0; face < 6 && status == HW_OK; face++) {
+        hw_sum *flux = has_varying_flux(&walls[face]) ? memset(&fluxes[varying++], 0, sizeof *flux) : NULL;
+        status =
+            is_uniform(&walls[face]) ? set_uniform_wall(self, face, when) : set_varying_wall(self, face, when, flux);
+    }
+    HW_TRY(hw_error_agree(comm, status));
+    if (varying > 0) hw_sum_reduce(comm, fluxes, varying);
+    for (int face = 0, next = 0; face < 6; face++)
+        if (has_varying_flux(&walls[face])) self->fluxes[face] = hw_sum_value(&fluxes[next++]);
+    return HW_OK;
+}

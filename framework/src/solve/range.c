@@ -1,0 +1,57 @@
+#include "solve/range.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+/* The least values are negated, so that all are maxima. */
+enum { LEAST, LEAST_POSITIVE, GREATEST, NONFINITE, EXTREMES };
+
+static void find_extremes(const void *context, const span *cells, double *extremes)
+{
+    const double *values = span_in(context, cells);
+    double least = INFINITY, greatest = 0, nonfinite = 0;
+#pragma omp simd reduction(min : least) reduction(max : greatest) reduction(+ : nonfinite)
+    for (int i = 0; i < cells->count; i++) {
+        least = values[i] < least ? values[i] : least;
+        greatest = values[i] > greatest ? values[i] : greatest;
+        nonfinite += 0 * values[i];
+    }
+    double positive = least > 0 ? least : INFINITY;
+    for (int i = 0; least <= 0 && i < cells->count; i++)
+        if (values[i] > 0 && values[i] < positive) positive = values[i];
+    const double found[EXTREMES] = {-least, -positive, greatest, isnan(nonfinite) != 0};
+    for (int i = 0; i < EXTREMES; i++) extremes[i] = found[i] > extremes[i] ? found[i] : extremes[i];
+}
+
+static bool is_allowed(double value, hwi_allowed allowed)
+{
+    return value == 0 ? allowed != HWI_POSITIVE : allowed != HWI_ZERO && value > 0 && value <= DBL_MAX;
+}
+
+static hw_status refuse_first(const hw_view *view, hw_box box, hwi_allowed allowed, const char *name)
+{
+    static const char *const rules[] = {"finite and greater than 0", "finite and at least 0", "0 on a Neumann wall"};
+    hw_index at[3];
+    for (at[2] = box.lo[2]; at[2] < box.hi[2]; at[2]++)
+        for (at[1] = box.lo[1]; at[1] < box.hi[1]; at[1]++)
+            for (at[0] = box.lo[0]; at[0] < box.hi[0]; at[0]++)
+                if (!is_allowed(*view_at(view, at), allowed))
+                    return hw_error_set(HW_ERR_ARGUMENT,
+                                        "%s is %g at cell (%" PRId64 ", %" PRId64 ", %" PRId64 "). It must be %s.",
+                                        name, *view_at(view, at), at[0], at[1], at[2], rules[allowed]);
+    return HW_OK;
+}
+
+hw_status hwi_range_find(const hw_grid *grid, const hw_view *view, hw_box box, hwi_allowed allowed, const char *name,
+                         hwi_range *range)
+{
+    double extremes[EXTREMES] = {-INFINITY, -INFINITY, 0, 0};
+    if (hw_box_cells(box) > 0) spans_greatest(box, find_extremes, view, EXTREMES, extremes);
+    MPI_Allreduce(MPI_IN_PLACE, extremes, EXTREMES, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
+    *range = (hwi_range){-extremes[LEAST], -extremes[LEAST_POSITIVE], extremes[GREATEST]};
+    const bool is_empty = range->least == INFINITY;
+    if (!extremes[NONFINITE] &&
+        (is_empty || (is_allowed(range->least, allowed) && is_allowed(range->greatest, allowed))))
+        return HW_OK;
+    return hw_error_agree(hw_grid_comm(grid), refuse_first(view, box, allowed, name));
+}
