@@ -15,16 +15,6 @@ static inline hw_box hwi_box_intersect(hw_box a, hw_box b)
     return a;
 }
 
-/* Widen the first `dimensions` axes at both ends. A negative width shrinks them. */
-static inline hw_box hwi_box_grow(hw_box box, int dimensions, hw_index width)
-{
-    for (int axis = 0; axis < dimensions; axis++) {
-        box.lo[axis] -= width;
-        box.hi[axis] += width;
-    }
-    return box;
-}
-
 /* Widen each axis by its own width, at both ends. */
 static inline hw_box hwi_box_widen(hw_box box, const hw_index widths[3])
 {

@@ -43,11 +43,6 @@ static inline hw_index hwi_share(hw_index count, hw_index parts, hw_index part)
     return part * (count / parts) + hwi_min(part, count % parts);
 }
 
-static inline hw_index hwi_type_size(hw_type type)
-{
-    return hw_type_size(type);
-}
-
 /* Copy a caller's descriptor, from this release or another, into `to`. Members that it lacks become zero. */
 hw_status hwi_read_descriptor(const char *name, const void *from, void *to, size_t to_size);
 

@@ -78,12 +78,6 @@ hw_status hwi_field_add_spare(hw_field *field)
     return field->spare.cells ? HW_OK : allocate_array(field, &field->layout, &field->spare);
 }
 
-hw_status hwi_field_reserve(hw_field *field, const hw_index ghosts[3], bool spare)
-{
-    if (memcmp(ghosts, field->ghosts, sizeof field->ghosts) != 0) HW_TRY(lay_out(field, ghosts, field->cell_sizes));
-    return spare ? hwi_field_add_spare(field) : HW_OK;
-}
-
 static hw_status describe(hw_field *field, const char *name, hw_type type, hw_index ghosts)
 {
     if (!name) return hw_error_set(HW_ERR_ARGUMENT, "a field needs a name.");

@@ -50,10 +50,4 @@ hw_status hwi_field_add_spare(hw_field *field);
  * changes. */
 hw_status hwi_field_plan_exchange(hw_field *field, const hw_index widths[3], hw_shape shape, hwi_exchange **exchange);
 
-/* Widen the ghost cells to exactly `ghosts`, keeping the values, and provide a spare array if asked. */
-hw_status hwi_field_reserve(hw_field *field, const hw_index ghosts[3], bool spare);
-
-/* hwi_field_plan_exchange with one width for all axes. */
-hw_status hwi_field_exchange(hw_field *field, hw_index width, hw_shape shape, hwi_exchange **exchange);
-
 #endif

@@ -66,11 +66,6 @@ hw_status hwi_field_plan_exchange(hw_field *field, const hw_index widths[3], hw_
     return hwi_exchange_find(&field->exchanges, field->grid, &halo, hw_type_size(field->type), exchange);
 }
 
-hw_status hwi_field_exchange(hw_field *field, hw_index width, hw_shape shape, hwi_exchange **exchange)
-{
-    return hwi_field_plan_exchange(field, (hw_index[3]){width, width, width}, shape, exchange);
-}
-
 hw_status hw_halo_begin(hw_field *field, hw_index width, hw_shape shape, hw_index step)
 {
     if (field->pending.exchange)

@@ -55,8 +55,4 @@ void hwi_walls_evaluate(hwi_walls *walls, hw_index first, hw_index steps);
 void hwi_walls_fill(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box,
                     const hw_index radius[3], hw_shape shape, hw_index step);
 
-/* hwi_walls_fill with one radius for all axes. */
-void hwi_walls_apply(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box, hw_index radius,
-                     hw_shape shape, hw_index step);
-
 #endif

@@ -178,9 +178,3 @@ void hwi_walls_fill(const hwi_walls *walls, char *cells, const hwi_layout *layou
         }
     }
 }
-
-void hwi_walls_apply(const hwi_walls *walls, char *cells, const hwi_layout *layout, const hw_box *box, hw_index radius,
-                     hw_shape shape, hw_index step)
-{
-    hwi_walls_fill(walls, cells, layout, box, (hw_index[3]){radius, radius, radius}, shape, step);
-}

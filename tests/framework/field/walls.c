@@ -69,7 +69,8 @@ static void invent(problem *self, hw_type type, uint64_t *random)
 {
     static const hw_index widest[3][3] = {{500, 1, 1}, {40, 30, 1}, {11, 9, 8}};
     const int dimensions = (int)random_between(random, 1, 3);
-    *self = (problem){.desc = {.size = sizeof self->desc, .dimensions = dimensions}, .types = {type, type}};
+    *self = (problem){.desc = {.size = sizeof self->desc, .dimensions = dimensions},
+                      .types = {type, (hw_type)random_between(random, HW_F64, HW_U32)}};
     self->radius = random_between(random, 1, dimensions == 3 ? 2 : 3);
     self->steps = random_between(random, 1, 7);
     self->shape = (hw_shape)random_between(random, HW_STAR, HW_BOX);
@@ -256,10 +257,14 @@ static void tiled_steps_match_the_reference(void **state)
     static problem self;
     uint64_t random = 12;
     for (int trial = 0; trial < 63; trial++) {
-        invent(&self, (hw_type)(HW_F64 + trial % 2), &random);
+        invent(&self, (hw_type)(HW_F64 + trial % HW_U32), &random);
         create(&self, 0, &random);
-        const hw_kernel kernel = {
-            .size = sizeof kernel, .type = self.types[0], .inputs = 2, .outputs = 1, .portable = compute_tile};
+        const hw_kernel kernel = {.size = sizeof kernel,
+                                  .type = self.types[0],
+                                  .inputs = 2,
+                                  .outputs = 1,
+                                  .portable = compute_tile,
+                                  .input_types = {0, self.types[1]}};
         const hw_stage stage = {.size = sizeof stage,
                                 .kernel = &kernel,
                                 .params = &self,
