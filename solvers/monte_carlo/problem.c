@@ -22,23 +22,8 @@ const char *const monte_carlo_variables[] = {"x1",  "x2",  "x3",  "x4",  "x5",  
 typedef struct {
     hw_expression *formula;
     hw_isa isa;
+    double least_expected; /* samples for which compiling is considered again */
 } integrand;
-
-HW_INLINE void quarter_circle(const double *x, const double *y, hw_index count, double *values)
-{
-#pragma omp simd
-    for (hw_index i = 0; i < count; i++) values[i] = x[i] * x[i] + y[i] * y[i] <= 1 ? 4 : 0;
-}
-
-#define QUARTER_CIRCLE(name, target)                                                               \
-    target static void name(void *context, const double *const *x, hw_index count, double *values) \
-    {                                                                                              \
-        (void)context;                                                                             \
-        quarter_circle(x[0], x[1], count, values);                                                 \
-    }
-QUARTER_CIRCLE(pi_portable, )
-QUARTER_CIRCLE(pi_avx2, HW_TARGET_AVX2)
-QUARTER_CIRCLE(pi_avx512, HW_TARGET_AVX512)
 
 static void formula_values(void *context, const double *const *x, hw_index count, double *values)
 {
@@ -74,21 +59,17 @@ static hw_status read_box(const run_file *file, int variables, hw_integral_desc 
     return run_file_error(file, UPPER, "makes a box whose volume is beyond double precision. Rescale the variables.");
 }
 
-static hw_status read_pi(const run_file *file, hw_isa isa, hw_integral_desc *desc)
+static hw_status check_unit_square(const run_file *file, const hw_integral_desc *desc)
 {
-    HW_TRY(read_box(file, 2, desc));
     for (int axis = 0; axis < desc->dimensions; axis++)
         if (desc->lower[axis] != 0 || desc->upper[axis] != 1 || axis >= 2)
             return run_file_error(file, INTEGRAND,
                                   "is a quarter circle in the unit square. Leave out lower and upper.");
-    desc->batch = (hw_batch_integrand *const[]){pi_portable, pi_avx2, pi_avx512}[isa];
     return HW_OK;
 }
 
-static hw_status read_expression(const run_file *file, hw_isa isa, hw_integral_desc *desc)
+static hw_status read_integrand(const run_file *file, const char *text, hw_isa isa, hw_integral_desc *desc)
 {
-    const char *text;
-    HW_TRY(run_file_text(file, INTEGRAND, &text));
     integrand *self = desc->context = allocate(1, sizeof *self);
     self->isa = isa;
     desc->batch = formula_values;
@@ -119,7 +100,35 @@ hw_status monte_carlo_read(const run_file *file, hw_isa isa, hw_integral_desc *d
 {
     *desc = (hw_integral_desc){.size = sizeof *desc};
     HW_TRY(read_sampling(file, desc));
-    return run_file_is(file, INTEGRAND, "pi") ? read_pi(file, isa, desc) : read_expression(file, isa, desc);
+    const char *text;
+    HW_TRY(run_file_text(file, INTEGRAND, &text));
+    if (!run_file_is(file, INTEGRAND, "pi")) return read_integrand(file, text, isa, desc);
+    HW_TRY(read_integrand(file, "4*(x1^2 + x2^2 < 1)", isa, desc));
+    return check_unit_square(file, desc);
+}
+
+/* A tolerance may be met long before the last sample. So such a run expects as many samples again as it has drawn, and
+ * asks anew each time that number has doubled. */
+void monte_carlo_compile(const hw_integral_desc *desc, MPI_Comm comm, const hw_options *options, int64_t drawn)
+{
+    integrand *self = desc->context;
+    const double left = (double)(desc->samples - drawn);
+    const double expected = desc->tolerance > 0 ? fmin(left, (double)drawn) : left;
+    if (expected < self->least_expected) return;
+    int ranks;
+    MPI_Comm_size(comm, &ranks);
+    hw_expression_compile(self->formula, comm, options, expected / ranks);
+    self->least_expected = 2 * expected + 1;
+}
+
+hw_status monte_carlo_cache(const run_file *file)
+{
+    hw_integral_desc desc;
+    const hw_status status = monte_carlo_read(file, HW_ISA_PORTABLE, &desc);
+    const integrand *self = desc.context;
+    if (status == HW_OK) hw_expression_cache(self->formula, (double)desc.samples);
+    monte_carlo_release(&desc);
+    return status;
 }
 
 void monte_carlo_release(hw_integral_desc *desc)
@@ -144,7 +153,7 @@ char *monte_carlo_identity(const run_file *file, const hw_integral_desc *desc)
     fprintf(text, "run.solver = monte-carlo\nmonte-carlo.method = %s\n%s =", methods[desc->method], INTEGRAND);
     run_print_squeezed(text, run_file_find(file, INTEGRAND));
     const integrand *self = desc->context;
-    if (self) run_file_print_parameters(file, (const hw_expression *const[]){self->formula}, 1, text);
+    run_file_print_parameters(file, (const hw_expression *const[]){self->formula}, 1, text);
     print_numbers(text, LOWER, desc->lower, desc->dimensions);
     print_numbers(text, UPPER, desc->upper, desc->dimensions);
     print_numbers(text, TOLERANCE, &desc->tolerance, 1);
