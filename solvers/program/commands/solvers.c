@@ -26,6 +26,7 @@ const run_key solver_common_keys[] = {
     {"tuning.overlap", NULL, "on computes the interior during an exchange; off waits", KEY_PLAIN},
     {"tuning.halo", NULL, "messages or one-sided", KEY_PLAIN},
     {"tuning.isa", NULL, "instruction set: portable, avx2 or avx512", KEY_PLAIN},
+    {"tuning.compile", NULL, "expressions become machine code: always, never, or where it pays", KEY_PLAIN},
     {0},
 };
 
