@@ -16,8 +16,8 @@ enum { ISA_COUNT = HW_ISA_AVX512 + 1 };
 enum { ISA_COUNT = HW_ISA_PORTABLE + 1 };
 #endif
 
-/* About what each costs. A look-up is priced for a network file system. */
-static const double lookup_seconds = 0.005, compile_seconds = 0.3;
+/* About what each costs: a look-up on a network file system, and compiling a short kernel. */
+static const double lookup_seconds = 0.005, compile_seconds = 0.08;
 
 /* How far to go for the code. The ranks take the maximum, so one that says `never` decides for all. */
 typedef enum { NOT_WORTH_IT, LOOK_UP, COMPILE, FORBIDDEN } effort;

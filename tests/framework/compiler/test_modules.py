@@ -129,10 +129,10 @@ def test_ranks_interpret_together(quick):
 
 
 def test_auto_does_what_pays(quick):
-    assert quick.run(saved=0.1) == quick.run("compile=never", "1", saved=1e9) == INTERPRETED
-    assert quick.run(mode="cache", saved=0.1) == []
+    assert quick.run(saved=0.02) == quick.run("compile=never", "1", saved=1e9) == INTERPRETED
+    assert quick.run(mode="cache", saved=0.02) == []
     assert quick.calls() == 0 and not quick.cache.exists()
-    assert quick.run("compile=always", "1", saved=0) == quick.run(saved=0.1) == LOADED
+    assert quick.run("compile=always", "1", saved=0) == quick.run(saved=0.02) == LOADED
     assert quick.run(saved=1e-4) == quick.run(saved="nan") == INTERPRETED
     assert quick.calls() == 1
 
@@ -260,7 +260,7 @@ def test_an_entry_must_be_a_plain_file(quick, make):
 @pytest.mark.parametrize("change", ["group", "others", "owner"])
 def test_nothing_is_loaded_that_another_user_could_have_written(quick, what, change):
     quick.run(options=dict(umask=0))
-    assert quick.run(saved=0.1) == LOADED
+    assert quick.run(saved=0.02) == LOADED
     path = quick.cache if what == "folder" else quick.entry()
     if change != "owner":
         path.chmod(0o720 if change == "group" else 0o702)
@@ -268,7 +268,7 @@ def test_nothing_is_loaded_that_another_user_could_have_written(quick, what, cha
         os.chown(path, 12345, -1)
     else:
         pytest.skip("only root can give a file away")
-    assert quick.run(saved=0.1) == INTERPRETED
+    assert quick.run(saved=0.02) == INTERPRETED
     assert quick.run() == LOADED
 
 
@@ -316,4 +316,4 @@ def test_the_least_recently_used_entries_make_way_and_other_files_stay(quick):
 def test_fifty_jobs_at_once_leave_one_good_entry(quick):
     jobs = [quick.start() for _ in range(50)]
     assert [finish(job) for job in jobs] == [LOADED] * 50
-    assert quick.entry() and quick.run(saved=0.1) == LOADED
+    assert quick.entry() and quick.run(saved=0.02) == LOADED
