@@ -33,7 +33,7 @@ hw_status hwi_refinement_create(const hwi_coefficients *system, hwi_refinement *
 
 void hwi_refinement_release(hwi_refinement *self)
 {
-    hwi_expansion_release(&self->x);
+    hwi_extended_release(&self->x);
     hwi_cg_release(&self->method);
     hwi_assembly_release(&self->equations);
 }
@@ -71,7 +71,7 @@ typedef struct {
 static hw_status measure(solve_state *job)
 {
     const hwi_refinement *self = job->solver;
-    HW_TRY(hwi_expansion_normalise(&self->x));
+    HW_TRY(hwi_extended_normalise(&self->x));
     const hwi_residual_desc desc = {&self->equations, &job->b->view,  &self->method.residual.view,
                                     &self->x,         job->imbalance, is_algebraic(self)};
     return hwi_residual_measure(&desc, &job->sizes);
@@ -91,7 +91,7 @@ static hw_status find_imbalance(solve_state *job)
  * out the rounding of the first, so that between walls of one value nothing flows at all. */
 static hw_status guess_constant(const hwi_refinement *self)
 {
-    view_copy(hwi_expansion_last(&self->x), NULL);
+    view_copy(hwi_extended_last(&self->x), NULL);
     HW_TRY(hwi_residual_sum_cancel(&self->equations, NULL, &self->x, NULL));
     return hwi_residual_sum_cancel(&self->equations, NULL, &self->x, NULL);
 }
@@ -145,12 +145,12 @@ static hw_status correct(solve_state *job, hwi_cg_goal *goal)
     goal->norm = job->sizes.unscaled.residual;
     goal->budget = request->max_iterations - request->iterations;
     goal->interruption = may_interrupt(job) ? request->interruption : NULL;
-    if (goal->norm >= DBL_MIN) HW_TRY(hwi_cg_run(&self->method, hwi_expansion_last(&self->x), goal));
+    if (goal->norm >= DBL_MIN) HW_TRY(hwi_cg_run(&self->method, hwi_extended_last(&self->x), goal));
     if (goal->norm >= DBL_MIN || self->x.count > 1) {
         HW_TRY(hwi_residual_sum_cancel(&self->equations, job->b, &self->x, &self->method.residual));
         HW_TRY(measure(job));
     }
-    const hwi_wall_flows flows = hwi_expansion_flows(&self->x, &self->equations.matrix);
+    const hwi_wall_flows flows = hwi_extended_flows(&self->x, &self->equations.matrix);
     job->error = hwi_flow_error_judge(&self->equations, &job->sizes, &flows, self->x.count, request->tolerance);
     memcpy(request->flows, flows.net, sizeof request->flows);
     request->iterations += goal->iterations;
@@ -203,7 +203,7 @@ static hw_status extend(solve_state *job)
 {
     job->idle_rounds = 0;
     job->least_bound = INFINITY;
-    HW_TRY(hwi_expansion_extend(&job->solver->x));
+    HW_TRY(hwi_extended_extend(&job->solver->x));
     return measure(job);
 }
 

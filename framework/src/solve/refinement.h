@@ -5,14 +5,14 @@
 
 #include "solve/assembly.h"
 #include "solve/conjugate_gradients.h"
-#include "solve/expansion.h"
+#include "solve/extended.h"
 
 enum { HWI_DEFAULT_ITERATIONS = 500 };
 
 typedef struct {
     hwi_assembly equations;
     hwi_cg method;
-    hwi_expansion x;
+    hwi_extended x;
 } hwi_refinement;
 
 /** Start from zeros, and release after a failure too. The equations are left unmapped. */

@@ -20,7 +20,7 @@ static void add_squares(const hwi_residual_desc *job, double scale, const span *
     const double *x = span_in(view, cells), *b = span_in(job->b, cells), *residual = span_in(job->residual, cells);
     const int count = cells->count;
     double terms[3][SPAN_CELLS];
-    hwi_expansion_inflow(job->x, &job->equations->matrix, cells, terms[1]);
+    hwi_extended_inflow(job->x, &job->equations->matrix, cells, terms[1]);
     for (int i = 0; i < count; i++) {
         terms[0][i] = scale * residual[i];
         terms[1][i] = scale * (b[i] + terms[1][i]);
@@ -65,7 +65,7 @@ static void measure_span(const void *context, const span *cells, double *sums)
     const hwi_matrix *matrix = &job->equations->matrix;
     const double *b = span_in(job->b, cells), imbalance = job->imbalance;
     double *residual = span_in(job->residual, cells), diagonal[SPAN_CELLS];
-    hwi_expansion_residual(job->x, matrix, cells, job->b, residual);
+    hwi_extended_residual(job->x, matrix, cells, job->b, residual);
     if (imbalance != 0)
         for (int i = 0; i < cells->count; i++) residual[i] -= imbalance * fabs(b[i]);
     hwi_matrix_diagonal(matrix, cells, diagonal);

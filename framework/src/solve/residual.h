@@ -3,7 +3,7 @@
 #define HWI_SOLVE_RESIDUAL_H
 
 #include "solve/assembly.h"
-#include "solve/expansion.h"
+#include "solve/extended.h"
 
 /** Of b - A x, of b with what the walls add to it, and of what one rounding of x to doubles does to A x. */
 typedef struct {
@@ -25,9 +25,9 @@ typedef struct {
 typedef struct {
     const hwi_assembly *equations;
     const hw_view *b, *residual;
-    const hwi_expansion *x; /**< Normalised. */
-    double imbalance;       /**< b counts as b - imbalance * |b|, which doubles could not hold. */
-    bool wants_scaled;      /**< Otherwise those norms are 0. */
+    const hwi_extended *x; /**< Normalised. */
+    double imbalance;      /**< b counts as b - imbalance * |b|, which doubles could not hold. */
+    bool wants_scaled;     /**< Otherwise those norms are 0. */
 } hwi_residual_desc;
 
 /** Set residual = b - A x. Collective. Fails if a size is not finite. */

@@ -6,14 +6,14 @@
 typedef struct {
     const hwi_matrix *matrix;
     const hwi_vector *b, *scratch;
-    const hwi_expansion *x;
+    const hwi_extended *x;
 } operands;
 
 static void add_heat(const void *context, const span *cells, double *sums)
 {
     const operands *job = context;
     double heat[SPAN_CELLS], total = 0;
-    hwi_expansion_heat(job->x, job->matrix, cells, &job->b->view, heat);
+    hwi_extended_heat(job->x, job->matrix, cells, &job->b->view, heat);
 #pragma omp simd reduction(+ : total)
     for (int i = 0; i < cells->count; i++) total += heat[i];
     sums[0] += total;
@@ -23,7 +23,7 @@ static void store_heat(const void *context, const span *cells, double *sums)
 {
     (void)sums;
     const operands *job = context;
-    hwi_expansion_heat(job->x, job->matrix, cells, &job->b->view, span_in(&job->scratch->view, cells));
+    hwi_extended_heat(job->x, job->matrix, cells, &job->b->view, span_in(&job->scratch->view, cells));
 }
 
 /* Heats that cancel may be far larger than the flows that further terms are there to find, so then the sum is exact. */
@@ -43,7 +43,7 @@ static hw_status total_heat(const operands *job, double *total)
 }
 
 /* Flows between cells cancel in the sum of the residuals, so they are left out, and their rounding with them. */
-hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vector *b, const hwi_expansion *x,
+hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vector *b, const hwi_extended *x,
                                   const hwi_vector *scratch)
 {
     const double row_sum = hwi_assembly_row_sum(equations);
@@ -51,7 +51,7 @@ hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vecto
     operands job = {&equations->matrix, b, scratch, x};
     double net = 0;
     if (b) HW_TRY(total_heat(&job, &net));
-    const hwi_wall_flows flows = hwi_expansion_flows(x, job.matrix);
+    const hwi_wall_flows flows = hwi_extended_flows(x, job.matrix);
     double size = fabs(net);
     for (int face = 0; face < 6; face++) {
         net += flows.net[face];
@@ -59,6 +59,6 @@ hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vecto
     }
     /* A constant that came only of this sum's rounding would bury the digits of the last term. */
     if (x->count > 1 && fabs(net) <= 4 * DBL_EPSILON * size) return HW_OK;
-    hwi_view_add_constant(hwi_expansion_last(x), net / row_sum);
+    hwi_view_add_constant(hwi_extended_last(x), net / row_sum);
     return HW_OK;
 }

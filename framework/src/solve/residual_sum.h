@@ -3,11 +3,11 @@
 #define HWI_SOLVE_RESIDUAL_SUM_H
 
 #include "solve/assembly.h"
-#include "solve/expansion.h"
+#include "solve/extended.h"
 
 /** Add the constant to x that makes the residuals sum to 0. It is also the one that leaves the least error in energy.
  *  `b` and `scratch` may be NULL where b and the shift are 0. */
-hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vector *b, const hwi_expansion *x,
+hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vector *b, const hwi_extended *x,
                                   const hwi_vector *scratch);
 
 #endif

@@ -1,8 +1,9 @@
-/* A solution held as the unevaluated sum of up to three vectors, each with the digits that the one before it lacks.
+/* A solution in extended precision: the unevaluated sum of up to three vectors, each with the digits that the one
+ * before it lacks.
  *
  * A good conductor passes the flow of a poor one on differences of x that one double cannot hold. */
-#ifndef HWI_SOLVE_EXPANSION_H
-#define HWI_SOLVE_EXPANSION_H
+#ifndef HWI_SOLVE_EXTENDED_H
+#define HWI_SOLVE_EXTENDED_H
 
 #include "solve/matrix.h"
 
@@ -14,31 +15,31 @@ typedef struct {
     int count;
     hwi_vector terms[HWI_MOST_TERMS];
     const hw_view *sides; /**< By hw_face, the values on the side walls. Any other face has no data. */
-} hwi_expansion;
+} hwi_extended;
 
 /** Add a term of zeros. Collective, like the next two. */
-hw_status hwi_expansion_extend(hwi_expansion *self);
-void hwi_expansion_release(hwi_expansion *self);
+hw_status hwi_extended_extend(hwi_extended *self);
+void hwi_extended_release(hwi_extended *self);
 
 /** Move what has been added to the last term up into the others, as far as they can hold it, and fill the ghosts. */
-hw_status hwi_expansion_normalise(const hwi_expansion *self);
+hw_status hwi_extended_normalise(const hwi_extended *self);
 
 /** Where corrections are added. */
-static inline const hw_view *hwi_expansion_last(const hwi_expansion *self)
+static inline const hw_view *hwi_extended_last(const hwi_extended *self)
 {
     return &self->terms[self->count - 1].view;
 }
 
 /** heat = b - shift * mass * x: what each cell must conduct away. */
-void hwi_expansion_heat(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
-                        double *heat);
+void hwi_extended_heat(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                       double *heat);
 
 /** What flows into each cell from all the walls, if it holds 0. */
-void hwi_expansion_inflow(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, double *inflow);
+void hwi_extended_inflow(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, double *inflow);
 
 /** residual = b - A x. With several terms, the flows through a cell's faces are summed in twice the precision. */
-void hwi_expansion_residual(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
-                            double *residual);
+void hwi_extended_residual(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                           double *residual);
 
 typedef struct {
     double net[6]; /**< Inwards, by hw_face; in twice the precision until they are rounded. */
@@ -46,6 +47,6 @@ typedef struct {
 } hwi_wall_flows;
 
 /** Collective. */
-hwi_wall_flows hwi_expansion_flows(const hwi_expansion *self, const hwi_matrix *matrix);
+hwi_wall_flows hwi_extended_flows(const hwi_extended *self, const hwi_matrix *matrix);
 
 #endif

@@ -1,4 +1,4 @@
-#include "solve/expansion.h"
+#include "solve/extended.h"
 
 #include <halowave/sum.h>
 #include <math.h>
@@ -22,7 +22,7 @@ HW_INLINE double_double add(double_double a, double_double b)
     return (double_double){sum.high, sum.low + (a.low + b.low)};
 }
 
-hw_status hwi_expansion_extend(hwi_expansion *self)
+hw_status hwi_extended_extend(hwi_extended *self)
 {
     hwi_vector *term = &self->terms[self->count++];
     if (!term->field) {
@@ -35,7 +35,7 @@ hw_status hwi_expansion_extend(hwi_expansion *self)
     return HW_OK;
 }
 
-void hwi_expansion_release(hwi_expansion *self)
+void hwi_extended_release(hwi_extended *self)
 {
     for (int term = 1; term < HWI_MOST_TERMS; term++) hwi_vector_destroy(&self->terms[term]);
 }
@@ -44,7 +44,7 @@ void hwi_expansion_release(hwi_expansion *self)
 static void normalise_span(const void *context, const span *cells, double *sums)
 {
     (void)sums;
-    const hwi_expansion *self = context;
+    const hwi_extended *self = context;
     for (int pass = 1; pass < self->count; pass++)
         for (int term = self->count - 1; term > 0; term--) {
             double *high = span_in(&self->terms[term - 1].view, cells), *low = span_in(&self->terms[term].view, cells);
@@ -56,15 +56,15 @@ static void normalise_span(const void *context, const span *cells, double *sums)
         }
 }
 
-hw_status hwi_expansion_normalise(const hwi_expansion *self)
+hw_status hwi_extended_normalise(const hwi_extended *self)
 {
     if (self->count > 1) spans_each(self->terms[0].view.owned, normalise_span, self);
     for (int term = 0; term < self->count; term++) HW_TRY(hwi_vector_exchange(&self->terms[term], HW_STAR));
     return HW_OK;
 }
 
-void hwi_expansion_heat(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
-                        double *heat)
+void hwi_extended_heat(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                       double *heat)
 {
     const double *mass = span_in(&matrix->mass, cells), *left = span_in(b, cells), shift = matrix->shift;
     for (int term = 0; term < self->count; term++, left = heat) {
@@ -74,12 +74,12 @@ void hwi_expansion_heat(const hwi_expansion *self, const hwi_matrix *matrix, con
     }
 }
 
-static bool is_side(const hwi_expansion *self, int face)
+static bool is_side(const hwi_extended *self, int face)
 {
     return self->sides[face].data;
 }
 
-static bool conducts(const hwi_expansion *self, const hwi_matrix *matrix, int face)
+static bool conducts(const hwi_extended *self, const hwi_matrix *matrix, int face)
 {
     return face < 2 * matrix->shape.dimensions || is_side(self, face);
 }
@@ -125,7 +125,7 @@ HW_TARGET_AVX2 static void add_flows_avx2(const face_terms *across, wide_span *t
 }
 
 /* Add to each cell's total what flows in through one of its faces. */
-static void add_inflows(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, int face,
+static void add_inflows(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, int face,
                         wide_span *totals)
 {
     static const double zeros[SPAN_CELLS];
@@ -144,7 +144,7 @@ static void add_inflows(const hwi_expansion *self, const hwi_matrix *matrix, con
         add_flows_avx2(&across, totals);
 }
 
-void hwi_expansion_inflow(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, double *inflow)
+void hwi_extended_inflow(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, double *inflow)
 {
     hwi_matrix_inflow(matrix, cells, &self->terms[0].view, inflow);
     for (int face = 0; face < 6; face++) {
@@ -155,7 +155,7 @@ void hwi_expansion_inflow(const hwi_expansion *self, const hwi_matrix *matrix, c
 }
 
 /* The sides stand in for the sink, so that their flows too come from differences. */
-static void residual_of_one_term(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells,
+static void residual_of_one_term(const hwi_extended *self, const hwi_matrix *matrix, const span *cells,
                                  const hw_view *b, double *restrict residual)
 {
     hwi_matrix without_sink = *matrix;
@@ -169,15 +169,15 @@ static void residual_of_one_term(const hwi_expansion *self, const hwi_matrix *ma
     }
 }
 
-void hwi_expansion_residual(const hwi_expansion *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
-                            double *residual)
+void hwi_extended_residual(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                           double *residual)
 {
     if (self->count == 1) {
         residual_of_one_term(self, matrix, cells, b, residual);
         return;
     }
     wide_span totals;
-    hwi_expansion_heat(self, matrix, cells, b, totals.high);
+    hwi_extended_heat(self, matrix, cells, b, totals.high);
     memset(totals.low, 0, cells->count * sizeof *totals.low);
     for (int face = 0; face < 6; face++)
         if (conducts(self, matrix, face)) add_inflows(self, matrix, cells, face, &totals);
@@ -191,7 +191,7 @@ typedef struct {
 } wall_sum;
 
 typedef struct {
-    const hwi_expansion *x;
+    const hwi_extended *x;
     const hwi_matrix *matrix;
     int face;
     wall_sum *sum;
@@ -230,19 +230,19 @@ static void measure_wall(const void *context, const span *cells, double *sums)
 }
 
 /* The threads' parts are added exactly, so their order does not matter. */
-static void add_wall(const hwi_expansion *self, const hwi_matrix *matrix, int face, hw_box cells, hw_sum *net,
+static void add_wall(const hwi_extended *self, const hwi_matrix *matrix, int face, hw_box cells, hw_sum *net,
                      hw_sum *gross)
 {
     wall_sum own = {{0, 0}, 0};
     spans_visit(cells, measure_wall, &(wall_arguments){self, matrix, face, &own}, NULL);
-#pragma omp critical(hwi_expansion_flows)
+#pragma omp critical(hwi_extended_flows)
     {
         hw_sum_add(net, (const double[]){own.net.high, own.net.low}, 2);
         hw_sum_add(gross, &own.gross, 1);
     }
 }
 
-hwi_wall_flows hwi_expansion_flows(const hwi_expansion *self, const hwi_matrix *matrix)
+hwi_wall_flows hwi_extended_flows(const hwi_extended *self, const hwi_matrix *matrix)
 {
     hw_sum totals[1 + 6] = {0}, *gross = totals, *nets = totals + 1;
     int faces = 0;
