@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(HALOWAVE_CORE_ONLY)
-    list(FILTER sources EXCLUDE REGEX "/src/(output|expression|backend|quadrature|text_stage)/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/framework/src/(output|expression|backend|quadrature|text_stage)/")
 else()
     # Serial HDF5: a parallel build would bring another MPI with it.
     find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)

@@ -17,6 +17,7 @@
 #include <halowave/output.h>
 #include <halowave/points.h>
 #include <halowave/quadrature.h>
+#include <halowave/reader.h>
 #include <halowave/reduction.h>
 #include <halowave/source.h>
 #include <halowave/stencil.h>

@@ -35,7 +35,7 @@ add_harness(fasta runs/sequences/protein-*.fa)
 add_harness(submit config/site.ini)
 add_harness(identity)
 # The library does not export this part.
-target_sources(fuzz_identity PRIVATE ${PROJECT_SOURCE_DIR}/framework/src/output/identity.c)
+target_sources(fuzz_identity PRIVATE ${PROJECT_SOURCE_DIR}/framework/src/output/restart/identity.c)
 target_include_directories(fuzz_identity PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
 add_harness(cache_entry)
 foreach(part cache_entry module_bytes module_object)

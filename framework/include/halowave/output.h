@@ -11,6 +11,26 @@
 
 typedef struct hw_output hw_output;
 
+/** Names that the halowave program and the reader give a meaning: the attribute that names the solver, the group of
+ *  the series that are probes, and the group of the log whose first column, "time", makes it their history. */
+#define HW_SOLVER_ATTRIBUTE "solver"
+#define HW_PROBES_GROUP "probes"
+#define HW_HISTORY_GROUP "history"
+
+/** The files that writing an output may make, replace or remove. */
+typedef enum hw_output_file {
+    HW_FILE_FINISHED = 0,
+    HW_FILE_PART = 1,
+    HW_FILE_CHECKPOINT = 2,
+    HW_FILE_TEMPORARY = 3,
+    HW_FILE_LOCK = 4,
+    HW_FILE_KINDS = 5
+} hw_output_file;
+
+/** The name of one of them, for free(); NULL if memory runs out. Those of a symbolic link are beside its target. Local.
+ */
+HW_API char *hw_output_file_path(const char *path, hw_output_file which);
+
 enum {
     HW_OUTPUT_REPLACE = 1, /**< An earlier output may be replaced. A finished one stays until the new one is. */
     HW_OUTPUT_RESUME = 2   /**< An earlier output is to be continued, by hw_output_restore. */
@@ -22,8 +42,8 @@ typedef struct hw_output_desc {
     int64_t flags;
     const char *run_file; /**< The text of the attribute of that name: how to make this output again. */
 
-    /** The axes /x [/y [/z]], whose values are the cell centres origin + (index + 1/2) spacing. A spacing of 0 means 1.
-     *  With no dimensions they take the shape of the first field, if there is one. */
+    /** The axes /x [/y [/z]], whose values are the cell centres, as in hw_grid_desc. Whatever is 0 here comes from the
+     *  grid of the first field, if there is one. Failing that, a spacing of 0 means 1. */
     int64_t dimensions;
     hw_index cells[3];
     double origin[3], spacing[3];
@@ -35,7 +55,7 @@ typedef struct hw_output_desc {
     size_t state_bytes;
 } hw_output_desc;
 
-/** Claim the path, so that no other run can. Nothing on disk is replaced yet.
+/** Lock the path against other runs. Nothing on disk is replaced yet.
  *
  *  Fails with HW_ERR_ARGUMENT if an output, a checkpoint or an unfinished output that has made progress is there and
  *  the flags allow neither replacing nor resuming it, and always if the path names a file of another unfinished run.
@@ -191,15 +211,16 @@ HW_API const hw_log *hw_output_restored_log(const hw_output *output);
  *  Takes any integer, floating, boolean or enumerated type, and any layout. Axes come in the order and direction that
  *  their names, attributes and coordinates give, and otherwise as ([z,] [y,] x), rising. Those of length 1 are ignored.
  *  From an output of this library it takes the last finished frame. Packed and unsigned values are unpacked, and those
- *  that the file marks as missing become NaN. Values are not checked: see hw_field_summarise.
+ *  that the file marks as missing become NaN. Values are checked only against the field's type: see hw_field_summarise.
  *  Fails with HW_ERR_ARGUMENT, saying what the file does hold, if the dataset is missing, has another shape, a time
- *  axis or unsorted coordinates, or has parts that were never written. */
+ *  axis or unsorted coordinates, or has parts that were never written. So does a value that the field's type cannot
+ * hold: for an integer type, one that is missing, out of range or not whole. */
 HW_API hw_status hw_field_read(hw_field *field, const char *path, const char *dataset);
 
 typedef struct hw_map_desc {
     size_t size;
     const char *path, *dataset;
-    double origin[3], spacing[3]; /**< Of the field's cells, as in hw_output_desc. A spacing of 0 means unknown. */
+    double origin[3], spacing[3]; /**< Of the field's cells. Whatever is 0 comes from its grid, if that gives it. */
 } hw_map_desc;
 
 /** hw_field_read, which also fails if the dataset's coordinates contradict the cells' places.

@@ -2,7 +2,7 @@
 #include "output/output.h"
 
 #include "field/field.h"
-#include "output/scope.h"
+#include "output/format.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,10 +47,11 @@ static hw_status add_first_items(hw_output *output, hw_index record_words)
     const hwi_item records = {.kind = HWI_RECORDS, .type = HW_I64, .dimensions = 1, .cells = {record_words}};
     const hwi_item sums = {
         .kind = HWI_FRAME_SUMS, .type = HW_I64, .dimensions = 1, .cells = {sizeof(hwi_frame_sum) / 8}};
-    HW_TRY(hwi_output_append_item(output, "time", (hwi_item){.kind = HWI_TIME, .type = HW_F64}));
-    HW_TRY(hwi_output_append_item(output, "restart/records", records));
-    HW_TRY(hwi_output_append_item(output, "restart/checksums", sums));
-    return hwi_output_append_item(output, "restart/metadata", (hwi_item){.kind = HWI_METADATA_SUM, .type = HW_I64});
+    HW_TRY(hwi_output_append_item(output, HWI_TIME_NAME, (hwi_item){.kind = HWI_TIME, .type = HW_F64}));
+    HW_TRY(hwi_output_append_item(output, HWI_RECORDS_NAME, records));
+    HW_TRY(hwi_output_append_item(output, HWI_RESTART_GROUP "/checksums", sums));
+    return hwi_output_append_item(output, HWI_RESTART_GROUP "/metadata",
+                                  (hwi_item){.kind = HWI_METADATA_SUM, .type = HW_I64});
 }
 
 static hw_status set_up(hw_output *output, const hw_output_desc *given)
@@ -58,18 +59,20 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     hw_output_desc desc;
     HW_TRY(hwi_read_descriptor("hw_output_desc", given, &desc, sizeof desc));
     HW_TRY(check_shape("the output", desc.dimensions, desc.cells));
-    HW_TRY(hwi_claim_name(output, desc.path));
+    HW_TRY(hwi_paths_set(output, desc.path));
     if (desc.state_bytes > (desc.state ? 1U << 30 : 0))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_output_desc.state is NULL or longer than 1 GiB.");
     if ((desc.flags & HW_OUTPUT_RESUME) && !desc.identity)
         return hw_error_set(HW_ERR_ARGUMENT, "%s cannot be resumed: this kind of run keeps no restart points.",
                             desc.path);
+    output->axes = (hw_grid_desc){.size = sizeof output->axes, .dimensions = desc.dimensions};
     for (int axis = 0; axis < 3; axis++) {
-        if (desc.spacing[axis] == 0) desc.spacing[axis] = 1;
-        if (axis >= desc.dimensions) desc.cells[axis] = 1;
+        output->axes.cells[axis] = axis < desc.dimensions ? desc.cells[axis] : 1;
+        output->axes.origin[axis] = desc.origin[axis];
+        output->axes.spacing[axis] = desc.spacing[axis];
     }
     output->desc = desc;
-    output->desc.path = output->paths[HWI_FINISHED_PATH];
+    output->desc.path = output->paths[HW_FILE_FINISHED];
     output->desc.run_file = strdup(desc.run_file ? desc.run_file : "");
     output->desc.identity = desc.identity ? strdup(desc.identity) : NULL;
     if (!output->desc.run_file || (desc.identity && !output->desc.identity)) return hwi_out_of_memory("an output");
@@ -98,7 +101,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
 {
     *output = NULL;
     HW_TRY(hwi_require_mpi());
-    HW_TRY(hw_error_agree(comm, hwi_scope_check_memory()));
+    HW_TRY(hw_error_agree(comm, hwi_h5_check_memory()));
     hw_output *made = calloc(1, sizeof *made);
     hw_status status = hw_error_agree(comm, made ? HW_OK : hwi_out_of_memory("an output"));
     if (status != HW_OK) {
@@ -106,13 +109,13 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
         return status;
     }
     made->restored = -1;
-    made->lock.descriptor = made->store.file.descriptor = made->earlier.file.descriptor = -1;
+    made->lock.descriptor = made->store.file.descriptor = made->resumed.file.descriptor = -1;
     MPI_Comm_dup(comm, &made->comm);
     MPI_Comm_rank(comm, &made->rank);
     MPI_Comm_size(comm, &made->ranks);
     made->on_one_node = is_on_one_node(comm, made->ranks);
     status = hw_error_agree(comm, set_up(made, desc));
-    if (status == HW_OK) status = hw_error_agree(comm, made->rank == 0 ? hwi_claim_take(made) : HW_OK);
+    if (status == HW_OK) status = hw_error_agree(comm, made->rank == 0 ? hwi_paths_lock(made) : HW_OK);
     if (status == HW_OK)
         *output = made;
     else
@@ -124,8 +127,8 @@ void hw_output_destroy(hw_output *output)
 {
     if (!output) return;
     hwi_store_close(&output->store);
-    hwi_store_close(&output->earlier);
-    hwi_claim_release(output);
+    hwi_store_close(&output->resumed);
+    hwi_paths_release(output);
     for (int item = 0; item < output->item_count; item++) {
         free(output->items[item].name);
         free(output->items[item].blocks.sums);
@@ -134,7 +137,7 @@ void hw_output_destroy(hw_output *output)
         free(output->attributes[attribute].name);
         free(output->attributes[attribute].text);
     }
-    for (int which = 0; which < HWI_PATHS; which++) free(output->paths[which]);
+    for (int which = 0; which < HW_FILE_KINDS; which++) free(output->paths[which]);
     for (int value = 0; value < output->value_count; value++) free((char *)output->values[value].desc.name);
     free(output->values);
     free(output->items);
@@ -144,9 +147,9 @@ void hw_output_destroy(hw_output *output)
     free(output->slab);
     free(output->record);
     free(output->defaults);
-    free(output->earlier_run_file);
+    free(output->resumed_run_file);
     hwi_log_release(&output->log);
-    hwi_earlier_log_release(&output->earlier_log);
+    hwi_resumed_log_release(&output->resumed_log);
     MPI_Comm_free(&output->comm);
     free(output);
 }
@@ -170,7 +173,7 @@ hw_status hw_output_add_attribute(hw_output *output, const char *name, const cha
 
 hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item)
 {
-    static const char *const reserved[] = {"time", "x", "y", "z", "VTKHDF", "restart"};
+    static const char *const reserved[] = {HWI_TIME_NAME, "x", "y", "z", HWI_VTK_GROUP, HWI_RESTART_GROUP};
     if (name && name[0] == '/') name++;
     if (!name || !*name) return hw_error_set(HW_ERR_ARGUMENT, "a dataset of the output has no name.");
     bool taken = hwi_output_find(output, name) >= 0;
@@ -188,17 +191,31 @@ static hw_status add_item(hw_output *output, const char *name, hwi_item item)
     return hwi_output_add_item(output, name, item);
 }
 
+/* What hw_output_desc leaves at 0 comes from the first field's grid. */
+static void take_coordinates(hw_output *output, const hw_grid_desc *grid)
+{
+    for (int item = 0; item < output->item_count; item++)
+        if (output->items[item].kind == HWI_FIELD) return;
+    for (int axis = 0; axis < 3; axis++) {
+        if (output->desc.origin[axis] == 0) output->axes.origin[axis] = grid->origin[axis];
+        if (output->desc.spacing[axis] != 0) continue;
+        output->axes.spacing[axis] = grid->spacing[axis];
+        output->axes.extent[axis] = grid->extent[axis];
+    }
+}
+
 static hw_status add_field(hw_output *output, hw_field *field)
 {
     if (!field) return hw_error_set(HW_ERR_ARGUMENT, "the field for the output is NULL.");
     const hw_grid_desc *grid = &field->grid->original;
-    hw_output_desc *axes = &output->desc;
+    hw_grid_desc *axes = &output->axes;
     if (axes->dimensions == 0) {
         axes->dimensions = grid->dimensions;
         memcpy(axes->cells, grid->cells, sizeof axes->cells);
     }
     if (axes->dimensions != grid->dimensions || memcmp(axes->cells, grid->cells, sizeof axes->cells) != 0)
         return hw_error_set(HW_ERR_ARGUMENT, "field %s differs in shape from the output's axes.", hw_field_name(field));
+    take_coordinates(output, grid);
     hwi_item item = {.kind = HWI_FIELD, .type = hw_field_type(field), .dimensions = grid->dimensions, .field = field};
     memcpy(item.cells, grid->cells, sizeof item.cells);
     return add_item(output, hw_field_name(field), item);

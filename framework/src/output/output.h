@@ -6,15 +6,15 @@
 #ifndef HWI_OUTPUT_H
 #define HWI_OUTPUT_H
 
-#include "output/blocks.h"
 #include "output/disk.h"
-#include "output/log.h"
-#include "output/values.h"
+#include "output/restart/blocks.h"
+#include "output/restart/values.h"
+#include "output/write/log.h"
 
 #include <halowave/output.h>
 
 /* Small enough to stay in a level 2 cache between being checksummed and being written. */
-enum { HWI_SLAB_BYTES = 1 << 18, HWI_FORMAT_VERSION = 1 };
+enum { HWI_SLAB_BYTES = 1 << 18 };
 
 /* An output without an identity has no records or checksums. One of release 0.1.0 has records alone. */
 typedef enum {
@@ -62,14 +62,6 @@ typedef struct hwi_store {
     hw_index axis_offsets[3];
 } hwi_store;
 
-typedef enum {
-    HWI_FINISHED_PATH,
-    HWI_PART_PATH,
-    HWI_DRAFT_PATH,
-    HWI_CHECKPOINT_PATH,
-    HWI_LOCK_PATH,
-    HWI_PATHS
-} hwi_path;
 typedef enum { HWI_ADDING, HWI_WRITING, HWI_FINISHED } hwi_phase;
 
 typedef struct {
@@ -81,7 +73,8 @@ struct hw_output {
     int rank, ranks;
     bool on_one_node;
     hw_output_desc desc; /* Owns run_file and identity; its path is in `paths`. */
-    char *paths[HWI_PATHS];
+    hw_grid_desc axes;   /* Takes the place of the shape, origin and spacing in `desc`. */
+    char *paths[HW_FILE_KINDS];
     hwi_item *items;
     hwi_attribute *attributes;
     hwi_value *values;
@@ -100,13 +93,13 @@ struct hw_output {
 
     /* Rank 0's. */
     hwi_file lock;
-    bool owns_draft;
-    hwi_store store, earlier;
+    bool owns_temporary;
+    hwi_store store, resumed;
     hwi_record *record;
     hwi_record *defaults; /* The values as they were when hw_output_restore was called. */
-    char *earlier_run_file;
+    char *resumed_run_file;
     hwi_log log;
-    hwi_earlier_log earlier_log;
+    hwi_resumed_log resumed_log;
 };
 
 static inline bool hwi_is_type(int64_t type)
@@ -159,16 +152,19 @@ int hwi_output_find(const hw_output *output, const char *name);
 hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item);
 hw_status hwi_output_append_item(hw_output *output, const char *name, hwi_item item);
 
-/* claim.c; rank 0 */
+/* write/paths.c; rank 0 */
+
+/* Which of a run's files a path names, by its ending. */
+hw_output_file hwi_path_kind(const char *path);
 
 /* Name the output's files. All ranks do this. */
-hw_status hwi_claim_name(hw_output *output, const char *path);
+hw_status hwi_paths_set(hw_output *output, const char *path);
 
 /* Take the lock, and refuse to write where that would lose a file which the flags do not give up. */
-hw_status hwi_claim_take(hw_output *output);
+hw_status hwi_paths_lock(hw_output *output);
 
 /* Remove what is not worth keeping, and the lock. */
-void hwi_claim_release(hw_output *output);
+void hwi_paths_release(hw_output *output);
 
 /* space.c; rank 0 */
 
@@ -186,14 +182,14 @@ hw_status hwi_space_check_checkpoints(const hw_output *output);
 /* How many times a store holds an item: its frames, 1 or 0. */
 hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const hwi_item *item);
 
-/* Write the metadata of `store` to the draft path, and fill in its offsets. */
+/* Write the metadata of `store` to the temporary path, and fill in its offsets. */
 hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 
 /* store.c; rank 0 */
 
 typedef enum { HWI_FOR_CHECKPOINT, HWI_FOR_WORK, HWI_FOR_RESULT /* No checkpoint will follow. */ } hwi_store_use;
 
-/* Make an open file without frames at the draft path. */
+/* Make an open file without frames at the temporary path. */
 hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store);
 
 /* Copy the datasets, the columns and the first `frames` frames, as far as `from` has them. */
@@ -212,7 +208,7 @@ hw_status hwi_store_close(hwi_store *store);
 /* Open an existing file for reading, refusing one that is not this run's. */
 hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
 
-/* Fails with HW_ERR_IO, saying that the checkpoint does not belong to output->earlier. */
+/* Fails with HW_ERR_IO, saying that the checkpoint does not belong to output->resumed. */
 hw_status hwi_refuse_foreign_checkpoint(const hw_output *output);
 
 /* Whether replacing an unfinished file would lose work, or something that is not an output at all. */

@@ -1,0 +1,233 @@
+/* Reading a dataset into a field. Each rank reads its own block, in tiles of whole chunks, so that a compressed chunk
+ * is unpacked once and memory stays at a tile or a chunk. Tiles are boxes of the dataset's indices. */
+#include "field/convert.h"
+#include "field/field.h"
+#include "output/map/map.h"
+#include "output/write/pieces.h"
+
+#include <float.h>
+#include <halowave/coordinates.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { TILE_CELLS = 1 << 17, TILE_CHUNKS = 256 /* HDF5 spends kilobytes on each chunk of a selection */ };
+
+/* The grid's axes, from the one that is contiguous in the file to the slowest there. */
+static void order_axes(const hwi_map *map, int order[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        int place = axis;
+        for (; place > 0 && map->axes[order[place - 1]].position < map->axes[axis].position; place--)
+            order[place] = order[place - 1];
+        order[place] = axis;
+    }
+}
+
+typedef struct {
+    hwi_h5_context *h5;
+    const hwi_map *map;
+    int order[3];
+    hw_view view;
+    const hw_field *field;
+    void *cells;     /* A tile of the field's type. */
+    double *numbers; /* The same as doubles, unless it is a restart point. For a field of doubles, the same buffer. */
+} reading;
+
+static void choose_tile(const reading *job, const hw_index cells[3], hw_index tile[3])
+{
+    const hwi_map *map = job->map;
+    hsize_t chunk[H5S_MAX_RANK];
+    const bool chunked = H5Pget_layout(map->creation) == H5D_CHUNKED;
+    if (chunked) H5Pget_chunk(map->creation, H5S_MAX_RANK, chunk);
+    hw_index chunks = TILE_CELLS;
+    for (int axis = 0; axis < 3; axis++) {
+        const int position = map->axes[axis].position;
+        tile[axis] = chunked && position >= 0 ? hwi_min((hw_index)chunk[position], cells[axis]) : 1;
+        chunks /= tile[axis];
+    }
+    chunks = hwi_clamp(chunks, 1, chunked ? TILE_CHUNKS : TILE_CELLS);
+    for (int turn = 0; turn < 3; turn++) {
+        const int axis = job->order[turn];
+        const hw_index along = hwi_min(chunks, (cells[axis] + tile[axis] - 1) / tile[axis]);
+        tile[axis] = hwi_min(tile[axis] * along, cells[axis]);
+        chunks /= along;
+    }
+}
+
+/* The tile holds the cells of `box`, which is in the grid's indices, in the file's order and directions. */
+static void copy_to_field(const reading *job, hw_box box)
+{
+    const hw_index bytes = hw_type_size(job->field->type), *stride = job->view.stride;
+    char *corner = job->cells, *first = job->view.data;
+    hw_index step[3], run = bytes;
+    for (int turn = 0; turn < 3; turn++) {
+        const int axis = job->order[turn];
+        step[axis] = job->map->axes[axis].reversed ? -run : run;
+        if (step[axis] < 0) corner += (hwi_extent(box, axis) - 1) * run;
+        run *= hwi_extent(box, axis);
+        first += (box.lo[axis] - job->view.owned.lo[axis]) * stride[axis] * bytes;
+    }
+    hwi_copy_part((hwi_placement){first, stride[1] * bytes, stride[2] * bytes, stride[0] * bytes},
+                  (hwi_placement){corner, step[1], step[2], step[0]}, box, bytes);
+}
+
+/* Whether the field takes the stored integers as they are, which doubles could round. */
+static bool takes_wide_integers(const reading *job)
+{
+    const hwi_map *map = job->map;
+    const H5T_class_t class = H5Tget_class(map->type);
+    return job->field->type == HW_I64 && (class == H5T_INTEGER || class == H5T_ENUM) && H5Tget_size(map->type) == 8 &&
+           map->packing.scale == 1 && map->packing.offset == 0;
+}
+
+/* The first of the tile's numbers that the field's type cannot hold, or `count`. */
+static hw_index find_unfit(const reading *job, hw_index count)
+{
+    const hwi_type_info *type = hwi_type_describe(job->field->type);
+    /* As doubles, the greatest 64-bit integers round up out of their own range. */
+    const bool in_range =
+        takes_wide_integers(job) && H5Tget_sign(job->map->type) == H5T_SGN_2 && !job->map->packing.modulus;
+    const double greatest = in_range ? INFINITY : type->greatest;
+    for (hw_index at = 0; at < count; at++) {
+        const double value = job->numbers[at];
+        if (type->integer ? !(value >= type->least && value <= greatest && value == floor(value))
+                          : isfinite(value) && isinf((float)value))
+            return at;
+    }
+    return count;
+}
+
+static hw_status refuse_unfit(const reading *job, const hsize_t *start, const hsize_t *count, hw_index at)
+{
+    hsize_t index[H5S_MAX_RANK];
+    hsize_t rest = at;
+    for (int position = job->map->length - 1; position >= 0; rest /= count[position--])
+        index[position] = start[position] + rest % count[position];
+    const hwi_text place = hwi_format_indices(index, job->map->length);
+    const hwi_type_info *type = hwi_type_describe(job->field->type);
+    if (isnan(job->numbers[at]))
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "lacks a value at index (%s), and a field of %s has no NaN. Fill it in, or use HW_F64.",
+                            place.text, type->name);
+    return hw_error_set(
+        HW_ERR_ARGUMENT,
+        "has %.17g at index (%s), but a field of %s holds %snumbers from %.10g to %.10g. Use a type that "
+        "holds it.",
+        job->numbers[at], place.text, type->name, type->integer ? "whole " : "", type->integer ? type->least : -FLT_MAX,
+        type->integer ? type->greatest : FLT_MAX);
+}
+
+static hw_status read_numbers(const reading *job, const hsize_t *start, const hsize_t *count, hw_index cells)
+{
+    const hwi_map *map = job->map;
+    hwi_h5_read(job->h5, map->dataset, start, count, H5T_NATIVE_DOUBLE, job->numbers);
+    if (job->h5->failed) return HW_OK;
+    hwi_packing_apply(&map->packing, job->numbers, cells);
+    if (job->field->type == HW_F64) return HW_OK;
+    const hw_index unfit = find_unfit(job, cells);
+    if (unfit < cells) return refuse_unfit(job, start, count, unfit);
+    if (takes_wide_integers(job))
+        hwi_h5_read(job->h5, map->dataset, start, count,
+                    hwi_native_type(HW_I64, H5Tget_sign(map->type) == H5T_SGN_NONE), job->cells);
+    else
+        hwi_store_doubles(job->field->type, job->cells, 1, cells, job->numbers);
+    return HW_OK;
+}
+
+static hw_status read_box(const reading *job, hw_box box)
+{
+    hsize_t start[H5S_MAX_RANK], count[H5S_MAX_RANK];
+    hwi_map_locate(job->map, box, start, count);
+    if (job->numbers)
+        HW_TRY(read_numbers(job, start, count, hw_box_cells(box)));
+    else
+        hwi_h5_read(job->h5, job->map->dataset, start, count, hwi_native_type(job->field->type, false), job->cells);
+    if (!job->h5->failed) copy_to_field(job, hwi_map_mirror(job->map, box));
+    return HW_OK;
+}
+
+static hw_status read_boxes(const reading *job, hw_box block, const hw_index tile[3])
+{
+    for (hw_index z = block.lo[2] / tile[2] * tile[2]; z < block.hi[2]; z += tile[2])
+        for (hw_index y = block.lo[1] / tile[1] * tile[1]; y < block.hi[1]; y += tile[1])
+            for (hw_index x = block.lo[0] / tile[0] * tile[0]; x < block.hi[0] && !job->h5->failed; x += tile[0])
+                HW_TRY(read_box(
+                    job, hwi_box_intersect(block, (hw_box){{x, y, z}, {x + tile[0], y + tile[1], z + tile[2]}})));
+    return HW_OK;
+}
+
+static hw_status read_tiles(reading *job, const hw_index tile[3])
+{
+    if (hw_box_cells(job->view.owned) == 0) return HW_OK;
+    const hw_box block = hwi_map_mirror(job->map, job->view.owned);
+    hw_index cells = 1;
+    for (int axis = 0; axis < 3; axis++) cells *= hwi_min(tile[axis], hwi_extent(block, axis));
+    const bool unpacks = job->map->packing.applies;
+    const hw_index number_bytes = unpacks && job->field->type != HW_F64 ? 8 * cells : 0;
+    char *buffer = malloc(number_bytes + cells * hw_type_size(job->field->type));
+    if (!buffer) return hwi_out_of_memory("reading a dataset");
+    job->numbers = unpacks ? (void *)buffer : NULL;
+    job->cells = buffer + number_bytes;
+    const hw_status status = read_boxes(job, block, tile);
+    free(buffer);
+    return status;
+}
+
+static hw_status read_block(hwi_h5_context *h5, hw_field *field, const hw_map_desc *desc, hw_index frame)
+{
+    if (!desc->path || !desc->dataset)
+        return hw_error_set(HW_ERR_ARGUMENT, "reading a field needs a file and a dataset.");
+    hwi_map map;
+    HW_TRY(hwi_map_open(h5, desc, hw_field_grid(field), frame, &map));
+    reading job = {.h5 = h5, .map = &map, .field = field};
+    hw_index tile[3];
+    order_axes(&map, job.order);
+    choose_tile(&job, field->grid->original.cells, tile);
+    HW_TRY(hwi_field_map_original(field, HW_WRITE, &job.view));
+    const hw_status status = read_tiles(&job, tile);
+    hw_field_unmap(field);
+    if (status == HW_ERR_ARGUMENT)
+        return hw_error_set(status, "%s:%s %s", desc->path, desc->dataset, hw_error_message());
+    if (!h5->failed) return status;
+    const hwi_text filter = hwi_h5_missing_filter(h5, map.dataset);
+    if (*filter.text) return hw_error_set(HW_ERR_ARGUMENT, "%s:%s %s", desc->path, desc->dataset, filter.text);
+    return hw_error_set(HW_ERR_ARGUMENT, "cannot read %s:%s: %s.", desc->path, desc->dataset, h5->reason);
+}
+
+static hw_status read_field(hw_field *field, const hw_map_desc *desc, hw_index frame)
+{
+    HW_TRY(hw_error_agree(field->grid->comm, hwi_h5_check_memory()));
+    hwi_h5_context h5;
+    hwi_h5_enter(&h5);
+    const hw_status status = read_block(&h5, field, desc, frame);
+    hwi_h5_leave(&h5);
+    return hw_error_agree(hw_grid_comm(hw_field_grid(field)), status);
+}
+
+hw_status hwi_field_read_frame(hw_field *field, const char *path, const char *dataset, hw_index frame)
+{
+    return read_field(field, &(hw_map_desc){.path = path, .dataset = dataset}, frame);
+}
+
+hw_status hw_field_read(hw_field *field, const char *path, const char *dataset)
+{
+    return hwi_field_read_frame(field, path, dataset, -1);
+}
+
+hw_status hw_field_read_map(hw_field *field, const hw_map_desc *given)
+{
+    hw_map_desc desc;
+    HW_TRY(hwi_read_descriptor("hw_map_desc", given, &desc, sizeof desc));
+    for (int axis = 0; axis < 3; axis++)
+        if (!isfinite(desc.origin[axis]) || !isfinite(desc.spacing[axis]) || desc.spacing[axis] < 0)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "a map's origin must be finite, and its spacing 0 or more: not %g and %g.",
+                                desc.origin[axis], desc.spacing[axis]);
+    const hw_grid_desc *grid = &field->grid->original;
+    for (int axis = 0; axis < 3; axis++) {
+        if (desc.origin[axis] == 0) desc.origin[axis] = grid->origin[axis];
+        if (desc.spacing[axis] == 0 && (grid->spacing[axis] != 0 || grid->extent[axis] != 0))
+            desc.spacing[axis] = hw_cell_width(grid, axis, 0);
+    }
+    return read_field(field, &desc, -1);
+}

@@ -1,0 +1,79 @@
+/* The disk space that a run needs at its peak. */
+#include "output/output.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+hw_index hwi_space_for_metadata(const hw_output *output)
+{
+    hw_index bytes = 16384 + 3 * strlen(output->desc.run_file);
+    if (output->desc.identity) bytes += 2 * strlen(output->desc.identity);
+    for (int item = 0; item < output->item_count; item++) bytes += 2048 + 4 * strlen(output->items[item].name);
+    for (int which = 0; which < output->attribute_count; which++) bytes += 512 + strlen(output->attributes[which].text);
+    return bytes;
+}
+
+static double store_bytes(const hw_output *output, const hwi_store *store)
+{
+    double bytes = (double)hwi_space_for_metadata(output);
+    for (int axis = 0; axis < output->axes.dimensions; axis++) bytes += 8.0 * (double)output->axes.cells[axis];
+    for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
+        bytes += (double)hwi_store_rows(output, store, item) * (double)hwi_item_bytes(item);
+    return bytes;
+}
+
+/* What replacing a file gives back. */
+static double bytes_freed(const char *path)
+{
+    struct stat file;
+    return lstat(path, &file) == 0 && file.st_nlink == 1 ? 512.0 * (double)file.st_blocks : 0;
+}
+
+/* A checkpoint stays until the next one is complete, so there are two at a time. One may be there already. */
+static double checkpoint_bytes(const hw_output *output)
+{
+    const double each = store_bytes(output, &(hwi_store){.frames = 1, .is_checkpoint = true});
+    return 2 * each - bytes_freed(output->paths[HW_FILE_CHECKPOINT]);
+}
+
+static hw_status check_disk(hwi_file file, double bytes, double for_checkpoints)
+{
+    const double room = hwi_file_free_space(file);
+    if (bytes + for_checkpoints <= room) return HW_OK;
+    if (for_checkpoints == 0)
+        return hw_error_set(HW_ERR_IO,
+                            "cannot write %s: no space left on the disk. It needs %.1f MB, and %.1f MB are free. Make "
+                            "room, write fewer frames or write elsewhere.",
+                            file.path, bytes / 1e6, room / 1e6);
+    return hw_error_set(HW_ERR_IO,
+                        "cannot write %s: no space left on the disk. It needs %.1f MB, of which %.1f MB are for "
+                        "checkpoints, and %.1f MB are free. Make room, write fewer frames or write elsewhere.",
+                        file.path, (bytes + for_checkpoints) / 1e6, for_checkpoints / 1e6, room / 1e6);
+}
+
+/* Passing this limit raises SIGXFSZ, which would end the process without a word. */
+static hw_status check_size_limit(hwi_file file, double bytes)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY || bytes <= (double)limit.rlim_cur)
+        return HW_OK;
+    return hw_error_set(HW_ERR_IO,
+                        "cannot write %s: the file is too large. It needs %.1f MB of space, and the limit on file "
+                        "size (ulimit -f) is %.1f MB.",
+                        file.path, bytes / 1e6, (double)limit.rlim_cur / 1e6);
+}
+
+hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, bool resumable)
+{
+    const double bytes = store_bytes(output, store);
+    HW_TRY(check_size_limit(store->file, bytes));
+    const double later = resumable ? checkpoint_bytes(output) - bytes_freed(output->paths[HW_FILE_PART]) : 0;
+    return check_disk(store->file, bytes, fmax(later, 0));
+}
+
+hw_status hwi_space_check_checkpoints(const hw_output *output)
+{
+    return check_disk(output->store.file, 0, fmax(checkpoint_bytes(output), 0));
+}

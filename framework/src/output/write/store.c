@@ -1,0 +1,118 @@
+/* Creating a file, and copying, clearing and counting its frames. */
+#include "output/output.h"
+
+#include <fcntl.h>
+#include <halowave/coordinates.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { SLAB_DOUBLES = HWI_SLAB_BYTES / sizeof(double) };
+
+static hw_status write_axis(hw_output *output, const hwi_store *store, int axis)
+{
+    const hw_grid_desc *axes = &output->axes;
+    double *centres = output->slab;
+    for (hw_index first = 0; first < axes->cells[axis]; first += SLAB_DOUBLES) {
+        const hw_index count = hwi_min(SLAB_DOUBLES, axes->cells[axis] - first);
+        for (hw_index cell = 0; cell < count; cell++) centres[cell] = hw_cell_centre(axes, axis, first + cell);
+        HW_TRY(hwi_file_write(store->file, store->axis_offsets[axis] + 8 * first, centres, 8 * count));
+    }
+    return HW_OK;
+}
+
+static hw_status open_temporary(const hw_output *output, int flags, hwi_file *file)
+{
+    const char *name = file->path;
+    const hw_status status = hwi_file_open(output->paths[HW_FILE_TEMPORARY], flags, file);
+    file->path = name;
+    return status;
+}
+
+hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store)
+{
+    const bool is_checkpoint = use == HWI_FOR_CHECKPOINT;
+    const char *name = output->paths[is_checkpoint ? HW_FILE_CHECKPOINT : HW_FILE_FINISHED];
+    *store = (hwi_store){.file = {name, -1}, .frames = frames, .is_checkpoint = is_checkpoint};
+    store->offsets = calloc(output->item_count, sizeof *store->offsets);
+    if (!store->offsets) return hwi_out_of_memory("an output");
+
+    /* HDF5 cannot close a file that it has failed to write, so find a full disk or quota before it does. */
+    unlink(output->paths[HW_FILE_TEMPORARY]);
+    HW_TRY(open_temporary(output, O_RDWR | O_CREAT | O_EXCL, &store->file));
+    HW_TRY(hwi_space_check_new(output, store, use == HWI_FOR_WORK && output->desc.identity));
+    HW_TRY(hwi_file_reserve(store->file, hwi_space_for_metadata(output)));
+    HW_TRY(hwi_file_close(&store->file));
+
+    HW_TRY(hwi_layout_write(output, store));
+    HW_TRY(open_temporary(output, O_RDWR, &store->file));
+    HW_TRY(hwi_file_reserve(store->file, lseek(store->file.descriptor, 0, SEEK_END)));
+    for (int axis = 0; axis < output->axes.dimensions; axis++) HW_TRY(write_axis(output, store, axis));
+    HW_TRY(hwi_metadata_sum_write(output, store));
+    return hwi_store_clear(output, store, 0);
+}
+
+hw_status hwi_store_clear(hw_output *output, const hwi_store *store, hw_index first)
+{
+    double *blanks = output->slab;
+    for (hw_index frame = 0; frame < hwi_min(SLAB_DOUBLES, store->frames); frame++) blanks[frame] = NAN;
+    for (int item = 0; item < output->item_count; item++) {
+        const hwi_item_kind kind = output->items[item].kind;
+        if (store->offsets[item] == 0 || (kind != HWI_TIME && kind != HWI_SERIES)) continue;
+        for (hw_index frame = first; frame < store->frames; frame += SLAB_DOUBLES)
+            HW_TRY(hwi_file_write(store->file, hwi_store_offset(output, store, item, frame), blanks,
+                                  8 * hwi_min(SLAB_DOUBLES, store->frames - frame)));
+    }
+    return HW_OK;
+}
+
+hw_status hwi_store_count(hw_output *output, const hwi_store *store, hw_index *frames)
+{
+    double *times = output->slab;
+    for (*frames = 0; *frames < store->frames;) {
+        const hw_index count = hwi_min(SLAB_DOUBLES, store->frames - *frames);
+        HW_TRY(hwi_file_read(store->file, hwi_store_offset(output, store, HWI_TIME, *frames), times, 8 * count));
+        for (hw_index frame = 0; frame < count; frame++, ++*frames)
+            if (isnan(times[frame])) return HW_OK;
+    }
+    return HW_OK;
+}
+
+static hw_status convert_records(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames)
+{
+    for (hw_index frame = 0; frame < frames; frame++) {
+        HW_TRY(hwi_record_read(output, from, frame));
+        HW_TRY(hwi_record_write(output, to, frame));
+    }
+    return HW_OK;
+}
+
+hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames)
+{
+    for (int which = 0; which < output->item_count; which++) {
+        const hwi_item *item = &output->items[which];
+        if (from->offsets[which] == 0 || to->offsets[which] == 0 || hwi_item_is_checksum(item)) continue;
+        if (which == HWI_RECORDS && from->other_records) {
+            HW_TRY(convert_records(output, from, to, frames));
+            continue;
+        }
+        const hw_index bytes = hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
+        for (hw_index done = 0; done < bytes; done += HWI_SLAB_BYTES) {
+            const hw_index more = hwi_min(HWI_SLAB_BYTES, bytes - done);
+            HW_TRY(hwi_file_read(from->file, from->offsets[which] + done, output->slab, more));
+            HW_TRY(hwi_file_write(to->file, to->offsets[which] + done, output->slab, more));
+        }
+    }
+    return hwi_frame_sums_renew(output, to, frames);
+}
+
+hw_status hwi_store_close(hwi_store *store)
+{
+    free(store->offsets);
+    free(store->series_sums);
+    free(store->other_records);
+    store->other_records = NULL;
+    store->offsets = NULL;
+    store->series_sums = NULL;
+    return hwi_file_close(&store->file);
+}
