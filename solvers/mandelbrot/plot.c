@@ -1,7 +1,7 @@
 /* halowave plot: the set in colour, or a comparison's loads. */
 #include "mandelbrot/mandelbrot.h"
 #include "program/allocate.h"
-#include "program/inspect/stored.h"
+#include "program/inspect/inspect.h"
 #include "program/plot/chart.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@
 enum { LONGEST_SIDE = 2400, SHADES = 1 << 14 };
 
 typedef struct {
-    const stored_dataset *counts;
+    const hw_array *counts;
     int32_t limit;
     hw_index shrink, width, height; /* a pixel of the picture is the mean of shrink x shrink counts */
     double shares[SHADES];
@@ -41,11 +41,10 @@ static void add_colour(painting *self, hw_index x, hw_index y, int shade)
 
 static hw_status each_count(painting *self, void (*visit)(painting *, hw_index, hw_index, int))
 {
-    int32_t *counts = allocate(STORED_BLOCK, sizeof *counts);
-    const stored_box whole = stored_whole(self->counts);
+    int32_t *counts = allocate(HW_ARRAY_BLOCK, sizeof *counts);
     hw_status status = HW_OK;
-    for (stored_box block = {0}; status == HW_OK && stored_next_block(self->counts, &whole, &block);) {
-        status = stored_read(self->counts, &block, H5T_NATIVE_INT32, counts);
+    for (hw_slab block = {0}; status == HW_OK && hw_array_next_block(self->counts, NULL, &block);) {
+        status = hw_array_read(self->counts, &block, HW_I32, counts);
         for (hw_index y = 0; y < block.count[0]; y++)
             for (hw_index x = 0; x < block.count[1]; x++)
                 visit(self, block.start[1] + x, block.start[0] + y, shade_of(self, counts[y * block.count[1] + x]));
@@ -88,10 +87,10 @@ static hw_status paint(painting *self, picture **page)
     return HW_OK;
 }
 
-static hw_status draw_set(const stored_file *stored, int32_t limit, picture **page)
+static hw_status draw_set(const hw_reader *stored, int32_t limit, picture **page)
 {
-    const stored_dataset *counts = stored_find(stored, "iterations");
-    if (!counts || !counts->numeric || counts->length != 2 || stored_values(counts) == 0)
+    const hw_array *counts = hw_reader_find(stored, "iterations");
+    if (!counts || !counts->is_numeric || counts->dimensions != 2 || hw_array_count(counts, NULL) == 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no /iterations (y, x) to draw.", stored->path);
     painting *self = allocate(1, sizeof *self);
     self->counts = counts;
@@ -106,32 +105,32 @@ static hw_status draw_set(const stored_file *stored, int32_t limit, picture **pa
     return status;
 }
 
-static const stored_dataset *find_in(const stored_file *stored, const char *group, int schedule)
+static const hw_array *find_in(const hw_reader *stored, const char *group, int schedule)
 {
     char name[32];
     snprintf(name, sizeof name, "%s/%s", group, mandelbrot_schedules[schedule]);
-    return stored_find(stored, name);
+    return hw_reader_find(stored, name);
 }
 
-static hw_status draw_loads(const stored_file *stored, picture **page)
+static hw_status draw_loads(const hw_reader *stored, picture **page)
 {
     static const int shown[MANDELBROT_SCHEDULES] = {HW_FARM_BLOCK, HW_FARM_CYCLIC, HW_FARM_DYNAMIC};
     HW_TRY(picture_create(480, 480, MANDELBROT_SCHEDULES, 1, page));
     double top = 0; /* the block schedule's, which is rarely beaten, so that the panels share a scale */
     for (int number = 0; number < MANDELBROT_SCHEDULES; number++) {
-        const stored_dataset *loads = find_in(stored, "loads", shown[number]),
-                             *seconds = find_in(stored, "seconds", shown[number]);
+        const hw_array *loads = find_in(stored, "loads", shown[number]),
+                       *seconds = find_in(stored, "seconds", shown[number]);
         if (!loads || !seconds) return hw_error_set(HW_ERR_ARGUMENT, "%s lacks a schedule's loads.", stored->path);
-        const stored_box whole = stored_whole(loads);
-        stored_summary summary;
-        HW_TRY(stored_summarise(loads, &whole, &summary));
-        const hw_index workers = stored_values(loads);
+        hw_array_summary summary;
+        HW_TRY(hw_array_summarise(loads, NULL, &summary));
+        const hw_index workers = hw_array_count(loads, NULL);
         chart_bar *bars = allocate(workers, sizeof *bars);
         for (hw_index i = 0; i < workers; i++)
             bars[i] =
-                (chart_bar){{(double)i - 0.4, (double)i + 0.4}, {0, stored_value(loads, i) / summary.mean}, number};
+                (chart_bar){{(double)i - 0.4, (double)i + 0.4}, {0, hw_array_value(loads, i) / summary.mean}, number};
         top = fmax(top, 1.1 * summary.max / summary.mean);
-        char *subtitle = allocate_text("%.3g s, imbalance %.3f", stored_value(seconds, 0), summary.max / summary.mean);
+        char *subtitle =
+            allocate_text("%.3g s, imbalance %.3f", hw_array_value(seconds, 0), summary.max / summary.mean);
         const chart_layout layout = {mandelbrot_schedules[shown[number]],
                                      subtitle,
                                      {"worker", -0.6, (double)workers - 0.4, .whole = true},
@@ -147,14 +146,14 @@ hw_status mandelbrot_plot(const run_file *file, const char *output, const char *
 {
     mandelbrot_view view;
     HW_TRY(mandelbrot_read(file, &view));
-    stored_file stored;
+    hw_reader *stored = NULL;
     picture *page = NULL;
-    hw_status status = stored_open(output, &stored);
+    hw_status status = inspect_open(output, &stored);
     if (status == HW_OK)
-        status = find_in(&stored, "loads", HW_FARM_BLOCK) ? draw_loads(&stored, &page)
-                                                          : draw_set(&stored, view.limit, &page);
+        status =
+            find_in(stored, "loads", HW_FARM_BLOCK) ? draw_loads(stored, &page) : draw_set(stored, view.limit, &page);
     if (status == HW_OK) status = picture_save(page, path);
     picture_destroy(page);
-    stored_close(&stored);
+    hw_reader_close(stored);
     return status;
 }

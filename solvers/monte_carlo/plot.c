@@ -1,7 +1,7 @@
 /* halowave plot: the estimate and its standard error against the number of samples. */
 #include "monte_carlo/monte_carlo.h"
 #include "program/allocate.h"
-#include "program/inspect/stored.h"
+#include "program/inspect/inspect.h"
 #include "program/plot/chart.h"
 
 #include <math.h>
@@ -15,17 +15,16 @@ typedef struct {
     double samples[MOST_ROUNDS], estimate[MOST_ROUNDS], error[MOST_ROUNDS];
 } history;
 
-static hw_status read_series(const stored_file *file, const char *name, double *values)
+static hw_status read_series(const hw_reader *file, const char *name, double *values)
 {
-    const stored_dataset *series = stored_find(file, name);
-    if (!series || !series->numeric || series->length != 1 || series->shape[0] != file->frames || file->frames < 1 ||
-        file->frames > MOST_ROUNDS)
+    const hw_array *series = hw_reader_find(file, name);
+    if (!series || !series->is_numeric || series->dimensions != 1 || series->shape[0] != file->frames ||
+        file->frames < 1 || file->frames > MOST_ROUNDS)
         return hw_error_set(HW_ERR_ARGUMENT, "%s lacks the /%s of a Monte Carlo run.", file->path, name);
-    const stored_box all = stored_whole(series);
-    return stored_read(series, &all, H5T_NATIVE_DOUBLE, values);
+    return hw_array_read(series, NULL, HW_F64, values);
 }
 
-static hw_status read_history(const stored_file *file, history *past)
+static hw_status read_history(const hw_reader *file, history *past)
 {
     past->rounds = file->frames;
     HW_TRY(read_series(file, "samples", past->samples));
@@ -82,11 +81,11 @@ static void draw_error(picture *page, const run_file *file, const history *past)
 
 hw_status monte_carlo_plot(const run_file *file, const char *output, const char *path)
 {
-    stored_file stored;
+    hw_reader *stored = NULL;
     history past;
-    hw_status status = stored_open(output, &stored);
-    if (status == HW_OK) status = read_history(&stored, &past);
-    stored_close(&stored);
+    hw_status status = inspect_open(output, &stored);
+    if (status == HW_OK) status = read_history(stored, &past);
+    hw_reader_close(stored);
     HW_TRY(status);
     picture *page;
     HW_TRY(picture_create(1000, 450, 1, 2, &page));

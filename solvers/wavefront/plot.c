@@ -3,7 +3,7 @@
 #include "wavefront/compare/findings.h"
 #include "wavefront/wavefront.h"
 
-static hw_status draw(const run_file *file, const stored_file *stored, const char *path)
+static hw_status draw(const run_file *file, const hw_reader *stored, const char *path)
 {
     if (!findings_are_in(stored)) {
         view chosen;
@@ -19,9 +19,9 @@ static hw_status draw(const run_file *file, const stored_file *stored, const cha
 
 hw_status wavefront_plot(const run_file *file, const char *output, const char *path)
 {
-    stored_file stored;
-    hw_status status = stored_open(output, &stored);
-    if (status == HW_OK) status = draw(file, &stored, path);
-    stored_close(&stored);
+    hw_reader *stored = NULL;
+    hw_status status = inspect_open(output, &stored);
+    if (status == HW_OK) status = draw(file, stored, path);
+    hw_reader_close(stored);
     return status;
 }

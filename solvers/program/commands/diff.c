@@ -2,7 +2,7 @@
 #include "program/allocate.h"
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
-#include "program/inspect/stored.h"
+#include "program/inspect/inspect.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 
 /* Long doubles hold every double and every 64-bit integer exactly. */
 typedef struct {
-    stored_file files[2];
+    hw_reader *files[2];
     double tolerance;
     long double *values[2];
     long double largest; /* of all datasets, within the tolerance or not */
@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     hw_index count; /* beyond the tolerance */
     long double gap, values[2];
-    hw_index first[STORED_AXES], worst[STORED_AXES];
-} finding;
+    hw_index first[HW_ARRAY_AXES], worst[HW_ARRAY_AXES];
+} difference;
 
 /* NaN equals NaN, and is infinitely far from any number. */
 static long double gap_between(long double a, long double b)
@@ -30,24 +30,24 @@ static long double gap_between(long double a, long double b)
     return isnan(a) || isnan(b) ? INFINITY : fabsl(a - b);
 }
 
-static void locate(const stored_dataset *dataset, const stored_box *block, hw_index cell, hw_index index[STORED_AXES])
+static void locate(const hw_array *dataset, const hw_slab *block, hw_index cell, hw_index index[HW_ARRAY_AXES])
 {
-    for (int position = dataset->length - 1; position >= 0; position--) {
+    for (int position = dataset->dimensions - 1; position >= 0; position--) {
         index[position] = block->start[position] + cell % block->count[position];
         cell /= block->count[position];
     }
 }
 
-static hw_status compare_block(comparison *job, const stored_dataset *pair[2], const stored_box *block, finding *found)
+static hw_status compare_block(comparison *job, const hw_array *pair[2], const hw_slab *block, difference *found)
 {
-    const hw_index count = stored_box_values(pair[0], block);
-    const hid_t type = pair[0]->type;
+    const hw_index count = hw_array_count(pair[0], block);
+    const hw_type type = (hw_type)pair[0]->type;
     /* Most blocks have the same bytes, and are then not worth converting. */
-    if (H5Tequal(type, pair[1]->type) > 0 && H5Tget_size(type) <= sizeof(long double)) {
-        for (int side = 0; side < 2; side++) HW_TRY(stored_read(pair[side], block, type, job->values[side]));
-        if (memcmp((void *)job->values[0], (void *)job->values[1], count * H5Tget_size(type)) == 0) return HW_OK;
+    if (type != 0 && type == pair[1]->type) {
+        for (int side = 0; side < 2; side++) HW_TRY(hw_array_read(pair[side], block, type, job->values[side]));
+        if (memcmp((void *)job->values[0], (void *)job->values[1], count * hw_type_size(type)) == 0) return HW_OK;
     }
-    for (int side = 0; side < 2; side++) HW_TRY(stored_read(pair[side], block, H5T_NATIVE_LDOUBLE, job->values[side]));
+    for (int side = 0; side < 2; side++) HW_TRY(hw_array_read(pair[side], block, HW_LONG_DOUBLE, job->values[side]));
     for (hw_index cell = 0; cell < count; cell++) {
         const long double gap = gap_between(job->values[0][cell], job->values[1][cell]);
         if (gap > job->tolerance && found->count++ == 0) locate(pair[0], block, cell, found->first);
@@ -59,35 +59,43 @@ static hw_status compare_block(comparison *job, const stored_dataset *pair[2], c
     return HW_OK;
 }
 
-static void print_place(const stored_file *file, const stored_dataset *dataset, const hw_index *index)
+static void print_place(const hw_array *dataset, const hw_index *index)
 {
     putchar('[');
-    for (int position = 0; position < dataset->length; position++)
+    for (int position = 0; position < dataset->dimensions; position++)
         printf("%s%lld", position ? ", " : "", (long long)index[position]);
     putchar(']');
-    for (int position = 0; position < dataset->length; position++) {
-        const stored_dataset *scale = stored_scale(file, dataset, position);
-        if (scale) printf(", %s = %g", scale->name, stored_value(scale, index[position]));
+    for (int position = 0; position < dataset->dimensions; position++) {
+        const hw_array *scale = dataset->coordinates[position];
+        if (scale) printf(", %s = %g", scale->name, hw_array_value(scale, index[position]));
     }
 }
 
-static void print_finding(const comparison *job, const stored_dataset *dataset, hw_index total, const finding *found)
+static void print_difference(const hw_array *dataset, hw_index total, const difference *found)
 {
     printf("/%s: %lld of %lld values differ\n  first at ", dataset->name, (long long)found->count, (long long)total);
-    print_place(&job->files[0], dataset, found->first);
+    print_place(dataset, found->first);
     printf("\n  most, by %Lg, at ", found->gap);
-    print_place(&job->files[0], dataset, found->worst);
-    const int digits = H5Tget_class(dataset->type) == H5T_FLOAT ? 17 : 20;
+    print_place(dataset, found->worst);
+    const int digits = dataset->is_integer ? 20 : 17;
     printf(": %.*Lg against %.*Lg\n", digits, found->values[0], digits, found->values[1]);
 }
 
-/* The box that can be compared: everything, or where only the number of frames differs, the frames that both have. */
-static bool common_box(comparison *job, const stored_dataset *pair[2], stored_box *box)
+/* All rows of a history count, so that none escapes for lying after a time that is out of order. */
+static hw_slab compared_box(const hw_array *dataset)
 {
-    const stored_box other = stored_whole(pair[1]);
-    *box = stored_whole(pair[0]);
-    if (pair[0]->length == pair[1]->length && memcmp(box, &other, sizeof other) == 0) return true;
-    char *shapes[2] = {stored_format_shape(pair[0]), stored_format_shape(pair[1])};
+    hw_slab box = hw_array_whole(dataset);
+    if (dataset->role == HW_ARRAY_HISTORY) box.count[0] = dataset->reserved;
+    return box;
+}
+
+/* The box that can be compared: everything, or where only the number of frames differs, the frames that both have. */
+static bool common_box(comparison *job, const hw_array *pair[2], hw_slab *box)
+{
+    const hw_slab other = compared_box(pair[1]);
+    *box = compared_box(pair[0]);
+    if (pair[0]->dimensions == pair[1]->dimensions && memcmp(box, &other, sizeof other) == 0) return true;
+    char *shapes[2] = {inspect_format_shape(pair[0], box->count), inspect_format_shape(pair[1], other.count)};
     printf("/%s: the shapes differ, %s against %s\n", pair[0]->name, shapes[0], shapes[1]);
     free(shapes[0]);
     free(shapes[1]);
@@ -97,19 +105,19 @@ static bool common_box(comparison *job, const stored_dataset *pair[2], stored_bo
            memcmp(box->count + 1, other.count + 1, sizeof other.count - sizeof *other.count) == 0;
 }
 
-static hw_status compare_datasets(comparison *job, const stored_dataset *pair[2])
+static hw_status compare_datasets(comparison *job, const hw_array *pair[2])
 {
-    if (!pair[0]->numeric || !pair[1]->numeric) {
+    if (!pair[0]->is_numeric || !pair[1]->is_numeric) {
         printf("/%s: not compared, because it does not hold real numbers\n", pair[0]->name);
-        job->differences += pair[0]->numeric || pair[1]->numeric;
+        job->differences += pair[0]->is_numeric || pair[1]->is_numeric;
         return HW_OK;
     }
-    stored_box box;
+    hw_slab box;
     if (!common_box(job, pair, &box)) return HW_OK;
-    finding found = {0};
-    for (stored_box block = {0}; stored_next_block(pair[0], &box, &block);)
+    difference found = {0};
+    for (hw_slab block = {0}; hw_array_next_block(pair[0], &box, &block);)
         HW_TRY(compare_block(job, pair, &block, &found));
-    if (found.count > 0) print_finding(job, pair[0], stored_box_values(pair[0], &box), &found);
+    if (found.count > 0) print_difference(pair[0], hw_array_count(pair[0], &box), &found);
     job->differences += found.count > 0;
     job->largest = fmaxl(job->largest, found.gap);
     job->compared++;
@@ -119,14 +127,14 @@ static hw_status compare_datasets(comparison *job, const stored_dataset *pair[2]
 static hw_status compare_files(comparison *job)
 {
     for (int side = 0; side < 2; side++)
-        for (int which = 0; which < job->files[side].count; which++) {
-            const stored_dataset *own = &job->files[side].datasets[which];
-            const stored_dataset *pair[2] = {own, stored_find(&job->files[1 - side], own->name)};
-            if (!pair[1]) printf("/%s: only in %s\n", own->name, own->path);
+        for (int which = 0; which < job->files[side]->array_count; which++) {
+            const hw_array *own = job->files[side]->arrays[which];
+            const hw_array *pair[2] = {own, hw_reader_find(job->files[1 - side], own->name)};
+            if (!pair[1]) printf("/%s: only in %s\n", own->name, job->files[side]->path);
             job->differences += !pair[1];
             if (pair[1] && side == 0) HW_TRY(compare_datasets(job, pair));
         }
-    printf("%s and %s ", job->files[0].path, job->files[1].path);
+    printf("%s and %s ", job->files[0]->path, job->files[1]->path);
     if (job->differences > 0)
         puts("differ.");
     else if (job->largest > 0)
@@ -143,8 +151,8 @@ static hw_status run_diff(comparison *job, int argc, char **argv)
     if (operands != 2) return hw_error_set(HW_ERR_ARGUMENT, "diff takes two files, as in halowave diff A.h5 B.h5.");
     if (job->tolerance < 0) return hw_error_set(HW_ERR_ARGUMENT, "--tolerance %g is negative.", job->tolerance);
     for (int side = 0; side < 2; side++) {
-        HW_TRY(stored_open(argv[1 + side], &job->files[side]));
-        job->values[side] = allocate(STORED_BLOCK, sizeof(long double));
+        HW_TRY(inspect_open(argv[1 + side], &job->files[side]));
+        job->values[side] = allocate(HW_ARRAY_BLOCK, sizeof(long double));
     }
     return compare_files(job);
 }
@@ -154,7 +162,7 @@ int command_diff(int argc, char **argv)
     comparison job = {0};
     const hw_status status = run_diff(&job, argc, argv);
     for (int side = 0; side < 2; side++) {
-        stored_close(&job.files[side]);
+        hw_reader_close(job.files[side]);
         free(job.values[side]);
     }
     const int exit_status = command_finish(status);

@@ -2,97 +2,78 @@
 #include "program/allocate.h"
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
-#include "program/commands/outputs.h"
-#include "program/inspect/history.h"
+#include "program/inspect/inspect.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-static void print_attribute(const stored_file *file, const char *label, const char *name)
+static void print_text(const char *label, const char *text)
 {
-    char *text = stored_attribute(file, name);
     if (text) printf("%-12s%s\n", label, text);
-    free(text);
 }
 
-static void print_state(const stored_file *file)
+static void print_times(const hw_array *time)
 {
-    const char *ending = output_extension(file->path);
-    if (strcmp(ending, ".part") != 0) return;
-    char *checkpoint = allocate_text("%.*s.checkpoint", (int)(ending - file->path), file->path);
-    printf("%-12sunfinished%s: still running, or continue it with halowave run --resume\n", "state",
-           access(checkpoint, F_OK) == 0 ? ", with a checkpoint" : "");
-    free(checkpoint);
+    if (time->shape[0] > 0) printf(", t = %g", hw_array_value(time, 0));
+    if (time->shape[0] > 1) printf(" to %g", hw_array_value(time, time->shape[0] - 1));
+    putchar('\n');
 }
 
-static void print_frames(const stored_file *file)
+static void print_frames(const hw_reader *file)
 {
     if (file->reserved_frames == 0) return;
-    const stored_dataset *time = stored_find(file, "time");
     printf("%-12s%lld", "frames", (long long)file->frames);
     if (file->frames < file->reserved_frames) printf(" of %lld", (long long)file->reserved_frames);
-    if (file->frames > 0) printf(", t = %g", stored_value(time, 0));
-    if (file->frames > 1) printf(" to %g", stored_value(time, file->frames - 1));
-    putchar('\n');
+    print_times(file->time);
 }
 
-static void print_history(const stored_history *history)
+static void print_history(const hw_reader *file)
 {
-    if (!history->time) return;
-    printf("%-12s%lld sample%s", "history", (long long)history->samples, history->samples == 1 ? "" : "s");
-    if (history->samples > 0) printf(", t = %g", stored_value(history->time, 0));
-    if (history->samples > 1) printf(" to %g", stored_value(history->time, history->samples - 1));
-    putchar('\n');
+    if (!file->history_time) return;
+    printf("%-12s%lld sample%s", "history", (long long)file->samples, file->samples == 1 ? "" : "s");
+    print_times(file->history_time);
 }
 
-static bool is_axis(const stored_dataset *dataset)
+static void print_grid(const hw_reader *file)
 {
-    return strlen(dataset->name) == 1 && strchr("xyz", dataset->name[0]) && dataset->numeric && dataset->length == 1 &&
-           dataset->shape[0] > 0;
+    const hw_array *axes[3];
+    int count = 0;
+    for (hw_index which = 0; which < file->array_count; which++)
+        if (file->arrays[which]->role == HW_ARRAY_AXIS) axes[count++] = file->arrays[which];
+    for (int axis = 0; axis < count; axis++)
+        printf(axis ? " x %lld" : "cells       %lld", (long long)axes[axis]->shape[0]);
+    if (count > 0) putchar('\n');
+    for (int axis = 0; axis < count; axis++)
+        printf("%-12scentres from %g to %g\n", axes[axis]->name, hw_array_value(axes[axis], 0),
+               hw_array_value(axes[axis], axes[axis]->shape[0] - 1));
 }
 
-static void print_grid(const stored_file *file)
+static hw_status print_values(const hw_array *dataset)
 {
-    int axes = 0;
-    for (int which = 0; which < file->count; which++)
-        if (is_axis(&file->datasets[which]))
-            printf(axes++ ? " x %lld" : "cells       %lld", (long long)file->datasets[which].shape[0]);
-    if (axes > 0) putchar('\n');
-    for (const stored_dataset *axis = file->datasets; axis < file->datasets + file->count; axis++)
-        if (is_axis(axis))
-            printf("%-12scentres from %g to %g\n", axis->name, stored_value(axis, 0),
-                   stored_value(axis, axis->shape[0] - 1));
-}
-
-static hw_status print_values(const stored_dataset *dataset)
-{
-    stored_box box = stored_whole(dataset);
-    if (!dataset->numeric || stored_values(dataset) == 0) return HW_OK;
+    hw_slab box = hw_array_whole(dataset);
+    if (!dataset->is_numeric || hw_array_count(dataset, NULL) == 0) return HW_OK;
     if (dataset->in_time) {
         box.start[0] = box.count[0] - 1;
         box.count[0] = 1;
-        fputs(dataset->length > 1 ? "last frame: " : "last value: ", stdout);
+        fputs(dataset->dimensions > 1 ? "last frame: " : "last value: ", stdout);
     }
-    if (stored_box_values(dataset, &box) == 1) {
+    if (hw_array_count(dataset, &box) == 1) {
         long double value; /* which holds 64-bit integers exactly */
-        HW_TRY(stored_read(dataset, &box, H5T_NATIVE_LDOUBLE, &value));
-        printf(H5Tget_class(dataset->type) == H5T_FLOAT ? "%.10Lg" : "%.0Lf", value);
+        HW_TRY(hw_array_read(dataset, &box, HW_LONG_DOUBLE, &value));
+        printf(dataset->is_integer ? "%.0Lf" : "%.10Lg", value);
         return HW_OK;
     }
-    stored_summary summary;
-    HW_TRY(stored_summarise(dataset, &box, &summary));
+    hw_array_summary summary;
+    HW_TRY(hw_array_summarise(dataset, &box, &summary));
     printf("min %g, max %g, mean %g", summary.min, summary.max, summary.mean);
     if (summary.others > 0) printf("; %lld not finite", (long long)summary.others);
     return HW_OK;
 }
 
 /* No mean: the samples are unevenly spaced, and thinned in favour of the extremes. */
-static hw_status print_samples(const stored_dataset *dataset)
+static hw_status print_samples(const hw_array *dataset)
 {
-    const stored_box box = stored_whole(dataset);
-    stored_summary summary;
-    HW_TRY(stored_summarise(dataset, &box, &summary));
+    hw_array_summary summary;
+    HW_TRY(hw_array_summarise(dataset, NULL, &summary));
     if (summary.min > summary.max) {
         fputs("no values yet", stdout);
         return HW_OK;
@@ -102,55 +83,58 @@ static hw_status print_samples(const stored_dataset *dataset)
     return HW_OK;
 }
 
-static hw_status print_dataset(const stored_history *history, const stored_dataset *stored)
+static hw_status print_dataset(const hw_array *dataset)
 {
-    const bool stepwise = history_holds(history, stored);
-    stored_dataset written = *stored;
-    if (stepwise) written.shape[0] = history->samples;
-    const stored_dataset *dataset = &written;
-    const hid_t type = dataset->type;
-    const char *kind = H5Tget_class(type) == H5T_FLOAT ? "float" : H5Tget_sign(type) == H5T_SGN_NONE ? "uint" : "int";
-    char *shape = stored_format_shape(dataset);
-    char *type_name = allocate_text(dataset->numeric ? "%s%zu" : "other", kind, 8 * H5Tget_size(type));
-    printf("/%-18s %-18s %-8s ", dataset->name, shape, type_name);
+    char *shape = inspect_format_shape(dataset, dataset->shape);
+    printf("%c%-18s %-18s %-8s ", dataset->role == HW_ARRAY_VALUE ? ' ' : '/', dataset->name, shape,
+           dataset->type_name);
     free(shape);
-    free(type_name);
-    const hw_status status = stepwise ? print_samples(dataset) : print_values(dataset);
+    const hw_status status = dataset->role == HW_ARRAY_HISTORY ? print_samples(dataset) : print_values(dataset);
     putchar('\n');
     return status;
 }
 
-static hw_status print_file(const stored_file *file)
+/* One unreadable dataset does not hide the others. */
+static hw_status print_datasets(const hw_array *const *datasets, hw_index count)
 {
-    printf("%-12s%s\n", "file", file->path);
-    print_state(file);
-    print_attribute(file, "solver", "solver");
-    print_attribute(file, "halowave", "halowave_version");
-    print_attribute(file, "format", "format_version");
+    hw_status status = HW_OK;
+    for (hw_index which = 0; which < count; which++)
+        if (datasets[which]->role != HW_ARRAY_AXIS && datasets[which]->role != HW_ARRAY_TIME &&
+            print_dataset(datasets[which]) != HW_OK)
+            status = HW_ERR_ARGUMENT;
+    return status;
+}
+
+static hw_status print_file(const hw_reader *file)
+{
+    print_text("file", file->path);
+    if (file->kind == HW_FILE_PART)
+        printf("%-12sunfinished%s: still running, or continue it with halowave run --resume\n", "state",
+               file->has_checkpoint ? ", with a checkpoint" : "");
+    print_text("solver", file->solver);
+    print_text("halowave", file->library_version);
+    if (file->format_version) printf("%-12s%lld\n", "format", (long long)file->format_version);
     print_grid(file);
-    if (strcmp(output_extension(file->path), ".checkpoint") == 0) /* its /time is only a mark */
-        printf("%-12sa checkpoint, which halowave run --resume uses together with the .part file\n", "state");
+    if (file->kind == HW_FILE_CHECKPOINT)
+        print_text("state", "a checkpoint, which halowave run --resume uses together with the .part file");
     else
         print_frames(file);
-    stored_history history;
-    hw_status status = history_find(file, &history); /* one unreadable dataset does not hide the others */
-    print_history(&history);
+    print_history(file);
     putchar('\n');
-    for (const stored_dataset *dataset = file->datasets; dataset < file->datasets + file->count; dataset++)
-        if (!is_axis(dataset) && strcmp(dataset->name, "time") != 0 && print_dataset(&history, dataset) != HW_OK)
-            status = HW_ERR_ARGUMENT;
-    char *run_file = stored_attribute(file, "run_file");
-    if (run_file && *run_file) printf("\nRun file:\n%s", run_file);
-    free(run_file);
+    hw_status status = print_datasets(file->arrays, file->array_count);
+    if (file->kind != HW_FILE_FINISHED && file->value_count > 0) {
+        printf("\nSaved for a restart:\n");
+        if (print_datasets(file->values, file->value_count) != HW_OK) status = HW_ERR_ARGUMENT;
+    }
+    if (file->run_file && *file->run_file) printf("\nRun file:\n%s", file->run_file);
     return status;
 }
 
-static hw_status print_run_file(const stored_file *file)
+static hw_status print_run_file(const hw_reader *file)
 {
-    char *text = stored_attribute(file, "run_file");
-    if (!text) return hw_error_set(HW_ERR_ARGUMENT, "%s holds no run file: halowave did not write it.", file->path);
-    fputs(text, stdout);
-    free(text);
+    if (!file->run_file)
+        return hw_error_set(HW_ERR_ARGUMENT, "%s holds no run file: halowave did not write it.", file->path);
+    fputs(file->run_file, stdout);
     return HW_OK;
 }
 
@@ -162,9 +146,9 @@ int command_info(int argc, char **argv)
         arguments_parse(argc, argv, (command_option[]){{"run-file", .flag = &only_run_file}, {0}}, &operands);
     if (status == HW_OK && operands != 1)
         status = hw_error_set(HW_ERR_ARGUMENT, "info takes one file, as in halowave info OUT.h5.");
-    stored_file file = {0};
-    if (status == HW_OK) status = stored_open(argv[1], &file);
-    if (status == HW_OK) status = only_run_file ? print_run_file(&file) : print_file(&file);
-    stored_close(&file);
+    hw_reader *file = NULL;
+    if (status == HW_OK) status = inspect_open(argv[1], &file);
+    if (status == HW_OK) status = only_run_file ? print_run_file(file) : print_file(file);
+    hw_reader_close(file);
     return command_finish(status);
 }

@@ -37,14 +37,14 @@ static char *default_picture(const char *output, const plot_options *options)
 }
 
 /* `maker` and `settings` are those of the run that made the file, or NULL. */
-static hw_status draw(const stored_file *file, const solver *maker, const run_file *settings, view_request *request,
+static hw_status draw(const hw_reader *file, const solver *maker, const run_file *settings, view_request *request,
                       const char *picture)
 {
     const bool animated = ends_with(picture, ".gif");
     if (request->animate && !animated)
         return hw_error_set(HW_ERR_ARGUMENT, "an animation is a GIF, so end the name %s with .gif.", picture);
     /* An unfinished output's frames are whole, but its other datasets are not. */
-    const bool whole = file->frames > 0 || !ends_with(file->path, ".part");
+    const bool whole = file->frames > 0 || file->kind != HW_FILE_PART;
     if (maker && maker->plot && !animated && whole && !request->dataset && !request->probes && !request->frame &&
         !request->time && !request->slice && !request->range && !request->log)
         return maker->plot(settings, file->path, picture);
@@ -60,19 +60,17 @@ static bool same_file(const char *one, const char *other)
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static hw_status plot(const stored_file *file, view_request *request, const char *picture)
+static hw_status plot(const hw_reader *file, view_request *request, const char *picture)
 {
     if (same_file(picture, file->path))
         return hw_error_set(HW_ERR_ARGUMENT, "the picture would replace %s itself. Choose another name.", picture);
-    char *text = stored_attribute(file, "run_file");
     run_file *settings = NULL;
     const solver *maker = NULL;
     /* A user's own program may have put anything in the attribute. */
-    const bool known = text && solver_load(file->path, text, 0, NULL, &settings, &maker) == HW_OK;
+    const bool known = file->run_file && solver_load(file->path, file->run_file, 0, NULL, &settings, &maker) == HW_OK;
     hw_status status = known ? run_file_spare_inputs(settings, picture) : HW_OK;
     if (status == HW_OK) status = draw(file, known ? maker : NULL, settings, request, picture);
     run_file_destroy(settings);
-    free(text);
     return status;
 }
 
@@ -104,11 +102,11 @@ int command_plot(int argc, char **argv)
     hw_status status = read_options(argc, argv, &options);
     if (status != HW_OK) return command_finish(status);
     char *picture = options.picture ? allocated(strdup(options.picture)) : default_picture(argv[1], &options);
-    stored_file file;
-    status = stored_open(argv[1], &file);
-    if (status == HW_OK) status = plot(&file, &options.request, picture);
+    hw_reader *file = NULL;
+    status = inspect_open(argv[1], &file);
+    if (status == HW_OK) status = plot(file, &options.request, picture);
     if (status == HW_OK) printf("Wrote %s\n", picture);
-    stored_close(&file);
+    hw_reader_close(file);
     free(picture);
     return command_finish(status);
 }

@@ -8,16 +8,17 @@
 
 enum { MOST_CURVES = 6 };
 
-/* Unless a range was asked for, fit the axis of values to every cell that the view's frames show, and to its reach. */
+/* Unless a range was asked for, fit the axis of values to every cell that the view's frames show, and to the extremes
+ * outside them. */
 static hw_status fit_values(view *chosen)
 {
     chart_axis *values = &chosen->values;
-    stored_summary all = chosen->reach;
-    for (hw_index turn = 0; values->low == values->high && turn < chosen->turns; turn++) {
-        const stored_box box = view_frame_box(chosen, view_spread_frame(chosen, turn, chosen->turns));
-        stored_summary summary;
-        HW_TRY(stored_summarise(chosen->dataset, &box, &summary));
-        stored_widen(&all, &summary);
+    hw_array_summary all = chosen->outside;
+    for (hw_index number = 0; values->low == values->high && number < chosen->shown_frames; number++) {
+        const hw_slab box = view_frame_box(chosen, view_spread_frame(chosen, number, chosen->shown_frames));
+        hw_array_summary summary;
+        HW_TRY(hw_array_summarise(chosen->dataset, &box, &summary));
+        summary_widen(&all, &summary);
     }
     *values = chart_fit_axis(*values, values->log ? all.least_positive : all.min, all.max, chosen->up < 0 ? 0.05 : 0);
     return HW_OK;
@@ -30,7 +31,7 @@ typedef struct {
 static chart_layout field_layout(const view *chosen, bool one_frame, heading *words)
 {
     enum { NAME_ROOM = 40 }; /* a long name must not push the cut's place off the page */
-    const stored_file *file = chosen->file;
+    const hw_reader *file = chosen->file;
     const char *slash = strrchr(file->path, '/');
     const bool timed = one_frame && chosen->dataset->in_time && file->reserved_frames > 1;
     snprintf(words->title, sizeof words->title, timed ? "%s at t = %g" : "%s", chosen->dataset->name,
@@ -45,7 +46,7 @@ static chart_layout field_layout(const view *chosen, bool one_frame, heading *wo
 static hw_status read_plane(const void *context, int columns, int rows, double *values)
 {
     const view *chosen = context;
-    const stored_box box = view_frame_box(chosen, chosen->frame);
+    const hw_slab box = view_frame_box(chosen, chosen->frame);
     return sample_plane(chosen->dataset, &box, chosen->up, chosen->across, columns, rows, values);
 }
 
@@ -60,23 +61,23 @@ static hw_status draw_plane(picture *page, const view *chosen)
 
 static hw_status draw_lines(picture *page, const view *chosen)
 {
-    const stored_dataset *dataset = chosen->dataset;
+    const hw_array *dataset = chosen->dataset;
     const hw_index frames = dataset->in_time && !chosen->frame_chosen ? chosen->file->frames : 1;
     const int count = frames < MOST_CURVES ? (int)frames : MOST_CURVES;
     sampled_line *lines = allocate(count, sizeof *lines);
     chart_curve curves[MOST_CURVES];
     char labels[MOST_CURVES][32];
     hw_status status = HW_OK;
-    for (int turn = 0; turn < count && status == HW_OK; turn++) {
-        const hw_index frame = view_spread_frame(chosen, turn, count);
-        const stored_box box = view_frame_box(chosen, frame);
-        sampled_line *line = &lines[turn];
-        status = sample_line(dataset, &box, chosen->across, stored_scale(chosen->file, dataset, chosen->across), line);
-        curves[turn] = (chart_curve){.x = line->x, .y = line->y, .count = line->count};
+    for (int number = 0; number < count && status == HW_OK; number++) {
+        const hw_index frame = view_spread_frame(chosen, number, count);
+        const hw_slab box = view_frame_box(chosen, frame);
+        sampled_line *line = &lines[number];
+        status = sample_line(dataset, &box, chosen->across, dataset->coordinates[chosen->across], line);
+        curves[number] = (chart_curve){.x = line->x, .y = line->y, .count = line->count};
         if (count == 1) break;
-        snprintf(labels[turn], sizeof *labels, "t = %g", view_frame_time(chosen, frame));
-        curves[turn].label = labels[turn];
-        curves[turn].shade = 0.82 - 0.7 * turn / (count - 1); /* darker with time; the scale's top is too pale */
+        snprintf(labels[number], sizeof *labels, "t = %g", view_frame_time(chosen, frame));
+        curves[number].label = labels[number];
+        curves[number].shade = 0.82 - 0.7 * number / (count - 1); /* darker with time; the scale's top is too pale */
     }
     heading words;
     const chart_layout layout = field_layout(chosen, count == 1, &words);
@@ -130,14 +131,14 @@ hw_status view_animate(view *chosen, const char *path)
     chosen->frame_chosen = true;
     series_chart series;
     hw_status status = series_read(chosen, &series);
-    animation *film = animation_start(path, fmin(fmax(4 / (double)chosen->turns, 0.04), 0.5));
-    for (hw_index turn = 0; turn < chosen->turns && status == HW_OK; turn++) {
+    animation *movie = animation_start(path, fmin(fmax(4 / (double)chosen->shown_frames, 0.04), 0.5));
+    for (hw_index number = 0; number < chosen->shown_frames && status == HW_OK; number++) {
         picture *page;
-        chosen->frame = view_spread_frame(chosen, turn, chosen->turns);
+        chosen->frame = view_spread_frame(chosen, number, chosen->shown_frames);
         status = draw_page(chosen, &series, &page);
-        if (status == HW_OK) status = animation_add(film, page, turn == chosen->turns - 1);
+        if (status == HW_OK) status = animation_add(movie, page, number == chosen->shown_frames - 1);
         picture_destroy(page);
     }
     series_release(&series);
-    return animation_finish(film, status);
+    return animation_finish(movie, status);
 }

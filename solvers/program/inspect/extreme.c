@@ -22,21 +22,21 @@ static int position_of(const view *chosen, int axis)
 }
 
 /* Halved, so that no finite values overflow it. */
-static double half_range(const stored_summary *summary)
+static double half_range(const hw_array_summary *summary)
 {
     return summary->max > summary->min ? summary->max / 2 - summary->min / 2 : 0;
 }
 
 /* The last of the frames whose values range most widely. */
-static hw_status choose_frame(const view *chosen, extreme_cut *cut, stored_summary *widest)
+static hw_status choose_frame(const view *chosen, extreme_cut *cut, hw_array_summary *widest)
 {
-    cut->overall = *widest = STORED_SUMMARY_EMPTY;
-    for (hw_index turn = 0; turn < chosen->turns; turn++) {
-        const hw_index frame = view_spread_frame(chosen, turn, chosen->turns);
-        const stored_box box = view_frame_box(chosen, frame);
-        stored_summary summary;
-        HW_TRY(stored_summarise(chosen->dataset, &box, &summary));
-        stored_widen(&cut->overall, &summary);
+    cut->overall = *widest = SUMMARY_EMPTY;
+    for (hw_index number = 0; number < chosen->shown_frames; number++) {
+        const hw_index frame = view_spread_frame(chosen, number, chosen->shown_frames);
+        const hw_slab box = view_frame_box(chosen, frame);
+        hw_array_summary summary;
+        HW_TRY(hw_array_summarise(chosen->dataset, &box, &summary));
+        summary_widen(&cut->overall, &summary);
         if (half_range(&summary) < half_range(widest)) continue;
         *widest = summary;
         cut->frame = frame;
@@ -44,7 +44,7 @@ static hw_status choose_frame(const view *chosen, extreme_cut *cut, stored_summa
     return HW_OK;
 }
 
-static void keep_if_nearer(const view *chosen, const stored_box *block, hw_index cell, spot *best)
+static void keep_if_nearer(const view *chosen, const hw_slab *block, hw_index cell, spot *best)
 {
     spot here = {.value = best->value};
     for (int axis = AXES - 1; axis >= 0; axis--) {
@@ -61,12 +61,12 @@ static void keep_if_nearer(const view *chosen, const stored_box *block, hw_index
 /* Of the cells that have each spot's value, find the nearest to the middle. */
 static hw_status locate(const view *chosen, hw_index frame, spot spots[2])
 {
-    const stored_box box = view_frame_box(chosen, frame);
-    double *values = allocate(STORED_BLOCK, sizeof *values);
+    const hw_slab box = view_frame_box(chosen, frame);
+    double *values = allocate(HW_ARRAY_BLOCK, sizeof *values);
     hw_status status = HW_OK;
-    for (stored_box block = {0}; status == HW_OK && stored_next_block(chosen->dataset, &box, &block);) {
-        status = stored_read(chosen->dataset, &block, H5T_NATIVE_DOUBLE, values);
-        for (hw_index cell = 0, count = stored_box_values(chosen->dataset, &block); cell < count; cell++)
+    for (hw_slab block = {0}; status == HW_OK && hw_array_next_block(chosen->dataset, &box, &block);) {
+        status = hw_array_read(chosen->dataset, &block, HW_F64, values);
+        for (hw_index cell = 0, count = hw_array_count(chosen->dataset, &block); cell < count; cell++)
             for (int which = 0; which < 2; which++)
                 if (values[cell] == spots[which].value) keep_if_nearer(chosen, &block, cell, &spots[which]);
     }
@@ -78,11 +78,11 @@ static hw_status locate(const view *chosen, hw_index frame, spot spots[2])
 static hw_status add_ranges(const view *chosen, hw_index frame, const spot *through, double share, double ranges[AXES])
 {
     for (int axis = 0; axis < AXES; axis++) {
-        stored_box plane = view_frame_box(chosen, frame);
+        hw_slab plane = view_frame_box(chosen, frame);
         plane.start[position_of(chosen, axis)] = through->index[axis];
         plane.count[position_of(chosen, axis)] = 1;
-        stored_summary summary;
-        HW_TRY(stored_summarise(chosen->dataset, &plane, &summary));
+        hw_array_summary summary;
+        HW_TRY(hw_array_summarise(chosen->dataset, &plane, &summary));
         ranges[axis] += share * half_range(&summary);
     }
     return HW_OK;
@@ -110,7 +110,7 @@ static int choose_axis(const view *chosen, const double ranges[AXES])
     return best;
 }
 
-static hw_status cut_through_extreme(const view *chosen, const stored_summary *summary, extreme_cut *cut)
+static hw_status cut_through_extreme(const view *chosen, const hw_array_summary *summary, extreme_cut *cut)
 {
     enum { MOST_FOLLOWED = 8 };
     spot spots[2] = {{summary->max, INFINITY, {0}}, {summary->min, INFINITY, {0}}};
@@ -120,9 +120,9 @@ static hw_status cut_through_extreme(const view *chosen, const stored_summary *s
     int which = summary->mean > summary->min / 2 + summary->max / 2;
     if (widest_range(ranges[1 - which]) > 1.01 * widest_range(ranges[which])) which = 1 - which;
     /* In an animation, a plane along a moving spot's path keeps it in sight. */
-    const hw_index followed = chosen->turns < MOST_FOLLOWED ? chosen->turns : MOST_FOLLOWED;
-    for (hw_index turn = 0; followed > 1 && turn < followed; turn++)
-        HW_TRY(add_ranges(chosen, view_spread_frame(chosen, turn, followed), &spots[which], 0.5 / (double)followed,
+    const hw_index followed = chosen->shown_frames < MOST_FOLLOWED ? chosen->shown_frames : MOST_FOLLOWED;
+    for (hw_index number = 0; followed > 1 && number < followed; number++)
+        HW_TRY(add_ranges(chosen, view_spread_frame(chosen, number, followed), &spots[which], 0.5 / (double)followed,
                           ranges[which]));
     const int axis = choose_axis(chosen, ranges[which]);
     cut->position = position_of(chosen, axis);
@@ -133,7 +133,7 @@ static hw_status cut_through_extreme(const view *chosen, const stored_summary *s
 
 hw_status extreme_find_cut(const view *chosen, extreme_cut *cut)
 {
-    stored_summary summary;
+    hw_array_summary summary;
     *cut = (extreme_cut){0};
     HW_TRY(choose_frame(chosen, cut, &summary));
     if (half_range(&summary) > 0) return cut_through_extreme(chosen, &summary, cut);

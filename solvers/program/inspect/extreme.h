@@ -5,10 +5,10 @@
 #include "program/inspect/view.h"
 
 typedef struct {
-    int position;           /* In the shape: the axis that is cut across. */
-    hw_index index, frame;  /* The plane, and the frame whose extreme it holds. */
-    const char *through;    /* "maximum" or "minimum"; NULL if the field is uniform. */
-    stored_summary overall; /* The extremes of all the view's frames, in the plane or not. */
+    int position;             /* In the shape: the axis that is cut across. */
+    hw_index index, frame;    /* The plane, and the frame whose extreme it holds. */
+    const char *through;      /* "maximum" or "minimum"; NULL if the field is uniform. */
+    hw_array_summary overall; /* The extremes of all the view's frames, in the plane or not. */
 } extreme_cut;
 
 /* One plane for all of the view's frames, whose box is still a whole frame. Reads them in bounded memory. */

@@ -1,8 +1,8 @@
 #include "program/inspect/repeat.h"
 
-#include "program/inspect/stored.h"
-#include "program/run/output_files.h"
+#include "program/allocate.h"
 
+#include <halowave/reader.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,11 +10,10 @@
 static hw_status check_same_run(const solver_job *job, const char *path)
 {
     if (access(path, F_OK) != 0) return HW_OK;
-    stored_file file;
-    char *text = stored_open(path, &file) == HW_OK ? stored_attribute(&file, "run_file") : NULL;
-    const bool same = text && strcmp(text, job->resolved) == 0;
-    free(text);
-    stored_close(&file);
+    hw_reader *file;
+    const bool same =
+        hw_reader_open(path, &file) == HW_OK && file->run_file && strcmp(file->run_file, job->resolved) == 0;
+    hw_reader_close(file);
     if (same) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT,
                         "%s is the output of a different run, so it cannot be resumed. Replace it with "
@@ -26,8 +25,8 @@ hw_status repeat_check(const solver_job *job)
 {
     if (!job->resume || job->force) return HW_OK;
     hw_status status = HW_OK;
-    for (output_file which = 0; which <= OUTPUT_CHECKPOINT && job->rank == 0 && status == HW_OK; which++) {
-        char *path = output_file_path(job->output, which);
+    for (hw_output_file which = 0; which <= HW_FILE_CHECKPOINT && job->rank == 0 && status == HW_OK; which++) {
+        char *path = allocated(hw_output_file_path(job->output, which));
         status = check_same_run(job, path);
         free(path);
     }

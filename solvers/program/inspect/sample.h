@@ -2,7 +2,7 @@
 #ifndef SOLVERS_PROGRAM_INSPECT_SAMPLE_H
 #define SOLVERS_PROGRAM_INSPECT_SAMPLE_H
 
-#include "program/inspect/stored.h"
+#include "program/inspect/inspect.h"
 
 enum { SAMPLE_BINS = 1400 }; /* more than a curve has pixels across */
 
@@ -14,12 +14,12 @@ typedef struct {
 } sampled_line;
 
 /* `box` extends from 0 along the axis at `along` only. Without a `scale`, x is the index. */
-hw_status sample_line(const stored_dataset *dataset, const stored_box *box, int along, const stored_dataset *scale,
+hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, const hw_array *scale,
                       sampled_line *line);
 
 /* `box` spans the axes at `up` and `across` only, the first being the slower, and has at least `rows` x `columns`
  * cells. Each of the `values` is the mean of a block of cells, or its extreme where a peak or a dip lies in it. */
-hw_status sample_plane(const stored_dataset *dataset, const stored_box *box, int up, int across, int columns, int rows,
+hw_status sample_plane(const hw_array *dataset, const hw_slab *box, int up, int across, int columns, int rows,
                        double *values);
 
 #endif

@@ -43,20 +43,20 @@ static void add_point(sampled_line *line, bin *open, point here, double share)
     if (here.y > open->greatest.y || !isfinite(open->greatest.y)) open->greatest = here;
 }
 
-hw_status sample_line(const stored_dataset *dataset, const stored_box *box, int along, const stored_dataset *scale,
-                      sampled_line *line)
+hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, const hw_array *scale, sampled_line *line)
 {
     const hw_index cells = box->count[along];
-    const double start = scale ? stored_value(scale, 0) : 0, span = scale ? stored_value(scale, cells - 1) - start : 0;
+    const double start = scale ? hw_array_value(scale, 0) : 0,
+                 span = scale ? hw_array_value(scale, cells - 1) - start : 0;
     const bool by_position = cells > SAMPLE_BINS && isnormal(span); /* otherwise each point has a bin of its own */
-    double *values = allocate(2 * STORED_BLOCK, sizeof *values), *positions = values + STORED_BLOCK;
+    double *values = allocate(2 * HW_ARRAY_BLOCK, sizeof *values), *positions = values + HW_ARRAY_BLOCK;
     hw_status status = HW_OK;
     bin open = {.number = -1};
     line->count = 0;
-    for (stored_box block = {0}; status == HW_OK && stored_next_block(dataset, box, &block);) {
-        status = stored_read(dataset, &block, H5T_NATIVE_DOUBLE, values);
-        const stored_box run = {{block.start[along]}, {block.count[along]}};
-        if (status == HW_OK && scale) status = stored_read(scale, &run, H5T_NATIVE_DOUBLE, positions);
+    for (hw_slab block = {0}; status == HW_OK && hw_array_next_block(dataset, box, &block);) {
+        status = hw_array_read(dataset, &block, HW_F64, values);
+        const hw_slab run = {{block.start[along]}, {block.count[along]}};
+        if (status == HW_OK && scale) status = hw_array_read(scale, &run, HW_F64, positions);
         for (hw_index offset = 0, cell = run.start[0]; offset < run.count[0]; offset++, cell++) {
             const point here = {cell, scale ? positions[offset] : (double)cell, values[offset]};
             add_point(line, &open, here, by_position ? (here.x - start) / span : ((double)cell + 0.5) / (double)cells);

@@ -34,7 +34,7 @@ static void add_run(bin *row, hw_index bins, hw_index cells, const double *value
 }
 
 /* A dip, with `sign` -1, is a peak upside down. */
-static double summit(const bin *block, int sign)
+static double signed_extreme(const bin *block, int sign)
 {
     return sign > 0 ? block->greatest : -block->least;
 }
@@ -47,11 +47,11 @@ static double prominence(const bin *block, const bin *const neighbours[2], int s
     bool higher = false;
     for (int side = 0; side < 2; side++) {
         if (!neighbours[side]) continue;
-        if (summit(neighbours[side], sign) > summit(block, sign)) return 0;
-        higher |= summit(neighbours[side], sign) < summit(block, sign);
+        if (signed_extreme(neighbours[side], sign) > signed_extreme(block, sign)) return 0;
+        higher |= signed_extreme(neighbours[side], sign) < signed_extreme(block, sign);
         surroundings = fmax(surroundings, sign * neighbours[side]->mean);
     }
-    return higher ? summit(block, sign) - surroundings : 0;
+    return higher ? signed_extreme(block, sign) - surroundings : 0;
 }
 
 static double shown_value(const bin *bins, int columns, int rows, int column, int row)
@@ -65,21 +65,21 @@ static double shown_value(const bin *bins, int columns, int rows, int column, in
             const double height = prominence(block, neighbours[axis], sign);
             if (height <= most) continue;
             most = height;
-            value = sign * summit(block, sign);
+            value = sign * signed_extreme(block, sign);
         }
     return value;
 }
 
-hw_status sample_plane(const stored_dataset *dataset, const stored_box *box, int up, int across, int columns, int rows,
+hw_status sample_plane(const hw_array *dataset, const hw_slab *box, int up, int across, int columns, int rows,
                        double *values)
 {
     const size_t count = (size_t)rows * columns;
     bin *bins = allocate(count, sizeof *bins);
     for (size_t which = 0; which < count; which++) bins[which] = (bin){0, INFINITY, -INFINITY};
-    double *cells = allocate(STORED_BLOCK, sizeof *cells);
+    double *cells = allocate(HW_ARRAY_BLOCK, sizeof *cells);
     hw_status status = HW_OK;
-    for (stored_box block = {0}; status == HW_OK && stored_next_block(dataset, box, &block);) {
-        status = stored_read(dataset, &block, H5T_NATIVE_DOUBLE, cells);
+    for (hw_slab block = {0}; status == HW_OK && hw_array_next_block(dataset, box, &block);) {
+        status = hw_array_read(dataset, &block, HW_F64, cells);
         for (hw_index line = 0; line < block.count[up]; line++) {
             const hw_index row = (block.start[up] + line) * rows / box->count[up];
             const hw_index height = bin_start(row + 1, rows, box->count[up]) - bin_start(row, rows, box->count[up]);

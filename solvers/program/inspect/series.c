@@ -6,21 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *series_label(const view *chosen, const stored_dataset *series)
+static const char *series_label(const view *chosen, const hw_array *series)
 {
-    if (history_holds(&chosen->history, series)) return history_probe_name(chosen->file, series);
+    if (series->role == HW_ARRAY_HISTORY) return series->label;
     const char *inside = series->name + strlen(chosen->series);
     return *inside == '/' ? inside + 1 : series->name;
 }
 
-static hw_status add_series(const view *chosen, const stored_dataset *series, series_chart *chart)
+static hw_status add_series(const view *chosen, const hw_array *series, series_chart *chart)
 {
     enum { FEW_SAMPLES = 30, COLOURS = 8 };
-    const bool stepwise = history_holds(&chosen->history, series);
-    const stored_box box = stepwise ? history_box(&chosen->history, series) : stored_whole(series);
+    const bool stepwise = series->role == HW_ARRAY_HISTORY;
+    const hw_slab box = hw_array_whole(series);
     const int number = chart->count++;
     sampled_line *line = &chart->lines[number];
-    HW_TRY(sample_line(series, &box, 0, stepwise ? chosen->history.time : stored_find(chosen->file, "time"), line));
+    HW_TRY(sample_line(series, &box, 0, stepwise ? chosen->file->history_time : chosen->file->time, line));
     const chart_stroke first_stroke = box.count[0] <= FEW_SAMPLES ? CHART_LINE_AND_DOTS : CHART_LINE;
     chart->curves[number] = (chart_curve){.label = series_label(chosen, series),
                                           .x = line->x,
@@ -33,10 +33,11 @@ static hw_status add_series(const view *chosen, const stored_dataset *series, se
 
 hw_status series_read(const view *chosen, series_chart *chart)
 {
-    const stored_file *file = chosen->file;
+    const hw_reader *file = chosen->file;
     *chart = (series_chart){.lines = allocate(MOST_SERIES, sizeof *chart->lines)};
-    for (const stored_dataset *series = file->datasets; series < file->datasets + file->count; series++)
-        if (view_has_series(chosen, series) && ++chart->total <= MOST_SERIES) HW_TRY(add_series(chosen, series, chart));
+    for (hw_index which = 0; which < file->array_count; which++)
+        if (view_has_series(chosen, file->arrays[which]) && ++chart->total <= MOST_SERIES)
+            HW_TRY(add_series(chosen, file->arrays[which], chart));
     return HW_OK;
 }
 

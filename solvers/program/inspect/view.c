@@ -7,26 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int space_axes(const stored_dataset *dataset)
+static int space_axes(const hw_array *dataset)
 {
-    return dataset->length - dataset->in_time;
+    return (int)(dataset->dimensions - dataset->in_time);
 }
 
-static bool is_scale(const stored_dataset *dataset)
+static bool is_coordinate(const hw_array *dataset)
 {
-    return strcmp(dataset->name, "time") == 0 || (strlen(dataset->name) == 1 && strchr("xyz", dataset->name[0]));
+    return dataset->role == HW_ARRAY_TIME || dataset->role == HW_ARRAY_AXIS;
 }
 
-static bool is_field(const stored_dataset *dataset)
+static bool is_field(const hw_array *dataset)
 {
-    return dataset->numeric && space_axes(dataset) >= 1 && space_axes(dataset) <= 3 && stored_values(dataset) > 0;
+    return dataset->is_numeric && space_axes(dataset) >= 1 && space_axes(dataset) <= 3 &&
+           hw_array_count(dataset, NULL) > 0;
 }
 
-bool view_has_series(const view *chosen, const stored_dataset *dataset)
+bool view_has_series(const view *chosen, const hw_array *dataset)
 {
-    const stored_history *history = &chosen->history;
-    if (!chosen->series || !dataset->numeric || dataset->length != 1 || is_scale(dataset)) return false;
-    if (history_holds(history, dataset) ? dataset == history->time || history->samples == 0 : !dataset->in_time)
+    const hw_reader *file = chosen->file;
+    if (!chosen->series || !dataset->is_numeric || dataset->dimensions != 1 || is_coordinate(dataset)) return false;
+    if (dataset->role == HW_ARRAY_HISTORY ? dataset == file->history_time || file->samples == 0 : !dataset->in_time)
         return false;
     const size_t length = strlen(chosen->series);
     return length == 0 || (strncmp(dataset->name, chosen->series, length) == 0 && strchr("/", dataset->name[length]));
@@ -35,32 +36,32 @@ bool view_has_series(const view *chosen, const stored_dataset *dataset)
 static void choose_series(view *chosen, const char *name)
 {
     chosen->series = name;
-    for (int which = 0; which < chosen->file->count; which++)
-        if (view_has_series(chosen, &chosen->file->datasets[which])) return;
+    for (int which = 0; which < chosen->file->array_count; which++)
+        if (view_has_series(chosen, chosen->file->arrays[which])) return;
     chosen->series = NULL;
 }
 
 /* From the history if it has at least `samples`, and failing that from the frames, if there are at least `frames`. */
 static void choose_probes(view *chosen, hw_index samples, hw_index frames)
 {
-    if (chosen->history.samples >= samples) choose_series(chosen, "history");
-    if (!chosen->series && chosen->file->frames >= frames) choose_series(chosen, "probes");
+    if (chosen->file->samples >= samples) choose_series(chosen, HW_HISTORY_GROUP);
+    if (!chosen->series && chosen->file->frames >= frames) choose_series(chosen, HW_PROBES_GROUP);
 }
 
-static hw_status refuse_no_probes(const stored_file *file)
+static hw_status refuse_no_probes(const hw_reader *file)
 {
     return hw_error_set(HW_ERR_ARGUMENT, "%s has no probes. Add a [probes] section to the run file.", file->path);
 }
 
 static hw_status choose_named(view *chosen, const char *name)
 {
-    const stored_dataset *dataset = stored_find(chosen->file, name);
-    if (dataset && is_field(dataset) && !(dataset->length == 1 && history_holds(&chosen->history, dataset)))
+    const hw_array *dataset = hw_reader_find(chosen->file, name);
+    if (dataset && is_field(dataset) && !(dataset->dimensions == 1 && dataset->role == HW_ARRAY_HISTORY))
         chosen->dataset = dataset;
     else
         choose_series(chosen, name + (name[0] == '/'));
     if (chosen->dataset || chosen->series) return HW_OK;
-    if (strcmp(name, "probes") == 0) return refuse_no_probes(chosen->file);
+    if (strcmp(name, HW_PROBES_GROUP) == 0) return refuse_no_probes(chosen->file);
     return hw_error_set(HW_ERR_ARGUMENT, "%s has no field or series %s to draw. halowave info lists what it holds.",
                         chosen->file->path, name);
 }
@@ -68,11 +69,13 @@ static hw_status choose_named(view *chosen, const char *name)
 /* The largest field, with the probes if they make a curve; failing that, any series. */
 static hw_status choose_default(view *chosen)
 {
-    const stored_file *file = chosen->file;
-    for (const stored_dataset *dataset = file->datasets; dataset < file->datasets + file->count; dataset++)
-        if (is_field(dataset) && !is_scale(dataset) && !history_holds(&chosen->history, dataset) &&
-            (!chosen->dataset || stored_values(dataset) > stored_values(chosen->dataset)))
+    const hw_reader *file = chosen->file;
+    for (hw_index which = 0; which < file->array_count; which++) {
+        const hw_array *dataset = file->arrays[which];
+        if (is_field(dataset) && dataset->role == HW_ARRAY_DATA &&
+            (!chosen->dataset || hw_array_count(dataset, NULL) > hw_array_count(chosen->dataset, NULL)))
             chosen->dataset = dataset;
+    }
     if (chosen->dataset)
         choose_probes(chosen, 2, 3);
     else
@@ -99,14 +102,14 @@ static bool take_number(const char **text, double *number)
 }
 
 /* In an ascending scale. */
-static hw_index nearest_index(const stored_dataset *scale, double value)
+static hw_index nearest_index(const hw_array *scale, double value)
 {
     hw_index below = 0, above = scale->shape[0] - 1;
     while (above - below > 1) {
         const hw_index middle = (below + above) / 2;
-        *(stored_value(scale, middle) <= value ? &below : &above) = middle;
+        *(hw_array_value(scale, middle) <= value ? &below : &above) = middle;
     }
-    return value - stored_value(scale, below) < stored_value(scale, above) - value ? below : above;
+    return value - hw_array_value(scale, below) < hw_array_value(scale, above) - value ? below : above;
 }
 
 static hw_status choose_frame(view *chosen, const view_request *request)
@@ -128,8 +131,9 @@ static hw_status choose_frame(view *chosen, const view_request *request)
         chosen->frame = (hw_index)number + (number < 0 ? frames : 0);
         return HW_OK;
     }
-    const stored_dataset *time = stored_find(chosen->file, "time");
-    const double first = stored_value(time, 0), last = stored_value(time, frames - 1), slack = 0.01 * (last - first);
+    const hw_array *time = chosen->file->time;
+    const double first = hw_array_value(time, 0), last = hw_array_value(time, frames - 1),
+                 slack = 0.01 * (last - first);
     if (!valid || number < first - slack || number > last + slack)
         return hw_error_set(HW_ERR_ARGUMENT, "--time %s is not among the times of %s, which run from %g to %g.",
                             request->time, chosen->file->path, first, last);
@@ -137,60 +141,60 @@ static hw_status choose_frame(view *chosen, const view_request *request)
     return HW_OK;
 }
 
-static hw_status choose_turns(view *chosen, bool animate)
+static hw_status count_shown_frames(view *chosen, bool animate)
 {
     enum { MOST_ANIMATED = 400 };
-    chosen->turns = 1;
+    chosen->shown_frames = 1;
     if (!animate) return HW_OK;
     if (!chosen->dataset || !chosen->dataset->in_time || chosen->frame_chosen)
         return hw_error_set(HW_ERR_ARGUMENT, "an animation shows all frames of a field, so it needs a field with "
                                              "frames and takes no --frame, --time or --probes.");
-    chosen->turns = chosen->file->frames < MOST_ANIMATED ? chosen->file->frames : MOST_ANIMATED;
+    chosen->shown_frames = chosen->file->frames < MOST_ANIMATED ? chosen->file->frames : MOST_ANIMATED;
     return HW_OK;
 }
 
-hw_index view_spread_frame(const view *chosen, hw_index turn, hw_index count)
+hw_index view_spread_frame(const view *chosen, hw_index number, hw_index count)
 {
-    return count > 1 ? turn * (chosen->file->frames - 1) / (count - 1) : chosen->frame;
+    return count > 1 ? number * (chosen->file->frames - 1) / (count - 1) : chosen->frame;
 }
 
-stored_box view_frame_box(const view *chosen, hw_index frame)
+hw_slab view_frame_box(const view *chosen, hw_index frame)
 {
-    stored_box box = chosen->box;
+    hw_slab box = chosen->box;
     if (chosen->dataset->in_time) box.start[0] = frame;
     return box;
 }
 
 double view_frame_time(const view *chosen, hw_index frame)
 {
-    return stored_value(stored_find(chosen->file, "time"), frame);
+    return hw_array_value(chosen->file->time, frame);
 }
 
 /* One centre does not tell a cell's width. Unless the file does, take the cell to start at 0, where most grids do. */
-static double lone_cell_width(const stored_file *file, const stored_dataset *scale)
+static double lone_cell_width(const hw_array *scale)
 {
-    const double spacing = stored_spacing(file, scale), centre = stored_value(scale, 0);
+    const double spacing = scale->spacing, centre = hw_array_value(scale, 0);
     return spacing > 0 ? spacing : centre != 0 ? 2 * fabs(centre) : 1;
 }
 
 chart_axis view_axis(const view *chosen, int position)
 {
-    const stored_dataset *dataset = chosen->dataset, *scale = stored_scale(chosen->file, dataset, position);
+    const hw_array *dataset = chosen->dataset, *scale = dataset->coordinates[position];
     const hw_index cells = dataset->shape[position];
     if (!scale) {
-        const char *label = (const char *[]){"column", "row", "layer"}[dataset->length - 1 - position];
+        const char *label = (const char *[]){"column", "row", "layer"}[dataset->dimensions - 1 - position];
         return (chart_axis){label, -0.5, (double)cells - 0.5, .whole = true};
     }
-    const double first = stored_value(scale, 0), last = stored_value(scale, cells - 1);
-    const double half = (cells > 1 ? (last - first) / (double)(cells - 1) : lone_cell_width(chosen->file, scale)) / 2;
+    const double first = hw_array_value(scale, 0), last = hw_array_value(scale, cells - 1);
+    const double half = (cells > 1 ? (last - first) / (double)(cells - 1) : lone_cell_width(scale)) / 2;
     return (chart_axis){.label = scale->name, .low = first - half, .high = last + half};
 }
 
 static void cut(view *chosen, int position, hw_index index)
 {
-    const stored_dataset *scale = stored_scale(chosen->file, chosen->dataset, position);
+    const hw_array *scale = chosen->dataset->coordinates[position];
     const chart_axis axis = view_axis(chosen, position);
-    const double place = scale ? stored_value(scale, index) : (double)index;
+    const double place = scale ? hw_array_value(scale, index) : (double)index;
     chosen->box.start[position] = index;
     chosen->box.count[position] = 1;
     snprintf(chosen->slice, sizeof chosen->slice, "slice at %s = %g", axis.label,
@@ -200,7 +204,7 @@ static void cut(view *chosen, int position, hw_index index)
 static hw_status find_place(const view *chosen, int position, const char *place, hw_index *index)
 {
     const chart_axis axis = view_axis(chosen, position);
-    const stored_dataset *scale = stored_scale(chosen->file, chosen->dataset, position);
+    const hw_array *scale = chosen->dataset->coordinates[position];
     const char *text = place;
     const double slack = 1e-9 * (axis.high - axis.low);
     double number;
@@ -213,13 +217,13 @@ static hw_status find_place(const view *chosen, int position, const char *place,
 
 static hw_status cut_as_asked(view *chosen, const char *text, int *position)
 {
-    const stored_dataset *dataset = chosen->dataset;
+    const hw_array *dataset = chosen->dataset;
     const int axes = space_axes(dataset), axis = tolower((unsigned char)text[0]) - 'x';
     if (axes < 2) return hw_error_set(HW_ERR_ARGUMENT, "--slice is for 2D and 3D fields; /%s is 1D.", dataset->name);
     if (axis < 0 || axis >= axes || (text[1] && text[1] != '='))
         return hw_error_set(HW_ERR_ARGUMENT, "--slice %s should be an axis, %s, or a place on one, as in y=0.5.", text,
                             axes == 3 ? "x, y or z" : "x or y");
-    *position = dataset->length - 1 - axis;
+    *position = dataset->dimensions - 1 - axis;
     hw_index index = dataset->shape[*position] / 2;
     if (text[1]) HW_TRY(find_place(chosen, *position, text + 2, &index));
     cut(chosen, *position, index);
@@ -229,7 +233,7 @@ static hw_status cut_as_asked(view *chosen, const char *text, int *position)
 /* Across an axis of one cell, which leaves nothing out, or else through the extreme. */
 static hw_status cut_by_default(view *chosen, int *position)
 {
-    for (*position = chosen->dataset->in_time; *position < chosen->dataset->length; ++*position) {
+    for (*position = chosen->dataset->in_time; *position < chosen->dataset->dimensions; ++*position) {
         if (chosen->dataset->shape[*position] > 1) continue;
         cut(chosen, *position, 0);
         return HW_OK;
@@ -237,20 +241,20 @@ static hw_status cut_by_default(view *chosen, int *position)
     extreme_cut found;
     HW_TRY(extreme_find_cut(chosen, &found));
     *position = found.position;
-    chosen->reach = found.overall;
+    chosen->outside = found.overall;
     cut(chosen, found.position, found.index);
     const size_t used = strlen(chosen->slice);
     if (found.through)
         snprintf(chosen->slice + used, sizeof chosen->slice - used,
-                 chosen->turns > 1 ? ", through the %s of t = %g" : ", through the %s", found.through,
-                 chosen->turns > 1 ? view_frame_time(chosen, found.frame) : 0);
+                 chosen->shown_frames > 1 ? ", through the %s of t = %g" : ", through the %s", found.through,
+                 chosen->shown_frames > 1 ? view_frame_time(chosen, found.frame) : 0);
     return HW_OK;
 }
 
 static hw_status choose_slice(view *chosen, const char *text)
 {
-    const stored_dataset *dataset = chosen->dataset;
-    const int last = dataset->length - 1;
+    const hw_array *dataset = chosen->dataset;
+    const int last = dataset->dimensions - 1;
     int position = -1;
     if (text)
         HW_TRY(cut_as_asked(chosen, text, &position));
@@ -275,19 +279,18 @@ static hw_status choose_range(view *chosen, const view_request *request)
                         request->range, values->log ? ", positive" : "");
 }
 
-hw_status view_choose(const stored_file *file, const view_request *request, view *chosen)
+hw_status view_choose(const hw_reader *file, const view_request *request, view *chosen)
 {
-    *chosen = (view){.file = file, .reach = STORED_SUMMARY_EMPTY};
+    *chosen = (view){.file = file, .reach = SUMMARY_EMPTY};
     if (file->frames == 0 && file->reserved_frames > 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
-    HW_TRY(history_find(file, &chosen->history));
     HW_TRY(choose_data(chosen, request));
     HW_TRY(choose_frame(chosen, request));
-    HW_TRY(choose_turns(chosen, request->animate));
+    HW_TRY(count_shown_frames(chosen, request->animate));
     HW_TRY(choose_range(chosen, request));
     if (!chosen->dataset) return request->slice ? hw_error_set(HW_ERR_ARGUMENT, "a series has no --slice.") : HW_OK;
     chosen->values.label = chosen->dataset->name;
-    chosen->box = stored_whole(chosen->dataset);
+    chosen->box = hw_array_whole(chosen->dataset);
     if (chosen->dataset->in_time) chosen->box.count[0] = 1;
     return choose_slice(chosen, request->slice);
 }
