@@ -97,3 +97,20 @@ def test_what_only_a_resume_needs_is_not_listed_compared_or_drawn(halowave):
             del file["restart"][name]
     halowave("diff", path, "bare.h5")
     assert "no field or series" in halowave("plot", path, "--dataset", "restart/log", status=2).stderr
+
+
+def test_packed_enumerated_and_virtual_datasets_are_read(halowave, tmp_path):
+    values = np.arange(40 * 30).reshape(40, 30) // 100
+    kinds = h5py.enum_dtype({f"kind{number}": number for number in range(12)}, basetype=">i2")
+    with h5py.File(tmp_path / "lzf.h5", "w") as file:
+        file.create_dataset("m", data=values, compression="lzf")
+    with h5py.File(tmp_path / "enum.h5", "w") as file:
+        file.create_dataset("m", data=values, dtype=kinds)
+    with h5py.File(tmp_path / "virtual.h5", "w") as file:
+        layout = h5py.VirtualLayout(values.shape, values.dtype)
+        layout[:] = h5py.VirtualSource("lzf.h5", "m", values.shape)
+        file.create_virtual_dataset("m", layout)
+    for name in "lzf.h5", "enum.h5", "virtual.h5":
+        assert "min 0, max 11, mean 5.5" in halowave("info", tmp_path / name).stdout
+        assert "identical" in halowave("diff", tmp_path / name, tmp_path / "lzf.h5").stdout
+    halowave("plot", tmp_path / "lzf.h5")

@@ -5,6 +5,7 @@
 #include <halowave/reader.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* hw_reader_open, without locks on the files that this one refers to either. */
 hw_status inspect_open(const char *path, hw_reader **file);

@@ -6,6 +6,7 @@
 #include <halowave/reader.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 typedef hw_reader stored_file;
 typedef hw_slab stored_box;

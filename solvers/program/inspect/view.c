@@ -281,7 +281,7 @@ static hw_status choose_range(view *chosen, const view_request *request)
 
 hw_status view_choose(const hw_reader *file, const view_request *request, view *chosen)
 {
-    *chosen = (view){.file = file, .reach = SUMMARY_EMPTY};
+    *chosen = (view){.file = file, .outside = SUMMARY_EMPTY};
     if (file->frames == 0 && file->reserved_frames > 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
     HW_TRY(choose_data(chosen, request));

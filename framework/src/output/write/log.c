@@ -1,4 +1,5 @@
 /* Writing a log. */
+#include "output/format.h"
 #include "output/output.h"
 
 #include <math.h>
