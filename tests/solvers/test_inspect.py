@@ -100,6 +100,7 @@ def test_what_only_a_resume_needs_is_not_listed_compared_or_drawn(halowave):
 
 
 def test_packed_enumerated_and_virtual_datasets_are_read(halowave, tmp_path):
+    halowave.environment["HDF5_PLUGIN_PRELOAD"] = "::"  # no plug-in may unpack LZF
     values = np.arange(40 * 30).reshape(40, 30) // 100
     kinds = h5py.enum_dtype({f"kind{number}": number for number in range(12)}, basetype=">i2")
     with h5py.File(tmp_path / "lzf.h5", "w") as file:

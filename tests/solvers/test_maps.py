@@ -233,8 +233,9 @@ def test_other_formats_and_half_a_download_are_explained(halowave):
 
 def test_info_goes_on_past_a_dataset_that_it_cannot_unpack(halowave):
     with h5py.File(halowave.folder / "maps.h5", "w") as file:
-        file.create_dataset("a", data=np.zeros((50, 50)), compression="lzf")
+        unknown = file.create_dataset("a", (5, 5), "f8", chunks=(5, 5), compression=400, allow_unknown_filter=True)
+        unknown.id.write_direct_chunk((0, 0), b"packed")
         file["b"] = VALUES
-    done = halowave("info", "maps.h5", status=2, env=halowave.environment | {"HDF5_PLUGIN_PRELOAD": "::"})
-    assert "cannot read /a" in done.stderr
+    done = halowave("info", "maps.h5", status=2)
+    assert "cannot read /a" in done.stderr and "filter 400" in done.stderr
     assert "min 0, max 6" in done.stdout
