@@ -1,7 +1,7 @@
 set(examples heat wave_equation gray_scott halo_loop radiating_bar common_subsequence ball_volume)
 list(APPEND examples poisson time_steppers)
 if(NOT HALOWAVE_CORE_ONLY)
-    list(APPEND examples text_stage restart)
+    list(APPEND examples text_stage restart read_output)
 endif()
 foreach(name IN LISTS examples)
     halowave_add_program(example_${name} SOURCES ${name}.c LIBRARIES halowave RANKS 3)
