@@ -2,20 +2,30 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(HALOWAVE_CORE_ONLY)
-    list(FILTER sources EXCLUDE REGEX "/framework/src/(output|expression|backend|quadrature|text_stage)/")
+    list(FILTER sources EXCLUDE REGEX "/framework/src/output/")
+    find_package(PkgConfig)
+    if(PKG_CONFIG_FOUND)
+        pkg_check_modules(SLEEF IMPORTED_TARGET sleef>=3.5)
+    endif()
 else()
     # Serial HDF5: a parallel build would bring another MPI with it.
     find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef>=3.5)
     pkg_check_modules(LZF REQUIRED IMPORTED_TARGET liblzf)
-    set(libraries hdf5::hdf5_hl hdf5::hdf5 PkgConfig::LZF PkgConfig::SLEEF ${CMAKE_DL_LIBS})
+    set(libraries hdf5::hdf5_hl hdf5::hdf5 PkgConfig::LZF)
+endif()
+
+if(SLEEF_FOUND)
+    list(APPEND libraries PkgConfig::SLEEF ${CMAKE_DL_LIBS})
     # Nothing reads errno or the exception flags. Keeping them would stop roots, roundings and choices from vectorising.
     set_source_files_properties(src/backend/instructions.c src/expression/graph.c PROPERTIES
         COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
         set_source_files_properties(src/backend/functions_avx.c PROPERTIES COMPILE_OPTIONS -mavx)
     endif()
+else()
+    list(FILTER sources EXCLUDE REGEX "/framework/src/(expression|backend|quadrature|text_stage)/")
 endif()
 
 add_library(halowave_objects OBJECT ${sources})
