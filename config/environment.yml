@@ -10,6 +10,7 @@ dependencies:
   - meson
   - pkg-config
   - hdf5=*=nompi*
+  - json-c
   - liblzf
   - sleef
   - libpng

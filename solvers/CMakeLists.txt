@@ -1,6 +1,6 @@
 # The halowave program. It sees only the framework's public headers.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET inih sleef cairo libpng zlib)
+pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET inih json-c sleef cairo libpng zlib)
 find_package(GIF 5.1 REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)

@@ -5,8 +5,6 @@
 #include "program/solver.h"
 
 extern const solver diffusion_solver;
-
-/** The solver's `run`. */
-hw_status diffusion_run(solver_job *job);
+extern const run_methods diffusion_run;
 
 #endif

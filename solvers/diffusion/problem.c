@@ -116,7 +116,6 @@ hw_status problem_read(const run_file *file, problem *self)
     HW_TRY(walls_read(file, &self->shape, self->walls));
     HW_TRY(read_time(self));
     self->shape.order = choose_order(self);
-    HW_TRY(stopping_read(file, &self->stopping));
     return read_probes(self);
 }
 

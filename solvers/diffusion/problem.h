@@ -3,7 +3,6 @@
 #define SOLVERS_DIFFUSION_PROBLEM_H
 
 #include "diffusion/wall.h"
-#include "program/run/stopping.h"
 
 typedef enum { SCHEME_EXPLICIT, SCHEME_BACKWARD_EULER, SCHEME_CRANK_NICOLSON, SCHEME_STEADY } scheme_kind;
 
@@ -27,8 +26,6 @@ typedef struct {
 
     probe_point *probes;
     int probe_count;
-
-    hw_stop_desc stopping;
 } problem;
 
 #define MOST_STEPS INT64_C(1000000000000)

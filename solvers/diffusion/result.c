@@ -5,7 +5,6 @@
 
 hw_status run_summarise(run *self)
 {
-    self->searched_at = self->job->compute_seconds;
     HW_TRY(hw_field_summarise(self->u, &self->summary));
     if (self->summary.nonfinite == 0) return HW_OK;
     return hw_error_set(HW_ERR_FAILED,
@@ -24,19 +23,25 @@ hw_status run_read_probes(run *self)
     return HW_OK;
 }
 
-hw_status run_measure(run *self)
+hw_status run_measure(void *context)
 {
+    run *self = context;
     const int probe_count = self->task.probe_count;
     HW_TRY(run_summarise(self));
     HW_TRY(run_read_probes(self));
     HW_TRY(balance_measure(&self->heat, &self->saved.books, self->u, self->summary.sum, self->saved.time));
     memcpy(self->series, self->samples + 1, probe_count * sizeof *self->series);
     memcpy(self->series + probe_count, self->heat.values, self->heat.count * sizeof *self->series);
+    if (!self->loop->frame_due) return HW_OK;
+    if (self->frame == 0) history_add(self->history, self->samples, 1); /* every later sample comes from a step */
+    self->saved.flags |= SAVED_FRAMED;
+    self->loop->time = plan_frame_time(&self->plan, self->frame++);
     return HW_OK;
 }
 
-void run_report(const run *self)
+hw_status run_report(void *context)
 {
+    const run *self = context;
     report *result = self->job->result;
     report *cells = report_tuple(result, "cells", " x ");
     for (int axis = 0; axis < self->task.shape.dimensions; axis++)
@@ -52,10 +57,10 @@ void run_report(const run *self)
         report_integer(result, "iterations", self->saved.books.iterations);
         report_number(result, "residual", self->saved.books.residual);
     }
-    if (self->job->stopped) report_text(result, "stopped_by", hw_stop_reason(self->stop));
     report *values = report_object(result, "probes");
     for (int probe = 0; probe < self->task.probe_count; probe++)
         report_number(values, self->task.probes[probe].name, self->series[probe]);
     history_report(self->history, self->series, result);
     balance_report(&self->heat, result);
+    return HW_OK;
 }

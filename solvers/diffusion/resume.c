@@ -3,7 +3,6 @@
 #include "diffusion/run.h"
 #include "program/allocate.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +26,7 @@ static bool *find_moved_probes(const run *self)
 {
     const problem *task = &self->task;
     bool *moved = allocate(task->probe_count, sizeof *moved);
-    const char *text = hw_output_restored_run_file(self->output);
+    const char *text = hw_output_restored_run_file(self->loop->output);
     run_file *earlier = NULL;
     if (!text || run_file_parse(self->job->output, text, &earlier) != HW_OK) return moved;
     for (int probe = 0; probe < task->probe_count; probe++) {
@@ -55,7 +54,7 @@ static hw_status create_history(run *self, hw_index restored, hw_index frames, b
     }
     bool *moved = sampled ? find_moved_probes(self) : NULL;
     const history_desc desc = {.comm = self->job->comm,
-                               .output = self->output,
+                               .output = self->loop->output,
                                .probes = followed,
                                .probe_count = task->probe_count,
                                .frames = frames,
@@ -114,33 +113,25 @@ static hw_status check_frame_times(const run *self, hw_index frames)
 {
     for (hw_index frame = 0; frame < frames; frame++) {
         saved_state state;
-        double time;
-        HW_TRY(hw_output_restored_state(self->output, frame, &state));
-        HW_TRY(hw_output_restored_series(self->output, "time", frame, 1, &time));
-        if (!(fabs(time - state.time) <= 1e-12 * state.time))
-            return hw_error_set(HW_ERR_IO,
-                                "frame %lld of %s is damaged: its time is %.15g instead of %.15g. Put a good copy in "
-                                "its place, or start again with --force instead of --resume.",
-                                (long long)frame, self->job->output, time, state.time);
+        HW_TRY(hw_output_restored_state(self->loop->output, frame, &state));
+        HW_TRY(run_check_restored(self->loop, "time", frame, state.time, 1e-12 * state.time));
     }
     return HW_OK;
 }
 
-hw_status run_resume(run *self)
+hw_status run_resume(run *self, hw_index restored, hw_index *frames)
 {
     const solver_job *job = self->job;
-    hw_index restored;
-    self->saved.flags = SAVED_INTEGRATED;
-    HW_TRY(hw_output_restore(self->output, &restored));
+    if (restored < 0) self->saved.flags = SAVED_INTEGRATED;
     if (restored >= 0) HW_TRY(join_plan(self));
-    const hw_index frames_left = self->plan.frames - self->frame, frames = (restored > 0 ? restored : 0) + frames_left;
+    const hw_index frames_left = self->plan.frames - self->frame;
+    *frames = (restored > 0 ? restored : 0) + frames_left;
 
     /* Only the outputs of 0.1.0 have no log. One with nothing left to do is left so. */
-    int lacks_log = restored >= 0 && !hw_output_restored_log(self->output);
+    int lacks_log = restored >= 0 && !hw_output_restored_log(self->loop->output);
     MPI_Bcast(&lacks_log, 1, MPI_INT, 0, job->comm);
     if (lacks_log) HW_TRY(hw_error_agree(job->comm, job->rank == 0 ? check_frame_times(self, restored) : HW_OK));
-    HW_TRY(create_history(self, restored, frames, lacks_log && frames_left == 0));
-    HW_TRY(hw_output_begin(self->output, frames));
+    HW_TRY(create_history(self, restored, *frames, lacks_log && frames_left == 0));
     if (frames_left == 0) return HW_OK;
     if (lacks_log && job->rank == 0 && !job->quiet)
         fprintf(stderr,

@@ -1,48 +1,29 @@
-/* A diffusion run's loop over steps, frames and stops. */
+/* Diffusion on the run loop: batches of steps, or a steady solve. */
 #include "diffusion/run.h"
 
 #include <math.h>
-
-/* Steps go in batches of about this many seconds: long enough to hide what starting one costs, and short enough for
- * a lively progress bar. The field is searched for a blow-up at each frame, and after this much computing. */
-static const double batch_seconds = 0.3, search_seconds = 20;
 
 static hw_index stride_of(const run *self)
 {
     return self->explicit ? explicit_stride(self->explicit) : 1;
 }
 
-/* Tiling gains most on grids so large that a whole stride takes seconds. A stop then waits for a batch about as long
- * as for its checkpoint. */
-static double longest_batch_seconds(const run *self)
-{
-    const double least_seconds = 2, disk_bytes_a_second = 5e8;
-    return fmax(least_seconds, run_cell_count(self) * sizeof(double) / disk_bytes_a_second);
-}
-
-/* `wanted` steps rounded up to whole strides, unless even one stride would keep a stop waiting. */
-static hw_index size_batch(const run *self, double wanted, double step_seconds)
-{
-    const double stride = (double)stride_of(self), affordable = floor(longest_batch_seconds(self) / step_seconds);
-    return (hw_index)(affordable < stride ? fmax(1, affordable) : stride * ceil(wanted / stride));
-}
-
 /* No step has been timed yet. A wall that varies in space and time is integrated at each step, at any cost. */
-static hw_index first_batch(const run *self)
+static double guess_step_seconds(const run *self)
 {
     const double cell_seconds = 2e-9;
     for (int face = 0; face < 2 * self->task.shape.dimensions; face++) {
         const quantity *value = &self->task.walls[face].value;
-        if (value->uses[TIME] && quantity_varies(value)) return 1;
+        if (value->uses[TIME] && quantity_varies(value)) return INFINITY;
     }
-    return size_batch(self, 1, cell_seconds * run_cell_count(self) / self->job->ranks);
+    return cell_seconds * run_cell_count(self) / self->job->ranks;
 }
 
 /* An interruption lowers `steps` to the number that were finished. */
-static hw_status advance(run *self, hw_index first, hw_index *steps, interruption *pause)
+static hw_status step_scheme(run *self, hw_index first, hw_index *steps, interruption *stop)
 {
     return self->explicit ? explicit_advance(self->explicit, first, *steps)
-                          : implicit_advance(self->implicit, first, steps, self->watched, pause);
+                          : implicit_advance(self->implicit, first, steps, self->watched, stop);
 }
 
 static void record_probes(run *self, hw_index first, hw_index steps)
@@ -59,100 +40,77 @@ static void record_probes(run *self, hw_index first, hw_index steps)
     }
 }
 
-static hw_status advance_with_probes(run *self, hw_index *steps, interruption *pause)
+static hw_status step_with_probes(run *self, hw_index *steps, interruption *stop)
 {
     for (hw_index done = 0, count; done < *steps; done += count) {
         const hw_index first = self->step + done;
         count = watch_begin(self->watched, first, *steps - done, stride_of(self));
-        HW_TRY(advance(self, first, &count, pause));
+        HW_TRY(step_scheme(self, first, &count, stop));
         record_probes(self, first, count);
-        if (pause->happened) *steps = done + count;
+        if (stop->happened) *steps = done + count;
     }
     return HW_OK;
 }
 
-/* All ranks size the next batch from the same time, and so agree on it. */
-static hw_status take_batch(run *self, hw_index until)
+/* `settled` is false until a steady solve has converged. */
+static void update_loop(run *self, bool settled)
 {
-    const hw_index left = until - self->step;
-    hw_index steps = left < self->batch + self->batch / 2 ? left : self->batch;
-    interruption *pause = pauses_for_steps(&self->breaks, self->saved.steps > self->first_step);
-    const double started = MPI_Wtime();
-    HW_TRY(self->task.probe_count > 0 ? advance_with_probes(self, &steps, pause)
-                                      : advance(self, self->step, &steps, pause));
-    double seconds = MPI_Wtime() - started;
-    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, self->job->comm);
-    self->job->compute_seconds += seconds;
-    if (steps == 0) return HW_OK;
-    self->step += steps;
-    self->saved.steps += steps;
-    self->saved.time = plan_time(&self->plan, self->step);
-    self->saved.flags &= ~SAVED_FRAMED;
-
-    const double wanted = fmin((double)steps * batch_seconds / seconds, 16 * (double)steps);
-    if (steps >= self->batch || seconds > batch_seconds)
-        self->batch = size_batch(self, wanted, seconds / (double)steps);
-    progress_update(&self->bar, (double)self->step * run_cell_count(self));
-    return self->job->compute_seconds > self->searched_at + search_seconds ? run_summarise(self) : HW_OK;
+    run_loop *loop = self->loop;
+    const time_plan *plan = &self->plan;
+    loop->done = (double)self->step * run_cell_count(self);
+    loop->frame_due = settled && self->frame < plan->frames && self->step == plan_frame_step(plan, self->frame);
+    loop->finished = self->frame + loop->frame_due == plan->frames;
 }
 
-/* Only the first frame's sample comes from no step. */
-static hw_status write_frame(run *self)
+static hw_status start(void *context, hw_index restored, hw_index *frames)
 {
-    HW_TRY(run_measure(self));
-    if (self->frame == 0) history_add(self->history, self->samples, 1);
-    self->saved.flags |= SAVED_FRAMED;
-    return hw_output_write_frame(self->output, plan_frame_time(&self->plan, self->frame++), self->series);
-}
-
-/* Measuring comes first, so that a field that has blown up never replaces a good checkpoint. */
-static hw_status heed_stop(run *self)
-{
-    const hw_verdict verdict = pauses_verdict(&self->breaks);
-    if (verdict == HW_CONTINUE) return HW_OK;
-    self->job->stopped = verdict == HW_STOP;
-    HW_TRY(run_measure(self));
-    return hw_output_checkpoint(self->output);
-}
-
-static hw_status settle(run *self)
-{
-    while (!self->job->stopped) {
-        interruption *pause = pauses_for_steady(&self->breaks, self->saved.books.iterations);
-        const double started = MPI_Wtime();
-        HW_TRY(implicit_settle(self->implicit, pause));
-        self->job->compute_seconds += MPI_Wtime() - started;
-        if (!pause->happened) break;
-        HW_TRY(heed_stop(self));
-    }
-    return HW_OK;
-}
-
-static hw_status march(run *self)
-{
+    run *self = context;
     const double cells = run_cell_count(self);
-    self->batch = first_batch(self);
-    self->bar = progress_start(self->job, (double)self->step * cells, (double)self->plan.steps * cells, "cell updates");
-    if (self->frame == self->plan.frames) HW_TRY(run_measure(self)); /* nothing was left to do */
-    if (self->frame == 0 && self->task.scheme == SCHEME_STEADY) HW_TRY(settle(self));
-    while (self->frame < self->plan.frames && !self->job->stopped) {
-        const hw_index until = plan_frame_step(&self->plan, self->frame);
-        if (self->step < until) HW_TRY(take_batch(self, until));
-        if (self->step == until) HW_TRY(write_frame(self));
-        /* Every sitting takes a step, so that requeued jobs end however short their time. */
-        const bool may_stop = self->saved.steps > self->first_step || self->breaks.pause.happened;
-        if (self->step < self->plan.steps && may_stop) HW_TRY(heed_stop(self));
-    }
-    return self->job->stopped ? HW_OK : hw_output_finish(self->output);
+    HW_TRY(run_resume(self, restored, frames));
+    self->loop->total = (double)self->plan.steps * cells;
+    self->loop->batch = batch_first(stride_of(self), guess_step_seconds(self), cells * sizeof(double));
+    update_loop(self, self->task.scheme != SCHEME_STEADY);
+    return HW_OK;
 }
 
-hw_status diffusion_run(solver_job *job)
+/* The iterations up to an interruption are kept in u, so they count as a step. */
+static hw_status settle(run *self, hw_index *steps)
 {
-    run self = {.job = job};
-    hw_status status = run_set_up(&self);
-    if (status == HW_OK) status = march(&self);
-    progress_finish(&self.bar);
-    if (status == HW_OK) run_report(&self);
-    run_release(&self);
-    return status;
+    interruption stop = {stop_requests_interrupt_solve, &self->loop->stops, false};
+    self->loop->stops.iterations_owed = self->saved.books.iterations;
+    HW_TRY(implicit_settle(self->implicit, &stop));
+    *steps = 1;
+    update_loop(self, !stop.happened);
+    return HW_OK;
 }
+
+static hw_status advance(void *context, hw_index *steps)
+{
+    run *self = context;
+    if (self->task.scheme == SCHEME_STEADY) return settle(self, steps);
+    interruption stop = {stop_requests_abandon_step, &self->loop->stops, false};
+    *steps = batch_steps(&self->loop->batch, plan_frame_step(&self->plan, self->frame) - self->step);
+    if (*steps > 0)
+        HW_TRY(self->task.probe_count > 0 ? step_with_probes(self, steps, &stop)
+                                          : step_scheme(self, self->step, steps, &stop));
+    if (*steps > 0) {
+        self->step += *steps;
+        self->saved.steps += *steps;
+        self->saved.time = plan_time(&self->plan, self->step);
+        self->saved.flags &= ~SAVED_FRAMED;
+    }
+    self->loop->batch.stride = stride_of(self);
+    update_loop(self, true);
+    return HW_OK;
+}
+
+const run_methods diffusion_run = {
+    .bytes = sizeof(run),
+    .unit = "cell updates",
+    .set_up = run_set_up,
+    .start = start,
+    .advance = advance,
+    .measure = run_measure,
+    .report = run_report,
+    .release = run_release,
+};

@@ -1,15 +1,14 @@
-/* What the parts of a diffusion run share: set_up.c, resume.c, run.c with the loop, and result.c. */
+/* What the parts of a diffusion run share: set_up.c, resume.c, run.c and result.c. */
 #ifndef SOLVERS_DIFFUSION_RUN_H
 #define SOLVERS_DIFFUSION_RUN_H
 
 #include "diffusion/diffusion.h"
 #include "diffusion/explicit.h"
 #include "diffusion/implicit.h"
-#include "diffusion/pauses.h"
 #include "diffusion/probes.h"
 #include "diffusion/watch.h"
 #include "program/run/history.h"
-#include "program/run/progress.h"
+#include "program/run/loop.h"
 
 enum {
     SAVED_FRAMED = 1,    /* There is a frame at this time. */
@@ -29,6 +28,7 @@ typedef struct {
 enum { SAMPLE_BLOCK = 32 };
 
 typedef struct {
+    run_loop *loop;
     solver_job *job;
     problem task;
     hw_grid *grid;
@@ -39,16 +39,11 @@ typedef struct {
     hw_field *u;
     explicit_scheme *explicit; /* one of these two */
     implicit_scheme *implicit;
-    hw_output *output;
     history *history;
-    hw_stop *stop;
-    pauses breaks;
     saved_state saved;
 
-    progress bar;
     hw_index step, frame; /* the next ones of the plan */
-    hw_index first_step, batch;
-    double searched_at; /* in compute_seconds */
+    hw_index first_step;
     hw_summary summary;
     balance heat;
     double *series;  /* the probes, and then the balance */
@@ -61,29 +56,19 @@ static inline double run_cell_count(const run *self)
     return (double)(cells[0] * cells[1] * cells[2]);
 }
 
-/* set_up.c */
+/* Methods of the run loop, from set_up.c and result.c. */
+hw_status run_set_up(void *context, run_loop *loop);
+void run_release(void *context);
+hw_status run_measure(void *context);
+hw_status run_report(void *context);
 
-/** All that comes before the first frame or step. Collective. Release the run after a failure too. */
-hw_status run_set_up(run *self);
-void run_release(run *self);
-
-/* resume.c */
-
-/** Restore what an earlier attempt saved, if anything, and begin the output and the history. Collective. */
-hw_status run_resume(run *self);
-
-/* result.c */
+/** Join the plan and the history to the restored state, if there is one. The arguments are those of `start`. */
+hw_status run_resume(run *self, hw_index restored, hw_index *frames);
 
 /** Search u for a blow-up, and leave its `summary`. Collective. */
 hw_status run_summarise(run *self);
 
 /** Read the probes from u as it is, into the first of `samples`. Collective. */
 hw_status run_read_probes(run *self);
-
-/** Both of those, and fill in `series`. Collective. */
-hw_status run_measure(run *self);
-
-/** Report what was measured last. */
-void run_report(const run *self);
 
 #endif

@@ -3,7 +3,6 @@
 #include "diffusion/identity.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
-#include "program/run/early_stop.h"
 
 #include <stdlib.h>
 
@@ -35,16 +34,11 @@ static hw_status create_grid(run *self)
 
 static hw_status claim_output(run *self)
 {
-    const solver_job *job = self->job;
     const geometry *shape = &self->task.shape;
     uint64_t initial_checksum = 0;
     if (self->task.initial.dataset) HW_TRY(hw_field_checksum(self->u, &initial_checksum));
     char *identity = identity_describe(&self->task, &self->matter, initial_checksum);
-    hw_output_desc desc = {.size = sizeof desc,
-                           .path = job->output,
-                           .flags = (job->force ? HW_OUTPUT_REPLACE : 0) | (job->resume ? HW_OUTPUT_RESUME : 0),
-                           .run_file = job->resolved,
-                           .dimensions = shape->dimensions,
+    hw_output_desc desc = {.dimensions = shape->dimensions,
                            .identity = identity,
                            .state = &self->saved,
                            .state_bytes = sizeof self->saved};
@@ -53,22 +47,22 @@ static hw_status claim_output(run *self)
         desc.origin[axis] = shape->origin[axis];
         desc.spacing[axis] = shape->spacing[axis];
     }
-    const hw_status status = hw_output_create(job->comm, &desc, &self->output);
+    const hw_status status = run_claim_output(self->job, desc, &self->loop->output);
     free(identity);
     return status;
 }
 
 static hw_status add_contents(run *self)
 {
-    HW_TRY(hw_output_add_attribute(self->output, "solver", diffusion_solver.name));
-    HW_TRY(hw_output_add_field(self->output, self->u));
+    HW_TRY(hw_output_add_field(self->loop->output, self->u));
     const int probe_count = self->task.probe_count, series_count = probe_count + self->heat.count;
     self->series = allocate(series_count, sizeof *self->series);
+    self->loop->series = self->series;
     self->samples = allocate(SAMPLE_BLOCK, (probe_count + 1) * sizeof *self->samples);
     for (int series = 0; series < series_count; series++) {
         char *name = series < probe_count ? allocate_text("probes/%s", self->task.probes[series].name)
                                           : allocate_text("balance/%s", balance_names[series - probe_count]);
-        const hw_status status = hw_output_add_series(self->output, name);
+        const hw_status status = hw_output_add_series(self->loop->output, name);
         free(name);
         HW_TRY(status);
     }
@@ -90,8 +84,10 @@ static hw_status create_scheme(run *self)
 
 /* The order keeps the peak of memory low: a map of conductivities is gone before u comes, and u has its final
  * ghost cells before it is filled. */
-hw_status run_set_up(run *self)
+hw_status run_set_up(void *context, run_loop *loop)
 {
+    run *self = context;
+    *self = (run){.loop = loop, .job = loop->job};
     const problem *task = &self->task;
     HW_TRY(hw_error_agree(self->job->comm, problem_read(self->job->file, &self->task)));
     HW_TRY(create_grid(self));
@@ -106,16 +102,12 @@ hw_status run_set_up(run *self)
     HW_TRY(balance_create(task, &self->matter, &self->heat));
     HW_TRY(fill_initial_state(task, &self->matter, self->u));
     HW_TRY(claim_output(self));
-    HW_TRY(add_contents(self));
-    HW_TRY(run_resume(self));
-    HW_TRY(early_stop_hand_over(self->job->comm, task->stopping, &self->stop));
-    self->breaks = (pauses){.stop = self->stop, .comm = self->job->comm};
-    return HW_OK;
+    return add_contents(self);
 }
 
-void run_release(run *self)
+void run_release(void *context)
 {
-    hw_output_destroy(self->output);
+    run *self = context;
     history_destroy(self->history);
     explicit_destroy(self->explicit);
     implicit_destroy(self->implicit);
@@ -127,6 +119,5 @@ void run_release(run *self)
     probes_destroy(self->probes);
     material_release(&self->matter);
     hw_grid_destroy(self->grid);
-    hw_stop_destroy(self->stop);
     problem_release(&self->task);
 }

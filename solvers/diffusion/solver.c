@@ -2,6 +2,7 @@
 #include "diffusion/diffusion.h"
 #include "diffusion/material.h"
 #include "diffusion/plan.h"
+#include "program/run/stop_requests.h"
 
 static const run_key keys[] = {
     {"grid.cells", NULL, "cells along x [y [z]]; required", KEY_PLAIN},
@@ -27,7 +28,7 @@ static const run_key keys[] = {
     {"time.tolerance", "1e-8", "accuracy of implicit and steady solves: flows are right to 100 times this", KEY_PLAIN},
     {"output.every", NULL, "time between frames (default: the first and the last state)", KEY_PLAIN},
     {"probes.*", NULL, "a point x [y [z]], walls included, whose value is followed at every step", KEY_PLAIN},
-    STOPPING_KEYS,
+    RESTART_KEYS,
     {0},
 };
 
@@ -58,5 +59,5 @@ const solver diffusion_solver = {
     .variables = (const char *const[]){"x", "y", "z", "t", "u", NULL},
     .datasets = (const char *const[]){"time", NULL},
     .check = check,
-    .run = diffusion_run,
+    .run = &diffusion_run,
 };

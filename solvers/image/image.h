@@ -15,7 +15,7 @@ typedef struct {
 
 hw_status image_read_request(const run_file *file, image_request *request);
 
-hw_status image_run(solver_job *job);
+extern const run_methods image_run;
 
 /** Write an output's /image as a PNG of the source's kind. Local. */
 hw_status image_export(const run_file *file, const char *output, const char *path);

@@ -2,27 +2,26 @@
 #include "image/image.h"
 #include "program/allocate.h"
 #include "program/companion.h"
-#include "program/inspect/repeat.h"
-#include "program/run/progress.h"
+#include "program/run/loop.h"
 
-#include <halowave/output.h>
 #include <halowave/stencil.h>
+#include <math.h>
 #include <stdlib.h>
 
 typedef struct {
-    solver_job *job;
+    run_loop *loop;
+    const solver_job *job;
     image_request request;
     bitmap source;
     warp map;
     char *picture;
-    hw_output *output;
     hw_grid *grid;
     hw_field *plane;
     hw_stencil *stencil;
     double *pixels; /* of this rank's block, with their channels together as in the output */
     int channel;
-    progress bar;
-    double done;
+    bool warped;   /* the channel */
+    hw_index pass; /* its next one */
 } run;
 
 HW_INLINE double three_across(hw_point_f64 p, int dy)
@@ -43,7 +42,7 @@ static bool is_weighted(const run *self)
     return self->request.passes > 0 && bitmap_has_alpha(&self->source) && self->channel < self->source.channels - 1;
 }
 
-static double warped(void *context, const hw_index pixel[3])
+static double warp_pixel(void *context, const hw_index pixel[3])
 {
     const run *self = context;
     const double value = warp_sample(&self->map, pixel[0], pixel[1], self->channel);
@@ -52,21 +51,13 @@ static double warped(void *context, const hw_index pixel[3])
 
 static hw_status open_output(run *self)
 {
-    const solver_job *job = self->job;
-    const hw_output_desc desc = {.size = sizeof desc,
-                                 .path = job->output,
-                                 .flags = job->force || job->resume ? HW_OUTPUT_REPLACE : 0,
-                                 .run_file = job->resolved};
     const hw_dataset grey = {sizeof grey, "image", HW_F64, 0, 2, {self->map.size[0], self->map.size[1]}};
     const hw_dataset layered = {
         sizeof layered, "image", HW_F64, 0, 3, {self->source.channels, self->map.size[0], self->map.size[1]}};
-    HW_TRY(repeat_check(job));
-    HW_TRY(companion_check(job, self->picture));
-    HW_TRY(hw_output_create(job->comm, &desc, &self->output));
-    HW_TRY(hw_output_add_attribute(self->output, "solver", image_solver.name));
-    HW_TRY(hw_output_add_attribute(self->output, "bits", self->source.bits == 8 ? "8" : "16"));
-    HW_TRY(hw_output_add_dataset(self->output, self->source.channels == 1 ? &grey : &layered));
-    return hw_output_begin(self->output, 0);
+    HW_TRY(companion_check(self->job, self->picture));
+    HW_TRY(run_claim_output(self->job, (hw_output_desc){0}, &self->loop->output));
+    HW_TRY(hw_output_add_attribute(self->loop->output, "bits", self->source.bits == 8 ? "8" : "16"));
+    return hw_output_add_dataset(self->loop->output, self->source.channels == 1 ? &grey : &layered);
 }
 
 static hw_status read_source(run *self, bool pixels)
@@ -76,9 +67,29 @@ static hw_status read_source(run *self, bool pixels)
     return hw_error_agree(self->job->comm, status);
 }
 
-static hw_status set_up(run *self)
+static hw_status create_stencil(run *self)
 {
-    const solver_job *job = self->job;
+    HW_TRY(hw_field_create(self->grid, "image", HW_F64, 1, &self->plane));
+    HW_TRY(hw_stencil_create(self->grid, &self->stencil));
+    const hw_stage stage = {.size = sizeof stage,
+                            .kernel = &average_kernel,
+                            .inputs = {self->plane},
+                            .outputs = {self->plane},
+                            .radius = 1,
+                            .shape = HW_BOX,
+                            .flags = HW_STAGE_FLUSH_SUBNORMALS};
+    HW_TRY(hw_stencil_add_stage(self->stencil, &stage));
+    if (self->request.passes > 0) HW_TRY(hw_stencil_prepare(self->stencil));
+    self->loop->batch = batch_first(hw_stencil_depth(self->stencil), 0, INFINITY);
+    return HW_OK;
+}
+
+/* Alpha is the last channel, and is computed first because the others are divided by it. */
+static hw_status set_up(void *context, run_loop *loop)
+{
+    run *self = context;
+    const solver_job *job = loop->job;
+    *self = (run){.loop = loop, .job = job, .picture = companion_path(job->output, ".png")};
     const bitmap *source = &self->source;
     HW_TRY(image_read_request(job->file, &self->request));
     HW_TRY(read_source(self, false));
@@ -92,14 +103,9 @@ static hw_status set_up(run *self)
     HW_TRY(read_source(self, true));
     HW_TRY(open_output(self));
     self->pixels = allocate(owned * source->channels + 1, sizeof *self->pixels);
-    HW_TRY(hw_field_create(self->grid, "image", HW_F64, 1, &self->plane));
-    HW_TRY(hw_stencil_create(self->grid, &self->stencil));
-    const hw_stage stage = {sizeof stage,  &average_kernel,
-                            NULL,          {self->plane},
-                            {self->plane}, 1,
-                            HW_BOX,        .flags = HW_STAGE_FLUSH_SUBNORMALS};
-    HW_TRY(hw_stencil_add_stage(self->stencil, &stage));
-    return self->request.passes > 0 ? hw_stencil_prepare(self->stencil) : HW_OK;
+    self->channel = source->channels - 1;
+    loop->total = (double)(desc.cells[0] * desc.cells[1]) * source->channels * (double)(1 + self->request.passes);
+    return create_stencil(self);
 }
 
 static hw_status keep_channel(run *self)
@@ -118,36 +124,41 @@ static hw_status keep_channel(run *self)
     return HW_OK;
 }
 
-/* Alpha is the last channel, and comes first because the others are divided by it. */
-static hw_status compute(run *self)
+/* A channel's first batch warps it, and the others smooth it. */
+static hw_status advance(void *context, hw_index *steps)
 {
-    const hw_index area = self->map.size[0] * self->map.size[1], passes = self->request.passes;
-    const hw_index batch = hw_stencil_depth(self->stencil) * (1 + 10000000 / area);
-    const double started = MPI_Wtime();
-    self->bar =
-        progress_start(self->job, 0, (double)area * self->source.channels * (double)(1 + passes), "pixel updates");
-    for (self->channel = self->source.channels - 1; self->channel >= 0; self->channel--) {
-        hw_field_fill(self->plane, warped, self);
-        progress_update(&self->bar, self->done += (double)area);
-        for (hw_index pass = 0; pass < passes; pass += batch) {
-            const hw_index steps = passes - pass < batch ? passes - pass : batch;
-            HW_TRY(hw_stencil_run(self->stencil, pass, steps));
-            progress_update(&self->bar, self->done += (double)(area * steps));
-        }
-        HW_TRY(keep_channel(self));
+    run *self = context;
+    run_loop *loop = self->loop;
+    if (self->warped) {
+        *steps = batch_steps(&loop->batch, self->request.passes - self->pass);
+        HW_TRY(hw_stencil_run(self->stencil, self->pass, *steps));
+        self->pass += *steps;
+    } else {
+        hw_field_fill(self->plane, warp_pixel, self);
     }
-    self->job->compute_seconds = MPI_Wtime() - started;
+    loop->done += (double)(self->map.size[0] * self->map.size[1]) * (self->warped ? (double)*steps : 1);
+    self->warped = self->pass < self->request.passes;
+    if (self->warped) return HW_OK;
+    HW_TRY(keep_channel(self));
+    self->pass = 0;
+    loop->finished = --self->channel < 0;
     return HW_OK;
 }
 
-static hw_status write_results(run *self)
+static hw_status write_image(void *context)
 {
-    const solver_job *job = self->job;
+    const run *self = context;
+    if (!self->loop->finished) return HW_OK;
     const hw_box owned = hw_grid_owned(self->grid);
     const hw_box layered = {{0, owned.lo[0], owned.lo[1]}, {self->source.channels, owned.hi[0], owned.hi[1]}};
     const hw_piece piece = {.box = self->source.channels == 1 ? owned : layered, .data = self->pixels};
-    HW_TRY(hw_output_write(self->output, "image", &piece, hw_box_cells(owned) > 0));
-    HW_TRY(hw_output_finish(self->output));
+    return hw_output_write(self->loop->output, "image", &piece, hw_box_cells(owned) > 0);
+}
+
+static hw_status report_result(void *context)
+{
+    const run *self = context;
+    const solver_job *job = self->job;
     report_integer(job->result, "width", self->map.size[0]);
     report_integer(job->result, "height", self->map.size[1]);
     report_integer(job->result, "channels", self->source.channels);
@@ -155,19 +166,23 @@ static hw_status write_results(run *self)
     return hw_error_agree(job->comm, job->rank == 0 ? image_export(job->file, job->output, self->picture) : HW_OK);
 }
 
-hw_status image_run(solver_job *job)
+static void release(void *context)
 {
-    run self = {.job = job, .picture = companion_path(job->output, ".png")};
-    hw_status status = set_up(&self);
-    if (status == HW_OK) status = compute(&self);
-    progress_finish(&self.bar);
-    if (status == HW_OK) status = write_results(&self);
-    hw_output_destroy(self.output);
-    hw_stencil_destroy(self.stencil);
-    hw_field_destroy(self.plane);
-    hw_grid_destroy(self.grid);
-    free(self.pixels);
-    free(self.source.bytes);
-    free(self.picture);
-    return status;
+    run *self = context;
+    hw_stencil_destroy(self->stencil);
+    hw_field_destroy(self->plane);
+    hw_grid_destroy(self->grid);
+    free(self->pixels);
+    free(self->source.bytes);
+    free(self->picture);
 }
+
+const run_methods image_run = {
+    .bytes = sizeof(run),
+    .unit = "pixel updates",
+    .set_up = set_up,
+    .advance = advance,
+    .write = write_image,
+    .report = report_result,
+    .release = release,
+};

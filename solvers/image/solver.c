@@ -49,6 +49,6 @@ const solver image_solver = {
     .keys = keys,
     .datasets = (const char *const[]){"image", NULL},
     .check = check,
-    .run = image_run,
+    .run = &image_run,
     .plot = image_export,
 };

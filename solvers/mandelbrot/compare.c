@@ -2,7 +2,6 @@
 #include "mandelbrot/render.h"
 #include "program/allocate.h"
 #include "program/companion.h"
-#include "program/inspect/repeat.h"
 #include "program/run/progress.h"
 
 #include <stdlib.h>
@@ -67,7 +66,11 @@ static hw_status run_trial(comparison *self, int number, render **rows)
     HW_TRY(render_create(self->job, &self->view, rows));
     const render_tally *tally = render_progress(*rows, &bytes);
     while (tally->rows < height) {
-        HW_TRY(render_shift(*rows, number == 0 ? self->output : NULL, &result->seconds));
+        MPI_Barrier(self->job->comm); /* rank 0 may still be writing */
+        const double started = MPI_Wtime();
+        HW_TRY(render_batch(*rows));
+        result->seconds += MPI_Wtime() - started;
+        if (number == 0) HW_TRY(render_write(*rows, self->output));
         progress_update(&self->bar, (double)((number * height + tally->rows) * self->view.pixels[0]));
     }
     self->job->compute_seconds += result->seconds;
@@ -114,9 +117,7 @@ static hw_status compare(comparison *self)
     MPI_Allreduce(&job->threads, &self->workers, 1, MPI_INT, MPI_SUM, job->comm);
     HW_TRY(mandelbrot_read(job->file, &self->view));
     HW_TRY(companion_check(job, self->picture));
-    HW_TRY(repeat_check(job));
-    HW_TRY(mandelbrot_claim_output(job, &self->view, (hw_output_desc){.flags = job->resume ? HW_OUTPUT_REPLACE : 0},
-                                   &self->output));
+    HW_TRY(mandelbrot_claim_output(job, &self->view, (hw_output_desc){0}, &self->output));
     for (int schedule = 0; schedule < MANDELBROT_SCHEDULES; schedule++) HW_TRY(each_dataset(self, schedule, NULL));
     HW_TRY(hw_output_begin(self->output, 0));
     self->bar =

@@ -34,11 +34,11 @@ static inline double mandelbrot_centre(const mandelbrot_view *view, int axis, hw
     return view->low[axis] + ((double)pixel + 0.5) * mandelbrot_spacing(view, axis);
 }
 
-/** An output with the view's axes, and room for /iterations. `desc` may bring flags, an identity and a state. */
+/** An output with the view's axes, and room for /iterations. `desc` may bring an identity and a state. */
 hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *view, hw_output_desc desc,
                                   hw_output **output);
 
-hw_status mandelbrot_run(solver_job *job);
+extern const run_methods mandelbrot_run;
 hw_status mandelbrot_compare(solver_job *job);
 hw_status mandelbrot_plot(const run_file *file, const char *output, const char *path);
 

@@ -6,19 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHIFT_BYTES = 32 << 20 }; /* of counts, on each rank */
-enum { STEPS_A_LOOK = 1 << 22 }; /* between looks at the clock within a row: some hundredths of a second */
-static const double shift_seconds = 0.5;
+enum { BATCH_BYTES = 32 << 20 };    /* of counts, on each rank */
+enum { STEPS_PER_CHECK = 1 << 22 }; /* between looks at the clock within a row: some hundredths of a second */
+static const double batch_seconds = 0.5;
 
-/* One thread's rows of the current shift. Runs of consecutive rows share a piece. */
+/* One thread's rows of the current batch. Runs of consecutive rows share a piece. */
 typedef struct {
     int32_t *counts;
     hw_piece *pieces;
     hw_index rows, piece_count;
     int64_t iterations, inside;
-} harvest;
+} finished_rows;
 
-/* A row that outlasts a shift. Its counts so far follow the thread's finished rows. */
+/* A row that outlasts a batch. Its counts so far follow the thread's finished rows. */
 typedef struct {
     escape_progress progress;
     bool suspended;
@@ -32,14 +32,15 @@ struct render {
     double *real;
     int32_t *counts;
     hw_piece *pieces;
-    harvest *harvests;
+    hw_index piece_count;
+    finished_rows *finished;
     long_row *long_rows;
-    double shift_end;
+    double batch_end;
     render_tally *tally;
     size_t done_bytes;
 };
 
-static void note_row(harvest *mine, hw_index row, const int32_t *counts, hw_index width)
+static void note_row(finished_rows *mine, hw_index row, const int32_t *counts, hw_index width)
 {
     mine->rows++;
     if (mine->piece_count > 0 && mine->pieces[mine->piece_count - 1].box.hi[1] == row)
@@ -48,13 +49,13 @@ static void note_row(harvest *mine, hw_index row, const int32_t *counts, hw_inde
         mine->pieces[mine->piece_count++] = (hw_piece){.box = {{0, row, 0}, {width, row + 1, 1}}, .data = counts};
 }
 
-/* Returns false if the shift ends first. */
+/* Returns false if the batch ends first. */
 static bool finish_row(const render *self, const escape_row *line, long_row *kept)
 {
     escape_progress progress = kept->suspended ? kept->progress : (escape_progress){0};
     bool finished;
-    do finished = escape_counts(line, hw_options_isa(self->job->options), STEPS_A_LOOK, &progress);
-    while (!finished && omp_get_wtime() < self->shift_end);
+    do finished = escape_counts(line, hw_options_isa(self->job->options), STEPS_PER_CHECK, &progress);
+    while (!finished && omp_get_wtime() < self->batch_end);
     if (!finished) kept->progress = progress;
     kept->suspended = !finished;
     return finished;
@@ -65,7 +66,7 @@ static hw_status render_row(void *context, hw_index row, int thread, int64_t *wo
     const render *self = context;
     *work = 0;
     if (render_is_done(self->tally, row)) return HW_OK;
-    harvest *mine = &self->harvests[thread];
+    finished_rows *mine = &self->finished[thread];
     const int32_t width = (int32_t)self->view.pixels[0];
     const escape_row line = {self->real, mandelbrot_centre(&self->view, 1, row), width, self->view.limit,
                              mine->counts + mine->rows * width};
@@ -88,14 +89,14 @@ hw_status render_create(const solver_job *job, const mandelbrot_view *view, rend
 {
     render *self = *created = allocate(1, sizeof *self);
     const hw_index width = view->pixels[0], height = view->pixels[1];
-    const hw_index fitting = SHIFT_BYTES / (width * sizeof(int32_t) + sizeof(hw_piece)) / job->threads;
+    const hw_index fitting = BATCH_BYTES / (width * sizeof(int32_t) + sizeof(hw_piece)) / job->threads;
     *self = (render){.job = job, .view = *view, .done_bytes = (height + 7) / 8};
     self->rows_each = fitting < 1 ? 1 : fitting < height ? fitting : height;
     const double row_bytes = (double)(width * sizeof *self->counts + sizeof *self->pieces);
     HW_TRY(hw_memory_check(job->comm, (double)(self->rows_each * job->threads) * row_bytes, "the picture's rows"));
     self->counts = allocate(self->rows_each * job->threads * width, sizeof *self->counts);
     self->pieces = allocate(self->rows_each * job->threads, sizeof *self->pieces);
-    self->harvests = allocate(job->threads, sizeof *self->harvests);
+    self->finished = allocate(job->threads, sizeof *self->finished);
     const size_t long_bytes = job->threads * sizeof *self->long_rows;
     self->long_rows = memset(allocated(aligned_alloc(_Alignof(long_row), long_bytes)), 0, long_bytes);
     self->tally = allocate(1, sizeof *self->tally + self->done_bytes);
@@ -112,7 +113,7 @@ void render_destroy(render *self)
     hw_farm_destroy(self->farm);
     free(self->counts);
     free(self->pieces);
-    free(self->harvests);
+    free(self->finished);
     free(self->long_rows);
     free(self->tally);
     free(self->real);
@@ -125,12 +126,12 @@ render_tally *render_progress(render *self, size_t *bytes)
     return self->tally;
 }
 
-/* Add the shift to the tally, and return this rank's pieces, which are moved to the front. */
-static hw_index gather_harvests(render *self)
+/* Add the batch to the tally, and return this rank's pieces, which are moved to the front. */
+static hw_index gather_rows(render *self)
 {
     int64_t sums[3] = {0};
     hw_index count = 0;
-    for (const harvest *mine = self->harvests; mine < self->harvests + self->job->threads; mine++) {
+    for (const finished_rows *mine = self->finished; mine < self->finished + self->job->threads; mine++) {
         sums[0] += mine->iterations;
         sums[1] += mine->inside;
         sums[2] += mine->rows;
@@ -147,28 +148,30 @@ static hw_index gather_harvests(render *self)
     return count;
 }
 
-static void clear_harvests(render *self)
+static void clear_rows(render *self)
 {
     const hw_index width = self->view.pixels[0];
     for (hw_index thread = 0; thread < self->job->threads; thread++) {
-        harvest *mine = &self->harvests[thread];
+        finished_rows *mine = &self->finished[thread];
         int32_t *counts = self->counts + thread * self->rows_each * width;
         if (self->long_rows[thread].suspended) memmove(counts, counts + mine->rows * width, width * sizeof *counts);
-        *mine = (harvest){.counts = counts, .pieces = self->pieces + thread * self->rows_each};
+        *mine = (finished_rows){.counts = counts, .pieces = self->pieces + thread * self->rows_each};
     }
 }
 
-hw_status render_shift(render *self, hw_output *output, double *seconds)
+hw_status render_batch(render *self)
 {
-    clear_harvests(self);
+    clear_rows(self);
     hw_index left;
-    MPI_Barrier(self->job->comm); /* rank 0 may still be writing, and would miss its share of the time */
-    const double started = MPI_Wtime();
-    self->shift_end = omp_get_wtime() + shift_seconds;
-    HW_TRY(hw_farm_work(self->farm, self->rows_each, shift_seconds, &left));
-    const hw_index pieces = gather_harvests(self);
-    *seconds += MPI_Wtime() - started;
-    return output ? hw_output_write(output, "iterations", self->pieces, pieces) : HW_OK;
+    self->batch_end = omp_get_wtime() + batch_seconds;
+    HW_TRY(hw_farm_work(self->farm, self->rows_each, batch_seconds, &left));
+    self->piece_count = gather_rows(self);
+    return HW_OK;
+}
+
+hw_status render_write(const render *self, hw_output *output)
+{
+    return hw_output_write(output, "iterations", self->pieces, self->piece_count);
 }
 
 int render_loads(render *self, const hw_load **loads, double *imbalance)

@@ -1,4 +1,4 @@
-/* Rows of a view, computed by a farm in shifts. Only one shift's rows are in memory. */
+/* Rows of a view, computed by a farm in batches. Only one batch's rows are in memory. */
 #ifndef SOLVERS_MANDELBROT_RENDER_H
 #define SOLVERS_MANDELBROT_RENDER_H
 
@@ -21,12 +21,14 @@ typedef struct render render;
 hw_status render_create(const solver_job *job, const mandelbrot_view *view, render **created);
 void render_destroy(render *self);
 
-/** The tally may be replaced with a checkpoint's before the first shift. */
+/** The tally may be replaced with a checkpoint's before the first batch. */
 render_tally *render_progress(render *self, size_t *bytes);
 
-/** Work for a moment, adding that time to `seconds`, and write the rows to `output` unless it is NULL.
- *  A row that takes longer goes on in the next shift. */
-hw_status render_shift(render *self, hw_output *output, double *seconds);
+/** Work for half a second at most. A row that takes longer goes on in the next batch. */
+hw_status render_batch(render *self);
+
+/** Write the rows that the last batch finished. */
+hw_status render_write(const render *self, hw_output *output);
 
 /** The workers' loads, in iterations, and the busiest one's over the mean. */
 int render_loads(render *self, const hw_load **loads, double *imbalance);

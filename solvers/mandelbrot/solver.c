@@ -1,6 +1,6 @@
 /* The keys of a Mandelbrot run, and the view that they describe. */
 #include "mandelbrot/mandelbrot.h"
-#include "program/run/stopping.h"
+#include "program/run/loop.h"
 
 #include <float.h>
 #include <math.h>
@@ -16,7 +16,7 @@ static const run_key keys[] = {
     {"mandelbrot.imaginary", "-1.5 1.5", "the view's lower and upper edge", KEY_PLAIN},
     {"mandelbrot.iterations", "256", "the limit; a pixel that reaches it counts as inside", KEY_PLAIN},
     {"mandelbrot.schedule", "dynamic", "how rows are shared among workers: block, cyclic or dynamic", KEY_PLAIN},
-    STOPPING_KEYS,
+    RESTART_KEYS,
     {0},
 };
 
@@ -69,10 +69,6 @@ hw_status mandelbrot_read(const run_file *file, mandelbrot_view *view)
 hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *view, hw_output_desc desc,
                                   hw_output **output)
 {
-    desc.size = sizeof desc;
-    desc.path = job->output;
-    desc.flags |= job->force ? HW_OUTPUT_REPLACE : 0;
-    desc.run_file = job->resolved;
     desc.dimensions = 2;
     hw_dataset counts = {.size = sizeof counts, .name = "iterations", .type = HW_I32, .dimensions = 2};
     for (int axis = 0; axis < 2; axis++) {
@@ -80,17 +76,14 @@ hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *
         desc.origin[axis] = view->low[axis];
         desc.spacing[axis] = mandelbrot_spacing(view, axis);
     }
-    HW_TRY(hw_output_create(job->comm, &desc, output));
-    HW_TRY(hw_output_add_attribute(*output, "solver", mandelbrot_solver.name));
+    HW_TRY(run_claim_output(job, desc, output));
     return hw_output_add_dataset(*output, &counts);
 }
 
 static hw_status check(const run_file *file)
 {
     mandelbrot_view view;
-    hw_stop_desc stopping;
-    HW_TRY(mandelbrot_read(file, &view));
-    return stopping_read(file, &stopping);
+    return mandelbrot_read(file, &view);
 }
 
 const solver mandelbrot_solver = {
@@ -99,7 +92,7 @@ const solver mandelbrot_solver = {
     .keys = keys,
     .datasets = (const char *const[]){"iterations", "x", "y", NULL},
     .check = check,
-    .run = mandelbrot_run,
+    .run = &mandelbrot_run,
     .compare = mandelbrot_compare,
     .plot = mandelbrot_plot,
 };

@@ -6,7 +6,7 @@
 
 extern const solver monte_carlo_solver;
 
-hw_status monte_carlo_run(solver_job *job);
+extern const run_methods monte_carlo_run;
 hw_status monte_carlo_plot(const run_file *file, const char *output, const char *path);
 
 #endif

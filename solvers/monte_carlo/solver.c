@@ -1,6 +1,6 @@
 #include "monte_carlo/monte_carlo.h"
 #include "monte_carlo/problem.h"
-#include "program/run/stopping.h"
+#include "program/run/stop_requests.h"
 
 static const run_key keys[] = {
     {"monte-carlo.integrand", NULL, "pi, or an expression in x1, x2... up to x32", KEY_PLAIN},
@@ -11,14 +11,12 @@ static const run_key keys[] = {
     {"monte-carlo.method", "plain", "plain, stratified or vegas", KEY_PLAIN},
     {"monte-carlo.tolerance", "0", "finish once the standard error is no larger; 0 draws all the samples", KEY_PLAIN},
     {"monte-carlo.schedule", "dynamic", "dynamic, block or cyclic; it never changes the result", KEY_PLAIN},
-    STOPPING_KEYS,
+    RESTART_KEYS,
     {0},
 };
 
 static hw_status check(const run_file *file)
 {
-    hw_stop_desc stop;
-    HW_TRY(stopping_read(file, &stop));
     hw_integral_desc desc;
     const hw_status status = monte_carlo_read(file, HW_ISA_PORTABLE, &desc);
     monte_carlo_release(&desc);
@@ -32,6 +30,6 @@ const solver monte_carlo_solver = {
     .variables = monte_carlo_variables,
     .datasets = (const char *const[]){"time", "estimate", "standard_error", "samples", NULL},
     .check = check,
-    .run = monte_carlo_run,
+    .run = &monte_carlo_run,
     .plot = monte_carlo_plot,
 };

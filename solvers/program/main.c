@@ -30,7 +30,7 @@ static const char submit_details[] =
     "  -N, --nodes N         default 1\n"
     "      --ranks-per-node R\n"
     "  -t, --threads COUNT   threads of each rank. With neither, each node has one rank with all its cores\n"
-    "      --time LIMIT      of each sitting: 30 (minutes), 1:30:00, 2-12, 90m or 2h. A run that needs longer\n"
+    "      --time LIMIT      of each attempt: 30 (minutes), 1:30:00, 2-12, 90m or 2h. A run that needs longer\n"
     "                        checkpoints, requeues itself and resumes\n"
     "      --sweep section.key=value\n"
     "                        one value of a job array; repeat it. Several keys make their product\n"

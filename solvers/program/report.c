@@ -1,75 +1,59 @@
+/* A report is a json-c tree. A tuple is an array whose user data is its separator. */
 #include "program/report.h"
 
 #include "program/allocate.h"
 
 #include <iconv.h>
-#include <inttypes.h>
+#include <json.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { OBJECT, LIST, TEXT, INTEGER, NUMBER } node_kind;
-
-struct report {
-    node_kind kind;
-    char *name, *text;
-    const char *separator; /* of a tuple */
-    double number;
-    report *first, *last, *next;
-};
-
-static void append(report *parent, report *first, report *last)
+static report *add(report *parent, const char *name, report *node)
 {
-    *(parent->last ? &parent->last->next : &parent->first) = first;
-    parent->last = last;
-}
-
-static report *add(report *parent, const char *name, node_kind kind)
-{
-    report *node = allocate(1, sizeof *node);
-    node->kind = kind;
-    node->name = name ? allocated(strdup(name)) : NULL;
-    if (parent) append(parent, node, node);
+    allocated(node);
+    if (parent && (name ? json_object_object_add(parent, name, node) : json_object_array_add(parent, node)) != 0)
+        allocated(NULL);
     return node;
 }
 
 report *report_object(report *parent, const char *name)
 {
-    return add(parent, name, OBJECT);
+    return add(parent, name, json_object_new_object());
 }
 
 report *report_list(report *parent, const char *name)
 {
-    return add(parent, name, LIST);
+    return add(parent, name, json_object_new_array());
 }
 
 report *report_tuple(report *parent, const char *name, const char *separator)
 {
-    report *list = add(parent, name, LIST);
-    list->separator = separator;
+    report *list = report_list(parent, name);
+    json_object_set_userdata(list, (void *)separator, NULL);
     return list;
 }
 
 void report_text(report *parent, const char *name, const char *text)
 {
-    add(parent, name, TEXT)->text = allocated(strdup(text));
+    add(parent, name, json_object_new_string(text));
 }
 
 void report_integer(report *parent, const char *name, int64_t value)
 {
-    add(parent, name, INTEGER)->text = allocate_text("%" PRId64, value);
+    add(parent, name, json_object_new_int64(value));
 }
 
+/* json-c would print NaN and Infinity, which are not JSON. */
 void report_number(report *parent, const char *name, double value)
 {
-    add(parent, name, NUMBER)->number = value;
+    add(parent, name, isfinite(value) ? json_object_new_double(value) : json_object_new_double_s(value, "null"));
 }
 
-void report_move(report *to, report *from)
+void report_share(report *to, report *from)
 {
-    if (from->first) append(to, from->first, from->last);
-    from->first = from->last = NULL;
+    json_object_iter member;
+    json_object_object_foreachC (from, member) add(to, member.key, json_object_get(member.val));
 }
 
 /* The bytes of the UTF-8 character that `text` starts with; 0 if it starts with none. */
@@ -81,99 +65,56 @@ static int character_bytes(iconv_t decoder, const char *text)
     return character <= 0x10ffff ? (int)(from - text) : 0;
 }
 
-/* JSON is UTF-8, but a file's name may be any bytes. Those that are no character become U+FFFD. */
-static void print_string(const char *text, FILE *stream)
+/* JSON is UTF-8, but a file's name may be any bytes, and json-c passes them on. Those that are no character become
+ * U+FFFD. */
+void report_print_json(report *root, FILE *stream)
 {
+    const char *text = json_object_to_json_string_ext(root, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
     iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-    allocated(decoder == (iconv_t)-1 ? NULL : decoder);
-    fputc('"', stream);
+    allocated(text && decoder != (iconv_t)-1 ? decoder : NULL);
     for (int bytes; *text; text += bytes ? bytes : 1) {
         bytes = character_bytes(decoder, text);
-        if (bytes == 0 || (unsigned char)*text < ' ')
-            fprintf(stream, "\\u%04x", bytes ? *text : 0xfffd);
-        else
-            fprintf(stream, "%s%.*s", *text == '"' || *text == '\\' ? "\\" : "", bytes, text);
+        fprintf(stream, "%.*s", bytes ? bytes : 6, bytes ? text : "\\ufffd");
     }
-    fputc('"', stream);
+    fputc('\n', stream);
     iconv_close(decoder);
 }
 
-static void print_number(double value, FILE *stream)
+static void print_value(report *node, FILE *stream)
 {
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (strtod(text, NULL) == value) break;
-    }
-    if (isfinite(value))
-        fprintf(stream, strpbrk(text, ".e") ? "%s" : "%s.0", text);
+    if (json_object_is_type(node, json_type_double))
+        fprintf(stream, "%.10g", json_object_get_double(node));
+    else if (!json_object_is_type(node, json_type_array))
+        fputs(json_object_get_string(node), stream);
     else
-        fputs("null", stream);
-}
-
-static void print_json(const report *node, FILE *stream)
-{
-    if (node->kind == TEXT) print_string(node->text, stream);
-    if (node->kind == INTEGER) fputs(node->text, stream);
-    if (node->kind == NUMBER) print_number(node->number, stream);
-    if (node->kind != OBJECT && node->kind != LIST) return;
-    fputc(node->kind == OBJECT ? '{' : '[', stream);
-    for (const report *member = node->first; member; member = member->next) {
-        if (node->kind == OBJECT) {
-            print_string(member->name, stream);
-            fputs(": ", stream);
+        for (size_t at = 0; at < json_object_array_length(node); at++) {
+            if (at > 0) fputs(json_object_get_userdata(node) ? json_object_get_userdata(node) : ", ", stream);
+            print_value(json_object_array_get_idx(node, at), stream);
         }
-        print_json(member, stream);
-        if (member->next) fputs(", ", stream);
-    }
-    fputc(node->kind == OBJECT ? '}' : ']', stream);
 }
 
-void report_print_json(const report *root, FILE *stream)
-{
-    print_json(root, stream);
-    fputc('\n', stream);
-}
-
-static void print_value(const report *node, FILE *stream)
-{
-    if (node->kind == NUMBER) fprintf(stream, "%.10g", node->number);
-    if (node->text) fputs(node->text, stream);
-    for (const report *member = node->first; member && node->separator; member = member->next) {
-        print_value(member, stream);
-        if (member->next) fputs(node->separator, stream);
-    }
-}
-
-static void print_lines(const report *parent, int indent, FILE *stream)
+static void print_lines(report *parent, int indent, FILE *stream)
 {
     enum { VALUE_COLUMN = 19 };
-    for (const report *node = parent->first; node; node = node->next) {
-        const char *name = node->name ? node->name : "-";
-        const int width = indent < VALUE_COLUMN ? VALUE_COLUMN - indent : 0;
-        if (node->kind == NUMBER || node->text || node->separator) {
-            fprintf(stream, "%*s%-*s ", indent, "", width, name);
-            print_value(node, stream);
+    json_object_iter member;
+    json_object_object_foreachC (parent, member) {
+        if (!json_object_is_type(member.val, json_type_object)) {
+            fprintf(stream, "%*s%-*s ", indent, "", indent < VALUE_COLUMN ? VALUE_COLUMN - indent : 0, member.key);
+            print_value(member.val, stream);
             fputc('\n', stream);
-        } else if (node->first) {
-            fprintf(stream, "%*s%s\n", indent, "", name);
-            print_lines(node, indent + 2, stream);
+        } else if (json_object_object_length(member.val) > 0) {
+            fprintf(stream, "%*s%s\n", indent, "", member.key);
+            print_lines(member.val, indent + 2, stream);
         }
     }
 }
 
-void report_print_lines(const report *root, FILE *stream)
+void report_print_lines(report *root, FILE *stream)
 {
     print_lines(root, 2, stream);
 }
 
 void report_destroy(report *root)
 {
-    for (report *next; root; root = next) {
-        next = root->next;
-        report_destroy(root->first);
-        free(root->name);
-        free(root->text);
-        free(root);
-    }
+    json_object_put(root);
 }

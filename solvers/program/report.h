@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-typedef struct report report;
+typedef struct json_object report;
 
 /** Add an empty object or list to `parent`, which owns it, and return it. A NULL parent makes a root. */
 report *report_object(report *parent, const char *name);
@@ -23,11 +23,11 @@ void report_integer(report *parent, const char *name, int64_t value);
 /** Printed so that it reads back to the same bits. JSON has null for infinities and NaN. */
 void report_number(report *parent, const char *name, double value);
 
-/** Move all the members of the root `from` to the end of `to`. */
-void report_move(report *to, report *from);
+/** Add all the members of the object `from` to the object `to`. Either may be destroyed first. */
+void report_share(report *to, report *from);
 
-void report_print_json(const report *root, FILE *stream);
-void report_print_lines(const report *root, FILE *stream);
+void report_print_json(report *root, FILE *stream);
+void report_print_lines(report *root, FILE *stream);
 
 /** For roots only. */
 void report_destroy(report *root);

@@ -7,8 +7,12 @@
 
 #include <halowave/options.h>
 
+typedef struct solver solver;
+typedef struct run_methods run_methods;
+
 /** One `halowave run` or `halowave compare`, as every rank sees it. */
 typedef struct {
+    const solver *solver;
     MPI_Comm comm;
     int rank, ranks;
     int threads;               /**< Of this rank; also OpenMP's default and the one in `options`. */
@@ -20,13 +24,13 @@ typedef struct {
     bool json;  /**< Standard output is taken by the report: print nothing there. */
     bool quiet; /**< Print nothing but errors. */
 
-    /* Set by the solver. Rank 0's are the ones reported. */
+    /* Set by the run loop and the solver. Rank 0's are the ones reported. */
     double compute_seconds; /**< Stepping, messages and self-tuning; not set-up or file output. */
     bool stopped;           /**< Ended early and can be resumed: the exit status is 75. */
     report *result;         /**< Run: the members of `result`. Compare: further members of the whole object. */
 } solver_job;
 
-typedef struct {
+struct solver {
     const char *name, *summary;
     const run_key *keys; /**< Ends with an entry of zeros. */
 
@@ -36,14 +40,14 @@ typedef struct {
     /** Refuse all that can be seen to be wrong without running. Local: MPI may not be running. */
     hw_status (*check)(const run_file *file);
 
-    /** Collective, and called only after `check` has passed. Every rank returns the same status. */
-    hw_status (*run)(solver_job *job);
+    /** The problem, for the loop of program/run/loop.h. Like all that follows, used only after `check` has passed. */
+    const run_methods *run;
 
-    /** Optional, and otherwise like `run`. It prints its own table unless `json` or `quiet` is set. */
+    /** Optional. Collective, with one status for all ranks. It prints its own table unless `json` or `quiet` is set. */
     hw_status (*compare)(solver_job *job);
 
     /** Optional: draw a finished output of this solver, whose run_file attribute is `file`. MPI is not running. */
     hw_status (*plot)(const run_file *file, const char *output, const char *picture);
-} solver;
+};
 
 #endif

@@ -1,34 +1,22 @@
-/* halowave run: one wavefront, and its output. */
-#include "program/inspect/repeat.h"
-#include "program/run/progress.h"
+/* A wavefront on the run loop. */
+#include "program/run/loop.h"
 #include "wavefront/problem.h"
 #include "wavefront/wavefront.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Fewer cells than this are done before a bar could be read. */
 static const double CELLS_WORTH_A_BAR = 1e9;
 
 typedef struct {
-    solver_job *job;
+    run_loop *loop;
+    const solver_job *job;
     wavefront_problem problem;
     hw_wave *wave;
-    hw_output *output;
-    progress bar;
-    double cells_done, workers;
+    double workers;
+    hw_index batches; /* so far */
+    wavefront_answer answer;
 } run;
-
-hw_status wavefront_claim_output(const solver_job *job, hw_output **output)
-{
-    HW_TRY(repeat_check(job));
-    const hw_output_desc desc = {.size = sizeof desc,
-                                 .path = job->output,
-                                 .run_file = job->resolved,
-                                 .flags = job->force || job->resume ? HW_OUTPUT_REPLACE : 0};
-    HW_TRY(hw_output_create(job->comm, &desc, output));
-    return hw_output_add_attribute(*output, "solver", wavefront_solver.name);
-}
 
 static hw_type wide_type(const wavefront_problem *problem)
 {
@@ -41,7 +29,7 @@ static bool keeps_history(const wavefront_problem *problem)
     return problem->kernel == RELAX && problem->desc.keep_table;
 }
 
-static hw_status begin_output(run *self)
+static hw_status add_datasets(run *self)
 {
     const wavefront_problem *problem = &self->problem;
     const hw_index columns = problem->desc.columns,
@@ -51,8 +39,8 @@ static hw_status begin_output(run *self)
                                    {sizeof(hw_dataset), "last_row", wide_type(problem), modular, 1, {columns}},
                                    {sizeof(hw_dataset), "table", problem->type, modular, 2, {columns, rows}}};
     for (int number = 0; number < (problem->desc.keep_table ? 3 : 2); number++)
-        HW_TRY(hw_output_add_dataset(self->output, &datasets[number]));
-    return hw_output_begin(self->output, 0);
+        HW_TRY(hw_output_add_dataset(self->loop->output, &datasets[number]));
+    return HW_OK;
 }
 
 static hw_status write_table(run *self, hw_index first_row)
@@ -62,14 +50,15 @@ static hw_status write_table(run *self, hw_index first_row)
     hw_piece piece = {view.owned, view.data, {1, view.stride[1]}};
     piece.box.lo[1] += first_row;
     piece.box.hi[1] += first_row;
-    return hw_output_write(self->output, "table", &piece, 1);
+    return hw_output_write(self->loop->output, "table", &piece, 1);
 }
 
 static hw_status write_last_row(run *self)
 {
     hw_view row;
     hw_status status = wavefront_last_row(&self->problem, self->job->comm, self->wave, 0, &row);
-    if (status == HW_OK) status = hw_output_write(self->output, "last_row", &(hw_piece){row.owned, row.data, {0}}, 1);
+    if (status == HW_OK)
+        status = hw_output_write(self->loop->output, "last_row", &(hw_piece){row.owned, row.data, {0}}, 1);
     free(row.data);
     return status;
 }
@@ -79,77 +68,80 @@ static void show_progress(void *context, int thread, double cells, double begin,
 {
     (void)begin, (void)end;
     if (thread != 0) return;
-    run *self = ((wavefront_problem *)context)->watcher;
-    self->cells_done += cells * self->workers;
-    progress_update(&self->bar, self->cells_done < self->bar.total ? self->cells_done : self->bar.total);
+    const run *self = ((wavefront_problem *)context)->watcher;
+    progress_update(&self->loop->bar, self->loop->done += cells * self->workers);
 }
 
-static hw_status sweep(run *self)
+static hw_status set_up(void *context, run_loop *loop)
 {
-    const wavefront_problem *problem = &self->problem;
-    if (!keeps_history(problem)) {
-        MPI_Barrier(self->job->comm);
-        const double begin = MPI_Wtime();
-        HW_TRY(wavefront_sweep(problem, self->wave));
-        MPI_Barrier(self->job->comm);
-        self->job->compute_seconds = MPI_Wtime() - begin;
-        return problem->desc.keep_table ? write_table(self, 0) : HW_OK;
-    }
-    for (hw_index done = 0; done <= problem->sweeps; done++) {
-        const double begin = MPI_Wtime();
-        if (done > 0) HW_TRY(hw_wave_run(self->wave, done - 1, 1));
-        self->job->compute_seconds += MPI_Wtime() - begin;
-        HW_TRY(write_table(self, done));
-    }
-    return HW_OK;
-}
-
-static hw_status conclude(run *self)
-{
-    const solver_job *job = self->job;
-    const wavefront_problem *problem = &self->problem;
-    wavefront_answer answer;
-    hw_wave_report report = {.size = sizeof report};
-    HW_TRY(wavefront_value(problem, job->comm, self->wave, &answer));
-    HW_TRY(hw_wave_summarise(self->wave, &report));
-    HW_TRY(write_last_row(self));
-    HW_TRY(
-        hw_output_write(self->output, "value", &(hw_piece){{{0, 0, 0}, {1, 1, 1}}, &answer.bits, {0}}, job->rank == 0));
-    report_text(job->result, "value", answer.text);
-    report_integer(job->result, "rows", problem->desc.rows);
-    report_integer(job->result, "columns", problem->desc.columns);
-    report_text(job->result, "schedule", wavefront_schedule_names[problem->desc.schedule]);
-    report_integer(job->result, "block", report.block);
-    report_integer(job->result, "messages", report.messages + report.synchronisations);
-    return hw_output_finish(self->output);
-}
-
-static hw_status solve(run *self)
-{
-    const solver_job *job = self->job;
+    run *self = context;
+    const solver_job *job = self->job = loop->job;
     wavefront_problem *problem = &self->problem;
+    self->loop = loop;
     HW_TRY(wavefront_load(job->comm, job->file, problem));
-    HW_TRY(wavefront_claim_output(job, &self->output));
+    HW_TRY(run_claim_output(job, (hw_output_desc){0}, &loop->output));
+    loop->total = wavefront_cells(problem);
     problem->watcher = self;
-    if (job->rank == 0 && !job->quiet && wavefront_cells(problem) > CELLS_WORTH_A_BAR)
-        problem->desc.observer = show_progress;
+    if (job->rank == 0 && !job->quiet && loop->total > CELLS_WORTH_A_BAR) problem->desc.observer = show_progress;
     HW_TRY(hw_wave_create(job->comm, &problem->desc, job->options, &self->wave));
-    HW_TRY(begin_output(self));
     hw_wave_report report = {.size = sizeof report};
     HW_TRY(hw_wave_summarise(self->wave, &report));
     self->workers = (double)(report.ranks * report.threads);
-    self->bar = progress_start(job, 0, wavefront_cells(problem), "cells");
-    const hw_status status = sweep(self);
-    progress_finish(&self->bar);
-    return status == HW_OK ? conclude(self) : status;
+    return add_datasets(self);
 }
 
-hw_status wavefront_run(solver_job *job)
+/* Sweeps overlap, so all go in one batch. With a history, batch n makes its row n, and the first has nothing to do. */
+static hw_status advance(void *context, hw_index *steps)
 {
-    run self = {.job = job};
-    const hw_status status = solve(&self);
-    hw_output_destroy(self.output);
-    hw_wave_destroy(self.wave);
-    wavefront_release(&self.problem);
-    return status;
+    run *self = context;
+    const wavefront_problem *problem = &self->problem;
+    const hw_index row = self->batches++;
+    self->loop->finished = !keeps_history(problem) || row == problem->sweeps;
+    *steps = keeps_history(problem) ? row > 0 : problem->sweeps;
+    if (!keeps_history(problem)) return wavefront_sweep(problem, self->wave);
+    return row > 0 ? hw_wave_run(self->wave, row - 1, 1) : HW_OK;
 }
+
+static hw_status write_results(void *context)
+{
+    run *self = context;
+    if (self->problem.desc.keep_table) HW_TRY(write_table(self, self->batches - 1));
+    if (!self->loop->finished) return HW_OK;
+    HW_TRY(wavefront_value(&self->problem, self->job->comm, self->wave, &self->answer));
+    HW_TRY(write_last_row(self));
+    const hw_piece value = {.box = {{0, 0, 0}, {1, 1, 1}}, .data = &self->answer.bits};
+    return hw_output_write(self->loop->output, "value", &value, self->job->rank == 0);
+}
+
+static hw_status report_result(void *context)
+{
+    const run *self = context;
+    const hw_wave_desc *desc = &self->problem.desc;
+    report *result = self->job->result;
+    hw_wave_report summary = {.size = sizeof summary};
+    HW_TRY(hw_wave_summarise(self->wave, &summary));
+    report_text(result, "value", self->answer.text);
+    report_integer(result, "rows", desc->rows);
+    report_integer(result, "columns", desc->columns);
+    report_text(result, "schedule", wavefront_schedule_names[desc->schedule]);
+    report_integer(result, "block", summary.block);
+    report_integer(result, "messages", summary.messages + summary.synchronisations);
+    return HW_OK;
+}
+
+static void release(void *context)
+{
+    run *self = context;
+    hw_wave_destroy(self->wave);
+    wavefront_release(&self->problem);
+}
+
+const run_methods wavefront_run = {
+    .bytes = sizeof(run),
+    .unit = "cells",
+    .set_up = set_up,
+    .advance = advance,
+    .write = write_results,
+    .report = report_result,
+    .release = release,
+};

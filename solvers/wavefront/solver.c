@@ -50,7 +50,7 @@ const solver wavefront_solver = {
     .keys = keys,
     .datasets = (const char *const[]){"value", "last_row", "table", NULL},
     .check = check,
-    .run = wavefront_run,
+    .run = &wavefront_run,
     .compare = wavefront_compare,
     .plot = wavefront_plot,
 };

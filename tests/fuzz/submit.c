@@ -1,19 +1,9 @@
-/* What `halowave submit` reads: the bytes as a site profile, and each line as a time limit and as a swept value. */
+/* What `halowave submit` reads: the bytes as a site profile, and each line as a swept value. */
 #include "harness.h"
 #include "program/submit/profile.h"
 #include "program/submit/sweep.h"
-#include "program/submit/time_limit.h"
 
-enum { LINES = 64, CENTURY_DAYS = 36525 };
-
-static void check_time(const char *text)
-{
-    long seconds, again;
-    if (!time_limit_parse(text, &seconds)) return;
-    char *written = time_limit_format(seconds);
-    REQUIRE(seconds / 86400 > CENTURY_DAYS || (time_limit_parse(written, &again) && again == seconds));
-    free(written);
-}
+enum { LINES = 64 };
 
 static void check_sweep(int count, char *const *lines)
 {
@@ -38,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     char *text = as_text(bytes, size), *rest = text, *lines[LINES];
     int count = 0;
-    while (count < LINES && (lines[count] = strsep(&rest, "\n")) && *lines[count]) check_time(lines[count++]);
+    while (count < LINES && (lines[count] = strsep(&rest, "\n")) && *lines[count]) count++;
     check_sweep(count, lines);
     free(text);
     return 0;

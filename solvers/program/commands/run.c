@@ -6,6 +6,7 @@
 #include "program/commands/outputs.h"
 #include "program/commands/solvers.h"
 #include "program/run/early_stop.h"
+#include "program/run/loop.h"
 #include "program/run/memory_limits.h"
 
 #include <errno.h>
@@ -27,7 +28,6 @@ typedef struct {
     char *text, *resolved, *default_output;
     run_file *file;
     hw_options *options;
-    const solver *solver;
     solver_job job;
 } request;
 
@@ -54,13 +54,13 @@ static hw_status read_arguments(request *self, int argc, char **argv)
 
 static hw_status load(request *self)
 {
-    HW_TRY(solver_load(self->path, self->text, self->override_count, self->overrides, &self->file, &self->solver));
-    if (self->compare && !self->solver->compare)
+    HW_TRY(solver_load(self->path, self->text, self->override_count, self->overrides, &self->file, &self->job.solver));
+    if (self->compare && !self->job.solver->compare)
         return run_file_error(self->file, "run.solver", "has no schedules to compare. Use halowave run.");
     HW_TRY(hw_options_create(&self->options));
     HW_TRY(solver_tune(self->file, self->options));
     if (!self->threads) self->threads = solver_tuned_threads(self->file, self->options);
-    return solver_check(self->file, self->solver);
+    return solver_check(self->file, self->job.solver);
 }
 
 static hw_status check_output(const request *self)
@@ -104,17 +104,16 @@ static hw_status set_threads(request *self)
     return hw_options_set(self->options, "threads", text);
 }
 
-/* Takes the members of `result`. */
 static void print_json(const request *self, report *result, double compute_seconds)
 {
     const solver_job *job = &self->job;
     report *root = report_object(NULL, NULL);
-    report_text(root, "solver", self->solver->name);
+    report_text(root, "solver", job->solver->name);
     report_integer(root, "ranks", job->ranks);
     report_integer(root, "threads", job->threads);
     report_text(root, "output", job->output);
     report_number(root, "compute_seconds", compute_seconds);
-    report_move(self->compare ? root : report_object(root, "result"), result);
+    report_share(self->compare ? root : report_object(root, "result"), result);
     report_print_json(root, stdout);
     report_destroy(root);
 }
@@ -147,15 +146,15 @@ static hw_status solve(request *self)
     job->resolved = self->resolved = run_file_record(self->file);
     job->options = self->options;
     job->result = report_object(NULL, NULL);
-    if (self->compare || !run_file_find(self->file, "restart.wall_time")) early_stop_decline();
+    if (self->compare || !restart_is_supported(self->file)) early_stop_decline();
     if (job->rank == 0) early_stop_announce_with(announce_early_stop, self);
-    return self->compare ? self->solver->compare(job) : self->solver->run(job);
+    return self->compare ? job->solver->compare(job) : run_attempt(job);
 }
 
 static void print_summary(const request *self)
 {
     const solver_job *job = &self->job;
-    printf("%s: %.3g s of computing on %d rank%s x %d thread%s\n", self->solver->name, job->compute_seconds, job->ranks,
+    printf("%s: %.3g s of computing on %d rank%s x %d thread%s\n", job->solver->name, job->compute_seconds, job->ranks,
            job->ranks == 1 ? "" : "s", job->threads, job->threads == 1 ? "" : "s");
     report_print_lines(job->result, stdout);
     if (job->stopped)
@@ -164,8 +163,8 @@ static void print_summary(const request *self)
         printf("Wrote %s\n", job->output);
 }
 
-/* A run outlives whatever reads its messages. No file may take the number of a closed stream, and so get them. */
-static void outlive_readers(void)
+/* A run goes on when its standard streams are closed. No file may take their descriptors, and so get its messages. */
+static void tolerate_closed_streams(void)
 {
     signal(SIGPIPE, SIG_IGN);
     int descriptor;
@@ -194,12 +193,12 @@ static hw_status print_report(const request *self)
 }
 
 /* `status` is that of reading the arguments. Under a launcher even their mistakes need MPI, to be reported once. */
-static int be_rank(request *self, hw_status status, char **words)
+static int run_as_rank(request *self, hw_status status, char **words)
 {
     solver_job *job = &self->job;
     int provided;
     if (status == HW_OK && self->threads != 1) launch_with_short_spins(words);
-    outlive_readers();
+    tolerate_closed_streams();
     early_stop_watch();
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     job->comm = MPI_COMM_WORLD;
@@ -225,7 +224,7 @@ static int run_or_compare(int argc, char **argv, bool compare)
         self.ranks = self.threads ? self.threads : omp_get_max_threads();
     int code;
     if (launch_has_happened() || (status == HW_OK && self.ranks <= 1))
-        code = be_rank(&self, status, argv);
+        code = run_as_rank(&self, status, argv);
     else
         code = command_finish(status == HW_OK ? start_ranks(&self, argv) : status);
     report_destroy(self.job.result);

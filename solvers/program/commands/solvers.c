@@ -4,6 +4,7 @@
 #include "image/image.h"
 #include "mandelbrot/mandelbrot.h"
 #include "monte_carlo/monte_carlo.h"
+#include "program/run/stop_requests.h"
 #include "wavefront/wavefront.h"
 
 #include <inttypes.h>
@@ -68,6 +69,7 @@ hw_status solver_check(const run_file *file, const solver *chosen)
 {
     HW_TRY(run_file_check_parameters(file, chosen->datasets));
     HW_TRY(chosen->check(file));
+    HW_TRY(restart_read(file, &(hw_stop_desc){0}));
     return run_file_check_added_parameters(file);
 }
 

@@ -5,9 +5,10 @@
 #include "program/commands/outputs.h"
 #include "program/commands/solvers.h"
 #include "program/commands/sweep_outputs.h"
+#include "program/duration.h"
 #include "program/run/output_files.h"
+#include "program/run/stop_requests.h"
 #include "program/submit/sbatch.h"
-#include "program/submit/time_limit.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -145,7 +146,7 @@ static hw_status check_case(request *self, int which)
     if (status == HW_OK) status = solver_check(file, chosen);
     if (status == HW_OK) status = check_output(job, file, which);
     if (status == HW_OK) status = sweep_outputs_spare_inputs(self->existing, file);
-    if (status == HW_OK) job->resumable |= run_file_find(file, "restart.wall_time") != NULL;
+    if (status == HW_OK) job->resumable |= restart_is_supported(file);
     run_file_destroy(file);
     return status;
 }
@@ -177,18 +178,27 @@ static void choose_shape(request *self)
     if (!job->ranks_per_node && !tasks_given) job->ranks_per_node = 1;
 }
 
+/* How many seconds before a limit, which is 0 if unknown, the ranks are told to checkpoint. Slurm looks at the clock
+ * every 30 seconds or so and signals early, so even the shortest warning leaves time for that. */
+static long default_warning(long seconds)
+{
+    enum { SHORTEST = 10, LONGEST = 300, UNKNOWN = 120 };
+    const long tenth = seconds / 10;
+    return seconds == 0 ? UNKNOWN : tenth < SHORTEST ? SHORTEST : tenth > LONGEST ? LONGEST : tenth;
+}
+
 static hw_status choose_time(request *self)
 {
     batch_job *job = &self->job;
     const char *text = self->time ? self->time : job->site.time, *passed = sbatch_option(job->options, "time", 't');
     long seconds = 0;
-    if (text && !time_limit_parse(text, &seconds))
-        return hw_error_set(HW_ERR_ARGUMENT, "'%s' is not valid for --time. %s", text, time_limit_advice);
-    if (text) job->time = time_limit_format(seconds);
-    if (passed) time_limit_parse(passed, &seconds); /* sbatch is the judge of its own options */
+    if (text && !duration_parse_limit(text, &seconds))
+        return hw_error_set(HW_ERR_ARGUMENT, "'%s' is not valid for --time. %s", text, duration_limit_advice);
+    if (text) job->time = allocate_text("%s", seconds ? duration_format((double)seconds).text : "UNLIMITED");
+    if (passed) duration_parse_limit(passed, &seconds); /* sbatch is the judge of its own options */
     /* A site's warning is meant for long jobs, and would leave a short one no time to work. */
     const long asked = job->site.warning_seconds;
-    job->warning_seconds = asked && (seconds == 0 || asked <= seconds / 2) ? asked : time_limit_warning(seconds);
+    job->warning_seconds = asked && (seconds == 0 || asked <= seconds / 2) ? asked : default_warning(seconds);
     return HW_OK;
 }
 

@@ -1,5 +1,7 @@
 #include "program/run/progress.h"
 
+#include "program/duration.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,11 +33,10 @@ progress progress_start(const solver_job *job, double done, double total, const 
 static void describe(const progress *bar, double done, double elapsed, char *text, size_t room)
 {
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P"};
-    const double rate = (done - bar->first) / elapsed, left = ceil((bar->total - done) / rate);
+    const double rate = (done - bar->first) / elapsed, left = (bar->total - done) / rate;
     const int power = (int)fmax(0, fmin(5, floor(log10(rate / 0.9995) / 3)));
-    snprintf(text, room, "%3.0f%%  %.3g%s %s/s  %.0f:%02.0f:%02.0f left", floor(100 * done / bar->total),
-             rate / pow(1000, power), prefixes[power], bar->unit, floor(left / 3600), floor(fmod(left, 3600) / 60),
-             fmod(left, 60));
+    snprintf(text, room, "%3.0f%%  %.3g%s %s/s  %s left", floor(100 * done / bar->total), rate / pow(1000, power),
+             prefixes[power], bar->unit, duration_format(left).text);
 }
 
 static void draw(const progress *bar, double share, const char *text)

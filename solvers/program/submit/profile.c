@@ -1,7 +1,7 @@
 #include "program/submit/profile.h"
 
 #include "program/allocate.h"
-#include "program/submit/time_limit.h"
+#include "program/duration.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -76,8 +76,8 @@ static hw_status read_count(const run_file *file, const char *key, int *count)
 static hw_status read_time(const run_file *file, const char *key, long *seconds)
 {
     const char *text = run_file_find(file, key);
-    if (!text || time_limit_parse(text, seconds)) return HW_OK;
-    return run_file_error(file, key, "is not a length of time. %s", time_limit_advice);
+    if (!text || duration_parse_limit(text, seconds)) return HW_OK;
+    return run_file_error(file, key, "is not a length of time. %s", duration_limit_advice);
 }
 
 static hw_status read_values(profile *self)

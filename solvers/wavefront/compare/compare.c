@@ -1,5 +1,6 @@
 /* halowave compare: the study, and the table, files and picture that come of it. */
 #include "program/companion.h"
+#include "program/run/loop.h"
 #include "wavefront/compare/study.h"
 #include "wavefront/wavefront.h"
 
@@ -40,7 +41,7 @@ static hw_status compare(comparison *self)
     if (self->problem.sweeps == 0) return run_file_error(job->file, "wavefront.sweeps", "leaves nothing to compare.");
     HW_TRY(companion_check(job, self->csv));
     HW_TRY(companion_check(job, self->picture));
-    HW_TRY(wavefront_claim_output(job, &self->output));
+    HW_TRY(run_claim_output(job, (hw_output_desc){0}, &self->output));
     wavefront_answer answer;
     const double begin = MPI_Wtime();
     HW_TRY(study_schedules(job, &self->problem, &self->found, &answer));
