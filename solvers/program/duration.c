@@ -81,8 +81,16 @@ duration_text duration_format(double seconds)
 {
     const long whole = (long)fmax(0, fmin(ceil(seconds), longest_seconds));
     duration_text result;
-    const int used = whole < DAY ? 0 : snprintf(result.text, sizeof result.text, "%d-", (int)(whole / DAY));
-    snprintf(result.text + used, sizeof result.text - used, "%02ld:%02ld:%02ld", whole % DAY / HOUR,
-             whole % HOUR / MINUTE, whole % MINUTE);
+    snprintf(result.text, sizeof result.text, "%ld:%02ld:%02ld", whole / HOUR, whole % HOUR / MINUTE, whole % MINUTE);
+    return result;
+}
+
+duration_text duration_format_limit(long seconds)
+{
+    duration_text result = {"UNLIMITED"};
+    const int used = seconds < DAY ? 0 : snprintf(result.text, sizeof result.text, "%ld-", seconds / DAY);
+    if (seconds > 0)
+        snprintf(result.text + used, sizeof result.text - used, "%02ld:%02ld:%02ld", seconds % DAY / HOUR,
+                 seconds % HOUR / MINUTE, seconds % MINUTE);
     return result;
 }

@@ -18,7 +18,10 @@ typedef struct {
     char text[32];
 } duration_text;
 
-/** [D-]HH:MM:SS, rounded up to a second. Both parsers read it. */
+/** H:MM:SS, rounded up to a second. */
 duration_text duration_format(double seconds);
+
+/** For sbatch's --time: [D-]HH:MM:SS, or UNLIMITED for 0. */
+duration_text duration_format_limit(long seconds);
 
 #endif

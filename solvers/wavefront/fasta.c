@@ -85,7 +85,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Other formats show themselves in a line that comes before any header or letters. */
+/* Other formats are recognised by a line that comes before any header or letters. */
 static hw_status check_format(const reader *self)
 {
     static const char *const formats[][2] = {

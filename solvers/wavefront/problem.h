@@ -31,7 +31,7 @@ typedef struct {
     bool differences; /**< Plane 0 holds each score less the one to its west. */
 
     /** Whoever sets the descriptor's observer may use this. */
-    void *watcher;
+    void *observer_data;
 } wavefront_problem;
 
 /** Read the keys into a zeroed problem, but not the files that they name. Local. */

@@ -68,7 +68,7 @@ static void show_progress(void *context, int thread, double cells, double begin,
 {
     (void)begin, (void)end;
     if (thread != 0) return;
-    const run *self = ((wavefront_problem *)context)->watcher;
+    const run *self = ((wavefront_problem *)context)->observer_data;
     progress_update(&self->loop->bar, self->loop->done += cells * self->workers);
 }
 
@@ -81,7 +81,7 @@ static hw_status set_up(void *context, run_loop *loop)
     HW_TRY(wavefront_load(job->comm, job->file, problem));
     HW_TRY(run_claim_output(job, (hw_output_desc){0}, &loop->output));
     loop->total = wavefront_cells(problem);
-    problem->watcher = self;
+    problem->observer_data = self;
     if (job->rank == 0 && !job->quiet && loop->total > CELLS_WORTH_A_BAR) problem->desc.observer = show_progress;
     HW_TRY(hw_wave_create(job->comm, &problem->desc, job->options, &self->wave));
     hw_wave_report report = {.size = sizeof report};

@@ -1,5 +1,5 @@
 /* Telling lines of words from lines of sequence. Every letter is some amino acid, so only a line's shape and its
- * company can show that it is a title, the rest of a wrapped header, or a note. */
+ * neighbours can show that it is a title, the rest of a wrapped header, or a note. */
 #ifndef SOLVERS_WAVEFRONT_WORDS_H
 #define SOLVERS_WAVEFRONT_WORDS_H
 

@@ -1,4 +1,4 @@
-/* Each line as a duration and as a time limit. What is accepted is printed, and both parsers must read that back. */
+/* Each line as a duration and as a time limit. What is accepted is printed, and must read back the same. */
 #include "program/duration.h"
 #include "harness.h"
 
@@ -16,8 +16,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char *text = as_text(bytes, size), *rest = text;
     for (const char *line; (line = strsep(&rest, "\n"));) {
-        long limit;
-        if (duration_parse_limit(line, &limit)) check_round_trip((double)limit);
+        long limit, again;
+        if (duration_parse_limit(line, &limit))
+            REQUIRE(duration_parse_limit(duration_format_limit(limit).text, &again) && again == limit);
         check_round_trip(duration_parse(line));
     }
     free(text);

@@ -45,7 +45,7 @@ def contents(path, groups=("probes", "balance", "history")):
         return {name: file[name][()].tobytes() for name in ("u", "time", *members)}
 
 
-def sitting(halowave, *words, status=0, run_file=PLATE, **options):
+def attempt(halowave, *words, status=0, run_file=PLATE, **options):
     """Resume out.h5. Returns the result, or the message of a failure."""
     done = halowave(
         "run", halowave.write(run_file), "-o", "out.h5", "--resume", "--json", *words, status=status, **options
@@ -107,7 +107,7 @@ def test_signal_on_four_ranks_then_resume_on_three_gives_the_unbroken_bits(halow
     assert names(halowave) == ["out.h5.checkpoint", "out.h5.part"]
 
     shorter = ["output.every=1e5", f"time.steps={stopped['steps'] + 11}"]
-    resumed, unbroken = sitting(halowave, *shorter, "-n", 3, "-t", 2), halowave.run(PLATE, *shorter, "-t", 1)
+    resumed, unbroken = attempt(halowave, *shorter, "-n", 3, "-t", 2), halowave.run(PLATE, *shorter, "-t", 1)
     assert resumed["first_step"] == stopped["steps"] > 0
     assert resumed["extremes"] == unbroken.result["extremes"]
     assert names(halowave) == ["out.h5"]
@@ -115,14 +115,14 @@ def test_signal_on_four_ranks_then_resume_on_three_gives_the_unbroken_bits(halow
     assert contents(halowave.folder / "out.h5", framed) == contents(unbroken.path, framed)
 
 
-def test_every_sitting_under_a_wall_time_limit_makes_progress(halowave):
+def test_every_attempt_under_a_wall_time_limit_makes_progress(halowave):
     reached = 0
     for ranks in (2, 1, 5):
-        result = sitting(halowave, AT_ONCE, "-n", ranks, status=75)
+        result = attempt(halowave, AT_ONCE, "-n", ranks, status=75)
         assert result["first_step"] == reached < result["steps"]
         reached = result["steps"]
     unbroken = halowave.run(PLATE)
-    assert sitting(halowave) == {**unbroken.result, "first_step": reached}
+    assert attempt(halowave) == {**unbroken.result, "first_step": reached}
     assert contents(halowave.folder / "out.h5") == contents(unbroken.path)
 
 
@@ -130,13 +130,13 @@ def test_every_sitting_under_a_wall_time_limit_makes_progress(halowave):
 def test_implicit_runs_resume_after_any_step(halowave, scheme):
     words = [f"time.scheme={scheme}", "time.step=0.002"]
     for steps in range(1, 4):
-        assert sitting(halowave, *words, AT_ONCE, "-t", 1, status=75)["steps"] == steps
-    resumed, unbroken = sitting(halowave, *words, "-t", 1), halowave.run(PLATE, *words, "-t", 1)
+        assert attempt(halowave, *words, AT_ONCE, "-t", 1, status=75)["steps"] == steps
+    resumed, unbroken = attempt(halowave, *words, "-t", 1), halowave.run(PLATE, *words, "-t", 1)
     assert resumed == unbroken.result | {"first_step": 3}
     assert contents(halowave.folder / "out.h5") == contents(unbroken.path)
 
     longer = [*words, "time.end=0.03"]
-    extended, unbroken = sitting(halowave, *longer, "-n", 3), halowave.run(PLATE, *longer, "-t", 1).result
+    extended, unbroken = attempt(halowave, *longer, "-n", 3), halowave.run(PLATE, *longer, "-t", 1).result
     assert extended["probes"] == pytest.approx(unbroken["probes"], abs=1e-8)
     assert extended["balance"] == pytest.approx(unbroken["balance"], abs=1e-8)
 
@@ -154,30 +154,30 @@ def test_a_signal_breaks_off_a_long_step_without_a_trace(halowave, running):
     assert json.loads(process.communicate(timeout=60)[0])["result"]["steps"] == 0
     assert process.returncode == 75
     unbroken = halowave.run(PLATE, *words)
-    assert sitting(halowave, *words) == unbroken.result
+    assert attempt(halowave, *words) == unbroken.result
     assert contents(halowave.folder / "out.h5") == contents(unbroken.path)
 
 
 def test_a_steady_solve_stops_and_goes_on_from_where_it_was(halowave):
     words = ["time.scheme=steady", "material.source=5", "boundary.xmin=fixed 1"]
     for iterations in (1, 2):
-        assert sitting(halowave, *words, AT_ONCE, "-n", 2, status=75)["iterations"] == iterations
-    resumed, unbroken = sitting(halowave, *words, "-n", 3), halowave.run(PLATE, *words, "-t", 1).result
+        assert attempt(halowave, *words, AT_ONCE, "-n", 2, status=75)["iterations"] == iterations
+    resumed, unbroken = attempt(halowave, *words, "-n", 3), halowave.run(PLATE, *words, "-t", 1).result
     assert resumed["iterations"] <= unbroken["iterations"] + 1
     assert resumed["probes"] == pytest.approx(unbroken["probes"], abs=1e-6)
     assert resumed["balance"] == pytest.approx(unbroken["balance"], abs=1e-6)
-    assert sitting(halowave, *words, "-t", 1) == resumed
+    assert attempt(halowave, *words, "-t", 1) == resumed
     assert names(halowave) == ["out.h5"]
 
 
 def test_a_steady_solve_takes_checkpoints_and_still_converges(halowave):
     words = ["time.scheme=steady", "material.source=5", "boundary.xmin=fixed 301", "material.conductivity=x<y?1e6:1"]
     timer = "restart.checkpoint_every=1e-9"
-    assert "did not converge" in sitting(halowave, *words, timer, "time.tolerance=1e-30", status=1)
+    assert "did not converge" in attempt(halowave, *words, timer, "time.tolerance=1e-30", status=1)
     assert names(halowave) == ["out.h5.checkpoint", "out.h5.part"]
     unbroken = halowave.run(PLATE, *words).result
     largest = max(map(abs, unbroken["balance"].values()))
-    for result in (sitting(halowave, *words, "-n", 2), halowave.run(PLATE, *words, timer).result):
+    for result in (attempt(halowave, *words, "-n", 2), halowave.run(PLATE, *words, timer).result):
         assert result["probes"] == pytest.approx(unbroken["probes"], rel=1e-8)
         assert result["balance"] == pytest.approx(unbroken["balance"], abs=2e-6 * largest)
 
@@ -186,7 +186,7 @@ def test_timer_checkpoint_survives_a_kill(halowave, running):
     process = running(*ENDLESS, "restart.checkpoint_every=0.001", file="out.h5.checkpoint")
     process.kill()
     process.wait()
-    assert sitting(halowave, *ENDLESS, AT_ONCE, status=75)["first_step"] > 0
+    assert attempt(halowave, *ENDLESS, AT_ONCE, status=75)["first_step"] > 0
 
 
 def test_random_kills_damage_no_frame_and_resume_to_the_unbroken_bits(halowave, running):
@@ -211,7 +211,7 @@ def test_random_kills_damage_no_frame_and_resume_to_the_unbroken_bits(halowave, 
                 finished = np.isfinite(file["time"]).sum()
                 assert np.array_equal(file["u"][:finished], unbroken["u"][:finished])
                 assert np.array_equal(file["probes/middle"][:finished], unbroken["probes/middle"][:finished])
-        result = sitting(halowave, *LONG, "-n", dice.randint(1, 5), "-t", 1)
+        result = attempt(halowave, *LONG, "-n", dice.randint(1, 5), "-t", 1)
         assert result["first_step"] >= (finished - 1) * unbroken.result["steps"] // 40
         assert result["extremes"] == unbroken.result["extremes"]
         assert contents(output) == contents(unbroken.path)
@@ -219,9 +219,9 @@ def test_random_kills_damage_no_frame_and_resume_to_the_unbroken_bits(halowave, 
 
 
 def test_extending_a_finished_run_gives_the_longer_runs_bits(halowave):
-    first = sitting(halowave, "-n", 2)
+    first = attempt(halowave, "-n", 2)
     assert first["first_step"] == 0
-    assert sitting(halowave, "time.end=0.033", "-n", 3)["first_step"] == first["steps"]
+    assert attempt(halowave, "time.end=0.033", "-n", 3)["first_step"] == first["steps"]
     assert contents(halowave.folder / "out.h5") == contents(halowave.run(PLATE, "time.end=0.033").path)
     assert "end = 0.033" in halowave("info", "out.h5", "--run-file").stdout
 
@@ -229,8 +229,8 @@ def test_extending_a_finished_run_gives_the_longer_runs_bits(halowave):
 def test_extending_from_inside_a_step_keeps_the_old_end_and_loses_no_time(halowave):
     """u rises at rate 1 whatever the steps' lengths, so it is a clock."""
     clock = "[run]\nsolver=diffusion\n[grid]\ncells=3\n[material]\nsource=1\n[time]\nend=0.123\n"
-    first = sitting(halowave, run_file=clock)
-    second = sitting(halowave, "time.end=0.31", "output.every=0.1", "probes.new=0.5", run_file=clock)
+    first = attempt(halowave, run_file=clock)
+    second = attempt(halowave, "time.end=0.31", "output.every=0.1", "probes.new=0.5", run_file=clock)
     assert second["first_step"] == first["steps"] < second["steps"]
     with h5py.File(halowave.folder / "out.h5") as file:
         assert list(file["time"]) == [0, 0.123, 0.2, 0.3, 0.31]
@@ -239,41 +239,41 @@ def test_extending_from_inside_a_step_keeps_the_old_end_and_loses_no_time(halowa
 
 
 def test_resuming_a_finished_run_touches_nothing(halowave):
-    first = sitting(halowave)
+    first = attempt(halowave)
     before = (halowave.folder / "out.h5").stat()
-    assert sitting(halowave, "-n", 2, AT_ONCE) == {**first, "first_step": first["steps"]}
+    assert attempt(halowave, "-n", 2, AT_ONCE) == {**first, "first_step": first["steps"]}
     after = (halowave.folder / "out.h5").stat()
     assert (before.st_ino, before.st_mtime_ns) == (after.st_ino, after.st_mtime_ns)
 
 
 def test_changed_physics_is_refused_by_key_and_nothing_is_lost(halowave):
-    sitting(halowave, AT_ONCE, status=75)
+    attempt(halowave, AT_ONCE, status=75)
     before = [(halowave.folder / name).read_bytes() for name in names(halowave)]
     changes = ["grid.cells=37,24", "grid.size=2,1.5", "grid.origin=0,0.1", "material.conductivity=x<1?1:4"]
     changes += ["material.capacity=2", "material.source=0", "initial.u=0", "boundary.all=fixed 0", "boundary.xmin="]
     changes += ["boundary.ymax=convection 8 2", "boundary.xmax=flux 1", "time.step=1e-5", "time.end=1e-9"]
     for change in changes:
-        assert change.split("=")[0] in sitting(halowave, change, status=2)
-    assert "time.scheme" in sitting(halowave, "time.scheme=backward-euler", "time.step=1e-3", status=2)
+        assert change.split("=")[0] in attempt(halowave, change, status=2)
+    assert "time.scheme" in attempt(halowave, "time.scheme=backward-euler", "time.step=1e-3", status=2)
     assert [(halowave.folder / name).read_bytes() for name in names(halowave)] == before
     restated = ["material.capacity=1.0", "material.conductivity=X<1?1:3", "grid.origin=0,0", "tuning.depth=2"]
-    assert sitting(halowave, *restated)["first_step"] > 0
+    assert attempt(halowave, *restated)["first_step"] > 0
 
 
 @pytest.mark.parametrize("key", ["material.capacity", "initial.u"])
 def test_a_map_counts_by_content_and_not_by_path(halowave, key):
     values = 1 + np.arange(23 * 37).reshape(23, 37) / 1000
     halowave.write_maps(m=values)
-    sitting(halowave, f"{key}=maps.h5:/m", AT_ONCE, status=75)
+    attempt(halowave, f"{key}=maps.h5:/m", AT_ONCE, status=75)
     halowave.write_maps("moved.h5", same=values)
     values[[3, 4], 5] = values[[4, 3], 5]
     halowave.write_maps(m=values)
-    assert key in sitting(halowave, f"{key}=maps.h5:/m", status=2)
-    assert sitting(halowave, f"{key}=moved.h5:/same", "-n", 3)["first_step"] > 0
+    assert key in attempt(halowave, f"{key}=maps.h5:/m", status=2)
+    assert attempt(halowave, f"{key}=moved.h5:/same", "-n", 3)["first_step"] > 0
 
 
 def test_an_unfinished_run_is_not_replaced_unasked(halowave):
-    sitting(halowave, AT_ONCE, status=75)
+    attempt(halowave, AT_ONCE, status=75)
     assert "--resume" in halowave("run", "case.ini", "-o", "out.h5", status=2).stderr
     halowave("run", "case.ini", "-o", "out.h5", "--force", "initial.u=1")
     assert names(halowave) == ["out.h5"]
@@ -281,31 +281,31 @@ def test_an_unfinished_run_is_not_replaced_unasked(halowave):
 
 @pytest.mark.parametrize("damage", ["u", "restart/records", "restart/log", "cut short"])
 def test_damaged_checkpoint_is_detected_and_frames_still_serve(halowave, damage):
-    sitting(halowave, AT_ONCE, status=75)
+    attempt(halowave, AT_ONCE, status=75)
     checkpoint = halowave.folder / "out.h5.checkpoint"
     if damage == "cut short":
         os.truncate(checkpoint, checkpoint.stat().st_size // 2)
     else:
         flip_a_bit(checkpoint, damage, 17)
-    assert "out.h5.checkpoint is damaged" in sitting(halowave, "-n", 2, status=1)
+    assert "out.h5.checkpoint is damaged" in attempt(halowave, "-n", 2, status=1)
     checkpoint.unlink()
-    sitting(halowave)
+    attempt(halowave)
     assert contents(halowave.folder / "out.h5") == contents(halowave.run(PLATE).path)
 
 
 def test_a_frame_that_never_reached_the_disk_is_computed_again(halowave):
-    sitting(halowave)
+    attempt(halowave)
     output, part = halowave.folder / "out.h5", halowave.folder / "out.h5.part"
     expected = contents(output)
     output.rename(part)
     flip_a_bit(part, "u", 3 * 37 * 23 * 8 + 100)
     steps = np.searchsorted(np.frombuffer(expected["history/time"]), 0.01 - 1e-12)
-    assert sitting(halowave)["first_step"] == steps
+    assert attempt(halowave)["first_step"] == steps
     assert contents(output) == expected
 
 
 def test_no_room_for_a_checkpoint_leaves_the_previous_one(halowave, running):
-    reached = sitting(halowave, *ENDLESS, AT_ONCE, status=75)["steps"]
+    reached = attempt(halowave, *ENDLESS, AT_ONCE, status=75)["steps"]
     part = halowave.folder / "out.h5.part"
     os.utime(part, (0, 0))
     process = running(*ENDLESS)
@@ -316,7 +316,7 @@ def test_no_room_for_a_checkpoint_leaves_the_previous_one(halowave, running):
     assert "cannot write out.h5" in process.communicate(timeout=60)[1]
     assert process.returncode == 1
     assert names(halowave) == ["out.h5.checkpoint", "out.h5.part"]
-    assert sitting(halowave, *ENDLESS, AT_ONCE, status=75)["first_step"] == reached
+    assert attempt(halowave, *ENDLESS, AT_ONCE, status=75)["first_step"] == reached
 
 
 def test_a_second_run_on_the_same_output_is_turned_away(halowave, running):
@@ -324,7 +324,7 @@ def test_a_second_run_on_the_same_output_is_turned_away(halowave, running):
     assert "another run is writing out.h5" in halowave("run", "case.ini", "-o", "out.h5", "--force", status=1).stderr
     process.terminate()
     reached = json.loads(process.communicate(timeout=60)[0])["result"]["steps"]
-    assert sitting(halowave, *ENDLESS, AT_ONCE, status=75)["first_step"] == reached
+    assert attempt(halowave, *ENDLESS, AT_ONCE, status=75)["first_step"] == reached
 
 
 def test_lengths_of_time(halowave):
@@ -335,6 +335,6 @@ def test_lengths_of_time(halowave):
 
 
 def test_a_constant_may_differ_in_its_last_bits_as_from_another_maths_library(halowave):
-    sitting(halowave, "material.capacity=2.718281828459045", AT_ONCE, status=75)
-    assert "material.capacity" in sitting(halowave, "material.capacity=2.718281828459", status=2)
-    assert sitting(halowave, "material.capacity=2.7182818284590455")["time"] == 0.02
+    attempt(halowave, "material.capacity=2.718281828459045", AT_ONCE, status=75)
+    assert "material.capacity" in attempt(halowave, "material.capacity=2.718281828459", status=2)
+    assert attempt(halowave, "material.capacity=2.7182818284590455")["time"] == 0.02

@@ -44,8 +44,8 @@ class Site:
     def directives(self, *words):
         return re.findall(r"^#SBATCH (.*)", self.script(*words), re.MULTILINE)
 
-    def sit(self, script, status=0, **variables):
-        """One sitting of a job."""
+    def attempt(self, script, status=0, **variables):
+        """One attempt of a job."""
         allocation = {"SLURM_JOB_ID": 4711, "SLURM_CPUS_ON_NODE": 1, "SLURM_NTASKS_PER_NODE": 1, **variables}
         environment = {**self.halowave.environment, **{name: str(value) for name, value in allocation.items()}}
         done = subprocess.run(["bash", "-c", script], cwd=self.folder, env=environment, capture_output=True, text=True)
@@ -142,8 +142,8 @@ def test_the_warning_fits_the_time_limit(site, text, limit, warning):
 
 def test_threads_come_from_the_allocation_and_are_bound_only_if_ranks_are(site):
     script = site.script("--force")
-    site.sit(script, SLURM_CPUS_ON_NODE=6, SLURM_NTASKS_PER_NODE=2, PLUGIN="task/none")
-    site.sit(script, SLURM_CPUS_PER_TASK=2, PLUGIN="task/cgroup,task/affinity")
+    site.attempt(script, SLURM_CPUS_ON_NODE=6, SLURM_NTASKS_PER_NODE=2, PLUGIN="task/none")
+    site.attempt(script, SLURM_CPUS_PER_TASK=2, PLUGIN="task/cgroup,task/affinity")
     shared, bound = site.calls("srun")
     assert re.match(r"3  --mpi=pmi\w --cpus-per-task=3 ", shared)
     assert re.match(r"2 cores --mpi=pmi\w --cpus-per-task=2 ", bound)
@@ -164,7 +164,7 @@ def test_later_edits_do_not_change_a_job(site):
     expected = site.halowave.run(SMALL, "time.steps=13")
     script = site.script("time.steps=13")
     site.halowave.write("broken")
-    site.sit(script)
+    site.attempt(script)
     site.halowave("diff", "case.h5", expected.path)
     assert site.calls("scontrol") == []
 
@@ -172,9 +172,9 @@ def test_later_edits_do_not_change_a_job(site):
 def test_a_solver_without_checkpoints_gets_no_signal_and_starts_again(site):
     script = site.script("wavefront.rows=37", "wavefront.columns=23", run_file=ROOT / "runs/paths.ini")
     assert "USR1" not in script
-    site.sit(script)
+    site.attempt(script)
     (site.folder / "paths.h5").rename(site.folder / "paths.h5.part")  # as pre-emption leaves it
-    site.sit(script, SLURM_RESTART_COUNT=1)
+    site.attempt(script, SLURM_RESTART_COUNT=1)
     assert "rows = 37" in site.recorded("paths.h5")
 
 
@@ -186,7 +186,7 @@ def test_a_sweep_has_one_output_for_each_combination(site):
     assert "#SBATCH --array=0-5\n" in script
     listing = site.halowave("submit", "case.ini", *words, "-o", "scan.h5").stdout
     for task, (end, size, start) in enumerate(itertools.product(*axes.values())):
-        site.sit(script, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=task)
+        site.attempt(script, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=task)
         recorded = site.recorded(f"scan_{task}.h5")
         assert all(text in recorded for text in (f"end = {end}\n", f"size = {size}\n", f"{start}\n"))
         assert f"scan_{task}.h5  time.end={end}  grid.size={size}  initial.u={start}\n" in listing
@@ -194,9 +194,9 @@ def test_a_sweep_has_one_output_for_each_combination(site):
 
 def test_a_job_requeues_itself_until_it_is_done(site):
     script = site.script("restart.wall_time=1e-9", "time.steps=3", "tuning.depth=1")
-    site.sit(script, status=75)
-    site.sit(script, status=75, SLURM_RESTART_COUNT=1)
-    site.sit(script, SLURM_RESTART_COUNT=2)
+    site.attempt(script, status=75)
+    site.attempt(script, status=75, SLURM_RESTART_COUNT=1)
+    site.attempt(script, SLURM_RESTART_COUNT=2)
     assert site.calls("scontrol") == ["requeue 4711"] * 2
     site.halowave("diff", "case.h5", site.halowave.run(SMALL, "time.steps=3").path)
 
@@ -212,21 +212,28 @@ def test_a_warning_during_start_up_kills_no_rank(halowave, text, status):
         assert rank.wait(timeout=120) == status
 
 
+def test_a_warning_before_the_ranks_start_stops_them_early_and_requeues(site):
+    (site.folder / "site.ini").write_text("[slurm]\nsetup = kill -USR1 $$\n")
+    script = site.script("--profile", "site.ini", "time.steps=999", "--sweep", "restart.wall_time=1h")
+    site.attempt(script, status=75, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=0)
+    assert site.calls("scontrol") == ["requeue 4711_0"]
+
+
 def test_an_array_task_requeues_only_itself(site):
     script = site.script("restart.wall_time=1e-9", "--sweep", "time.steps=998", "--sweep", "time.steps=999")
-    site.sit(script, status=75, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=1, STATE="SIGNALING")
+    site.attempt(script, status=75, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=1, STATE="SIGNALING")
     assert site.calls("scontrol") == ["requeue 4711_1"]
 
 
 def test_a_job_that_was_cancelled_failed_or_saved_nothing_is_not_requeued(site):
     script = site.script("restart.wall_time=1e-9", "time.steps=999")
-    site.sit(script, status=75, STATE="COMPLETING")
+    site.attempt(script, status=75, STATE="COMPLETING")
     for path in site.folder.glob("case.h5.*"):
         os.utime(path, (1, 1))
     site.install("srun", "exit 75")
-    assert "no progress" in site.sit(script, status=75, SLURM_RESTART_COUNT=1).stderr
+    assert "no progress" in site.attempt(script, status=75, SLURM_RESTART_COUNT=1).stderr
     site.install("srun", "touch case.h5.part; exit 1")
-    site.sit(script, status=1, SLURM_RESTART_COUNT=1)
+    site.attempt(script, status=1, SLURM_RESTART_COUNT=1)
     assert site.calls("scontrol") == []
 
 
@@ -235,16 +242,16 @@ def test_an_existing_output_is_neither_replaced_nor_taken_as_finished(site):
     site.halowave("run", "case.ini", "initial.u=7")
     before = (site.folder / "case.h5").read_bytes()
     assert "exists already" in site.halowave("submit", "case.ini", status=2).stderr
-    assert "exists already" in site.sit(queued, status=2).stderr
+    assert "exists already" in site.attempt(queued, status=2).stderr
     assert (site.folder / "case.h5").read_bytes() == before
-    site.sit(site.script("--force"), SLURM_RESTART_COUNT=1)
+    site.attempt(site.script("--force"), SLURM_RESTART_COUNT=1)
     assert "u = x * y" in site.recorded("case.h5")
 
 
 def test_an_unfinished_output_needs_resume_or_force(site):
     site.halowave("run", "case.ini", "time.steps=999", "restart.wall_time=1e-9", status=75)
     assert "--resume" in site.halowave("submit", "case.ini", status=2).stderr
-    assert re.search(r"first_step\W+[1-9]", site.sit(site.script("time.steps=999", "--resume")).stdout)
+    assert re.search(r"first_step\W+[1-9]", site.attempt(site.script("time.steps=999", "--resume")).stdout)
 
 
 def test_awkward_text_stays_text(site):
@@ -257,7 +264,7 @@ def test_awkward_text_stays_text(site):
         words = [f"initial.u={text}.h5:/u", "--sweep", f"material.source={text}.h5:/u", "-o", output]
         script = site.script(*words, "--", f"--comment={output}")
         assert "\n#SBATCH --wrap" not in script
-        site.sit(script, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=0)
+        site.attempt(script, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=0)
         with h5py.File(site.folder / f"{text}{breaks}_0.{text}") as file:
             assert (file["u"][0] == count).all()
     assert not (site.folder / "ran").exists()
@@ -284,7 +291,7 @@ def test_a_profile_loads_modules_and_names_its_mistakes(site):
     site.halowave.environment["HALOWAVE_PROFILE"] = "site.ini"
     site.halowave.write("\ufeff[Slurm]\r\n modules = a/1, $b\r\npmi = pmix\r\nsetup = module list\r\n", "site.ini")
     site.install("module", 'echo "$@" >>module.calls')
-    site.sit(site.script())
+    site.attempt(site.script())
     assert site.calls("module") == ["load a/1 $b", "list"]
     assert " --mpi=pmix " in site.calls("srun")[0]
     site.halowave.write("[slurm]\npartiton = a\n", "site.ini")

@@ -194,7 +194,7 @@ static hw_status choose_time(request *self)
     long seconds = 0;
     if (text && !duration_parse_limit(text, &seconds))
         return hw_error_set(HW_ERR_ARGUMENT, "'%s' is not valid for --time. %s", text, duration_limit_advice);
-    if (text) job->time = allocate_text("%s", seconds ? duration_format((double)seconds).text : "UNLIMITED");
+    if (text) job->time = allocate_text("%s", duration_format_limit(seconds).text);
     if (passed) duration_parse_limit(passed, &seconds); /* sbatch is the judge of its own options */
     /* A site's warning is meant for long jobs, and would leave a short one no time to work. */
     const long asked = job->site.warning_seconds;

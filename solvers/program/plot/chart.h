@@ -82,9 +82,9 @@ void chart_pixels(picture *page, const uint32_t *pixels);
 typedef struct animation animation;
 
 animation *animation_start(const char *path, double seconds_a_frame);
-hw_status animation_add(animation *film, const picture *page, bool last);
+hw_status animation_add(animation *self, const picture *page, bool last);
 
 /* Frees the animation, and keeps its file only if `status` and all else went well. Returns the first failure. */
-hw_status animation_finish(animation *film, hw_status status);
+hw_status animation_finish(animation *self, hw_status status);
 
 #endif

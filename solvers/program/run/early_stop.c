@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* The other ranks wait longer, since a launcher ends the rank that announces as soon as one of them has gone. */
-enum { LOOK_NANOSECONDS = 100000000, ANNOUNCER_LOOKS = 30, OTHER_LOOKS = 35, STACK_BYTES = 1 << 20, SIGNALS = 4 };
+enum { POLL_NANOSECONDS = 100000000, ANNOUNCER_POLLS = 30, OTHER_POLLS = 35, STACK_BYTES = 1 << 20, SIGNALS = 4 };
 
 static const struct {
     int number;
@@ -58,22 +58,22 @@ void early_stop_unhold(void)
     pthread_sigmask(SIG_UNBLOCK, &held, NULL);
 }
 
-static bool ends_before_next_look(void)
+static bool ends_before_next_poll(void)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += LOOK_NANOSECONDS;
+    until.tv_nsec += POLL_NANOSECONDS;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
     return sem_timedwait(&set_up_ended, &until) == 0;
 }
 
-/* It counts looks rather than seconds, so that time spent suspended does not count. */
+/* It counts polls rather than seconds, so that time spent suspended does not count. */
 static void *watch(void *unused)
 {
-    for (int looks = 0; !ends_before_next_look();) {
+    for (int polls = 0; !ends_before_next_poll();) {
         const char *reason = pending_signal();
-        if (!reason || ++looks < (announcer ? ANNOUNCER_LOOKS : OTHER_LOOKS)) continue;
+        if (!reason || ++polls < (announcer ? ANNOUNCER_POLLS : OTHER_POLLS)) continue;
         if (announcer) announcer(announcer_context, reason);
         _exit(HW_EXIT_STOPPED);
     }
@@ -106,7 +106,7 @@ void early_stop_end(void)
     watching = false;
 }
 
-static void overlook(int number)
+static void do_nothing(int number)
 {
     (void)number;
 }
@@ -116,7 +116,7 @@ hw_status early_stop_hand_over(MPI_Comm comm, hw_stop_desc limits, hw_stop **sto
     MPI_Barrier(comm); /* another rank may be far from ready */
     early_stop_end();
     /* hw_stop_destroy puts these back, for a run that is as good as done. SIG_IGN would drop a held signal. */
-    const struct sigaction action = {.sa_handler = overlook, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
     for (int which = 0; which < SIGNALS; which++)
         if (sigismember(&held, stop_signals[which].number)) sigaction(stop_signals[which].number, &action, NULL);
     struct timespec now;

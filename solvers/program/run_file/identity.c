@@ -1,4 +1,4 @@
-/* A run file's values as they stand in a run's identity. */
+/* Run-file values in the normal form that a resumed run compares. */
 #include "program/run_file/entries.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-/* Holding a run file against the keys of its solver: unknown keys, defaults and paths. */
+/* Checking a run file against the keys of its solver: unknown keys, defaults and paths. */
 #include "program/allocate.h"
 #include "program/run_file/entries.h"
 
@@ -44,7 +44,7 @@ static hw_status refuse_unknown(const run_file *file, const run_entry *entry, co
         for (const run_key *rule = *tables; rule->key; rule++) {
             snprintf(valid, sizeof valid, "%.*s%s", (int)(name_of(rule->key) - rule->key), rule->key,
                      name_of(is_open(rule) ? entry->key : rule->key));
-            /* An open section fits any name, so only a near miss of the section itself speaks for it. */
+            /* An open section fits any name, so it is suggested only if the section's name is nearly right. */
             const int distance =
                 is_open(rule) ? 2 * hw_spelling_distance(entry->key, valid) + 1 : distance_between(entry->key, valid);
             if (distance >= least || (is_open(rule) && distance > 5)) continue;

@@ -183,16 +183,15 @@ static void print_launch(const batch_job *job, FILE *stream)
     print_word(stream, "srun --mpi=", job->site.pmi,
                " --cpus-per-task=\"$OMP_NUM_THREADS\" --cpu-bind=cores --kill-on-bad-exit=0 --wait=60 \\\n");
     fprintf(stream, "    \"$halowave\" run \"$run_file\" %s-o \"$output\" \"${start[@]}\"%s\n",
-            job->cases.axis_count ? "\"${values[@]}\" " : "", job->resumable ? " &" : " && rm \"$run_file\"");
+            job->cases.axis_count ? "\"${values[@]}\" " : "",
+            job->resumable ? " \"${warned[@]}\" &" : " && rm \"$run_file\"");
 }
 
 /* A trap ends `wait` early. scancel makes the ranks stop with 75 too, and scontrol would bring that job back.
  * A running job shows as SIGNALING until all its nodes have acknowledged a signal. */
 static const char requeue_text[] =
-    "\n# USR1 warns of the time limit, and TERM comes with pre-emption. On either the ranks checkpoint and exit with "
-    "75.\n"
     "step=$!\n"
-    "trap 'kill -USR1 $step' USR1\n"
+    "\n# TERM comes with pre-emption, to the ranks too. As on USR1, they checkpoint and exit with 75.\n"
     "trap : TERM\n"
     "while kill -0 $step 2>/dev/null; do wait $step; done\n"
     "wait $step\n"
@@ -208,9 +207,16 @@ static const char requeue_text[] =
     "fi\n"
     "exit $status\n";
 
+/* Without a trap USR1 ends the script, so this comes before anything that takes time, such as loading modules. */
+static const char warning_text[] =
+    "# USR1 warns of the time limit. If it comes before the ranks start, they take one batch of steps and stop.\n"
+    "step='' warned=()\n"
+    "trap 'warned=(restart.wall_time=1e-9); [[ $step ]] && kill -USR1 $step' USR1\n\n";
+
 void script_print(const batch_job *job, FILE *stream)
 {
     print_header(job, stream);
+    if (job->resumable) fputs(warning_text, stream);
     print_site_setup(&job->site, stream);
     print_names(job, stream);
     print_run_file(job, stream);

@@ -1,4 +1,4 @@
-/* halowave compare: the study, and the table, files and picture that come of it. */
+/* halowave compare: run the trials, then print, store and draw their results. */
 #include "program/companion.h"
 #include "program/run/loop.h"
 #include "wavefront/compare/study.h"

@@ -88,7 +88,7 @@ void findings_report(const findings *found, report *parent)
 
 hw_status findings_save_csv(const findings *found, const char *path)
 {
-    unlink(path); /* a link would lead the table into another file */
+    unlink(path); /* so as not to write through a link */
     FILE *file = fopen(path, "w");
     if (!file) return hw_error_set(HW_ERR_IO, "cannot write %s: %s.", path, strerror(errno));
     const column *columns = tables[TRIALS].columns;

@@ -73,7 +73,7 @@ static hw_status add_trial(study *self, const team *team, hw_wave *model, hw_wav
         spent += made.report.seconds;
         if (schedule == HW_WAVE_SERIAL && repeat == 0) {
             self->serial = made;
-            asked = made.report.block; /* time spent choosing it would flatter every speed-up */
+            asked = made.report.block; /* so that choosing it is not timed, which would raise every speed-up */
         }
         HW_TRY(hw_error_agree(team->comm, check_agreement(self, team, schedule, &made)));
     }

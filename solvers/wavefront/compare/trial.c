@@ -79,7 +79,7 @@ typedef struct {
 static void note_tile(void *context, int thread, double cells, double begin, double end)
 {
     (void)cells;
-    trace *own = (trace *)((wavefront_problem *)context)->watcher + thread;
+    trace *own = (trace *)((wavefront_problem *)context)->observer_data + thread;
     if (own->count == 0 || (own->count < MOST_SPANS && end - own->spans[own->count - 1].begin > own->shortest))
         own->spans[own->count++] = (struct span){begin, end, 0};
     own->spans[own->count - 1].end = end;
@@ -109,7 +109,7 @@ hw_status trial_trace(const wavefront_problem *problem, const team *team, findin
     wavefront_problem watched = *problem;
     watched.sweeps = wavefront_sweeps_at_once(problem);
     const int workers = team->ranks * team->threads, bytes = team->threads * (int)sizeof(trace);
-    trace *traces = watched.watcher = allocate(rank == 0 ? workers : team->threads, sizeof *traces);
+    trace *traces = watched.observer_data = allocate(rank == 0 ? workers : team->threads, sizeof *traces);
     for (int thread = 0; thread < team->threads; thread++)
         traces[thread].shortest =
             trial[TRIAL_SECONDS] * (double)watched.sweeps / (double)problem->sweeps / SPANS_ACROSS;
