@@ -6,6 +6,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The offsets are those in the raw state of 0.1.0. */
+hw_status run_add_saved_values(run *self)
+{
+    saved_state *saved = &self->saved;
+    ledger *heat = &saved->books;
+    const hw_value values[] = {
+        {0, "time", HW_F64, 1, &saved->time, HW_VALUE_WAS_RAW, 0},
+        {0, "steps", HW_I64, 1, &saved->steps, HW_VALUE_WAS_RAW, 8},
+        {0, "flags", HW_I64, 1, &saved->flags, HW_VALUE_WAS_RAW, 16},
+        {0, "heat.inflows", HW_F64, sizeof heat->accounts / sizeof(double), heat->accounts, HW_VALUE_WAS_RAW, 24},
+        {0, "heat.initial", HW_F64, 1, &heat->first_content, HW_VALUE_WAS_RAW, 192},
+        {0, "iterations", HW_I64, 1, &heat->iterations, HW_VALUE_WAS_RAW, 200},
+        {0, "residual", HW_F64, 1, &heat->residual, HW_VALUE_WAS_RAW, 208},
+        {0},
+    };
+    return run_add_values(self->loop, values);
+}
+
 /* Move to where a restored run stands in this plan. */
 static hw_status join_plan(run *self)
 {
@@ -71,8 +89,9 @@ static hw_status create_history(run *self, hw_index restored, hw_index frames, b
     return status;
 }
 
-/* The ledger leaves out a source that does not change, and counts stored heat from the first content. Both were taken
- * from the values at the cells' centres, and what was stored and given so far stays what it was. */
+/* The balance works out a constant source's heat from the time, and the stored heat from the initial content. Release
+ * 0.1.0 took both from values at the cells' centres. Correct for the change, so that the totals so far stay the same.
+ */
 static hw_status rebase_balance(run *self, hw_field *sampled)
 {
     const problem *task = &self->task;
@@ -112,9 +131,9 @@ static hw_status take_over_from_sampling(run *self)
 static hw_status check_frame_times(const run *self, hw_index frames)
 {
     for (hw_index frame = 0; frame < frames; frame++) {
-        saved_state state;
-        HW_TRY(hw_output_restored_state(self->loop->output, frame, &state));
-        HW_TRY(run_check_restored(self->loop, "time", frame, state.time, 1e-12 * state.time));
+        double time;
+        HW_TRY(hw_output_restored_value(self->loop->output, "time", frame, &time));
+        HW_TRY(run_check_restored(self->loop, "time", frame, time, 1e-12 * time));
     }
     return HW_OK;
 }

@@ -15,8 +15,7 @@ enum {
     SAVED_INTEGRATED = 2 /* Inputs are integrated over cells and steps. 0.1.0 sampled them, and never sets this. */
 };
 
-/* What each frame and checkpoint saves beside u and the history. Members have 8 bytes, so that no padding reaches the
- * file. The outputs of 0.1.0 fix its size and layout. */
+/* What each frame and checkpoint saves beside u and the history, as the values of run_add_saved_values. */
 typedef struct {
     double time;
     hw_index steps; /* Taken in all attempts. Those of an earlier attempt may have had other lengths. */
@@ -61,6 +60,9 @@ hw_status run_set_up(void *context, run_loop *loop);
 void run_release(void *context);
 hw_status run_measure(void *context);
 hw_status run_report(void *context);
+
+/** Name the members of `saved` to the output. Collective, like the next. */
+hw_status run_add_saved_values(run *self);
 
 /** Join the plan and the history to the restored state, if there is one. The arguments are those of `start`. */
 hw_status run_resume(run *self, hw_index restored, hw_index *frames);

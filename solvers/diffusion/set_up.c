@@ -38,10 +38,7 @@ static hw_status claim_output(run *self)
     uint64_t initial_checksum = 0;
     if (self->task.initial.dataset) HW_TRY(hw_field_checksum(self->u, &initial_checksum));
     char *identity = identity_describe(&self->task, &self->matter, initial_checksum);
-    hw_output_desc desc = {.dimensions = shape->dimensions,
-                           .identity = identity,
-                           .state = &self->saved,
-                           .state_bytes = sizeof self->saved};
+    hw_output_desc desc = {.dimensions = shape->dimensions, .identity = identity};
     for (int axis = 0; axis < shape->dimensions; axis++) {
         desc.cells[axis] = shape->cells[axis];
         desc.origin[axis] = shape->origin[axis];
@@ -55,6 +52,7 @@ static hw_status claim_output(run *self)
 static hw_status add_contents(run *self)
 {
     HW_TRY(hw_output_add_field(self->loop->output, self->u));
+    HW_TRY(run_add_saved_values(self));
     const int probe_count = self->task.probe_count, series_count = probe_count + self->heat.count;
     self->series = allocate(series_count, sizeof *self->series);
     self->loop->series = self->series;

@@ -62,9 +62,8 @@ static hw_status run_trial(comparison *self, int number, render **rows)
     const int schedule = self->view.schedule = shown[number];
     const hw_index height = self->view.pixels[1];
     trial *result = &self->trials[schedule];
-    size_t bytes;
     HW_TRY(render_create(self->job, &self->view, rows));
-    const render_tally *tally = render_progress(*rows, &bytes);
+    const render_tally *tally = render_progress(*rows);
     while (tally->rows < height) {
         MPI_Barrier(self->job->comm); /* rank 0 may still be writing */
         const double started = MPI_Wtime();
@@ -117,7 +116,7 @@ static hw_status compare(comparison *self)
     MPI_Allreduce(&job->threads, &self->workers, 1, MPI_INT, MPI_SUM, job->comm);
     HW_TRY(mandelbrot_read(job->file, &self->view));
     HW_TRY(companion_check(job, self->picture));
-    HW_TRY(mandelbrot_claim_output(job, &self->view, (hw_output_desc){0}, &self->output));
+    HW_TRY(mandelbrot_claim_output(job, &self->view, NULL, &self->output));
     for (int schedule = 0; schedule < MANDELBROT_SCHEDULES; schedule++) HW_TRY(each_dataset(self, schedule, NULL));
     HW_TRY(hw_output_begin(self->output, 0));
     self->bar =

@@ -34,8 +34,8 @@ static inline double mandelbrot_centre(const mandelbrot_view *view, int axis, hw
     return view->low[axis] + ((double)pixel + 0.5) * mandelbrot_spacing(view, axis);
 }
 
-/** An output with the view's axes, and room for /iterations. `desc` may bring an identity and a state. */
-hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *view, hw_output_desc desc,
+/** An output with the view's axes, and room for /iterations. `identity` is NULL unless it can be resumed. */
+hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *view, const char *identity,
                                   hw_output **output);
 
 extern const run_methods mandelbrot_run;

@@ -120,9 +120,8 @@ void render_destroy(render *self)
     free(self);
 }
 
-render_tally *render_progress(render *self, size_t *bytes)
+render_tally *render_progress(render *self)
 {
-    *bytes = sizeof *self->tally + self->done_bytes;
     return self->tally;
 }
 

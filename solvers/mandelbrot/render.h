@@ -4,7 +4,7 @@
 
 #include "mandelbrot/mandelbrot.h"
 
-/** What is done so far, the same on all ranks. Checkpoints hold it as it is. */
+/** What is done so far, the same on all ranks. */
 typedef struct {
     int64_t iterations, inside, rows;
     uint8_t done[]; /**< A bit a row. */
@@ -22,7 +22,7 @@ hw_status render_create(const solver_job *job, const mandelbrot_view *view, rend
 void render_destroy(render *self);
 
 /** The tally may be replaced with a checkpoint's before the first batch. */
-render_tally *render_progress(render *self, size_t *bytes);
+render_tally *render_progress(render *self);
 
 /** Work for half a second at most. A row that takes longer goes on in the next batch. */
 hw_status render_batch(render *self);

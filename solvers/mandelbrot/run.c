@@ -35,6 +35,20 @@ static hw_status check_restored_rows(run *self)
                         self->loop->job->output, (long long)iterations, (long long)self->tally->iterations);
 }
 
+/* The offsets are those in the raw state of 0.1.0. */
+static hw_status add_values(run *self)
+{
+    render_tally *tally = self->tally = render_progress(self->rows);
+    const hw_value values[] = {
+        {0, "total_iterations", HW_I64, 1, &tally->iterations, HW_VALUE_WAS_RAW, 0},
+        {0, "inside", HW_I64, 1, &tally->inside, HW_VALUE_WAS_RAW, 8},
+        {0, "rows", HW_I64, 1, &tally->rows, HW_VALUE_WAS_RAW, 16},
+        {0, "row_bits", HW_U8, (self->view.pixels[1] + 7) / 8, tally->done, HW_VALUE_WAS_RAW, 24},
+        {0},
+    };
+    return run_add_values(self->loop, values);
+}
+
 static hw_status set_up(void *context, run_loop *loop)
 {
     run *self = context;
@@ -47,12 +61,10 @@ static hw_status set_up(void *context, run_loop *loop)
                       "mandelbrot.imaginary = %.17g %.17g\nmandelbrot.iterations = %d",
                       (long long)view->pixels[0], (long long)view->pixels[1], view->low[0], view->high[0], view->low[1],
                       view->high[1], view->limit);
-    hw_output_desc desc = {.identity = identity};
-    desc.state = self->tally = render_progress(self->rows, &desc.state_bytes);
-    const hw_status status = mandelbrot_claim_output(loop->job, view, desc, &loop->output);
+    const hw_status status = mandelbrot_claim_output(loop->job, view, identity, &loop->output);
     free(identity);
     loop->total = (double)(view->pixels[0] * view->pixels[1]);
-    return status;
+    return status == HW_OK ? add_values(self) : status;
 }
 
 static void update_loop(run *self)

@@ -66,10 +66,10 @@ hw_status mandelbrot_read(const run_file *file, mandelbrot_view *view)
     return run_file_choice(file, "mandelbrot.schedule", mandelbrot_schedules, &view->schedule);
 }
 
-hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *view, hw_output_desc desc,
+hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *view, const char *identity,
                                   hw_output **output)
 {
-    desc.dimensions = 2;
+    hw_output_desc desc = {.dimensions = 2, .identity = identity};
     hw_dataset counts = {.size = sizeof counts, .name = "iterations", .type = HW_I32, .dimensions = 2};
     for (int axis = 0; axis < 2; axis++) {
         desc.cells[axis] = counts.cells[axis] = view->pixels[axis];

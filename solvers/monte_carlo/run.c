@@ -1,13 +1,12 @@
 /* halowave run: one integral. Each round's estimate is a frame of the output, whose time is the number of samples. */
 #include "monte_carlo/monte_carlo.h"
 #include "monte_carlo/problem.h"
-#include "program/allocate.h"
 #include "program/run/loop.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { SERIES = 3 };
+enum { ESTIMATE, STANDARD_ERROR, SAMPLES, SERIES };
 static const char *const series_names[SERIES] = {"estimate", "standard_error", "samples"};
 
 typedef struct {
@@ -19,36 +18,22 @@ typedef struct {
     double series[SERIES];
 } run;
 
-static void list_series(const hw_estimate *estimate, double series[SERIES])
-{
-    series[0] = estimate->value;
-    series[1] = estimate->standard_error;
-    series[2] = (double)estimate->samples;
-}
-
-static hw_status check_round(const run *self, hw_index frame, const hw_estimate *saved)
-{
-    double series[SERIES];
-    list_series(saved, series);
-    for (int which = 0; which < SERIES; which++)
-        HW_TRY(run_check_restored(self->loop, series_names[which], frame, series[which], 0));
-    return run_check_restored(self->loop, "time", frame, (double)saved->samples, 0);
-}
-
-/* A file of 0.1.0 has no checksums of its series, but each frame's state holds its estimate. For rank 0. */
+/* A file of 0.1.0 has no checksums of its series, but each frame's values hold its estimate. For rank 0. */
 static hw_status check_rounds(const run *self, hw_index frames)
 {
-    size_t bytes;
-    const char *current = hw_integral_state(self->integral, &bytes);
-    char *state = allocate(1, bytes);
-    const hw_estimate *saved = (const hw_estimate *)(state + ((const char *)self->estimate - current));
-    hw_status status = HW_OK;
-    for (hw_index frame = 0; frame < frames && status == HW_OK; frame++) {
-        status = hw_output_restored_state(self->loop->output, frame, state);
-        if (status == HW_OK) status = check_round(self, frame, saved);
+    hw_output *output = self->loop->output;
+    for (hw_index frame = 0; frame < frames; frame++) {
+        int64_t samples;
+        double series[SERIES];
+        HW_TRY(hw_output_restored_value(output, "integral.estimate", frame, &series[ESTIMATE]));
+        HW_TRY(hw_output_restored_value(output, "integral.standard_error", frame, &series[STANDARD_ERROR]));
+        HW_TRY(hw_output_restored_value(output, "integral.samples", frame, &samples));
+        series[SAMPLES] = (double)samples;
+        HW_TRY(run_check_restored(self->loop, "time", frame, series[SAMPLES], 0));
+        for (int which = 0; which < SERIES; which++)
+            HW_TRY(run_check_restored(self->loop, series_names[which], frame, series[which], 0));
     }
-    free(state);
-    return status;
+    return HW_OK;
 }
 
 static hw_status set_up(void *context, run_loop *loop)
@@ -60,15 +45,13 @@ static hw_status set_up(void *context, run_loop *loop)
     HW_TRY(hw_integral_create(job->comm, &self->desc, job->options, &self->integral));
     self->estimate = hw_integral_estimate(self->integral);
     char *identity = monte_carlo_identity(job->file, &self->desc);
-    hw_output_desc desc = {.identity = identity};
-    desc.state = hw_integral_state(self->integral, &desc.state_bytes);
-    const hw_status status = run_claim_output(job, desc, &loop->output);
+    const hw_status status = run_claim_output(job, (hw_output_desc){.identity = identity}, &loop->output);
     free(identity);
     HW_TRY(status);
     for (int which = 0; which < SERIES; which++) HW_TRY(hw_output_add_series(loop->output, series_names[which]));
     loop->series = self->series;
     loop->total = (double)self->desc.samples;
-    return HW_OK;
+    return hw_output_add_integral(loop->output, self->integral);
 }
 
 /* With a tolerance, the total is where an error that falls as the root of the samples would meet it. */
@@ -78,8 +61,9 @@ static void update_loop(run *self)
     run_loop *loop = self->loop;
     loop->done = (double)estimate->drawn;
     loop->finished = estimate->finished;
-    loop->time = (double)estimate->samples;
-    list_series(estimate, self->series);
+    loop->time = self->series[SAMPLES] = (double)estimate->samples;
+    self->series[ESTIMATE] = estimate->value;
+    self->series[STANDARD_ERROR] = estimate->standard_error;
     if (self->desc.tolerance > 0 && estimate->standard_error > self->desc.tolerance) {
         const double needed = (double)estimate->samples * pow(estimate->standard_error / self->desc.tolerance, 2);
         loop->total = fmin(fmax(needed, loop->done), (double)self->desc.samples);
@@ -93,13 +77,16 @@ static hw_status start(void *context, hw_index restored, hw_index *frames)
     self->first_sample = self->estimate->drawn;
     *frames = self->estimate->finished ? restored : self->estimate->most_rounds;
     update_loop(self);
+    if (!self->loop->finished) monte_carlo_compile(&self->desc, job->comm, job->options, self->first_sample);
     return hw_error_agree(job->comm, job->rank == 0 ? check_rounds(self, restored) : HW_OK);
 }
 
 static hw_status advance(void *context, hw_index *steps)
 {
     run *self = context;
+    const solver_job *job = self->loop->job;
     const hw_estimate before = *self->estimate;
+    monte_carlo_compile(&self->desc, job->comm, job->options, before.drawn);
     HW_TRY(hw_integral_advance(self->integral, BATCH_SECONDS));
     *steps = self->estimate->drawn - before.drawn;
     self->loop->frame_due = self->estimate->rounds > before.rounds;

@@ -31,5 +31,6 @@ const solver monte_carlo_solver = {
     .datasets = (const char *const[]){"time", "estimate", "standard_error", "samples", NULL},
     .check = check,
     .run = &monte_carlo_run,
+    .compile = monte_carlo_cache,
     .plot = monte_carlo_plot,
 };

@@ -43,6 +43,10 @@ struct solver {
     /** The problem, for the loop of program/run/loop.h. Like all that follows, used only after `check` has passed. */
     const run_methods *run;
 
+    /** Optional: put the code that a run would generate into the cache, for nodes with no compiler. Local, and MPI is
+     *  not running. The lack of a compiler is no failure: see hw_compiler_notice. */
+    hw_status (*compile)(const run_file *file);
+
     /** Optional. Collective, with one status for all ranks. It prints its own table unless `json` or `quiet` is set. */
     hw_status (*compare)(solver_job *job);
 

@@ -120,6 +120,19 @@ def test_damage_under_a_checkpoint_is_found(halowave, name, dataset):
     assert "damaged" in halowave("run", f"{name}.ini", "--resume", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "value", "dataset"), [("implicit", "time", "time"), ("vegas", "integral.estimate", "estimate")]
+)
+def test_a_resume_gives_the_kept_frames_named_values(halowave, name, value, dataset):
+    path = halowave.folder / f"{name}.h5"
+    path.unlink()
+    with h5py.File(f"{path}.part") as file:
+        assert file["restart/records"].dtype.names is None
+    halowave("run", f"{name}.ini", "--resume")
+    with h5py.File(path) as file:
+        np.testing.assert_allclose(file["restart/records"][value], file[dataset], rtol=1e-12)
+
+
 def test_a_resume_gives_an_unfinished_file_its_checksums(halowave):
     (halowave.folder / "explicit.h5").unlink()
     resume(halowave, "explicit", "restart.wall_time=1e-9", "tuning.depth=1", status=75)

@@ -219,6 +219,29 @@ def test_a_warning_before_the_ranks_start_stops_them_early_and_requeues(site):
     assert site.calls("scontrol") == ["requeue 4711_0"]
 
 
+LONG_INTEGRAL = "[run]\nsolver = monte-carlo\n[monte-carlo]\nintegrand = x1*x2\nsamples = 1e13\n"
+
+
+def test_submit_compiles_every_case_for_nodes_with_no_compiler(site):
+    halowave, cache = site.halowave, site.folder / "cache"
+    halowave.environment["HALOWAVE_CACHE"] = str(cache)
+    halowave.environment["HALOWAVE_CC"] = str(site.folder / "bin" / "compiler")
+    halowave.write(LONG_INTEGRAL)
+    site.install("compiler", 'exec cc "$@"')
+    site.script()
+    halowave("submit", "case.ini", "tuning.compile=never")
+    assert not cache.exists()
+    swept = ["monte-carlo.integrand=x1+x2", "monte-carlo.integrand=x1-x2"]
+    assert "compil" not in halowave("submit", "case.ini", "--sweep", swept[0], "--sweep", swept[1]).stderr
+
+    (site.folder / "bin" / "compiler").unlink()
+    briefly = ["run", "case.ini", "restart.wall_time=1e-9", "--force", "-n", 2]
+    assert "compil" not in halowave(*briefly, swept[1], status=75).stderr
+    for done in halowave(*briefly, status=75), halowave("submit", "case.ini", "--force"):
+        assert len([line for line in done.stderr.splitlines() if "compil" in line]) == 1
+    assert "compil" not in halowave(*briefly, "--quiet", status=75).stderr
+
+
 def test_an_array_task_requeues_only_itself(site):
     script = site.script("restart.wall_time=1e-9", "--sweep", "time.steps=998", "--sweep", "time.steps=999")
     site.attempt(script, status=75, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=1, STATE="SIGNALING")

@@ -11,6 +11,7 @@
 #include "program/submit/sbatch.h"
 
 #include <errno.h>
+#include <halowave/compiler.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -132,15 +133,21 @@ static hw_status check_tuning(request *self, const run_file *file)
     return status;
 }
 
+/* The caller destroys `*file`, after a failure too. */
+static hw_status load_case(request *self, int which, run_file **file, const solver **chosen)
+{
+    const sweep *cases = &self->job.cases;
+    for (int axis = 0; axis < cases->axis_count; axis++)
+        self->overrides[self->override_count + axis] = sweep_choice(cases, axis, which);
+    return solver_load(self->path, self->text, self->override_count + cases->axis_count, self->overrides, file, chosen);
+}
+
 static hw_status check_case(request *self, int which)
 {
     batch_job *job = &self->job;
-    for (int axis = 0; axis < job->cases.axis_count; axis++)
-        self->overrides[self->override_count + axis] = sweep_choice(&job->cases, axis, which);
     run_file *file = NULL;
     const solver *chosen;
-    hw_status status = solver_load(self->path, self->text, self->override_count + job->cases.axis_count,
-                                   self->overrides, &file, &chosen);
+    hw_status status = load_case(self, which, &file, &chosen);
     if (status == HW_OK) status = run_file_check_inputs(file);
     if (status == HW_OK) status = check_tuning(self, file);
     if (status == HW_OK) status = solver_check(file, chosen);
@@ -148,6 +155,22 @@ static hw_status check_case(request *self, int which)
     if (status == HW_OK) status = sweep_outputs_spare_inputs(self->existing, file);
     if (status == HW_OK) job->resumable |= restart_is_supported(file);
     run_file_destroy(file);
+    return status;
+}
+
+/* The cache is keyed by the generated source, so cases that share theirs compile it once. */
+static hw_status compile_cases(request *self)
+{
+    hw_status status = HW_OK;
+    for (int which = 0; which < self->job.cases.cases && status == HW_OK && !hw_compiler_notice(); which++) {
+        run_file *file = NULL;
+        const solver *chosen;
+        status = load_case(self, which, &file, &chosen);
+        if (status == HW_OK && chosen->compile && !run_file_is(file, "tuning.compile", "never"))
+            status = chosen->compile(file);
+        run_file_destroy(file);
+    }
+    if (hw_compiler_notice()) fprintf(stderr, "halowave: %s\n", hw_compiler_notice());
     return status;
 }
 
@@ -214,9 +237,12 @@ static hw_status submit(request *self, int argc, char **argv)
     for (int which = 0; which < job->cases.cases; which++) HW_TRY(check_case(self, which));
     HW_TRY(keep_run_file(self));
     choose_shape(self);
-    if (!self->dry_run) return sbatch_submit(job);
-    script_print(job, stdout);
-    return HW_OK;
+    if (self->dry_run) {
+        script_print(job, stdout);
+        return HW_OK;
+    }
+    HW_TRY(compile_cases(self));
+    return sbatch_submit(job);
 }
 
 int command_submit(int argc, char **argv)

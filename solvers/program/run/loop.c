@@ -4,6 +4,7 @@
 #include "program/inspect/repeat.h"
 #include "program/run/early_stop.h"
 
+#include <halowave/compiler.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     void *problem;
     bool measured, saved; /* whether the last measurement, and a restart point, are of the present state */
     double unmeasured_seconds;
+    bool told_of_compiler;
 } attempt;
 
 hw_status run_claim_output(const solver_job *job, hw_output_desc desc, hw_output **output)
@@ -28,6 +30,16 @@ hw_status run_claim_output(const solver_job *job, hw_output_desc desc, hw_output
     desc.run_file = job->resolved;
     HW_TRY(hw_output_create(job->comm, &desc, output));
     return hw_output_add_attribute(*output, "solver", job->solver->name);
+}
+
+hw_status run_add_values(const run_loop *loop, const hw_value *values)
+{
+    for (; values->name; values++) {
+        hw_value value = *values;
+        value.size = sizeof value;
+        HW_TRY(hw_output_add_value(loop->output, &value));
+    }
+    return HW_OK;
 }
 
 hw_status run_check_restored(const run_loop *loop, const char *series, hw_index frame, double value, double tolerance)
@@ -57,6 +69,16 @@ static hw_status begin(attempt *self)
     self->saved = restored >= 0;
     loop->bar = progress_start(job, loop->done, loop->total, self->methods->unit);
     return HW_OK;
+}
+
+/* Code may be compiled at any batch, once that has become worth while. */
+static void tell_of_compiler(attempt *self)
+{
+    const solver_job *job = self->loop.job;
+    if (self->told_of_compiler || job->rank != 0 || job->quiet || !hw_compiler_notice()) return;
+    progress_finish(&self->loop.bar);
+    fprintf(stderr, "halowave: %s\n", hw_compiler_notice());
+    self->told_of_compiler = true;
 }
 
 static hw_status measure(attempt *self)
@@ -114,6 +136,7 @@ static hw_status iterate(attempt *self)
     HW_TRY(write_due_frame(self));
     while (!loop->finished && !loop->job->stopped) {
         HW_TRY(take_batch(self));
+        tell_of_compiler(self);
         if (self->methods->write) HW_TRY(self->methods->write(self->problem));
         HW_TRY(write_due_frame(self));
         if (loop->finished) break;

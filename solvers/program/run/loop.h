@@ -60,9 +60,12 @@ struct run_methods {
 /** Run one attempt. Collective, like the next. Every rank returns the same status. */
 hw_status run_attempt(solver_job *job);
 
-/** Create the job's output. `desc` brings the axes, and for a run that can be resumed an identity and a state.
+/** Create the job's output. `desc` brings the axes, and for a run that can be resumed an identity.
  *  Without an identity, --resume computes the same run again and refuses the output of any other. */
 hw_status run_claim_output(const solver_job *job, hw_output_desc desc, hw_output **output);
+
+/** Add the values that restart points keep. The list ends with a NULL name, and needs no sizes. Collective. */
+hw_status run_add_values(const run_loop *loop, const hw_value *values);
 
 /** Fail unless a series, or "time", has this value in a restored frame, to within `tolerance`. This verifies the files
  *  of 0.1.0, which have checksums of the frames' states but not of their series. Local, for rank 0. */
