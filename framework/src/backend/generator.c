@@ -138,7 +138,7 @@ static void write_function(hwi_writer *self)
     fputs("}\n}\n}\n", self->file);
 }
 
-static char *write_text(const hwi_terms *terms, const hwi_loop_plan *plan)
+static char *write_text(const hwi_update_terms *terms, const hwi_loop_plan *plan)
 {
     char *text = NULL;
     size_t length;
@@ -155,7 +155,7 @@ static char *write_text(const hwi_terms *terms, const hwi_loop_plan *plan)
 
 char *hwi_generate_function(const hwi_update *update, hw_isa isa)
 {
-    hwi_terms terms;
+    hwi_update_terms terms;
     hwi_loop_plan plan;
     char *text =
         hwi_terms_find(update, &terms) && hwi_plan_loops(&terms, isa, &plan) ? write_text(&terms, &plan) : NULL;

@@ -18,7 +18,7 @@ static bool same_row(const hwi_instance *a, const hwi_instance *b)
     return a->term == b->term && a->offset[1] == b->offset[1] && a->offset[2] == b->offset[2];
 }
 
-const hwi_carry *hwi_find_carry(const hwi_terms *terms, const hwi_carries *carries, hwi_instance instance)
+const hwi_carry *hwi_find_carry(const hwi_update_terms *terms, const hwi_carries *carries, hwi_instance instance)
 {
     if (hwi_node_is_read(hwi_term_node(terms, instance.term)) && instance.offset[0] == 0) return NULL; /* aligned */
     for (const hwi_carry *carry = carries->items; carry < carries->items + carries->count; carry++)
@@ -40,9 +40,9 @@ static hwi_carry span_row(const hwi_instance_table *needed, hwi_instance instanc
 }
 
 /* Whether a term takes no more than two simple instructions beside its loads. */
-static bool is_cheap(const hwi_terms *terms, int term, int *instructions)
+static bool is_cheap(const hwi_update_terms *terms, int term, int *instructions)
 {
-    const hwi_term *own = &terms->terms[term];
+    const hwi_update_term *own = &terms->terms[term];
     const hwi_node *node = hwi_term_node(terms, term);
     if (own->operand_count == 0 || !hwi_varies_along_x(node)) return true;
     if (node->operation < HWI_ADD || node->operation > HWI_MULTIPLY || ++*instructions > 2) return false;
@@ -51,7 +51,7 @@ static bool is_cheap(const hwi_terms *terms, int term, int *instructions)
 
 /* With AVX-512 a shift beats even a load, since a vector is a whole cache line and a load to one side straddles two.
  * With AVX2 it takes two instructions, which are slow on the first Zen. It is free where it moves a whole vector. */
-static bool pays(const hwi_terms *terms, hw_isa isa, int lanes, const hwi_carry *carry)
+static bool pays(const hwi_update_terms *terms, hw_isa isa, int lanes, const hwi_carry *carry)
 {
     if (carry->span == 0 || carry->span > lanes) return false;
     if (!hwi_node_is_read(hwi_term_node(terms, carry->highest.term)))
@@ -67,7 +67,7 @@ static void need(hwi_instance_table *needed, hwi_instance instance)
 }
 
 /* Terms are taken from the results down, since a carried instance needs no operands. */
-static bool choose_carries(const hwi_terms *terms, hw_isa isa, int lanes, int rows, hwi_carries *carries)
+static bool choose_carries(const hwi_update_terms *terms, hw_isa isa, int lanes, int rows, hwi_carries *carries)
 {
     const int registers = isa == HW_ISA_AVX512 ? HWI_MOST_CARRIES : HWI_MOST_CARRIES / 2;
     hwi_instance_table needed = hwi_instance_table_create(terms);
@@ -75,7 +75,7 @@ static bool choose_carries(const hwi_terms *terms, hw_isa isa, int lanes, int ro
         for (int i = 0; i < terms->update->output_count; i++)
             need(&needed, hwi_instance_moved(terms, terms->results[i], (int[3]){0, row, 0}));
     for (int number = terms->count - 1; number >= 0 && !needed.out_of_memory; number--) {
-        const hwi_term *term = &terms->terms[number];
+        const hwi_update_term *term = &terms->terms[number];
         for (int entry = needed.latest[number]; entry; entry = needed.entries[entry].previous) {
             const hwi_carry carry = span_row(&needed, needed.entries[entry].instance);
             const bool is_highest = carry.highest.offset[0] == needed.entries[entry].instance.offset[0];
@@ -92,12 +92,12 @@ static bool choose_carries(const hwi_terms *terms, hw_isa isa, int lanes, int ro
     return !needed.out_of_memory;
 }
 
-static bool is_computed_along_x_alone(const hwi_terms *terms, int term)
+static bool is_computed_along_x_alone(const hwi_update_terms *terms, int term)
 {
     return (hwi_term_node(terms, term)->variables & HWI_VARYING) == 1 && terms->terms[term].operand_count > 0;
 }
 
-static void offer_column(const hwi_terms *terms, int term, hwi_loop_plan *plan)
+static void offer_column(const hwi_update_terms *terms, int term, hwi_loop_plan *plan)
 {
     if (!is_computed_along_x_alone(terms, term) || plan->column_count == HWI_MOST_COLUMNS) return;
     for (int i = 0; i < plan->column_count; i++)
@@ -105,7 +105,7 @@ static void offer_column(const hwi_terms *terms, int term, hwi_loop_plan *plan)
     plan->columns[plan->column_count++] = term;
 }
 
-static void choose_columns(const hwi_terms *terms, hwi_loop_plan *plan)
+static void choose_columns(const hwi_update_terms *terms, hwi_loop_plan *plan)
 {
     for (int i = 0; i < terms->update->output_count; i++) offer_column(terms, terms->results[i].term, plan);
     for (int term = 0; term < terms->count; term++)
@@ -114,7 +114,7 @@ static void choose_columns(const hwi_terms *terms, hwi_loop_plan *plan)
                 offer_column(terms, terms->terms[term].operands[which].term, plan);
 }
 
-bool hwi_plan_loops(const hwi_terms *terms, hw_isa isa, hwi_loop_plan *plan)
+bool hwi_plan_loops(const hwi_update_terms *terms, hw_isa isa, hwi_loop_plan *plan)
 {
     const hwi_update *update = terms->update;
     const int vector_bytes = isa == HW_ISA_AVX512 ? 64 : isa == HW_ISA_AVX2 ? 32 : 16;

@@ -28,9 +28,9 @@ typedef struct {
 } hwi_loop_plan;
 
 /* False for want of memory. */
-bool hwi_plan_loops(const hwi_terms *terms, hw_isa isa, hwi_loop_plan *plan);
+bool hwi_plan_loops(const hwi_update_terms *terms, hw_isa isa, hwi_loop_plan *plan);
 
 /* The carry that gives an instance, or NULL if it is computed. */
-const hwi_carry *hwi_find_carry(const hwi_terms *terms, const hwi_carries *carries, hwi_instance instance);
+const hwi_carry *hwi_find_carry(const hwi_update_terms *terms, const hwi_carries *carries, hwi_instance instance);
 
 #endif

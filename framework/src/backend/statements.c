@@ -194,7 +194,7 @@ static int write_carried(hwi_writer *self, hwi_instance instance, const hwi_carr
 static int write_new_value(hwi_writer *self, hwi_instance instance)
 {
     const hwi_update *update = self->terms->update;
-    const hwi_term *term = &self->terms->terms[instance.term];
+    const hwi_update_term *term = &self->terms->terms[instance.term];
     const hwi_node *node = hwi_term_node(self->terms, instance.term);
     const hwi_carry *carry = carry_of(self, instance);
     if (carry) return write_carried(self, instance, carry);

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
     FILE *file;
-    const hwi_terms *terms;
+    const hwi_update_terms *terms;
     const hwi_loop_plan *plan;
     hwi_instance_table known; /* each has the variable vN of its number; cut it back on leaving a scope */
     int uniform_count;        /* the first so many of those hold throughout the function */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-hwi_instance hwi_instance_moved(const hwi_terms *terms, hwi_instance instance, const int by[3])
+hwi_instance hwi_instance_moved(const hwi_update_terms *terms, hwi_instance instance, const int by[3])
 {
     const uint32_t variables = hwi_term_node(terms, instance.term)->variables;
     for (int axis = 0; axis < 3; axis++)
@@ -20,7 +20,7 @@ static bool comes_before(const hwi_instance *a, const hwi_instance *b)
     return a->offset[axis] < b->offset[axis];
 }
 
-static bool same_term(const hwi_terms *self, const hwi_term *a, const hwi_term *b)
+static bool same_term(const hwi_update_terms *self, const hwi_update_term *a, const hwi_update_term *b)
 {
     const hwi_node *first = &self->update->graph.nodes[a->node], *second = &self->update->graph.nodes[b->node];
     if (first->operation != second->operation || first->variables != second->variables) return false;
@@ -30,7 +30,7 @@ static bool same_term(const hwi_terms *self, const hwi_term *a, const hwi_term *
 }
 
 /* A term's own place is that of its first operand that reads a field. `instances` holds those of the earlier nodes. */
-static hwi_instance describe(const hwi_terms *self, const hwi_instance *instances, hwi_term *term)
+static hwi_instance describe(const hwi_update_terms *self, const hwi_instance *instances, hwi_update_term *term)
 {
     const hwi_node *node = &self->update->graph.nodes[term->node];
     hwi_instance own = {0}, *operands = term->operands;
@@ -50,13 +50,13 @@ static hwi_instance describe(const hwi_terms *self, const hwi_instance *instance
     return own;
 }
 
-bool hwi_terms_find(const hwi_update *update, hwi_terms *self)
+bool hwi_terms_find(const hwi_update *update, hwi_update_terms *self)
 {
-    *self = (hwi_terms){.update = update, .terms = malloc(update->graph.count * sizeof *self->terms)};
+    *self = (hwi_update_terms){.update = update, .terms = malloc(update->graph.count * sizeof *self->terms)};
     hwi_instance *instances = self->terms ? calloc(update->graph.count, sizeof *instances) : NULL;
     if (!instances) return false;
     for (int i = 0; i < update->graph.count; i++) {
-        hwi_term term = {.node = i};
+        hwi_update_term term = {.node = i};
         instances[i] = describe(self, instances, &term);
         /* Only what reads a field can be the translation of another node. */
         int found = update->graph.nodes[i].variables >> HWI_READ_BIT ? 0 : self->count;
@@ -69,7 +69,7 @@ bool hwi_terms_find(const hwi_update *update, hwi_terms *self)
     return true;
 }
 
-hwi_instance_table hwi_instance_table_create(const hwi_terms *terms)
+hwi_instance_table hwi_instance_table_create(const hwi_update_terms *terms)
 {
     int *latest = calloc(terms->count, sizeof *latest);
     return (hwi_instance_table){.latest = latest, .out_of_memory = !latest};

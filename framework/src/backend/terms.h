@@ -15,25 +15,25 @@ typedef struct {
     int node;                 /* the first that is an instance of it */
     hwi_instance operands[3]; /* relative to the term */
     int operand_count;
-} hwi_term;
+} hwi_update_term;
 
 /* Each term comes after its operands. */
 typedef struct {
     const hwi_update *update;
-    hwi_term *terms;
+    hwi_update_term *terms;
     int count;
     hwi_instance results[HW_MAX_FIELDS];
-} hwi_terms;
+} hwi_update_terms;
 
 /* False for want of memory. The caller frees `terms->terms` either way. */
-bool hwi_terms_find(const hwi_update *update, hwi_terms *terms);
+bool hwi_terms_find(const hwi_update *update, hwi_update_terms *terms);
 
-static inline const hwi_node *hwi_term_node(const hwi_terms *terms, int term)
+static inline const hwi_node *hwi_term_node(const hwi_update_terms *terms, int term)
 {
     return &terms->update->graph.nodes[terms->terms[term].node];
 }
 
-hwi_instance hwi_instance_moved(const hwi_terms *terms, hwi_instance instance, const int by[3]);
+hwi_instance hwi_instance_moved(const hwi_update_terms *terms, hwi_instance instance, const int by[3]);
 
 /* A set of instances, each with a number, that can be cut back to an earlier size. */
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
     bool out_of_memory;
 } hwi_instance_table;
 
-hwi_instance_table hwi_instance_table_create(const hwi_terms *terms);
+hwi_instance_table hwi_instance_table_create(const hwi_update_terms *terms);
 void hwi_instance_table_release(hwi_instance_table *table);
 
 /* The instance's number, or 0 if it has none. Once memory has run out it is 1, so that every search ends. */
