@@ -36,8 +36,8 @@ def assert_history_is_drawn(halowave, path):
 @pytest.mark.parametrize(("integrand", "exact"), [("pi", math.pi), ("exp(x1) * x3^2", (math.e - 1) / 3)])
 def test_a_seed_gives_the_same_history_on_any_workers(halowave, method, integrand, exact):
     case = [CASE, *keys(method=method, integrand=integrand, seed=7)]
-    one = halowave.run(*case, "-t", 1, "tuning.isa=portable")
-    many = halowave.run(*case, "-n", 3, "-t", 3)
+    one = halowave.run(*case, "-t", 1, "tuning.isa=portable", "tuning.compile=never")
+    many = halowave.run(*case, "-n", 3, "-t", 3, "tuning.compile=always")
     assert many.result == one.result
     halowave("diff", one.path, many.path)
     assert_near(one, exact, 0.006)
@@ -50,6 +50,15 @@ def test_pi_is_the_share_of_points_in_the_quarter_circle(halowave):
     assert run.result["standard_error"] == pytest.approx(4 * math.sqrt(share * (1 - share) / 100003), rel=0.001)
     assert halowave.run(CASE, *keys(integrand="x1*x1 + x2*x2 <= 1 ? 4 : 0")).result == run.result
     assert halowave.run(CASE, *keys(seed=1)).result["estimate"] != run.result["estimate"]
+
+
+@pytest.mark.parametrize(
+    ("samples", "tolerance", "compiled"), [(1e5, 0, False), (7e7, 0, True), (1e12, 1e-2, False), (1e12, 1.5e-4, True)]
+)
+def test_the_integrand_is_compiled_if_the_run_proves_long(halowave, samples, tolerance, compiled):
+    halowave.environment["HALOWAVE_CACHE"] = str(halowave.folder / "cache")
+    halowave.run(CASE, "-t", 1, *keys(samples=samples, tolerance=tolerance))
+    assert len(list(halowave.folder.glob("cache/*.kernel"))) == compiled
 
 
 def test_the_random_walk_integral(halowave):
