@@ -3,7 +3,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET inih json-c sleef cairo libpng zlib)
 find_package(GIF 5.1 REQUIRED)
 find_package(Iconv REQUIRED)
-find_package(HDF5 1.10.2 REQUIRED COMPONENTS C HL)
 
 # Tests call the diffusion kernels directly.
 file(GLOB kernels CONFIGURE_DEPENDS diffusion/kernels*.c diffusion/tuned*.c)
@@ -15,7 +14,7 @@ target_link_libraries(diffusion_kernels PUBLIC halowave)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${kernels} ${CMAKE_CURRENT_SOURCE_DIR}/program/main.c)
 add_library(solvers STATIC ${sources})
-target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv hdf5::hdf5_hl hdf5::hdf5)
+target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv)
 
 add_executable(halowave_program program/main.c)
 set_target_properties(halowave_program PROPERTIES OUTPUT_NAME halowave)

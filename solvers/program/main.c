@@ -4,7 +4,7 @@
 #include "program/run/early_stop.h"
 
 #include <errno.h>
-#include <hdf5.h>
+#include <halowave/reader.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -142,7 +142,7 @@ __attribute__((used, section(".preinit_array"))) static void (*const first_call)
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error with a message, like a full disk */
-    H5dont_atexit(); /* after a damaged file, its clean-up prints a page of complaints; all files are closed by then */
+    hw_hdf5_skip_cleanup();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_BAD_INPUT;

@@ -146,35 +146,34 @@ hw_status findings_store(const findings *found, MPI_Comm comm, hw_output *output
     return HW_OK;
 }
 
-static const stored_dataset *find_column(const stored_file *file, findings_table table, int at)
+static const hw_array *find_column(const hw_reader *file, findings_table table, int at)
 {
     char *name = dataset_name(table, at);
-    const stored_dataset *dataset = stored_find(file, name);
+    const hw_array *dataset = hw_reader_find(file, name);
     free(name);
-    return dataset && dataset->numeric && dataset->length == 1 ? dataset : NULL;
+    return dataset && dataset->is_numeric && dataset->dimensions == 1 ? dataset : NULL;
 }
 
-bool findings_are_in(const stored_file *file)
+bool findings_are_in(const hw_reader *file)
 {
     return find_column(file, TRIALS, TRIAL_SECONDS) != NULL;
 }
 
-static hw_status load_column(const stored_dataset *dataset, findings *found, findings_table table, int at)
+static hw_status load_column(const hw_array *dataset, findings *found, findings_table table, int at)
 {
-    const stored_box box = stored_whole(dataset);
     double *values = allocate(dataset->shape[0] + 1, sizeof *values);
-    const hw_status status = stored_read(dataset, &box, H5T_NATIVE_DOUBLE, values);
+    const hw_status status = hw_array_read(dataset, NULL, HW_F64, values);
     while (found->count[table] < dataset->shape[0]) findings_add(found, table);
     for (int row = 0; row < dataset->shape[0]; row++) found->rows[table][row][at] = values[row];
     free(values);
     return status;
 }
 
-hw_status findings_load(const stored_file *file, findings *found)
+hw_status findings_load(const hw_reader *file, findings *found)
 {
     for (int table = 0; table < FINDINGS_TABLES; table++)
         for (int at = 0; at < width_of(table); at++) {
-            const stored_dataset *dataset = find_column(file, table, at);
+            const hw_array *dataset = find_column(file, table, at);
             if (dataset) HW_TRY(load_column(dataset, found, table, at));
         }
     bool sound = true;

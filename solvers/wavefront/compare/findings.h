@@ -2,10 +2,11 @@
 #ifndef SOLVERS_WAVEFRONT_COMPARE_FINDINGS_H
 #define SOLVERS_WAVEFRONT_COMPARE_FINDINGS_H
 
-#include "program/inspect/stored.h"
 #include "program/report.h"
 
 #include <halowave/output.h>
+#include <halowave/reader.h>
+#include <stdbool.h>
 
 typedef enum { TRIALS, PROJECTION, TIMELINE, FINDINGS_TABLES } findings_table;
 
@@ -53,8 +54,8 @@ hw_status findings_save_csv(const findings *found, const char *path);
 /** Declare, begin and write the output's datasets. Collective. */
 hw_status findings_store(const findings *found, MPI_Comm comm, hw_output *output);
 
-bool findings_are_in(const stored_file *file);
-hw_status findings_load(const stored_file *file, findings *found);
+bool findings_are_in(const hw_reader *file);
+hw_status findings_load(const hw_reader *file, findings *found);
 
 /* print.c and charts.c */
 
