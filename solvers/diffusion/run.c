@@ -20,7 +20,7 @@ static double guess_step_seconds(const run *self)
 }
 
 /* An interruption lowers `steps` to the number that were finished. */
-static hw_status step_scheme(run *self, hw_index first, hw_index *steps, interruption *stop)
+static hw_status step_scheme(run *self, hw_index first, hw_index *steps, hw_interruption *stop)
 {
     return self->explicit ? explicit_advance(self->explicit, first, *steps)
                           : implicit_advance(self->implicit, first, steps, self->watched, stop);
@@ -40,7 +40,7 @@ static void record_probes(run *self, hw_index first, hw_index steps)
     }
 }
 
-static hw_status step_with_probes(run *self, hw_index *steps, interruption *stop)
+static hw_status step_with_probes(run *self, hw_index *steps, hw_interruption *stop)
 {
     for (hw_index done = 0, count; done < *steps; done += count) {
         const hw_index first = self->step + done;
@@ -76,7 +76,7 @@ static hw_status start(void *context, hw_index restored, hw_index *frames)
 /* The iterations up to an interruption are kept in u, so they count as a step. */
 static hw_status settle(run *self, hw_index *steps)
 {
-    interruption stop = {stop_requests_interrupt_solve, &self->loop->stops, false};
+    hw_interruption stop = {stop_requests_interrupt_solve, &self->loop->stops, false};
     self->loop->stops.iterations_owed = self->saved.books.iterations;
     HW_TRY(implicit_settle(self->implicit, &stop));
     *steps = 1;
@@ -88,7 +88,7 @@ static hw_status advance(void *context, hw_index *steps)
 {
     run *self = context;
     if (self->task.scheme == SCHEME_STEADY) return settle(self, steps);
-    interruption stop = {stop_requests_abandon_step, &self->loop->stops, false};
+    hw_interruption stop = {stop_requests_abandon_step, &self->loop->stops, false};
     *steps = batch_steps(&self->loop->batch, plan_frame_step(&self->plan, self->frame) - self->step);
     if (*steps > 0)
         HW_TRY(self->task.probe_count > 0 ? step_with_probes(self, steps, &stop)

@@ -34,17 +34,10 @@ static hw_status create_grid(run *self)
 
 static hw_status claim_output(run *self)
 {
-    const geometry *shape = &self->task.shape;
     uint64_t initial_checksum = 0;
     if (self->task.initial.dataset) HW_TRY(hw_field_checksum(self->u, &initial_checksum));
     char *identity = identity_describe(&self->task, &self->matter, initial_checksum);
-    hw_output_desc desc = {.dimensions = shape->dimensions, .identity = identity};
-    for (int axis = 0; axis < shape->dimensions; axis++) {
-        desc.cells[axis] = shape->cells[axis];
-        desc.origin[axis] = shape->origin[axis];
-        desc.spacing[axis] = shape->spacing[axis];
-    }
-    const hw_status status = run_claim_output(self->job, desc, &self->loop->output);
+    const hw_status status = run_claim_output(self->job, (hw_output_desc){.identity = identity}, &self->loop->output);
     free(identity);
     return status;
 }

@@ -4,6 +4,7 @@ halowave_add_program(tuned_kernels SOURCES tuned_kernels.c LIBRARIES diffusion_k
 halowave_add_program(escape_counts SOURCES escape_counts.c ${PROJECT_SOURCE_DIR}/solvers/mandelbrot/escape.c
     LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
 target_include_directories(escape_counts PRIVATE ${PROJECT_SOURCE_DIR}/solvers)
+halowave_add_program(report SOURCES report.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(thinning SOURCES thinning.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 
 # Preloaded into the program by test_durability.py.
