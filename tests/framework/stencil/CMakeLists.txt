@@ -1,5 +1,6 @@
 set(libraries halowave PkgConfig::CMOCKA)
 halowave_add_program(stencil_properties SOURCES properties.c model.c LIBRARIES ${libraries} RANKS 1 4 12)
+halowave_add_program(stencil_mixed_properties SOURCES mixed_properties.c mixed_model.c LIBRARIES ${libraries} RANKS 1 6)
 halowave_add_program(stencil_cases SOURCES cases.c LIBRARIES ${libraries} RANKS 4)
 halowave_add_program(stencil_errors SOURCES errors.c LIBRARIES ${libraries} RANKS 3)
 halowave_add_program(sums SOURCES sums.c LIBRARIES ${libraries} RANKS 0 3)
