@@ -30,6 +30,10 @@ enum { HW_MAX_FIELDS = 32 };
 #define HW_INDEX(p, axis) ((p).index[axis])
 #define HW_STEP(p) ((p).step)
 
+/** Goes before a point's `for` over its fields or directions, of a fixed length up to 32. Unless such a loop is
+ * unrolled, the point neither vectorises nor has its accesses proved. */
+#define HW_UNROLL HWK_UNROLL
+
 /** What a tile function is asked to compute. */
 typedef struct hw_tile {
     hw_box box;                    /**< Not empty, and inside the grid. */
@@ -83,9 +87,10 @@ typedef char hw_no_params;
  *  `point` takes an hw_point_mixed_<type>, and HW_IN and HW_OUT have that `type`: f64, f32, i64 or i32. It must hold
  *  every value of each field exactly. An output of integers wraps an integer around. It clamps a real number to its
  *  range and drops the fraction, and takes its least value for NaN. */
-#define HW_STENCIL_MIXED(name, point, type, input_types, output_types, params_type)                                  \
-    static const int64_t name##_inputs[] = {0, HWK_LIST input_types}, name##_outputs[] = {0, HWK_LIST output_types}; \
-    HWK_STENCIL(name, point, mixed_##type, HWK_COUNT(name##_inputs), HWK_COUNT(name##_outputs), input_types,         \
+#define HW_STENCIL_MIXED(name, point, type, input_types, output_types, params_type)                          \
+    __attribute__((unused)) static const int64_t name##_inputs[] = {0, HWK_LIST input_types},                \
+                                                 name##_outputs[] = {0, HWK_LIST output_types};              \
+    HWK_STENCIL(name, point, mixed_##type, HWK_COUNT(name##_inputs), HWK_COUNT(name##_outputs), input_types, \
                 output_types, params_type)
 
 #include <halowave/kernel_loops.h>

@@ -79,8 +79,7 @@ HW_INLINE hwk_check hwk_check_within(const hwk_limit *limit, int inputs, int out
 HW_INLINE void hwk_copy_limit(hwk_limit *to, const hwk_limit *from, int inputs)
 {
     to->diagonal = from->diagonal;
-    const int count = inputs ? inputs : 1; /* a stray read goes to input 0 */
-    HWK_UNROLL for (int i = 0; i < count; i++)
+    HWK_UNROLL for (int i = 0; i < inputs; i++)
     {
         to->radius[i][0] = from->radius[i][0];
         to->radius[i][1] = from->radius[i][1];
@@ -122,16 +121,18 @@ HW_INLINE hw_index hwk_check_offset(hwk_check *check, int field, int axis, hw_in
     return (int32_t)(allowed - radius);
 }
 
-/* A read outside the limit is moved inside it, so that it stays within the arrays. */
-HW_INLINE void hwk_check_input(hwk_check *check, int *field, hw_index *dx, hw_index *dy, hw_index *dz)
+/* A read outside the limit is moved inside it, so that it stays within the arrays. Returns 0 if there is no such input.
+ */
+HW_INLINE int hwk_check_input(hwk_check *check, int field, hw_index *dx, hw_index *dy, hw_index *dz)
 {
+    if (hwk_is_stray(check, field, check->inputs, &check->seen.stray_input)) return 0;
     const int diagonal = (*dx != 0) + (*dy != 0) + (*dz != 0) > 1;
     check->seen.diagonal |= diagonal;
     if (check->limit) check->exceeded |= diagonal & !check->limit->diagonal;
-    *field = hwk_is_stray(check, *field, check->inputs, &check->seen.stray_input) ? 0 : *field;
-    *dx = hwk_check_offset(check, *field, 0, *dx);
-    *dy = hwk_check_offset(check, *field, 1, *dy);
-    *dz = hwk_check_offset(check, *field, 2, *dz);
+    *dx = hwk_check_offset(check, field, 0, *dx);
+    *dy = hwk_check_offset(check, field, 1, *dy);
+    *dz = hwk_check_offset(check, field, 2, *dz);
+    return 1;
 }
 
 HW_INLINE int hwk_reached(const hwk_reach *seen, int fact)

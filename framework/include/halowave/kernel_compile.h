@@ -31,7 +31,7 @@
 
 /* HWK_OPTIMISED marks each function that a kernel is inlined into. A contracted multiply and add would round otherwise
  * in one loop than in the next. gcc vectorises a point's own loops only at -O3, whose splitting of paths would turn a
- * maximum into a branch.
+ * maximum into a branch. So would threading jumps from one row of a stencil to the next, which HWK_VECTORISED forbids.
  *
  * Where clang cannot vectorise a point the loop is only slower, which is no cause for a warning. */
 #ifdef __clang__
@@ -47,6 +47,13 @@
 #endif
 #define HWK_QUIET
 #define HWK_END_QUIET
+#endif
+
+#if defined(__clang__) || defined(HWK_DEBUGGING)
+#define HWK_VECTORISED HWK_OPTIMISED
+#else
+#define HWK_VECTORISED \
+    __attribute__((noinline, flatten, optimize("O3", "no-split-paths", "no-thread-jumps", "fp-contract=off")))
 #endif
 
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || __FINITE_MATH_ONLY__

@@ -25,6 +25,12 @@ HW_INLINE hwk_row hwk_split_row(const hw_tile *tile, hw_index vector_bytes, hw_i
     return width < lanes ? whole : tile->in_place ? disjoint : overlapping;
 }
 
+/* Not a comparison, at which gcc would split a loop in two and so compile the point once more. */
+HW_INLINE int hwk_is_negative(hw_index value)
+{
+    return (int)((uint64_t)value >> 63);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes
 
 /* Several rows are computed before any is stored, so that the compiler loads the cells they share only once. The loads
@@ -69,7 +75,7 @@ HW_INLINE hwk_row hwk_split_row(const hw_tile *tile, hw_index vector_bytes, hw_i
             for (hw_index y = 0; y < grouped; y += rows)                                                              \
                 name##_rows(hwk_row_##type(first, y, z), &row, -lanes, rows, 1, params);                              \
             for (hw_index y = single; y < height; y++)                                                                \
-                name##_rows(hwk_row_##type(first, y, z), &row, -1, 1, y < grouped ? 2 : 1, params);                   \
+                name##_rows(hwk_row_##type(first, y, z), &row, -1, 1, 1 + hwk_is_negative(y - grouped), params);      \
         }                                                                                                             \
     }                                                                                                                 \
     HWK_LOOP uint32_t name##_checked_point(hw_point_##type start, hw_index x, const hwk_limit *limit,                 \
@@ -134,11 +140,11 @@ HW_INLINE hwk_row hwk_split_row(const hw_tile *tile, hw_index vector_bytes, hw_i
         name##_may, name##_may_shift, name##_check_point, {name##_portable, name##_avx2, name##_avx512}};
 
 #define HWK_TILE(name, isa, target, vector_bytes, params_type)                                                  \
-    target HWK_OPTIMISED static void name##_##isa##_box(const hw_tile *tile, HWK_PARAMS(params_type))           \
+    target HWK_VECTORISED static void name##_##isa##_box(const hw_tile *tile, HWK_PARAMS(params_type))          \
     {                                                                                                           \
         name##_box(tile, vector_bytes, params);                                                                 \
     }                                                                                                           \
-    target HWK_OPTIMISED static void name##_##isa##_checked(const hw_tile *tile, HWK_PARAMS(params_type))       \
+    target HWK_VECTORISED static void name##_##isa##_checked(const hw_tile *tile, HWK_PARAMS(params_type))      \
     {                                                                                                           \
         name##_checked_box(tile, params);                                                                       \
     }                                                                                                           \

@@ -20,7 +20,6 @@ HW_INLINE void hwk_copy_arrays(hwk_arrays *to, const hw_tile *tile, const hwk_ty
                                hw_index zero)
 {
     to->types = types;
-    to->in[0] = tile->out[0]; /* for a stray read by a kernel with no inputs */
     HWK_UNROLL for (int i = 0; i < inputs; i++) to->in[i] = tile->in[i];
     HWK_UNROLL for (int i = 0; i < outputs; i++)
     {
@@ -152,7 +151,7 @@ HW_INLINE hw_index hwk_cell_bytes(int64_t stored, size_t own)
     }                                                                                                                  \
     HW_INLINE hwk_##type hwk_read_##type(const hw_point_##type *p, int field, hw_index dx, hw_index dy, hw_index dz)   \
     {                                                                                                                  \
-        if (p->check) hwk_check_input(p->check, &field, &dx, &dy, &dz);                                                \
+        if (p->check && !hwk_check_input(p->check, field, &dx, &dy, &dz)) return 0;                                    \
         return hwk_load_##type(p->arrays->in[field], p->arrays->types[0][field],                                       \
                                p->offset + (p->y + dy) * p->sy + dz * p->sz, p->x + dx);                               \
     }                                                                                                                  \
