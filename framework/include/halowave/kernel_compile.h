@@ -56,6 +56,14 @@
     __attribute__((noinline, flatten, optimize("O3", "no-split-paths", "no-thread-jumps", "fp-contract=off")))
 #endif
 
+/* Marks the function that an HWK_SIMD loop calls. clang would otherwise rewrite the call to drop an argument that is
+ * unused or constant, and forget that the loop is safe. It would then run an update in place without vectors. */
+#ifdef __clang__
+#define HWK_SIMD_BODY __attribute__((used))
+#else
+#define HWK_SIMD_BODY
+#endif
+
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || __FINITE_MATH_ONLY__
 #define HWK_EXACT_ARITHMETIC 0
 #else
