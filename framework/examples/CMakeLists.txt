@@ -1,4 +1,4 @@
-set(examples heat wave_equation gray_scott halo_loop radiating_bar common_subsequence ball_volume)
+set(examples heat wave_equation life gray_scott halo_loop radiating_bar common_subsequence ball_volume)
 list(APPEND examples poisson time_steppers)
 if(SLEEF_FOUND)
     list(APPEND examples text_stage)

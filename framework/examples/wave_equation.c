@@ -1,72 +1,85 @@
-/* A standing wave on a periodic square: fourth order in space, leapfrog in time. A step is two stages, which are tiled
- * in time together and share one exchange.
+/* A pulse from a point in a periodic cube, heard at two receivers: fourth order in space, leapfrog in time. The new
+ * level overwrites the previous one, so the run takes two arrays. The source and receivers work inside time tiling.
  * Run: mpiexec -n 2 ./wave_equation */
 #include "example.h"
 
-enum { CELLS = 96, STEPS = 600 };
+/* Lengths are in cells, and the speed of sound is 1. */
+enum { CELLS = 64, STEPS = 130, RECEIVERS = 2 };
+static const double dt = 0.25, peak_time = 13, pulse_width = 4;
 
-typedef struct {
-    double dt, h;
-} wave_params;
-
-HW_INLINE double second_difference(hw_point_f64 p, int dx, int dy)
+HW_INLINE float ring(hw_point_f32 p, int r)
 {
-    double near = HW_IN(p, 0, -dx, -dy, 0) + HW_IN(p, 0, dx, dy, 0);
-    double far = HW_IN(p, 0, -2 * dx, -2 * dy, 0) + HW_IN(p, 0, 2 * dx, 2 * dy, 0);
-    return 16 * near - far - 30 * HW_IN(p, 0, 0, 0, 0);
+    return HW_IN(p, 0, -r, 0, 0) + HW_IN(p, 0, r, 0, 0) + HW_IN(p, 0, 0, -r, 0) + HW_IN(p, 0, 0, r, 0) +
+           HW_IN(p, 0, 0, 0, -r) + HW_IN(p, 0, 0, 0, r);
 }
 
-/* Inputs u and v; output v. The velocity runs half a step ahead, so the first kick is half as long. */
-HW_INLINE void kick(hw_point_f64 p, const wave_params *k)
+/* Inputs: the present level and the previous one. */
+HW_INLINE void leapfrog(hw_point_f32 p, const float *gain)
 {
-    double gain = (HW_STEP(p) == 0 ? 0.5 : 1) * k->dt / (12 * k->h * k->h);
-    HW_OUT(p, 0) = HW_IN(p, 1, 0, 0, 0) + gain * (second_difference(p, 1, 0) + second_difference(p, 0, 1));
+    const float present = HW_IN(p, 0, 0, 0, 0);
+    HW_OUT(p, 0) = 2 * present - HW_IN(p, 1, 0, 0, 0) + *gain * (16 * ring(p, 1) - ring(p, 2) - 90 * present);
 }
-HW_STENCIL(kick_kernel, kick, f64, 2, 1, wave_params);
+HW_STENCIL(leapfrog_kernel, leapfrog, f32, 2, 1, float);
 
-/* Inputs u and v; output u. */
-HW_INLINE void drift(hw_point_f64 p, const wave_params *k)
+static double pulse(double time)
 {
-    HW_OUT(p, 0) = HW_IN(p, 0, 0, 0, 0) + k->dt * HW_IN(p, 1, 0, 0, 0);
+    return exp(-pow((time - peak_time) / pulse_width, 2));
 }
-HW_STENCIL(drift_kernel, drift, f64, 2, 1, wave_params);
 
-static double mode(void *context, const hw_index cell[3])
+static hw_status emit(void *context, hw_index step, double *amplitudes)
 {
     (void)context;
-    return cos(6 * PI * cell[0] / CELLS) * cos(8 * PI * cell[1] / CELLS);
+    amplitudes[0] = dt * dt * pulse((double)step * dt);
+    return HW_OK;
 }
 
 int main(void)
 {
     start();
     hw_grid *grid;
-    hw_field *u, *v, *shape;
-    const hw_grid_desc torus = {.size = sizeof torus, .dimensions = 2, .cells = {CELLS, CELLS}, .periodic = {1, 1}};
-    check(hw_grid_create(MPI_COMM_WORLD, &torus, NULL, &grid));
-    check(hw_field_create(grid, "u", HW_F64, 0, &u));
-    check(hw_field_create(grid, "v", HW_F64, 0, &v));
-    check(hw_field_create(grid, "shape", HW_F64, 0, &shape));
-    hw_field_fill(u, mode, NULL);
-    hw_field_fill(shape, mode, NULL);
+    hw_field *previous, *present;
+    const hw_grid_desc cube = {
+        .size = sizeof cube, .dimensions = 3, .cells = {CELLS, CELLS, CELLS}, .periodic = {1, 1, 1}};
+    check(hw_grid_create(MPI_COMM_WORLD, &cube, NULL, &grid));
+    check(hw_field_create(grid, "previous", HW_F32, 0, &previous));
+    check(hw_field_create(grid, "present", HW_F32, 0, &present));
+
+    hw_receivers *receivers;
+    const double distances[RECEIVERS] = {8, 12.5};
+    const hw_points speaker = {.size = sizeof speaker, .count = 1, .positions = (double[]){20, 20, 20}};
+    const hw_points microphones = {
+        .size = sizeof microphones, .count = RECEIVERS, .positions = (double[]){28, 20, 20, 20, 20, 32.5}};
+    check(hw_receivers_create(grid, &microphones, &receivers));
 
     hw_stencil *stencil;
-    const wave_params k = {.dt = 0.25 / STEPS, .h = 1.0 / CELLS};
-    const hw_stage stages[2] = {
-        {.size = sizeof(hw_stage), .kernel = &kick_kernel, .params = &k, .inputs = {u, v}, .outputs = {v}, .radius = 2},
-        {.size = sizeof(hw_stage), .kernel = &drift_kernel, .params = &k, .inputs = {u, v}, .outputs = {u}},
-    };
+    const float gain = (float)(dt * dt / 12);
+    const hw_stage stage = {.size = sizeof stage,
+                            .kernel = &leapfrog_kernel,
+                            .params = &gain,
+                            .inputs = {present, previous},
+                            .outputs = {previous},
+                            .radius = 2,
+                            .flags = HW_STAGE_FLUSH_SUBNORMALS};
+    const hw_source source = {.size = sizeof source, .points = &speaker, .amplitudes = emit};
     check(hw_stencil_create(grid, &stencil));
-    for (int i = 0; i < 2; i++) check(hw_stencil_add_stage(stencil, &stages[i]));
+    check(hw_stencil_add_stage(stencil, &stage));
+    check(hw_stencil_add_source(stencil, previous, &source));
+    check(hw_stencil_add_receivers(stencil, previous, receivers));
+    check(hw_stencil_add_rotation(stencil, (hw_field *[]){previous, present}, 2));
     check(hw_stencil_run(stencil, 0, STEPS));
 
-    double overlap;
-    check(hw_field_dot(u, shape, &overlap));
+    /* At distance r the pulse arrives r later, and 4 pi r times weaker. */
+    const double *heard = hw_receivers_read(receivers);
+    double error = 0;
+    for (int step = 0; step < STEPS; step++)
+        for (int i = 0; i < RECEIVERS; i++) {
+            const double r = distances[i];
+            error = fmax(error, fabs(4 * PI * r * heard[step * RECEIVERS + i] - pulse((step + 1) * dt - r)));
+        }
     hw_stencil_destroy(stencil);
-    hw_field_destroy(u);
-    hw_field_destroy(v);
-    hw_field_destroy(shape);
+    hw_receivers_destroy(receivers);
+    hw_field_destroy(previous);
+    hw_field_destroy(present);
     hw_grid_destroy(grid);
-    /* The mode is passing through zero, where an error in its phase shows most. Second order would be off by 0.02. */
-    return finish("amplitude", 4 * overlap / (CELLS * CELLS), cos(10 * PI * STEPS * k.dt), 2e-4);
+    return finish("largest error, over the pulse's height", error, 0, 0.025);
 }

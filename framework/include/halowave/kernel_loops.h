@@ -36,7 +36,7 @@ HW_INLINE int hwk_is_negative(hw_index value)
 /* Several rows are computed before any is stored, so that the compiler loads the cells they share only once. The loads
  * of the outputs' old values vanish where the point overwrites them. */
 #define HWK_LOOPS(name, point, type, inputs, outputs, params_type)                                                    \
-    HWK_LOOP HWK_SIMD_BODY void name##_column(hw_point_##type top, hw_index x, int rows, const params_type *params)                 \
+    HWK_LOOP HWK_SIMD_BODY void name##_column(hw_point_##type top, hw_index x, int rows, const params_type *params)   \
     {                                                                                                                 \
         hwk_##type results[HWK_MOST_ROWS][HW_MAX_FIELDS];                                                             \
         HWK_UNROLL for (int y = 0; y < rows; y++) point(hwk_cell_##type(top, x, y, results[y], outputs), params);     \

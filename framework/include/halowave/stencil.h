@@ -61,7 +61,7 @@ HW_API hw_status hw_stencil_prepare(hw_stencil *stencil);
  *  The result does not depend on ranks, threads, tuning options or how steps are grouped into runs. Ghost cells are
  *  undefined afterwards. Fails with HW_ERR_STATE, changing nothing, while one of the fields is mapped.
  *  Fails with HW_ERR_ARGUMENT if an HW_STENCIL kernel reads beyond its stage's radius or shape, in any step and at any
- *  cell. Where that only shows as it runs, the fields that the stencil writes are left as NaN. */
+ *  cell. Where that only shows as it runs, the fields that the stencil writes are left as NaN, or 0 if integers. */
 HW_API hw_status hw_stencil_run(hw_stencil *stencil, hw_index first, hw_index steps);
 
 /** The steps taken between halo exchanges, once prepared. Runs of a multiple of it are the fastest. Local. */

@@ -53,8 +53,8 @@ static hw_status describe_excess(const hwi_stage *stage, int dimensions, uint64_
         return hw_error_set(HW_ERR_ARGUMENT, "reads along %c, which a %dD grid lacks", name, dimensions);
     if (stage->desc.flags & HW_STAGE_RADII)
         return hw_error_set(HW_ERR_ARGUMENT,
-                            "reads input %d at %" PRId64
-                            " cells away along %c, but the stage's radii[%d][%d] is %" PRId64,
+                            "reads input %d at a distance of %" PRId64
+                            " along %c, but the stage's radii[%d][%d] is %" PRId64,
                             input, distance, name, input, axis, stage->desc.radii[input][axis]);
     return hw_error_set(HW_ERR_ARGUMENT, "reads %" PRId64 " cells away along %c, but the stage's radius is %" PRId64,
                         distance, name, stage->desc.radius);

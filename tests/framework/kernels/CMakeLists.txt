@@ -10,6 +10,10 @@ foreach(build exported debugging plain)
             LIBRARIES halowave flags_${build} PkgConfig::CMOCKA RANKS 0 3)
     endforeach()
 endforeach()
+foreach(build exported debugging)
+    halowave_add_program(stencil_types_${build} SOURCES stencil_types.c
+        LIBRARIES halowave flags_${build} PkgConfig::CMOCKA RANKS 0 3)
+endforeach()
 
 set(includes "-I$<JOIN:$<TARGET_PROPERTY:stencil_kernels_exported,INCLUDE_DIRECTORIES>,;-I>")
 foreach(kind stencil wave)

@@ -3,5 +3,6 @@ halowave_add_program(stencil_properties SOURCES properties.c model.c LIBRARIES $
 halowave_add_program(stencil_mixed_properties SOURCES mixed_properties.c mixed_model.c LIBRARIES ${libraries} RANKS 1 6)
 halowave_add_program(stencil_cases SOURCES cases.c LIBRARIES ${libraries} RANKS 4)
 halowave_add_program(stencil_errors SOURCES errors.c LIBRARIES ${libraries} RANKS 3)
+halowave_add_program(stencil_limits SOURCES limits.c LIBRARIES ${libraries} RANKS 2)
 halowave_add_program(sums SOURCES sums.c LIBRARIES ${libraries} RANKS 0 3)
 halowave_add_program(geometry SOURCES geometry.c LIBRARIES halowave_objects PkgConfig::CMOCKA RANKS 0)
