@@ -118,7 +118,8 @@ void implicit_destroy(implicit_scheme *self)
 }
 
 /* Each run of the stepper has steps of one length. */
-hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched, interruption *pause)
+hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched,
+                           hw_interruption *stop)
 {
     const hw_index end = first + *steps;
     self->watched = watched;
@@ -127,10 +128,10 @@ hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *step
         const hw_index left = equal.count - equal.number;
         hw_step_report taken;
         self->clock = (hw_clock){.start = equal.origin, .step = equal.length, .first = step - equal.number};
-        HW_TRY(hw_implicit_run(self->stepper, step, left < end - step ? left : end - step, pause, &taken));
+        HW_TRY(hw_implicit_run(self->stepper, step, left < end - step ? left : end - step, stop, &taken));
         step += taken.steps;
         *steps = step - first;
-        if (pause->happened) break;
+        if (stop->happened) break;
     }
     ledger_post(self->books, comm_of(self), self->entries);
     return HW_OK;
@@ -156,20 +157,20 @@ static hw_status refuse_net_inflow(const problem *task, const hw_solve_report *f
 }
 
 /* The accounts keep the inputs as given, so the balance shows any net inflow that the solver took out of them. */
-hw_status implicit_settle(implicit_scheme *self, interruption *pause)
+hw_status implicit_settle(implicit_scheme *self, hw_interruption *stop)
 {
     const hw_solve_desc desc = {.size = sizeof desc,
                                 .flags = self->books->iterations ? HW_SOLVE_FROM_GUESS : 0,
                                 .load = add_source,
                                 .context = self,
-                                .interruption = pause,
+                                .interruption = stop,
                                 .iterations = self->books->iterations,
                                 .imbalance = has_integrated_input(self->task) ? integration_slack : 0};
     hw_solve_report found;
     const hw_status status = hw_multigrid_solve(self->solver, NULL, self->u, &desc, &found);
     if (status == HW_ERR_ARGUMENT && found.net_input != 0) return refuse_net_inflow(self->task, &found);
     HW_TRY(status);
-    *self->books = (ledger){.iterations = found.iterations, .residual = pause->happened ? 0 : found.residual};
+    *self->books = (ledger){.iterations = found.iterations, .residual = stop->happened ? 0 : found.residual};
     enter_heat(self, found.flows);
     ledger_post(self->books, comm_of(self), self->entries);
     return HW_OK;

@@ -5,7 +5,8 @@
 #include "diffusion/balance.h"
 #include "diffusion/plan.h"
 #include "diffusion/watch.h"
-#include "multigrid/interruption.h"
+
+#include <halowave/multigrid.h>
 
 typedef struct implicit_scheme implicit_scheme;
 
@@ -19,9 +20,10 @@ void implicit_destroy(implicit_scheme *self);
 
 /** Take the plan's steps from number `first` on, noting the watched cells. An interrupted step leaves no trace, and
  * `steps` becomes the number that were finished. */
-hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched, interruption *pause);
+hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched,
+                           hw_interruption *stop);
 
 /** Replace u with the steady state. An interruption leaves it part of the way there, to go on from later. */
-hw_status implicit_settle(implicit_scheme *self, interruption *pause);
+hw_status implicit_settle(implicit_scheme *self, hw_interruption *stop);
 
 #endif

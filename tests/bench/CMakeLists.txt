@@ -42,6 +42,8 @@ add_benchmark(halide_heat stencil/halide_heat.cpp ${HALIDE_LIBRARY})
 target_include_directories(halide_heat SYSTEM PRIVATE ${HALIDE_HEADERS})
 target_compile_features(halide_heat PRIVATE cxx_std_17)
 
+add_benchmark(user_poisson multigrid/user_poisson.c halowave)
+
 # Debian's hypre is built on Open MPI, so its driver is too.
 add_benchmark(hypre_poisson multigrid/hypre_poisson.c ${HYPRE_LIBRARY} PkgConfig::OPEN_MPI)
 target_include_directories(hypre_poisson SYSTEM PRIVATE ${HYPRE_HEADERS})

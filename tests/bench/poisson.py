@@ -18,7 +18,6 @@ from bench import (
     time_against,
 )
 
-PROBLEM = "[run]\nsolver = diffusion\n[material]\nsource = 1\n[boundary]\nall = fixed 0\n[time]\nscheme = steady\n"
 GRIDS = {"2D, 2048 x 2048": (2048, 2048), "3D, 160^3": (160, 160, 160)}
 # The relaxations are 1 for weighted Jacobi, 2 for symmetric red-black and 3 for plain red-black.
 METHODS = {
@@ -39,9 +38,9 @@ class Solve(NamedTuple):
     largest: float
 
 
-def halowave(bench: Bench, cells: Words, workers: Words) -> Solve:
-    run = bench.halowave(bench.write("poisson.ini", PROBLEM), f"grid.cells={' '.join(map(str, cells))}", *workers)
-    return Solve(run.compute_seconds, run.report["result"]["max"])
+def halowave(bench: Bench, cells: Words, ranks: int) -> Solve:
+    largest, seconds = bench.program("user_poisson", len(cells), cells[0], ranks=ranks, threads=2 // ranks)
+    return Solve(float(seconds), float(largest))
 
 
 def hypre(bench: Bench, cells: Words, setting: str) -> Solve:
@@ -56,7 +55,7 @@ def hypre(bench: Bench, cells: Words, setting: str) -> Solve:
 def row(bench: Bench, cells: Words) -> list[str]:
     finalists = sorted(HYPRE_SETTINGS, key=partial(hypre, bench, cells))[:2]
     contenders: dict[str, Callable[[], Solve]] = {name: partial(hypre, bench, cells, name) for name in finalists}
-    contenders |= {name: partial(halowave, bench, cells, workers) for name, workers in WORKERS.items()}
+    contenders |= {name: partial(halowave, bench, cells, ranks) for ranks, name in enumerate(WORKERS, 1)}
     turns = bench.take_turns(contenders)
     answers = [solve.largest for solves in turns.values() for solve in solves]
     if not all(abs(answer / answers[0] - 1) < 1e-7 for answer in answers):

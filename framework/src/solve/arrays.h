@@ -3,7 +3,7 @@
 #define HWI_SOLVE_ARRAYS_H
 
 /** Several partial sums fill the vector units, which a single one would leave waiting. */
-static inline double hwi_array_dot(int count, const double *x, const double *y)
+static inline double hwi_dot(int count, const double *x, const double *y)
 {
     enum { PARTS = 16 };
     double parts[PARTS] = {0}, sum = 0;
@@ -17,7 +17,7 @@ static inline double hwi_array_dot(int count, const double *x, const double *y)
 }
 
 /** y += factor * x. */
-static inline void hwi_array_add(int count, double factor, const double *restrict x, double *restrict y)
+static inline void hwi_axpy(int count, double factor, const double *restrict x, double *restrict y)
 {
     for (int i = 0; i < count; i++) y[i] += factor * x[i];
 }

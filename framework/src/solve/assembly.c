@@ -76,7 +76,7 @@ static void add_sides(const void *context, const span *cells, double *sums)
     (void)sums;
     const hwi_assembly *self = context;
     for (int face = 2 * (int)self->matrix.shape.dimensions; face < 6; face++)
-        hwi_array_add(cells->count, 1, hwi_matrix_faces(&self->matrix, cells, face), span_in(&self->sink.view, cells));
+        hwi_axpy(cells->count, 1, hwi_matrix_faces(&self->matrix, cells, face), span_in(&self->sink.view, cells));
 }
 
 static hw_status describe_sink(hwi_assembly *self)

@@ -63,7 +63,7 @@ static void add_up_residual(const double *residual, int count, double *sums)
     double total = 0;
 #pragma omp simd reduction(+ : total)
     for (int i = 0; i < count; i++) total += residual[i];
-    sums[0] += hwi_array_dot(count, residual, residual);
+    sums[0] += hwi_dot(count, residual, residual);
     sums[1] += total;
 }
 
@@ -81,7 +81,7 @@ static void remove_net(const void *context, const span *cells, double *sums)
     const iteration *job = context;
     double *residual = span_in(&job->method->residual.view, cells), diagonal[SPAN_CELLS];
     hwi_matrix_diagonal(job->method->matrix, cells, diagonal);
-    hwi_array_add(cells->count, -job->excess, diagonal, residual);
+    hwi_axpy(cells->count, -job->excess, diagonal, residual);
     add_up_residual(residual, cells->count, sums);
 }
 
@@ -89,9 +89,8 @@ static void add_inner_products(const void *context, const span *cells, double *s
 {
     const hwi_cg *self = ((const iteration *)context)->method;
     const double *preconditioned = span_in(&self->preconditioned.view, cells);
-    sums[0] += hwi_array_dot(cells->count, preconditioned, span_in(&self->residual.view, cells));
-    if (self->scratch.field)
-        sums[1] += hwi_array_dot(cells->count, preconditioned, span_in(&self->product.view, cells));
+    sums[0] += hwi_dot(cells->count, preconditioned, span_in(&self->residual.view, cells));
+    if (self->scratch.field) sums[1] += hwi_dot(cells->count, preconditioned, span_in(&self->product.view, cells));
 }
 
 static void update_direction(const void *context, const span *cells, double *sums)
@@ -114,8 +113,8 @@ static void multiply(const void *context, const span *cells, double *sums)
     double *product = span_in(&self->product.view, cells);
     hwi_matrix_apply(self->matrix, cells, &self->direction.view, product);
     const double *direction = span_in(&self->direction.view, cells);
-    sums[0] += hwi_array_dot(cells->count, direction, product);
-    if (self->singular) sums[1] += hwi_array_dot(cells->count, direction, span_in(&self->residual.view, cells));
+    sums[0] += hwi_dot(cells->count, direction, product);
+    if (self->singular) sums[1] += hwi_dot(cells->count, direction, span_in(&self->residual.view, cells));
 }
 
 static void advance(const void *context, const span *cells, double *sums)
@@ -123,8 +122,8 @@ static void advance(const void *context, const span *cells, double *sums)
     const iteration *job = context;
     const hwi_cg *self = job->method;
     double *residual = span_in(&self->residual.view, cells);
-    hwi_array_add(cells->count, job->alpha * job->norm, span_in(&self->direction.view, cells), span_in(job->x, cells));
-    hwi_array_add(cells->count, -job->alpha, span_in(&self->product.view, cells), residual);
+    hwi_axpy(cells->count, job->alpha * job->norm, span_in(&self->direction.view, cells), span_in(job->x, cells));
+    hwi_axpy(cells->count, -job->alpha, span_in(&self->product.view, cells), residual);
     add_up_residual(residual, cells->count, sums);
 }
 

@@ -135,7 +135,7 @@ HW_INLINE void add_walls(const hwi_matrix *self, const span *cells, const hw_vie
 void hwi_matrix_wall_conductance(const hwi_matrix *self, const span *cells, double *to_walls)
 {
     add_walls(self, cells, NULL, to_walls);
-    if (self->sink.data) hwi_array_add(cells->count, 1, span_in(&self->sink, cells), to_walls);
+    if (self->sink.data) hwi_axpy(cells->count, 1, span_in(&self->sink, cells), to_walls);
 }
 
 void hwi_matrix_inflow(const hwi_matrix *self, const span *cells, const hw_view *x, double *inflow)

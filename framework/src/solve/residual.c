@@ -28,10 +28,10 @@ static void add_squares(const hwi_residual_desc *job, double scale, const span *
     }
     for (int which = 0; which < 3; which++) {
         double *term = terms[which];
-        sums[UNSCALED + which] += hwi_array_dot(count, term, term);
+        sums[UNSCALED + which] += hwi_dot(count, term, term);
         if (!job->wants_scaled) continue;
         for (int i = 0; i < count; i++) term[i] *= job->equations->system.inner[0] / diagonal[i];
-        sums[SCALED + which] += hwi_array_dot(count, term, term);
+        sums[SCALED + which] += hwi_dot(count, term, term);
     }
 }
 

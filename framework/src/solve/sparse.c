@@ -27,7 +27,7 @@ void hwi_sparse_release(hwi_sparse *self)
     *self = (hwi_sparse){.comm = MPI_COMM_NULL};
 }
 
-/* Sends the send buffer, which holds each border's values in turn. */
+/* The send buffer holds each border's values in turn. */
 static void send_and_receive(const hwi_sparse *self, double *values)
 {
     MPI_Request requests[12];

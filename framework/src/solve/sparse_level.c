@@ -107,11 +107,11 @@ void hwi_sparse_level_solve(const hwi_sparse_level *self, const double *b, doubl
     for (int node = 0; node < order; node++) {
         const double *row = self->factor + node * order + node;
         x[node] /= row[0];
-        hwi_array_add(order - node - 1, -x[node], row + 1, x + node + 1);
+        hwi_axpy(order - node - 1, -x[node], row + 1, x + node + 1);
     }
     for (int node = order - 1; node >= 0; node--) {
         const double *row = self->factor + node * order + node;
-        x[node] = (x[node] - hwi_array_dot(order - node - 1, row + 1, x + node + 1)) / row[0];
+        x[node] = (x[node] - hwi_dot(order - node - 1, row + 1, x + node + 1)) / row[0];
     }
 }
 
@@ -177,7 +177,7 @@ static double dot(const operands *job, int begin, int end)
 {
     double sum = 0;
     for (int at = begin; at < end; at += SPAN_CELLS)
-        sum += hwi_array_dot(end - at < SPAN_CELLS ? end - at : SPAN_CELLS, job->x + at, job->y + at);
+        sum += hwi_dot(end - at < SPAN_CELLS ? end - at : SPAN_CELLS, job->x + at, job->y + at);
     return sum;
 }
 

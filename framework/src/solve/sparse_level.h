@@ -7,7 +7,7 @@
 typedef struct {
     hwi_sparse graph;
     int parts;       /**< Runs of nodes that threads sweep side by side. */
-    double *row_sum; /**< leak + shift * mass. */
+    double *row_sum; /**< to_walls + shift * mass. */
     double *inverse; /**< Of the smoother's diagonal. */
     double *factor;  /**< Cholesky's, for a level that is solved directly. */
 } hwi_sparse_level;

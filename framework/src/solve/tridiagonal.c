@@ -65,8 +65,8 @@ static summary reduce(const segment *self, const double *values)
     summary ends = {0, values[inner], inner ? self->link[inner] * self->spikes[0][inner - 1] : self->link[0]};
     for (int at = 0; at < inner; at += SPAN_CELLS) {
         const int count = inner - at < SPAN_CELLS ? inner - at : SPAN_CELLS;
-        ends.before += hwi_array_dot(count, self->spikes[0] + at, values + at);
-        ends.last += hwi_array_dot(count, self->spikes[1] + at, values + at);
+        ends.before += hwi_dot(count, self->spikes[0] + at, values + at);
+        ends.last += hwi_dot(count, self->spikes[1] + at, values + at);
     }
     return ends;
 }
@@ -167,7 +167,7 @@ static void read_span(const void *context, const span *cells, double *sums)
     const hwi_matrix_row row = hwi_matrix_row_of(matrix, cells, 1);
     const hw_index first = cells->at[0] - matrix->box.lo[0];
     hwi_matrix_wall_conductance(matrix, cells, self->cells.row_sum + first);
-    hwi_array_add(cells->count, matrix->shift, row.mass, self->cells.row_sum + first);
+    hwi_axpy(cells->count, matrix->shift, row.mass, self->cells.row_sum + first);
     memcpy(self->cells.link + first, row.low[0], cells->count * sizeof(double));
     if (cells->at[0] == 0 && !matrix->shape.periodic[0]) self->cells.link[0] = 0;
 }
