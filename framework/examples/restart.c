@@ -27,8 +27,9 @@ static int march(hw_stencil *stencil, hw_field *u, hw_stop *stop)
                                  .path = "restart.h5",
                                  .flags = HW_OUTPUT_RESUME,
                                  .identity = "kernel = smooth\nstart = spike"};
-    /* The step is all that a restart needs beside u. */
-    const hw_value saved_step = {.size = sizeof saved_step, .name = "step", .type = HW_I64, .data = &step};
+    /* The step is all that a restart needs beside u. The flag also finds it in a file that saved it as a raw state. */
+    const hw_value saved_step = {
+        .size = sizeof saved_step, .name = "step", .type = HW_I64, .data = &step, .flags = HW_VALUE_WAS_RAW};
     check(hw_output_create(MPI_COMM_WORLD, &desc, &output));
     check(hw_output_add_field(output, u));
     check(hw_output_add_value(output, &saved_step));

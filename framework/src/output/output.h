@@ -1,8 +1,9 @@
-/* What an output is made of.
+/* An output, and what its parts share. write/ makes files, restart/ verifies and resumes them, map/ reads a dataset
+ * into a field, reader/ is halowave/reader.h, and hdf5/ wraps that library.
  *
  * HDF5 only lays a file out: every dataset is contiguous and allocated at once, and HDF5 closes the file before it
- * gets its name. From then on only raw bytes are written, at known offsets and a frame's time last, so a kill finds
- * no metadata in flux. Only rank 0's node writes, so no two NFS clients ever share a page. */
+ * gets its name. From then on only raw bytes are written, at known offsets and a frame's time last, so a kill never
+ * interrupts a change of metadata. Only rank 0's node writes, so no two NFS clients ever share a page. */
 #ifndef HWI_OUTPUT_H
 #define HWI_OUTPUT_H
 
@@ -49,13 +50,13 @@ typedef struct {
     uint64_t follows; /* In a checkpoint, the checksum in the record of the output's last frame. Otherwise 0. */
 } hwi_frame_sum;
 
-/* One file on disk: the output, an earlier one or a checkpoint. Other ranks than 0 know only is_checkpoint. */
+/* One file on disk: the output, the one being resumed or a checkpoint. Other ranks than 0 know only is_checkpoint. */
 typedef struct hwi_store {
     hwi_file file;
     hw_index frames;
     bool is_checkpoint;               /* One frame, with no series, datasets or columns. */
     hw_index *offsets;                /* Of each item; 0 where the file lacks it. */
-    bool same_run_file;               /* Of a file that was found, not made. */
+    bool same_run_file;               /* Only of a file that is being resumed. */
     hw_index log_offset, log_words;   /* Likewise: where its log's records are, or 0, and the length of each. */
     uint64_t *series_sums;            /* Likewise: of each frame's time and series, as they were read. */
     hwi_record_layout *other_records; /* Likewise; NULL if its records are like this run's. */
@@ -94,7 +95,8 @@ struct hw_output {
     /* Rank 0's. */
     hwi_file lock;
     bool owns_temporary;
-    hwi_store store, resumed;
+    hwi_store store;
+    hwi_store resumed; /* Also the source of any other copy into `store`. */
     hwi_record *record;
     hwi_record *defaults; /* The values as they were when hw_output_restore was called. */
     char *resumed_run_file;
@@ -160,13 +162,13 @@ hw_output_file hwi_path_kind(const char *path);
 /* Name the output's files. All ranks do this. */
 hw_status hwi_paths_set(hw_output *output, const char *path);
 
-/* Take the lock, and refuse to write where that would lose a file which the flags do not give up. */
+/* Take the lock, and refuse to write where that would lose a file which the flags do not allow to be replaced. */
 hw_status hwi_paths_lock(hw_output *output);
 
-/* Remove what is not worth keeping, and the lock. */
+/* Remove the temporary file, a PATH.part without progress, and the lock. */
 void hwi_paths_release(hw_output *output);
 
-/* space.c; rank 0 */
+/* write/space.c; rank 0 */
 
 /* An upper bound. */
 hw_index hwi_space_for_metadata(const hw_output *output);
@@ -177,7 +179,7 @@ hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, b
 /* Fail unless there is room for the checkpoints of output->store, which has its own space. */
 hw_status hwi_space_check_checkpoints(const hw_output *output);
 
-/* layout.c; rank 0 */
+/* write/layout.c; rank 0 */
 
 /* How many times a store holds an item: its frames, 1 or 0. */
 hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const hwi_item *item);
@@ -185,7 +187,7 @@ hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const h
 /* Write the metadata of `store` to the temporary path, and fill in its offsets. */
 hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 
-/* store.c; rank 0 */
+/* write/store.c; rank 0 */
 
 typedef enum { HWI_FOR_CHECKPOINT, HWI_FOR_WORK, HWI_FOR_RESULT /* No checkpoint will follow. */ } hwi_store_use;
 
@@ -203,7 +205,7 @@ hw_status hwi_store_count(hw_output *output, const hwi_store *store, hw_index *f
 
 hw_status hwi_store_close(hwi_store *store);
 
-/* earlier.c; rank 0 */
+/* restart/open.c; rank 0 */
 
 /* Open an existing file for reading, refusing one that is not this run's. */
 hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
@@ -214,12 +216,12 @@ hw_status hwi_refuse_foreign_checkpoint(const hw_output *output);
 /* Whether replacing an unfinished file would lose work, or something that is not an output at all. */
 bool hwi_part_has_progress(const char *path);
 
-/* verify.c; rank 0 */
+/* restart/verify.c; rank 0 */
 
 /* Read a frame's record into output->record. Fails with HW_ERR_IO unless all of the frame is what was written. */
 hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame);
 
-/* frame_sums.c; rank 0 */
+/* restart/frame_sums.c; rank 0 */
 
 /* Add the checksums of a series, or of the time, in the first `frames` frames to `sums`. It starts at `offset`. */
 hw_status hwi_series_sum(hw_output *output, hwi_file file, const char *name, hw_index offset, hw_index frames,
@@ -232,31 +234,32 @@ hw_status hwi_frame_sum_write(const hw_output *output, const hwi_store *store, h
 /* Write the rows for the first `frames` frames of a copy, whose series may differ from the original's. */
 hw_status hwi_frame_sums_renew(hw_output *output, const hwi_store *store, hw_index frames);
 
-/* Of a file that was found: whether a frame's time and series are intact, and what was `written` by then. */
+/* Of a file that is being resumed: whether a frame's time and series are intact, and what was `written` by then. */
 hw_status hwi_frame_sum_check(const hw_output *output, const hwi_store *store, hw_index frame, bool *intact,
                               hwi_block_count *written);
 
 /* Whether an intact checkpoint was taken after the frame whose record is output->record, and not in another run. */
 hw_status hwi_checkpoint_follows_record(const hw_output *output, const hwi_store *checkpoint, bool *follows);
 
-/* metadata_sum.c; rank 0. The metadata is all that lies outside the items: it includes the attributes and the axes. */
+/* restart/metadata_sum.c; rank 0. The metadata is all that lies outside the items: it includes the attributes and the
+ * axes. */
 
 hw_status hwi_metadata_sum_write(hw_output *output, const hwi_store *store);
 hw_status hwi_metadata_sum_check(hw_output *output, const hwi_store *store, bool *intact);
 
-/* identity.c */
+/* restart/identity.c */
 
 /* Fails with HW_ERR_ARGUMENT, naming the first key that differs from the one `before` in the file `path`. */
 hw_status hwi_identity_compare(const char *now, const char *before, const char *path);
 
-/* pieces.c; collective */
+/* write/pieces.c; collective */
 
 /* Write all ranks' pieces, which must lie inside it, to one frame of an item; a dataset has frame 0.
  * Adds the cells' checksum to `checksum` unless that is NULL. */
 hw_status hwi_pieces_write(hw_output *output, const hwi_store *store, int item, hw_index frame, const hw_piece *pieces,
                            hw_index count, uint64_t *checksum);
 
-/* write.c; collective */
+/* write/write.c; collective */
 
 /* Write the fields, their record and then the time as frame `frame` of `store`; `series` may be NULL. */
 hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index frame, double time, const double *series);
@@ -272,12 +275,12 @@ uint64_t hwi_checksum_bytes(const void *data, hw_index bytes, uint64_t place);
 /* A one-to-one mix of a word's bits. */
 uint64_t hwi_checksum_mix(uint64_t word);
 
-/* restored.c */
+/* restart/restored.c */
 
 /* Fails unless this rank may read restored frames now, and these are among them. */
 hw_status hwi_restored_check_frames(const hw_output *output, hw_index first, hw_index count);
 
-/* input.c; collective */
+/* map/input.c; collective */
 
 /* hw_field_read, of one frame; -1 means the last finished one. */
 hw_status hwi_field_read_frame(hw_field *field, const char *path, const char *dataset, hw_index frame);

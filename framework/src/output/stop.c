@@ -16,8 +16,8 @@ struct hw_stop {
     hw_stop_desc desc;
     double started, work_started;
     int event;
-    struct sigaction earlier[SIGNALS];
-    sigset_t earlier_mask;
+    struct sigaction previous[SIGNALS];
+    sigset_t previous_mask;
 };
 
 /* Atomic because any thread may take the signal. */
@@ -55,12 +55,12 @@ hw_status hw_stop_create(MPI_Comm comm, const hw_stop_desc *desc, hw_stop **stop
     sigset_t awaited;
     sigemptyset(&awaited);
     for (int which = 0; which < SIGNALS; which++) {
-        sigaction(signal_numbers[which], NULL, &made->earlier[which]);
-        if (signal_numbers[which] == SIGHUP && made->earlier[which].sa_handler == SIG_IGN) continue; /* nohup */
+        sigaction(signal_numbers[which], NULL, &made->previous[which]);
+        if (signal_numbers[which] == SIGHUP && made->previous[which].sa_handler == SIG_IGN) continue; /* nohup */
         sigaction(signal_numbers[which], &action, NULL);
         sigaddset(&awaited, signal_numbers[which]);
     }
-    pthread_sigmask(SIG_UNBLOCK, &awaited, &made->earlier_mask);
+    pthread_sigmask(SIG_UNBLOCK, &awaited, &made->previous_mask);
     MPI_Comm_dup(comm, &made->comm);
     made->started = made->work_started = MPI_Wtime();
     *stop = made;
@@ -70,9 +70,9 @@ hw_status hw_stop_create(MPI_Comm comm, const hw_stop_desc *desc, hw_stop **stop
 void hw_stop_destroy(hw_stop *stop)
 {
     if (!stop) return;
-    pthread_sigmask(SIG_BLOCK, &stop->earlier_mask, NULL);
+    pthread_sigmask(SIG_BLOCK, &stop->previous_mask, NULL);
     for (int which = 0; which < SIGNALS && stop->event < WALL_TIME; which++)
-        sigaction(signal_numbers[which], &stop->earlier[which], NULL);
+        sigaction(signal_numbers[which], &stop->previous[which], NULL);
     in_use = false;
     MPI_Comm_free(&stop->comm);
     free(stop);

@@ -103,7 +103,7 @@ static int choose_axis(const view *chosen, const double ranges[AXES])
         const chart_axis edges = view_axis(chosen, position_of(chosen, axis));
         const double length = fabs(edges.high - edges.low);
         if (ranges[axis] < 0.8 * widest_range(ranges)) continue;
-        if (best >= 0 && !(length < 0.999 * shortest)) continue; /* rounding does not part equal lengths */
+        if (best >= 0 && !(length < 0.999 * shortest)) continue; /* lengths that differ only by rounding are equal */
         best = axis;
         shortest = length;
     }

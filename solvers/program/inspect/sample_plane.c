@@ -33,7 +33,7 @@ static void add_run(bin *row, hw_index bins, hw_index cells, const double *value
     }
 }
 
-/* A dip, with `sign` -1, is a peak upside down. */
+/* The greatest value, or with `sign` -1 the negative of the least. */
 static double signed_extreme(const bin *block, int sign)
 {
     return sign > 0 ? block->greatest : -block->least;

@@ -11,7 +11,7 @@
 
 enum { MOST_SCALES = 16 };
 
-/* The search for what says most about one dimension. */
+/* The search for the variable that best describes one dimension. */
 typedef struct {
     hwi_h5_context *h5;
     hid_t dataset;

@@ -81,7 +81,7 @@ static bool takes_wide_integers(const reading *job)
 }
 
 /* The first of the tile's numbers that the field's type cannot hold, or `count`. */
-static hw_index find_unfit(const reading *job, hw_index count)
+static hw_index find_unrepresentable(const reading *job, hw_index count)
 {
     const hwi_type_info *type = hwi_type_describe(job->field->type);
     /* As doubles, the greatest 64-bit integers round up out of their own range. */
@@ -97,7 +97,7 @@ static hw_index find_unfit(const reading *job, hw_index count)
     return count;
 }
 
-static hw_status refuse_unfit(const reading *job, const hsize_t *start, const hsize_t *count, hw_index at)
+static hw_status refuse_value(const reading *job, const hsize_t *start, const hsize_t *count, hw_index at)
 {
     hsize_t index[H5S_MAX_RANK];
     hsize_t rest = at;
@@ -124,8 +124,8 @@ static hw_status read_numbers(const reading *job, const hsize_t *start, const hs
     if (job->h5->failed) return HW_OK;
     hwi_packing_apply(&map->packing, job->numbers, cells);
     if (job->field->type == HW_F64) return HW_OK;
-    const hw_index unfit = find_unfit(job, cells);
-    if (unfit < cells) return refuse_unfit(job, start, count, unfit);
+    const hw_index bad = find_unrepresentable(job, cells);
+    if (bad < cells) return refuse_value(job, start, count, bad);
     if (takes_wide_integers(job))
         hwi_h5_read(job->h5, map->dataset, start, count,
                     hwi_native_type(HW_I64, H5Tget_sign(map->type) == H5T_SGN_NONE), job->cells);

@@ -38,7 +38,7 @@ void hwi_scale_take_coordinates(hwi_h5_context *h5, hwi_dimension *self, hid_t s
     self->count = count;
 }
 
-/* The surest signs come first. */
+/* The most reliable attributes come first. */
 hwi_dimension hwi_scale_describe(hid_t variable, hwi_text label)
 {
     static const char *const statements[] = {"axis", "cartesian_axis", "_CoordinateAxisType", "standard_name"};

@@ -117,7 +117,7 @@ static double frame_time(hwi_h5_context *h5, hid_t file, hw_index frame)
     return hwi_h5_read_value(h5, hwi_h5_keep(h5, H5Dopen2(file, HWI_TIME_NAME, H5P_DEFAULT)), frame);
 }
 
-/* The datasets of a resumable output without frames may be what a checkpoint in another place counts on. */
+/* The datasets of a resumable output without frames may be needed by a checkpoint that was moved elsewhere. */
 static bool holds_progress(hwi_h5_context *h5, hid_t file)
 {
     const hw_index frames = count_frames(h5, file);

@@ -68,7 +68,7 @@ static hw_status verify_checkpoint(hw_output *output, const hwi_store *checkpoin
     return follows ? HW_OK : hwi_refuse_foreign_checkpoint(output);
 }
 
-/* A checkpoint may be days ahead of a damaged frame, so it is for the user to give it up or to fetch a good copy. */
+/* A checkpoint may be days ahead of a damaged frame, so the user decides whether to drop it or fetch a good copy. */
 static hw_status load_checkpoint(hw_output *output, hw_index finished, restart_point *point)
 {
     const char *path = output->paths[HW_FILE_CHECKPOINT];
@@ -85,7 +85,7 @@ static hw_status load_checkpoint(hw_output *output, hw_index finished, restart_p
 static hw_status choose_unfinished(hw_output *output, hw_index finished, restart_point *point)
 {
     if (hwi_path_exists(output->paths[HW_FILE_CHECKPOINT])) HW_TRY(load_checkpoint(output, finished, point));
-    /* Frames since the checkpoint may not have reached the disk before a node failed, whatever their marks say.
+    /* Frames since the checkpoint may not have reached the disk before a node failed, even if their times did.
      * From the first that is not intact, they are computed again. */
     hw_status status = HW_OK;
     for (hw_index frame = hwi_max(point->frames, 0); frame < finished && status == HW_OK; frame++)

@@ -1,4 +1,4 @@
-/* Holding a frame of a file that is being resumed against its checksums. */
+/* Checking a frame of a file that is being resumed against its checksums. */
 #include "output/output.h"
 
 #include <stdlib.h>

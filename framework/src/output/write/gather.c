@@ -14,7 +14,7 @@ typedef struct {
     int *starts;   /* Where each rank's start, in words, and after the last rank where they end. */
 } gathering;
 
-/* Synchronous sends, or a thousand ranks would bury rank 0 in slabs that it is not ready for. */
+/* Synchronous sends, so that unexpected messages from many ranks cannot fill the memory of rank 0. */
 static void pass_part(const gathering *job, hwi_placement cells, hw_box part, int owner)
 {
     MPI_Datatype plane, block;

@@ -36,7 +36,7 @@ hid_t hwi_record_type(hwi_h5_context *h5, const hw_output *output);
 /* Fill in the offset of a file's records, which stays 0 if it has none, and find this run's values in them. */
 hw_status hwi_records_locate(hwi_h5_context *h5, hid_t file, const hw_output *output, hwi_store *store);
 
-/* Find the log of an earlier file, and read its rows. Of a checkpoint, only the record is found. */
+/* Find the log of a file that is being resumed, and read its rows. Of a checkpoint, only the record is found. */
 hw_status hwi_resumed_log_read(hwi_h5_context *h5, hid_t file, hw_output *output, hwi_store *store);
 
 /* The group /VTKHDF, for a store with fields. */

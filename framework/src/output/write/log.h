@@ -24,7 +24,7 @@ typedef struct {
     hw_log desc; /* Its `names` are the caller's, and are not used after hw_output_add_log. */
     char *names; /* One on each line. */
     int records_item;
-    bool continues;         /* The earlier file holds this very log. */
+    bool continues;         /* The resumed file holds the same log. */
     hwi_log_record *record; /* Counts the rows that have been written. */
     double *pending;        /* Rows that have not. */
     hw_index pending_rows;
@@ -46,7 +46,7 @@ typedef struct {
 
 uint64_t hwi_log_record_checksum(const hwi_log_record *record, hw_index words);
 
-/* Give the log's items their offsets in the earlier file if it holds this log, and otherwise none. */
+/* Give the log's items their offsets in the resumed file if it holds this log, and otherwise none. */
 hw_status hwi_log_match_resumed(hw_output *output);
 
 /* Bring the log into output->store, which has `kept` frames. */
@@ -58,7 +58,7 @@ hw_status hwi_log_flush(hw_output *output);
 hw_status hwi_log_write_record(hw_output *output, const struct hwi_store *store, hw_index frame);
 void hwi_log_release(hwi_log *log);
 
-/* earlier_log.c */
+/* restart/resumed_log.c */
 
 /* Take the log at a restart point of `store`, whose output->record has been read. Fails with HW_ERR_IO, changing
  * nothing, if the log is damaged up to there. */

@@ -24,7 +24,7 @@ static double store_bytes(const hw_output *output, const hwi_store *store)
     return bytes;
 }
 
-/* What replacing a file gives back. */
+/* The space that replacing a file frees. */
 static double bytes_freed(const char *path)
 {
     struct stat file;
@@ -53,7 +53,7 @@ static hw_status check_disk(hwi_file file, double bytes, double for_checkpoints)
                         file.path, (bytes + for_checkpoints) / 1e6, for_checkpoints / 1e6, room / 1e6);
 }
 
-/* Passing this limit raises SIGXFSZ, which would end the process without a word. */
+/* Passing this limit raises SIGXFSZ, which would end the process without a message. */
 static hw_status check_size_limit(hwi_file file, double bytes)
 {
     struct rlimit limit;

@@ -1,11 +1,11 @@
-/* An output's life on disk: begin, frames and pieces, finish. */
+/* Beginning an output, writing its frames and datasets, and finishing it. */
 #include "field/field.h"
 #include "output/output.h"
 
 #include <fcntl.h>
 #include <math.h>
 
-/* A checkpoint counts on the frames and datasets that were there when it was taken, so it goes before they do. */
+/* A checkpoint depends on the frames and datasets that were there when it was taken, so it is removed first. */
 static hw_status drop_checkpoint(const hw_output *output)
 {
     const char *path = output->paths[HW_FILE_CHECKPOINT];
@@ -60,7 +60,7 @@ static hw_status begin_file(hw_output *output, hw_index frames, hw_index kept)
     bool in_place = resumed_fits(output, frames);
     output->unchanged = in_place && output->restored_finished;
     if (output->unchanged) return drop_checkpoint(output);
-    /* A file with another name may be another run's. A copy also gets new metadata in place of damaged. */
+    /* Go on in a copy if the file has a link, which may be another run's, or other records, or damaged metadata. */
     in_place = in_place && !output->resumed.other_records && hwi_file_has_one_name(output->resumed.file);
     if (in_place) HW_TRY(hwi_metadata_sum_check(output, &output->resumed, &in_place));
     return in_place ? reopen_part(output, use, kept) : replace_part(output, use, frames, kept);
@@ -133,7 +133,7 @@ hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index fr
                           output->rank == 0 ? close_frame(output, store, frame, time, series, fields) : HW_OK);
 }
 
-/* The disk works while the run computes, rather than all at the end. Small frames wait for one another. */
+/* Start a flush after every few megabytes, so that writing overlaps the computation. */
 static void note_written(hw_output *output, hw_index bytes)
 {
     enum { WRITE_BEHIND_BYTES = 8 << 20 };
