@@ -172,9 +172,6 @@ HW_API hw_status hw_output_restored_dataset(hw_output *output, const char *name,
 /** Likewise, read a value as it was saved with a restored frame. */
 HW_API hw_status hw_output_restored_value(hw_output *output, const char *name, hw_index frame, void *data);
 
-/** Likewise, read the state that was saved with a restored frame. */
-HW_API hw_status hw_output_restored_state(hw_output *output, hw_index frame, void *state);
-
 /* A log is a table that fills row by row at a pace of its own, such as a row for each step. An output has one at most.
  * It is rank 0's: the other ranks' arguments are ignored. A restart point includes the rows appended before it. */
 

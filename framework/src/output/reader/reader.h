@@ -39,7 +39,7 @@ void hwi_reader_find_roles(hwi_h5_context *h5, hwi_reader *reader);
 
 /* saved_values.c */
 
-hw_status hwi_reader_find_values(hwi_h5_context *h5, hwi_reader *reader);
+hw_status hwi_reader_find_values(hwi_h5_context *h5, hwi_reader *self);
 hw_status hwi_saved_value_read(const hwi_array *value, hw_index first, hw_index count, hid_t as, void *values);
 
 #endif

@@ -48,8 +48,3 @@ hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_ind
                             (long long)count, (long long)first, output->items[which].name, (long long)all);
     return hwi_file_read(resumed->file, resumed->offsets[which] + first * size, cells, count * size);
 }
-
-hw_status hw_output_restored_state(hw_output *output, hw_index frame, void *state)
-{
-    return hw_output_restored_value(output, HWI_RAW_STATE, frame, state);
-}

@@ -49,7 +49,7 @@ hw_index hwi_value_element_bytes(int64_t type);
 hw_index hwi_value_bytes(const hw_value *value);
 
 /* Local. */
-hw_status hwi_value_add(hw_output *output, const hw_value *value);
+hw_status hwi_value_add(hw_output *output, const hw_value *given);
 
 /* Give every rank the values of rank 0. Collective. */
 void hwi_values_broadcast(const hw_output *output);
