@@ -4,16 +4,21 @@ pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET inih json-c sleef ca
 find_package(GIF 5.1 REQUIRED)
 find_package(Iconv REQUIRED)
 
-# Tests call the diffusion kernels directly.
-file(GLOB kernels CONFIGURE_DEPENDS diffusion/kernels*.c diffusion/tuned*.c)
-add_library(diffusion_kernels STATIC ${kernels})
-target_include_directories(diffusion_kernels PUBLIC . ../framework/shared)
+# The common explicit updates are generated and compiled now, so that they need no compiler at run time.
+add_executable(write_kernels diffusion/write_kernels.c diffusion/update.c)
+set_target_properties(write_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(write_kernels PRIVATE .)
+target_link_libraries(write_kernels PRIVATE halowave)
+add_custom_command(OUTPUT diffusion_kernels.c COMMAND write_kernels diffusion_kernels.c DEPENDS write_kernels)
+add_library(diffusion_kernels STATIC diffusion_kernels.c)
+target_compile_options(diffusion_kernels PRIVATE -O2 -g0 -fno-sanitize=all)
 target_link_libraries(diffusion_kernels PUBLIC halowave)
 
 # The fuzzers call the readers directly.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources ${kernels} ${CMAKE_CURRENT_SOURCE_DIR}/program/main.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/diffusion/write_kernels.c ${CMAKE_CURRENT_SOURCE_DIR}/program/main.c)
 add_library(solvers STATIC ${sources})
+target_include_directories(solvers PUBLIC . ../framework/shared)
 target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv)
 
 add_executable(halowave_program program/main.c)

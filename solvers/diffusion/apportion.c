@@ -1,5 +1,6 @@
 #include "diffusion/apportion.h"
 
+#include "diffusion/cells.h"
 #include "diffusion/cut_shares.h"
 
 #include <math.h>
@@ -40,13 +41,6 @@ static hw_box surround(const apportioning *self, hw_box box)
     return box;
 }
 
-static bool holds(const hw_box *box, const hw_index cell[3])
-{
-    bool inside = true;
-    for (int axis = 0; axis < 3; axis++) inside &= cell[axis] >= box->lo[axis] && cell[axis] < box->hi[axis];
-    return inside;
-}
-
 /* A face is cut where either of its cells is. If both are, the lower one speaks for it. */
 static hw_status list_transfers(cut_cells *cuts, apportioning *self)
 {
@@ -59,7 +53,8 @@ static hw_status list_transfers(cut_cells *cuts, apportioning *self)
     if (!listed) return cut_cells_lack_memory();
     for (hw_index which = 0; which < found->count; which++) {
         const cut_half *half = &found->halves[which];
-        for (int beyond = 0; beyond <= staggered && half->face / 2 != normal && holds(&around, half->cell); beyond++) {
+        for (int beyond = 0; beyond <= staggered && half->face / 2 != normal && cells_hold(around, half->cell);
+             beyond++) {
             *listed = (transfer){.half = half};
             for (int axis = 0; axis < 3; axis++)
                 listed->at[axis] =

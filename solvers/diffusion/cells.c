@@ -9,6 +9,11 @@ hw_box cells_in_both(hw_box first, hw_box second)
     return first;
 }
 
+bool cells_enclose(hw_box outer, hw_box inner)
+{
+    return hw_box_cells(cells_in_both(outer, inner)) == hw_box_cells(inner);
+}
+
 hw_box cells_around_both(hw_box first, hw_box second)
 {
     if (hw_box_cells(first) == 0) return second;
@@ -28,14 +33,14 @@ static void set_span(const void *context, const span *cells, double *unused)
 {
     (void)unused;
     const scaling *job = context;
+    const double *values = job->values ? span_in(job->values, cells) : NULL, factor = job->factor;
     double *into = span_in(job->into, cells);
-    const double value = job->factor;
-    for (int i = 0; i < cells->count; i++) into[i] = value;
+    for (int i = 0; i < cells->count; i++) into[i] = values ? factor * values[i] : factor;
 }
 
-void cells_set(const axis_order *order, hw_box cells, double value, const hw_view *into)
+void cells_set(const axis_order *order, hw_box cells, double factor, const hw_view *values, const hw_view *into)
 {
-    axis_order_each(order, cells, set_span, &(scaling){value, NULL, into});
+    axis_order_each(order, cells, set_span, &(scaling){factor, values, into});
 }
 
 static void add_span(const void *context, const span *cells, double *unused)

@@ -1,9 +1,9 @@
 #include "diffusion/cut_cells.h"
 
+#include "diffusion/cells.h"
 #include "program/allocate.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { SLAB_CELLS = 1 << 19 };
 
@@ -133,7 +133,7 @@ hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found)
         cells.hi[axis] = cells.hi[axis] < all ? cells.hi[axis] : all;
     }
     for (*found = self->kept; *found; *found = (*found)->next)
-        if (memcmp(&(*found)->cells, &cells, sizeof cells) == 0) return HW_OK;
+        if (cells_enclose((*found)->cells, cells)) return HW_OK;
     cut_list *added = allocate(1, sizeof *added);
     *added = (cut_list){.next = self->kept, .cells = cells};
     *found = self->kept = added;

@@ -1,22 +1,20 @@
 #include "diffusion/explicit.h"
 
-#include "diffusion/heating.h"
-#include "diffusion/tally.h"
+#include "diffusion/explicit_source.h"
 #include "program/allocate.h"
 
 #include <float.h>
-#include <halowave/stencil.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* How many steps ahead a source that depends on t alone is worked out. A power of two. */
-enum { SOURCE_STEPS = 4096 };
 
 typedef struct {
     explicit_scheme *scheme;
     forcing *given;
     double factor; /* of the wall's value, in the ghost cell */
+
+    hw_reduction *flow; /* NULL if no heat crosses the wall */
+    double flow_factor;
 } wall_rule;
 
 struct explicit_scheme {
@@ -24,13 +22,15 @@ struct explicit_scheme {
     const material *matter;
     const time_plan *plan;
     MPI_Comm comm;
+    hw_text_stage *stage;
     hw_stencil *stencil;
-    tally counted;
+    double scalars[SCALAR_SOURCE];
+    explicit_source *source;
+    wall_rule rules[6];
+    watch *watched;
+    hw_receivers *receivers; /* NULL if no cell is watched */
     ledger *books;
     hw_sum entries[ACCOUNTS];
-    wall_rule rules[6];
-    heating heat;
-    double source[SOURCE_STEPS];
 
     /* The first failure of a wall on this rank. A wall rule has no way to fail by itself. */
     hw_status fault;
@@ -74,7 +74,7 @@ static hw_status set_wall(explicit_scheme *self, hw_field *u, int face)
 {
     const quantity *given = &self->task->walls[face].value;
     wall_rule *rule = &self->rules[face];
-    *rule = (wall_rule){self, NULL, 0};
+    *rule = (wall_rule){.scheme = self};
     hw_boundary boundary = {.size = sizeof boundary, .mirror = derive_rule(self, face, rule)};
     const bool apportioned = self->matter->cuts && self->task->walls[face].kind == WALL_FLUX;
     if (quantity_varies(given) || given->uses[TIME] || apportioned) {
@@ -99,50 +99,6 @@ static bool has_equal_spacings(const geometry *shape)
     return true;
 }
 
-static hw_kernel choose_kernel(const problem *task, const material *matter)
-{
-    const axis_order *order = &task->shape.order;
-    const kernel_axes axes = {task->shape.dimensions, order->dimensions, order->stored[2]};
-    if (matter->faces[0]) return diffusion_varying_kernel(axes, matter->capacity.field, matter->source.field);
-    const bool heated = matter->source.field || matter->source.least != 0 || task->source.uses[TIME];
-    if (!heated && has_equal_spacings(&task->shape)) return diffusion_even_kernel(axes);
-    return diffusion_uniform_kernel(axes, matter->source.field);
-}
-
-static hw_status add_stage(explicit_scheme *self, hw_field *u, watch *watched)
-{
-    const material *matter = self->matter;
-    const hw_kernel kernel = choose_kernel(self->task, matter);
-    tally_create(self->task, matter, hw_field_grid(u), &kernel, watched, &self->counted);
-    hw_stage stage = {.size = sizeof stage,
-                      .kernel = &self->counted.kernel,
-                      .params = &self->counted,
-                      .outputs = {u},
-                      .radius = 1,
-                      .shape = HW_STAR,
-                      .flags = HW_STAGE_FLUSH_SUBNORMALS};
-    hw_field *const fields[] = {
-        u, matter->faces[0], matter->faces[1], matter->faces[2], matter->capacity.field, matter->source.field};
-    for (size_t i = 0, count = 0; i < sizeof fields / sizeof *fields; i++)
-        if (fields[i]) stage.inputs[count++] = fields[i];
-    return hw_stencil_add_stage(self->stencil, &stage);
-}
-
-static void set_step_length(explicit_scheme *self, double length)
-{
-    const material *matter = self->matter;
-    const double diffusivity = matter->conductivity.least / matter->capacity.least;
-    const geometry *shape = &self->task->shape;
-    double rate[3];
-    for (int axis = 0; axis < shape->dimensions; axis++) {
-        const double spacing = shape->spacing[has_equal_spacings(shape) ? 0 : axis];
-        rate[axis] = length * diffusivity / (spacing * spacing);
-    }
-    diffusion_set_rates(&self->counted.params, rate, shape->dimensions, shape->order.stored);
-    self->counted.step = length;
-    self->counted.params.gain = matter->capacity.field ? length : length / matter->capacity.least;
-}
-
 /* An insulated wall's ghost cell is the cell plus 0, which turns -0 into 0. A periodic one is the cell itself. */
 static double zero_of_missing_walls(const problem *task)
 {
@@ -151,25 +107,63 @@ static double zero_of_missing_walls(const problem *task)
     return -0.0;
 }
 
+static update_terms terms_of_grid(const geometry *shape)
+{
+    return (update_terms){shape->dimensions, shape->order.dimensions, shape->order.stored[2],
+                          .equal_spacings = has_equal_spacings(shape)};
+}
+
+static hw_status add_stage(explicit_scheme *self, hw_field *u)
+{
+    const material *matter = self->matter;
+    hw_grid *grid = hw_field_grid(u);
+    hw_field *fields[UPDATE_FIELDS] = {u, matter->faces[0], matter->faces[1], matter->faces[2], matter->capacity.field};
+    update_terms terms = terms_of_grid(&self->task->shape);
+    terms.conductances = matter->faces[0];
+    terms.capacities = matter->capacity.field;
+    HW_TRY(explicit_source_create(self->task, matter, self->plan, grid, &terms, fields, &self->source));
+    update step;
+    update_compose(terms, fields, &step);
+    for (int scalar = 0; scalar < SCALAR_SOURCE; scalar++) step.scalars[scalar].values = &self->scalars[scalar];
+    explicit_source_set_scalars(self->source, step.scalars);
+    step.desc.steps = self->plan->steps > 0 ? self->plan->steps : 1;
+    step.desc.precompiled = &diffusion_kernels;
+    HW_TRY(hw_text_stage_create(grid, &step.desc, &self->stage));
+    HW_TRY(hw_stencil_add_stage(self->stencil, hw_text_stage_describe(self->stage)));
+    return explicit_source_attach(self->source, self->stencil, u, &self->scalars[SCALAR_GAIN]);
+}
+
+static hw_status add_wall_flow(explicit_scheme *self, hw_field *u, int face)
+{
+    wall_rule *rule = &self->rules[face];
+    const int stored = axis_order_stored_face(&self->task->shape.order, face);
+    HW_TRY(hw_reduction_create(hw_field_grid(u), HW_REDUCE_SUM, &rule->flow));
+    const hw_wall_flow flow = {
+        sizeof flow, u, stored, rule->flow, &rule->flow_factor, .weights = self->matter->faces[stored / 2]};
+    return hw_stencil_add_wall_flow(self->stencil, &flow);
+}
+
+static hw_status add_receivers(explicit_scheme *self, hw_field *u)
+{
+    const hw_points points = watch_points(self->watched);
+    if (points.count == 0) return HW_OK;
+    HW_TRY(hw_receivers_create(hw_field_grid(u), &points, &self->receivers));
+    return hw_stencil_add_receivers(self->stencil, u, self->receivers);
+}
+
 hw_status explicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
                           ledger *books, watch *watched, explicit_scheme **result)
 {
     explicit_scheme *self = *result = allocate(1, sizeof *self);
-    self->task = task;
-    self->matter = matter;
-    self->plan = plan;
-    self->books = books;
-    self->comm = hw_grid_comm(hw_field_grid(u));
-    self->source[0] = matter->source.least;
-    self->counted.params =
-        (diffusion_params){.source = self->source, .source_mask = task->source.uses[TIME] ? SOURCE_STEPS - 1 : 0};
-    self->counted.params.zero = zero_of_missing_walls(task);
-    set_step_length(self, plan->step);
-    HW_TRY(hw_error_agree(self->comm, heating_create(task, matter, hw_field_grid(u), &self->heat)));
-    for (int face = 0; face < 2 * task->shape.dimensions; face++)
-        if (has_ghost_wall(task, face)) HW_TRY(set_wall(self, u, face));
+    *self = (explicit_scheme){task, matter, plan, hw_grid_comm(hw_field_grid(u)), .watched = watched, .books = books};
+    self->scalars[SCALAR_ZERO] = zero_of_missing_walls(task);
     HW_TRY(hw_stencil_create(hw_field_grid(u), &self->stencil));
-    HW_TRY(add_stage(self, u, watched));
+    HW_TRY(add_stage(self, u));
+    for (int face = 0; face < 2 * task->shape.dimensions; face++) {
+        if (has_ghost_wall(task, face)) HW_TRY(set_wall(self, u, face));
+        if (wall_passes_heat(&task->walls[face])) HW_TRY(add_wall_flow(self, u, face));
+    }
+    HW_TRY(add_receivers(self, u));
     return hw_stencil_prepare(self->stencil);
 }
 
@@ -177,44 +171,114 @@ void explicit_destroy(explicit_scheme *self)
 {
     if (!self) return;
     hw_stencil_destroy(self->stencil);
-    tally_release(&self->counted);
-    heating_release(&self->heat);
-    for (int face = 0; face < 6; face++) forcing_destroy(self->rules[face].given);
+    hw_text_stage_destroy(self->stage);
+    hw_receivers_destroy(self->receivers);
+    explicit_source_destroy(self->source);
+    for (int face = 0; face < 6; face++) {
+        forcing_destroy(self->rules[face].given);
+        hw_reduction_destroy(self->rules[face].flow);
+    }
     free(self->fault_message);
     free(self);
 }
 
-/* Works the source out for the steps from `first` on, and cuts `steps` to as many as that covers. */
-static hw_status update_source(explicit_scheme *self, hw_index first, time_span when, hw_index *steps)
+/* Rounding the rates to multiples of 2^-54 makes the weights add up to exactly 1, so that no heat leaks away. A tiny
+ * rate is left as it is: its step may be a brief pulse, all of whose heat comes in through it. */
+static void set_rates(explicit_scheme *self, double length)
 {
-    if (!self->heat.source) return HW_OK;
-    if (*steps > SOURCE_STEPS) *steps = SOURCE_STEPS;
-    for (hw_index done = 0; done < *steps; done++, when.number++) {
-        if (done > 0 && !heating_keeps_field(&self->heat, when)) {
-            *steps = done;
-            break;
-        }
-        HW_TRY(heating_set(&self->heat, when, self->entries));
-        self->source[(first + done) % SOURCE_STEPS] = self->heat.uniform;
+    const geometry *shape = &self->task->shape;
+    const double diffusivity = self->matter->conductivity.least / self->matter->capacity.least;
+    self->scalars[SCALAR_KEEP] = 1;
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        const double spacing = shape->spacing[has_equal_spacings(shape) ? 0 : axis];
+        double *rate = &self->scalars[SCALAR_RATE + shape->order.stored[axis]];
+        *rate = length * diffusivity / (spacing * spacing);
+        if (*rate >= 0x1p-26) *rate = round(*rate * 0x1p54) * 0x1p-54;
+        self->scalars[SCALAR_KEEP] -= 2 * *rate;
     }
+}
+
+static void set_step_length(explicit_scheme *self, double length)
+{
+    const material *matter = self->matter;
+    set_rates(self, length);
+    self->scalars[SCALAR_GAIN] = matter->capacity.field ? length : length / matter->capacity.least;
+    for (int face = 0; face < 6; face++) {
+        const double spacing = self->task->shape.spacing[face / 2];
+        self->rules[face].flow_factor =
+            matter->faces[0] ? length : length * (matter->conductivity.least / (spacing * spacing));
+    }
+}
+
+/* Takes as many of `steps` as it can in one run of the stencil, and leaves their number there. */
+static hw_status run_stencil(explicit_scheme *self, hw_index first, hw_index *steps)
+{
+    const time_span when = plan_span(self->plan, first);
+    if (*steps > when.count - when.number) *steps = when.count - when.number;
+    set_step_length(self, when.length);
+    HW_TRY(explicit_source_begin(self->source, first, steps));
+    HW_TRY(hw_stencil_run(self->stencil, first, *steps));
+    explicit_source_enter(self->source, first, *steps, self->entries);
+    for (int face = 0; face < 6; face++)
+        if (self->rules[face].flow) hw_reduction_add_to(self->rules[face].flow, &self->entries[face]);
+    if (self->receivers) watch_copy(self->watched, hw_receivers_read(self->receivers), first, *steps);
     return HW_OK;
 }
 
 hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps)
 {
     for (const hw_index last = first + steps; first < last; first += steps) {
-        const time_span when = plan_span(self->plan, first);
-        steps = when.count - when.number < last - first ? when.count - when.number : last - first;
-        set_step_length(self, when.length);
-        HW_TRY(update_source(self, first, when, &steps));
-        HW_TRY(hw_stencil_run(self->stencil, first, steps));
+        steps = last - first;
+        HW_TRY(run_stencil(self, first, &steps));
     }
-    tally_collect(&self->counted, self->entries);
     ledger_post(self->books, self->comm, self->entries);
     return hw_error_agree(self->comm, self->fault ? hw_error_set(self->fault, "%s", self->fault_message) : HW_OK);
 }
 
 hw_index explicit_stride(const explicit_scheme *self)
 {
-    return self->heat.source && !forcing_is_product(self->heat.source) ? 1 : hw_stencil_depth(self->stencil);
+    return hw_stencil_depth(self->stencil);
+}
+
+/* Whether the material has fields, and whether it cuts cells, is known only on the grid. So each case is compiled. */
+static hw_status cache_materials(const problem *task, cut_cells *cuts)
+{
+    const geometry *shape = &task->shape;
+    update_terms terms = terms_of_grid(shape);
+    forcing *source;
+    hw_status status = forcing_create(task, &(material){.cuts = cuts}, BODY, NULL, &source);
+    if (status == HW_OK) explicit_source_terms(source, &terms);
+    forcing_destroy(source);
+    const int most = cuts || quantity_varies(&task->capacity) ? 2 : quantity_varies(&task->conductivity);
+    for (int fields = cuts != NULL; fields <= most && status == HW_OK; fields++) {
+        terms.conductances = fields >= 1;
+        terms.capacities = fields == 2;
+        update step;
+        update_compose(terms, NULL, &step);
+        step.desc.steps = task->steps > 0 ? task->steps : 0;
+        step.desc.precompiled = &diffusion_kernels;
+        status = hw_text_stage_cache(&step.desc, (double)(shape->cells[0] * shape->cells[1] * shape->cells[2]));
+    }
+    return status;
+}
+
+static hw_status cache_problem(const problem *task)
+{
+    if (task->scheme != SCHEME_EXPLICIT || !task->source.uses[TIME]) return HW_OK;
+    HW_TRY(cache_materials(task, NULL));
+    if (!quantity_is_integrated(&task->conductivity)) return HW_OK;
+    cut_cells *cuts;
+    hw_status status = cut_cells_create(&task->conductivity, &task->shape, NULL, &cuts);
+    if (status == HW_OK) status = cache_materials(task, cuts);
+    cut_cells_destroy(cuts);
+    return status;
+}
+
+hw_status explicit_cache_kernels(const run_file *file)
+{
+    problem task;
+    hw_status status = problem_read(file, &task);
+    if (status == HW_OK) status = cache_problem(&task);
+    problem_release(&task);
+    return status;
 }

@@ -17,11 +17,15 @@ hw_status explicit_create(const problem *task, const material *matter, const tim
                           ledger *books, watch *watched, explicit_scheme **result);
 void explicit_destroy(explicit_scheme *self);
 
-/** Take the plan's steps from number `first` on, post their heat to the ledger, and note the watched cells.
+/** Take the plan's steps from number `first` on, post their heat to the ledger, and record the watched cells.
  *  The watch must have room for these steps. */
 hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps);
 
 /** Multiples of this many steps are the fastest. Local. */
 hw_index explicit_stride(const explicit_scheme *self);
+
+/** Compile into the cache what a run may need beyond the kernels that the program was built with. This is a solver's
+ *  `compile`: it is local, and needs no MPI. */
+hw_status explicit_cache_kernels(const run_file *file);
 
 #endif

@@ -128,8 +128,10 @@ static hw_status add_products(forcing *self, int skipped, time_span when, hw_box
         if (hw_box_cells(box) > 0) HW_TRY(product_factor(term, when, &factor));
         if (factor == 0) continue;
         hw_view view;
+        const hw_view *profile;
+        HW_TRY(product_kept_profile(term, box, &profile));
         HW_TRY(sink.open(sink.context, box, &view));
-        HW_TRY(product_add(term, factor, box, &view));
+        cells_add(&self->site.shape->order, box, factor, profile, &view);
     }
     return HW_OK;
 }
@@ -147,7 +149,7 @@ static hw_status add_moving_blend(forcing *self, time_span when, hw_box cells, c
     if (!means.data) return input_site_lack_memory(&self->site);
     hw_status status = HW_OK;
     for (hw_index number = 0; number < when.count && status == HW_OK; number++) {
-        cells_set(order, cells, 0, &means);
+        cells_set(order, cells, 0, NULL, &means);
         status = moving_add(&self->moving, time_span_step(when, number), cells, box_sink_into(&means));
         if (status == HW_OK) cells_add(order, cells, when.blend[number], &means, into);
     }
@@ -155,11 +157,22 @@ static hw_status add_moving_blend(forcing *self, time_span when, hw_box cells, c
     return status;
 }
 
+static hw_status set_product(forcing *self, time_span when, hw_box cells, const hw_view *into)
+{
+    double factor;
+    const hw_view *profile;
+    HW_TRY(product_factor(self->products, when, &factor));
+    HW_TRY(product_kept_profile(self->products, cells, &profile));
+    cells_set(&self->site.shape->order, cells, factor, profile, into);
+    return HW_OK;
+}
+
 hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_view *into)
 {
     if (hw_box_cells(cells) == 0) return HW_OK;
+    if (forcing_is_product(self)) return set_product(self, when, cells, into);
     hw_view sum = *into;
-    cells_set(&self->site.shape->order, cells, 0, into);
+    cells_set(&self->site.shape->order, cells, 0, NULL, into);
     if (!when.blend) return forcing_add(self, 0, when, cells, box_sink_into(&sum));
     HW_TRY(add_products(self, 0, when, cells, box_sink_into(&sum)));
     return self->moving.footprint ? add_moving_blend(self, when, cells, into) : HW_OK;

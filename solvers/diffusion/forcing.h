@@ -19,7 +19,7 @@ hw_status forcing_create(const problem *task, const material *matter, int face, 
 void forcing_destroy(forcing *self);
 
 /** Put the means in `cells` of the view, whose values lie in the order of a field's. For a wall they are the cells
- * beside it. Ask for the same few boxes in every step, as what can be used again is kept for each. */
+ * beside it. Stay within the same few boxes in every step, as what can be used again is kept for each. */
 hw_status forcing_means(forcing *self, time_span when, hw_box cells, const hw_view *into);
 
 /** Whether it is sure to be the same in every cell, and whether it is a single product. */

@@ -22,11 +22,6 @@ static double factor_of(heating *self, time_span when)
     return forcing_is_product(self->source) && forcing_factor(self->source, when, &factor) == HW_OK ? factor : NAN;
 }
 
-bool heating_keeps_field(heating *self, time_span when)
-{
-    return !self->matter->source.field || factor_of(self, when) == self->factor;
-}
-
 static hw_status fill_field(heating *self, time_span when)
 {
     hw_field *field = self->matter->source.field;
@@ -45,7 +40,7 @@ hw_status heating_set(heating *self, time_span when, hw_sum entries[ACCOUNTS])
     if (!self->matter->source.field) {
         HW_TRY(forcing_factor(self->source, when, &self->uniform));
         HW_TRY(balance_source_total(self->task, self->matter, self->uniform, &self->total));
-    } else if (!heating_keeps_field(self, when)) {
+    } else if (factor_of(self, when) != self->factor) {
         HW_TRY(fill_field(self, when));
     }
     if (self->rank == 0) hw_sum_add(&entries[ACCOUNT_SOURCE], &(double){when.length * self->total}, 1);

@@ -1,4 +1,4 @@
-/* The source from step to step, where it changes with time. */
+/* The source from one implicit step to the next, where it changes with time. */
 #ifndef SOLVERS_DIFFUSION_HEATING_H
 #define SOLVERS_DIFFUSION_HEATING_H
 
@@ -21,8 +21,5 @@ void heating_release(heating *self);
 
 /** Make the material's source field, or else `uniform`, the mean over a step, and enter its heat. Collective. */
 hw_status heating_set(heating *self, time_span when, hw_sum entries[ACCOUNTS]);
-
-/** Whether heating_set would leave the field as it is. Local, and the same on every rank. */
-bool heating_keeps_field(heating *self, time_span when);
 
 #endif

@@ -41,6 +41,7 @@ static hw_status fill(const problem *task, const quantity *given, cut_cells *cut
 {
     self->least = self->most = given->value;
     if (!quantity_varies(given) && !(cuts && (given->uses[TIME] || given->value != 0))) return HW_OK;
+    if (given->uses[TIME] && task->scheme == SCHEME_EXPLICIT) return HW_OK;
     HW_TRY(hw_field_create(grid, given->key, HW_F64, given == &task->conductivity, &self->field));
     if (given->uses[TIME]) return HW_OK;
     double range[2];

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     coefficient conductivity; /**< Only a map has a field, and only until material_connect. */
     coefficient capacity;     /**< For the explicit scheme, material_connect turns the field into reciprocals. */
-    coefficient source;       /**< If it changes with time, the field is for the scheme to fill. */
+    coefficient source;       /**< If it changes with time, only an implicit scheme has the field, to fill. */
 
     /** NULL if conductivity and capacity are both uniform. Otherwise, for each stored axis, the conductance of each
      * cell's low face, per volume: that of conductivity.h over spacing^2. The high wall's is in the ghost cell. A

@@ -132,34 +132,45 @@ hw_status product_profile(const product *self, hw_box cells, const hw_view *into
     const hw_box inside = cells_in_both(cells, self->support);
     const bool uniform = product_is_uniform(self);
     if (uniform || hw_box_cells(inside) < hw_box_cells(cells))
-        cells_set(&self->site->shape->order, cells, uniform, into);
+        cells_set(&self->site->shape->order, cells, uniform, NULL, into);
     return uniform ? HW_OK : integrate(self, inside, into);
 }
 
-static hw_status recall_profile(product *self, hw_box cells, const hw_view **view)
+/* Drop what the latest one makes needless. */
+static void forget_enclosed(kept_profile *latest)
 {
-    kept_profile *kept = self->kept;
-    while (kept && memcmp(&kept->view.owned, &cells, sizeof cells) != 0) kept = kept->next;
-    if (!kept) {
-        kept = malloc(sizeof *kept + hw_box_cells(cells) * sizeof(double));
-        if (!kept) return input_site_lack_memory(self->site);
-        kept->view = axis_order_packed(&self->site->shape->order, kept->values, cells);
-        const hw_status status = integrate(self, cells, &kept->view);
-        if (status != HW_OK) {
-            free(kept);
-            return status;
+    for (kept_profile **link = &latest->next, *old; (old = *link);) {
+        if (cells_enclose(latest->view.owned, old->view.owned)) {
+            *link = old->next;
+            free(old);
+        } else {
+            link = &old->next;
         }
-        kept->next = self->kept;
-        self->kept = kept;
     }
-    *view = &kept->view;
+}
+
+static hw_status keep_profile(product *self, hw_box cells)
+{
+    kept_profile *kept = malloc(sizeof *kept + hw_box_cells(cells) * sizeof(double));
+    if (!kept) return input_site_lack_memory(self->site);
+    kept->view = axis_order_packed(&self->site->shape->order, kept->values, cells);
+    const hw_status status = integrate(self, cells, &kept->view);
+    if (status != HW_OK) {
+        free(kept);
+        return status;
+    }
+    kept->next = self->kept;
+    forget_enclosed(self->kept = kept);
     return HW_OK;
 }
 
-hw_status product_add(product *self, double factor, hw_box cells, const hw_view *into)
+hw_status product_kept_profile(product *self, hw_box cells, const hw_view **profile)
 {
-    const hw_view *profile = NULL;
-    if (!product_is_uniform(self)) HW_TRY(recall_profile(self, cells, &profile));
-    cells_add(&self->site->shape->order, cells, factor, profile, into);
+    *profile = NULL;
+    if (product_is_uniform(self)) return HW_OK;
+    const kept_profile *kept = self->kept;
+    while (kept && !cells_enclose(kept->view.owned, cells)) kept = kept->next;
+    if (!kept) HW_TRY(keep_profile(self, cells));
+    *profile = kept ? &kept->view : &self->kept->view;
     return HW_OK;
 }

@@ -61,7 +61,8 @@ hw_status product_factor(product *self, time_span when, double *factor);
 /** Put the profile's means in `cells` of the view. */
 hw_status product_profile(const product *self, hw_box cells, const hw_view *into);
 
-/** Add `factor` times the profile to `cells` of the view, which lie in the support. Each box's profile is kept. */
-hw_status product_add(product *self, double factor, hw_box cells, const hw_view *into);
+/** A view that holds the profile of `cells`, which lie in the support, or NULL if it is uniform. It is computed once
+ *  for them, and is valid until the next call. */
+hw_status product_kept_profile(product *self, hw_box cells, const hw_view **profile);
 
 #endif

@@ -4,9 +4,7 @@
 
 #include "diffusion/axis_order.h"
 
-#include <halowave/field.h>
-#include <halowave/kernel.h>
-#include <stdbool.h>
+#include <halowave/points.h>
 
 typedef struct watch watch;
 
@@ -15,17 +13,16 @@ typedef struct watch watch;
 watch *watch_create(const hw_grid *grid, const axis_order *order, const hw_index (*cells)[3], int count);
 void watch_destroy(watch *self);
 
-/** Whether this rank owns any of the cells. */
-bool watch_has_cells(const watch *self);
+/** The cells as points, for a stencil's receivers. */
+hw_points watch_points(const watch *self);
 
 /** Get ready for steps from number `first` on, and return how many of `steps` there is room for. Where that is not all,
  *  it is a multiple of `stride` if it can be. */
 hw_index watch_begin(watch *self, hw_index first, hw_index steps, hw_index stride);
 
-/** Note the cells in a tile's first output, which it has just computed. Threads may call it at once. */
-void watch_tile(watch *self, const hw_tile *tile);
-
-/** Note the cells as step number `step` has left them. */
+/** Record steps in either way, but alike on all ranks: from the rows of such receivers, or from a view of the cells as
+ *  step number `step` has left them. */
+void watch_copy(watch *self, const double *rows, hw_index first, hw_index steps);
 void watch_view(watch *self, const hw_view *view, hw_index step);
 
 /** Give every rank a row of all the cells for each of the first `steps` steps. Valid until watch_begin. Collective. */

@@ -22,7 +22,6 @@ endfunction()
 
 # No harness reaches the SIMD kernels, and instrumenting them would take most of the build's time.
 if(HALOWAVE_SANITIZE MATCHES fuzzer)
-    target_compile_options(diffusion_kernels PRIVATE -fno-sanitize=all)
     set(kernels wavefront/alignment.c wavefront/differences.c wavefront/numeric.c)
     list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/solvers/)
     set_source_files_properties(${kernels} TARGET_DIRECTORY solvers PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)

@@ -1,6 +1,5 @@
 halowave_add_pytests(solver)
 
-halowave_add_program(tuned_kernels SOURCES tuned_kernels.c LIBRARIES diffusion_kernels PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(escape_counts SOURCES escape_counts.c ${PROJECT_SOURCE_DIR}/solvers/mandelbrot/escape.c
     LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
 target_include_directories(escape_counts PRIVATE ${PROJECT_SOURCE_DIR}/solvers)

@@ -143,7 +143,7 @@ typedef struct hw_footprint_desc {
     size_t size;
     hw_lattice lattice; /**< The cells of its fourth axis are the steps. */
     hw_index step;
-    hw_box cells; /**< Those to compute. Ask for the same few boxes in every step, as their later steps are kept. */
+    hw_box cells; /**< Those to compute. Stay within the same few boxes, as their later steps are kept. */
     int64_t axis; /**< Along which your values lie side by side. It may change a mean's rounding. */
 } hw_footprint_desc;
 

@@ -1,11 +1,10 @@
-/* The latest window is kept, with its tables for each box of cells that has been asked for. */
+/* The latest window is kept, with its tables for the boxes of cells that have been asked for. */
 #include "core/box.h"
 #include "quadrature/tables.h"
 #include "quadrature/tile.h"
 
 #include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Fewer steps are computed at once where they would take more memory, or would keep the caller from stopping. */
 enum { MOST_VALUES = 1 << 21, MOST_STEPS = 64 };
@@ -24,6 +23,7 @@ struct hw_footprint {
     hw_lattice lattice; /* that the window is of, but for its number of steps */
     hwi_window window;
     kept_tables *kept, *found;
+    hw_box cells;   /* those that were asked for last */
     hw_index step;  /* the one that was found, counted in the window */
     hw_index reach; /* how many steps to compute next */
 };
@@ -84,7 +84,7 @@ static hw_status find_window(hw_footprint *self, const hw_footprint_desc *desc)
 static kept_tables *find_tables(hw_footprint *self, const hw_footprint_desc *desc)
 {
     for (kept_tables *kept = self->kept; kept; kept = kept->next)
-        if (kept->axis == desc->axis && memcmp(&kept->cells, &desc->cells, sizeof kept->cells) == 0) return kept;
+        if (kept->axis == desc->axis && hwi_box_contains(&kept->cells, &desc->cells)) return kept;
     kept_tables *added = malloc(sizeof *added + self->window.count * sizeof *added->terms);
     if (!added) return NULL;
     *added = (kept_tables){self->kept, desc->cells, (int)desc->axis, 0, 0};
@@ -130,6 +130,7 @@ static hw_status find(hw_footprint *self, const hw_footprint_desc *desc, hw_mean
 {
     HW_TRY(find_window(self, desc));
     if (!(self->found = find_tables(self, desc))) return hwi_out_of_memory("a quadrature");
+    self->cells = desc->cells;
     self->step = desc->step - self->window.first;
     if (self->step >= self->found->first && self->step < self->found->beyond) return HW_OK;
     return fill_ahead(self, desc->lattice.cells[HWI_TIME_AXIS] - desc->step, report);
@@ -156,6 +157,8 @@ hw_box hw_footprint_box(const hw_footprint *footprint, int64_t term)
 
 void hw_footprint_add(const hw_footprint *footprint, int64_t term, double *values, const hw_index stride[3])
 {
-    hwi_tables_add(&footprint->found->terms[term], &footprint->window.terms[term],
-                   footprint->step - footprint->found->first, footprint->quadrature->threads, values, stride);
+    const hwi_outer_product *product = &footprint->window.terms[term];
+    const hwi_tables part = hwi_tables_part(&footprint->found->terms[term], footprint->cells,
+                                            (footprint->step - footprint->found->first) * product->points);
+    hwi_tables_add(&part, product, footprint->quadrature->threads, values, stride);
 }

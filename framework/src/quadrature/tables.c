@@ -85,6 +85,18 @@ void hwi_tables_release(hwi_tables *self)
     }
 }
 
+hwi_tables hwi_tables_part(const hwi_tables *self, hw_box cells, hw_index point)
+{
+    hwi_tables part = *self;
+    part.box = hwi_box_intersect(self->box, cells);
+    for (hwi_table *table = part.of; table < part.of + HWI_MOST_FACTORS && hw_box_cells(part.box) > 0; table++) {
+        hw_index offset = point * table->stride[HWI_TIME_AXIS];
+        for (int axis = 0; axis < 3; axis++) offset += (part.box.lo[axis] - self->box.lo[axis]) * table->stride[axis];
+        if (table->values) table->values += offset;
+    }
+    return part;
+}
+
 /* `at` is where the row starts in the tables. At most one of them varies along it. */
 static void add_row(const hwi_tables *self, const hwi_outer_product *term, const hw_index at[HWI_AXES],
                     double *restrict row, hw_index stride)
@@ -109,8 +121,8 @@ static void add_row(const hwi_tables *self, const hwi_outer_product *term, const
     }
 }
 
-static void add_rows(const hwi_tables *self, const hwi_outer_product *term, hw_index step, hw_index first,
-                     hw_index beyond, double *values, const hw_index stride[3])
+static void add_rows(const hwi_tables *self, const hwi_outer_product *term, hw_index first, hw_index beyond,
+                     double *values, const hw_index stride[3])
 {
     const int second = (self->axis + 1) % 3, third = (self->axis + 2) % 3;
     const hw_index width = hwi_box_width(&self->box, second);
@@ -118,8 +130,7 @@ static void add_rows(const hwi_tables *self, const hwi_outer_product *term, hw_i
     at[second] = first % width;
     at[third] = first / width;
     for (hw_index row = first; row < beyond; row++) {
-        for (at[HWI_TIME_AXIS] = step * term->points; at[HWI_TIME_AXIS] < (step + 1) * term->points;
-             at[HWI_TIME_AXIS]++)
+        for (at[HWI_TIME_AXIS] = 0; at[HWI_TIME_AXIS] < term->points; at[HWI_TIME_AXIS]++)
             add_row(self, term, at, values + at[second] * stride[second] + at[third] * stride[third],
                     stride[self->axis]);
         if (++at[second] < width) continue;
@@ -128,15 +139,15 @@ static void add_rows(const hwi_tables *self, const hwi_outer_product *term, hw_i
     }
 }
 
-void hwi_tables_add(const hwi_tables *self, const hwi_outer_product *term, hw_index step, int threads, double *values,
+void hwi_tables_add(const hwi_tables *self, const hwi_outer_product *term, int threads, double *values,
                     const hw_index stride[3])
 {
     const hw_index cells = hw_box_cells(self->box), rows = cells ? cells / hwi_box_width(&self->box, self->axis) : 0;
     if (cells < THREADED_CELLS || threads == 1) {
-        if (cells > 0) add_rows(self, term, step, 0, rows, values, stride);
+        if (cells > 0) add_rows(self, term, 0, rows, values, stride);
         return;
     }
 #pragma omp parallel for num_threads(threads)
     for (int part = 0; part < threads; part++)
-        add_rows(self, term, step, hwi_share(rows, threads, part), hwi_share(rows, threads, part + 1), values, stride);
+        add_rows(self, term, hwi_share(rows, threads, part), hwi_share(rows, threads, part + 1), values, stride);
 }

@@ -24,8 +24,11 @@ hw_status hwi_tables_fill(hwi_tables *self, hw_quadrature *quadrature, const hwi
                           const hwi_outer_product *term, hw_index first, hw_index beyond, hw_means_report *report);
 void hwi_tables_release(hwi_tables *self);
 
-/* Add the term's means to `values`, which is the cell at box.lo. `step` counts from the first that they hold. */
-void hwi_tables_add(const hwi_tables *self, const hwi_outer_product *term, hw_index step, int threads, double *values,
+/* The same values, for those of `cells` that they hold, and from a later point in time on. It is not to be released. */
+hwi_tables hwi_tables_part(const hwi_tables *self, hw_box cells, hw_index point);
+
+/* Add the term's means in the tables' first step to `values`, which is the cell at box.lo. */
+void hwi_tables_add(const hwi_tables *self, const hwi_outer_product *term, int threads, double *values,
                     const hw_index stride[3]);
 
 #endif
