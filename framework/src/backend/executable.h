@@ -20,14 +20,14 @@ typedef struct hwi_executable {
 
 /* Take the generated code from `precompiled`, which may be NULL, or compile it for `cells` cell updates on this rank.
  * Set `update` and zero the rest first. Collective, and fails for want of memory only. */
-hw_status hwi_executable_compile(hwi_executable *executable, MPI_Comm comm, const hw_options *options,
+hw_status hwi_executable_compile(hwi_executable *self, MPI_Comm comm, const hw_options *options,
                                  const hw_precompiled *precompiled, double cells);
 
 /* The last step of that, for code from elsewhere. Local. */
-hw_status hwi_executable_use(hwi_executable *executable, hw_isa isa, hwi_generated_function *generated);
+hw_status hwi_executable_use(hwi_executable *self, hw_isa isa, hwi_generated_function *generated);
 
 /* It releases the update too. */
-void hwi_executable_release(hwi_executable *executable);
+void hwi_executable_release(hwi_executable *self);
 
 /* `variables` holds the uniform ones, by hwi_variable_number. Any number of threads may call it at once. */
 static inline void hwi_executable_run(const hwi_executable *self, const hw_tile *tile, const double *variables)

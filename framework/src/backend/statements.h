@@ -33,13 +33,13 @@ const char *hwi_vector_name(hw_type type);
 const char *hwi_cell_name(hw_type type);
 
 /* Returns the number of the instance's variable. */
-int hwi_write_value(hwi_writer *writer, hwi_instance instance);
+int hwi_write_value(hwi_writer *self, hwi_instance instance);
 
 /* Compute all outputs of one row, counted from `row`, and then store them. */
-void hwi_write_row(hwi_writer *writer, int row);
+void hwi_write_row(hwi_writer *self, int row);
 
 /* Start the carries' registers for the vector at x, and at the end of the loop's body hand them on. */
-void hwi_write_carries_start(hwi_writer *writer, const hwi_carries *carries);
-void hwi_write_carries_end(hwi_writer *writer);
+void hwi_write_carries_start(hwi_writer *self, const hwi_carries *carries);
+void hwi_write_carries_end(hwi_writer *self);
 
 #endif

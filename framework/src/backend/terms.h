@@ -25,8 +25,8 @@ typedef struct {
     hwi_instance results[HW_MAX_FIELDS];
 } hwi_update_terms;
 
-/* False for want of memory. The caller frees `terms->terms` either way. */
-bool hwi_terms_find(const hwi_update *update, hwi_update_terms *terms);
+/* False for want of memory. The caller frees `self->terms` either way. */
+bool hwi_terms_find(const hwi_update *update, hwi_update_terms *self);
 
 static inline const hwi_node *hwi_term_node(const hwi_update_terms *terms, int term)
 {

@@ -34,10 +34,10 @@ typedef struct hwi_parser_context {
 } hwi_parser_context;
 
 /* Destroy it after a failure too. */
-hw_status hwi_parser_create(const hw_expression_desc *desc, hwi_parser_context *context, hwi_parser **parser);
-void hwi_parser_destroy(hwi_parser *parser);
+hw_status hwi_parser_create(const hw_expression_desc *desc, hwi_parser_context *context, hwi_parser **created);
+void hwi_parser_destroy(hwi_parser *self);
 
 /* Parse a part of the descriptor's text. */
-hw_status hwi_parser_read(hwi_parser *parser, const char *start, const char *end, int *node);
+hw_status hwi_parser_read(hwi_parser *self, const char *start, const char *end, int *node);
 
 #endif

@@ -56,7 +56,7 @@ typedef struct {
 } hwi_update_text;
 
 /* Release the update after a failure too. */
-hw_status hwi_update_parse(const hwi_update_text *text, hwi_update *update);
+hw_status hwi_update_parse(const hwi_update_text *given, hwi_update *update);
 
 /* An expression over arrays. The `field` of an input is its variable. */
 hw_status hwi_update_from_graph(const hwi_graph *graph, hwi_update *update);
