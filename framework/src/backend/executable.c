@@ -40,7 +40,8 @@ static double saved_seconds(const hwi_update *update, double cells)
         const bool hoisted = varying == 1 ? update->dimensions > 1 : !hwi_varies_along_x(node);
         if (varying) cell_seconds += hoisted && hwi_is_function(node->operation) ? 3e-9 : 0.25e-9;
     }
-    return cells * cell_seconds / (1 + update->graph.count / 200.0);
+    const double nodes = update->graph.count;
+    return cells * cell_seconds / (1 + nodes / 50 + nodes * nodes / 6e4);
 }
 
 hw_status hwi_executable_use(hwi_executable *self, hw_isa isa, hwi_generated_function *generated)

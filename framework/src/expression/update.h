@@ -13,8 +13,8 @@ enum {
     HWI_VARYING = 7 | 1 << HWI_READ_BIT
 };
 
-/* Past this, parsing and compiling would no longer be quick. */
-enum { HWI_MOST_UPDATE_NODES = 10000 };
+/* The time to compile grows with the square of this, and here reaches about half a minute. */
+enum { HWI_MOST_UPDATE_NODES = 4000 };
 
 typedef struct {
     int input;

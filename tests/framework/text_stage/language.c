@@ -153,10 +153,10 @@ static void too_long_a_text_is_refused(void **unused)
     size_t length;
     FILE *file = open_memstream(&text, &length);
     fputs("u = 0", file);
-    for (int i = 0; i < 6000; i++) fprintf(file, " + u[%d,%d]", i % 100, i / 100);
+    for (int i = 0; i < 2500; i++) fprintf(file, " + u[%d,%d]", i % 100, i / 100);
     fclose(file);
     const hw_text_stage_desc desc = describe(text);
-    assert_refused(hw_text_stage_create(grid, &desc, &(hw_text_stage *){NULL}), HW_ERR_ARGUMENT, "10000 operations");
+    assert_refused(hw_text_stage_create(grid, &desc, &(hw_text_stage *){NULL}), HW_ERR_ARGUMENT, "4000 operations");
     free(text);
 }
 
