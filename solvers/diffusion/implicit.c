@@ -68,8 +68,10 @@ static void enter_heat(implicit_scheme *self, const double flows[6])
     int rank;
     MPI_Comm_rank(comm_of(self), &rank);
     for (int face = 0; face < 6 && rank == 0; face++)
-        hw_sum_add(&self->entries[axis_order_user_face(&self->task->shape.order, face)], &flows[face], 1);
-    hw_sum_merge(&self->entries[ACCOUNT_SOURCE], &self->given.entries[ACCOUNT_SOURCE]);
+        if (flows[face] != 0)
+            hw_sum_add(&self->entries[axis_order_user_face(&self->task->shape.order, face)], &flows[face], 1);
+    if (self->task->source.uses[TIME])
+        hw_sum_merge(&self->entries[ACCOUNT_SOURCE], &self->given.entries[ACCOUNT_SOURCE]);
 }
 
 static void record_step(void *context, hw_index step, const hw_view *u, const hw_step_report *taken)

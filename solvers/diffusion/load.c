@@ -70,7 +70,7 @@ static void add_span(const void *context, const span *cells, double *sums)
 hw_status load_add_source(load *self, const hw_interval *when, const hw_view *b)
 {
     hw_field *field = self->matter->source.field;
-    if (when->part == 0) memset(self->entries, 0, sizeof self->entries);
+    if (when->part == 0) self->entries[ACCOUNT_SOURCE] = (hw_sum){0};
     HW_TRY(heating_set(&self->source, time_span_of(self, when), self->entries));
     source_arguments job = {.b = b, .uniform = self->source.uniform};
     if (field) HW_TRY(hw_field_map(field, HW_READ, &job.field));

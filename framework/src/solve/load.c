@@ -34,17 +34,24 @@ hw_status hwi_multigrid_allocate_load(hw_multigrid *self)
 }
 
 typedef struct {
-    const hw_view *from, *to;
-    double spacing;
-    hw_sum *total; /* or NULL */
-} wall_arguments;
+    const hw_view *view;
+    double value;
+} fill_arguments;
 
-static void copy_values(const void *context, const span *cells, double *sums)
+static void fill_span(const void *context, const span *cells, double *sums)
 {
     (void)sums;
-    const wall_arguments *job = context;
-    memcpy(span_in(job->to, cells), span_in(job->from, cells), cells->count * sizeof(double));
+    const fill_arguments *job = context;
+    double *values = span_in(job->view, cells);
+    const double value = job->value;
+    for (int i = 0; i < cells->count; i++) values[i] = value;
 }
+
+typedef struct {
+    const hw_view *from, *to;
+    double spacing;
+    hw_sum *total;
+} wall_arguments;
 
 static void add_flux(const void *context, const span *cells, double *sums)
 {
@@ -56,16 +63,22 @@ static void add_flux(const void *context, const span *cells, double *sums)
         inflows[i] = flux[i] / job->spacing;
         b[i] += inflows[i];
     }
-    if (job->total) hw_sum_add(job->total, inflows, cells->count);
+    hw_sum_add(job->total, inflows, cells->count);
+}
+
+static hw_view part_of(hw_view view, hw_box cells)
+{
+    view.data = view_at(&view, cells.lo);
+    view.owned = cells;
+    return view;
 }
 
 /* Where the values of a wall are kept, as a view of the cells beside it. */
 static hw_view storage_of(const hw_multigrid *self, int face, hw_box cells)
 {
     if (is_side(self, face)) return self->sides[face].data ? self->sides[face] : view_packed(self->side_fluxes, cells);
-    hw_view ghosts = self->x.view;
-    ghosts.data = view_at(&ghosts, cells.lo) + (face % 2 ? 1 : -1) * ghosts.stride[face / 2];
-    ghosts.owned = cells;
+    hw_view ghosts = part_of(self->x.view, cells);
+    ghosts.data = (double *)ghosts.data + (face % 2 ? 1 : -1) * ghosts.stride[face / 2];
     return ghosts;
 }
 
@@ -77,7 +90,7 @@ static hw_status set_uniform_wall(hw_multigrid *self, int face, const hw_interva
     hw_box one = {{0, 0, 0}, {1, 1, 1}};
     one.hi[axis] = face % 2 ? extent[axis] : 1;
     one.lo[axis] = one.hi[axis] - 1;
-    double value = wall->value, row[SPAN_CELLS];
+    double value = wall->value;
     if (wall->function) HW_TRY(wall->function(wall->context, (hw_face)face, when, &(hw_view){&value, {1, 1, 1}, one}));
 
     const hw_box cells = hwi_cells_beside_wall(self->grid, face);
@@ -85,12 +98,14 @@ static hw_status set_uniform_wall(hw_multigrid *self, int face, const hw_interva
     const bool conducts = hwi_condition_conducts(wall);
     if (!conducts) self->fluxes[face] = value / spacing * (double)(extent[(axis + 1) % 3] * extent[(axis + 2) % 3]);
     if (hw_box_cells(cells) == 0 || (!conducts && value == 0)) return HW_OK;
-    const hw_view values = view_uniform(self->sides[face].data ? self->sides[face].data : row, value);
     if (!conducts) {
-        spans_each(cells, add_flux, &(wall_arguments){&values, &self->b.view, spacing, NULL});
-    } else if (!is_side(self, face)) {
+        const hw_view b = part_of(self->b.view, cells);
+        hwi_view_add_constant(&b, value / spacing);
+    } else if (is_side(self, face)) {
+        view_uniform(self->sides[face].data, value);
+    } else {
         const hw_view ghosts = storage_of(self, face, cells);
-        spans_each(cells, copy_values, &(wall_arguments){.from = &values, .to = &ghosts});
+        spans_each(cells, fill_span, &(fill_arguments){&ghosts, value});
     }
     return HW_OK;
 }
@@ -110,6 +125,11 @@ static hw_status set_varying_wall(hw_multigrid *self, int face, const hw_interva
     return status;
 }
 
+static bool is_insulated(const hw_condition *wall)
+{
+    return !hwi_condition_conducts(wall) && !wall->function && wall->value == 0;
+}
+
 static bool has_varying_flux(const hw_condition *wall)
 {
     return !hwi_condition_conducts(wall) && !is_uniform(wall);
@@ -123,6 +143,7 @@ hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, voi
     int varying = 0;
     hw_status status = load ? load(context, when, &self->b.view) : HW_OK;
     for (int face = 0; face < 6 && status == HW_OK; face++) {
+        if (is_insulated(&walls[face])) continue;
         hw_sum *flux = has_varying_flux(&walls[face]) ? memset(&fluxes[varying++], 0, sizeof *flux) : NULL;
         status =
             is_uniform(&walls[face]) ? set_uniform_wall(self, face, when) : set_varying_wall(self, face, when, flux);

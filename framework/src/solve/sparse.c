@@ -57,20 +57,11 @@ void hwi_sparse_total(const hwi_sparse *self, double *values, int count)
     if (self->comm != MPI_COMM_NULL) MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, self->comm);
 }
 
-/* What a contraction needs for a while. Nodes, links and `place` are counted from 1, so that 0 means none. */
-typedef struct {
-    int *place;       /* of each aggregate in a border's message */
-    double *places;   /* of each ghost's aggregate in the peer's message */
-    int *head, *next; /* lists of each aggregate's members */
-    hw_index *latest; /* the latest link to each coarse node */
-} workspace;
-
 /* Each border sends its aggregates in the order in which they first appear, and tells the peer each node's place in
- * that. */
-static void contract_borders(const hwi_sparse *fine, int *aggregate, const workspace *work, hwi_sparse *coarse)
+ * that. `place` starts as zeros, and is counted from 1. */
+static void number_borders(const hwi_sparse *fine, int *aggregate, int *place, double *places, hwi_sparse *coarse)
 {
-    int *place = work->place;
-    double *next = fine->send_buffer, *places = work->places;
+    double *next = fine->send_buffer;
     for (int side = 0; side < 6; side++) {
         const hwi_sparse_border *from = &fine->borders[side];
         hwi_sparse_border *to = &coarse->borders[side];
@@ -98,7 +89,13 @@ static void contract_borders(const hwi_sparse *fine, int *aggregate, const works
     }
 }
 
-static void contract_links(const hwi_sparse *fine, const int *aggregate, const workspace *work, hwi_sparse self)
+/* Nodes and links are counted from 1 here, so that 0 means none. */
+typedef struct {
+    int *head, *next; /* lists of each aggregate's members */
+    hw_index *latest; /* the latest link to each coarse node */
+} workspace;
+
+static void merge_links(const hwi_sparse *fine, const int *aggregate, const workspace *work, hwi_sparse self)
 {
     int *head = work->head, *next = work->next;
     hw_index *latest = work->latest, links = 0;
@@ -130,28 +127,32 @@ static void allocate_borders(hw_status *status, const hwi_sparse *fine, hwi_spar
     coarse->send_buffer = hwi_allocate(status, sent, sizeof *coarse->send_buffer);
 }
 
+static hw_status contract_links(const hwi_sparse *fine, const int *aggregate, const hwi_sparse *coarse)
+{
+    hw_status status = HW_OK;
+    workspace work;
+    work.head = hwi_allocate(&status, coarse->nodes, sizeof *work.head);
+    work.next = hwi_allocate(&status, fine->nodes, sizeof *work.next);
+    work.latest = hwi_allocate(&status, coarse->nodes + coarse->ghosts, sizeof *work.latest);
+    if (status == HW_OK) merge_links(fine, aggregate, &work, *coarse);
+    free(work.head);
+    free(work.next);
+    free(work.latest);
+    return hwi_agree(fine->comm, status);
+}
+
 hw_status hwi_sparse_contract(const hwi_sparse *fine, int *aggregate, int aggregates, hwi_sparse *self)
 {
     hw_status status = HW_OK;
     *self = hwi_sparse_allocate(&status, fine->comm, aggregates, fine->first[fine->nodes]);
     allocate_borders(&status, fine, self);
-    workspace work;
-    work.place = hwi_allocate(&status, aggregates, sizeof *work.place);
-    work.places = hwi_allocate(&status, fine->nodes + fine->ghosts, sizeof *work.places);
-    work.head = hwi_allocate(&status, aggregates, sizeof *work.head);
-    work.next = hwi_allocate(&status, fine->nodes, sizeof *work.next);
-    work.latest = hwi_allocate(&status, aggregates + fine->ghosts, sizeof *work.latest);
+    int *place = hwi_allocate(&status, aggregates, sizeof *place);
+    double *places = hwi_allocate(&status, fine->nodes + fine->ghosts, sizeof *places);
     status = hwi_agree(fine->comm, status);
-    if (status == HW_OK) {
-        contract_borders(fine, aggregate, &work, self);
-        contract_links(fine, aggregate, &work, *self);
-    }
-    free(work.place);
-    free(work.places);
-    free(work.head);
-    free(work.next);
-    free(work.latest);
-    return status;
+    if (status == HW_OK) number_borders(fine, aggregate, place, places, self);
+    free(place);
+    free(places);
+    return status == HW_OK ? contract_links(fine, aggregate, self) : status;
 }
 
 /* Returns the total. */
