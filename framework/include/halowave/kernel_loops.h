@@ -123,14 +123,14 @@ HW_INLINE int hwk_is_negative(hw_index value)
     HWK_OPTIMISED static hwk_reach name##_check_point(const hw_tile *tile)                    \
     {                                                                                         \
         hwk_##type results[HW_MAX_FIELDS];                                                    \
-        hwk_arrays arrays;                                                                    \
-        hwk_limit limit;                                                                      \
-        hwk_copy_limit(&limit, tile->guard->limit, inputs);                                   \
-        hwk_check check = hwk_check_within(&limit, inputs, outputs);                          \
+        hwk_arrays hwk_own_arrays;                                                            \
+        hwk_limit hwk_own_limit;                                                              \
+        hwk_copy_limit(&hwk_own_limit, tile->guard->limit, inputs);                           \
+        hwk_check check = hwk_check_within(&hwk_own_limit, inputs, outputs);                  \
         const hw_tile *anywhere = tile;                                                       \
         HWK_MAY_IF_USED(name, 1, anywhere);                                                   \
-        hwk_copy_arrays(&arrays, anywhere, name##_types, inputs, outputs, 0);                 \
-        hw_point_##type p = hwk_first_##type(anywhere, &arrays);                              \
+        hwk_copy_arrays(&hwk_own_arrays, anywhere, name##_types, inputs, outputs, 0);         \
+        hw_point_##type p = hwk_first_##type(anywhere, &hwk_own_arrays);                      \
         p.step = tile->step;                                                                  \
         p.check = &check;                                                                     \
         point(hwk_cell_##type(p, 0, 0, results, outputs), (const params_type *)tile->params); \
