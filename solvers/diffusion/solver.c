@@ -1,5 +1,6 @@
 /* Diffusion's entry in the table of solvers. */
 #include "diffusion/diffusion.h"
+#include "diffusion/explicit.h"
 #include "diffusion/material.h"
 #include "diffusion/plan.h"
 #include "program/run/stop_requests.h"
@@ -60,4 +61,5 @@ const solver diffusion_solver = {
     .datasets = (const char *const[]){"time", NULL},
     .check = check,
     .run = &diffusion_run,
+    .compile = explicit_cache_kernels,
 };

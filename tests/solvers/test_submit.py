@@ -219,19 +219,25 @@ def test_a_warning_before_the_ranks_start_stops_them_early_and_requeues(site):
     assert site.calls("scontrol") == ["requeue 4711_0"]
 
 
-LONG_INTEGRAL = "[run]\nsolver = monte-carlo\n[monte-carlo]\nintegrand = x1*x2\nsamples = 1e13\n"
+LONG_RUNS = {
+    "monte-carlo.integrand": "[run]\nsolver = monte-carlo\n[monte-carlo]\nsamples = 1e13\nintegrand = x1*x2\n",
+    "material.source": SMALL.replace("steps = 11", "steps = 1e9") + "[material]\nsource = x*t + y*t^2\n",
+}
 
 
-def test_submit_compiles_every_case_for_nodes_with_no_compiler(site):
+@pytest.mark.parametrize(
+    ("key", "values"), [("monte-carlo.integrand", ["x1+x2", "x1-x2"]), ("material.source", ["1", "x*t + t^2"])]
+)
+def test_submit_compiles_every_case_for_nodes_with_no_compiler(site, key, values):
     halowave, cache = site.halowave, site.folder / "cache"
     halowave.environment["HALOWAVE_CACHE"] = str(cache)
     halowave.environment["HALOWAVE_CC"] = str(site.folder / "bin" / "compiler")
-    halowave.write(LONG_INTEGRAL)
+    halowave.write(LONG_RUNS[key])
     site.install("compiler", 'exec cc "$@"')
     site.script()
     halowave("submit", "case.ini", "tuning.compile=never")
     assert not cache.exists()
-    swept = ["monte-carlo.integrand=x1+x2", "monte-carlo.integrand=x1-x2"]
+    swept = [f"{key}={value}" for value in values]
     assert "compil" not in halowave("submit", "case.ini", "--sweep", swept[0], "--sweep", swept[1]).stderr
 
     (site.folder / "bin" / "compiler").unlink()
