@@ -19,6 +19,7 @@ import other_solvers
 import page
 import poisson
 import release
+import sources
 import stencils
 import thin_axes
 from bench import BUILD, ROOT, Bench, Failure, Table, Unavailable
@@ -28,6 +29,8 @@ TABLES = [
     stencils.TABLE,
     poisson.TABLE,
     thin_axes.TABLE,
+    sources.TABLE,
+    sources.COMPILING,
     release.TABLE,
     kernels.TABLE,
     alignment.TABLE,

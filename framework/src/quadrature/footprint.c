@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Fewer steps are computed at once where they would take more memory, or would keep the caller from stopping. */
-enum { MOST_VALUES = 1 << 21, MOST_STEPS = 64 };
+enum { MOST_VALUES = 1 << 19, MOST_STEPS = 64 };
 static const double longest_seconds = 0.2;
 
 typedef struct kept_tables {

@@ -4,7 +4,6 @@
 #include "quadrature/tile.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { THREADED_CELLS = 1 << 15 };
 
@@ -40,20 +39,99 @@ static void move_to_gauss_points(double *restrict early, double *restrict late, 
     }
 }
 
-static hw_means_desc describe(const hwi_tables *self, const hwi_window *window, const hwi_factor *factor, int points,
-                              hw_index first, hw_index beyond)
+typedef struct {
+    const hwi_tables *tables;
+    hw_quadrature *quadrature;
+    const hwi_window *window;
+    const hwi_factor *factor;
+    hw_index cells; /* of its table, at one time */
+    hw_means_report *report;
+} filling;
+
+/* The means over the parts from `first` to before `beyond`, of a window that is cut into `parts`. */
+static hw_status integrate(const filling *job, hw_index parts, hw_index first, hw_index beyond, double *values)
 {
-    hw_means_desc desc = {.size = sizeof desc, .lattice = window->lattice};
-    desc.lattice.cells[HWI_TIME_AXIS] *= points;
-    desc.lattice.spacing[HWI_TIME_AXIS] /= points;
-    HWI_EACH_AXIS (axis, factor->axes) {
-        desc.lo[axis] = axis == HWI_TIME_AXIS ? first * points : self->box.lo[axis];
-        desc.hi[axis] = axis == HWI_TIME_AXIS ? beyond * points : self->box.hi[axis];
+    hw_means_desc desc = {.size = sizeof desc, .lattice = job->window->lattice};
+    desc.values = values;
+    desc.lattice.spacing[HWI_TIME_AXIS] *= (double)desc.lattice.cells[HWI_TIME_AXIS] / (double)parts;
+    desc.lattice.cells[HWI_TIME_AXIS] = parts;
+    HWI_EACH_AXIS (axis, job->factor->axes) {
+        desc.lo[axis] = axis == HWI_TIME_AXIS ? first : job->tables->box.lo[axis];
+        desc.hi[axis] = axis == HWI_TIME_AXIS ? beyond : job->tables->box.hi[axis];
     }
-    HWI_EACH_AXIS (axis, ~factor->axes) desc.lattice.cells[axis] = desc.hi[axis] = 1;
-    const hw_index cells = lay_out(self, factor, desc.stride);
-    desc.stride[HWI_TIME_AXIS] = hwi_factor_changes(factor) ? cells : 0;
-    return desc;
+    HWI_EACH_AXIS (axis, ~job->factor->axes) desc.lattice.cells[axis] = desc.hi[axis] = 1;
+    desc.stride[HWI_TIME_AXIS] = lay_out(job->tables, job->factor, desc.stride);
+    const hwi_request request = {&desc, &job->factor->graph, .series = -1, .least_size = job->factor->size};
+    return hwi_request_means(job->quadrature, &request, job->report);
+}
+
+/* The integral from 0 to `time` of the polynomial whose mean is 1 from `interval` to the next whole number, and 0 in
+ * the other intervals. It is Lagrange's polynomial through the integrals up to their ends. */
+static double integral_of_basis(int interval, double time)
+{
+    double sum = 0;
+    for (int end = interval + 1; end <= HWI_INTERVALS; end++) {
+        double basis = 1;
+        for (int other = 0; other <= HWI_INTERVALS; other++) basis *= other == end ? 1 : (time - other) / (end - other);
+        sum += basis;
+    }
+    return sum;
+}
+
+static void blend_intervals(const filling *job, const double *restrict means, const double weights[HWI_INTERVALS],
+                            double *restrict values)
+{
+    const hwi_interval range = job->factor->range;
+    const hw_index cells = job->cells;
+#pragma omp parallel for simd num_threads(job->quadrature->threads) if (parallel : cells >= THREADED_CELLS)
+    for (hw_index i = 0; i < cells; i++) {
+        double sum = 0;
+        for (int interval = 0; interval < HWI_INTERVALS; interval++)
+            sum += weights[interval] * means[interval * cells + i];
+        values[i] = hwi_lesser(hwi_greater(sum, range.lo), range.hi);
+    }
+}
+
+/* The very first steps are integrated one by one, since there may be no more. */
+static hw_status interpolate(const filling *job, hwi_table *table, hw_index step, double *values)
+{
+    const hw_index steps = job->window->lattice.cells[HWI_TIME_AXIS], length = job->factor->interval;
+    if (job->window->first + step < HWI_INTERVALS) return integrate(job, steps, step, step + 1, values);
+    const hw_index first = step / length / HWI_INTERVALS * HWI_INTERVALS;
+    if (!table->intervals || table->first_interval != first) {
+        if (!table->intervals) table->intervals = malloc(HWI_INTERVALS * job->cells * sizeof *table->intervals);
+        if (!table->intervals) return hwi_out_of_memory("a quadrature");
+        HW_TRY(integrate(job, steps / length, first, first + HWI_INTERVALS, table->intervals));
+        table->first_interval = first;
+    }
+    const double share = 1 / (double)length, start = (double)step * share - (double)first;
+    double weights[HWI_INTERVALS];
+    for (int interval = 0; interval < HWI_INTERVALS; interval++)
+        weights[interval] = (integral_of_basis(interval, start + share) - integral_of_basis(interval, start)) / share;
+    blend_intervals(job, table->intervals, weights, values);
+    return HW_OK;
+}
+
+static hw_status fill_table(const filling *job, hwi_table *table, int points, hw_index first, hw_index beyond)
+{
+    const hw_index times = hwi_factor_changes(job->factor) ? (beyond - first) * points : 1, cells = job->cells;
+    table->stride[HWI_TIME_AXIS] = hwi_factor_changes(job->factor) ? cells : 0;
+    if (times > table->room) {
+        free(table->values);
+        table->values = malloc(cells * times * sizeof *table->values);
+        table->room = times;
+    }
+    if (!table->values) return hwi_out_of_memory("a quadrature");
+    if (job->factor->interval > 1) {
+        for (hw_index step = first; step < beyond; step++)
+            HW_TRY(interpolate(job, table, step, table->values + (step - first) * cells));
+        return HW_OK;
+    }
+    HW_TRY(integrate(job, job->window->lattice.cells[HWI_TIME_AXIS] * points, first * points, beyond * points,
+                     table->values));
+    for (hw_index time = 0; time + 1 < times && points > 1; time += 2)
+        move_to_gauss_points(table->values + time * cells, table->values + (time + 1) * cells, cells);
+    return HW_OK;
 }
 
 hw_status hwi_tables_fill(hwi_tables *self, hw_quadrature *quadrature, const hwi_window *window,
@@ -63,16 +141,8 @@ hw_status hwi_tables_fill(hwi_tables *self, hw_quadrature *quadrature, const hwi
         const hwi_factor *factor = &term->factors[which];
         hwi_table *table = &self->of[which];
         if (table->values && !hwi_factor_changes(factor)) continue;
-        hw_means_desc desc = describe(self, window, factor, term->points, first, beyond);
-        const hw_index cells = lay_out(self, factor, table->stride);
-        const hw_index times = desc.hi[HWI_TIME_AXIS] - desc.lo[HWI_TIME_AXIS];
-        table->stride[HWI_TIME_AXIS] = desc.stride[HWI_TIME_AXIS];
-        free(table->values);
-        table->values = desc.values = malloc(cells * times * sizeof *desc.values);
-        if (!desc.values) return hwi_out_of_memory("a quadrature");
-        HW_TRY(hwi_request_means(quadrature, &(hwi_request){&desc, &factor->graph, NULL, -1, factor->size, 0}, report));
-        for (hw_index time = 0; time + 1 < times && term->points > 1; time += 2)
-            move_to_gauss_points(desc.values + time * cells, desc.values + (time + 1) * cells, cells);
+        const filling job = {self, quadrature, window, factor, lay_out(self, factor, table->stride), report};
+        HW_TRY(fill_table(&job, table, term->points, first, beyond));
     }
     return HW_OK;
 }
@@ -81,7 +151,8 @@ void hwi_tables_release(hwi_tables *self)
 {
     for (hwi_table *table = self->of; table < self->of + HWI_MOST_FACTORS; table++) {
         free(table->values);
-        table->values = NULL;
+        free(table->intervals);
+        *table = (hwi_table){0};
     }
 }
 

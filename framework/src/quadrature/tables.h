@@ -7,6 +7,10 @@
 typedef struct {
     double *values;            /* at box.lo, in the first step */
     hw_index stride[HWI_AXES]; /* 0 along an axis that the factor lacks; in time, from one point to the next */
+    hw_index room;             /* for this many points in time */
+
+    double *intervals; /* their means, for a factor that has them; or NULL */
+    hw_index first_interval;
 } hwi_table;
 
 /* It starts as zeros, but for the first two. */

@@ -1,10 +1,11 @@
 #include "quadrature/window.h"
 
 #include "core/box.h"
-#include "quadrature/block.h"
 #include "quadrature/expansion.h"
 #include "quadrature/extent.h"
+#include "quadrature/smoothness.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 /* Windows start at multiples of their length. A longer one shares its set-up among more steps, but has larger boxes. */
@@ -12,10 +13,14 @@ enum { WINDOW_STEPS = 32 };
 
 enum { TIME = 1 << HWI_TIME_AXIS, SPACE = TIME - 1 };
 
-/* In each part of a step, a factor's k-th derivative in time is at most this to the k, times its peak. Two points for
- * each part are then right to about 5e-6 of the product's peak. */
-static const double most_rate = 0.25;
-enum { MOST_PARTS = 16, MOST_BOUNDS = 20000 };
+/* In each part of a step, a factor's k-th derivative in time is at most 4^-k of its peak. Two points for each part are
+ * then right to about 5e-6 of the product's peak. */
+static const hwi_smoothness product_limits = {{0x1p-2, 0x1p-4, 0x1p-6, 0x1p-8}, 16, 20000, true};
+
+/* A cubic through the means of four intervals is wrong by a fifth of the fourth derivative, where an interval is the
+ * unit of time. That is held to 1e-5 of the peak. Fewer cells would not repay the search. */
+enum { LONGEST_INTERVAL = WINDOW_STEPS / HWI_INTERVALS, LEAST_INTERPOLATED_CELLS = 2048 };
+static const double most_fourth = 5e-5 / (LONGEST_INTERVAL * LONGEST_INTERVAL * LONGEST_INTERVAL * LONGEST_INTERVAL);
 
 /* No product of such factors overflows, and what underflows in one of them is negligible. */
 static const double largest_factor = 1e70;
@@ -26,13 +31,6 @@ typedef struct {
     hwi_expansion sum;
     hwi_workspace *work;
 } planner;
-
-static bool has_switch_along(const hwi_workspace *work, const hwi_graph *graph, unsigned looked_at, unsigned axes)
-{
-    for (int position = 0; position < graph->count; position++)
-        if (work->bounds[position].is_open && (work->bounds[position].axes & looked_at) == axes) return true;
-    return false;
-}
 
 /* A window is halved while a switch in time alone falls inside it, so that each leg of a path has its own factors. */
 static hwi_graph choose_steps(planner *self, const hw_lattice *lattice, hw_index step)
@@ -46,7 +44,7 @@ static hwi_graph choose_steps(planner *self, const hw_lattice *lattice, hw_index
             lattice->origin[HWI_TIME_AXIS] + (double)window->first * lattice->spacing[HWI_TIME_AXIS];
         const hwi_region whole = hwi_lattice_whole(&window->lattice);
         hwi_graph pruned = hwi_graph_narrow(self->work, self->quadrature->graph, &whole, NULL);
-        if (steps == 1 || !has_switch_along(self->work, &pruned, HWI_ALL_AXES, TIME)) return pruned;
+        if (steps == 1 || !hwi_has_switch_along(self->work, &pruned, HWI_ALL_AXES, TIME)) return pruned;
         hwi_graph_release(&pruned);
     }
 }
@@ -87,49 +85,15 @@ static hw_status add_factor(planner *self, int position, hwi_outer_product *term
     return HW_OK;
 }
 
-static bool is_moderate(planner *self, const hwi_factor *factor)
+static const hwi_bound *bound_of(planner *self, const hwi_factor *factor)
 {
     const hwi_region whole = hwi_lattice_whole(&self->window->lattice);
-    const hwi_bound *bound = hwi_graph_bound(self->work, &factor->graph, &whole);
+    return hwi_graph_bound(self->work, &factor->graph, &whole);
+}
+
+static bool is_moderate(const hwi_bound *bound)
+{
     return !bound->may_be_nan && hwi_magnitude(bound->value) < largest_factor;
-}
-
-typedef struct {
-    hwi_workspace *work;
-    const hwi_graph *graph;
-    double peak;
-    int parts, bounds;
-} part_search;
-
-static bool is_slow(const part_search *self, const hwi_bound *bound)
-{
-    const hwi_derivatives *along = &bound->along[HWI_TIME_AXIS];
-    const double rate = most_rate * self->parts, square = rate * rate, peak = self->peak;
-    return hwi_magnitude(along->slope) <= peak * rate && along->second <= peak * square &&
-           along->third <= peak * square * rate && along->fourth <= peak * square * square;
-}
-
-/* Raise `parts` to what a block of cells and steps needs. Halving it tightens the bounds. */
-static void count_parts(part_search *self, hwi_cells block)
-{
-    const hwi_region box = hwi_lattice_region(self->work->lattice, block.lo, block.hi);
-    const hwi_bound *bound = hwi_graph_bound(self->work, self->graph, &box);
-    const bool jumps = has_switch_along(self->work, self->graph, TIME, TIME);
-    if (hwi_magnitude(bound->value) <= 1e-9 * self->peak || (!jumps && is_slow(self, bound))) return;
-    double scores[HWI_AXES] = {0};
-    HWI_EACH_AXIS (axis, bound->axes) {
-        const double length = (double)(block.hi[axis] - block.lo[axis]);
-        if (length > 1) scores[axis] = length * (hwi_magnitude(bound->along[axis].slope) + 0x1p-1022);
-    }
-    const int axis = hwi_region_choose_axis(self->work, &box, scores, bound->axes);
-    while (self->parts <= MOST_PARTS && (self->bounds > MOST_BOUNDS || (axis < 0 && (jumps || !is_slow(self, bound)))))
-        self->parts *= 2;
-    self->bounds += 2;
-    for (int side = 0; side < 2 && axis >= 0 && self->parts <= MOST_PARTS; side++) {
-        hwi_cells half = block;
-        (side ? half.lo : half.hi)[axis] = (block.lo[axis] + block.hi[axis]) / 2;
-        count_parts(self, half);
-    }
 }
 
 /* Returns 0 if the factors cannot be taken apart. */
@@ -137,26 +101,29 @@ static int choose_points(planner *self, const hwi_outer_product *term)
 {
     int changing = 0;
     for (const hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
-        if (term->count > 1 && !is_moderate(self, factor)) return 0;
+        if (!is_moderate(bound_of(self, factor))) return 0;
         changing += hwi_factor_changes(factor);
     }
     if (changing < 2) return 1;
-    const hw_lattice *lattice = &self->window->lattice;
-    const hwi_cells all = {{0}, {lattice->cells[0], lattice->cells[1], lattice->cells[2], lattice->cells[3]}};
-    part_search search = {self->work, .parts = 1};
-    hw_lattice first_step = *lattice;
-    first_step.cells[HWI_TIME_AXIS] = 1;
-    for (const hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
-        if (!hwi_factor_changes(factor)) continue;
-        hwi_interval range = {INFINITY, -INFINITY};
-        self->work->lattice = &first_step;
-        hwi_extent_range(self->work, &factor->graph, &range);
-        self->work->lattice = lattice;
-        search.graph = &factor->graph;
-        search.peak = hwi_greater(hwi_magnitude(range), 0);
-        count_parts(&search, all);
+    int parts = 1;
+    for (const hwi_factor *factor = term->factors; factor < term->factors + term->count && parts > 0; factor++) {
+        const int own =
+            hwi_factor_changes(factor) ? hwi_smoothness_parts(self->work, &factor->graph, &product_limits) : 1;
+        if (own == 0 || own > parts) parts = own;
     }
-    return search.parts <= MOST_PARTS ? 2 * search.parts : 0;
+    return 2 * parts;
+}
+
+static int choose_interval(planner *self, const hwi_outer_product *term, const hwi_factor *factor)
+{
+    hw_index cells = hw_box_cells(term->box) > 0;
+    HWI_EACH_AXIS (axis, factor->axes & SPACE) cells *= hwi_box_width(&term->box, axis);
+    if (!hwi_factor_changes(factor) || term->points > 1 || cells < LEAST_INTERPOLATED_CELLS ||
+        self->window->lattice.cells[HWI_TIME_AXIS] < WINDOW_STEPS)
+        return 1;
+    const hwi_smoothness limits = {{DBL_MAX, DBL_MAX, DBL_MAX, most_fourth}, LONGEST_INTERVAL / 2, cells / 4, false};
+    const int parts = hwi_smoothness_parts(self->work, &factor->graph, &limits);
+    return parts > 0 ? LONGEST_INTERVAL / parts : 1;
 }
 
 /* The lesser of the sizes in the first and the last step. A mean over the window could be ruled by steps that the
@@ -194,6 +161,10 @@ static hw_status plan_term(planner *self, hwi_term given, hwi_outer_product *ter
     for (hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
         factor->size = measure(self, factor);
         term->box = hwi_box_intersect(term->box, hwi_extent_support(self->work, &factor->graph, factor->size));
+    }
+    for (hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++) {
+        factor->interval = choose_interval(self, term, factor);
+        factor->range = bound_of(self, factor)->value;
     }
     return self->work->out_of_memory ? hwi_out_of_memory("a quadrature") : HW_OK;
 }

@@ -8,12 +8,17 @@
 
 #include "quadrature/workspace.h"
 
-enum { HWI_MOST_FACTORS = 4 };
+enum { HWI_MOST_FACTORS = 4, HWI_INTERVALS = 4 };
 
 typedef struct {
     hwi_graph graph;
     unsigned axes;
     double size; /* what its errors are measured against */
+    hwi_interval range;
+
+    /* Above 1, it changes so slowly that it is integrated over intervals of this many steps, HWI_INTERVALS at a time.
+     * The steps' means are those of the polynomial that has the intervals' means. */
+    int interval;
 } hwi_factor;
 
 typedef struct {

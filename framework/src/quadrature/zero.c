@@ -5,17 +5,36 @@ typedef struct {
     double x, y;
 } sample;
 
+/* The workspace holds the function's nodes at another point of the line. Only those that vary along it are computed. */
 static sample take(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, double x)
 {
+    double *values = work->values;
     point[axis] = x;
-    return (sample){x, hwi_graph_at(work, function, point)};
+    work->effort += function->count;
+    for (int position = 0; position < function->count; position++) {
+        const hwi_node *node = &function->nodes[position];
+        if (!(node->variables >> axis & 1)) continue;
+        if (node->operation == HWI_VARIABLE) {
+            values[position] = x;
+            continue;
+        }
+        const double a = values[node->operands[0]], b = values[node->operands[1]];
+        if (node->operation == HWI_ADD || node->operation == HWI_SUBTRACT)
+            values[position] = node->operation == HWI_ADD ? a + b : a - b;
+        else if (node->operation == HWI_MULTIPLY)
+            values[position] = a * b;
+        else
+            values[position] = hwi_operation_value(node->operation, a, b, values[node->operands[2]]);
+    }
+    return (sample){x, values[function->count - 1]};
 }
 
 bool hwi_find_zero(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, hwi_interval ends,
                    double tolerance)
 {
     enum { MOST_STEPS = 400 };
-    sample low = take(work, function, point, axis, ends.lo), high = take(work, function, point, axis, ends.hi);
+    point[axis] = ends.lo;
+    sample low = {ends.lo, hwi_graph_at(work, function, point)}, high = take(work, function, point, axis, ends.hi);
     if (!(low.y < 0 && high.y > 0) && !(low.y > 0 && high.y < 0)) return false;
     sample older = low, newer = high;
     double promised = ends.hi - ends.lo;

@@ -23,6 +23,10 @@ static const example examples[] = {
     {"abs(x - 0.2 - t) < 0.1 && abs(y - 0.2 - t) < 0.13", {13, 11, 0}, 0.007},
     {"hypot(x - 0.2 - t, y - 0.4) < 0.15 ? exp(-z/0.3) : 0", {17, 13, 3}, 0.007},
     {"x < t ? sqrt(t - x)*(1 + y) : 0", {17, 5, 0}, 0.011},
+    /* These are interpolated in time, over intervals of several lengths. */
+    {"sin(3*x*y*(1 + t))", {53, 41, 0}, 0.003},
+    {"1/(1 + (x - t)^2 + y^2)", {53, 41, 0}, 0.011},
+    {"x*sin(9*t*x)", {2100, 0, 0}, 0.003},
     /* Its factors overflow. */
     {"exp(2000*(t - x) + 2000*(y - t) - 1999)", {7, 5, 0}, 0.011},
     /* A later step is far larger. */
