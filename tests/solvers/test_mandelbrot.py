@@ -63,7 +63,7 @@ def test_compare_shows_the_imbalance_of_blocks(halowave):
 
 
 def test_a_stopped_run_resumes_on_other_workers(halowave):
-    # A shift holds 32 MiB of rows, so one worker cannot finish these in the first.
+    # A time slice holds 32 MiB of rows, so one worker cannot finish these in the first.
     case = [halowave.write(CASE), "mandelbrot.pixels=1000000 11", "mandelbrot.iterations=3"]
     stopped = halowave("run", *case, "-t", 1, "restart.wall_time=1e-9", "-o", "stopped.h5", "--json", status=75)
     assert "wall-time" in json.loads(stopped.stdout)["result"]["stopped_by"]

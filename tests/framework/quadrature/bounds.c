@@ -36,10 +36,10 @@ static void draw_trial(uint64_t *seed, trial *self)
     int made[6 + MOST_OPERATIONS], count = 0;
     made[count++] = hwi_build_number(&builder, (double)random_between(seed, -6, 6) / 2);
     made[count++] = hwi_build_number(&builder, 6 * random_unit(seed) - 3);
-    for (int axis = 0; axis < HWI_AXES; axis++) made[count++] = hwi_build_variable(&builder, axis);
+    for (int axis = 0; axis < HWI_AXES; axis++) made[count++] = hwi_build_variable(&builder, axis, 0);
     for (hw_index left = random_between(seed, 1, MOST_OPERATIONS); left > 0; left--, count++)
         made[count] = draw_operation(seed, &builder, made, count);
-    assert_ok(hwi_builder_finish(&builder, made[count - 1], &self->graph));
+    assert_ok(hwi_builder_finish(&builder, &made[count - 1], 1, &self->graph));
     hwi_builder_release(&builder);
     assert_true(self->graph.count <= MOST_NODES);
     for (int axis = 0; axis < HWI_AXES; axis++) {
