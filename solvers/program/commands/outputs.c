@@ -1,9 +1,9 @@
 #include "program/commands/outputs.h"
 
 #include "program/allocate.h"
-#include "program/inspect/origins.h"
-#include "program/run/output_files.h"
 
+#include <halowave/output.h>
+#include <halowave/reader.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -25,8 +25,8 @@ bool output_replaces(const char *output, const char *path)
 {
     struct stat wanted, found;
     bool same = false;
-    for (output_file which = 0; which < OUTPUT_FILES && !same && stat(path, &wanted) == 0; which++) {
-        char *replaced = output_file_path(output, which);
+    for (hw_output_file which = 0; which < HW_FILE_KINDS && !same && stat(path, &wanted) == 0; which++) {
+        char *replaced = allocated(hw_output_file_path(output, which));
         same = stat(replaced, &found) == 0 && found.st_dev == wanted.st_dev && found.st_ino == wanted.st_ino;
         free(replaced);
     }
@@ -51,7 +51,7 @@ static hw_status spare_inputs(const run_file *file, const char *replaced)
     const char *key, *path;
     for (int position = 0; (path = run_file_input_at(file, position, &key)); position++) {
         const char *colon = run_file_dataset_colon(run_file_find(file, key));
-        if (colon && origins_include(path, colon + 1, replaced))
+        if (colon && hw_dataset_reads_file(path, colon + 1, replaced))
             return run_file_error(
                 file, key, "takes its values from %s, which would be overwritten. Give -o another name.", replaced);
     }
@@ -61,9 +61,9 @@ static hw_status spare_inputs(const run_file *file, const char *replaced)
 hw_status output_check(const run_file *file, const char *output, bool may_exist)
 {
     hw_status status = check_name(output);
-    for (output_file which = 0; which < OUTPUT_FILES && status == HW_OK; which++) {
-        char *path = output_file_path(output, which);
-        if (which == OUTPUT_FINISHED) status = check_name(path);
+    for (hw_output_file which = 0; which < HW_FILE_KINDS && status == HW_OK; which++) {
+        char *path = allocated(hw_output_file_path(output, which));
+        if (which == HW_FILE_FINISHED) status = check_name(path);
         if (status == HW_OK) status = spare_inputs(file, path);
         free(path);
     }

@@ -6,12 +6,12 @@
 #include "program/commands/solvers.h"
 #include "program/commands/sweep_outputs.h"
 #include "program/duration.h"
-#include "program/run/output_files.h"
 #include "program/run/stop_requests.h"
 #include "program/submit/sbatch.h"
 
 #include <errno.h>
 #include <halowave/compiler.h>
+#include <halowave/output.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -96,8 +96,8 @@ static hw_status locate(request *self)
 static hw_status check_no_unfinished_run(const char *output)
 {
     hw_status status = HW_OK;
-    for (output_file which = OUTPUT_PART; which <= OUTPUT_CHECKPOINT && status == HW_OK; which++) {
-        char *path = output_file_path(output, which);
+    for (hw_output_file which = HW_FILE_PART; which <= HW_FILE_CHECKPOINT && status == HW_OK; which++) {
+        char *path = allocated(hw_output_file_path(output, which));
         if (access(path, F_OK) == 0)
             status = hw_error_set(HW_ERR_ARGUMENT,
                                   "%s holds an unfinished run. Unless a job is still at work on it, continue it with "

@@ -1,8 +1,8 @@
 #include "program/commands/sweep_outputs.h"
 
 #include "program/allocate.h"
-#include "program/run/output_files.h"
 
+#include <halowave/output.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -19,11 +19,11 @@ struct sweep_outputs {
 
 sweep_outputs *sweep_outputs_find(const batch_job *job)
 {
-    sweep_outputs *self = allocate(1, sizeof *self + sizeof *self->files * job->cases.cases * OUTPUT_FILES);
+    sweep_outputs *self = allocate(1, sizeof *self + sizeof *self->files * job->cases.cases * HW_FILE_KINDS);
     for (int owner = 0; owner < job->cases.cases; owner++) {
         char *output = script_output(job, owner);
-        for (output_file which = 0; which < OUTPUT_FILES; which++) {
-            char *path = output_file_path(output, which);
+        for (hw_output_file which = 0; which < HW_FILE_KINDS; which++) {
+            char *path = allocated(hw_output_file_path(output, which));
             struct stat found;
             if (stat(path, &found) == 0)
                 self->files[self->count++] = (existing_file){found.st_dev, found.st_ino, owner};
