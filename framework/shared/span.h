@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-/** The longest span stays in the level 1 cache while several routines pass over it. Threads pay from THREADED_CELLS. */
+/** A span of SPAN_CELLS stays in the level 1 cache over several passes. Boxes below THREADED_CELLS use one thread. */
 enum { SPAN_CELLS = 1024, SPAN_SUMS = 11, THREADED_CELLS = 8192 };
 
 typedef struct {
@@ -101,8 +101,8 @@ static inline void spans_each(hw_box box, span_work *work, const void *context)
     spans_in_threads(box, work, context, unused);
 }
 
-/** As spans_each, where `work` raises the first `count` sums to the greatest that it finds. So does this to `greatest`.
- *  It has no OpenMP reduction, which crashes under clang for an array. */
+/** As spans_each, for maxima: `work` raises the first `count` sums, and `greatest` is raised to their maxima over the
+ * threads. It uses no OpenMP array reduction, because that crashes under clang. */
 static inline void spans_greatest(hw_box box, span_work *work, const void *context, int count, double *greatest)
 {
 #pragma omp parallel if (hw_box_cells(box) >= THREADED_CELLS)

@@ -33,7 +33,7 @@ hw_box axis_order_stored_box(const axis_order *self, hw_box user);
 /** The same cells in the user's axes. Any stride may be the one that is 1, so use view_at and not HW_AT. */
 hw_view axis_order_user_view(const axis_order *self, hw_view stored);
 
-/* The boxes and views of the rest have the user's axes. */
+/* The calls below take boxes and views in the user's axes. */
 
 /** As hw_field_map. */
 hw_status axis_order_map(const axis_order *self, hw_field *field, hw_access access, hw_view *view);

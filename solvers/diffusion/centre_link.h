@@ -1,45 +1,42 @@
-/* The box between two centres, looked into for thin layers. thin_layers.h says why. All calls are local. */
+/* Tests for thin layers in a *link*: the box between two cell centres, or between a wall and a centre. thin_layers.h
+ * explains the correction. All calls are local. */
 #ifndef SOLVERS_DIFFUSION_CENTRE_LINK_H
 #define SOLVERS_DIFFUSION_CENTRE_LINK_H
 
 #include "diffusion/integrand.h"
 #include "diffusion/region.h"
 
-/** Conductivities that differ by less than this are not told apart. */
+/** Conductivities within this ratio count as one material. */
 static const double least_contrast = 1.25;
 
-/** The box between two centres, or a wall and a centre. */
+/** `face_at` is the position of the face along the link, from 0 to 1. */
 typedef struct {
     const integrand *conductivity;
-    bool joining;
+    bool is_conductor; /**< Otherwise the layer sought is an insulator. */
     int axis;
     double face_at;
     region box;
     double centre[3]; /**< Of the face. */
 } centre_link;
 
-/** Where there is no such mean, as where the conductivity falls to 0 on an insulated wall, it is NaN, and the link is
- *  left as it is. */
+/** NaN where the mean does not exist, as where the conductivity falls to 0 on an insulated wall. The link is then not
+ * corrected. */
 double link_mean(const centre_link *self, region box, hw_mean mean);
 
-/** The mean of the conductivity when joining, and otherwise of its reciprocal: so the layer in question stands out
- *  either way. */
-double link_prominence(const centre_link *self, region box);
+/** The mean conductivity for a conductor, and the mean resistivity for an insulator. Either is large in the layer. */
+double link_layer_mean(const centre_link *self, region box);
 
-double link_conductivity_at(const centre_link *self, region point);
+/** The part of the grid within `cells` of the face's centre. For an insulator it is half as wide across the axis. */
+region link_window(const centre_link *self, double cells);
 
-/** The part of the grid within so many cells of the face's centre. When sealing, it is half as wide across the axis. */
-region link_surroundings(const centre_link *self, double cells);
-
-/** Whether a layer parts two corners of a box around the face, so that every way between them along its edges crosses
- *  it. */
+/** Whether a layer separates two corners of a box around the face: every path between them along edges crosses it. */
 bool link_holds_layer(const centre_link *self);
 
-/** Whether the link's two sides across `axis` differ by more than `plain`, in a half or a quarter of them. */
-bool link_sides_differ(const centre_link *self, int axis, double plain);
+/** Whether the link's two sides across `axis` differ by more than `background`, in any half (2D) or quarter (3D). */
+bool link_sides_differ(const centre_link *self, int axis, double background);
 
 /** Raise the link's conductivity along a thin conductor, or lower it across a thin insulator. */
-void link_join(const centre_link *self, double *value);
-void link_seal(const centre_link *self, double *value);
+void link_correct_conductor(const centre_link *self, double *value);
+void link_correct_insulator(const centre_link *self, double *value);
 
 #endif

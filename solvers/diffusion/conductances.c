@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const assembly_views *views;
-    int axis, face; /* the second is BODY between cells */
+    int axis, face; /* `face` is BODY for faces between cells */
 } face_layer;
 
 /* Visit the faces of this rank's cells: along each axis those between cells, and then each wall's. */
@@ -54,17 +54,17 @@ static void range_span(const void *context, const span *cells, double *greatest)
     greatest[1] = fmax(greatest[1], most);
 }
 
-static hw_status follow_thin_conductors(const assembly_views *views, const integrand *formula, const hw_grid *grid)
+static hw_status check_thin_conductors(const assembly_views *views, const integrand *formula, const hw_grid *grid)
 {
     thin_cells found = {.task = views->task, .conductivity = formula, .grid = grid, .faces = views->faces};
     hw_status status = thin_cells_find(&found);
-    if (status == HW_OK) status = dead_ends_mend(&found);
-    if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), narrow_gaps_refuse(&found));
+    if (status == HW_OK) status = dead_ends_connect(&found);
+    if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), narrow_gaps_check(&found));
     thin_cells_release(&found);
     return status;
 }
 
-/* A lone cell may have no face that conducts. */
+/* Also sets the conductivity's range. A grid of one cell may have no conducting face: its centre is used then. */
 static hw_status integrate_conductivity(const assembly_views *views, const hw_grid *grid)
 {
     const problem *task = views->task;
@@ -74,7 +74,7 @@ static hw_status integrate_conductivity(const assembly_views *views, const hw_gr
     for (int axis = 0; axis < task->shape.dimensions && status == HW_OK; axis++)
         status = conductivity_integrate(task, &formula, views->matter->cuts, axis, &views->faces[axis]);
     status = hw_error_agree(hw_grid_comm(grid), status);
-    if (status == HW_OK) status = follow_thin_conductors(views, &formula, grid);
+    if (status == HW_OK) status = check_thin_conductors(views, &formula, grid);
     integrand_release(&formula);
     HW_TRY(status);
     double greatest[2] = {-INFINITY, 0};
@@ -89,8 +89,9 @@ static hw_status integrate_conductivity(const assembly_views *views, const hw_gr
                : quantity_refuse(given, &task->shape, centre, conductivity->least);
 }
 
-/* Whether the wall's faces come to hold its film too. Beside one as weak as rounding, the material does not matter. */
-static bool takes_film(const assembly_views *views, int face)
+/* Whether a convection wall's film resistance is integrated together with the conductivity. Below a Biot number of
+ * 1e-15 the material's resistance is lost in rounding, so that is skipped. */
+static bool integrates_film(const assembly_views *views, int face)
 {
     const problem *task = views->task;
     const coefficient *conductivity = &views->matter->conductivity;
@@ -103,7 +104,7 @@ static hw_status add_films(const assembly_views *views, const hw_grid *grid)
 {
     hw_status status = HW_OK;
     for (int face = 0; face < 2 * views->task->shape.dimensions && status == HW_OK; face++)
-        if (takes_film(views, face))
+        if (integrates_film(views, face))
             status = conductivity_add_film(views->task, hw_grid_options(grid), views->matter->cuts, face,
                                            &views->faces[face / 2]);
     return hw_error_agree(hw_grid_comm(grid), status);
@@ -125,21 +126,22 @@ static void connect_span(const void *context, const span *cells, double *unused)
         const double value = edge->kind == WALL_FLUX ? material_flux_conductance(task, matter, layer->axis) : 0;
         for (int i = 0; i < cells->count; i++) values[i] = value;
     } else if (edge && edge->kind != WALL_PERIODIC) {
-        const wall fixed = {.kind = WALL_FIXED}, *law = takes_film(layer->views, layer->face) ? &fixed : edge;
-        for (int i = 0; i < cells->count; i++) values[i] = wall_conductance(law, values[i], spacing);
+        const wall fixed = {.kind = WALL_FIXED},
+                   *condition = integrates_film(layer->views, layer->face) ? &fixed : edge;
+        for (int i = 0; i < cells->count; i++) values[i] = wall_conductance(condition, values[i], spacing);
     } else {
         for (int i = 0; i < cells->count; i++) values[i] /= square;
     }
 }
 
-/* How often a face's conductance stands in its cell's row of the operator. */
-static double entries_of(const problem *task, int axis, int side, hw_index cell)
+/* How many entries of a cell's matrix row hold a face's conductance: 2 between cells, and 1 or 0 on a wall. */
+static double row_multiplicity(const problem *task, int axis, int side, hw_index cell)
 {
     const bool on_wall = cell == (side ? task->shape.cells[axis] - 1 : 0);
     return !on_wall || problem_is_periodic(task, axis) ? 2 : conductivity_acts_on(task, 2 * axis + side);
 }
 
-/* Gershgorin's bound on the operator's eigenvalues. */
+/* Gershgorin's bound on the operator's eigenvalues. For the explicit scheme, this pass also inverts the capacities. */
 static void bound_span(const void *context, const span *cells, double *greatest)
 {
     const assembly_views *views = context;
@@ -150,10 +152,10 @@ static void bound_span(const void *context, const span *cells, double *greatest)
     for (int face = 0; face < 2 * task->shape.dimensions; face++) {
         const int axis = face / 2, side = face % 2, end = side ? cells->count - 1 : 0;
         const double *values = span_in(&views->faces[axis], cells) + side * views->faces[axis].stride[axis];
-        const double entries = axis == along ? 2 : entries_of(task, axis, side, cells->at[axis]);
+        const double multiplicity = axis == along ? 2 : row_multiplicity(task, axis, side, cells->at[axis]);
         const double at_end =
-            rows[end] + entries_of(task, axis, side, cells->at[axis] + (axis == along) * end) * values[end];
-        for (int i = 0; i < cells->count; i++) rows[i] += entries * values[i];
+            rows[end] + row_multiplicity(task, axis, side, cells->at[axis] + (axis == along) * end) * values[end];
+        for (int i = 0; i < cells->count; i++) rows[i] += multiplicity * values[i];
         rows[end] = at_end;
     }
     double *capacity = views->capacity.data ? span_in(&views->capacity, cells) : NULL;
@@ -192,7 +194,7 @@ static bool conducts_across(const problem *task, int axis)
     return conductivity_acts_on(task, 2 * axis) || conductivity_acts_on(task, 2 * axis + 1);
 }
 
-/* A layer for each wall. Where neither conducts, both are 0 and one layer serves. */
+/* The wall conductances of an axis that is not stored: one layer for each wall, or one of zeros if neither conducts. */
 static hw_status create_side(const problem *task, const hw_grid *grid, int stored, hw_view *side)
 {
     const hw_box block = hw_grid_owned(grid);

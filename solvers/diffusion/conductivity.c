@@ -26,7 +26,7 @@ static double in_series(double first, double second)
     return first == second ? first : 2 / (1 / first + 1 / second);
 }
 
-/* The faces of a block, from number `first` along the axis to before `beyond`. */
+/* A block's faces across `axis`, limited to the indices [first, beyond). */
 static hw_box faces_of(hw_box block, int axis, hw_index first, hw_index beyond)
 {
     block.hi[axis] = block.hi[axis] + 1 < beyond ? block.hi[axis] + 1 : beyond;
@@ -34,25 +34,25 @@ static hw_box faces_of(hw_box block, int axis, hw_index first, hw_index beyond)
     return block;
 }
 
-static hw_status take_means(const integrand *formula, cut_cells *cuts, hw_means_desc request, int axis, double face_at,
+static hw_status face_means(const integrand *formula, cut_cells *cuts, hw_means_desc request, int axis, double face_at,
                             hw_box layer, const hw_view *into)
 {
     request.mean = HW_MEAN_SERIES;
     request.axis = axis;
     request.flags = HW_MEANS_POSITIVE;
     HW_TRY(integrand_means(formula, &request, NULL));
-    HW_TRY(thin_layers_join(formula, &request, face_at));
+    HW_TRY(thin_layers_correct(formula, &request, face_at, THIN_CONDUCTOR));
     HW_TRY(apportion_means(cuts, formula, &request, axis, layer, into));
-    return thin_layers_seal(formula, &request, face_at);
+    return thin_layers_correct(formula, &request, face_at, THIN_INSULATOR);
 }
 
 static hw_status integrate_wall(const integrand *formula, cut_cells *cuts, int face, hw_box layer, const hw_view *into)
 {
     const hw_means_desc request = integrand_request(conductivity_wall_lattice(formula->shape, face), layer, into);
-    return take_means(formula, cuts, request, face / 2, face % 2, layer, into);
+    return face_means(formula, cuts, request, face / 2, face % 2, layer, into);
 }
 
-static void join_span(const void *context, const span *cells, double *unused)
+static void series_span(const void *context, const span *cells, double *unused)
 {
     (void)unused;
     const hw_view *halves = context;
@@ -61,8 +61,9 @@ static void join_span(const void *context, const span *cells, double *unused)
     for (int i = 0; i < cells->count; i++) first[i] = in_series(first[i], second[i]);
 }
 
-/* A periodic axis's two ends are one face, of a half cell from each. */
-static hw_status integrate_seam(const integrand *formula, cut_cells *cuts, int axis, hw_box layer, const hw_view *faces)
+/* The two ends of a periodic axis are one face, with a half cell from each end in series. */
+static hw_status integrate_periodic_face(const integrand *formula, cut_cells *cuts, int axis, hw_box layer,
+                                         const hw_view *faces)
 {
     const axis_order *order = &formula->shape->order;
     const hw_view halves[2] = {*faces, axis_order_packed(order, malloc(hw_box_cells(layer) * sizeof(double)), layer)};
@@ -73,7 +74,7 @@ static hw_status integrate_seam(const integrand *formula, cut_cells *cuts, int a
     const int face = 2 * axis + (layer.lo[axis] > 0);
     hw_status status = integrate_wall(formula, cuts, face, layer, faces);
     if (status == HW_OK) status = integrate_wall(formula, cuts, face ^ 1, other, &across);
-    if (status == HW_OK) axis_order_each(order, layer, join_span, halves);
+    if (status == HW_OK) axis_order_each(order, layer, series_span, halves);
     free(halves[1].data);
     return status;
 }
@@ -95,11 +96,11 @@ hw_status conductivity_integrate(const problem *task, const integrand *formula, 
     request.lattice.cells[axis]--;
     request.lo[axis] = inner.lo[axis] - 1;
     request.hi[axis] = inner.hi[axis] - 1;
-    HW_TRY(take_means(formula, cuts, request, axis, 0.5, inner, faces));
+    HW_TRY(face_means(formula, cuts, request, axis, 0.5, inner, faces));
     for (int face = 2 * axis; face < 2 * axis + 2; face++) {
         const hw_box layer = wall_faces(&task->shape, faces->owned, face);
         if (!conductivity_acts_on(task, face) || hw_box_cells(layer) == 0) continue;
-        HW_TRY(problem_is_periodic(task, axis) ? integrate_seam(formula, cuts, axis, layer, faces)
+        HW_TRY(problem_is_periodic(task, axis) ? integrate_periodic_face(formula, cuts, axis, layer, faces)
                                                : integrate_wall(formula, cuts, face, layer, faces));
     }
     return HW_OK;
@@ -126,7 +127,7 @@ hw_status conductivity_add_film(const problem *task, const hw_options *options, 
 
 typedef struct {
     const hw_view *map, *faces;
-    hw_index offsets[2]; /* from a face's place in the map to its two cells */
+    hw_index offsets[2]; /* from a face's index to its two cells in the map */
 } combination;
 
 static void combine_span(const void *context, const span *cells, double *unused)

@@ -6,19 +6,19 @@
 #include "diffusion/cut_cells.h"
 #include "diffusion/problem.h"
 
-/** Whether heat is conducted across a wall on an hw_face. It is not where the flow is given. */
+/** Whether heat is conducted across the wall on an hw_face: false for insulated and flux walls. */
 bool conductivity_acts_on(const problem *task, int face);
 
-/** These fill in the faces across `axis` of the view's cells. Each has its low face, and the cell beyond the last has
- * that one's high face. A wall on which no conductivity acts is left alone. Local.
+/** Fill in the faces across `axis` of the view's cells. Face i is the low face of cell i, so there is one more face
+ * than cells. Walls across which nothing is conducted are left unchanged. Local.
  *
- *  The first takes an expression, and the second the values of a map with their ghost cells. */
+ * conductivity_integrate takes an expression, and conductivity_combine a map with its ghost cells. */
 hw_status conductivity_integrate(const problem *task, const integrand *formula, cut_cells *cuts, int axis,
                                  const hw_view *faces);
 void conductivity_combine(const problem *task, const hw_view *map, int axis, const hw_view *faces);
 
-/** For an expression, fill in a convection wall's faces again, with the conductivity that would make a fixed wall
- * conduct as much. At each place on the wall the film is in series with what lies behind it. Local. */
+/** Replace a convection wall's face values by the conductivity that gives a fixed wall the same conductance. At each
+ * point of the wall, the film is in series with the half cell. For expressions only. Local. */
 hw_status conductivity_add_film(const problem *task, const hw_options *options, cut_cells *cuts, int face,
                                 const hw_view *faces);
 

@@ -5,116 +5,116 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A map has at most so many budgets in all. */
+/* A map has at most BUDGETS * budget nodes. */
 enum { BUDGETS = 4, MOST_SETS = 64 };
 
-/* In cells. */
-static const double least_part = 0x1p-24;
+/* The smallest node, in cells. */
+static const double least_node = 0x1p-24;
 
-/* The longest axis along which the conductivity varies, if the part is more than `cells` long there. Otherwise -1. */
-static int axis_to_halve(const conductor_map *self, const map_part *part, double cells)
+/* The node's longest axis along which the conductivity varies, or -1 if that is no longer than `cells`. */
+static int axis_to_halve(const conductor_map *self, const map_node *node, double cells)
 {
     int longest = -1;
     for (int axis = 0; axis < self->shape->dimensions; axis++) {
-        const double length = (part->box.hi[axis] - part->box.lo[axis]) / self->shape->spacing[axis];
-        if (!(part->conductivity.axes >> axis & 1) || length <= cells) continue;
+        const double length = (node->box.hi[axis] - node->box.lo[axis]) / self->shape->spacing[axis];
+        if (!(node->conductivity.axes >> axis & 1) || length <= cells) continue;
         longest = axis;
         cells = length;
     }
     return longest;
 }
 
-static void add_part(conductor_map *self, const integrand *conductivity, region box)
+static void add_node(conductor_map *self, const integrand *conductivity, region box)
 {
-    self->parts[self->part_count++] =
-        (map_part){box, integrand_bounds(conductivity, region_lattice(box)), 0, NO_CONDUCTOR};
+    self->nodes[self->node_count++] =
+        (map_node){box, integrand_bounds(conductivity, region_lattice(box)), 0, NO_CONDUCTOR};
 }
 
-/* How many parts have been made, for each set of surfaces that cross them. The last entry takes all further sets. */
+/* The number of nodes made for each set of interfaces that cross them. The last entry counts all further sets. */
 typedef struct {
     uint64_t surfaces[MOST_SETS];
-    int spent[MOST_SETS], count;
-} spending;
+    int made[MOST_SETS], count;
+} node_counts;
 
-static int *spent_on(spending *self, uint64_t surfaces)
+static int *count_for(node_counts *self, uint64_t surfaces)
 {
     int set = 0;
     while (set < self->count && self->surfaces[set] != surfaces) set++;
     if (set == self->count && set < MOST_SETS - 1) self->surfaces[self->count++] = surfaces;
-    return &self->spent[set];
+    return &self->made[set];
 }
 
-/* The large parts go first, and each set of surfaces has a budget of its own. So a crack, which crosses few parts, is
- * looked into far more closely than a conductor's long sides. */
+/* Breadth first, with a budget for each set of interfaces. So a crack, which crosses few nodes, is resolved far more
+ * finely than the long sides of a conductor. */
 static void subdivide(conductor_map *self, const integrand *conductivity, double threshold, int budget)
 {
-    spending account = {0};
-    for (int level = 0; ldexp(1, -level) >= least_part; level++) {
+    node_counts counts = {0};
+    for (int level = 0; ldexp(1, -level) >= least_node; level++) {
         const double cells = ldexp(1, -level);
-        for (int which = 0; which < self->part_count; which++) {
-            if (self->part_count + 2 > BUDGETS * budget) return;
-            map_part *part = &self->parts[which];
-            if (part->halves || !(part->conductivity.least <= threshold && threshold < part->conductivity.most))
+        for (int which = 0; which < self->node_count; which++) {
+            if (self->node_count + 2 > BUDGETS * budget) return;
+            map_node *node = &self->nodes[which];
+            if (node->children || !(node->conductivity.least <= threshold && threshold < node->conductivity.most))
                 continue;
-            const int axis = axis_to_halve(self, part, cells);
-            int *spent = spent_on(&account, part->conductivity.surfaces);
-            if (axis < 0 || *spent >= budget) continue;
-            *spent += 2;
-            region low = part->box, high = low;
+            const int axis = axis_to_halve(self, node, cells);
+            int *made = count_for(&counts, node->conductivity.surfaces);
+            if (axis < 0 || *made >= budget) continue;
+            *made += 2;
+            region low = node->box, high = low;
             low.hi[axis] = high.lo[axis] = (low.lo[axis] + low.hi[axis]) / 2;
-            part->halves = self->part_count;
-            add_part(self, conductivity, low);
-            add_part(self, conductivity, high);
+            node->children = self->node_count;
+            add_node(self, conductivity, low);
+            add_node(self, conductivity, high);
         }
     }
 }
 
-/* Until they are numbered, a part's `conductor` is the position of an earlier part of the same one, or its own. */
-static int first_part(map_part *parts, int which)
+/* Union-find with path halving. Until the components are numbered, `conductor` is the index of a node's parent. */
+static int find_root(map_node *nodes, int which)
 {
-    while (parts[which].conductor != which) which = parts[which].conductor = parts[parts[which].conductor].conductor;
+    while (nodes[which].conductor != which) which = nodes[which].conductor = nodes[nodes[which].conductor].conductor;
     return which;
 }
 
-static void unite(map_part *parts, int first, int second, double threshold)
+static void unite(map_node *nodes, int first, int second, double threshold)
 {
-    const map_part *a = &parts[first], *b = &parts[second];
+    const map_node *a = &nodes[first], *b = &nodes[second];
     if (!(a->conductivity.most > threshold && b->conductivity.most > threshold && regions_touch(&a->box, &b->box)))
         return;
-    if (a->halves || b->halves) {
-        const int halves = a->halves ? a->halves : b->halves, other = a->halves ? second : first;
-        for (int half = 0; half < 2; half++) unite(parts, other, halves + half, threshold);
+    if (a->children || b->children) {
+        const int children = a->children ? a->children : b->children, other = a->children ? second : first;
+        for (int half = 0; half < 2; half++) unite(nodes, other, children + half, threshold);
         return;
     }
-    first = first_part(parts, first);
-    second = first_part(parts, second);
-    parts[first > second ? first : second].conductor = first > second ? second : first;
+    first = find_root(nodes, first);
+    second = find_root(nodes, second);
+    nodes[first > second ? first : second].conductor = first > second ? second : first;
 }
 
 static void number_conductors(conductor_map *self, double threshold)
 {
-    map_part *parts = self->parts;
-    for (int which = 0; which < self->part_count; which++)
-        if (!parts[which].halves && parts[which].conductivity.most > threshold) parts[which].conductor = which;
-    for (int which = 0; which < self->part_count; which++)
-        if (parts[which].halves) unite(parts, parts[which].halves, parts[which].halves + 1, threshold);
+    map_node *nodes = self->nodes;
+    for (int which = 0; which < self->node_count; which++)
+        if (!nodes[which].children && nodes[which].conductivity.most > threshold) nodes[which].conductor = which;
+    for (int which = 0; which < self->node_count; which++)
+        if (nodes[which].children) unite(nodes, nodes[which].children, nodes[which].children + 1, threshold);
     int count = 0;
-    for (int which = 0; which < self->part_count; which++) count += parts[which].conductor == which;
+    for (int which = 0; which < self->node_count; which++) count += nodes[which].conductor == which;
     self->extents = allocate(count + 1, sizeof *self->extents);
-    for (int which = 0; which < self->part_count; which++) {
-        map_part *part = &parts[which];
-        if (part->conductor == NO_CONDUCTOR) continue;
-        const bool is_first = part->conductor == which;
-        part->conductor = is_first ? self->conductor_count++ : parts[part->conductor].conductor;
-        self->extents[part->conductor] = is_first ? part->box : region_hull(self->extents[part->conductor], part->box);
+    for (int which = 0; which < self->node_count; which++) {
+        map_node *node = &nodes[which];
+        if (node->conductor == NO_CONDUCTOR) continue;
+        const bool is_first = node->conductor == which;
+        node->conductor = is_first ? self->conductor_count++ : nodes[node->conductor].conductor;
+        self->extents[node->conductor] = is_first ? node->box : region_hull(self->extents[node->conductor], node->box);
     }
 }
 
 conductor_map conductor_map_create(const integrand *conductivity, region window, double threshold, int budget)
 {
     conductor_map self = {.shape = conductivity->shape,
-                          .parts = allocated(malloc(sizeof *self.parts * BUDGETS * budget))};
-    add_part(&self, conductivity, window);
+                          .nodes = allocated(malloc(sizeof *self.nodes * BUDGETS * budget))};
+    add_node(&self, conductivity, window);
     subdivide(&self, conductivity, threshold, budget);
     number_conductors(&self, threshold);
     return self;
@@ -122,16 +122,17 @@ conductor_map conductor_map_create(const integrand *conductivity, region window,
 
 void conductor_map_release(conductor_map *self)
 {
-    free(self->parts);
+    free(self->nodes);
     free(self->extents);
 }
 
 static void widen_patch(const conductor_map *self, int which, int conductor, const region *box, region *patch)
 {
-    const map_part *part = &self->parts[which];
-    if (!regions_touch(&part->box, box)) return;
-    if (part->conductor == conductor) *patch = region_hull(*patch, part->box);
-    for (int half = 0; half < 2 && part->halves; half++) widen_patch(self, part->halves + half, conductor, box, patch);
+    const map_node *node = &self->nodes[which];
+    if (!regions_touch(&node->box, box)) return;
+    if (node->conductor == conductor) *patch = region_hull(*patch, node->box);
+    for (int half = 0; half < 2 && node->children; half++)
+        widen_patch(self, node->children + half, conductor, box, patch);
 }
 
 bool conductor_map_patch(const conductor_map *self, int conductor, region box, region *patch)
@@ -163,62 +164,63 @@ static conductor_gap gap_between(const geometry *shape, const region *first, con
     return gap;
 }
 
-static void narrow_gap(const conductor_map *self, const region *from, int which, int conductor, conductor_gap *least)
+static void search_gap(const conductor_map *self, const region *from, int which, int conductor, conductor_gap *least)
 {
-    const map_part *part = &self->parts[which];
-    if (!part->halves && part->conductor != conductor) return;
-    if (!regions_touch(&part->box, &self->extents[conductor])) return;
-    const conductor_gap gap = gap_between(self->shape, from, &part->box);
+    const map_node *node = &self->nodes[which];
+    if (!node->children && node->conductor != conductor) return;
+    if (!regions_touch(&node->box, &self->extents[conductor])) return;
+    const conductor_gap gap = gap_between(self->shape, from, &node->box);
     if (gap.cells >= least->cells) return;
-    if (!part->halves) *least = gap;
-    for (int half = 0; half < 2 && part->halves; half++) narrow_gap(self, from, part->halves + half, conductor, least);
+    if (!node->children) *least = gap;
+    for (int half = 0; half < 2 && node->children; half++)
+        search_gap(self, from, node->children + half, conductor, least);
 }
 
 conductor_gap conductor_map_gap(const conductor_map *self, int first, int second)
 {
     conductor_gap least = {.cells = 1};
-    for (int which = 0; which < self->part_count; which++)
-        if (self->parts[which].conductor == first) narrow_gap(self, &self->parts[which].box, 0, second, &least);
+    for (int which = 0; which < self->node_count; which++)
+        if (self->nodes[which].conductor == first) search_gap(self, &self->nodes[which].box, 0, second, &least);
     return least;
 }
 
-/* The whole part that a ray enters at `point`, on its way towards an hw_face. */
-static const map_part *part_entered(const conductor_map *self, const double point[3], int face)
+/* The leaf that a ray enters at `point`, travelling towards an hw_face. */
+static const map_node *leaf_entered(const conductor_map *self, const double point[3], int face)
 {
-    const map_part *part = self->parts;
-    while (part->halves) {
-        const map_part *low = &self->parts[part->halves];
+    const map_node *node = self->nodes;
+    while (node->children) {
+        const map_node *low = &self->nodes[node->children];
         int axis = 0;
-        while (axis < 2 && low->box.hi[axis] == part->box.hi[axis]) axis++;
-        part = low + (face == 2 * axis ? point[axis] > low->box.hi[axis] : point[axis] >= low->box.hi[axis]);
+        while (axis < 2 && low->box.hi[axis] == node->box.hi[axis]) axis++;
+        node = low + (face == 2 * axis ? point[axis] > low->box.hi[axis] : point[axis] >= low->box.hi[axis]);
     }
-    return part;
+    return node;
 }
 
-/* The conductance from one side of a part to `conductor`, or 0 if the way there meets another or leaves the window. */
-static double leak_along(const conductor_map *self, const map_part *from, int face, int conductor)
+/* The conductance from one side of a leaf to `conductor`, or 0 if the ray meets another or leaves the window. */
+static double ray_conductance(const conductor_map *self, const map_node *from, int face, int conductor)
 {
     const int axis = face / 2;
-    const region *window = &self->parts->box;
+    const region *window = &self->nodes->box;
     double point[3], resistance = 0;
     for (int other = 0; other < 3; other++) point[other] = (from->box.lo[other] + from->box.hi[other]) / 2;
     point[axis] = (face % 2 ? from->box.hi : from->box.lo)[axis];
     while (point[axis] != (face % 2 ? window->hi : window->lo)[axis]) {
-        const map_part *part = part_entered(self, point, face);
-        if (part->conductor == conductor) return region_size(region_flattened(from->box, axis, 0)) / resistance;
-        if (part->conductor != NO_CONDUCTOR) break;
-        const double end = (face % 2 ? part->box.hi : part->box.lo)[axis];
-        resistance += fabs(end - point[axis]) / part->conductivity.most;
+        const map_node *node = leaf_entered(self, point, face);
+        if (node->conductor == conductor) return region_size(region_flattened(from->box, axis, 0)) / resistance;
+        if (node->conductor != NO_CONDUCTOR) break;
+        const double end = (face % 2 ? node->box.hi : node->box.lo)[axis];
+        resistance += fabs(end - point[axis]) / node->conductivity.most;
         point[axis] = end;
     }
     return 0;
 }
 
-double conductor_map_leak(const conductor_map *self, int first, int second)
+double conductor_map_conductance(const conductor_map *self, int first, int second)
 {
     double conductance = 0;
-    for (int which = 0; which < self->part_count; which++)
-        for (int face = 0; self->parts[which].conductor == first && face < 2 * self->shape->dimensions; face++)
-            conductance += leak_along(self, &self->parts[which], face, second);
+    for (int which = 0; which < self->node_count; which++)
+        for (int face = 0; self->nodes[which].conductor == first && face < 2 * self->shape->dimensions; face++)
+            conductance += ray_conductance(self, &self->nodes[which], face, second);
     return conductance;
 }

@@ -7,8 +7,8 @@
 
 enum { SLAB_CELLS = 1 << 19 };
 
-/* A cut half resists so many times more than the next cell's half, and than its own mean conductivity would. Below
- * that, the error of leaving it whole is of the order of the grid's own. */
+/* A half is cut if its resistance exceeds that of the neighbour's half, and that of its own mean conductivity, by
+ * these factors. Below them, the error of ignoring the cut is of the order of the discretisation error. */
 static const double least_imbalance = 8, least_contrast = 2;
 
 hw_status cut_cells_create(const quantity *conductivity, const geometry *shape, const hw_options *options,
@@ -18,7 +18,7 @@ hw_status cut_cells_create(const quantity *conductivity, const geometry *shape, 
     return integrand_create(conductivity, conductivity->formula, shape, options, &self->conductivity);
 }
 
-static void forget_last_list(cut_cells *self)
+static void drop_newest_list(cut_cells *self)
 {
     cut_list *kept = self->kept;
     self->kept = kept->next;
@@ -29,7 +29,7 @@ static void forget_last_list(cut_cells *self)
 void cut_cells_destroy(cut_cells *self)
 {
     if (!self) return;
-    while (self->kept) forget_last_list(self);
+    while (self->kept) drop_newest_list(self);
     integrand_release(&self->conductivity);
     free(self);
 }
@@ -41,11 +41,11 @@ hw_status cut_cells_lack_memory(void)
 
 static hw_status add_half(cut_list *found, cut_half half)
 {
-    if (found->count == found->room) {
-        cut_half *grown = realloc(found->halves, (2 * found->room + 64) * sizeof *grown);
+    if (found->count == found->reserved) {
+        cut_half *grown = realloc(found->halves, (2 * found->reserved + 64) * sizeof *grown);
         if (!grown) return cut_cells_lack_memory();
         found->halves = grown;
-        found->room = 2 * found->room + 64;
+        found->reserved = 2 * found->reserved + 64;
     }
     found->halves[found->count++] = half;
     return HW_OK;
@@ -60,7 +60,7 @@ typedef struct {
     bool has_means;
 } slab;
 
-static hw_status judge_half(slab *self, hw_index i, hw_index j, hw_index k, cut_list *found)
+static hw_status test_half(slab *self, hw_index i, hw_index j, hw_index k, cut_list *found)
 {
     cut_half half = {.cell = {i, j, k}};
     const int axis = self->axis, side = half.cell[axis] % 2 == 0;
@@ -81,13 +81,13 @@ static hw_status judge_half(slab *self, hw_index i, hw_index j, hw_index k, cut_
     return half.mean > least_contrast * *own ? add_half(found, half) : HW_OK;
 }
 
-static hw_status judge_halves(slab *self, cut_list *found)
+static hw_status test_halves(slab *self, cut_list *found)
 {
     const hw_box box = self->series.owned;
     HW_TRY(integrand_series(self->conductivity, integrand_request(self->lattice, box, &self->series), self->axis));
     for (hw_index k = box.lo[2]; k < box.hi[2]; k++)
         for (hw_index j = box.lo[1]; j < box.hi[1]; j++)
-            for (hw_index i = box.lo[0]; i < box.hi[0]; i++) HW_TRY(judge_half(self, i, j, k, found));
+            for (hw_index i = box.lo[0]; i < box.hi[0]; i++) HW_TRY(test_half(self, i, j, k, found));
     return HW_OK;
 }
 
@@ -104,7 +104,7 @@ static hw_status search_slab(const integrand *conductivity, hw_box cells, int ax
     slab self = {
         conductivity, lattice, axis, view_packed(values, halves), view_packed(values + hw_box_cells(halves), halves),
         false};
-    const hw_status status = judge_halves(&self, found);
+    const hw_status status = test_halves(&self, found);
     free(values);
     return status;
 }
@@ -138,6 +138,6 @@ hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found)
     *added = (cut_list){.next = self->kept, .cells = cells};
     *found = self->kept = added;
     const hw_status status = search(&self->conductivity, added);
-    if (status != HW_OK) forget_last_list(self);
+    if (status != HW_OK) drop_newest_list(self);
     return status;
 }

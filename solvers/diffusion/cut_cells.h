@@ -1,5 +1,5 @@
-/* The halves of cells in which a poor conductor cuts a part of the cell off from its centre, while the next cell's
- * centre is well joined to that part. All calls are local. */
+/* Cut halves: half cells in which a poor conductor separates part of the cell from its centre, so that the part is
+ * better connected to the neighbour's centre. All calls are local. */
 #ifndef SOLVERS_DIFFUSION_CUT_CELLS_H
 #define SOLVERS_DIFFUSION_CUT_CELLS_H
 
@@ -17,7 +17,7 @@ typedef struct cut_list {
     struct cut_list *next;
     hw_box cells;
     cut_half *halves;
-    hw_index count, room;
+    hw_index count, reserved;
 } cut_list;
 
 typedef struct {

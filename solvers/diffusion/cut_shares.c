@@ -3,14 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A fork follows both halves of a slice. A few find each layer; more would only trace a slanted surface. */
-enum { ROW_CELLS = 128, MOST_HALVINGS = 20, MOST_FORKS = 2 };
+/* A branch refines both halves of a slice. A few find every layer; more would only trace a slanted interface. */
+enum { ROW_CELLS = 128, MOST_HALVINGS = 20, MOST_BRANCHES = 2 };
 
-/* Heat that one slice misplaces may change u by this share of what the cell's heat would across its mean conductivity.
- */
+/* The error in u allowed for one slice, relative to the rise that the cell's heat causes at its mean conductivity. */
 static const double tolerance = 0.01;
 
-/* Cut halves side by side, which the quadrature takes at once. */
+/* Adjacent cut halves, which are integrated in one call. */
 typedef struct {
     const integrand *conductivity;
     const density *given;
@@ -23,12 +22,13 @@ typedef struct {
     int lo, hi, depth;
     double near, far;
     const double *to_near, *to_far, *amounts; /* the first two are resistances from the centre */
-    const int *forks;                         /* on the way to this slice */
+    const int *branches;                      /* taken so far to reach this slice */
 } slice;
 
-/* `request` for the part's cells, of which the first is `at`. If `far` is not 0, it is for what lies between the two
- * ends. */
-static hw_means_desc narrow(hw_means_desc request, const row *self, const slice *part, const hw_index at[3], double far)
+/* Restrict `request` to the slice's cells, which start at `at`, and to the depths from `near` to `far`. If `far` is 0,
+ * it covers the whole cells. */
+static hw_means_desc restrict_request(hw_means_desc request, const row *self, const slice *part, const hw_index at[3],
+                                      double far)
 {
     for (int axis = 0; axis < 3; axis++) request.hi[axis] = (request.lo[axis] = at[axis]) + 1;
     request.hi[self->along] += part->hi - part->lo - 1;
@@ -47,7 +47,7 @@ static hw_means_desc narrow(hw_means_desc request, const row *self, const slice 
 /* From the part's near end to `far`, or if that is 0, in the whole cells. */
 static hw_status amounts_to(const row *self, const slice *part, double far, double *amounts)
 {
-    hw_means_desc request = narrow(self->given->request, self, part, self->first[part->lo].at, far);
+    hw_means_desc request = restrict_request(self->given->request, self, part, self->first[part->lo].at, far);
     request.values = amounts + part->lo;
     HW_TRY(integrand_means(self->given->formula, &request, NULL));
     for (int i = part->lo; i < part->hi && far > 0; i++) amounts[i] *= far - part->near;
@@ -67,7 +67,8 @@ static hw_status resistances_to(const row *self, const slice *part, double middl
                                 .values = resistances + part->lo};
     const slice whole = {.lo = part->lo, .hi = part->hi};
     const cut_half *half = self->first[part->lo].half;
-    HW_TRY(integrand_series(self->conductivity, narrow(body, self, &whole, half->cell, middle), half->face / 2));
+    HW_TRY(
+        integrand_series(self->conductivity, restrict_request(body, self, &whole, half->cell, middle), half->face / 2));
     for (int i = part->lo; i < part->hi; i++)
         resistances[i] = fmin(fmax(middle / resistances[i], part->to_near[i]), part->to_far[i]);
     return HW_OK;
@@ -78,7 +79,7 @@ static double unevenness(double first, double second)
     return first == second ? 0 : fabs(first - second) / (fabs(first) + fabs(second));
 }
 
-/* Move the part on to the next run of chosen cells before `end`, if there is one. Start from {.hi = the first}. */
+/* Advance [lo, hi) to the next run of chosen cells before `end`, if there is one. Start with `hi` at the first cell. */
 static bool next_run(slice *part, const bool *chosen, int end)
 {
     for (part->lo = part->hi; part->lo < end && !chosen[part->lo];) part->lo++;
@@ -86,14 +87,14 @@ static bool next_run(slice *part, const bool *chosen, int end)
     return part->lo < end;
 }
 
-/* What a slice holds is taken to lie halfway through its resistance. That is right where either is little, or both are
- * spread evenly. Elsewhere the slice is halved. */
-static hw_status follow(const row *self, const slice *part)
+/* The midpoint rule in resistance, with adaptive bisection. It is accurate where a slice has little content or little
+ * resistance, or both are uniform. Other slices are bisected. */
+static hw_status refine(const row *self, const slice *part)
 {
     const double middle = (part->near + part->far) / 2;
     double to_middle[ROW_CELLS], amounts[2][ROW_CELLS];
-    bool open[2][ROW_CELLS];
-    int forks[ROW_CELLS];
+    bool bisect[2][ROW_CELLS];
+    int branches[ROW_CELLS];
     HW_TRY(resistances_to(self, part, middle, to_middle));
     HW_TRY(amounts_to(self, part, middle, amounts[0]));
     for (int i = part->lo; i < part->hi; i++) {
@@ -102,28 +103,30 @@ static hw_status follow(const row *self, const slice *part)
         const double ends[3] = {part->to_near[i], to_middle[i], part->to_far[i]};
         const double uneven =
             fmax(unevenness(amounts[0][i], amounts[1][i]), unevenness(ends[1] - ends[0], ends[2] - ends[1]));
-        double doubts[2];
+        double errors[2];
         for (int side = 0; side < 2; side++) {
-            doubts[side] = uneven * uneven * fabs(amounts[side][i]) * (ends[side + 1] - ends[side]) / 2;
-            open[side][i] =
-                doubts[side] * move->half->mean > tolerance * fabs(move->mean) && part->depth < MOST_HALVINGS;
+            errors[side] = uneven * uneven * fabs(amounts[side][i]) * (ends[side + 1] - ends[side]) / 2;
+            bisect[side][i] =
+                errors[side] * move->half->mean > tolerance * fabs(move->mean) && part->depth < MOST_HALVINGS;
         }
-        if (part->forks[i] == MOST_FORKS) open[doubts[1] < doubts[0]][i] = false;
-        forks[i] = part->forks[i] + (open[0][i] && open[1][i]);
+        if (part->branches[i] == MOST_BRANCHES) bisect[errors[1] < errors[0]][i] = false;
+        branches[i] = part->branches[i] + (bisect[0][i] && bisect[1][i]);
         for (int side = 0; side < 2; side++)
-            if (!open[side][i]) move->moved += amounts[side][i] * (ends[side] + ends[side + 1]) / 2 / move->half->both;
+            if (!bisect[side][i])
+                move->moved += amounts[side][i] * (ends[side] + ends[side + 1]) / 2 / move->half->both;
     }
-    slice halves[2] = {{0, part->lo, part->depth + 1, part->near, middle, part->to_near, to_middle, amounts[0], forks},
-                       {0, part->lo, part->depth + 1, middle, part->far, to_middle, part->to_far, amounts[1], forks}};
+    slice halves[2] = {
+        {0, part->lo, part->depth + 1, part->near, middle, part->to_near, to_middle, amounts[0], branches},
+        {0, part->lo, part->depth + 1, middle, part->far, to_middle, part->to_far, amounts[1], branches}};
     for (int side = 0; side < 2; side++)
-        while (next_run(&halves[side], open[side], part->hi)) HW_TRY(follow(self, &halves[side]));
+        while (next_run(&halves[side], bisect[side], part->hi)) HW_TRY(refine(self, &halves[side]));
     return HW_OK;
 }
 
 static hw_status measure_row(const row *self, int count)
 {
     static const double none[ROW_CELLS];
-    static const int no_forks[ROW_CELLS];
+    static const int no_branches[ROW_CELLS];
     double amounts[ROW_CELLS], own[ROW_CELLS];
     bool filled[ROW_CELLS];
     HW_TRY(amounts_to(self, &(slice){.hi = count}, 0, amounts));
@@ -133,10 +136,10 @@ static hw_status measure_row(const row *self, int count)
         own[i] = self->first[i].half->own;
         filled[i] = amounts[i] != 0;
     }
-    for (slice part = {.far = 0.5, .to_near = none, .to_far = own, .amounts = amounts, .forks = no_forks};
+    for (slice part = {.far = 0.5, .to_near = none, .to_far = own, .amounts = amounts, .branches = no_branches};
          next_run(&part, filled, count);) {
         HW_TRY(amounts_to(self, &part, part.far, amounts));
-        HW_TRY(follow(self, &part));
+        HW_TRY(refine(self, &part));
     }
     return HW_OK;
 }
@@ -147,8 +150,7 @@ static int compare_transfers(const void *a, const void *b)
     const int face = first->half->face;
     hw_index order = face - second->half->face;
     if (order == 0) order = first->at[face / 2] - second->at[face / 2];
-    for (int axis = 2; axis >= 0 && order == 0; axis--) order = first->at[axis] - second->at[axis];
-    return (order > 0) - (order < 0);
+    return order == 0 ? geometry_compare_cells(first->at, second->at) : (order > 0) - (order < 0);
 }
 
 static bool is_beside(const transfer *first, const transfer *other, int along, int distance)
@@ -181,7 +183,7 @@ hw_status cut_shares_measure(const integrand *conductivity, const density *given
         if (first < failed && measure_batch((row){conductivity, given, transfers + first, 0}, end) != HW_OK)
             failed = first;
     }
-    /* The message must be this thread's. */
+    /* Error messages are thread-local, so repeat the failed batch, if any, on the calling thread. */
     const transfer *end = transfers + (failed + ROW_CELLS < count ? failed + ROW_CELLS : count);
     return measure_batch((row){conductivity, given, transfers + failed, 0}, end);
 }

@@ -16,7 +16,7 @@ typedef struct {
 /* Whether the conductor leaves the window beyond a face, or ends on a wall there. */
 static bool goes_beyond(const conductor_map *map, int conductor, region face, int which)
 {
-    const region window = map->parts->box;
+    const region window = map->nodes->box;
     region beyond = window, patch;
     (which % 2 ? beyond.lo : beyond.hi)[which / 2] = face.lo[which / 2];
     for (int side = 0; side < 2 * map->shape->dimensions; side++)
@@ -24,30 +24,31 @@ static bool goes_beyond(const conductor_map *map, int conductor, region face, in
     return false;
 }
 
-/* What is known of a cell's face without a map. */
+/* What can be found out about a cell's face without a conductor_map. */
 typedef struct {
     region plane;
-    double raised; /* its conductivity if the conductor crosses it, or 0 if it has about that already */
+    double raised; /* its new conductivity if the conductor crosses it, or 0 if it is high enough already */
     bool to_body;  /* whether a thick body covers it, and holds the next centre */
-} face_survey;
+} face_info;
 
-/* A body would lend its whole conductivity, and so shorten an explicit step for nothing. */
-static face_survey survey_face(const thin_cells *self, const thin_cell *cell, int face)
+/* The new value is capped at 4 times that of the faces by which the conductor enters. A thick body's own conductivity
+ * would shorten the explicit step with no gain in accuracy. */
+static face_info inspect_face(const thin_cells *self, const thin_cell *cell, int face)
 {
     const geometry *shape = &self->task->shape;
     const int axis = face / 2;
-    face_survey found = {.plane = thin_cell_face(shape, cell, face, 0.5)};
+    face_info found = {.plane = thin_cell_face(shape, cell, face, 0.5)};
     const bool on_wall = geometry_on_wall(shape, cell->at, face);
     if (on_wall && (!conductivity_acts_on(self->task, face) || problem_is_periodic(self->task, axis))) return found;
-    double brought = 0;
+    double incoming = 0;
     for (int entry = 0; entry < 2 * shape->dimensions; entry++) {
         const double stretch = shape->spacing[axis] / shape->spacing[entry / 2];
         if (entry != face && cell->carrying >> entry & 1)
-            brought = fmax(brought, *thin_cells_conductivity(self, cell->at, entry) * stretch * stretch);
+            incoming = fmax(incoming, *thin_cells_conductivity(self, cell->at, entry) * stretch * stretch);
     }
     const double mean = integrand_over(self->conductivity, region_lattice(found.plane), HW_MEAN_ARITHMETIC, 0);
     const double value = *thin_cells_conductivity(self, cell->at, face);
-    if (mean > cell->threshold && 2 * value < fmin(mean, brought)) found.raised = fmin(mean, 4 * brought);
+    if (mean > cell->threshold && 2 * value < fmin(mean, incoming)) found.raised = fmin(mean, 4 * incoming);
     place next = cell->centre;
     next.at[axis] = region_side(region_around(shape, cell->centre.at, 1), face).lo[axis];
     const double beyond = quantity_at(self->conductivity->given, next);
@@ -55,10 +56,10 @@ static face_survey survey_face(const thin_cells *self, const thin_cell *cell, in
     return found;
 }
 
-/* One face to a body is enough: the others would only creep along its surface. A straight conductor's links are right
- * as they are, and have found its cracks. */
-static void follow(const thin_cell *cell, const face_survey *faces, const conductor_map *map, int conductor,
-                   repair *fix)
+/* Only one face into a thick body is raised: the others would extend the repair along its surface. A straight
+ * conductor is skipped, because its links are already right and include its cracks. */
+static void trace_conductor(const thin_cell *cell, const face_info *faces, const conductor_map *map, int conductor,
+                            repair *fix)
 {
     double raised[6] = {0};
     int to_body = -1;
@@ -80,24 +81,25 @@ static void follow(const thin_cell *cell, const face_survey *faces, const conduc
 static bool needs_repair(const thin_cells *self, const thin_cell *cell, repair *fix)
 {
     const geometry *shape = &self->task->shape;
-    face_survey faces[6] = {0};
+    face_info faces[6] = {0};
     bool suspect = false;
     for (int face = 0; face < 2 * shape->dimensions; face++) {
-        faces[face] = survey_face(self, cell, face);
+        faces[face] = inspect_face(self, cell, face);
         suspect |= faces[face].raised > 0;
     }
     if (!suspect) return false;
     const region window = region_around(shape, cell->centre.at, 1);
     conductor_map map = conductor_map_create(self->conductivity, window, cell->threshold, self->budget);
     *fix = (repair){.at = {cell->at[0], cell->at[1], cell->at[2]}, .threshold = cell->threshold};
-    for (int conductor = 0; conductor < map.conductor_count; conductor++) follow(cell, faces, &map, conductor, fix);
+    for (int conductor = 0; conductor < map.conductor_count; conductor++)
+        trace_conductor(cell, faces, &map, conductor, fix);
     conductor_map_release(&map);
     bool any = false;
     for (int face = 0; face < 6; face++) any |= fix->faces[face] > 0;
     return any;
 }
 
-/* Every rank learns all repairs, which are few. They are for free(). */
+/* Gathers the repairs of all ranks, which are few. The caller frees them. */
 static repair *find_repairs(const thin_cells *self, const thin_cell *cells, int64_t cell_count, int *total)
 {
     repair *own = NULL;
@@ -153,8 +155,8 @@ static void apply(const thin_cells *self, const repair *fix)
         }
 }
 
-/* Each round goes one cell further. A face at least doubles, and never passes its mean, so the rounds end. */
-hw_status dead_ends_mend(thin_cells *self)
+/* Each round advances one cell. The loop ends because a repair at least doubles a face, and never exceeds its mean. */
+hw_status dead_ends_connect(thin_cells *self)
 {
     int count;
     repair *repairs = find_repairs(self, self->cells, self->count, &count);

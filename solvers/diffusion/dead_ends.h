@@ -1,13 +1,13 @@
-/* Thin conductors that end on the grid, but not in the material.
+/* Dead ends: thin conductors that are continuous in the material, but broken on the grid.
  *
- * Each link is judged alone, and may miss a slanted conductor where that bends, or meets a thick body. So from each
- * cell that carries a conductor, it is followed through the faces that it truly crosses. */
+ * Each link is tested alone, and may miss a slanted conductor where it bends or meets a thick body. So the conductor
+ * is traced from each cell that carries it, through the faces that it crosses. */
 #ifndef SOLVERS_DIFFUSION_DEAD_ENDS_H
 #define SOLVERS_DIFFUSION_DEAD_ENDS_H
 
 #include "diffusion/thin_cells.h"
 
-/** Raise those faces, and bring the list up to date. Collective, with the same result on any ranks. */
-hw_status dead_ends_mend(thin_cells *self);
+/** Raise the conductivity of those faces, and update the list. Collective. The result does not depend on the ranks. */
+hw_status dead_ends_connect(thin_cells *self);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Squares and their reciprocals then stay far from overflow. */
+/* These limits keep squared lengths and their reciprocals far from overflow. */
 static const double least_spacing = 1e-100, largest_size = 1e100;
 static const int64_t most_cells = INT64_C(1) << 48;
 

@@ -33,11 +33,10 @@ typedef struct {
 } place_name;
 place_name geometry_name(const geometry *self, place where, bool with_time);
 
-/** In place of an hw_face: the grid's cells themselves. */
+/** Passed instead of an hw_face to mean the cells themselves, not a wall. */
 enum { BODY = -1 };
 
-/** The cells of the BODY, or their faces on a wall, at t = 0. On a wall, cells keep their indices along the other axes.
- */
+/** The cells (BODY), or their faces on a wall, at t = 0. Indices along the wall are those of the grid. */
 hw_lattice geometry_lattice(const geometry *self, int face);
 
 /** For hw_grid_create and halowave/coordinates.h. The caller sets `periodic`. */
@@ -72,7 +71,7 @@ static inline bool geometry_on_wall(const geometry *self, const hw_index cell[3]
     return cell[face / 2] == face % 2 * (self->cells[face / 2] - 1);
 }
 
-/** As qsort wants it, with x fastest. */
+/** A three-way comparison in storage order, with x fastest. */
 static inline int geometry_compare_cells(const hw_index first[3], const hw_index second[3])
 {
     hw_index order = 0;

@@ -12,15 +12,15 @@ enum { MOST_INPUTS = 7, MOST_BREAKS = 1024 };
 static const double step_share = 0.05;
 
 /* Crank-Nicolson rings by about 0.3% of a smooth rise whose fourth derivative, times step^4, is this share of it. */
-static const double sudden_share = 0.15;
+static const double abrupt_share = 0.15;
 
-/* Times that differ by this share of themselves are one. */
+/* Times within this relative distance count as equal. */
 static const double rounding = 0x1p-46;
 
 typedef struct {
     const char *key;
     hw_lattice lattice;
-    hw_expression *trace; /* its factor in time, if it has one; only that is then looked at */
+    hw_expression *time_factor; /* its factor in time, if it is separable; only that is then examined */
     hw_quadrature *quadrature;
     double range[2];
 } input;
@@ -31,7 +31,7 @@ struct pace {
     int count;
     const input *fastest;
     double breaks[MOST_INPUTS * MOST_BREAKS + 1];
-    int break_count, room;
+    int break_count, breaks_left;
 };
 
 static hw_status add_input(pace *self, const quantity *given, int face)
@@ -40,9 +40,9 @@ static hw_status add_input(pace *self, const quantity *given, int face)
     *added = (input){given->key, geometry_lattice(&self->task->shape, face), .range = {INFINITY, -INFINITY}};
     self->fastest = added;
     hw_expression *profile;
-    HW_TRY(hw_expression_separate(given->formula, TIME, &profile, &added->trace));
+    HW_TRY(hw_expression_separate(given->formula, TIME, &profile, &added->time_factor));
     hw_expression_destroy(profile);
-    return hw_quadrature_create(added->trace ? added->trace : given->formula, NULL, &added->quadrature);
+    return hw_quadrature_create(added->time_factor ? added->time_factor : given->formula, NULL, &added->quadrature);
 }
 
 hw_status pace_create(const problem *task, pace **result)
@@ -62,12 +62,12 @@ void pace_destroy(pace *self)
 {
     for (int which = 0; self && which < self->count; which++) {
         hw_quadrature_destroy(self->inputs[which].quadrature);
-        hw_expression_destroy(self->inputs[which].trace);
+        hw_expression_destroy(self->inputs[which].time_factor);
     }
     free(self);
 }
 
-static const hw_lattice *during(input *given, double start, double end)
+static const hw_lattice *lattice_during(input *given, double start, double end)
 {
     given->lattice.origin[TIME] = start;
     given->lattice.spacing[TIME] = end - start;
@@ -77,21 +77,22 @@ static const hw_lattice *during(input *given, double start, double end)
 hw_status pace_survey(pace *self, double start, double end)
 {
     for (input *given = self->inputs; given < self->inputs + self->count; given++)
-        HW_TRY(hw_quadrature_range(given->quadrature, during(given, start, end), given->range));
+        HW_TRY(hw_quadrature_range(given->quadrature, lattice_during(given, start, end), given->range));
     return HW_OK;
 }
 
-static int note_break(void *context, double time)
+static int record_break(void *context, double time)
 {
     pace *self = context;
     self->breaks[self->break_count++] = time;
-    return --self->room == 0;
+    return --self->breaks_left == 0;
 }
 
 static hw_status find_breaks(pace *self, input *given, double start, double end, int most)
 {
-    self->room = most;
-    const hw_status status = hw_quadrature_breaks(given->quadrature, during(given, start, end), note_break, self);
+    self->breaks_left = most;
+    const hw_status status =
+        hw_quadrature_breaks(given->quadrature, lattice_during(given, start, end), record_break, self);
     if (status != HW_ERR_FAILED) return status;
     return run_file_error(self->task->file, given->key,
                           "has jumps between t = %g and %g that cannot be told apart. Write its conditions more "
@@ -109,7 +110,7 @@ hw_status pace_breaks(pace *self, double start, double end, const double **times
     self->break_count = 0;
     for (input *given = self->inputs; given < self->inputs + self->count; given++) {
         HW_TRY(find_breaks(self, given, start, end, MOST_BREAKS));
-        if (self->room > 0) continue;
+        if (self->breaks_left > 0) continue;
         end = self->breaks[self->break_count - 1];
         self->fastest = given;
     }
@@ -124,7 +125,7 @@ hw_status pace_breaks(pace *self, double start, double end, const double **times
     return HW_OK;
 }
 
-/* `request` has the order, and the share of the range in place of the allowance. */
+/* `request.allowance` is given as a fraction of each input's range. */
 static hw_status shorten(pace *self, double start, double end, hw_pace_desc request, double *step)
 {
     const double share = request.allowance;
@@ -133,7 +134,7 @@ static hw_status shorten(pace *self, double start, double end, hw_pace_desc requ
     for (input *given = self->inputs; given < self->inputs + self->count && *step >= request.shortest; given++) {
         const double range = given->range[1] - given->range[0];
         if (!(range > 1e-12 * fabs(given->range[0]))) continue; /* it changes by rounding at most */
-        request.lattice = *during(given, start, end);
+        request.lattice = *lattice_during(given, start, end);
         request.allowance = share * range;
         HW_TRY(hw_quadrature_pace(given->quadrature, &request, step));
         if (*step < request.longest) self->fastest = given;
@@ -154,7 +155,7 @@ hw_status pace_is_sudden(pace *self, double start, double end, bool *sudden)
     for (input *given = self->inputs; given < self->inputs + self->count && self->break_count == 0; given++)
         HW_TRY(find_breaks(self, given, start * (1 - rounding), end * (1 - rounding / 2), 1));
     const double length = end - start;
-    const hw_pace_desc request = {.order = 4, .allowance = sudden_share, .shortest = length, .longest = length};
+    const hw_pace_desc request = {.order = 4, .allowance = abrupt_share, .shortest = length, .longest = length};
     double step = 0;
     if (self->break_count == 0) HW_TRY(shorten(self, start, end, request, &step));
     *sudden = step < length;

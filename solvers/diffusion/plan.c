@@ -6,25 +6,25 @@
 
 void plan_release(time_plan *plan)
 {
-    free(plan->stretches);
+    free(plan->segments);
     free(plan->frame_steps);
 }
 
-static const stretch *find_stretch(const time_plan *plan, hw_index step)
+static const time_segment *find_segment(const time_plan *plan, hw_index step)
 {
     hw_index found = 0;
-    for (hw_index beyond = plan->stretch_count; beyond - found > 1;) {
+    for (hw_index beyond = plan->segment_count; beyond - found > 1;) {
         const hw_index middle = (found + beyond) / 2;
-        *(plan->stretches[middle].first <= step ? &found : &beyond) = middle;
+        *(plan->segments[middle].first <= step ? &found : &beyond) = middle;
     }
-    return &plan->stretches[found];
+    return &plan->segments[found];
 }
 
 double plan_time(const time_plan *plan, hw_index steps)
 {
     if (steps == plan->joint) return plan->joint_time;
     if (steps >= plan->steps) return plan->end;
-    const stretch *found = find_stretch(plan, steps);
+    const time_segment *found = find_segment(plan, steps);
     return found->start + (double)(steps - found->first) * found->length;
 }
 
@@ -32,8 +32,8 @@ time_span plan_span(const time_plan *plan, hw_index step)
 {
     if (step == plan->joint)
         return (time_span){plan->joint_time, plan_time(plan, step + 1) - plan->joint_time, .count = 1};
-    const stretch *found = find_stretch(plan, step);
-    const hw_index beyond = found + 1 < plan->stretches + plan->stretch_count ? found[1].first : plan->steps;
+    const time_segment *found = find_segment(plan, step);
+    const hw_index beyond = found + 1 < plan->segments + plan->segment_count ? found[1].first : plan->steps;
     return (time_span){found->start, found->length, step - found->first, beyond - found->first, NULL};
 }
 

@@ -1,35 +1,35 @@
-/* When each step and each frame falls. All of it is a pure function of the step's number, counted from 0.
+/* The times of all steps and frames, as pure functions of the step's number, counted from 0.
  *
- * Time is cut into periods of one frame, and those into *stretches* of equal steps. Where a given step does not fill a
- * period or reach the end, the last step before that frame is shorter. An automatic step ends a stretch wherever an
- * input jumps, and is shortened while one changes fast. */
+ * Time is divided into periods of one frame, and those into *segments* of equal steps. Where a given step does not
+ * divide a period or the run, the last step before that frame is shorter. With step = auto, a segment ends wherever an
+ * input jumps, and steps are shorter while an input changes fast. */
 #ifndef SOLVERS_DIFFUSION_PLAN_H
 #define SOLVERS_DIFFUSION_PLAN_H
 
 #include "diffusion/problem.h"
 
-/** Times that differ by this share of themselves differ by rounding alone. */
+/** Times within this relative distance differ by rounding alone. */
 #define PLAN_ROUNDING 1e-13
 
 typedef struct {
     hw_index first;
     double start, length;
-} stretch;
+} time_segment;
 
 typedef struct {
     double step;   /**< The given one, or the longest automatic one. */
     double period; /**< The time between frames. */
     double end;
     hw_index steps;
-    hw_index frames; /**< With the initial state. */
+    hw_index frames; /**< Including the initial state. */
     hw_index joint;  /**< The step that plan_join cut short, or -1, and the time at which it starts. */
     double joint_time;
 
-    stretch *stretches;
-    hw_index stretch_count, *frame_steps;
+    time_segment *segments;
+    hw_index segment_count, *frame_steps;
 } time_plan;
 
-/** One step: that of `number` among `count` of one length, the first of which starts at `origin`. */
+/** Step `number` of `count` equal steps, the first of which starts at `origin`. */
 typedef struct {
     double origin, length;
     hw_index number, count;
@@ -41,7 +41,7 @@ static inline double time_span_start(time_span when)
     return when.origin + (double)when.number * when.length;
 }
 
-/** A unit of time, for what does not change with it. */
+/** A step of length 1, for inputs that do not depend on time. */
 #define ANY_TIME ((time_span){.length = 1, .count = 1})
 
 /** Refuses an explicit step above `limit`, which may be infinite if the problem gives a step. Local, like the rest.
@@ -51,13 +51,13 @@ void plan_release(time_plan *plan);
 
 /** Find the `step` that starts at `time`, for a resumed run; false if that is past the end.
  *
- *  A run that had another end or other frames may stand inside a step of this plan, which is then cut short. */
+ *  A run that had another end or other frames may have stopped inside a step of this plan, which is then cut short. */
 bool plan_join(time_plan *plan, double time, hw_index *step);
 
 /** The time after `steps` steps. */
 double plan_time(const time_plan *plan, hw_index steps);
 
-/** A step before the end. Its stretch goes no further than the next frame. */
+/** `step` must be less than plan->steps. Its segment ends at the next frame or sooner. */
 time_span plan_span(const time_plan *plan, hw_index step);
 
 /** How many steps are done when a frame is written, and the time that labels it. */

@@ -1,5 +1,4 @@
-/* Making a plan, period by period. A period's steps depend on nothing after it, so a longer run begins with the same.
- */
+/* Builds a plan period by period. No period depends on later ones, so a longer run starts with the same steps. */
 #include "diffusion/pace.h"
 #include "diffusion/plan.h"
 #include "program/allocate.h"
@@ -7,30 +6,31 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FRAMES = 1000000, MOST_STRETCHES = 8000000 };
+enum { MOST_FRAMES = 1000000, MOST_SEGMENTS = 8000000 };
 
-/* Inputs are followed by halving a time until it takes no more than this many steps. */
+/* An interval is bisected until its inputs need at most this many steps. */
 enum { WINDOW_STEPS = 64 };
 
-/* At the limit itself the shortest waves would never die away. */
+/* The fraction of the stability limit that step = auto takes. At the limit, the shortest waves are not damped. */
 static const double auto_share = 0.9;
 
 typedef struct {
     const problem *task;
     time_plan *plan;
-    pace *inputs;                /* NULL unless the steps follow them */
-    hw_index wanted;             /* the steps after which to stop */
-    hw_index room, period_first; /* for stretches, and the first of this period */
+    pace *inputs;                    /* NULL unless step = auto and an input depends on time */
+    hw_index wanted;                 /* the steps after which to stop */
+    hw_index reserved, period_first; /* segments allocated, and the first of this period */
     double longest;
 } planner;
 
-/* The steps that cover `span`, and the length of the last. `scale` is the size of the times that `span` came from. */
-static double cover(double span, double step, double scale, double *last)
+/* The steps that cover `duration`, and the length of the last. `scale` is the size of the times that `duration` came
+ * from. */
+static double count_steps(double duration, double step, double scale, double *last)
 {
-    const double nearest = round(span / step);
-    const bool whole = nearest >= 1 && fabs(nearest * step - span) <= PLAN_ROUNDING * scale;
-    const double count = whole ? nearest : fmax(1, ceil(span / step));
-    *last = whole ? step : span - (count - 1) * step;
+    const double nearest = round(duration / step);
+    const bool whole = nearest >= 1 && fabs(nearest * step - duration) <= PLAN_ROUNDING * scale;
+    const double count = whole ? nearest : fmax(1, ceil(duration / step));
+    *last = whole ? step : duration - (count - 1) * step;
     return count;
 }
 
@@ -60,93 +60,97 @@ static bool is_done(const planner *self)
     return self->plan->steps >= self->wanted;
 }
 
-static hw_status refuse_pace(const planner *self, const char *what)
+static hw_status refuse_auto_step(const planner *self, const char *what)
 {
     return run_file_error(self->task->file, pace_fastest(self->inputs),
                           "%s. Give a time.step, such as %.3g: inputs are averaged over it.", what,
                           0.99 * self->plan->step);
 }
 
-/* The rate so far shows early that there will be too many. */
-static hw_status make_room(planner *self, double start)
+/* Extrapolates the count so far, to fail early if there will be too many segments. */
+static hw_status grow_segments(planner *self, double start)
 {
     time_plan *plan = self->plan;
     const double done = self->task->end > 0 ? start / self->task->end : (double)plan->steps / (double)self->wanted;
-    if (self->inputs && self->room > MOST_STRETCHES / 64 && (double)self->room > MOST_STRETCHES * done)
-        return refuse_pace(self, "changes too often for step = auto, which would change its length over 8e6 times");
-    self->room += self->room / 2 + 16;
-    plan->stretches = allocated(realloc(plan->stretches, self->room * sizeof *plan->stretches));
+    if (self->inputs && self->reserved > MOST_SEGMENTS / 64 && (double)self->reserved > MOST_SEGMENTS * done)
+        return refuse_auto_step(self,
+                                "changes too often for step = auto, which would change its length over 8e6 times");
+    self->reserved += self->reserved / 2 + 16;
+    plan->segments = allocated(realloc(plan->segments, self->reserved * sizeof *plan->segments));
     return HW_OK;
 }
 
-static hw_status add_stretch(planner *self, double start, double length, double count)
+static hw_status add_segment(planner *self, double start, double length, double count)
 {
     time_plan *plan = self->plan;
     count = fmin(count, (double)(self->wanted - plan->steps));
     if (count == 0) return HW_OK;
     if ((double)plan->steps + count > (double)MOST_STEPS)
         return self->inputs
-                   ? refuse_pace(self, "changes so fast that step = auto would take over 1e12 steps")
+                   ? refuse_auto_step(self, "changes so fast that step = auto would take over 1e12 steps")
                    : run_file_error(self->task->file, "time.end", "takes over 1e12 steps, which is the limit.");
-    const bool goes_on = plan->stretch_count > self->period_first &&
-                         plan->stretches[plan->stretch_count - 1].length == length &&
-                         fabs(plan->end - start) <= 0x1p-50 * start;
-    if (!goes_on && plan->stretch_count == self->room) HW_TRY(make_room(self, start));
-    if (!goes_on) plan->stretches[plan->stretch_count++] = (stretch){plan->steps, start, length};
-    const stretch *last = &plan->stretches[plan->stretch_count - 1];
+    const bool extends_last = plan->segment_count > self->period_first &&
+                              plan->segments[plan->segment_count - 1].length == length &&
+                              fabs(plan->end - start) <= 0x1p-50 * start;
+    if (!extends_last && plan->segment_count == self->reserved) HW_TRY(grow_segments(self, start));
+    if (!extends_last) plan->segments[plan->segment_count++] = (time_segment){plan->steps, start, length};
+    const time_segment *last = &plan->segments[plan->segment_count - 1];
     plan->steps += (hw_index)count;
     plan->end = last->start + (double)(plan->steps - last->first) * length;
     self->longest = fmax(self->longest, length);
     return HW_OK;
 }
 
-static hw_status lay_evenly(planner *self, double start, double span, double scale)
+static hw_status add_equal_steps(planner *self, double start, double duration, double scale)
 {
     const double step = self->plan->step;
     double last;
-    const double count = cover(span, step, scale, &last), whole = count - (last != step);
-    HW_TRY(add_stretch(self, start, step, whole));
-    return add_stretch(self, start + whole * step, last, last != step);
+    const double count = count_steps(duration, step, scale, &last), whole = count - (last != step);
+    HW_TRY(add_segment(self, start, step, whole));
+    return add_segment(self, start + whole * step, last, last != step);
 }
 
-/* Between two jumps. Halving ends near the rounding of time, as at a singular input. */
-static hw_status follow_changes(planner *self, double start, double span)
+/* Steps between two breakpoints. Bisection stops near the rounding error of time, which a singular input reaches. */
+static hw_status add_adaptive_steps(planner *self, double start, double duration)
 {
     if (is_done(self)) return HW_OK;
-    const double longest = fmin(self->plan->step, span);
+    const double longest = fmin(self->plan->step, duration);
     double step = longest;
-    if (span > fmax(0x1p-40 * start, 0x1p-60 * self->plan->step))
-        HW_TRY(pace_step(self->inputs, start, start + span, fmin(span / WINDOW_STEPS, longest), longest, &step));
-    if (step == 0 && span <= self->plan->step / WINDOW_STEPS)
-        return refuse_pace(self, "has too much moving detail for step = auto to follow");
-    if (step < longest && span > WINDOW_STEPS * step) {
-        HW_TRY(follow_changes(self, start, span / 2));
-        return follow_changes(self, start + span / 2, span / 2);
+    if (duration > fmax(0x1p-40 * start, 0x1p-60 * self->plan->step))
+        HW_TRY(
+            pace_step(self->inputs, start, start + duration, fmin(duration / WINDOW_STEPS, longest), longest, &step));
+    if (step == 0 && duration <= self->plan->step / WINDOW_STEPS)
+        return refuse_auto_step(self, "has too much moving detail for step = auto to follow");
+    if (step < longest && duration > WINDOW_STEPS * step) {
+        HW_TRY(add_adaptive_steps(self, start, duration / 2));
+        return add_adaptive_steps(self, start + duration / 2, duration / 2);
     }
-    const double count = ceil(span / step * (1 - PLAN_ROUNDING));
-    return add_stretch(self, start, span / count, count);
+    const double count = ceil(duration / step * (1 - PLAN_ROUNDING));
+    return add_segment(self, start, duration / count, count);
 }
 
-static hw_status follow_inputs(planner *self, double start, double span)
+static hw_status add_steps_by_breakpoints(planner *self, double start, double duration)
 {
-    const double first = start, end = start + span;
+    const double first = start, end = start + duration;
     HW_TRY(pace_survey(self->inputs, start, end));
     while (start < end && !is_done(self)) {
         const double *times;
         int count;
         HW_TRY(pace_breaks(self->inputs, start, end, &times, &count));
         for (int which = 0; which < count; start = times[which++])
-            HW_TRY(follow_changes(self, start, start == first && times[which] == end ? span : times[which] - start));
+            HW_TRY(add_adaptive_steps(self, start,
+                                      start == first && times[which] == end ? duration : times[which] - start));
     }
     return HW_OK;
 }
 
-/* `scale` is as for cover. */
-static hw_status add_period(planner *self, double start, double span, double scale)
+/* `scale` is as for count_steps. */
+static hw_status add_period(planner *self, double start, double duration, double scale)
 {
     time_plan *plan = self->plan;
-    self->period_first = plan->stretch_count;
-    HW_TRY(self->inputs ? follow_inputs(self, start, span) : lay_evenly(self, start, span, scale));
+    self->period_first = plan->segment_count;
+    HW_TRY(self->inputs ? add_steps_by_breakpoints(self, start, duration)
+                        : add_equal_steps(self, start, duration, scale));
     if (!(plan->frames & (plan->frames - 1)))
         plan->frame_steps = allocated(realloc(plan->frame_steps, 2 * plan->frames * sizeof *plan->frame_steps));
     plan->frame_steps[plan->frames++] = plan->steps;
@@ -158,12 +162,12 @@ static hw_status refuse_frames(const problem *task, double frames)
     return run_file_error(task->file, "output.every", "makes %.3g frames, and the limit is a million.", frames);
 }
 
-static hw_status reach_end(planner *self)
+static hw_status plan_to_end(planner *self)
 {
     time_plan *plan = self->plan;
     const double end = self->task->end, period = plan->period;
     double last;
-    const double periods = cover(end, period, end, &last);
+    const double periods = count_steps(end, period, end, &last);
     if (periods > MOST_FRAMES) return refuse_frames(self->task, end / period);
     if (!(end / plan->step <= (double)MOST_STEPS))
         return run_file_error(self->task->file, "time.end", "takes %.3g steps of %g, and the limit is 1e12 steps.",
@@ -176,24 +180,25 @@ static hw_status reach_end(planner *self)
     return HW_OK;
 }
 
-/* With neither an end nor frames, inputs are looked at ever further ahead. */
-static hw_status count_out_one_period(planner *self)
+/* With neither an end nor a frame period, the inputs are examined over intervals that double in length. */
+static hw_status plan_by_count_without_frames(planner *self)
 {
     time_plan *plan = self->plan;
-    for (double start = 0, span = 1024 * plan->step; self->inputs && !is_done(self) && isfinite(start + span);) {
-        HW_TRY(follow_inputs(self, start, span));
-        span = start += span;
+    for (double start = 0, duration = 1024 * plan->step;
+         self->inputs && !is_done(self) && isfinite(start + duration);) {
+        HW_TRY(add_steps_by_breakpoints(self, start, duration));
+        duration = start += duration;
     }
-    self->period_first = plan->stretch_count;
-    HW_TRY(add_stretch(self, plan->end, plan->step, (double)self->wanted));
+    self->period_first = plan->segment_count;
+    HW_TRY(add_segment(self, plan->end, plan->step, (double)self->wanted));
     plan->period = plan->end;
     return add_period(self, plan->end, 0, 0);
 }
 
-static hw_status count_out(planner *self)
+static hw_status plan_by_count(planner *self)
 {
     time_plan *plan = self->plan;
-    if (plan->period == 0) return count_out_one_period(self);
+    if (plan->period == 0) return plan_by_count_without_frames(self);
     for (hw_index number = 0; !is_done(self); number++) {
         if (number == MOST_FRAMES)
             return refuse_frames(self->task, MOST_FRAMES * (double)self->wanted / (double)plan->steps);
@@ -215,7 +220,7 @@ hw_status plan_create(const problem *task, double limit, time_plan *plan)
     if (!by_end && task->steps <= 0) return HW_OK;
     planner self = {task, plan, .wanted = by_end ? INT64_MAX : task->steps};
     hw_status status = task->step == 0 ? pace_create(task, &self.inputs) : HW_OK;
-    if (status == HW_OK) status = by_end ? reach_end(&self) : count_out(&self);
+    if (status == HW_OK) status = by_end ? plan_to_end(&self) : plan_by_count(&self);
     if (self.inputs) plan->step = self.longest;
     pace_destroy(self.inputs);
     if (status != HW_OK || isfinite(plan->end)) return status;

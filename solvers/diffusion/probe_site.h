@@ -13,7 +13,7 @@
 enum { CORNERS = 8, MOST_WALL_TERMS = 12, INNER = -1 };
 
 typedef struct {
-    hw_index cell[2][3]; /**< Its own, and the next, which beside a wall is its own too. */
+    hw_index cell[2][3]; /**< The point's cell, and its neighbour. Beside a wall the two are the same. */
     double offset[3];    /**< From its own cell's centre, in cells. */
     int face[3];         /**< The hw_face of the second node, or INNER. */
 } probe_site;
@@ -37,7 +37,7 @@ typedef struct {
 probe_weights probe_site_weigh(const probe_site *self, const problem *task, const integrand *formula,
                                const double conductivities[CORNERS]);
 
-/** The weights of the cells alone, for a field that has not yet felt the walls or the material. */
-void probe_site_weigh_plainly(const probe_site *self, int dimensions, double weights[CORNERS]);
+/** Multilinear weights, which ignore the walls and the material. They are for the initial state. */
+void probe_site_weigh_linearly(const probe_site *self, int dimensions, double weights[CORNERS]);
 
 #endif

@@ -9,11 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A reading is its own cell, plus weights times differences from that, so that a uniform field reads exactly. */
+/* A reading is the value of its own cell plus weighted differences from it, so a uniform field is read exactly. */
 typedef struct {
     int first, count; /* among all the probes' cells; its own is the first */
     int first_term, term_count;
-    double wall_weight, wall_sum; /* of the terms that are values of u, and the sum of all that do not change */
+    double wall_weight, wall_sum; /* the total weight of terms that are values of u; the sum of constant terms */
     int fixed_face;               /* the fixed wall that it lies on, or INNER */
 } reading;
 
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     wall_term term;
     hw_box cell;
-    flux_range felt; /* for a flux */
+    flux_range range; /* for a flux */
 } changing_term;
 
 struct probes {
@@ -30,7 +30,7 @@ struct probes {
     const hw_options *options;
     reading *readings;
     hw_index (*cells)[3];
-    double *weights, *plain_weights;
+    double *weights, *linear_weights;
     int cell_count, term_count;
     changing_term *terms;
     forcing *fluxes[6];
@@ -57,9 +57,9 @@ static hw_status add_wall_term(probes *self, reading *probe, const probe_site *s
         probe->wall_sum += added.term.weight * value;
         return HW_OK;
     }
-    const bool same_all_along = flux ? forcing_is_product(flux) : !quantity_varies(&edge->value);
+    const bool is_uniform = flux ? forcing_is_product(flux) : !quantity_varies(&edge->value);
     for (changing_term *known = self->terms + probe->first_term; known < self->terms + self->term_count; known++) {
-        if (!same_all_along || known->term.face != term.face) continue;
+        if (!is_uniform || known->term.face != term.face) continue;
         known->term.weight += added.term.weight;
         return HW_OK;
     }
@@ -67,7 +67,7 @@ static hw_status add_wall_term(probes *self, reading *probe, const probe_site *s
     *kept = added;
     probe->term_count++;
     return flux ? flux_range_create(self->task, self->matter, term.face, added.cell, conductivity, self->options,
-                                    &kept->felt)
+                                    &kept->range)
                 : HW_OK;
 }
 
@@ -85,15 +85,15 @@ static hw_status add_probe(probes *self, int number, const integrand *formula, c
     const problem *task = self->task;
     const probe_site site = probe_site_locate(task, task->probes[number].at);
     const probe_weights weights = probe_site_weigh(&site, task, formula, conductivities);
-    double plain[CORNERS];
-    probe_site_weigh_plainly(&site, task->shape.dimensions, plain);
+    double linear[CORNERS];
+    probe_site_weigh_linearly(&site, task->shape.dimensions, linear);
     reading *probe = &self->readings[number];
     *probe = (reading){self->cell_count, .first_term = self->term_count, .fixed_face = fixed_face_of(task, &site)};
     for (int corner = 0; corner < CORNERS; corner++) {
-        if (corner > 0 && plain[corner] == 0 && weights.cells[corner] == 0) continue;
+        if (corner > 0 && linear[corner] == 0 && weights.cells[corner] == 0) continue;
         probe_site_cell(&site, corner, self->cells[self->cell_count]);
         self->weights[self->cell_count] = weights.cells[corner];
-        self->plain_weights[self->cell_count++] = plain[corner];
+        self->linear_weights[self->cell_count++] = linear[corner];
         probe->count++;
     }
     for (int which = 0; which < weights.wall_count && probe->fixed_face == INNER; which++)
@@ -149,7 +149,7 @@ hw_status probes_create(const problem *task, const hw_grid *grid, const material
                      .readings = allocate(count, sizeof *self->readings),
                      .cells = allocate(count, CORNERS * sizeof *self->cells),
                      .weights = allocate(count, CORNERS * sizeof *self->weights),
-                     .plain_weights = allocate(count, CORNERS * sizeof *self->plain_weights),
+                     .linear_weights = allocate(count, CORNERS * sizeof *self->linear_weights),
                      .terms = allocate(count, MOST_WALL_TERMS * sizeof *self->terms)};
     if (count == 0) return HW_OK;
     double(*conductivities)[CORNERS] = allocate(count, sizeof *conductivities);
@@ -163,11 +163,11 @@ void probes_destroy(probes *self)
 {
     if (!self) return;
     for (int face = 0; face < 6; face++) forcing_destroy(self->fluxes[face]);
-    for (int term = 0; term < self->term_count; term++) flux_range_release(&self->terms[term].felt);
+    for (int term = 0; term < self->term_count; term++) flux_range_release(&self->terms[term].range);
     free(self->readings);
     free(self->cells);
     free(self->weights);
-    free(self->plain_weights);
+    free(self->linear_weights);
     free(self->terms);
     free(self);
 }
@@ -186,7 +186,8 @@ static double interpolate(const reading *probe, const double *weights, const dou
     return change;
 }
 
-/* The field has not felt a jump that comes at the very end of the step. A value that fails here fails the step too. */
+/* A wall is evaluated just before the end of the step, as a jump at the very end has not affected the field yet.
+ * Errors are not checked: the step evaluates the same value, and reports them. */
 static double wall_value(const probes *self, changing_term *changing, const time_plan *plan, hw_index steps)
 {
     forcing *flux = self->fluxes[changing->term.face];
@@ -196,7 +197,7 @@ static double wall_value(const probes *self, changing_term *changing, const time
         return quantity_at(&self->task->walls[changing->term.face].value, where);
     }
     const time_span last = plan_span(plan, steps - 1);
-    return flux_range_limit(&changing->felt, last, forcing_in_cell(flux, last, changing->cell));
+    return flux_range_limit(&changing->range, last, forcing_in_cell(flux, last, changing->cell));
 }
 
 static double at_point(const probes *self, int number, const quantity *given, double time)
@@ -207,12 +208,12 @@ static double at_point(const probes *self, int number, const quantity *given, do
                : given->value;
 }
 
-/* Where an expression has no value at the very point, as sin(x)/x at 0, the cells give one. */
+/* Interpolates the cells where the expression has no value at the point, such as sin(x)/x at 0. */
 static double initial_value(const probes *self, int number, const double *cells)
 {
     const reading *probe = &self->readings[number];
     const double value = self->task->initial.formula ? at_point(self, number, &self->task->initial, 0) : NAN;
-    return isfinite(value) ? value : cells[probe->first] + interpolate(probe, self->plain_weights, cells);
+    return isfinite(value) ? value : cells[probe->first] + interpolate(probe, self->linear_weights, cells);
 }
 
 void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values)

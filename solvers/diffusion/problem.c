@@ -26,7 +26,7 @@ static hw_status read_length(problem *self)
     return self->end >= 0 ? HW_OK : run_file_error(file, "time.end", "must not be negative.");
 }
 
-/* A steady run is a plan of no steps and one frame. The keys of a transient one may stay in its file. */
+/* A steady run is a plan of no steps and one frame. Keys that only transient runs use are ignored. */
 static hw_status read_steady(problem *self)
 {
     self->steps = 0;

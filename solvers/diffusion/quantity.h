@@ -17,7 +17,7 @@ typedef struct {
     const char *dataset;
 } quantity;
 
-/** Read `text`, which is the value of `key` or the end of it. Local. The file must outlive the quantity. */
+/** Read `text`, which is the value of `key` or a suffix of it. Local. The file must outlive the quantity. */
 hw_status quantity_read(const run_file *file, const char *key, const char *text, const geometry *shape, int flags,
                         quantity *self);
 void quantity_release(quantity *self);

@@ -36,8 +36,8 @@ region region_around(const geometry *shape, const double centre[3], double cells
     region box = {{0}, {0}};
     for (int axis = 0; axis < shape->dimensions; axis++) {
         const double reach = shape->spacing[axis] * cells;
-        box.lo[axis] = fmax(centre[axis] - reach, geometry_wall(shape, 2 * axis)) + nudge * reach;
-        box.hi[axis] = fmin(centre[axis] + reach, geometry_wall(shape, 2 * axis + 1)) - nudge * reach;
+        box.lo[axis] = fmax(centre[axis] - reach, geometry_wall(shape, 2 * axis)) + perturbation * reach;
+        box.hi[axis] = fmin(centre[axis] + reach, geometry_wall(shape, 2 * axis + 1)) - perturbation * reach;
     }
     return box;
 }
@@ -47,11 +47,8 @@ double region_highest_corner(region box, const quantity *given)
     int flat = 0;
     for (int axis = 0; axis < 3; axis++) flat |= (box.lo[axis] == box.hi[axis]) << axis;
     double highest = 0;
-    for (int corner = 0; corner < 8; corner++) {
-        if (corner & flat) continue;
-        const region point = region_corner(box, corner);
-        highest = fmax(highest, quantity_at(given, (place){{point.lo[0], point.lo[1], point.lo[2]}}));
-    }
+    for (int corner = 0; corner < 8; corner++)
+        if (!(corner & flat)) highest = fmax(highest, region_value(region_corner(box, corner), given));
     return highest;
 }
 

@@ -4,8 +4,8 @@
 
 #include "diffusion/quantity.h"
 
-/** Faces and corners move by this share of a cell, off the round numbers where interfaces tend to be. */
-static const double nudge = 0x1p-30;
+/** Faces and corners are moved by this fraction of a cell, because material interfaces often lie exactly on them. */
+static const double perturbation = 0x1p-30;
 
 typedef struct {
     double lo[3], hi[3];
@@ -19,8 +19,14 @@ region region_hull(region first, region second);
 /** Its volume, area or length. */
 double region_size(region box);
 
-/** The part of the grid within so many cells of a point. */
+/** The part of the grid within `cells` of a point. */
 region region_around(const geometry *shape, const double centre[3], double cells);
+
+/** A quantity at the low corner, at t = 0. */
+static inline double region_value(region point, const quantity *given)
+{
+    return quantity_at(given, (place){{point.lo[0], point.lo[1], point.lo[2]}});
+}
 
 /** The greatest of a positive quantity at the corners. */
 double region_highest_corner(region box, const quantity *given);
@@ -28,7 +34,7 @@ double region_highest_corner(region box, const quantity *given);
 /** A lattice of one cell, at t = 0. */
 hw_lattice region_lattice(region box);
 
-/** Whether two boxes cover the same lines along an axis, to a small part of a cell. */
+/** Whether two boxes have the same cross-section normal to `along`, to 1/50 of a cell. */
 bool regions_in_line(const geometry *shape, region first, region second, int along);
 
 static inline bool regions_touch(const region *first, const region *second)

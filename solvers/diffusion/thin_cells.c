@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The maps of all cells share a number of parts, within limits for each. */
-enum { ALL_PARTS = 1 << 20, LEAST_PARTS = 1 << 8, MOST_PARTS = 1 << 14 };
+/* The node budget is divided among all cells' maps, with a lower and an upper limit for each. */
+enum { ALL_NODES = 1 << 20, LEAST_NODES = 1 << 8, MOST_NODES = 1 << 14 };
 
 region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, double cells)
 {
@@ -14,9 +14,9 @@ region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, do
     return region_flattened(region_around(shape, cell->centre.at, cells), face / 2, own.lo[face / 2]);
 }
 
-/* The conductivity around what crosses a face: at the corners of the face, or of twice as much of its plane, which
- * passes round a conductor on the face's edge. A thick body holds a corner of both. */
-static double surrounding(const thin_cells *self, const thin_cell *cell, int face)
+/* The background conductivity at a face: the highest at its corners, or if lower, at those of a plane twice as wide.
+ * The wider plane avoids a thin conductor on the face's edge, while a thick body contains a corner of both. */
+static double background_at(const thin_cells *self, const thin_cell *cell, int face)
 {
     const geometry *shape = &self->task->shape;
     const quantity *given = self->conductivity->given;
@@ -53,13 +53,14 @@ static bool is_thin(const thin_cells *self, const hw_index at[3], thin_cell *cel
     *cell = thin_cell_at(self, at, INFINITY);
     for (int face = 0; face < 2 * shape->dimensions; face++) {
         if (!(values[face] > 2 * least)) continue;
-        const double poor = surrounding(self, cell, face), threshold = sqrt(poor * values[face]);
+        const double background = background_at(self, cell, face), threshold = sqrt(background * values[face]);
         const double area = region_size(thin_cell_face(shape, cell, face, 0.5));
-        const double fringe = 2 * poor * (shape->dimensions == 3 ? sqrt(area) : 1);
-        const bool tells = values[face] > 4 * poor && values[face] * area > telling_length * self->length * fringe;
-        if (!tells || threshold >= cell->threshold) continue;
+        const double bypass = 2 * background * (shape->dimensions == 3 ? sqrt(area) : 1);
+        const bool significant =
+            values[face] > 4 * background && values[face] * area > significant_length * self->length * bypass;
+        if (!significant || threshold >= cell->threshold) continue;
         *cell = thin_cell_at(self, at, threshold);
-        cell->fringe = fringe;
+        cell->bypass = bypass;
     }
     return cell->carrying != 0;
 }
@@ -71,11 +72,11 @@ static int compare_cells(const void *a, const void *b)
 
 static bool append(thin_cells *self, const thin_cell *cell)
 {
-    if (self->count == self->room) {
-        thin_cell *grown = realloc(self->cells, (2 * self->room + 64) * sizeof *grown);
+    if (self->count == self->reserved) {
+        thin_cell *grown = realloc(self->cells, (2 * self->reserved + 64) * sizeof *grown);
         if (!grown) return false;
         self->cells = grown;
-        self->room = 2 * self->room + 64;
+        self->reserved = 2 * self->reserved + 64;
     }
     self->cells[self->count++] = *cell;
     return true;
@@ -108,7 +109,7 @@ hw_status thin_cells_find(thin_cells *self)
     HW_TRY(hw_error_agree(comm, list_cells(self, geometry_owned(shape, self->grid))));
     int64_t total;
     MPI_Allreduce(&self->count, &total, 1, MPI_INT64_T, MPI_SUM, comm);
-    self->budget = (int)fmin(fmax(ALL_PARTS / (double)(total + 1), LEAST_PARTS), MOST_PARTS);
+    self->budget = (int)fmin(fmax(ALL_NODES / (double)(total + 1), LEAST_NODES), MOST_NODES);
     return HW_OK;
 }
 

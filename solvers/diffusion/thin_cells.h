@@ -6,18 +6,18 @@
 #include "diffusion/problem.h"
 #include "diffusion/region.h"
 
-/** A break in a conductor matters if it resists more than the conductor does over this share of the domain. */
-static const double telling_length = 0.2;
+/** A break is significant if it resists more than a length of conductor that is this fraction of the domain. */
+static const double significant_length = 0.2;
 
 typedef struct {
     hw_index at[3];
     place centre;
     double threshold;  /**< A conductivity between the conductor's and that around it. */
-    double fringe;     /**< The conductance of the way round a break. */
+    double bypass;     /**< The conductance around a break, through the surrounding material. */
     unsigned carrying; /**< A bit for each hw_face whose conductivity is above the threshold. */
 } thin_cell;
 
-/** Fill in the first four members, and leave the others 0. */
+/** The caller sets the first four members, and leaves the others 0. */
 typedef struct {
     const problem *task;
     const integrand *conductivity;
@@ -25,22 +25,22 @@ typedef struct {
     const hw_view *faces; /**< For each axis, as conductivity_integrate leaves them. */
 
     thin_cell *cells; /**< This rank's, in the grid's order. */
-    int64_t count, room;
+    int64_t count, reserved;
     double length; /**< Of the domain. */
-    int budget;    /**< For the conductor_map of each cell. It is the same on any ranks. */
+    int budget;    /**< For the conductor_map of each cell. It does not depend on the ranks. */
 } thin_cells;
 
 /** Collective. It may be called again after faces have changed. */
 hw_status thin_cells_find(thin_cells *self);
 void thin_cells_release(thin_cells *self);
 
-/** Any of this rank's cells, as its faces stand now, and without a fringe. */
+/** Describe one of this rank's cells from the current values of its faces. `bypass` is left 0. */
 thin_cell thin_cell_at(const thin_cells *self, const hw_index at[3], double threshold);
 
-/** The plane of one of the cell's faces, within so many cells of its middle. */
+/** The plane of one of the cell's faces, within `cells` of the face's centre. */
 region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, double cells);
 
-/** That of an hw_face of one of this rank's cells. */
+/** The conductivity of an hw_face of one of this rank's cells. */
 static inline double *thin_cells_conductivity(const thin_cells *self, const hw_index at[3], int face)
 {
     const hw_view *view = &self->faces[face / 2];

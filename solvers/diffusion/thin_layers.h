@@ -1,17 +1,19 @@
-/* Layers that are thinner than a cell or so, and lie aslant or turn a corner.
+/* Corrections for layers that are about a cell thick or thinner, and are slanted or bent.
  *
- * Lines in parallel would leak round such an insulator, where it leaves the box between two centres by an end. They
- * would also break such a conductor, where it leaves by a side. So across an insulator only the line between the two
- * centres counts, and along a conductor only the face. At any angle the steps then add up to the layer's true
- * resistance. All calls are local. */
+ * A face's conductivity treats the box between two centres as parallel lines. Those would bypass an insulator that
+ * leaves the box by an end, and break a conductor that leaves it by a side. So across an insulator only the line
+ * between the two centres counts, and along a conductor only the face. The staircase of links then has the layer's
+ * true resistance at any angle. All calls are local. */
 #ifndef SOLVERS_DIFFUSION_THIN_LAYERS_H
 #define SOLVERS_DIFFUSION_THIN_LAYERS_H
 
 #include "diffusion/integrand.h"
 
-/** `request` has been carried out, for conductivities in series. The faces lie at the share `face_at` of the way along
- * each cell of its lattice. These raise the values along conductors, and lower those across insulators. */
-hw_status thin_layers_join(const integrand *conductivity, const hw_means_desc *request, double face_at);
-hw_status thin_layers_seal(const integrand *conductivity, const hw_means_desc *request, double face_at);
+typedef enum { THIN_CONDUCTOR, THIN_INSULATOR } layer_kind;
+
+/** Correct the series means that `request` has computed: raise them along conductors, or lower them across
+ * insulators. The faces lie at the fraction `face_at` of each cell of its lattice. */
+hw_status thin_layers_correct(const integrand *conductivity, const hw_means_desc *request, double face_at,
+                              layer_kind kind);
 
 #endif

@@ -17,9 +17,9 @@ typedef struct {
 /** Read the walls of the grid's faces, in the order of hw_face. */
 hw_status walls_read(const run_file *file, const geometry *shape, wall walls[6]);
 
-/** Every kind of wall comes to: u on the face = keep * u in the cell beside it + gain * the wall's value.
+/** Every boundary condition reduces to: u on the face = keep * u in the adjacent cell + gain * the wall's value.
  *
- *  That follows from a straight profile over the half cell, which is right to second order. */
+ * This assumes a linear profile over the half cell, which is second-order accurate. */
 typedef struct {
     double keep, gain;
 } wall_law;

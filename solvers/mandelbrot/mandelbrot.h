@@ -1,10 +1,11 @@
-/* The Mandelbrot solver: escape counts, a row a task. */
+/* The Mandelbrot solver: escape counts, with one task for each row. */
 #ifndef SOLVERS_MANDELBROT_H
 #define SOLVERS_MANDELBROT_H
 
 #include "mandelbrot/escape.h"
 #include "program/solver.h"
 
+#include <halowave/coordinates.h>
 #include <halowave/farm.h>
 #include <halowave/output.h>
 
@@ -24,6 +25,7 @@ typedef struct {
 
 hw_status mandelbrot_read(const run_file *file, mandelbrot_view *view);
 
+/** 0 for an empty range, which mandelbrot_read refuses. hw_cell_width would take an extent of 0 as unset. */
 static inline double mandelbrot_spacing(const mandelbrot_view *view, int axis)
 {
     return (view->high[axis] - view->low[axis]) / (double)view->pixels[axis];
@@ -31,7 +33,12 @@ static inline double mandelbrot_spacing(const mandelbrot_view *view, int axis)
 
 static inline double mandelbrot_centre(const mandelbrot_view *view, int axis, hw_index pixel)
 {
-    return view->low[axis] + ((double)pixel + 0.5) * mandelbrot_spacing(view, axis);
+    const hw_grid_desc line = {.size = sizeof line,
+                               .dimensions = 1,
+                               .cells = {view->pixels[axis]},
+                               .origin = {view->low[axis]},
+                               .spacing = {mandelbrot_spacing(view, axis)}};
+    return hw_cell_centre(&line, 0, pixel);
 }
 
 /** An output with the view's axes, and room for /iterations. `identity` is NULL unless it can be resumed. */

@@ -1,5 +1,5 @@
-/* Each rule writes its result in place, to a bound that is none of its operands: returning one costs more than the
- * rule. */
+/* Each rule writes its result through a pointer, which must not alias an operand. Returning the struct by value would
+ * cost more than the rule itself. */
 #include "expression/bounds.h"
 
 #include "expression/bounds_functions.h"
@@ -29,8 +29,8 @@ static bool is_nan(const hwi_bound *a)
     return isnan(a->value.lo);
 }
 
-/* What a node takes over from its operands, which does not include its derivatives. */
-static void derive(hwi_interval value, const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
+/* Start a bound with its operands' axes and flags. The derivatives are left to the caller. */
+static void inherit(hwi_interval value, const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
 {
     start(value, a->axes | b->axes, bound);
     bound->may_be_nan = a->may_be_nan || b->may_be_nan;
@@ -59,7 +59,7 @@ static void negate(const hwi_bound *a, hwi_bound *bound)
 /* a + factor * b, for a factor that is constant between jumps. */
 static inline void add(const hwi_bound *a, hwi_interval factor, const hwi_bound *b, hwi_bound *bound)
 {
-    derive(hwi_sum(a->value, hwi_product(factor, b->value)), a, b, bound);
+    inherit(hwi_sum(a->value, hwi_product(factor, b->value)), a, b, bound);
     const double size = hwi_magnitude(factor);
     HWI_EACH_AXIS (axis, bound->axes) {
         const hwi_derivatives *f = &a->along[axis], *g = &b->along[axis];
@@ -69,17 +69,17 @@ static inline void add(const hwi_bound *a, hwi_interval factor, const hwi_bound 
     }
 }
 
-static bool is_lost_in(const hwi_bound *small, const hwi_bound *large)
+static bool is_negligible(const hwi_bound *small, const hwi_bound *large)
 {
     return !small->may_be_nan && hwi_magnitude(small->value) < 0x1p-55 * hwi_mignitude(large->value);
 }
 
-/* A term that rounding loses, such as the tail of a distant peak, can be pruned without changing a bit. */
+/* A term below the other's rounding error, such as the tail of a distant peak, is pruned without changing a bit. */
 static void sum(const hwi_node *node, const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
 {
-    if (is_lost_in(b, a))
+    if (is_negligible(b, a))
         same_as(a, node->operands[0], bound);
-    else if (is_lost_in(a, b))
+    else if (is_negligible(a, b))
         same_as(b, node->operands[1], bound);
     else
         add(a, (hwi_interval){1, 1}, b, bound);
@@ -96,7 +96,7 @@ static void subtract(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
 /* Leibniz's rule. */
 static void multiply(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
 {
-    derive(a == b ? hwi_square(a->value) : hwi_product(a->value, b->value), a, b, bound);
+    inherit(a == b ? hwi_square(a->value) : hwi_product(a->value, b->value), a, b, bound);
     const double f0 = hwi_magnitude(a->value), g0 = hwi_magnitude(b->value);
     HWI_EACH_AXIS (axis, bound->axes) {
         const hwi_derivatives *f = &a->along[axis], *g = &b->along[axis];
@@ -118,7 +118,7 @@ static void compose(hwi_function_bound g, const hwi_bound *a, hwi_bound *bound)
         constant(NAN, bound);
         return;
     }
-    derive(g.value, a, a, bound);
+    inherit(g.value, a, a, bound);
     bound->may_be_nan |= g.may_be_nan;
     const double g1 = hwi_magnitude(g.slope), g2 = g.higher[0], g3 = g.higher[1], g4 = g.higher[2], per = 1 / g.unit;
     HWI_EACH_AXIS (axis, bound->axes) {
@@ -151,7 +151,7 @@ static void power(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
     if (!b->axes) {
         compose(hwi_bound_power(a->value, b->value.lo), a, bound);
     } else if (a->value.lo < 0) {
-        derive(HWI_EVERYTHING, a, b, bound);
+        inherit(HWI_EVERYTHING, a, b, bound);
         bound->may_be_nan = true;
         HWI_EACH_AXIS (axis, bound->axes) {
             bound->along[axis] = (hwi_derivatives){HWI_EVERYTHING, INFINITY, INFINITY, INFINITY};
@@ -187,7 +187,7 @@ static void hypotenuse(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
     }
 }
 
-/* It is the imaginary part of log(x + i y), and jumps where x < 0 and y passes 0. */
+/* atan2(y, x) is the imaginary part of log(x + i y). It jumps where x < 0 and y passes 0. */
 static void angle(const hwi_bound *y, const hwi_bound *x, hwi_bound *bound)
 {
     hwi_bound squares, steps;
@@ -224,7 +224,7 @@ static void either(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
         bound->may_be_nan = !is_nan(bound);
         return;
     }
-    derive(hwi_hull(a->value, b->value), a, b, bound);
+    inherit(hwi_hull(a->value, b->value), a, b, bound);
     HWI_EACH_AXIS (axis, bound->axes) {
         const hwi_derivatives *f = &a->along[axis], *g = &b->along[axis];
         bound->along[axis] = (hwi_derivatives){hwi_hull(f->slope, g->slope), hwi_greater(f->second, g->second),
@@ -265,7 +265,7 @@ static void staircase(hwi_operation operation, const hwi_bound *a, hwi_bound *bo
 {
     const hwi_interval value = {hwi_operation_value(operation, a->value.lo, 0, 0),
                                 hwi_operation_value(operation, a->value.hi, 0, 0)};
-    derive(value, a, a, bound);
+    inherit(value, a, a, bound);
     clear_derivatives(bound, bound->axes);
     if (value.lo < value.hi) open_switch(bound);
 }
@@ -282,7 +282,7 @@ static void modulo(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
 
 static void condition(const hwi_bound *a, const hwi_bound *b, bool is_switch, hwi_bound *bound)
 {
-    derive((hwi_interval){0, 1}, a, b, bound);
+    inherit((hwi_interval){0, 1}, a, b, bound);
     clear_derivatives(bound, bound->axes);
     bound->may_be_nan = false;
     if (is_switch) open_switch(bound);
@@ -299,8 +299,8 @@ static void order(hwi_operation operation, const hwi_bound *a, const hwi_bound *
         condition(a, b, true, bound);
 }
 
-/* Two smooth functions are equal on a set of no volume, if they are not the same. Otherwise equality changes only at
- * the switches beneath it. */
+/* Two different smooth functions are equal only on a set of measure zero, so they count as unequal. With other
+ * operands, equality changes only at the switches that they depend on. */
 static void equality(hwi_operation operation, const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
 {
     const bool overlap = a->value.lo <= b->value.hi && b->value.lo <= a->value.hi;
@@ -334,8 +334,8 @@ static void choice(const hwi_node *node, const hwi_bound *bounds, hwi_bound *bou
     bound->is_rough = true;
 }
 
-/* Nodes that are the same throughout the box, as min(a, b) may be with a, have the same original. */
-static const hwi_bound *original(const hwi_bound *bounds, int position)
+/* The representative of the nodes that are equal throughout the box, as min(a, b) and a may be. */
+static const hwi_bound *representative(const hwi_bound *bounds, int position)
 {
     return &bounds[bounds[position].same_as >= 0 ? bounds[position].same_as : position];
 }
@@ -343,8 +343,8 @@ static const hwi_bound *original(const hwi_bound *bounds, int position)
 static void operate(const hwi_node *node, const hwi_bound *bounds, hwi_bound *bound)
 {
     const hwi_operation operation = node->operation;
-    const hwi_bound *a = original(bounds, node->operands[0]);
-    const hwi_bound *b = operation >= HWI_ADD ? original(bounds, node->operands[1]) : a;
+    const hwi_bound *a = representative(bounds, node->operands[0]);
+    const hwi_bound *b = operation >= HWI_ADD ? representative(bounds, node->operands[1]) : a;
     if (!(a->axes | b->axes) || is_nan(a) || is_nan(b)) {
         constant(hwi_operation_value(operation, a->value.lo, b->value.lo, 0), bound);
         return;
@@ -400,7 +400,7 @@ void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const dou
         } else {
             operate(node, bounds, bound);
         }
-        if (bound->same_as >= 0) bound->same_as = (int)(original(bounds, bound->same_as) - bounds);
+        if (bound->same_as >= 0) bound->same_as = (int)(representative(bounds, bound->same_as) - bounds);
         if (bound->axes && !(bound->value.lo < bound->value.hi) && !bound->may_be_nan) constant(bound->value.lo, bound);
     }
 }

@@ -17,7 +17,7 @@ typedef struct {
 /* Derivatives along an axis, times the powers of a length that the caller chooses. */
 typedef struct {
     hwi_interval slope;
-    double second, third, fourth; /* their sizes */
+    double second, third, fourth; /* bounds on their magnitudes */
 } hwi_derivatives;
 
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     uint8_t axes;       /* a bit for each along which it varies; none if it is constant */
     bool may_be_nan;
     bool is_open;  /* it is an open switch */
-    bool is_rough; /* it is, or depends on, one */
+    bool is_rough; /* it is an open switch, or depends on one */
     int same_as;   /* the earliest node that it equals throughout, or -1 */
     hwi_derivatives along[HWI_AXES];
 } hwi_bound;
@@ -34,8 +34,8 @@ typedef struct {
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
                         hwi_bound *bounds);
 
-/* Write the graph that is left inside the box of `bounds` to `pruned`, which has room for as many nodes and may be the
- * same. The bounds are moved to match it. `scratch` has room for an int a node. */
+/* Simplify the graph for the box of `bounds`, into `pruned`, which has room for as many nodes and may be `graph`
+ * itself. The bounds are moved to match it. `scratch` has room for one int per node. */
 void hwi_graph_prune(const hwi_graph *graph, hwi_bound *bounds, int *scratch, hwi_graph *pruned);
 
 /* A hash of the open switches that the result depends on. `scratch` has room for an int a node. */

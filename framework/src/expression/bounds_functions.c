@@ -16,21 +16,21 @@ static hwi_function_bound bounded(hwi_interval value, hwi_interval slope, double
 }
 
 /* Whether the interval holds `first` plus some multiple of `period`. */
-static bool meets(hwi_interval a, double first, double period)
+static bool holds_periodic_point(hwi_interval a, double first, double period)
 {
     return !(hwi_width(a) < period) || floor((a.hi - first) / period) >= ceil((a.lo - first) / period);
 }
 
-static hwi_interval wave_range(hwi_operation operation, hwi_interval a)
+static hwi_interval sinusoid_range(hwi_operation operation, hwi_interval a)
 {
-    const double crest = operation == HWI_SIN ? M_PI / 2 : 0;
-    const bool high = meets(a, crest, 2 * M_PI), low = meets(a, crest + M_PI, 2 * M_PI);
+    const double peak = operation == HWI_SIN ? M_PI / 2 : 0;
+    const bool high = holds_periodic_point(a, peak, 2 * M_PI), low = holds_periodic_point(a, peak + M_PI, 2 * M_PI);
     const hwi_interval ends = high && low ? a : at_ends(operation, a);
     return (hwi_interval){low ? -1 : ends.lo, high ? 1 : ends.hi};
 }
 
-/* For functions whose second derivative is their value, but for the sign. */
-static hwi_function_bound periodic_in_order(hwi_interval value, hwi_interval slope)
+/* For functions with f'' = f or f'' = -f. */
+static hwi_function_bound cyclic_derivatives(hwi_interval value, hwi_interval slope)
 {
     return bounded(value, slope, hwi_magnitude(value), hwi_magnitude(slope), hwi_magnitude(value));
 }
@@ -64,7 +64,7 @@ static hwi_function_bound bound_logarithm(hwi_operation operation, hwi_interval 
 
 static hwi_function_bound bound_tangent(hwi_interval a)
 {
-    if (meets(a, M_PI / 2, M_PI)) return near_singularity(HWI_EVERYTHING, HWI_EVERYTHING, 0);
+    if (holds_periodic_point(a, M_PI / 2, M_PI)) return near_singularity(HWI_EVERYTHING, HWI_EVERYTHING, 0);
     const hwi_interval value = at_ends(HWI_TAN, a), slope = hwi_sum((hwi_interval){1, 1}, hwi_square(value));
     const double v = hwi_magnitude(value), s = slope.hi;
     return bounded(value, slope, 2 * v * s, 2 * s * (1 + 3 * v * v), 8 * v * s * (2 + 3 * v * v));
@@ -104,14 +104,14 @@ static hwi_function_bound bound_inverse(hwi_operation operation, hwi_interval a)
 static hwi_function_bound bound_inside_domain(hwi_operation operation, hwi_interval a)
 {
     switch (operation) {
-    case HWI_EXP: a = at_ends(HWI_EXP, a); return periodic_in_order(a, a);
+    case HWI_EXP: a = at_ends(HWI_EXP, a); return cyclic_derivatives(a, a);
     case HWI_LOG:
     case HWI_LOG2:
     case HWI_LOG10: return bound_logarithm(operation, a);
-    case HWI_SIN: return periodic_in_order(wave_range(HWI_SIN, a), wave_range(HWI_COS, a));
-    case HWI_COS: return periodic_in_order(wave_range(HWI_COS, a), hwi_negated(wave_range(HWI_SIN, a)));
-    case HWI_SINH: return periodic_in_order(at_ends(HWI_SINH, a), at_ends(HWI_COSH, absolute(a)));
-    case HWI_COSH: return periodic_in_order(at_ends(HWI_COSH, absolute(a)), at_ends(HWI_SINH, a));
+    case HWI_SIN: return cyclic_derivatives(sinusoid_range(HWI_SIN, a), sinusoid_range(HWI_COS, a));
+    case HWI_COS: return cyclic_derivatives(sinusoid_range(HWI_COS, a), hwi_negated(sinusoid_range(HWI_SIN, a)));
+    case HWI_SINH: return cyclic_derivatives(at_ends(HWI_SINH, a), at_ends(HWI_COSH, absolute(a)));
+    case HWI_COSH: return cyclic_derivatives(at_ends(HWI_COSH, absolute(a)), at_ends(HWI_SINH, a));
     case HWI_TAN: return bound_tangent(a);
     case HWI_TANH: return bound_hyperbolic_tangent(a);
     case HWI_ERF:
@@ -173,7 +173,7 @@ hwi_function_bound hwi_bound_power(hwi_interval base, double exponent)
         bound.unit = least;
         bound.slope = hwi_product(hwi_scaled(slopes, exponent), (hwi_interval){least / most, 1});
     } else if (exponent < 0 && base.lo < 0 && base.hi > 0) {
-        bound.slope = HWI_EVERYTHING; /* it leaps at the pole, against its slope on either side */
+        bound.slope = HWI_EVERYTHING; /* it jumps at the pole, opposite to its slope on either side */
     } else {
         bound.slope = hwi_scaled(power_range(base, exponent - 1), exponent);
     }

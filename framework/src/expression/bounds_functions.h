@@ -9,10 +9,10 @@ typedef struct {
     hwi_interval value; /* NaN at both ends if the function is defined nowhere */
     bool may_be_nan;
 
-    /* Derivatives are by the argument over `unit`, which keeps those of powers within the range of doubles. */
+    /* Derivatives are with respect to argument / unit, which keeps those of powers within the range of doubles. */
     double unit;
     hwi_interval slope;
-    double higher[3]; /* the sizes of the second, third and fourth */
+    double higher[3]; /* bounds on the magnitudes of the second, third and fourth */
 } hwi_function_bound;
 
 /* For SQRT to ERFC. */

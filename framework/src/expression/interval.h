@@ -1,5 +1,4 @@
-/* Closed intervals. Ends are rounded to nearest, so an interval encloses what the same operation computes in doubles.
- */
+/* Closed intervals. Ends round to nearest, so an interval encloses what the same operation computes in doubles. */
 #ifndef HWI_INTERVAL_H
 #define HWI_INTERVAL_H
 
