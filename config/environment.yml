@@ -7,6 +7,7 @@ dependencies:
   - c-compiler
   - cmake
   - make
+  - ninja
   - meson
   - pkg-config
   - hdf5=*=nompi*

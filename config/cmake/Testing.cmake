@@ -8,6 +8,10 @@ if(HALOWAVE_MPI STREQUAL "system")
         PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none)
 endif()
 
+# These start first, so that no core is idle at the end. CTest orders the rest by their times, once it has run them.
+set(HALOWAVE_LONG_TESTS slurm_submit slurm_mpi slurm_endings solver_thin_layers solver_input_bits solver_signals
+    solver_flows solver_damage solver_history solver_plot solver_restart)
+
 # halowave_add_test(NAME COMMAND...)
 function(halowave_add_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
@@ -17,6 +21,13 @@ function(halowave_add_test name)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${HALOWAVE_LAUNCHER_ENVIRONMENT}
         HALOWAVE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
+    if(HALOWAVE_SANITIZE)
+        # ASan prints the stack at UBSan's trap, which is SIGILL on x86-64 and SIGTRAP on AArch64.
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1)
+    endif()
+    if(name IN_LIST HALOWAVE_LONG_TESTS)
+        set_tests_properties(${name} PROPERTIES COST 1000 TIMEOUT 600)
+    endif()
 endfunction()
 
 # halowave_skip_test(NAME REASON): stands for tests that this build cannot have, so that their absence shows.
