@@ -6,15 +6,29 @@
 /* The least values are negated, so that all are maxima. */
 enum { LEAST, LEAST_POSITIVE, GREATEST, NONFINITE, EXTREMES };
 
+/* Independent extremes keep the processor busy. clang cannot vectorise an OpenMP reduction to a least value. */
+enum { LANES = 8 };
+
+HW_INLINE void take_in(double value, double *least, double *greatest, double *nonfinite)
+{
+    *least = value < *least ? value : *least;
+    *greatest = value > *greatest ? value : *greatest;
+    *nonfinite += 0 * value; /* NaN unless the value is finite */
+}
+
 static void find_extremes(const void *context, const span *cells, double *extremes)
 {
     const double *values = span_in(context, cells);
-    double least = INFINITY, greatest = 0, nonfinite = 0;
-#pragma omp simd reduction(min : least) reduction(max : greatest) reduction(+ : nonfinite)
-    for (int i = 0; i < cells->count; i++) {
-        least = values[i] < least ? values[i] : least;
-        greatest = values[i] > greatest ? values[i] : greatest;
-        nonfinite += 0 * values[i];
+    double lows[LANES], highs[LANES] = {0}, nans[LANES] = {0}, least = INFINITY, greatest = 0, nonfinite = 0;
+    for (int lane = 0; lane < LANES; lane++) lows[lane] = INFINITY;
+    const int whole = cells->count - cells->count % LANES;
+    for (int i = 0; i < whole; i += LANES)
+        for (int lane = 0; lane < LANES; lane++) take_in(values[i + lane], &lows[lane], &highs[lane], &nans[lane]);
+    for (int i = whole; i < cells->count; i++) take_in(values[i], &least, &greatest, &nonfinite);
+    for (int lane = 0; lane < LANES; lane++) {
+        least = lows[lane] < least ? lows[lane] : least;
+        greatest = highs[lane] > greatest ? highs[lane] : greatest;
+        nonfinite += nans[lane];
     }
     double positive = least > 0 ? least : INFINITY;
     for (int i = 0; least <= 0 && i < cells->count; i++)

@@ -13,6 +13,7 @@
         if (!(fabs(value_ - expected_) <= (tolerance))) fail_msg("%s is %.17g, not %.17g", #value, value_, expected_); \
     } while (0)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `at` is being declared
 #define EACH_CELL(box, at) for (hw_index n_ = 0, at[3]; n_ < hw_box_cells(box) && (index_in(box, n_, at), true); n_++)
 
 static inline void index_in(hw_box box, hw_index number, hw_index at[3])

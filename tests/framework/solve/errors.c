@@ -30,11 +30,11 @@ static int tear_down(void **state)
     return 0;
 }
 
-/* The last cell belongs to the last rank alone. */
-static hw_field *ones_but_last(double last)
+/* One cell of the last row differs. Only one rank owns it. */
+static hw_field *ones_but(int x_index, double value)
 {
     double values[CELLS];
-    for (int i = 0; i < CELLS; i++) values[i] = i == CELLS - 1 ? last : 1;
+    for (int i = 0; i < CELLS; i++) values[i] = i == CELLS - WIDTH + x_index ? value : 1;
     return field_of(grid, values, 0);
 }
 
@@ -80,11 +80,14 @@ static void bad_values_are_refused_with_their_place(void **state)
 {
     (void)state;
     const double values[] = {-1, NAN, INFINITY, 0};
-    for (int i = 0; i < 4; i++) {
-        hw_field *bad = ones_but_last(values[i]);
-        REFUSE("at cell (18, 12, 0). It must be finite and greater than 0",
-               desc.conductivity = (hw_coefficient){bad, 0});
-        if (values[i] != 0) REFUSE("at cell (18, 12, 0). It must be finite and at least 0", desc.diagonal.field = bad);
+    for (int i = 0; i < 8; i++) {
+        const int x_index = i < 4 ? 3 : WIDTH - 1;
+        char positive[80], not_negative[80];
+        snprintf(positive, sizeof positive, "at cell (%d, 12, 0). It must be finite and greater than 0", x_index);
+        snprintf(not_negative, sizeof not_negative, "at cell (%d, 12, 0). It must be finite and at least 0", x_index);
+        hw_field *bad = ones_but(x_index, values[i % 4]);
+        REFUSE(positive, desc.conductivity = (hw_coefficient){bad, 0});
+        if (values[i % 4] != 0) REFUSE(not_negative, desc.diagonal.field = bad);
         hw_field_destroy(bad);
     }
 }
@@ -92,7 +95,7 @@ static void bad_values_are_refused_with_their_place(void **state)
 static void bad_faces_are_refused(void **state)
 {
     (void)state;
-    hw_field *bad = ones_but_last(-1);
+    hw_field *bad = ones_but(WIDTH - 1, -1);
     hw_multigrid_desc faces = {.size = sizeof faces, .faces = {ones}};
     refuse(&faces, HW_ERR_ARGUMENT, "HW_BOUNDARY_STORED");
     assert_ok(
@@ -138,7 +141,7 @@ static void bad_solves_are_refused(void **state)
 {
     (void)state;
     const hw_solve_desc plain = {0};
-    hw_field *nan = ones_but_last(NAN);
+    hw_field *nan = ones_but(WIDTH - 1, NAN);
     refuse_solve(&valid, ones, NULL, plain, HW_ERR_ARGUMENT, "x is NULL");
     refuse_solve(&valid, foreign, x, plain, HW_ERR_ARGUMENT, "another grid");
     refuse_solve(&valid, ones, floats, plain, HW_ERR_ARGUMENT, "HW_F64");

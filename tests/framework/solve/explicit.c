@@ -1,6 +1,8 @@
 /* The explicit steppers against the textbook's loops and analytic answers. */
 #include "cells.h"
 
+#include <halowave/text_stage.h>
+
 /* A damped, driven wave: du/dt = v and dv/dt = laplace(u) - u v + t, periodic in y, with u given beyond x's walls.
  * Two stages find the rates, one of them through a field of its own. */
 enum { WIDTH = 37, HEIGHT = 23, CELLS = WIDTH * HEIGHT, STEPS = 11 };
@@ -207,6 +209,32 @@ static void orders_are_one_and_four(void **state)
         assert_near(error_with(method, HW_F32, 10), error_with(method, HW_F64, 10), 1e-6);
 }
 
+/* One step of RK4 on du/dt = -u is the Taylor series of exp(-step) to its fourth power. */
+static void a_text_stage_gives_the_rates(void **state)
+{
+    (void)state;
+    decay run;
+    hw_text_stage *text;
+    hw_explicit *stepper;
+    double found[2];
+    decay_create(HW_RK4, HW_F64, &run);
+    const hw_text_stage_desc desc = {.size = sizeof desc,
+                                     .text = "rate = -u",
+                                     .fields = (hw_field *[]){run.fields[0], run.rates[0], NULL},
+                                     .steps = 1};
+    assert_ok(hw_text_stage_create(run.grid, &desc, &text));
+    run.stages[0] = hw_text_stage_describe(text);
+    run.clock.step = 1;
+    hw_field_fill(run.fields[0], constant, &(double){1});
+    assert_ok(hw_explicit_create(run.grid, &run.desc, &stepper));
+    assert_ok(hw_explicit_run(stepper, 0, 1));
+    gather(run.fields[0], found);
+    assert_near(found[0], 1. / 2 - 1. / 6 + 1. / 24, 1e-15);
+    hw_explicit_destroy(stepper);
+    hw_text_stage_destroy(text);
+    decay_release(&run);
+}
+
 static void mistakes_are_refused(void **state)
 {
     (void)state;
@@ -250,8 +278,8 @@ static void mistakes_are_refused(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_tiling_has_the_bits_of_the_textbook_loop),
-                                       cmocka_unit_test(orders_are_one_and_four),
-                                       cmocka_unit_test(mistakes_are_refused)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_tiling_has_the_bits_of_the_textbook_loop), cmocka_unit_test(orders_are_one_and_four),
+        cmocka_unit_test(a_text_stage_gives_the_rates), cmocka_unit_test(mistakes_are_refused)};
     return run_on_ranks("explicit steppers", tests, sizeof tests / sizeof *tests);
 }
