@@ -127,7 +127,10 @@ static void pass_on(const apportioning *self, const hw_view *into)
             next = share_out(self, first, gains);
             for (int which = 0; which < NEIGHBOURS; which++) {
                 double *mean = (which != ITSELF) == gaining ? neighbour_in(self, into, first, which) : NULL;
-                if (mean) *mean = (gaining ? *mean : 0) + gains[which] * first->mean;
+                if (!mean) continue;
+                /* A series mean may have been raised along a thin conductor, and keeps that excess. */
+                const double excess = self->given.request.mean == HW_MEAN_SERIES ? *mean - first->mean : 0;
+                *mean = (gaining ? *mean : excess) + gains[which] * first->mean;
             }
         }
 }
