@@ -133,7 +133,8 @@ hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found)
         cells.hi[axis] = cells.hi[axis] < all ? cells.hi[axis] : all;
     }
     for (*found = self->kept; *found; *found = (*found)->next)
-        if (cells_enclose((*found)->cells, cells)) return HW_OK;
+        if (cells_enclose((*found)->cells, cells) && hw_box_cells((*found)->cells) <= 4 * hw_box_cells(cells))
+            return HW_OK;
     cut_list *added = allocate(1, sizeof *added);
     *added = (cut_list){.next = self->kept, .cells = cells};
     *found = self->kept = added;

@@ -30,7 +30,7 @@ hw_status cut_cells_create(const quantity *conductivity, const geometry *shape, 
                            cut_cells **result);
 void cut_cells_destroy(cut_cells *self);
 
-/** The cut halves of a box that holds those `cells` which are in the grid. The list of each box is kept. */
+/** The cut halves of those `cells` that are in the grid, or of a slightly larger box. The list of each box is kept. */
 hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found);
 
 hw_status cut_cells_lack_memory(void);

@@ -31,6 +31,7 @@ struct explicit_scheme {
     hw_receivers *receivers; /* NULL if no cell is watched */
     ledger *books;
     hw_sum entries[ACCOUNTS];
+    bool has_stepped;
 
     /* The first failure of a wall on this rank. A wall rule has no way to fail by itself. */
     hw_status fault;
@@ -231,13 +232,15 @@ hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps
         steps = last - first;
         HW_TRY(run_stencil(self, first, &steps));
     }
+    self->has_stepped = true;
     ledger_post(self->books, self->comm, self->entries);
     return hw_error_agree(self->comm, self->fault ? hw_error_set(self->fault, "%s", self->fault_message) : HW_OK);
 }
 
+/* Boxes may take any time to integrate, so the caller gets to time one step first. */
 hw_index explicit_stride(const explicit_scheme *self)
 {
-    return hw_stencil_depth(self->stencil);
+    return !self->has_stepped && explicit_source_has_boxes(self->source) ? 1 : hw_stencil_depth(self->stencil);
 }
 
 /* Whether the material has fields, and whether it cuts cells, is known only on the grid. So each case is compiled. */

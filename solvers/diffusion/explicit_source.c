@@ -142,6 +142,11 @@ hw_status explicit_source_attach(explicit_source *self, hw_stencil *stencil, hw_
     return hw_stencil_add_source(stencil, u, &source);
 }
 
+bool explicit_source_has_boxes(const explicit_source *self)
+{
+    return self->added;
+}
+
 hw_status explicit_source_begin(explicit_source *self, hw_index first, hw_index *steps)
 {
     if (!self->given) return HW_OK;

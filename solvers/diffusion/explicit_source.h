@@ -27,6 +27,9 @@ void explicit_source_set_scalars(explicit_source *self, hw_scalar scalars[UPDATE
 /** Add what the update lacks to the stencil's stage. `gain` is the update's. */
 hw_status explicit_source_attach(explicit_source *self, hw_stencil *stencil, hw_field *u, const double *gain);
 
+/** Whether that added anything. Local. */
+bool explicit_source_has_boxes(const explicit_source *self);
+
 /** Get ready for steps of one stretch from number `first` on, and cut `steps` to as many as that covers. */
 hw_status explicit_source_begin(explicit_source *self, hw_index first, hw_index *steps);
 
