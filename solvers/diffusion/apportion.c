@@ -41,7 +41,7 @@ static hw_box surround(const apportioning *self, hw_box box)
     return box;
 }
 
-/* A face is cut where either of its cells is. If both are, the lower one speaks for it. */
+/* A face is cut where either of its cells is. If both are, only the lower one counts. */
 static hw_status list_transfers(cut_cells *cuts, apportioning *self)
 {
     const hw_means_desc *request = &self->given.request;

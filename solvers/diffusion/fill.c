@@ -35,7 +35,7 @@ static void inspect_span(const void *context, const span *cells, double *found)
     found[MINUS_FIRST_BAD] = fmax(found[MINUS_FIRST_BAD], -(double)position);
 }
 
-static hw_status judge(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
+static hw_status check_values(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
 {
     double found[FINDINGS] = {-INFINITY, -INFINITY, -INFINITY};
     axis_order_greatest(&shape->order, job->view.owned, inspect_span, job, FINDINGS, found);
@@ -57,7 +57,7 @@ static hw_status inspect(const quantity *given, const geometry *shape, hw_field 
 {
     inspection job = {given, shape, {0}};
     HW_TRY(axis_order_map(&shape->order, field, HW_READ_WRITE, &job.view));
-    const hw_status status = judge(&job, shape, hw_grid_comm(hw_field_grid(field)), range);
+    const hw_status status = check_values(&job, shape, hw_grid_comm(hw_field_grid(field)), range);
     hw_field_unmap(field);
     return status;
 }

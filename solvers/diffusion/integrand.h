@@ -1,4 +1,4 @@
-/* A quantity's expression, or a factor of it, as something to take means of. Failures speak of the run file. */
+/* A quantity's expression, or a factor of it, as something to take means of. Errors name the key of the run file. */
 #ifndef SOLVERS_DIFFUSION_INTEGRAND_H
 #define SOLVERS_DIFFUSION_INTEGRAND_H
 

@@ -1,5 +1,5 @@
 /* A box is cut at each plane, and halved until its surfaces are nearly flat and the pieces between them smooth. A box
- * that is neither may still be too small to matter: its bounds say how wrong it can be, and that *doubt* is added up.
+ * that is neither may still be too small to matter: its bounds say how wrong it can be, and those errors are added up.
  * If the sum is too large, the cell is taken again with less allowed to each box. */
 #include "quadrature/cell.h"
 
@@ -23,15 +23,15 @@ static const double monotonic_error = 0.12, root_error = 0.005;
 static const double least_series_share = 1.0 / 16;
 
 /* Bounds can be infinite for a function that is not, such as sin(x - y) / (x - y). Boxes of this share of the cell are
- * then judged by their values. */
+ * then estimated from their values. */
 static const double unbounded_share = 0x1p-16;
 
 typedef struct {
     hwi_cell_task task;
-    double allowed; /* the doubt of one box */
-    double sum, size, doubt;
-    bool unbounded;                              /* a box was judged by its values */
-    double sliver_doubt, sliver_place[HWI_AXES]; /* of boxes that are too thin to halve */
+    double allowed; /* the error of one box */
+    double sum, size, error_bound;
+    bool unbounded;                              /* a box was estimated from its values */
+    double sliver_error, sliver_place[HWI_AXES]; /* of boxes that are too thin to halve */
     double boxes, exponents[HWI_AXES]; /* how many are done, and the sums of the logarithms of their lengths */
 } pass;
 
@@ -85,15 +85,15 @@ static double line_at(void *context, const double point[HWI_AXES])
     return 1 / mean;
 }
 
-/* What to do with a box: sweep it with these points and doubt, or if that is too much, halve it along the axis. */
+/* What to do with a box: sweep it with these points and this error, or if that is too much, halve it along the axis. */
 typedef struct {
     hwi_sweep sweep;
     double error;
     int axis;
-} verdict;
+} box_plan;
 
 /* The share of a box's range by which its sweep can be wrong, however large its derivatives are. */
-static double share_in_doubt(const hwi_survey *survey, unsigned axes)
+static double error_share(const hwi_survey *survey, unsigned axes)
 {
     if (__builtin_popcount(axes) > 2) return 1;
     bool has_root = false;
@@ -105,7 +105,7 @@ static double share_in_doubt(const hwi_survey *survey, unsigned axes)
     return has_root && survey->surface_count > 0 ? root_error : monotonic_error;
 }
 
-static void judge_smoothness(const pass *self, const hwi_survey *survey, unsigned axes, verdict *result)
+static void assess_smoothness(const pass *self, const hwi_survey *survey, unsigned axes, box_plan *result)
 {
     const hwi_bound *bound = &survey->bound;
     const double size = hwi_greater(hwi_magnitude(bound->value), self->task.least_size);
@@ -116,7 +116,7 @@ static void judge_smoothness(const pass *self, const hwi_survey *survey, unsigne
         scores[axis] = isfinite(size) ? bound->along[axis].fourth : INFINITY;
         result->error += isfinite(size) ? hwi_gauss_error(&bound->along[axis]) : INFINITY;
     }
-    const double share = share_in_doubt(survey, axes), most = share * hwi_width(bound->value);
+    const double share = error_share(survey, axes), most = share * hwi_width(bound->value);
     const bool helps = result->error < most || share < 1;
     if (result->error > 0) result->error = hwi_lesser(result->error, most);
     HWI_EACH_AXIS (axis, axes) {
@@ -125,19 +125,19 @@ static void judge_smoothness(const pass *self, const hwi_survey *survey, unsigne
     result->axis = hwi_region_choose_axis(self->task.work, result->sweep.box, scores, axes);
 }
 
-static void judge_tangle(const pass *self, const hwi_survey *survey, const hwi_tangle *tangle, unsigned axes,
-                         verdict *result)
+static void assess_surfaces(const pass *self, const hwi_survey *survey, const hwi_difficulty *difficulty, unsigned axes,
+                            box_plan *result)
 {
-    const double error = hwi_width(survey->bound.value) * (tangle->bent ? 1 : crossing_error);
-    if ((!tangle->bent && !tangle->crossing) || error <= result->error) return;
-    const int axis = hwi_region_choose_axis(self->task.work, result->sweep.box, tangle->scores, axes);
+    const double error = hwi_width(survey->bound.value) * (difficulty->bent ? 1 : crossing_error);
+    if ((!difficulty->bent && !difficulty->crossing) || error <= result->error) return;
+    const int axis = hwi_region_choose_axis(self->task.work, result->sweep.box, difficulty->scores, axes);
     if (axis < 0) return;
     result->error = error;
     result->axis = axis;
 }
 
 /* The series axis is swept like the others if all is plain along it. Otherwise each line is subdivided. */
-static void judge_series(const pass *self, const hwi_survey *survey, verdict *result)
+static void assess_series(const pass *self, const hwi_survey *survey, box_plan *result)
 {
     const int series = self->task.series;
     const hwi_bound *bound = &survey->bound;
@@ -152,15 +152,15 @@ static void judge_series(const pass *self, const hwi_survey *survey, verdict *re
     }
 }
 
-static verdict judge(const pass *self, const hwi_survey *survey, const hwi_region *box, double share)
+static box_plan plan_box(const pass *self, const hwi_survey *survey, const hwi_region *box, double share)
 {
     const unsigned series = self->task.series < 0 ? 0 : 1U << self->task.series, axes = survey->bound.axes & ~series;
-    verdict result = {{self->task.work, survey, box, .series = -1, .value = value_at}, 0, -1};
-    judge_smoothness(self, survey, axes, &result);
-    judge_tangle(self, survey, &survey->free, axes, &result);
+    box_plan result = {{self->task.work, survey, box, .series = -1, .value = value_at}, 0, -1};
+    assess_smoothness(self, survey, axes, &result);
+    assess_surfaces(self, survey, &survey->free, axes, &result);
     if (!(survey->bound.axes & series)) return result;
-    judge_series(self, survey, &result);
-    if (share > least_series_share) judge_tangle(self, survey, &survey->held, axes, &result);
+    assess_series(self, survey, &result);
+    if (share > least_series_share) assess_surfaces(self, survey, &survey->held, axes, &result);
     return result;
 }
 
@@ -173,7 +173,7 @@ static bool is_sliver(const pass *self, const hwi_region *box)
 }
 
 /* Returns whether the box is done with. */
-static bool settle(pass *self, const hwi_survey *survey, const hwi_region *box, double share, verdict *plan)
+static bool accept_box(pass *self, const hwi_survey *survey, const hwi_region *box, double share, box_plan *plan)
 {
     leaf context = {self, survey, box, share};
     double centre[HWI_AXES], size;
@@ -186,17 +186,17 @@ static bool settle(pass *self, const hwi_survey *survey, const hwi_region *box, 
     double mean = hwi_tensor_mean(&plan->sweep, self->task.positive, &size);
     if (isnan(mean)) mean = hwi_sweep_mean(&plan->sweep, &size);
     plan->sweep.context = NULL;
-    const double doubt = share * (unbounded ? 8 * size : plan->error);
-    if (plan->axis >= 0 && doubt > self->allowed) return false;
+    const double error_bound = share * (unbounded ? 8 * size : plan->error);
+    if (plan->axis >= 0 && error_bound > self->allowed) return false;
     self->sum += share * mean;
     self->size += share * size;
-    self->doubt += doubt;
+    self->error_bound += error_bound;
     self->unbounded |= unbounded;
     self->boxes++;
     for (int axis = 0; axis < HWI_AXES && share < 1; axis++)
         self->exponents[axis] += logb(box->hi[axis] - box->lo[axis]);
-    if (share < 1 && share * size > self->sliver_doubt && is_sliver(self, box)) {
-        self->sliver_doubt = share * size;
+    if (share < 1 && share * size > self->sliver_error && is_sliver(self, box)) {
+        self->sliver_error = share * size;
         memcpy(self->sliver_place, centre, sizeof centre);
     }
     return true;
@@ -223,8 +223,8 @@ static void visit(pass *self, const hwi_graph *graph, const hwi_region *box, dou
     int axis = survey.cut_axis;
     double at = survey.cut_at;
     if (axis < 0) {
-        verdict plan = judge(self, &survey, box, share);
-        axis = settle(self, &survey, box, share, &plan) ? -1 : plan.axis;
+        box_plan plan = plan_box(self, &survey, box, share);
+        axis = accept_box(self, &survey, box, share, &plan) ? -1 : plan.axis;
         if (axis >= 0) at = box->lo[axis] + (box->hi[axis] - box->lo[axis]) / 2;
     }
     if (axis >= 0 && (work->effort > self->task.most_effort || depth == MOST_DEPTH)) report_cost(self, &survey, box);
@@ -239,7 +239,7 @@ static void visit(pass *self, const hwi_graph *graph, const hwi_region *box, dou
 
 double hwi_cell_mean(const hwi_cell_task *task, const hwi_graph *graph, const hwi_region *cell)
 {
-    /* The first pass takes whatever is bounded as it comes, and so shows how much doubt there is to remove. */
+    /* The first pass takes whatever is bounded as it comes, and so shows how much error there is to remove. */
     hwi_cell_task own = *task;
     for (double allowed = 0x1p1000;;) {
         pass self = {.task = own, .allowed = allowed};
@@ -250,9 +250,10 @@ double hwi_cell_mean(const hwi_cell_task *task, const hwi_graph *graph, const hw
             continue;
         }
         const double wanted = tolerance * hwi_greater(self.size, own.least_size) + 0x1p-1010;
-        const bool resolved = self.doubt <= hwi_greater(wanted, self.sliver_doubt);
-        if (resolved && self.sliver_doubt > wanted) report_obstacle(&self, HW_OBSTACLE_UNBOUNDED, self.sliver_place);
+        const bool resolved = self.error_bound <= hwi_greater(wanted, self.sliver_error);
+        if (resolved && self.sliver_error > wanted) report_obstacle(&self, HW_OBSTACLE_UNBOUNDED, self.sliver_place);
         if (resolved || task->report->obstacle) return self.sum;
-        allowed = hwi_lesser(allowed, self.doubt) * hwi_lesser(hwi_greater(wanted / self.doubt, 0x1p-10), 1) / 4;
+        allowed =
+            hwi_lesser(allowed, self.error_bound) * hwi_lesser(hwi_greater(wanted / self.error_bound, 0x1p-10), 1) / 4;
     }
 }

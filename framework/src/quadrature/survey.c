@@ -24,22 +24,22 @@ static bool is_plane(const search *self, unsigned axes)
     return __builtin_popcount(axes) == 1 && axes & self->cuttable;
 }
 
-static hwi_tangle *tangle_of(const search *self, unsigned axes)
+static hwi_difficulty *difficulty_of(const search *self, unsigned axes)
 {
     return axes & ~self->cuttable ? &self->survey->held : &self->survey->free;
 }
 
-static void mark_tangled(search *self, unsigned axes)
+static void mark_bent(search *self, unsigned axes)
 {
-    hwi_tangle *tangle = tangle_of(self, axes);
-    tangle->bent = true;
-    HWI_EACH_AXIS (axis, axes) tangle->scores[axis] = INFINITY;
+    hwi_difficulty *difficulty = difficulty_of(self, axes);
+    difficulty->bent = true;
+    HWI_EACH_AXIS (axis, axes) difficulty->scores[axis] = INFINITY;
 }
 
-static void give_up(search *self, unsigned axes)
+static void defer_to_halving(search *self, unsigned axes)
 {
     if (!is_plane(self, axes)) {
-        mark_tangled(self, axes);
+        mark_bent(self, axes);
         return;
     }
     const int axis = self->survey->cut_axis = __builtin_ctz(axes);
@@ -95,7 +95,7 @@ static bool add_smooth(search *self, const hwi_graph *function, const hwi_bound 
     }
     if (monotonic && !changes_sign(self, function, bound)) return false;
     if (is_plane(self, bound->axes) || bound->may_be_nan || survey->surface_count == HWI_MOST_SURFACES) {
-        give_up(self, bound->axes);
+        defer_to_halving(self, bound->axes);
         return false;
     }
     hwi_surface *surface = &survey->surfaces[survey->surface_count++];
@@ -139,7 +139,7 @@ static void add_pieces(search *self, const hwi_graph *function, unsigned axes, i
     const hwi_switch inner = hwi_switch_describe(self->work, function, position);
     if (!self->work->bounds[position].is_open || nesting >= MOST_NESTING || !hwi_switch_has_two_sides(&inner) ||
         function->nodes[position].operation == HWI_ATAN2) {
-        give_up(self, axes);
+        defer_to_halving(self, axes);
         return;
     }
     for (int side = 0; side < 2; side++) {
@@ -185,7 +185,7 @@ static int list_switches(search *self, unsigned relevant, hwi_switch switches[MO
             if (count < MOST_SWITCHES)
                 switches[count++] = hwi_switch_describe(self->work, graph, position);
             else
-                mark_tangled(self, axes);
+                mark_bent(self, axes);
         }
     return count;
 }
@@ -211,20 +211,20 @@ static bool are_parallel(const hwi_surface *first, const hwi_surface *second)
     return across * across > 0.999 * squares[0] * squares[1];
 }
 
-static void judge_surface(search *self, int which)
+static void assess_surface(search *self, int which)
 {
     hwi_surface *surface = &self->survey->surfaces[which];
-    hwi_tangle *tangle = tangle_of(self, surface->axes);
+    hwi_difficulty *difficulty = difficulty_of(self, surface->axes);
     double slope = 0, bend = 0;
     HWI_EACH_AXIS (axis, surface->axes) {
         slope += fabs(middle_of(surface->slopes[axis]));
         bend += hwi_width(surface->slopes[axis]);
     }
     if (!(bend <= most_bend * slope) || isinf(bend)) {
-        tangle->bent = true;
+        difficulty->bent = true;
         HWI_EACH_AXIS (axis, surface->axes) {
             const double share = isinf(bend) ? INFINITY : hwi_width(surface->slopes[axis]) / bend;
-            tangle->scores[axis] = hwi_greater(tangle->scores[axis], share);
+            difficulty->scores[axis] = hwi_greater(difficulty->scores[axis], share);
         }
         return;
     }
@@ -234,9 +234,10 @@ static void judge_surface(search *self, int which)
     }
     for (const hwi_surface *other = self->survey->surfaces; other < surface; other++) {
         if (!(other->axes & surface->axes) || are_parallel(other, surface)) continue;
-        tangle = tangle_of(self, other->axes | surface->axes);
-        tangle->crossing = true;
-        HWI_EACH_AXIS (axis, other->axes | surface->axes) tangle->scores[axis] = hwi_greater(tangle->scores[axis], 0.1);
+        difficulty = difficulty_of(self, other->axes | surface->axes);
+        difficulty->crossing = true;
+        HWI_EACH_AXIS (axis, other->axes | surface->axes)
+            difficulty->scores[axis] = hwi_greater(difficulty->scores[axis], 0.1);
     }
 }
 
@@ -248,7 +249,7 @@ void hwi_survey_take(hwi_workspace *work, const hwi_graph *graph, const hwi_regi
     survey->cut_axis = -1;
     survey->cut_is_plane = false;
     survey->surface_count = 0;
-    survey->free = survey->held = (hwi_tangle){0};
+    survey->free = survey->held = (hwi_difficulty){0};
     if (!survey->bound.is_rough) return;
 
     search self = {work, box, hwi_region_inside(work, box), cuttable, survey, false};
@@ -259,9 +260,9 @@ void hwi_survey_take(hwi_workspace *work, const hwi_graph *graph, const hwi_regi
         self.jumps = open->jumps;
         add_zeros(&self, &function, 0);
         hwi_graph_release(&function);
-        if (survey->cut_axis < 0 && !hwi_switch_has_two_sides(open)) give_up(&self, open->axes);
+        if (survey->cut_axis < 0 && !hwi_switch_has_two_sides(open)) defer_to_halving(&self, open->axes);
     }
-    for (int which = 0; which < survey->surface_count && survey->cut_axis < 0; which++) judge_surface(&self, which);
+    for (int which = 0; which < survey->surface_count && survey->cut_axis < 0; which++) assess_surface(&self, which);
 }
 
 void hwi_survey_release(hwi_survey *survey)

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     bool bent, crossing;     /* bent also stands for too many */
     double scores[HWI_AXES]; /* how much halving each axis would help */
-} hwi_tangle;
+} hwi_difficulty;
 
 typedef struct {
     hwi_graph graph; /* pruned */
@@ -33,7 +33,7 @@ typedef struct {
 
     hwi_surface surfaces[HWI_MOST_SURFACES];
     int surface_count;
-    hwi_tangle free, held; /* the second is of surfaces that vary along an axis that may not be cut */
+    hwi_difficulty free, held; /* the second is of surfaces that vary along an axis that may not be cut */
 } hwi_survey;
 
 /* Only switches that vary along one of the `cuttable` axes, or of `others`, are looked at. */

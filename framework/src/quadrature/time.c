@@ -94,8 +94,8 @@ static double front_step(const pace_search *self, const hwi_survey *survey, cons
     return step;
 }
 
-/* Returns the axis to halve, or -1 once the box has had its say. */
-static int judge_pace(pace_search *self, const hwi_survey *survey, const hwi_region *box)
+/* Returns the axis to halve, or -1 once the box has limited the step. */
+static int assess_pace(pace_search *self, const hwi_survey *survey, const hwi_region *box)
 {
     const hwi_bound *bound = &survey->bound;
     const double duration = box->hi[HWI_TIME_AXIS] - box->lo[HWI_TIME_AXIS];
@@ -134,7 +134,7 @@ static void find_pace(pace_search *self, const hwi_graph *graph, const hwi_regio
     hwi_survey_take(self->work, graph, box, HWI_ALL_AXES, 0, &survey);
     int axis = -1;
     if (survey.bound.axes >> HWI_TIME_AXIS & 1)
-        axis = survey.cut_axis >= 0 ? survey.cut_axis : judge_pace(self, &survey, box);
+        axis = survey.cut_axis >= 0 ? survey.cut_axis : assess_pace(self, &survey, box);
     if (axis >= 0 && (self->work->effort > pace_effort || depth == MOST_DEPTH)) self->step = 0;
     for (int side = 0; side < 2 && axis >= 0 && self->step > 0 && self->step >= self->desc->shortest; side++) {
         const double at = survey.cut_axis >= 0 ? survey.cut_at : box->lo[axis] + (box->hi[axis] - box->lo[axis]) / 2;
