@@ -1,13 +1,17 @@
 /* A fixed-point number wide enough for every double. Limb i counts units of 2^(32 i - 1075); it has 64 bits, so
  * carries need to be propagated only now and then. */
+#include "core/sum.h"
+
 #include "core/core.h"
 
-#include <halowave/sum.h>
 #include <math.h>
 #include <string.h>
 
 enum { LIMBS = 68, PENDING = LIMBS, POSITIVE_INFINITIES, NEGATIVE_INFINITIES, NANS, WORDS };
-enum { MOST_PENDING = 1 << 10, BLOCK_BITS = 8, BLOCK = 1 << BLOCK_BITS, SHORTEST_BLOCK = 16 };
+enum { MOST_PENDING = 1 << 10, BLOCK = 512, SHORTEST_BLOCK = 16, LANES = 16, PASS_BITS = 103 };
+/* Above these exponents a block's constants would overflow. Below them a normal value could leave a subnormal
+ * remainder, which a thread that flushes would lose. */
+enum { LEAST_EXPONENT = -860, MOST_EXPONENT = 980 };
 _Static_assert(sizeof(hw_sum) == WORDS * sizeof(int64_t), "hw_sum holds the words");
 
 /* Leaves all limbs but the last in [0, 2^32). */
@@ -20,6 +24,21 @@ static void carry(hw_sum *sum)
     sum->words[PENDING] = 0;
 }
 
+HW_INLINE uint64_t bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+HW_INLINE double power_of_two(int exponent)
+{
+    const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 static inline void add_one(hw_sum *sum, double value)
 {
     if (value == 0) return; /* so is a subnormal number while they are flushed, as in add_block */
@@ -27,8 +46,7 @@ static inline void add_one(hw_sum *sum, double value)
         sum->words[isnan(value) ? NANS : value > 0 ? POSITIVE_INFINITIES : NEGATIVE_INFINITIES] = 1;
         return;
     }
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    const uint64_t bits = bits_of(value);
     const unsigned exponent = bits >> 52 & 0x7ff, position = exponent ? exponent : 1;
     const uint64_t mantissa = (bits & ((UINT64_C(1) << 52) - 1)) | (uint64_t)(exponent != 0) << 52;
     const int64_t sign = bits >> 63 ? -1 : 1;
@@ -37,38 +55,123 @@ static inline void add_one(hw_sum *sum, double value)
     if (++sum->words[PENDING] >= MOST_PENDING) carry(sum);
 }
 
-/* Adding and subtracting a large power of two rounds a value to a coarse grid, on which a block adds up exactly in
- * any order, and so with SIMD. Two such grids span 88 bits. Returns false, adding nothing, where that is too few. */
-static bool add_block(hw_sum *sum, const double *values, int count)
+static void add_each(hw_sum *sum, const double *values, hw_index count)
 {
-    double bound = 0;
-#pragma omp simd reduction(+ : bound) simdlen(4)
-    for (int i = 0; i < count; i++) bound += fabs(values[i]);
-    if (!(bound > 0x1p-800 && bound < 0x1p1000)) return bound == 0;
+    for (hw_index i = 0; i < count; i++) add_one(sum, values[i]);
+}
 
-    const double coarse = ldexp(1, ilogb(bound) + 3), fine = coarse * 0x1p-51 * BLOCK;
-    double high = 0, low = 0, lost = 0;
-#pragma omp simd reduction(+ : high, low, lost) simdlen(4)
-    for (int i = 0; i < count; i++) {
-        const double first = (values[i] + coarse) - coarse, rest = values[i] - first;
-        const double second = (rest + fine) - fine;
-        high += first;
-        low += second;
-        lost += fabs(rest - second);
+HW_INLINE double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* Of the largest magnitude, passing over NaN. Separate lanes hide the latency of each comparison. */
+HW_INLINE int top_exponent(const double *values, hw_index count)
+{
+    double top[LANES] = {0};
+    hw_index i = 0;
+    for (; i + LANES <= count; i += LANES) {
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) top[lane] = larger(fabs(values[i + lane]), top[lane]);
     }
-    if (lost != 0) return false;
-    add_one(sum, high);
-    add_one(sum, low);
-    return true;
+    for (; i < count; i++) top[0] = larger(fabs(values[i]), top[0]);
+    uint32_t exponent = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        const uint32_t own = (uint32_t)(bits_of(top[lane]) >> 52);
+        exponent = own > exponent ? own : exponent;
+    }
+    return (int)exponent - 1023;
+}
+
+/* Of the smallest magnitude other than 0. */
+HW_INLINE int bottom_exponent(const double *values, hw_index count)
+{
+    uint32_t least = UINT32_MAX;
+    for (hw_index i = 0; i < count; i++) {
+        const uint32_t leading = (uint32_t)(bits_of(values[i]) >> 31) - 1; /* drops the sign; 0 becomes the greatest */
+        least = leading < least ? leading : least;
+    }
+    return (int)(least >> 21) - 1023;
+}
+
+/* Adding 1.5 * 2^n to a smaller value rounds it to a multiple of 2^(n - 52), and leaves that multiple in the low bits
+ * of the result. Those add up exactly as integers, in any order and so with SIMD. Two such roundings take the 103 bits
+ * below a block's largest value.
+ *
+ * Writes four `parts` and `count` `remainders` that add up to the values. Returns the or of the remainders' bits. */
+HW_INLINE uint64_t extract(const double *values, hw_index count, int exponent, double parts[4], double *remainders)
+{
+    const double coarse = 1.5 * power_of_two(exponent + 2), fine = 1.5 * power_of_two(exponent - 50);
+    uint64_t high = -(uint64_t)count * bits_of(coarse), low = -(uint64_t)count * bits_of(fine), left = 0;
+#pragma GCC unroll 2
+    for (hw_index i = 0; i < count; i++) {
+        const double first = values[i] + coarse, rest = values[i] - (first - coarse);
+        const double second = rest + fine, remainder = rest - (second - fine);
+        high += bits_of(first);
+        low += bits_of(second);
+        left |= bits_of(remainder);
+        remainders[i] = remainder;
+    }
+    for (int part = 0; part < 2; part++) {
+        const int64_t units = (int64_t)(part ? low : high);
+        const double unit = power_of_two(exponent - (part ? 102 : 50));
+        parts[2 * part] = (double)(units & ~(int64_t)UINT32_MAX) * unit;
+        parts[2 * part + 1] = (double)(units & UINT32_MAX) * unit;
+    }
+    return left & INT64_MAX;
+}
+
+/* Each pass sums what the one before it left. It costs an eighth of adding 64 more values than it has one by one,
+ * which is therefore faster where the range is very wide. */
+HW_INLINE void add_block(hw_sum *sum, const double *values, hw_index count)
+{
+    _Alignas(64) double remainders[2][BLOCK];
+    const int most_passes = 8 * (int)count / ((int)count + 64);
+    for (int pass = 0; pass < most_passes; values = remainders[pass++ % 2]) {
+        const int exponent = (int)hwi_max(top_exponent(values, count), LEAST_EXPONENT);
+        if (exponent > MOST_EXPONENT) break;
+        if (pass == 2 && exponent - bottom_exponent(values, count) > (most_passes - pass) * PASS_BITS) break;
+        double parts[4];
+        const uint64_t left = extract(values, count, exponent, parts, remainders[pass % 2]);
+        const bool may_hold_nan = left >> 52 == 0x7ff;
+        if (may_hold_nan || (left && exponent == LEAST_EXPONENT)) break;
+        add_each(sum, parts, 4);
+        if (!left) return;
+    }
+    add_each(sum, values, count);
+}
+
+static void add_portable(hw_sum *sum, const double *values, hw_index count)
+{
+    add_block(sum, values, count);
+}
+
+HW_TARGET_AVX2 static void add_avx2(hw_sum *sum, const double *values, hw_index count)
+{
+    add_block(sum, values, count);
+}
+
+HW_TARGET_AVX512 static void add_avx512(hw_sum *sum, const double *values, hw_index count)
+{
+    add_block(sum, values, count);
+}
+
+void hwi_sum_add(hw_sum *sum, hw_isa isa, const double *values, hw_index count)
+{
+    static void (*const add[])(hw_sum *, const double *, hw_index) = {
+        [HW_ISA_PORTABLE] = add_portable, [HW_ISA_AVX2] = add_avx2, [HW_ISA_AVX512] = add_avx512};
+    for (hw_index start = 0; start < count; start += BLOCK) {
+        const hw_index length = hwi_min(BLOCK, count - start);
+        (length < SHORTEST_BLOCK ? add_each : add[isa])(sum, values + start, length);
+    }
 }
 
 void hw_sum_add(hw_sum *sum, const double *values, hw_index count)
 {
-    for (hw_index start = 0; start < count; start += BLOCK) {
-        const int length = (int)hwi_min(BLOCK, count - start);
-        if (length >= SHORTEST_BLOCK && add_block(sum, values + start, length)) continue;
-        for (int i = 0; i < length; i++) add_one(sum, values[start + i]);
-    }
+    if (count < SHORTEST_BLOCK)
+        add_each(sum, values, count);
+    else
+        hwi_sum_add(sum, hw_options_isa(NULL), values, count);
 }
 
 void hw_sum_merge(hw_sum *sum, const hw_sum *other)

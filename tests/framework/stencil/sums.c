@@ -38,6 +38,31 @@ static void flushed_subnormals_count_as_zero_in_any_grouping(void **state)
     assert_true(few == DBL_MIN && many == DBL_MIN);
 }
 
+/* Blocks take several passes, or give up, by their length and range. One value at a time takes neither way. */
+static void blocks_of_any_range_match_single_values(void **state)
+{
+    (void)state;
+    enum { MOST = 1100 };
+    double values[MOST];
+    uint64_t random = 11;
+    for (int trial = 0; trial < 600; trial++) {
+        const hw_index count = random_between(&random, 16, trial % 3 ? MOST : 80);
+        const hw_index top = random_between(&random, -1074, trial % 4 ? 1023 : -800);
+        const hw_index spread = random_between(&random, 0, 900);
+        for (hw_index i = 0; i < count; i++)
+            values[i] =
+                ldexp((double)(int64_t)random_bits(&random), (int)(top - 63 - random_between(&random, 0, spread)));
+        hw_sum blocks = {0}, singles = {0};
+        hw_subnormals_flush(trial % 5 < 2);
+        hw_sum_add(&blocks, values, count);
+        for (hw_index i = 0; i < count; i++) hw_sum_add(&singles, &values[i], 1);
+        hw_subnormals_flush(0);
+        hw_sum_merge(&blocks, &(hw_sum){0}); /* which carries, so that equal sums have equal words */
+        hw_sum_merge(&singles, &(hw_sum){0});
+        assert_memory_equal(&blocks, &singles, sizeof blocks);
+    }
+}
+
 static void random_sums_match_integer_arithmetic(void **state)
 {
     (void)state;
@@ -109,6 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(extremes_cancel_and_round_once),
         cmocka_unit_test(flushed_subnormals_count_as_zero_in_any_grouping),
+        cmocka_unit_test(blocks_of_any_range_match_single_values),
         cmocka_unit_test(random_sums_match_integer_arithmetic),
         cmocka_unit_test(field_reductions_are_exact),
     };
