@@ -28,6 +28,9 @@ else()
     list(FILTER sources EXCLUDE REGEX "/framework/src/(expression|backend|quadrature|text_stage)/")
 endif()
 
+# So that its choice between a cell and its sum vectorises.
+set_source_files_properties(src/stencil/source.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
 add_library(halowave_objects OBJECT ${sources})
 set_target_properties(halowave_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(halowave_objects PUBLIC include src shared)

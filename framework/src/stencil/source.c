@@ -133,24 +133,38 @@ typedef struct {
     hwi_accumulator *reduced;
 } destination;
 
-/* A value of 0 leaves the cell alone, even one of -0, so it does not matter how far a box reaches. */
-HW_INLINE void add_values(const destination *to, bool single, hw_index start, const double *restrict values,
-                          hw_index count)
+/* A value of 0 leaves the cell alone, even one of -0, so it does not matter how far a box reaches.
+ * `scale_bytes` is the size of the scale's cells, or 0 without one. */
+HW_INLINE void add_typed(const destination *to, bool single, hw_index scale_bytes, hw_index start, const double *values,
+                         hw_index count)
 {
-    char *restrict cells = to->output->cells;
-    const char *scale = to->scale ? to->scale->cells : NULL;
-    const bool single_scale = scale && hwi_operand_is_single(to->scale);
+    float *floats = (float *)to->output->cells;
+    double *doubles = (double *)to->output->cells;
+    const char *scale = scale_bytes ? to->scale->cells : NULL;
     const double factor = to->factor;
+#pragma omp simd
     for (hw_index i = 0; i < count; i++) {
-        if (values[i] == 0) continue;
-        const double gain =
-            scale ? factor * values[i] * hwi_load_real(scale, single_scale, start + i) : factor * values[i];
-        const double sum = hwi_load_real(cells, single, start + i) + gain;
-        if (single)
-            ((float *)cells)[start + i] = (float)sum;
-        else
-            ((double *)cells)[start + i] = sum;
+        const hw_index at = start + i;
+        double gain = factor * values[i];
+        if (scale_bytes) gain *= hwi_load_real(scale, scale_bytes == sizeof(float), at);
+        if (single) {
+            const float old = floats[at];
+            floats[at] = values[i] == 0 ? old : (float)(old + gain);
+        } else {
+            const double old = doubles[at];
+            doubles[at] = values[i] == 0 ? old : old + gain;
+        }
     }
+}
+
+HW_INLINE void add_values(const destination *to, bool single, hw_index start, const double *values, hw_index count)
+{
+    if (!to->scale)
+        add_typed(to, single, 0, start, values, count);
+    else if (hwi_operand_is_single(to->scale))
+        add_typed(to, single, sizeof(float), start, values, count);
+    else
+        add_typed(to, single, sizeof(double), start, values, count);
 }
 
 static void reduce_values(const destination *to, const double *values, hw_index count)
