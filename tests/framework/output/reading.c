@@ -261,6 +261,24 @@ static void the_reader_shows_what_a_stopped_run_holds(void **state)
     hw_reader_close(reader);
 }
 
+static void a_reader_keeps_its_values_when_the_file_is_replaced(void **state)
+{
+    (void)state;
+    write_values_and_stop();
+    hw_reader *reader;
+    assert_ok(hw_reader_open(path_with(".checkpoint"), &reader));
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == 0) {
+        char checkpoint[64];
+        snprintf(checkpoint, sizeof checkpoint, "%s", path_with(".checkpoint"));
+        assert_int_equal(rename(path_with(".part"), checkpoint), 0);
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    assert_true(hw_array_value(reader->values[0], 0) == 3);
+    hw_reader_close(reader);
+    if (world_rank() == 0) unlink(path_with(".checkpoint"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_map_is_refused_by_a_type_that_cannot_hold_it),
         cmocka_unit_test(coordinates_are_the_grids_unless_the_descriptor_gives_them),
         cmocka_unit_test(the_reader_shows_what_a_stopped_run_holds),
+        cmocka_unit_test(a_reader_keeps_its_values_when_the_file_is_replaced),
     };
     return run_on_ranks("reading", tests, sizeof tests / sizeof *tests);
 }

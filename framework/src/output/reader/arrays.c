@@ -51,7 +51,7 @@ int hw_array_next_block(const hw_array *array, const hw_slab *slab, hw_slab *blo
     return true;
 }
 
-static hw_status check_read(const hwi_array *self, const hw_slab *slab, int64_t type)
+static hw_status check_read(const hwi_file_array *self, const hw_slab *slab, int64_t type)
 {
     const hw_array *array = &self->array;
     if (!array->is_numeric)
@@ -70,7 +70,8 @@ static hw_status check_read(const hwi_array *self, const hw_slab *slab, int64_t 
     return HW_OK;
 }
 
-static hw_status read_dataset(hwi_h5_context *h5, const hwi_array *self, const hw_slab *slab, hid_t as, void *values)
+static hw_status read_dataset(hwi_h5_context *h5, const hwi_file_array *self, const hw_slab *slab, hid_t as,
+                              void *values)
 {
     hsize_t start[H5S_MAX_RANK], count[H5S_MAX_RANK];
     for (int position = 0; position < HW_ARRAY_AXES; position++) {
@@ -88,7 +89,7 @@ static hw_status read_dataset(hwi_h5_context *h5, const hwi_array *self, const h
 
 hw_status hw_array_read(const hw_array *array, const hw_slab *slab, int64_t type, void *values)
 {
-    const hwi_array *self = (const hwi_array *)array;
+    const hwi_file_array *self = (const hwi_file_array *)array;
     const hw_slab region = slab ? *slab : hw_array_whole(array);
     HW_TRY(check_read(self, &region, type));
     const hw_index count = hw_array_count(array, &region);
@@ -127,7 +128,7 @@ static void add_values(const double *values, hw_index count, hw_array_summary *s
 hw_status hw_array_summarise(const hw_array *array, const hw_slab *slab, hw_array_summary *summary)
 {
     const hw_slab region = slab ? *slab : hw_array_whole(array);
-    HW_TRY(check_read((const hwi_array *)array, &region, HW_F64));
+    HW_TRY(check_read((const hwi_file_array *)array, &region, HW_F64));
     double *values = calloc(HW_ARRAY_BLOCK, sizeof *values);
     if (!values) return hwi_out_of_memory("summarising an array");
     hw_array_summary found = {.min = INFINITY, .max = -INFINITY, .least_positive = INFINITY};

@@ -18,7 +18,7 @@ static int64_t find_type(hid_t type)
 }
 
 /* A negative `length` is that of a dataset without a shape. */
-static void describe(hwi_array *self, hid_t type, int length, const hsize_t *shape)
+static void describe(hwi_file_array *self, hid_t type, int length, const hsize_t *shape)
 {
     hw_array *array = &self->array;
     const bool shaped = length >= 0 && length <= HW_ARRAY_AXES;
@@ -32,12 +32,13 @@ static void describe(hwi_array *self, hid_t type, int length, const hsize_t *sha
     array->reserved = array->shape[0];
 }
 
-hwi_array *hwi_array_add(hwi_reader *reader, hwi_array_list *list, const char *name, hid_t handle, hid_t type,
-                         int length, const hsize_t *shape)
+hwi_file_array *hwi_file_array_add(hwi_reader *reader, hwi_file_array_list *list, const char *name, hid_t handle,
+                                   hid_t type, int length, const hsize_t *shape)
 {
-    hwi_array **items = (hwi_array **)realloc((void *)list->items, (list->count + 1) * sizeof(hwi_array *));
+    hwi_file_array **items =
+        (hwi_file_array **)realloc((void *)list->items, (list->count + 1) * sizeof(hwi_file_array *));
     if (items) list->items = items;
-    hwi_array *self = items ? calloc(1, sizeof *self + strlen(name) + 1) : NULL;
+    hwi_file_array *self = items ? calloc(1, sizeof *self + strlen(name) + 1) : NULL;
     if (!self) return NULL;
     memcpy(self->name, name, strlen(name) + 1);
     self->array = (hw_array){.name = self->name, .label = self->name, .type_name = self->type_name};
@@ -63,7 +64,8 @@ static herr_t add_dataset(hid_t root, const char *name, const H5L_info_t *link, 
         const hid_t space = hwi_h5_keep(&h5, H5Dget_space(object)), type = hwi_h5_keep(&h5, H5Dget_type(object));
         const int length =
             H5Sget_simple_extent_type(space) == H5S_NULL ? -1 : H5Sget_simple_extent_dims(space, shape, NULL);
-        if (!hwi_array_add(reader, &reader->arrays, name, object, type, length, shape)) result = VISIT_OUT_OF_MEMORY;
+        if (!hwi_file_array_add(reader, &reader->arrays, name, object, type, length, shape))
+            result = VISIT_OUT_OF_MEMORY;
     }
     hwi_h5_leave(&h5);
     return result;
@@ -91,8 +93,10 @@ static hw_status read_contents(hwi_h5_context *h5, hwi_reader *self)
     hw_reader *reader = &self->reader;
     HW_TRY(find_siblings(reader));
     hwi_lzf_register();
+    const hid_t access = hwi_h5_file_access(h5);
+    H5Pset_fapl_sec2(access); /* whose handle is a file descriptor */
     hid_t file;
-    HW_TRY(hwi_h5_open_input(h5, reader->path, hwi_h5_file_access(h5), "Name the output of a run.", &file));
+    HW_TRY(hwi_h5_open_input(h5, reader->path, access, "Name the output of a run.", &file));
     H5Iinc_ref(self->file = file);
     const herr_t visited = H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, add_dataset, self);
     if (visited == VISIT_OUT_OF_MEMORY) return hwi_out_of_memory("a reader");
@@ -127,7 +131,7 @@ hw_status hw_reader_open(const char *path, hw_reader **reader)
     return status;
 }
 
-static void release_list(hwi_array_list *list)
+static void release_list(hwi_file_array_list *list)
 {
     for (hw_index which = 0; which < list->count; which++) {
         H5Idec_ref(list->items[which]->handle);

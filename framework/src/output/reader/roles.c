@@ -13,7 +13,7 @@ enum { SCALE_NAME = 64 };
 
 static hid_t handle_of(const hw_array *array)
 {
-    return ((const hwi_array *)array)->handle;
+    return ((const hwi_file_array *)array)->handle;
 }
 
 static bool is_line(const hw_array *array)

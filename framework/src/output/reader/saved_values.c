@@ -4,9 +4,15 @@
 #include "output/hdf5/datasets.h"
 #include "output/reader/reader.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The path may come to name another file, since a run replaces its checkpoint and renames its output. */
+static int descriptor_of(hid_t file)
+{
+    void *handle = NULL;
+    return H5Fget_vfd_handle(file, H5P_DEFAULT, &handle) >= 0 && handle ? *(const int *)handle : -1;
+}
 
 /* `offset` is where the record starts in the file. A sum is a compound whose first member is its rounded value. */
 static hw_status add_member(hwi_h5_context *h5, hwi_reader *reader, hid_t record, int which, hw_index offset)
@@ -19,14 +25,15 @@ static hw_status add_member(hwi_h5_context *h5, hwi_reader *reader, hid_t record
     const size_t stride = H5Tget_size(element);
     char *name = H5Tget_member_name(record, which);
     const bool wanted = name && *name != '_' && stride > 0 && H5Tget_size(number) <= stride;
-    hwi_array *value = wanted ? hwi_array_add(reader, &reader->values, name, number, number, is_array,
-                                              &(hsize_t){H5Tget_size(type) / stride})
-                              : NULL;
+    hwi_file_array *value = wanted ? hwi_file_array_add(reader, &reader->values, name, number, number, is_array,
+                                                        &(hsize_t){H5Tget_size(type) / stride})
+                                   : NULL;
     H5free_memory(name);
     if (!value) return wanted ? hwi_out_of_memory("a reader") : HW_OK;
     value->array.role = HW_ARRAY_VALUE;
     value->offset = offset + (hw_index)H5Tget_member_offset(record, which);
     value->stride = (hw_index)stride;
+    value->descriptor = descriptor_of(reader->file);
     return HW_OK;
 }
 
@@ -52,16 +59,13 @@ hw_status hwi_reader_find_values(hwi_h5_context *h5, hwi_reader *self)
 }
 
 /* Directly from the file, because HDF5 would read the whole record for any part of it. */
-hw_status hwi_saved_value_read(const hwi_array *value, hw_index first, hw_index count, hid_t as, void *values)
+hw_status hwi_saved_value_read(const hwi_file_array *value, hw_index first, hw_index count, hid_t as, void *values)
 {
     const size_t bytes = H5Tget_size(value->handle);
     char *buffer = calloc(count, value->stride + H5Tget_size(as));
     if (!buffer) return hwi_out_of_memory("reading a value");
-    hwi_file file = {.descriptor = -1};
-    hw_status status = hwi_file_open(value->path, O_RDONLY, &file);
-    if (status == HW_OK)
-        status = hwi_file_read(file, value->offset + first * value->stride, buffer, count * value->stride);
-    hwi_file_close(&file);
+    const hwi_file file = {value->path, value->descriptor};
+    const hw_status status = hwi_file_read(file, value->offset + first * value->stride, buffer, count * value->stride);
     for (hw_index at = 0; at < count; at++) memmove(buffer + at * bytes, buffer + at * value->stride, bytes);
     H5Tconvert(value->handle, as, count, buffer, NULL, H5P_DEFAULT);
     memcpy(values, buffer, count * H5Tget_size(as));
