@@ -46,7 +46,7 @@ typedef struct hwk_reach {
     hw_index radius;     /* the farthest read along any axis */
     uint32_t shifted[3]; /* by axis, a bit for each input that was read at an offset */
     uint64_t excess;     /* the farthest read beyond the limit: (distance * HW_MAX_FIELDS + input) * 4 + axis, or 0 */
-    int64_t diagonal, stray_input, stray_output;
+    int64_t diagonal, invalid_input, invalid_output;
 } hwk_reach;
 
 typedef struct hwk_guard {
@@ -87,10 +87,10 @@ HW_INLINE void hwk_copy_limit(hwk_limit *to, const hwk_limit *from, int inputs)
     }
 }
 
-HW_INLINE int hwk_is_stray(hwk_check *check, int field, int count, int64_t *stray)
+HW_INLINE int hwk_is_invalid(hwk_check *check, int field, int count, int64_t *invalid)
 {
     const int outside = field < 0 || field >= count;
-    *stray |= outside;
+    *invalid |= outside;
     check->exceeded |= outside;
     return outside;
 }
@@ -99,7 +99,7 @@ HW_INLINE int hwk_is_stray(hwk_check *check, int field, int count, int64_t *stra
 HW_INLINE int hwk_check_output(hwk_check *check, int field)
 {
     if (!check) return field;
-    hwk_is_stray(check, field, check->outputs, &check->seen.stray_output);
+    hwk_is_invalid(check, field, check->outputs, &check->seen.invalid_output);
     return field & (HW_MAX_FIELDS - 1);
 }
 
@@ -125,7 +125,7 @@ HW_INLINE hw_index hwk_check_offset(hwk_check *check, int field, int axis, hw_in
  */
 HW_INLINE int hwk_check_input(hwk_check *check, int field, hw_index *dx, hw_index *dy, hw_index *dz)
 {
-    if (hwk_is_stray(check, field, check->inputs, &check->seen.stray_input)) return 0;
+    if (hwk_is_invalid(check, field, check->inputs, &check->seen.invalid_input)) return 0;
     const int diagonal = (*dx != 0) + (*dy != 0) + (*dz != 0) > 1;
     check->seen.diagonal |= diagonal;
     if (check->limit) check->exceeded |= diagonal & !check->limit->diagonal;
@@ -137,7 +137,7 @@ HW_INLINE int hwk_check_input(hwk_check *check, int field, hw_index *dx, hw_inde
 
 HW_INLINE int hwk_reached(const hwk_reach *seen, int fact)
 {
-    if (fact == HWK_MAY_STRAY) return seen->stray_input || seen->stray_output;
+    if (fact == HWK_MAY_BE_INVALID) return seen->invalid_input || seen->invalid_output;
     return fact == HWK_MAY_READ_DIAGONAL ? seen->diagonal != 0 : seen->radius > fact - HWK_MAY_EXCEED;
 }
 

@@ -11,10 +11,10 @@
 #define HALOWAVE_KERNEL_FACTS_H
 
 enum {
-    HWK_MAY_USE_OLD = 0, /* an output's old value may matter */
-    HWK_MAY_VARY = 1,    /* what a point accesses may depend on its position or data, not just the step and params */
-    HWK_MAY_STRAY = 2,   /* it may access what neither any stage nor its wavefront form can offer */
-    HWK_MAY_OTHER = 3,   /* from here on, stencils and wavefronts have their own */
+    HWK_MAY_USE_OLD = 0,    /* an output's old value may matter */
+    HWK_MAY_VARY = 1,       /* what a point accesses may depend on its position or data, not just the step and params */
+    HWK_MAY_BE_INVALID = 2, /* it may access what neither any stage nor its wavefront form can offer */
+    HWK_MAY_OTHER = 3,      /* from here on, stencils and wavefronts have their own */
     HWK_FACTS = 15
 };
 
@@ -48,7 +48,7 @@ enum {
 /* The fact stays open if anything still uses `value`, an integer or a pointer. Not volatile, so it goes otherwise. */
 #define HWK_MAY_IF_USED(name, fact, value) __asm__(HWK_DEFINE(HWK_SYMBOL(name, fact)) : "+r"(value))
 
-/* Each fact from HWK_MAY_STRAY on stays open if `happened(seen, fact)` may be true. */
+/* Each fact from HWK_MAY_BE_INVALID on stays open if `happened(seen, fact)` may be true. */
 #define HWK_MAY_IF_TRUE(name, fact, happened, seen) \
     if (happened(seen, fact)) __asm__ volatile(HWK_DEFINE(HWK_SYMBOL(name, fact)));
 

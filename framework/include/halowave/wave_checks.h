@@ -93,7 +93,7 @@ HW_INLINE void hwk_check_written(hwk_wave_check *check, int plane)
 HW_INLINE int hwk_wave_reached(const hwk_wave_check *check, int fact)
 {
     const int array = fact - HWK_MAY_READ_DATA;
-    if (fact == HWK_MAY_STRAY) return check->invalid_access;
+    if (fact == HWK_MAY_BE_INVALID) return check->invalid_access;
     return array < 2 * HW_WAVE_MAX_DATA && check->read[array / HW_WAVE_MAX_DATA][array % HW_WAVE_MAX_DATA];
 }
 

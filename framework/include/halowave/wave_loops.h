@@ -144,34 +144,34 @@ HW_INLINE int hwk_bytes_differ(const void *a, const void *b, size_t bytes)
     }
 
 /* The sweep check discards the cell's result, so the optimiser keeps only the code that decides the accesses. */
-#define HWK_WAVE_INSPECTION(name, cell, form, type, planes, params_type)                                         \
-    HWK_FACT_TABLE(name)                                                                                         \
-    HWK_OPTIMISED __attribute__((used)) static void name##_survey(const hwk_cell_run *run, const hwk_band *band, \
-                                                                  const hwk_##type *old, hwk_##type *result)     \
-    {                                                                                                            \
-        hwk_##type out[planes];                                                                                  \
-        hwk_wave_check check = hwk_wave_check_for(form, planes, band->guard);                                    \
-        HWK_MAY_IF_USED(name, 0, old);                                                                           \
-        HWK_PLANES(planes) out[plane] = old[plane];                                                              \
-        const hw_cell_##type c = {run, 0, out, &check};                                                          \
-        cell(c, (const params_type *)band->params);                                                              \
-        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                     \
-        HWK_PLANES(planes) result[plane] = check.written[plane] ? out[plane] : 0;                                \
-        HWK_EACH_TESTED(HWK_MAY_IF_TRUE, name, hwk_wave_reached, &check)                                         \
-    }                                                                                                            \
-    HWK_OPTIMISED static void name##_check_sweep(const void *params, hw_index sweep, hwk_wave_guard *guard)      \
-    {                                                                                                            \
-        const hwk_cell_run *unknown = NULL;                                                                      \
-        HWK_MAY_IF_USED(name, 1, unknown);                                                                       \
-        hwk_cell_run run = *unknown;                                                                             \
-        run.index[2] = sweep;                                                                                    \
-        hwk_##type out[planes];                                                                                  \
-        hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                          \
-        const hw_cell_##type c = {&run, 0, out, &check};                                                         \
-        HWK_PLANES(planes) out[plane] = ((const hwk_##type *)run.out)[plane];                                    \
-        cell(c, (const params_type *)params);                                                                    \
-        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                     \
-        if (check.violation.kind) hwk_publish_violation(guard, check.violation, 0, 0, sweep);                    \
+#define HWK_WAVE_INSPECTION(name, cell, form, type, planes, params_type)                                          \
+    HWK_FACT_TABLE(name)                                                                                          \
+    HWK_OPTIMISED __attribute__((used)) static void name##_inspect(const hwk_cell_run *run, const hwk_band *band, \
+                                                                   const hwk_##type *old, hwk_##type *result)     \
+    {                                                                                                             \
+        hwk_##type out[planes];                                                                                   \
+        hwk_wave_check check = hwk_wave_check_for(form, planes, band->guard);                                     \
+        HWK_MAY_IF_USED(name, 0, old);                                                                            \
+        HWK_PLANES(planes) out[plane] = old[plane];                                                               \
+        const hw_cell_##type c = {run, 0, out, &check};                                                           \
+        cell(c, (const params_type *)band->params);                                                               \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                      \
+        HWK_PLANES(planes) result[plane] = check.written[plane] ? out[plane] : 0;                                 \
+        HWK_EACH_TESTED(HWK_MAY_IF_TRUE, name, hwk_wave_reached, &check)                                          \
+    }                                                                                                             \
+    HWK_OPTIMISED static void name##_check_sweep(const void *params, hw_index sweep, hwk_wave_guard *guard)       \
+    {                                                                                                             \
+        const hwk_cell_run *unknown = NULL;                                                                       \
+        HWK_MAY_IF_USED(name, 1, unknown);                                                                        \
+        hwk_cell_run run = *unknown;                                                                              \
+        run.index[2] = sweep;                                                                                     \
+        hwk_##type out[planes];                                                                                   \
+        hwk_wave_check check = hwk_wave_check_for(form, planes, guard);                                           \
+        const hw_cell_##type c = {&run, 0, out, &check};                                                          \
+        HWK_PLANES(planes) out[plane] = ((const hwk_##type *)run.out)[plane];                                     \
+        cell(c, (const params_type *)params);                                                                     \
+        HWK_PLANES(planes) hwk_check_written(&check, plane);                                                      \
+        if (check.violation.kind) hwk_publish_violation(guard, check.violation, 0, 0, sweep);                     \
     }
 
 /* Begin the definition of a function of a band, in which `params` are known not to change. */

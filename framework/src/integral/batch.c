@@ -9,7 +9,7 @@
 
 typedef struct {
     const hwi_sampler *sampler;
-    hwi_worker *worker;
+    hwi_batch_worker *worker;
     hw_index first, count;
     hw_index first_cell, cells, fuller; /* The first `fuller` of its cells have one sample more. */
     const double *x[HW_INTEGRAL_MAX_DIMENSIONS];
@@ -64,7 +64,7 @@ static void place_points(batch *self)
     const hwi_sampler *sampler = self->sampler;
     const hw_integral_desc *desc = &sampler->desc;
     const hwi_round *round = &sampler->round;
-    hwi_worker *worker = self->worker;
+    hwi_batch_worker *worker = self->worker;
     const hw_index skipped = self->first % HWI_GROUP, groups = (skipped + self->count + HWI_GROUP - 1) / HWI_GROUP;
     for (hw_index i = 0; sampler->maps && i < self->count; i++) worker->jacobians[i] = 1;
     hw_index stride = 1;
@@ -73,8 +73,8 @@ static void place_points(batch *self)
         double *x = worker->axes[axis].x + skipped;
         if (round->strata[axis] > 1) move_into_cells(self, round->strata[axis], stride, x);
         if (sampler->maps)
-            hwi_map_apply(&sampler->maps[axis], round->bins[axis], self->count, x, worker->axes[axis].bin_of,
-                          worker->jacobians);
+            hwi_vegas_map_apply(&sampler->maps[axis], round->bins[axis], self->count, x, worker->axes[axis].bin_of,
+                                worker->jacobians);
         if (self->cells > 0 || desc->lower[axis] != 0 || desc->upper[axis] != 1)
             move_into_box(desc->lower[axis], desc->upper[axis], self->count, x);
         self->x[axis] = x;
@@ -147,7 +147,7 @@ static hw_status add_plain(const batch *self, hwi_batch_variance *variance)
 
 static void add_to_histograms(const batch *self, hw_index first, hw_index count, double spread)
 {
-    hwi_worker *worker = self->worker;
+    hwi_batch_worker *worker = self->worker;
     const hw_index dimensions = self->sampler->desc.dimensions;
     const hwi_square_term variance = hwi_square_term_of(spread);
     for (int axis = 0; axis < dimensions; axis++)
@@ -175,7 +175,7 @@ static void add_equal_cells(const batch *self, hwi_batch_variance *variance, hw_
 static hw_status add_cells(const batch *self, hwi_batch_variance *variance)
 {
     const hwi_sampler *sampler = self->sampler;
-    hwi_worker *worker = self->worker;
+    hwi_batch_worker *worker = self->worker;
     HW_TRY(check_finite(self));
     for (hw_index i = 0; sampler->maps && i < self->count; i++) worker->values[i] *= worker->jacobians[i];
     const hw_index in_fuller = self->fuller * (sampler->round.each + 1);
@@ -186,7 +186,7 @@ static hw_status add_cells(const batch *self, hwi_batch_variance *variance)
     return HW_OK;
 }
 
-hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_worker *worker, hw_index number)
+hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_batch_worker *worker, hw_index number)
 {
     const hwi_round *round = &sampler->round;
     batch self;

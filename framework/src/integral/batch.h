@@ -11,7 +11,7 @@ typedef struct {
     hw_integral_desc desc;
     const hwi_kernels *kernels;
     hwi_round round;
-    const hwi_map *maps; /* One for each axis under VEGAS, or NULL. */
+    const hwi_vegas_map *maps; /* One for each axis under VEGAS, or NULL. */
 } hwi_sampler;
 
 /* A batch need not start or end with a group of random numbers. */
@@ -27,9 +27,9 @@ typedef struct {
         uint8_t bin_of[HWI_BATCH_CAPACITY];
         hwi_histogram histogram;
     } axes[];
-} hwi_worker;
+} hwi_batch_worker;
 
 /* Add a batch of the sampler's round to the worker's totals and, under VEGAS, its histograms. */
-hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_worker *worker, hw_index number);
+hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_batch_worker *worker, hw_index number);
 
 #endif

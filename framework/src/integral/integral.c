@@ -17,10 +17,10 @@ struct hw_integral {
     hw_farm *farm;
     int threads, all_workers;
     int mapped_axes;
-    hwi_worker **workers;
+    hwi_batch_worker **workers;
     hwi_integral_state *saved;
     size_t saved_bytes;
-    hwi_map *maps;
+    hwi_vegas_map *maps;
     hw_index end_batch, batches_a_task; /* of the farm's current run */
     double batches_a_second;
 };
@@ -61,21 +61,22 @@ static hw_status set_up(hw_integral *integral, const hw_integral_desc *given, co
     integral->threads = hw_options_threads(options);
     integral->mapped_axes = desc->method == HW_SAMPLING_VEGAS ? (int)desc->dimensions : 0;
     integral->saved_bytes =
-        sizeof(hwi_integral_state) + integral->mapped_axes * (sizeof(hwi_histogram) + sizeof(hwi_map));
+        sizeof(hwi_integral_state) + integral->mapped_axes * (sizeof(hwi_histogram) + sizeof(hwi_vegas_map));
     integral->saved = calloc(1, integral->saved_bytes);
-    integral->workers = calloc((size_t)integral->threads, sizeof(hwi_worker *));
+    integral->workers = calloc((size_t)integral->threads, sizeof(hwi_batch_worker *));
     if (!integral->saved || !integral->workers) return hwi_out_of_memory("an integral");
     for (int thread = 0; thread < integral->threads; thread++) {
-        const size_t bytes = sizeof(hwi_worker) + desc->dimensions * sizeof integral->workers[0]->axes[0];
-        integral->workers[thread] = aligned_alloc(_Alignof(hwi_worker), bytes);
+        const size_t bytes = sizeof(hwi_batch_worker) + desc->dimensions * sizeof integral->workers[0]->axes[0];
+        integral->workers[thread] = aligned_alloc(_Alignof(hwi_batch_worker), bytes);
         if (!integral->workers[thread]) return hwi_out_of_memory("an integral");
     }
 
     integral->saved->estimator.estimate.most_rounds = hwi_round_count(desc);
-    integral->maps = (hwi_map *)(integral->saved->histograms + integral->mapped_axes);
+    integral->maps = (hwi_vegas_map *)(integral->saved->histograms + integral->mapped_axes);
     if (integral->mapped_axes > 0) integral->sampler.maps = integral->maps;
     const hwi_round first = hwi_round_plan(desc, 0, 0);
-    for (int axis = 0; axis < integral->mapped_axes; axis++) hwi_map_start(&integral->maps[axis], first.bins[axis]);
+    for (int axis = 0; axis < integral->mapped_axes; axis++)
+        hwi_vegas_map_start(&integral->maps[axis], first.bins[axis]);
     return HW_OK;
 }
 
@@ -139,7 +140,7 @@ static void merge_histogram(hwi_histogram *histogram, const hwi_histogram *other
 /* Add what all workers of all ranks hold to the saved state. */
 static void gather(hw_integral *integral)
 {
-    hwi_worker **workers = integral->workers;
+    hwi_batch_worker **workers = integral->workers;
     for (int thread = 1; thread < integral->threads; thread++)
         hwi_totals_merge(&workers[0]->totals, &workers[thread]->totals);
     hwi_totals_reduce(integral->comm, &workers[0]->totals);
@@ -158,7 +159,7 @@ static void gather(hw_integral *integral)
 static hw_status run_batches(hw_integral *integral, hw_index count)
 {
     for (int thread = 0; thread < integral->threads; thread++) {
-        hwi_worker *worker = integral->workers[thread];
+        hwi_batch_worker *worker = integral->workers[thread];
         worker->totals = (hwi_totals){0};
         for (int axis = 0; axis < integral->mapped_axes; axis++) worker->axes[axis].histogram = (hwi_histogram){0};
     }
@@ -186,8 +187,8 @@ static hw_status close_round(hw_integral *integral)
     if (estimate->finished) return HW_OK;
     const hwi_round next = hwi_round_plan(&sampler->desc, estimate->rounds, estimate->samples);
     for (int axis = 0; axis < integral->mapped_axes; axis++) {
-        hwi_map_refine(&integral->maps[axis], &saved->histograms[axis], axis, integral->mapped_axes, &sampler->round,
-                       &next);
+        hwi_vegas_map_refine(&integral->maps[axis], &saved->histograms[axis], axis, integral->mapped_axes,
+                             &sampler->round, &next);
         saved->histograms[axis] = (hwi_histogram){0};
     }
     return HW_OK;

@@ -6,12 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-void hwi_map_start(hwi_map *map, int bins)
+void hwi_vegas_map_start(hwi_vegas_map *map, int bins)
 {
     for (int edge = 0; edge <= bins; edge++) map->edges[edge] = (double)edge / bins;
 }
 
-void hwi_map_apply(const hwi_map *map, int bins, hw_index count, double *x, uint8_t *bin_of, double *jacobians)
+void hwi_vegas_map_apply(const hwi_vegas_map *map, int bins, hw_index count, double *x, uint8_t *bin_of,
+                         double *jacobians)
 {
     for (hw_index i = 0; i < count; i++) {
         const double place = x[i] * bins;
@@ -165,13 +166,13 @@ static double place_edges(const grading *plan, double spacing, int count, double
     return passed;
 }
 
-void hwi_map_refine(hwi_map *map, const hwi_histogram *histogram, int axis, hw_index dimensions, const hwi_round *round,
-                    const hwi_round *next)
+void hwi_vegas_map_refine(hwi_vegas_map *map, const hwi_histogram *histogram, int axis, hw_index dimensions,
+                          const hwi_round *round, const hwi_round *next)
 {
     const int bins = round->bins[axis], new_bins = next->bins[axis];
     double shares[HWI_MOST_BINS];
     find_shares(histogram, bins, round->strata[axis], dimensions, shares);
-    const hwi_map old = *map;
+    const hwi_vegas_map old = *map;
     grading plan = {.edges = old.edges, .bins = bins};
     grade(&plan, shares, next, new_bins);
     place_edges(&plan, place_edges(&plan, 0, 0, NULL) / new_bins, new_bins, map->edges);

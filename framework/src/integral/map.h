@@ -7,7 +7,7 @@
 
 typedef struct {
     double edges[HWI_MOST_BINS + 1]; /* From 0 to 1. */
-} hwi_map;
+} hwi_vegas_map;
 
 /* What a round has seen in each bin, of the integrand times the Jacobian. */
 typedef struct {
@@ -15,13 +15,14 @@ typedef struct {
     hwi_mean_square spreads[HWI_MOST_BINS]; /* Standard deviations within cells. */
 } hwi_histogram;
 
-void hwi_map_start(hwi_map *map, int bins);
+void hwi_vegas_map_start(hwi_vegas_map *map, int bins);
 
 /* Send `count` coordinates in (0, 1) through the map, note their bins, and multiply their Jacobians by its slope. */
-void hwi_map_apply(const hwi_map *map, int bins, hw_index count, double *x, uint8_t *bin_of, double *jacobians);
+void hwi_vegas_map_apply(const hwi_vegas_map *map, int bins, hw_index count, double *x, uint8_t *bin_of,
+                         double *jacobians);
 
 /* Replace an axis's map for `round`, which made the histogram, by one for `next` with less variance. */
-void hwi_map_refine(hwi_map *map, const hwi_histogram *histogram, int axis, hw_index dimensions, const hwi_round *round,
-                    const hwi_round *next);
+void hwi_vegas_map_refine(hwi_vegas_map *map, const hwi_histogram *histogram, int axis, hw_index dimensions,
+                          const hwi_round *round, const hwi_round *next);
 
 #endif

@@ -38,7 +38,7 @@ hw_status hw_output_add_integral(hw_output *output, hw_integral *integral)
         PART("largest_deviation", HW_F64, estimator->totals.largest),
         PART("batches_done", HW_I64, state->batches_done),
         {"integral.vegas_histograms", HW_I64, state->histograms, axes * sizeof(hwi_histogram)},
-        {"integral.vegas_edges", HW_F64, state->histograms + axes, axes * sizeof(hwi_map)},
+        {"integral.vegas_edges", HW_F64, state->histograms + axes, axes * sizeof(hwi_vegas_map)},
     };
     for (const part *one = parts; one < parts + sizeof parts / sizeof *parts && one->bytes > 0; one++) {
         const size_t each = one->type == HW_VALUE_SUM ? sizeof(hw_sum) : (size_t)hw_type_size(one->type);

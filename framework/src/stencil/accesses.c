@@ -27,12 +27,12 @@ void hwi_stage_inspect(hwi_stage *stage, hw_index radii[HW_MAX_FIELDS][3])
     memcpy(radii, stage->desc.radii, sizeof stage->desc.radii);
     stage->may_overwrite = stage->kernel.flags & HW_KERNEL_IN_PLACE;
     if (!inspection) return;
-    const bool strays = inspection->may[HWK_MAY_STRAY];
+    const bool may_be_invalid = inspection->may[HWK_MAY_BE_INVALID];
     stage->limit.diagonal = stage->desc.shape == HW_BOX;
-    bool proved = !strays && (stage->limit.diagonal || !inspection->may[HWK_MAY_READ_DIAGONAL]);
+    bool proved = !may_be_invalid && (stage->limit.diagonal || !inspection->may[HWK_MAY_READ_DIAGONAL]);
     for (int i = 0; i < stage->kernel.inputs; i++)
         for (int axis = 0; axis < 3; axis++) {
-            const hw_index most = strays || inspection->may_shift[axis][i] ? proved_radius(inspection) : 0;
+            const hw_index most = may_be_invalid || inspection->may_shift[axis][i] ? proved_radius(inspection) : 0;
             stage->limit.radius[i][axis] = (uint32_t)radii[i][axis];
             proved &= most <= radii[i][axis];
             radii[i][axis] = hwi_min(radii[i][axis], most);
@@ -62,12 +62,12 @@ static hw_status describe_excess(const hwi_stage *stage, int dimensions, uint64_
 
 static hw_status check_reach(const hwi_stage *stage, int dimensions, const hwk_reach *reach)
 {
-    if (reach->stray_input)
+    if (reach->invalid_input)
         return hw_error_set(HW_ERR_ARGUMENT, "reads a field beyond its %d inputs", (int)stage->kernel.inputs);
     if (reach->excess) return describe_excess(stage, dimensions, reach->excess);
     if (reach->diagonal && stage->desc.shape == HW_STAR)
         return hw_error_set(HW_ERR_ARGUMENT, "reads a diagonal neighbour, so the stage's shape must be HW_BOX");
-    if (reach->stray_output)
+    if (reach->invalid_output)
         return hw_error_set(HW_ERR_ARGUMENT, "writes a field beyond its %d outputs", (int)stage->kernel.outputs);
     return HW_OK;
 }
@@ -118,7 +118,7 @@ static void find_violation(hw_stencil *stencil, const hwi_level *level, const hw
     }
 }
 
-/* Later levels may only have been led astray by an earlier one, so the earliest is kept. */
+/* A later violation may only be the effect of an earlier one, so the earliest is kept. */
 static void note_violation(hw_stencil *stencil, const hwi_level *level, const hw_tile *tile)
 {
 #pragma omp critical(hwi_violation)

@@ -7,7 +7,7 @@ hwi_wave_accesses hwi_wave_inspect(const hw_wave_desc *desc)
 {
     const char *const *may = desc->kernel->may;
     hwi_wave_accesses accesses = {.guard = {.uses_old = desc->kernel->form == HW_WAVE_TABLE && may[HWK_MAY_USE_OLD]}};
-    bool proved = !may[HWK_MAY_STRAY];
+    bool proved = !may[HWK_MAY_BE_INVALID];
     for (int axis = 0; axis < 2; axis++)
         for (int array = 0; array < HW_WAVE_MAX_DATA; array++) {
             const bool given = axis == 0 ? desc->column_data[array] != NULL

@@ -286,7 +286,7 @@ static void ordinary_kernels_are_proved_when_compiled(void **state)
     const hw_kernel *const stars[] = {&masked_kernel, &adding_kernel, &lowest_kernel, &tabled_kernel, &divided_kernel};
     for (size_t i = 0; i < sizeof stars / sizeof *stars; i++) {
         const char *const *may = stars[i]->inspection->may;
-        assert_false(may[HWK_MAY_STRAY] || stars[i]->inspection->may_shift[2][0] || may[HWK_MAY_READ_DIAGONAL] ||
+        assert_false(may[HWK_MAY_BE_INVALID] || stars[i]->inspection->may_shift[2][0] || may[HWK_MAY_READ_DIAGONAL] ||
                      may[HWK_MAY_EXCEED + 1]);
         assert_int_equal(may[HWK_MAY_USE_OLD] != NULL, i < 2);
     }

@@ -234,7 +234,7 @@ static void ordinary_kernels_are_proved_when_compiled(void **state)
     (void)state;
     const hw_wave_kernel *const kernels[] = {&dividing_kernel, &keeping_kernel, &keeping_line_kernel};
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++) {
-        assert_false(kernels[i]->may[HWK_MAY_STRAY] || kernels[i]->may[HWK_MAY_READ_DATA + 1]);
+        assert_false(kernels[i]->may[HWK_MAY_BE_INVALID] || kernels[i]->may[HWK_MAY_READ_DATA + 1]);
         assert_int_equal(kernels[i]->may[HWK_MAY_USE_OLD] != NULL, i > 0);
     }
     assert_false(everywhere_kernel.may[HWK_MAY_VARY] || everywhere_kernel.may[HWK_MAY_USE_OLD]);
