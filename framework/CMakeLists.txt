@@ -36,6 +36,10 @@ set_target_properties(halowave_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(halowave_objects PUBLIC include src shared)
 target_compile_definitions(halowave_objects PRIVATE HALOWAVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(halowave_objects PUBLIC MPI::MPI_C OpenMP::OpenMP_C m PRIVATE ${libraries})
+if(HALOWAVE_SANITIZE AND CMAKE_C_COMPILER_ID MATCHES Clang)
+    # A sanitiser's checks keep `omp simd` loops scalar, which clang warns of.
+    target_compile_options(halowave_objects PUBLIC -Wno-pass-failed)
+endif()
 
 # Tests of private functions link halowave_objects; everything else links this.
 add_library(halowave SHARED)
