@@ -50,7 +50,7 @@ static hw_status list_transfers(cut_cells *cuts, apportioning *self)
     const cut_list *found;
     HW_TRY(cut_cells_find(cuts, surround(self, self->block), &found));
     transfer *listed = self->transfers = malloc(((1 + staggered) * found->count + 1) * sizeof *listed);
-    if (!listed) return cut_cells_lack_memory();
+    if (!listed) return cut_cells_out_of_memory();
     for (hw_index which = 0; which < found->count; which++) {
         const cut_half *half = &found->halves[which];
         for (int beyond = 0; beyond <= staggered && half->face / 2 != normal && cells_hold(around, half->cell);
@@ -173,7 +173,7 @@ static double leaving_state(const transfer *first, const transfer *next, const t
 static hw_status carry_heat(const apportioning *self, const transfer *heats, const initial_state *state)
 {
     const hw_view changes = view_packed(calloc(hw_box_cells(self->cells), sizeof(double)), self->cells);
-    if (!changes.data) return cut_cells_lack_memory();
+    if (!changes.data) return cut_cells_out_of_memory();
     for (const transfer *first = self->transfers, *next; first < self->transfers + self->count; first = next) {
         double gains[NEIGHBOURS];
         next = share_out(self, first, gains);
@@ -207,7 +207,7 @@ static hw_status keep_jumps(apportioning *self, const integrand *initial)
         around.hi[axis] += around.hi[axis] < initial->shape->cells[axis];
     }
     const hw_view states = view_packed(malloc(hw_box_cells(around) * sizeof(double)), around);
-    if (!states.data) return cut_cells_lack_memory();
+    if (!states.data) return cut_cells_out_of_memory();
     hw_means_desc request = integrand_request(self->given.request.lattice, around, &states);
     request.mean = HW_MEAN_STATE;
     const hw_status status = integrand_means(initial, &request, NULL);
@@ -229,7 +229,7 @@ static hw_status measure_heats(cut_cells *cuts, apportioning *self, const initia
     if (self->count == 0) return HW_OK;
     HW_TRY(measure(cuts, &self->given, self->transfers, self->count));
     transfer *heats = malloc(self->count * sizeof *heats);
-    if (!heats) return cut_cells_lack_memory();
+    if (!heats) return cut_cells_out_of_memory();
     memcpy(heats, self->transfers, self->count * sizeof *heats);
     hw_status status =
         measure(cuts, &(density){state->capacity, self->given.request, state->initial}, heats, self->count);

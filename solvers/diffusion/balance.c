@@ -7,34 +7,35 @@
 const char *const balance_names[BALANCE_MOST] = {"stored", "source", "error", "xmin", "xmax",
                                                  "ymin",   "ymax",   "zmin",  "zmax"};
 
-void ledger_post(ledger *self, MPI_Comm comm, hw_sum entries[ACCOUNTS])
+void heat_totals_add(heat_totals *self, MPI_Comm comm, hw_sum increments[INFLOWS])
 {
-    hw_sum_reduce(comm, entries, ACCOUNTS);
-    for (int account = 0; account < ACCOUNTS; account++) {
-        double *parts = self->accounts[account];
-        hw_sum_add(&entries[account], parts, 3);
+    hw_sum_reduce(comm, increments, INFLOWS);
+    for (int inflow = 0; inflow < INFLOWS; inflow++) {
+        double *parts = self->inflows[inflow];
+        hw_sum_add(&increments[inflow], parts, 3);
         for (int part = 0; part < 3; part++) {
-            parts[part] = hw_sum_value(&entries[account]);
-            hw_sum_add(&entries[account], &(double){-parts[part]}, 1);
+            parts[part] = hw_sum_value(&increments[inflow]);
+            hw_sum_add(&increments[inflow], &(double){-parts[part]}, 1);
         }
-        entries[account] = (hw_sum){0};
+        increments[inflow] = (hw_sum){0};
     }
 }
 
-hw_status balance_source_total(const problem *task, const material *matter, double uniform, double *total)
+hw_status balance_source_total(const heat_problem *problem, const grid_material *material, double uniform,
+                               double *total)
 {
-    const hw_index *cells = task->shape.cells;
+    const hw_index *cells = problem->shape.cells;
     hw_summary summary = {.sum = uniform * (double)(cells[0] * cells[1] * cells[2])};
-    if (matter->source.field) HW_TRY(hw_field_summarise(matter->source.field, &summary));
+    if (material->source.field) HW_TRY(hw_field_summarise(material->source.field, &summary));
     *total = summary.sum;
     return HW_OK;
 }
 
-hw_status balance_create(const problem *task, const material *matter, balance *self)
+hw_status balance_create(const heat_problem *problem, const grid_material *material, balance *self)
 {
-    *self = (balance){task, matter, .count = BALANCE_FACES + 2 * task->shape.dimensions};
-    if (task->source.uses[TIME]) return HW_OK;
-    return balance_source_total(task, matter, matter->source.least, &self->steady_source);
+    *self = (balance){problem, material, .count = BALANCE_FACES + 2 * problem->shape.dimensions};
+    if (problem->source.uses[TIME]) return HW_OK;
+    return balance_source_total(problem, material, material->source.least, &self->steady_source);
 }
 
 typedef struct {
@@ -76,27 +77,27 @@ static hw_status weigh_by_reciprocals(hw_field *u, hw_field *reciprocals, double
 
 hw_status balance_content(const balance *self, hw_field *u, double sum, double *content)
 {
-    const coefficient *capacity = &self->matter->capacity;
+    const coefficient *capacity = &self->material->capacity;
     *content = capacity->least * sum;
     if (!capacity->field) return HW_OK;
-    return self->task->scheme == SCHEME_EXPLICIT ? weigh_by_reciprocals(u, capacity->field, content)
-                                                 : hw_field_dot(u, capacity->field, content);
+    return self->problem->scheme == SCHEME_EXPLICIT ? weigh_by_reciprocals(u, capacity->field, content)
+                                                    : hw_field_dot(u, capacity->field, content);
 }
 
-hw_status balance_measure(balance *self, ledger *books, hw_field *u, double sum, double time)
+hw_status balance_measure(balance *self, heat_totals *totals, hw_field *u, double sum, double time)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     double content, volume = 1, *values = self->values;
     HW_TRY(balance_content(self, u, sum, &content));
-    if (time == 0) books->first_content = content;
+    if (time == 0) totals->initial_heat = content;
 
     for (int axis = 0; axis < shape->dimensions; axis++) volume *= shape->spacing[axis];
-    const double duration = self->task->scheme == SCHEME_STEADY ? 1 : time;
-    values[BALANCE_STORED] = volume * (content - books->first_content);
-    values[BALANCE_SOURCE] = volume * (books->accounts[ACCOUNT_SOURCE][0] + duration * self->steady_source);
+    const double duration = self->problem->scheme == SCHEME_STEADY ? 1 : time;
+    values[BALANCE_STORED] = volume * (content - totals->initial_heat);
+    values[BALANCE_SOURCE] = volume * (totals->inflows[INFLOW_SOURCE][0] + duration * self->steady_source);
     values[BALANCE_ERROR] = values[BALANCE_STORED] - values[BALANCE_SOURCE];
     for (int face = 0; face < 2 * shape->dimensions; face++) {
-        values[BALANCE_FACES + face] = volume * books->accounts[face][0];
+        values[BALANCE_FACES + face] = volume * totals->inflows[face][0];
         values[BALANCE_ERROR] -= values[BALANCE_FACES + face];
     }
     return HW_OK;
@@ -104,8 +105,8 @@ hw_status balance_measure(balance *self, ledger *books, hw_field *u, double sum,
 
 void balance_report(const balance *self, report *result)
 {
-    report *entries = report_object(result, "balance");
+    report *object = report_object(result, "balance");
     for (int entry = 0; entry < self->count; entry++)
-        if (entry != BALANCE_ERROR) report_number(entries, balance_names[entry], self->values[entry]);
-    report_number(entries, balance_names[BALANCE_ERROR], self->values[BALANCE_ERROR]);
+        if (entry != BALANCE_ERROR) report_number(object, balance_names[entry], self->values[entry]);
+    report_number(object, balance_names[BALANCE_ERROR], self->values[BALANCE_ERROR]);
 }

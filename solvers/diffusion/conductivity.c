@@ -6,10 +6,10 @@
 
 #include <stdlib.h>
 
-bool conductivity_acts_on(const problem *task, int face)
+bool conductivity_acts_on(const heat_problem *problem, int face)
 {
-    const wall_kind kind = task->walls[face].kind;
-    return kind == WALL_PERIODIC ? task->shape.cells[face / 2] > 1 : kind == WALL_FIXED || kind == WALL_CONVECTION;
+    const wall_kind kind = problem->walls[face].kind;
+    return kind == WALL_PERIODIC ? problem->shape.cells[face / 2] > 1 : kind == WALL_FIXED || kind == WALL_CONVECTION;
 }
 
 hw_lattice conductivity_wall_lattice(const geometry *shape, int face)
@@ -85,39 +85,39 @@ static hw_box wall_faces(const geometry *shape, hw_box block, int face)
     return faces_of(block, face / 2, number, number + 1);
 }
 
-hw_status conductivity_integrate(const problem *task, const integrand *formula, cut_cells *cuts, int axis,
+hw_status conductivity_integrate(const heat_problem *problem, const integrand *formula, cut_cells *cuts, int axis,
                                  const hw_view *faces)
 {
-    const hw_index cells = task->shape.cells[axis];
+    const hw_index cells = problem->shape.cells[axis];
     if (hw_box_cells(faces->owned) == 0) return HW_OK;
     const hw_box inner = faces_of(faces->owned, axis, 1, cells);
-    hw_means_desc request = integrand_request(geometry_lattice(&task->shape, BODY), inner, faces);
-    request.lattice.origin[axis] += task->shape.spacing[axis] / 2;
+    hw_means_desc request = integrand_request(geometry_lattice(&problem->shape, BODY), inner, faces);
+    request.lattice.origin[axis] += problem->shape.spacing[axis] / 2;
     request.lattice.cells[axis]--;
     request.lo[axis] = inner.lo[axis] - 1;
     request.hi[axis] = inner.hi[axis] - 1;
     HW_TRY(face_means(formula, cuts, request, axis, 0.5, inner, faces));
     for (int face = 2 * axis; face < 2 * axis + 2; face++) {
-        const hw_box layer = wall_faces(&task->shape, faces->owned, face);
-        if (!conductivity_acts_on(task, face) || hw_box_cells(layer) == 0) continue;
-        HW_TRY(problem_is_periodic(task, axis) ? integrate_periodic_face(formula, cuts, axis, layer, faces)
-                                               : integrate_wall(formula, cuts, face, layer, faces));
+        const hw_box layer = wall_faces(&problem->shape, faces->owned, face);
+        if (!conductivity_acts_on(problem, face) || hw_box_cells(layer) == 0) continue;
+        HW_TRY(problem_is_periodic(problem, axis) ? integrate_periodic_face(formula, cuts, axis, layer, faces)
+                                                  : integrate_wall(formula, cuts, face, layer, faces));
     }
     return HW_OK;
 }
 
-hw_status conductivity_add_film(const problem *task, const hw_options *options, cut_cells *cuts, int face,
+hw_status conductivity_add_film(const heat_problem *problem, const hw_options *options, cut_cells *cuts, int face,
                                 const hw_view *faces)
 {
-    const quantity *given = &task->conductivity;
-    const hw_box layer = wall_faces(&task->shape, faces->owned, face);
+    const quantity *given = &problem->conductivity;
+    const hw_box layer = wall_faces(&problem->shape, faces->owned, face);
     if (hw_box_cells(faces->owned) == 0 || hw_box_cells(layer) == 0) return HW_OK;
-    char *text =
-        allocate_text("1/(1/(%s) + %.17g)", given->text, 2 / (task->walls[face].film * task->shape.spacing[face / 2]));
+    char *text = allocate_text("1/(1/(%s) + %.17g)", given->text,
+                               2 / (problem->walls[face].film * problem->shape.spacing[face / 2]));
     quantity filmed = {0};
     integrand formula = {0};
-    hw_status status = quantity_read(given->file, given->key, text, &task->shape, QUANTITY_POSITIVE, &filmed);
-    if (status == HW_OK) status = integrand_create(&filmed, filmed.formula, &task->shape, options, &formula);
+    hw_status status = quantity_read(given->file, given->key, text, &problem->shape, QUANTITY_POSITIVE, &filmed);
+    if (status == HW_OK) status = integrand_create(&filmed, filmed.formula, &problem->shape, options, &formula);
     if (status == HW_OK) status = integrate_wall(&formula, cuts, face, layer, faces);
     integrand_release(&formula);
     quantity_release(&filmed);
@@ -139,17 +139,17 @@ static void combine_span(const void *context, const span *cells, double *unused)
     for (int i = 0; i < cells->count; i++) faces[i] = in_series(map[i + job->offsets[0]], map[i + job->offsets[1]]);
 }
 
-void conductivity_combine(const problem *task, const hw_view *map, int axis, const hw_view *faces)
+void conductivity_combine(const heat_problem *problem, const hw_view *map, int axis, const hw_view *faces)
 {
-    const axis_order *order = &task->shape.order;
-    const hw_index cells = task->shape.cells[axis], before = -map->stride[axis];
+    const axis_order *order = &problem->shape.order;
+    const hw_index cells = problem->shape.cells[axis], before = -map->stride[axis];
     if (hw_box_cells(faces->owned) == 0) return;
     axis_order_each(order, faces_of(faces->owned, axis, 1, cells), combine_span,
                     &(combination){map, faces, {before, 0}});
     for (int side = 0; side < 2; side++) {
         combination job = {map, faces, {before, 0}};
-        if (!problem_is_periodic(task, axis)) job.offsets[0] = job.offsets[1] = side * before;
-        if (conductivity_acts_on(task, 2 * axis + side))
-            axis_order_each(order, wall_faces(&task->shape, faces->owned, 2 * axis + side), combine_span, &job);
+        if (!problem_is_periodic(problem, axis)) job.offsets[0] = job.offsets[1] = side * before;
+        if (conductivity_acts_on(problem, 2 * axis + side))
+            axis_order_each(order, wall_faces(&problem->shape, faces->owned, 2 * axis + side), combine_span, &job);
     }
 }

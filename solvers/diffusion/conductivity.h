@@ -7,19 +7,19 @@
 #include "diffusion/problem.h"
 
 /** Whether heat is conducted across the wall on an hw_face: false for insulated and flux walls. */
-bool conductivity_acts_on(const problem *task, int face);
+bool conductivity_acts_on(const heat_problem *problem, int face);
 
 /** Fill in the faces across `axis` of the view's cells. Face i is the low face of cell i, so there is one more face
  * than cells. Walls across which nothing is conducted are left unchanged. Local.
  *
  * conductivity_integrate takes an expression, and conductivity_combine a map with its ghost cells. */
-hw_status conductivity_integrate(const problem *task, const integrand *formula, cut_cells *cuts, int axis,
+hw_status conductivity_integrate(const heat_problem *problem, const integrand *formula, cut_cells *cuts, int axis,
                                  const hw_view *faces);
-void conductivity_combine(const problem *task, const hw_view *map, int axis, const hw_view *faces);
+void conductivity_combine(const heat_problem *problem, const hw_view *map, int axis, const hw_view *faces);
 
 /** Replace a convection wall's face values by the conductivity that gives a fixed wall the same conductance. At each
  * point of the wall, the film is in series with the half cell. For expressions only. Local. */
-hw_status conductivity_add_film(const problem *task, const hw_options *options, cut_cells *cuts, int face,
+hw_status conductivity_add_film(const heat_problem *problem, const hw_options *options, cut_cells *cuts, int face,
                                 const hw_view *faces);
 
 /** The half cells beside a wall, as a lattice in which the wall's axis has one cell. */

@@ -34,7 +34,7 @@ void cut_cells_destroy(cut_cells *self)
     free(self);
 }
 
-hw_status cut_cells_lack_memory(void)
+hw_status cut_cells_out_of_memory(void)
 {
     return hw_error_set(HW_ERR_MEMORY, "out of memory for the cells that hold several materials.");
 }
@@ -43,7 +43,7 @@ static hw_status add_half(cut_list *found, cut_half half)
 {
     if (found->count == found->reserved) {
         cut_half *grown = realloc(found->halves, (2 * found->reserved + 64) * sizeof *grown);
-        if (!grown) return cut_cells_lack_memory();
+        if (!grown) return cut_cells_out_of_memory();
         found->halves = grown;
         found->reserved = 2 * found->reserved + 64;
     }
@@ -100,7 +100,7 @@ static hw_status search_slab(const integrand *conductivity, hw_box cells, int ax
     halves.lo[axis] = cells.lo[axis] > 0 ? 2 * cells.lo[axis] - 2 : 0;
     halves.hi[axis] = 2 * cells.hi[axis] < lattice.cells[axis] ? 2 * cells.hi[axis] : lattice.cells[axis];
     double *values = malloc(2 * hw_box_cells(halves) * sizeof *values);
-    if (!values) return cut_cells_lack_memory();
+    if (!values) return cut_cells_out_of_memory();
     slab self = {
         conductivity, lattice, axis, view_packed(values, halves), view_packed(values + hw_box_cells(halves), halves),
         false};

@@ -33,6 +33,6 @@ void cut_cells_destroy(cut_cells *self);
 /** The cut halves of those `cells` that are in the grid, or of a slightly larger box. The list of each box is kept. */
 hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found);
 
-hw_status cut_cells_lack_memory(void);
+hw_status cut_cells_out_of_memory(void);
 
 #endif

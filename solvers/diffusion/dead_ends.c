@@ -35,11 +35,12 @@ typedef struct {
  * would shorten the explicit step with no gain in accuracy. */
 static face_info inspect_face(const thin_cells *self, const thin_cell *cell, int face)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     const int axis = face / 2;
     face_info found = {.plane = thin_cell_face(shape, cell, face, 0.5)};
     const bool on_wall = geometry_on_wall(shape, cell->at, face);
-    if (on_wall && (!conductivity_acts_on(self->task, face) || problem_is_periodic(self->task, axis))) return found;
+    if (on_wall && (!conductivity_acts_on(self->problem, face) || problem_is_periodic(self->problem, axis)))
+        return found;
     double incoming = 0;
     for (int entry = 0; entry < 2 * shape->dimensions; entry++) {
         const double stretch = shape->spacing[axis] / shape->spacing[entry / 2];
@@ -80,7 +81,7 @@ static void trace_conductor(const thin_cell *cell, const face_info *faces, const
 
 static bool needs_repair(const thin_cells *self, const thin_cell *cell, repair *fix)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     face_info faces[6] = {0};
     bool suspect = false;
     for (int face = 0; face < 2 * shape->dimensions; face++) {
@@ -135,7 +136,7 @@ static repair *find_repairs(const thin_cells *self, const thin_cell *cells, int6
 /* The cell on one side of a repair's face, if this rank has it. */
 static bool cell_beside(const thin_cells *self, const repair *fix, int face, int beyond, hw_index at[3])
 {
-    const hw_box owned = geometry_owned(&self->task->shape, self->grid);
+    const hw_box owned = geometry_owned(&self->problem->shape, self->grid);
     bool inside = fix->faces[face] > 0;
     for (int axis = 0; axis < 3; axis++) {
         at[axis] = fix->at[axis] + (beyond && axis == face / 2) * (2 * (face % 2) - 1);

@@ -18,8 +18,8 @@ typedef struct {
 } wall_rule;
 
 struct explicit_scheme {
-    const problem *task;
-    const material *matter;
+    const heat_problem *problem;
+    const grid_material *material;
     const time_plan *plan;
     MPI_Comm comm;
     hw_text_stage *stage;
@@ -29,8 +29,8 @@ struct explicit_scheme {
     wall_rule rules[6];
     watch *watched;
     hw_receivers *receivers; /* NULL if no cell is watched */
-    ledger *books;
-    hw_sum entries[ACCOUNTS];
+    heat_totals *totals;
+    hw_sum increments[INFLOWS];
     bool has_stepped;
 
     /* The first failure of a wall on this rank. A wall rule has no way to fail by itself. */
@@ -42,7 +42,7 @@ static void wall_values(void *context, hw_index step, hw_box cells, double *valu
 {
     const wall_rule *rule = context;
     explicit_scheme *self = rule->scheme;
-    const axis_order *order = &self->task->shape.order;
+    const axis_order *order = &self->problem->shape.order;
     const hw_view into = axis_order_user_view(order, view_packed(values, cells));
     if (!self->fault) self->fault = forcing_means(rule->given, plan_span(self->plan, step), into.owned, &into);
     if (self->fault && !self->fault_message) self->fault_message = allocated(strdup(hw_error_message()));
@@ -54,42 +54,43 @@ static void wall_values(void *context, hw_index step, hw_box cells, double *valu
 static double derive_rule(const explicit_scheme *self, int face, wall_rule *rule)
 {
     const int axis = face / 2;
-    const wall *edge = &self->task->walls[face];
-    const double spacing = self->task->shape.spacing[axis];
-    if (!self->matter->faces[0]) {
-        const wall_law law = wall_law_of(edge, self->matter->conductivity.least, spacing);
-        rule->factor = 2 * law.gain;
-        return 2 * law.keep - 1;
+    const wall *edge = &self->problem->walls[face];
+    const double spacing = self->problem->shape.spacing[axis];
+    if (!self->material->faces[0]) {
+        const wall_closure closure = wall_closure_of(edge, self->material->conductivity.least, spacing);
+        rule->factor = 2 * closure.gain;
+        return 2 * closure.keep - 1;
     }
     rule->factor =
-        edge->kind == WALL_FLUX ? 1 / (spacing * material_flux_conductance(self->task, self->matter, axis)) : 1;
+        edge->kind == WALL_FLUX ? 1 / (spacing * material_flux_conductance(self->problem, self->material, axis)) : 1;
     return edge->kind == WALL_FLUX || edge->kind == WALL_INSULATED;
 }
 
-static bool has_ghost_wall(const problem *task, int face)
+static bool has_ghost_wall(const heat_problem *problem, int face)
 {
-    return task->shape.order.stored[face / 2] < task->shape.order.dimensions && !problem_is_periodic(task, face / 2);
+    return problem->shape.order.stored[face / 2] < problem->shape.order.dimensions &&
+           !problem_is_periodic(problem, face / 2);
 }
 
 static hw_status set_wall(explicit_scheme *self, hw_field *u, int face)
 {
-    const quantity *given = &self->task->walls[face].value;
+    const quantity *given = &self->problem->walls[face].value;
     wall_rule *rule = &self->rules[face];
     *rule = (wall_rule){.scheme = self};
     hw_boundary boundary = {.size = sizeof boundary, .mirror = derive_rule(self, face, rule)};
-    const bool apportioned = self->matter->cuts && self->task->walls[face].kind == WALL_FLUX;
+    const bool apportioned = self->material->cuts && self->problem->walls[face].kind == WALL_FLUX;
     if (quantity_varies(given) || given->uses[TIME] || apportioned) {
         const bool uniform = !apportioned && !given->uses[(face / 2 + 1) % 3] && !given->uses[(face / 2 + 2) % 3];
         const hw_grid *grid = hw_field_grid(u);
-        HW_TRY(hw_error_agree(self->comm,
-                              forcing_create(self->task, self->matter, face, hw_grid_options(grid), &rule->given)));
+        HW_TRY(hw_error_agree(
+            self->comm, forcing_create(self->problem, self->material, face, hw_grid_options(grid), &rule->given)));
         boundary.function = wall_values;
         boundary.context = rule;
         boundary.flags = (uniform ? HW_BOUNDARY_UNIFORM : 0) | (given->uses[TIME] ? 0 : HW_BOUNDARY_STEADY);
     } else {
         boundary.value = rule->factor * given->value;
     }
-    return hw_field_set_boundary(u, axis_order_stored_face(&self->task->shape.order, face), &boundary);
+    return hw_field_set_boundary(u, axis_order_stored_face(&self->problem->shape.order, face), &boundary);
 }
 
 /* 0.3 / 3 and 0.1 / 1 are meant to be equal. */
@@ -101,10 +102,10 @@ static bool has_equal_spacings(const geometry *shape)
 }
 
 /* An insulated wall's ghost cell is the cell plus 0, which turns -0 into 0. A periodic one is the cell itself. */
-static double zero_of_missing_walls(const problem *task)
+static double zero_of_missing_walls(const heat_problem *problem)
 {
-    for (int stored = task->shape.order.dimensions; stored < task->shape.dimensions; stored++)
-        if (!problem_is_periodic(task, task->shape.order.user[stored])) return 0;
+    for (int stored = problem->shape.order.dimensions; stored < problem->shape.dimensions; stored++)
+        if (!problem_is_periodic(problem, problem->shape.order.user[stored])) return 0;
     return -0.0;
 }
 
@@ -116,13 +117,14 @@ static update_terms terms_of_grid(const geometry *shape)
 
 static hw_status add_stage(explicit_scheme *self, hw_field *u)
 {
-    const material *matter = self->matter;
+    const grid_material *material = self->material;
     hw_grid *grid = hw_field_grid(u);
-    hw_field *fields[UPDATE_FIELDS] = {u, matter->faces[0], matter->faces[1], matter->faces[2], matter->capacity.field};
-    update_terms terms = terms_of_grid(&self->task->shape);
-    terms.conductances = matter->faces[0];
-    terms.capacities = matter->capacity.field;
-    HW_TRY(explicit_source_create(self->task, matter, self->plan, grid, &terms, fields, &self->source));
+    hw_field *fields[UPDATE_FIELDS] = {u, material->faces[0], material->faces[1], material->faces[2],
+                                       material->capacity.field};
+    update_terms terms = terms_of_grid(&self->problem->shape);
+    terms.conductances = material->faces[0];
+    terms.capacities = material->capacity.field;
+    HW_TRY(explicit_source_create(self->problem, material, self->plan, grid, &terms, fields, &self->source));
     update step;
     update_compose(terms, fields, &step);
     for (int scalar = 0; scalar < SCALAR_SOURCE; scalar++) step.scalars[scalar].values = &self->scalars[scalar];
@@ -137,10 +139,10 @@ static hw_status add_stage(explicit_scheme *self, hw_field *u)
 static hw_status add_wall_flow(explicit_scheme *self, hw_field *u, int face)
 {
     wall_rule *rule = &self->rules[face];
-    const int stored = axis_order_stored_face(&self->task->shape.order, face);
+    const int stored = axis_order_stored_face(&self->problem->shape.order, face);
     HW_TRY(hw_reduction_create(hw_field_grid(u), HW_REDUCE_SUM, &rule->flow));
     const hw_wall_flow flow = {
-        sizeof flow, u, stored, rule->flow, &rule->flow_factor, .weights = self->matter->faces[stored / 2]};
+        sizeof flow, u, stored, rule->flow, &rule->flow_factor, .weights = self->material->faces[stored / 2]};
     return hw_stencil_add_wall_flow(self->stencil, &flow);
 }
 
@@ -152,17 +154,18 @@ static hw_status add_receivers(explicit_scheme *self, hw_field *u)
     return hw_stencil_add_receivers(self->stencil, u, self->receivers);
 }
 
-hw_status explicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
-                          ledger *books, watch *watched, explicit_scheme **result)
+hw_status explicit_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
+                          hw_field *u, heat_totals *totals, watch *watched, explicit_scheme **result)
 {
     explicit_scheme *self = *result = allocate(1, sizeof *self);
-    *self = (explicit_scheme){task, matter, plan, hw_grid_comm(hw_field_grid(u)), .watched = watched, .books = books};
-    self->scalars[SCALAR_ZERO] = zero_of_missing_walls(task);
+    *self = (explicit_scheme){problem,         material, plan, hw_grid_comm(hw_field_grid(u)), .watched = watched,
+                              .totals = totals};
+    self->scalars[SCALAR_ZERO] = zero_of_missing_walls(problem);
     HW_TRY(hw_stencil_create(hw_field_grid(u), &self->stencil));
     HW_TRY(add_stage(self, u));
-    for (int face = 0; face < 2 * task->shape.dimensions; face++) {
-        if (has_ghost_wall(task, face)) HW_TRY(set_wall(self, u, face));
-        if (wall_passes_heat(&task->walls[face])) HW_TRY(add_wall_flow(self, u, face));
+    for (int face = 0; face < 2 * problem->shape.dimensions; face++) {
+        if (has_ghost_wall(problem, face)) HW_TRY(set_wall(self, u, face));
+        if (wall_passes_heat(&problem->walls[face])) HW_TRY(add_wall_flow(self, u, face));
     }
     HW_TRY(add_receivers(self, u));
     return hw_stencil_prepare(self->stencil);
@@ -187,8 +190,8 @@ void explicit_destroy(explicit_scheme *self)
  * rate is left as it is: its step may be a brief pulse, all of whose heat comes in through it. */
 static void set_rates(explicit_scheme *self, double length)
 {
-    const geometry *shape = &self->task->shape;
-    const double diffusivity = self->matter->conductivity.least / self->matter->capacity.least;
+    const geometry *shape = &self->problem->shape;
+    const double diffusivity = self->material->conductivity.least / self->material->capacity.least;
     self->scalars[SCALAR_KEEP] = 1;
     for (int axis = 0; axis < shape->dimensions; axis++) {
         const double spacing = shape->spacing[has_equal_spacings(shape) ? 0 : axis];
@@ -201,13 +204,13 @@ static void set_rates(explicit_scheme *self, double length)
 
 static void set_step_length(explicit_scheme *self, double length)
 {
-    const material *matter = self->matter;
+    const grid_material *material = self->material;
     set_rates(self, length);
-    self->scalars[SCALAR_GAIN] = matter->capacity.field ? length : length / matter->capacity.least;
+    self->scalars[SCALAR_GAIN] = material->capacity.field ? length : length / material->capacity.least;
     for (int face = 0; face < 6; face++) {
-        const double spacing = self->task->shape.spacing[face / 2];
+        const double spacing = self->problem->shape.spacing[face / 2];
         self->rules[face].flow_factor =
-            matter->faces[0] ? length : length * (matter->conductivity.least / (spacing * spacing));
+            material->faces[0] ? length : length * (material->conductivity.least / (spacing * spacing));
     }
 }
 
@@ -219,9 +222,9 @@ static hw_status run_stencil(explicit_scheme *self, hw_index first, hw_index *st
     set_step_length(self, when.length);
     HW_TRY(explicit_source_begin(self->source, first, steps));
     HW_TRY(hw_stencil_run(self->stencil, first, *steps));
-    explicit_source_enter(self->source, first, *steps, self->entries);
+    explicit_source_add_heat(self->source, first, *steps, self->increments);
     for (int face = 0; face < 6; face++)
-        if (self->rules[face].flow) hw_reduction_add_to(self->rules[face].flow, &self->entries[face]);
+        if (self->rules[face].flow) hw_reduction_add_to(self->rules[face].flow, &self->increments[face]);
     if (self->receivers) watch_copy(self->watched, hw_receivers_read(self->receivers), first, *steps);
     return HW_OK;
 }
@@ -233,7 +236,7 @@ hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps
         HW_TRY(run_stencil(self, first, &steps));
     }
     self->has_stepped = true;
-    ledger_post(self->books, self->comm, self->entries);
+    heat_totals_add(self->totals, self->comm, self->increments);
     return hw_error_agree(self->comm, self->fault ? hw_error_set(self->fault, "%s", self->fault_message) : HW_OK);
 }
 
@@ -244,44 +247,44 @@ hw_index explicit_stride(const explicit_scheme *self)
 }
 
 /* Whether the material has fields, and whether it cuts cells, is known only on the grid. So each case is compiled. */
-static hw_status cache_materials(const problem *task, cut_cells *cuts)
+static hw_status cache_materials(const heat_problem *problem, cut_cells *cuts)
 {
-    const geometry *shape = &task->shape;
+    const geometry *shape = &problem->shape;
     update_terms terms = terms_of_grid(shape);
     forcing *source;
-    hw_status status = forcing_create(task, &(material){.cuts = cuts}, BODY, NULL, &source);
+    hw_status status = forcing_create(problem, &(grid_material){.cuts = cuts}, BODY, NULL, &source);
     if (status == HW_OK) explicit_source_terms(source, &terms);
     forcing_destroy(source);
-    const int most = cuts || quantity_varies(&task->capacity) ? 2 : quantity_varies(&task->conductivity);
+    const int most = cuts || quantity_varies(&problem->capacity) ? 2 : quantity_varies(&problem->conductivity);
     for (int fields = cuts != NULL; fields <= most && status == HW_OK; fields++) {
         terms.conductances = fields >= 1;
         terms.capacities = fields == 2;
         update step;
         update_compose(terms, NULL, &step);
-        step.desc.steps = task->steps > 0 ? task->steps : 0;
+        step.desc.steps = problem->steps > 0 ? problem->steps : 0;
         step.desc.precompiled = &diffusion_kernels;
         status = hw_text_stage_cache(&step.desc, (double)(shape->cells[0] * shape->cells[1] * shape->cells[2]));
     }
     return status;
 }
 
-static hw_status cache_problem(const problem *task)
+static hw_status cache_problem(const heat_problem *problem)
 {
-    if (task->scheme != SCHEME_EXPLICIT || !task->source.uses[TIME]) return HW_OK;
-    HW_TRY(cache_materials(task, NULL));
-    if (!quantity_is_integrated(&task->conductivity)) return HW_OK;
+    if (problem->scheme != SCHEME_EXPLICIT || !problem->source.uses[TIME]) return HW_OK;
+    HW_TRY(cache_materials(problem, NULL));
+    if (!quantity_is_integrated(&problem->conductivity)) return HW_OK;
     cut_cells *cuts;
-    hw_status status = cut_cells_create(&task->conductivity, &task->shape, NULL, &cuts);
-    if (status == HW_OK) status = cache_materials(task, cuts);
+    hw_status status = cut_cells_create(&problem->conductivity, &problem->shape, NULL, &cuts);
+    if (status == HW_OK) status = cache_materials(problem, cuts);
     cut_cells_destroy(cuts);
     return status;
 }
 
 hw_status explicit_cache_kernels(const run_file *file)
 {
-    problem task;
-    hw_status status = problem_read(file, &task);
-    if (status == HW_OK) status = cache_problem(&task);
-    problem_release(&task);
+    heat_problem problem;
+    hw_status status = problem_read(file, &problem);
+    if (status == HW_OK) status = cache_problem(&problem);
+    problem_release(&problem);
     return status;
 }

@@ -13,11 +13,11 @@ enum { EXPLICIT_FIELDS = 1 };
 
 /** Set the wall rules of `u` and allocate all that stepping needs. Collective, like the rest. The arguments must
  *  outlive the scheme, which is to be destroyed after a failure too. */
-hw_status explicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
-                          ledger *books, watch *watched, explicit_scheme **result);
+hw_status explicit_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
+                          hw_field *u, heat_totals *totals, watch *watched, explicit_scheme **result);
 void explicit_destroy(explicit_scheme *self);
 
-/** Take the plan's steps from number `first` on, post their heat to the ledger, and record the watched cells.
+/** Take the plan's steps from number `first` on, add their heat to the totals, and record the watched cells.
  *  The watch must have room for these steps. */
 hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps);
 

@@ -18,8 +18,8 @@ typedef struct {
 } tabled_term;
 
 struct explicit_source {
-    const problem *task;
-    const material *matter;
+    const heat_problem *problem;
+    const grid_material *material;
     const time_plan *plan;
     hw_grid *grid;
     forcing *given; /* NULL if the source does not change */
@@ -46,12 +46,12 @@ int explicit_source_terms(forcing *given, update_terms *terms)
 
 static hw_status fill_term(const explicit_source *self, tabled_term *term)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     term->total = (double)(shape->cells[0] * shape->cells[1] * shape->cells[2]);
     if (product_is_uniform(term->given)) return HW_OK;
     hw_view view;
     hw_summary summary;
-    HW_TRY(hw_field_create(self->grid, self->task->source.key, HW_F64, 0, &term->profile));
+    HW_TRY(hw_field_create(self->grid, self->problem->source.key, HW_F64, 0, &term->profile));
     HW_TRY(axis_order_map(&shape->order, term->profile, HW_WRITE, &view));
     const hw_status status = product_profile(term->given, view.owned, &view);
     hw_field_unmap(term->profile);
@@ -61,19 +61,21 @@ static hw_status fill_term(const explicit_source *self, tabled_term *term)
     return HW_OK;
 }
 
-hw_status explicit_source_create(const problem *task, const material *matter, const time_plan *plan, hw_grid *grid,
-                                 update_terms *terms, hw_field *fields[UPDATE_FIELDS], explicit_source **result)
+hw_status explicit_source_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
+                                 hw_grid *grid, update_terms *terms, hw_field *fields[UPDATE_FIELDS],
+                                 explicit_source **result)
 {
     explicit_source *self = *result = allocate(1, sizeof *self);
-    *self = (explicit_source){task, matter, plan, .grid = grid};
+    *self = (explicit_source){problem, material, plan, .grid = grid};
     hw_field **next_field = &fields[FIELD_SOURCE];
-    if (!task->source.uses[TIME]) {
-        *next_field = matter->source.field;
-        terms->source_fields = matter->source.field != NULL;
-        terms->uniform_source = !matter->source.field && matter->source.least != 0;
+    if (!problem->source.uses[TIME]) {
+        *next_field = material->source.field;
+        terms->source_fields = material->source.field != NULL;
+        terms->uniform_source = !material->source.field && material->source.least != 0;
         return HW_OK;
     }
-    HW_TRY(hw_error_agree(hw_grid_comm(grid), forcing_create(task, matter, BODY, hw_grid_options(grid), &self->given)));
+    HW_TRY(hw_error_agree(hw_grid_comm(grid),
+                          forcing_create(problem, material, BODY, hw_grid_options(grid), &self->given)));
     self->count = explicit_source_terms(self->given, terms);
     self->terms = allocate(self->count, sizeof *self->terms);
     for (tabled_term *term = self->terms; term < self->terms + self->count; term++) {
@@ -98,7 +100,7 @@ void explicit_source_set_scalars(explicit_source *self, hw_scalar scalars[UPDATE
 {
     static const double zero = 0, one = 1;
     hw_scalar *next_factor = &scalars[SCALAR_FACTOR];
-    scalars[SCALAR_SOURCE].values = self->given ? &zero : &self->matter->source.least;
+    scalars[SCALAR_SOURCE].values = self->given ? &zero : &self->material->source.least;
     for (int number = 0; number < MOST_SOURCE_FIELDS; number++) next_factor[number].values = &one;
     for (int number = 0; number < self->count; number++) {
         hw_scalar *scalar = self->terms[number].profile ? next_factor++ : &scalars[SCALAR_SOURCE];
@@ -124,7 +126,7 @@ static hw_status open_box(void *context, hw_box box, hw_view *view)
 static hw_status give_boxes(void *context, hw_index step, hw_box cells, hw_source_boxes *boxes)
 {
     const explicit_source *self = context;
-    engine_boxes into = {&self->task->shape.order, boxes};
+    engine_boxes into = {&self->problem->shape.order, boxes};
     return forcing_add(self->given, self->count, plan_span(self->plan, step), axis_order_user_box(into.order, cells),
                        (box_sink){open_box, &into});
 }
@@ -137,7 +139,7 @@ hw_status explicit_source_attach(explicit_source *self, hw_stencil *stencil, hw_
                               .boxes = give_boxes,
                               .context = self,
                               .factor = gain,
-                              .scale = self->matter->capacity.field,
+                              .scale = self->material->capacity.field,
                               .reduction = self->added};
     return hw_stencil_add_source(stencil, u, &source);
 }
@@ -159,14 +161,14 @@ hw_status explicit_source_begin(explicit_source *self, hw_index first, hw_index 
 }
 
 /* Each step's heat is rounded by itself, so that it does not matter how steps are grouped. */
-void explicit_source_enter(explicit_source *self, hw_index first, hw_index steps, hw_sum entries[ACCOUNTS])
+void explicit_source_add_heat(explicit_source *self, hw_index first, hw_index steps, hw_sum increments[INFLOWS])
 {
     if (!self->given) return;
     const hw_reduced *added = self->added ? hw_reduction_read(self->added) : NULL;
     int rank;
     MPI_Comm_rank(hw_grid_comm(self->grid), &rank);
     if (rank > 0) return;
-    const coefficient *capacity = &self->matter->capacity;
+    const coefficient *capacity = &self->material->capacity;
     const double length = plan_span(self->plan, first).length;
     double heats[TABLE_STEPS];
     for (hw_index done = 0; done < steps; done++) {
@@ -174,5 +176,5 @@ void explicit_source_enter(explicit_source *self, hw_index first, hw_index steps
         for (const tabled_term *term = self->terms; term < self->terms + self->count; term++)
             heats[done] += length * (term->factors[(first + done) % TABLE_STEPS] * term->total);
     }
-    hw_sum_add(&entries[ACCOUNT_SOURCE], heats, steps);
+    hw_sum_add(&increments[INFLOW_SOURCE], heats, steps);
 }

@@ -17,8 +17,9 @@ int explicit_source_terms(forcing *given, update_terms *terms);
 
 /** Set the source's part of `terms` and `fields`. Collective, like the rest. The arguments but those two must outlive
  *  the source, which is to be destroyed after a failure too, and after its stencil. */
-hw_status explicit_source_create(const problem *task, const material *matter, const time_plan *plan, hw_grid *grid,
-                                 update_terms *terms, hw_field *fields[UPDATE_FIELDS], explicit_source **result);
+hw_status explicit_source_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
+                                 hw_grid *grid, update_terms *terms, hw_field *fields[UPDATE_FIELDS],
+                                 explicit_source **result);
 void explicit_source_destroy(explicit_source *self);
 
 /** Give the source's scalars their values. Local. */
@@ -34,6 +35,6 @@ bool explicit_source_has_boxes(const explicit_source *self);
 hw_status explicit_source_begin(explicit_source *self, hw_index first, hw_index *steps);
 
 /** Enter the heat of those steps, once they are taken. */
-void explicit_source_enter(explicit_source *self, hw_index first, hw_index steps, hw_sum entries[ACCOUNTS]);
+void explicit_source_add_heat(explicit_source *self, hw_index first, hw_index steps, hw_sum increments[INFLOWS]);
 
 #endif

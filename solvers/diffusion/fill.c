@@ -107,37 +107,40 @@ hw_status fill_cells(const quantity *given, const geometry *shape, hw_mean mean,
     return inspect(given, shape, field, range);
 }
 
-static hw_status follow_capacity(const problem *task, const material *matter, initial_state state, hw_field *u)
+static hw_status follow_capacity(const heat_problem *problem, const grid_material *material, initial_state state,
+                                 hw_field *u)
 {
     const hw_options *options = hw_grid_options(hw_field_grid(u));
     integrand initial = {0}, capacity = {0};
     state.initial = &initial;
     state.capacity = &capacity;
-    state.reciprocals = task->scheme == SCHEME_EXPLICIT;
-    HW_TRY(axis_order_map(&task->shape.order, u, HW_READ_WRITE, &state.u));
-    HW_TRY(axis_order_map(&task->shape.order, matter->capacity.field, HW_READ, &state.capacities));
-    hw_status status = integrand_create(&task->initial, task->initial.formula, &task->shape, options, &initial);
+    state.reciprocals = problem->scheme == SCHEME_EXPLICIT;
+    HW_TRY(axis_order_map(&problem->shape.order, u, HW_READ_WRITE, &state.u));
+    HW_TRY(axis_order_map(&problem->shape.order, material->capacity.field, HW_READ, &state.capacities));
+    hw_status status =
+        integrand_create(&problem->initial, problem->initial.formula, &problem->shape, options, &initial);
     if (status == HW_OK)
-        status = integrand_create(&task->capacity, task->capacity.formula, &task->shape, options, &capacity);
-    if (status == HW_OK) status = apportion_state(matter->cuts, &state);
+        status = integrand_create(&problem->capacity, problem->capacity.formula, &problem->shape, options, &capacity);
+    if (status == HW_OK) status = apportion_state(material->cuts, &state);
     integrand_release(&initial);
     integrand_release(&capacity);
-    hw_field_unmap(matter->capacity.field);
+    hw_field_unmap(material->capacity.field);
     hw_field_unmap(u);
     return hw_error_agree(hw_grid_comm(hw_field_grid(u)), status);
 }
 
-hw_status fill_initial_state(const problem *task, const material *matter, hw_field *u)
+hw_status fill_initial_state(const heat_problem *problem, const grid_material *material, hw_field *u)
 {
-    const quantity *given = &task->initial;
+    const quantity *given = &problem->initial;
     initial_state state = {0};
-    if (given->dataset) return fill_cells(given, &task->shape, HW_MEAN_CENTRE, NULL, u, state.range);
-    const hw_expression *weight = quantity_is_integrated(&task->capacity) ? task->capacity.formula : NULL;
-    HW_TRY(integrate(given, &task->shape, (integration){HW_MEAN_STATE, weight, .unresolved = &state.averaged}, u));
+    if (given->dataset) return fill_cells(given, &problem->shape, HW_MEAN_CENTRE, NULL, u, state.range);
+    const hw_expression *weight = quantity_is_integrated(&problem->capacity) ? problem->capacity.formula : NULL;
+    HW_TRY(integrate(given, &problem->shape, (integration){HW_MEAN_STATE, weight, .unresolved = &state.averaged}, u));
     MPI_Allreduce(MPI_IN_PLACE, &state.averaged, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(hw_field_grid(u)));
-    if (state.averaged) HW_TRY(integrate(given, &task->shape, (integration){HW_MEAN_ARITHMETIC, .weight = weight}, u));
-    HW_TRY(inspect(given, &task->shape, u, state.range));
+    if (state.averaged)
+        HW_TRY(integrate(given, &problem->shape, (integration){HW_MEAN_ARITHMETIC, .weight = weight}, u));
+    HW_TRY(inspect(given, &problem->shape, u, state.range));
     const bool moved =
-        matter->cuts && matter->capacity.field && task->capacity.formula && task->scheme != SCHEME_STEADY;
-    return moved && quantity_varies(given) ? follow_capacity(task, matter, state, u) : HW_OK;
+        material->cuts && material->capacity.field && problem->capacity.formula && problem->scheme != SCHEME_STEADY;
+    return moved && quantity_varies(given) ? follow_capacity(problem, material, state, u) : HW_OK;
 }

@@ -13,6 +13,6 @@ hw_status fill_cells(const quantity *given, const geometry *shape, hw_mean mean,
 /** An expression keeps its values at the centres where the grid resolves it. A cell with a jump gets its mean, weighted
  *  by capacity, and if there is a narrow peak, all cells get theirs. Either way the body has the heat that it should.
  */
-hw_status fill_initial_state(const problem *task, const material *matter, hw_field *u);
+hw_status fill_initial_state(const heat_problem *problem, const grid_material *material, hw_field *u);
 
 #endif

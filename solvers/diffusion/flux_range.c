@@ -4,18 +4,18 @@
 
 /* The stable explicit step of equal cells is longer than this period, so only steps that an input shortens are limited.
  */
-hw_status flux_range_create(const problem *task, const material *matter, int face, hw_box cell, double conductivity,
-                            const hw_options *options, flux_range *self)
+hw_status flux_range_create(const heat_problem *problem, const grid_material *material, int face, hw_box cell,
+                            double conductivity, const hw_options *options, flux_range *self)
 {
-    const place centre = geometry_centre(&task->shape, cell.lo, 0);
-    const double spacing = task->shape.spacing[face / 2];
-    if (quantity_is_integrated(&task->conductivity)) conductivity = quantity_at(&task->conductivity, centre);
+    const place centre = geometry_centre(&problem->shape, cell.lo, 0);
+    const double spacing = problem->shape.spacing[face / 2];
+    if (quantity_is_integrated(&problem->conductivity)) conductivity = quantity_at(&problem->conductivity, centre);
     const double capacity =
-        quantity_is_integrated(&task->capacity) ? quantity_at(&task->capacity, centre) : matter->capacity.least;
+        quantity_is_integrated(&problem->capacity) ? quantity_at(&problem->capacity, centre) : material->capacity.least;
     *self = (flux_range){
         .cell = cell,
         .period = {.length = capacity * spacing * spacing / (8 * conductivity), .number = -1, .count = INT64_MAX}};
-    return forcing_create(task, matter, face, options, &self->flux);
+    return forcing_create(problem, material, face, options, &self->flux);
 }
 
 void flux_range_release(flux_range *self)

@@ -16,8 +16,8 @@ typedef struct {
 
 /** For one cell beside a wall. `conductivity` is the cell's, unless an expression gives it. One of zeros may be
  * released. */
-hw_status flux_range_create(const problem *task, const material *matter, int face, hw_box cell, double conductivity,
-                            const hw_options *options, flux_range *self);
+hw_status flux_range_create(const heat_problem *problem, const grid_material *material, int face, hw_box cell,
+                            double conductivity, const hw_options *options, flux_range *self);
 void flux_range_release(flux_range *self);
 
 /** `flux` is what forcing_in_cell gives for the step. */

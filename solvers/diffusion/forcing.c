@@ -63,13 +63,13 @@ static bool keeps_too_much(const forcing *self)
     return kept > MOST_PROFILES * cells[0] * cells[1] * cells[2];
 }
 
-hw_status forcing_create(const problem *task, const material *matter, int face, const hw_options *options,
-                         forcing **result)
+hw_status forcing_create(const heat_problem *problem, const grid_material *material, int face,
+                         const hw_options *options, forcing **result)
 {
-    const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
-    cut_cells *cuts = face == BODY || task->walls[face].kind == WALL_FLUX ? matter->cuts : NULL;
+    const quantity *given = face == BODY ? &problem->source : &problem->walls[face].value;
+    cut_cells *cuts = face == BODY || problem->walls[face].kind == WALL_FLUX ? material->cuts : NULL;
     forcing *self = *result = allocate(1, sizeof *self);
-    self->site = (input_site){given, &task->shape, geometry_lattice(&task->shape, face), cuts,
+    self->site = (input_site){given, &problem->shape, geometry_lattice(&problem->shape, face), cuts,
                               face == BODY ? NO_NORMAL : face / 2};
     const bool varies = quantity_varies(given) || (cuts && (given->uses[TIME] || given->value != 0));
     if (!varies || !given->uses[TIME]) return create_single(self, varies, options);
@@ -146,7 +146,7 @@ static hw_status add_moving_blend(forcing *self, time_span when, hw_box cells, c
 {
     const axis_order *order = &self->site.shape->order;
     hw_view means = axis_order_packed(order, malloc(hw_box_cells(cells) * sizeof(double)), cells);
-    if (!means.data) return input_site_lack_memory(&self->site);
+    if (!means.data) return input_site_out_of_memory(&self->site);
     hw_status status = HW_OK;
     for (hw_index number = 0; number < when.count && status == HW_OK; number++) {
         cells_set(order, cells, 0, NULL, &means);

@@ -14,8 +14,8 @@ enum { MOST_PROFILES = 6 };
 
 /** Of the wall on an hw_face, or for BODY of a source that is no dataset. Heat is apportioned among the material's cut
  * cells. The arguments must outlive the forcing, which is to be destroyed after a failure too. */
-hw_status forcing_create(const problem *task, const material *matter, int face, const hw_options *options,
-                         forcing **result);
+hw_status forcing_create(const heat_problem *problem, const grid_material *material, int face,
+                         const hw_options *options, forcing **result);
 void forcing_destroy(forcing *self);
 
 /** Put the means in `cells` of the view, whose values lie in the order of a field's. For a wall they are the cells

@@ -6,8 +6,8 @@
 #include "diffusion/forcing.h"
 
 typedef struct {
-    const problem *task;
-    const material *matter;
+    const heat_problem *problem;
+    const grid_material *material;
     MPI_Comm comm;
     int rank;
     forcing *source;      /**< NULL if it does not change. */
@@ -16,10 +16,11 @@ typedef struct {
 } heating;
 
 /** The arguments must outlive it. Release it after a failure too. Local. */
-hw_status heating_create(const problem *task, const material *matter, const hw_grid *grid, heating *self);
+hw_status heating_create(const heat_problem *problem, const grid_material *material, const hw_grid *grid,
+                         heating *self);
 void heating_release(heating *self);
 
 /** Make the material's source field, or else `uniform`, the mean over a step, and enter its heat. Collective. */
-hw_status heating_set(heating *self, time_span when, hw_sum entries[ACCOUNTS]);
+hw_status heating_set(heating *self, time_span when, hw_sum increments[INFLOWS]);
 
 #endif

@@ -40,36 +40,37 @@ static const hw_expression *formula_as_text(const quantity *given)
     return quantity_varies(given) || given->uses[TIME] ? given->formula : NULL;
 }
 
-static void print_parameters(FILE *text, const problem *task)
+static void print_parameters(FILE *text, const heat_problem *problem)
 {
-    const hw_expression *formulas[4 + 6] = {formula_as_text(&task->conductivity), formula_as_text(&task->capacity),
-                                            formula_as_text(&task->source), formula_as_text(&task->initial)};
-    const int faces = 2 * task->shape.dimensions;
-    for (int face = 0; face < faces; face++) formulas[4 + face] = formula_as_text(&task->walls[face].value);
-    run_file_print_parameters(task->file, formulas, 4 + faces, text);
+    const hw_expression *formulas[4 + 6] = {formula_as_text(&problem->conductivity),
+                                            formula_as_text(&problem->capacity), formula_as_text(&problem->source),
+                                            formula_as_text(&problem->initial)};
+    const int faces = 2 * problem->shape.dimensions;
+    for (int face = 0; face < faces; face++) formulas[4 + face] = formula_as_text(&problem->walls[face].value);
+    run_file_print_parameters(problem->file, formulas, 4 + faces, text);
 }
 
-char *identity_describe(const problem *task, const material *matter, uint64_t initial_checksum)
+char *identity_describe(const heat_problem *problem, const grid_material *material, uint64_t initial_checksum)
 {
     char *lines;
     size_t length;
     FILE *text = allocated(open_memstream(&lines, &length));
-    const geometry *shape = &task->shape;
+    const geometry *shape = &problem->shape;
     const double cells[3] = {(double)shape->cells[0], (double)shape->cells[1], (double)shape->cells[2]};
     fputs("run.solver = diffusion", text);
     print_list(text, "grid.cells", cells, shape->dimensions);
     print_list(text, "grid.size", shape->size, shape->dimensions);
     print_list(text, "grid.origin", shape->origin, shape->dimensions);
-    print_field(text, &task->conductivity, matter->conductivity.checksum);
-    print_field(text, &task->capacity, matter->capacity.checksum);
-    print_field(text, &task->source, matter->source.checksum);
-    print_field(text, &task->initial, initial_checksum);
-    for (int face = 0; face < 2 * shape->dimensions; face++) print_wall(text, &task->walls[face]);
-    print_parameters(text, task);
+    print_field(text, &problem->conductivity, material->conductivity.checksum);
+    print_field(text, &problem->capacity, material->capacity.checksum);
+    print_field(text, &problem->source, material->source.checksum);
+    print_field(text, &problem->initial, initial_checksum);
+    for (int face = 0; face < 2 * shape->dimensions; face++) print_wall(text, &problem->walls[face]);
+    print_parameters(text, problem);
     fputs("\ntime.scheme =", text);
-    run_print_squeezed(text, run_file_find(task->file, "time.scheme"));
-    if (task->step > 0)
-        print_list(text, "time.step", &task->step, 1);
+    run_print_squeezed(text, run_file_find(problem->file, "time.scheme"));
+    if (problem->step > 0)
+        print_list(text, "time.step", &problem->step, 1);
     else
         fputs("\ntime.step = auto", text);
     return allocated(fclose(text) == 0 ? lines : NULL);

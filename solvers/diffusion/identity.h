@@ -8,6 +8,6 @@
  *
  *  Numbers count by value, expressions by their text without spaces, and maps by their content, wherever they lie.
  *  The end, the frames, the probes and the tolerance are no part of it. */
-char *identity_describe(const problem *task, const material *matter, uint64_t initial_checksum);
+char *identity_describe(const heat_problem *problem, const grid_material *material, uint64_t initial_checksum);
 
 #endif

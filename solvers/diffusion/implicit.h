@@ -14,8 +14,8 @@ typedef struct implicit_scheme implicit_scheme;
 enum { IMPLICIT_FIELDS = 8 };
 
 /** Collective, like the rest. The arguments must outlive the scheme, which is to be destroyed after a failure too. */
-hw_status implicit_create(const problem *task, const material *matter, const time_plan *plan, hw_field *u,
-                          ledger *books, implicit_scheme **result);
+hw_status implicit_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
+                          hw_field *u, heat_totals *totals, implicit_scheme **result);
 void implicit_destroy(implicit_scheme *self);
 
 /** Take the plan's steps from number `first` on, noting the watched cells. An interrupted step leaves no trace, and

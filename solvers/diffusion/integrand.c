@@ -62,13 +62,13 @@ static hw_status refuse_detail(const integrand *self, const hw_lattice *lattice,
         const double detail = report->detail[axis], spacing = lattice->spacing[axis];
         if (!(detail > 0) || (fine > 0 && detail >= spacing / 2)) continue;
         const double length = round_down(fmin(detail * (fine == 1 ? 1000 : 4), spacing / 4));
-        const char *joint = *features ? " and " : "";
+        const char *separator = *features ? " and " : "";
         const size_t said = strlen(features), asked = strlen(needs);
-        snprintf(features + said, sizeof features - said, "%s%.1g in %c", joint, detail, "xyzt"[axis]);
+        snprintf(features + said, sizeof features - said, "%s%.1g in %c", separator, detail, "xyzt"[axis]);
         if (axis == TIME)
-            snprintf(needs + asked, sizeof needs - asked, "%stime.step = %g", joint, length);
+            snprintf(needs + asked, sizeof needs - asked, "%stime.step = %g", separator, length);
         else
-            snprintf(needs + asked, sizeof needs - asked, "%s%.3g cells along %c", joint,
+            snprintf(needs + asked, sizeof needs - asked, "%s%.3g cells along %c", separator,
                      ceil(self->shape->size[axis] / length), "xyz"[axis]);
     }
     return run_file_error(self->given->file, self->given->key,

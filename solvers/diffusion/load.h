@@ -7,17 +7,17 @@
 #include <halowave/multigrid.h>
 
 typedef struct {
-    const problem *task;
-    const material *matter;
+    const heat_problem *problem;
+    const grid_material *material;
     const time_plan *plan;
-    hw_sum entries[ACCOUNTS]; /**< The source's heat in the step that is being taken. */
+    hw_sum increments[INFLOWS]; /**< The source's heat in the step that is being taken. */
     heating source;
     forcing *walls[6];
 } load;
 
 /** Collective. The arguments must outlive the load. Release it after a failure too. */
-hw_status load_create(const problem *task, const material *matter, const time_plan *plan, const hw_grid *grid,
-                      load *self);
+hw_status load_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
+                      const hw_grid *grid, load *self);
 void load_release(load *self);
 
 /** The condition on one of the user's faces, with a callback that gives its means. Local. */

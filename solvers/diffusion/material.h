@@ -28,22 +28,22 @@ typedef struct {
 
     cut_cells *cuts; /**< NULL unless some cell of the grid is cut. */
     double limit;    /**< The longest stable explicit step, by Gershgorin's bound. */
-} material;
+} grid_material;
 
 /** How many fields material_fill and material_connect leave at most. Local. */
-int material_fields(const problem *task);
+int material_fields(const heat_problem *problem);
 
 /** These two steps build a material from zeros. Collective. Between them a map of conductivities can be read. */
-hw_status material_fill(const problem *task, hw_grid *grid, material *self);
-hw_status material_connect(const problem *task, hw_grid *grid, material *self);
-void material_release(material *self);
-void material_release_faces(material *self);
+hw_status material_fill(const heat_problem *problem, hw_grid *grid, grid_material *self);
+hw_status material_connect(const heat_problem *problem, hw_grid *grid, grid_material *self);
+void material_release(grid_material *self);
+void material_release_faces(grid_material *self);
 
 /** What `faces` holds on a flux wall, all along it, so that a ghost cell can carry the inflow without knowing the
  *  material beside it. It is no part of the operator, and is 0 unless the scheme is explicit. */
-double material_flux_conductance(const problem *task, const material *self, int axis);
+double material_flux_conductance(const heat_problem *problem, const grid_material *self, int axis);
 
 /** The `limit` of a uniform material. Local. */
-double material_uniform_limit(const problem *task, double conductivity, double capacity);
+double material_uniform_limit(const heat_problem *problem, double conductivity, double capacity);
 
 #endif

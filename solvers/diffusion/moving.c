@@ -97,7 +97,7 @@ hw_status moving_add(moving_input *self, time_span when, hw_box cells, box_sink 
     if (hw_box_cells(all) == 0) return HW_OK;
     const hw_view sum = axis_order_packed(&site->shape->order, calloc(hw_box_cells(all), sizeof(double)), all);
     const hw_status status =
-        sum.data ? add_apportioned(self, when, count, cells, sum, sink) : input_site_lack_memory(site);
+        sum.data ? add_apportioned(self, when, count, cells, sum, sink) : input_site_out_of_memory(site);
     free(sum.data);
     return status;
 }

@@ -70,7 +70,7 @@ static bool are_parallel(const conductor_map *map, const conductor_path *paths, 
 /* Whether the two sides of a gap are connected in a larger window, like the arms of a fork. */
 static bool meet_nearby(const thin_cells *self, const thin_cell *cell, const conductor_gap *gap)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     double finest = INFINITY;
     for (int axis = 0; axis < shape->dimensions; axis++) finest = fmin(finest, shape->spacing[axis]);
     bool meet = false;
@@ -107,7 +107,7 @@ static bool is_unresolved(const thin_cells *self, const thin_cell *cell, const c
 
 static bool has_unresolved_gap(const thin_cells *self, const thin_cell *cell, unresolved_gap *gap)
 {
-    const region window = region_around(&self->task->shape, cell->centre.at, 1);
+    const region window = region_around(&self->problem->shape, cell->centre.at, 1);
     conductor_map map = conductor_map_create(self->conductivity, window, cell->threshold, self->budget);
     conductor_path *paths = allocate(map.conductor_count + 1, sizeof *paths);
     bool unresolved = false;
@@ -125,7 +125,7 @@ static bool has_unresolved_gap(const thin_cells *self, const thin_cell *cell, un
 static hw_status refuse(const thin_cells *self, const unresolved_gap *found)
 {
     const conductor_gap *gap = &found->gap;
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     const quantity *given = self->conductivity->given;
     const double width = gap->cells * shape->spacing[gap->axis];
     char needs[96] = "";

@@ -22,7 +22,7 @@ static const time_segment *find_segment(const time_plan *plan, hw_index step)
 
 double plan_time(const time_plan *plan, hw_index steps)
 {
-    if (steps == plan->joint) return plan->joint_time;
+    if (steps == plan->split_step) return plan->split_time;
     if (steps >= plan->steps) return plan->end;
     const time_segment *found = find_segment(plan, steps);
     return found->start + (double)(steps - found->first) * found->length;
@@ -30,14 +30,14 @@ double plan_time(const time_plan *plan, hw_index steps)
 
 time_span plan_span(const time_plan *plan, hw_index step)
 {
-    if (step == plan->joint)
-        return (time_span){plan->joint_time, plan_time(plan, step + 1) - plan->joint_time, .count = 1};
+    if (step == plan->split_step)
+        return (time_span){plan->split_time, plan_time(plan, step + 1) - plan->split_time, .count = 1};
     const time_segment *found = find_segment(plan, step);
     const hw_index beyond = found + 1 < plan->segments + plan->segment_count ? found[1].first : plan->steps;
     return (time_span){found->start, found->length, step - found->first, beyond - found->first, NULL};
 }
 
-bool plan_join(time_plan *plan, double time, hw_index *step)
+bool plan_resume_at(time_plan *plan, double time, hw_index *step)
 {
     *step = 0;
     for (hw_index beyond = plan->steps + 1; beyond - *step > 1;) {
@@ -49,8 +49,8 @@ bool plan_join(time_plan *plan, double time, hw_index *step)
     if (plan_time(plan, *step + 1) - time <= slack) {
         ++*step;
     } else if (past > slack) {
-        plan->joint = *step;
-        plan->joint_time = time;
+        plan->split_step = *step;
+        plan->split_time = time;
     }
     return true;
 }

@@ -21,9 +21,9 @@ typedef struct {
     double period; /**< The time between frames. */
     double end;
     hw_index steps;
-    hw_index frames; /**< Including the initial state. */
-    hw_index joint;  /**< The step that plan_join cut short, or -1, and the time at which it starts. */
-    double joint_time;
+    hw_index frames;     /**< Including the initial state. */
+    hw_index split_step; /**< The step that plan_resume_at cut short, or -1, and the time at which it starts. */
+    double split_time;
 
     time_segment *segments;
     hw_index segment_count, *frame_steps;
@@ -46,13 +46,13 @@ static inline double time_span_start(time_span when)
 
 /** Refuses an explicit step above `limit`, which may be infinite if the problem gives a step. Local, like the rest.
  *  Release the plan after a failure too. */
-hw_status plan_create(const problem *task, double limit, time_plan *plan);
+hw_status plan_create(const heat_problem *problem, double limit, time_plan *plan);
 void plan_release(time_plan *plan);
 
 /** Find the `step` that starts at `time`, for a resumed run; false if that is past the end.
  *
  *  A run that had another end or other frames may have stopped inside a step of this plan, which is then cut short. */
-bool plan_join(time_plan *plan, double time, hw_index *step);
+bool plan_resume_at(time_plan *plan, double time, hw_index *step);
 
 /** The time after `steps` steps. */
 double plan_time(const time_plan *plan, hw_index steps);

@@ -1,6 +1,6 @@
 /* Builds a plan period by period. No period depends on later ones, so a longer run starts with the same steps. */
-#include "diffusion/pace.h"
 #include "diffusion/plan.h"
+#include "diffusion/step_control.h"
 #include "program/allocate.h"
 
 #include <math.h>
@@ -15,9 +15,9 @@ enum { WINDOW_STEPS = 64 };
 static const double auto_share = 0.9;
 
 typedef struct {
-    const problem *task;
+    const heat_problem *problem;
     time_plan *plan;
-    pace *inputs;                    /* NULL unless step = auto and an input depends on time */
+    step_control *inputs;            /* NULL unless step = auto and an input depends on time */
     hw_index wanted;                 /* the steps after which to stop */
     hw_index reserved, period_first; /* segments allocated, and the first of this period */
     double longest;
@@ -34,24 +34,24 @@ static double count_steps(double duration, double step, double scale, double *la
     return count;
 }
 
-static hw_status refuse_unstable(const problem *task, double limit)
+static hw_status refuse_unstable(const heat_problem *problem, double limit)
 {
     /* Rounded down, so that the number in the message is itself accepted. */
     const double unit = pow(10, floor(log10(limit)) - 5), shown = floor(limit * (1 + PLAN_ROUNDING / 2) / unit) * unit;
-    return run_file_error(task->file, "time.step",
+    return run_file_error(problem->file, "time.step",
                           "is unstable: the limit for this grid is %.6g. Use step = auto or scheme = crank-nicolson.",
                           shown);
 }
 
-static hw_status choose_step(const problem *task, double limit, double period, double *step)
+static hw_status choose_step(const heat_problem *problem, double limit, double period, double *step)
 {
-    if (task->scheme != SCHEME_EXPLICIT) limit = INFINITY;
-    if (!(limit > 0) || (isinf(limit) && task->step == 0))
-        return run_file_error(task->file, "time.step",
+    if (problem->scheme != SCHEME_EXPLICIT) limit = INFINITY;
+    if (!(limit > 0) || (isinf(limit) && problem->step == 0))
+        return run_file_error(problem->file, "time.step",
                               "cannot be met: conductivity / (capacity * cell size^2) is beyond the range of doubles.");
-    if (task->step > limit * (1 + PLAN_ROUNDING)) return refuse_unstable(task, limit);
-    *step = task->step > 0 ? task->step : auto_share * limit;
-    if (task->step == 0 && period > 0) *step = period / fmax(1, ceil(period / *step));
+    if (problem->step > limit * (1 + PLAN_ROUNDING)) return refuse_unstable(problem, limit);
+    *step = problem->step > 0 ? problem->step : auto_share * limit;
+    if (problem->step == 0 && period > 0) *step = period / fmax(1, ceil(period / *step));
     return HW_OK;
 }
 
@@ -62,7 +62,7 @@ static bool is_done(const planner *self)
 
 static hw_status refuse_auto_step(const planner *self, const char *what)
 {
-    return run_file_error(self->task->file, pace_fastest(self->inputs),
+    return run_file_error(self->problem->file, step_control_fastest(self->inputs),
                           "%s. Give a time.step, such as %.3g: inputs are averaged over it.", what,
                           0.99 * self->plan->step);
 }
@@ -71,7 +71,8 @@ static hw_status refuse_auto_step(const planner *self, const char *what)
 static hw_status grow_segments(planner *self, double start)
 {
     time_plan *plan = self->plan;
-    const double done = self->task->end > 0 ? start / self->task->end : (double)plan->steps / (double)self->wanted;
+    const double done =
+        self->problem->end > 0 ? start / self->problem->end : (double)plan->steps / (double)self->wanted;
     if (self->inputs && self->reserved > MOST_SEGMENTS / 64 && (double)self->reserved > MOST_SEGMENTS * done)
         return refuse_auto_step(self,
                                 "changes too often for step = auto, which would change its length over 8e6 times");
@@ -88,7 +89,7 @@ static hw_status add_segment(planner *self, double start, double length, double 
     if ((double)plan->steps + count > (double)MOST_STEPS)
         return self->inputs
                    ? refuse_auto_step(self, "changes so fast that step = auto would take over 1e12 steps")
-                   : run_file_error(self->task->file, "time.end", "takes over 1e12 steps, which is the limit.");
+                   : run_file_error(self->problem->file, "time.end", "takes over 1e12 steps, which is the limit.");
     const bool extends_last = plan->segment_count > self->period_first &&
                               plan->segments[plan->segment_count - 1].length == length &&
                               fabs(plan->end - start) <= 0x1p-50 * start;
@@ -117,8 +118,8 @@ static hw_status add_adaptive_steps(planner *self, double start, double duration
     const double longest = fmin(self->plan->step, duration);
     double step = longest;
     if (duration > fmax(0x1p-40 * start, 0x1p-60 * self->plan->step))
-        HW_TRY(
-            pace_step(self->inputs, start, start + duration, fmin(duration / WINDOW_STEPS, longest), longest, &step));
+        HW_TRY(step_control_choose(self->inputs, start, start + duration, fmin(duration / WINDOW_STEPS, longest),
+                                   longest, &step));
     if (step == 0 && duration <= self->plan->step / WINDOW_STEPS)
         return refuse_auto_step(self, "has too much moving detail for step = auto to follow");
     if (step < longest && duration > WINDOW_STEPS * step) {
@@ -132,11 +133,11 @@ static hw_status add_adaptive_steps(planner *self, double start, double duration
 static hw_status add_steps_by_breakpoints(planner *self, double start, double duration)
 {
     const double first = start, end = start + duration;
-    HW_TRY(pace_survey(self->inputs, start, end));
+    HW_TRY(step_control_extend_range(self->inputs, start, end));
     while (start < end && !is_done(self)) {
         const double *times;
         int count;
-        HW_TRY(pace_breaks(self->inputs, start, end, &times, &count));
+        HW_TRY(step_control_breakpoints(self->inputs, start, end, &times, &count));
         for (int which = 0; which < count; start = times[which++])
             HW_TRY(add_adaptive_steps(self, start,
                                       start == first && times[which] == end ? duration : times[which] - start));
@@ -157,20 +158,20 @@ static hw_status add_period(planner *self, double start, double duration, double
     return HW_OK;
 }
 
-static hw_status refuse_frames(const problem *task, double frames)
+static hw_status refuse_frames(const heat_problem *problem, double frames)
 {
-    return run_file_error(task->file, "output.every", "makes %.3g frames, and the limit is a million.", frames);
+    return run_file_error(problem->file, "output.every", "makes %.3g frames, and the limit is a million.", frames);
 }
 
 static hw_status plan_to_end(planner *self)
 {
     time_plan *plan = self->plan;
-    const double end = self->task->end, period = plan->period;
+    const double end = self->problem->end, period = plan->period;
     double last;
     const double periods = count_steps(end, period, end, &last);
-    if (periods > MOST_FRAMES) return refuse_frames(self->task, end / period);
+    if (periods > MOST_FRAMES) return refuse_frames(self->problem, end / period);
     if (!(end / plan->step <= (double)MOST_STEPS))
-        return run_file_error(self->task->file, "time.end", "takes %.3g steps of %g, and the limit is 1e12 steps.",
+        return run_file_error(self->problem->file, "time.end", "takes %.3g steps of %g, and the limit is 1e12 steps.",
                               end / plan->step, plan->step);
     for (hw_index number = 0; number < (hw_index)periods; number++) {
         const bool whole = number + 1 < (hw_index)periods || last == period;
@@ -201,7 +202,7 @@ static hw_status plan_by_count(planner *self)
     if (plan->period == 0) return plan_by_count_without_frames(self);
     for (hw_index number = 0; !is_done(self); number++) {
         if (number == MOST_FRAMES)
-            return refuse_frames(self->task, MOST_FRAMES * (double)self->wanted / (double)plan->steps);
+            return refuse_frames(self->problem, MOST_FRAMES * (double)self->wanted / (double)plan->steps);
         HW_TRY(add_period(self, (double)number * plan->period, plan->period, plan->period));
         const double next = (double)(number + 1) * plan->period;
         if (fabs(plan->end - next) <= PLAN_ROUNDING * next) plan->end = next;
@@ -209,20 +210,21 @@ static hw_status plan_by_count(planner *self)
     return HW_OK;
 }
 
-hw_status plan_create(const problem *task, double limit, time_plan *plan)
+hw_status plan_create(const heat_problem *problem, double limit, time_plan *plan)
 {
-    const bool by_end = task->end > 0;
-    *plan = (time_plan){.period = by_end && (task->every == 0 || task->every > task->end) ? task->end : task->every,
+    const bool by_end = problem->end > 0;
+    *plan = (time_plan){.period = by_end && (problem->every == 0 || problem->every > problem->end) ? problem->end
+                                                                                                   : problem->every,
                         .frames = 1,
-                        .joint = -1,
+                        .split_step = -1,
                         .frame_steps = allocate(1, sizeof *plan->frame_steps)};
-    HW_TRY(choose_step(task, limit, plan->period, &plan->step));
-    if (!by_end && task->steps <= 0) return HW_OK;
-    planner self = {task, plan, .wanted = by_end ? INT64_MAX : task->steps};
-    hw_status status = task->step == 0 ? pace_create(task, &self.inputs) : HW_OK;
+    HW_TRY(choose_step(problem, limit, plan->period, &plan->step));
+    if (!by_end && problem->steps <= 0) return HW_OK;
+    planner self = {problem, plan, .wanted = by_end ? INT64_MAX : problem->steps};
+    hw_status status = problem->step == 0 ? step_control_create(problem, &self.inputs) : HW_OK;
     if (status == HW_OK) status = by_end ? plan_to_end(&self) : plan_by_count(&self);
     if (self.inputs) plan->step = self.longest;
-    pace_destroy(self.inputs);
+    step_control_destroy(self.inputs);
     if (status != HW_OK || isfinite(plan->end)) return status;
-    return run_file_error(task->file, "time.steps", "ends at a time beyond any double.");
+    return run_file_error(problem->file, "time.steps", "ends at a time beyond any double.");
 }

@@ -8,9 +8,9 @@
 /* The least thickness, in cells, of a box over which the conductivity is averaged. */
 static const double least_thickness = 1e-6;
 
-static void locate_along(const problem *task, const double point[3], int axis, probe_site *self)
+static void locate_along(const heat_problem *problem, const double point[3], int axis, probe_site *self)
 {
-    const geometry *shape = &task->shape;
+    const geometry *shape = &problem->shape;
     const hw_index cells = shape->cells[axis];
     const hw_grid_desc grid = geometry_describe(shape);
     const double rounding = 8 * DBL_EPSILON * fmax(fabs(point[axis]), fabs(shape->origin[axis])) / shape->spacing[axis];
@@ -19,16 +19,16 @@ static void locate_along(const problem *task, const double point[3], int axis, p
     const hw_index own = (hw_index)fmin(position, (double)(cells - 1));
     const double offset = self->offset[axis] = position - ((double)own + 0.5);
     const hw_index other = offset < 0 ? own - 1 : own + 1;
-    const bool walled = (other < 0 || other == cells) && !problem_is_periodic(task, axis);
+    const bool walled = (other < 0 || other == cells) && !problem_is_periodic(problem, axis);
     self->cell[0][axis] = own;
     self->cell[1][axis] = walled ? own : (other + cells) % cells;
     self->face[axis] = walled ? 2 * axis + (offset >= 0) : INNER;
 }
 
-probe_site probe_site_locate(const problem *task, const double point[3])
+probe_site probe_site_locate(const heat_problem *problem, const double point[3])
 {
     probe_site self = {.face = {INNER, INNER, INNER}};
-    for (int axis = 0; axis < task->shape.dimensions; axis++) locate_along(task, point, axis, &self);
+    for (int axis = 0; axis < problem->shape.dimensions; axis++) locate_along(problem, point, axis, &self);
     return self;
 }
 
@@ -55,7 +55,7 @@ void probe_site_weigh_linearly(const probe_site *self, int dimensions, double we
 
 typedef struct {
     const probe_site *site;
-    const problem *task;
+    const heat_problem *problem;
     const integrand *formula;
     const double *conductivities;
 } probe_context;
@@ -68,7 +68,7 @@ static double conductivity_over(const probe_context *context, int corner, hw_lat
     if (!isnan(value)) return value;
     hw_index index[3];
     probe_site_cell(context->site, corner, index);
-    return quantity_at(context->formula->given, geometry_centre(&context->task->shape, index, 0));
+    return quantity_at(context->formula->given, geometry_centre(&context->problem->shape, index, 0));
 }
 
 /* The piece of the path from the point to a node, along one axis, that lies in its own cell (0) or the next (1).
@@ -88,7 +88,7 @@ static double piece_along(const probe_site *site, int axis, int node, int piece,
 
 static double resistivity_to(const probe_context *context, int corner)
 {
-    const geometry *shape = &context->task->shape;
+    const geometry *shape = &context->problem->shape;
     const hw_grid_desc grid = geometry_describe(shape);
     double sum = 0;
     for (int piece = 0; piece < 1 << shape->dimensions; piece++) {
@@ -107,10 +107,10 @@ static double resistivity_to(const probe_context *context, int corner)
     return sum;
 }
 
-static wall_law law_at(const probe_context *context, int corner, int face)
+static wall_closure closure_at(const probe_context *context, int corner, int face)
 {
-    const geometry *shape = &context->task->shape;
-    const wall *edge = &context->task->walls[face];
+    const geometry *shape = &context->problem->shape;
+    const wall *edge = &context->problem->walls[face];
     const hw_grid_desc grid = geometry_describe(shape);
     hw_lattice half = conductivity_wall_lattice(shape, face);
     hw_index index[3];
@@ -120,16 +120,16 @@ static wall_law law_at(const probe_context *context, int corner, int face)
         half.cells[axis] = 1;
     }
     const bool needs_conductivity = edge->kind == WALL_FLUX || edge->kind == WALL_CONVECTION;
-    return wall_law_of(edge,
-                       needs_conductivity ? conductivity_over(context, corner, half, HW_MEAN_SERIES, face / 2) : 1,
-                       hw_cell_width(&grid, face / 2, index[face / 2]));
+    return wall_closure_of(edge,
+                           needs_conductivity ? conductivity_over(context, corner, half, HW_MEAN_SERIES, face / 2) : 1,
+                           hw_cell_width(&grid, face / 2, index[face / 2]));
 }
 
 /* The order in which walls apply at an edge or corner: fixed walls after the others, and the nearest last. */
 static double wall_order(const probe_context *context, int axis)
 {
     const probe_site *site = context->site;
-    return context->task->walls[site->face[axis]].kind == WALL_FIXED ? fabs(site->offset[axis]) : -1;
+    return context->problem->walls[site->face[axis]].kind == WALL_FIXED ? fabs(site->offset[axis]) : -1;
 }
 
 /* A node on walls has its cell's value, extrapolated to each wall in turn. The weights are expanded from the last wall
@@ -137,7 +137,7 @@ static double wall_order(const probe_context *context, int axis)
 static void add_node(const probe_context *context, int corner, double weight, probe_weights *weights)
 {
     const probe_site *site = context->site;
-    const geometry *shape = &context->task->shape;
+    const geometry *shape = &context->problem->shape;
     hw_index index[3];
     probe_site_cell(site, corner, index);
     const place centre = geometry_centre(shape, index, 0);
@@ -153,22 +153,22 @@ static void add_node(const probe_context *context, int corner, double weight, pr
         for (int other = 0; other < 3; other++)
             if (left >> other & 1 && (axis < 0 || wall_order(context, other) >= wall_order(context, axis)))
                 axis = other;
-        const wall_law law = law_at(context, corner, site->face[axis]);
-        if (law.gain > 0)
-            weights->walls[weights->wall_count++] = (wall_term){site->face[axis], corner, where, weight * law.gain};
-        weight *= law.keep;
+        const wall_closure closure = closure_at(context, corner, site->face[axis]);
+        if (closure.gain > 0)
+            weights->walls[weights->wall_count++] = (wall_term){site->face[axis], corner, where, weight * closure.gain};
+        weight *= closure.keep;
         where.at[axis] = centre.at[axis];
         left &= ~(1 << axis);
     }
     weights->cells[corner & ~walled] += weight;
 }
 
-probe_weights probe_site_weigh(const probe_site *self, const problem *task, const integrand *formula,
+probe_weights probe_site_weigh(const probe_site *self, const heat_problem *problem, const integrand *formula,
                                const double conductivities[CORNERS])
 {
-    const probe_context context = {self, task, formula, conductivities};
+    const probe_context context = {self, problem, formula, conductivities};
     double nodes[CORNERS], total = 0;
-    probe_site_weigh_linearly(self, task->shape.dimensions, nodes);
+    probe_site_weigh_linearly(self, problem->shape.dimensions, nodes);
     for (int corner = 0; corner < CORNERS; corner++)
         if (nodes[corner] > 0) total += nodes[corner] /= resistivity_to(&context, corner);
     probe_weights weights = {0};

@@ -18,7 +18,7 @@ typedef struct {
     int face[3];         /**< The hw_face of the second node, or INNER. */
 } probe_site;
 
-probe_site probe_site_locate(const problem *task, const double point[3]);
+probe_site probe_site_locate(const heat_problem *problem, const double point[3]);
 void probe_site_cell(const probe_site *self, int corner, hw_index index[3]);
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
 } probe_weights;
 
 /** The conductivity is `formula`, or if that is NULL, constant in each corner's cell. Local. */
-probe_weights probe_site_weigh(const probe_site *self, const problem *task, const integrand *formula,
+probe_weights probe_site_weigh(const probe_site *self, const heat_problem *problem, const integrand *formula,
                                const double conductivities[CORNERS]);
 
 /** Multilinear weights, which ignore the walls and the material. They are for the initial state. */

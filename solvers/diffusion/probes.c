@@ -25,8 +25,8 @@ typedef struct {
 } changing_term;
 
 struct probes {
-    const problem *task;
-    const material *matter;
+    const heat_problem *problem;
+    const grid_material *material;
     const hw_options *options;
     reading *readings;
     hw_index (*cells)[3];
@@ -40,7 +40,7 @@ struct probes {
 static hw_status add_wall_term(probes *self, reading *probe, const probe_site *site, wall_term term,
                                double conductivity)
 {
-    const wall *edge = &self->task->walls[term.face];
+    const wall *edge = &self->problem->walls[term.face];
     forcing *flux = self->fluxes[term.face];
     changing_term added = {.term = term};
     probe_site_cell(site, term.corner, added.cell.lo);
@@ -66,15 +66,15 @@ static hw_status add_wall_term(probes *self, reading *probe, const probe_site *s
     changing_term *kept = &self->terms[self->term_count++];
     *kept = added;
     probe->term_count++;
-    return flux ? flux_range_create(self->task, self->matter, term.face, added.cell, conductivity, self->options,
+    return flux ? flux_range_create(self->problem, self->material, term.face, added.cell, conductivity, self->options,
                                     &kept->range)
                 : HW_OK;
 }
 
-static int fixed_face_of(const problem *task, const probe_site *site)
+static int fixed_face_of(const heat_problem *problem, const probe_site *site)
 {
-    for (int axis = task->shape.dimensions - 1; axis >= 0; axis--)
-        if (site->face[axis] != INNER && task->walls[site->face[axis]].kind == WALL_FIXED &&
+    for (int axis = problem->shape.dimensions - 1; axis >= 0; axis--)
+        if (site->face[axis] != INNER && problem->walls[site->face[axis]].kind == WALL_FIXED &&
             fabs(site->offset[axis]) == 0.5)
             return site->face[axis];
     return INNER;
@@ -82,13 +82,13 @@ static int fixed_face_of(const problem *task, const probe_site *site)
 
 static hw_status add_probe(probes *self, int number, const integrand *formula, const double conductivities[CORNERS])
 {
-    const problem *task = self->task;
-    const probe_site site = probe_site_locate(task, task->probes[number].at);
-    const probe_weights weights = probe_site_weigh(&site, task, formula, conductivities);
+    const heat_problem *problem = self->problem;
+    const probe_site site = probe_site_locate(problem, problem->probes[number].at);
+    const probe_weights weights = probe_site_weigh(&site, problem, formula, conductivities);
     double linear[CORNERS];
-    probe_site_weigh_linearly(&site, task->shape.dimensions, linear);
+    probe_site_weigh_linearly(&site, problem->shape.dimensions, linear);
     reading *probe = &self->readings[number];
-    *probe = (reading){self->cell_count, .first_term = self->term_count, .fixed_face = fixed_face_of(task, &site)};
+    *probe = (reading){self->cell_count, .first_term = self->term_count, .fixed_face = fixed_face_of(problem, &site)};
     for (int corner = 0; corner < CORNERS; corner++) {
         if (corner > 0 && linear[corner] == 0 && weights.cells[corner] == 0) continue;
         probe_site_cell(&site, corner, self->cells[self->cell_count]);
@@ -101,19 +101,20 @@ static hw_status add_probe(probes *self, int number, const integrand *formula, c
     return HW_OK;
 }
 
-static hw_status read_conductivities(const problem *task, const coefficient *conductivity, double (*values)[CORNERS])
+static hw_status read_conductivities(const heat_problem *problem, const coefficient *conductivity,
+                                     double (*values)[CORNERS])
 {
-    const int count = task->probe_count * CORNERS;
+    const int count = problem->probe_count * CORNERS;
     for (int cell = 0; cell < count; cell++) values[cell / CORNERS][cell % CORNERS] = conductivity->least;
     if (!conductivity->field) return HW_OK;
     hw_index(*cells)[3] = allocate(count, sizeof *cells);
-    for (int probe = 0; probe < task->probe_count; probe++) {
-        const probe_site site = probe_site_locate(task, task->probes[probe].at);
+    for (int probe = 0; probe < problem->probe_count; probe++) {
+        const probe_site site = probe_site_locate(problem, problem->probes[probe].at);
         for (int corner = 0; corner < CORNERS; corner++)
             probe_site_cell(&site, corner, cells[probe * CORNERS + corner]);
     }
     watch *corners =
-        watch_create(hw_field_grid(conductivity->field), &task->shape.order, (const hw_index(*)[3])cells, count);
+        watch_create(hw_field_grid(conductivity->field), &problem->shape.order, (const hw_index(*)[3])cells, count);
     const double *read;
     const hw_status status = watch_read(corners, conductivity->field, &read);
     if (status == HW_OK) memcpy(values, read, count * sizeof *read);
@@ -125,26 +126,28 @@ static hw_status read_conductivities(const problem *task, const coefficient *con
 static hw_status add_probes(probes *self, double (*conductivities)[CORNERS])
 {
     const hw_options *options = self->options;
-    const problem *task = self->task;
-    const quantity *given = &task->conductivity;
-    for (int face = 0; face < 2 * task->shape.dimensions; face++)
-        if (task->walls[face].kind == WALL_FLUX)
-            HW_TRY(forcing_create(task, self->matter, face, options, &self->fluxes[face]));
+    const heat_problem *problem = self->problem;
+    const quantity *given = &problem->conductivity;
+    for (int face = 0; face < 2 * problem->shape.dimensions; face++)
+        if (problem->walls[face].kind == WALL_FLUX)
+            HW_TRY(forcing_create(problem, self->material, face, options, &self->fluxes[face]));
     integrand formula = {0};
-    if (quantity_is_integrated(given)) HW_TRY(integrand_create(given, given->formula, &task->shape, options, &formula));
+    if (quantity_is_integrated(given))
+        HW_TRY(integrand_create(given, given->formula, &problem->shape, options, &formula));
     hw_status status = HW_OK;
-    for (int probe = 0; probe < task->probe_count && status == HW_OK; probe++)
+    for (int probe = 0; probe < problem->probe_count && status == HW_OK; probe++)
         status = add_probe(self, probe, formula.quadratures ? &formula : NULL, conductivities[probe]);
     integrand_release(&formula);
     return status;
 }
 
-hw_status probes_create(const problem *task, const hw_grid *grid, const material *matter, probes **result)
+hw_status probes_create(const heat_problem *problem, const hw_grid *grid, const grid_material *material,
+                        probes **result)
 {
-    const int count = task->probe_count;
+    const int count = problem->probe_count;
     probes *self = *result = allocate(1, sizeof *self);
-    *self = (probes){.task = task,
-                     .matter = matter,
+    *self = (probes){.problem = problem,
+                     .material = material,
                      .options = hw_grid_options(grid),
                      .readings = allocate(count, sizeof *self->readings),
                      .cells = allocate(count, CORNERS * sizeof *self->cells),
@@ -153,7 +156,7 @@ hw_status probes_create(const problem *task, const hw_grid *grid, const material
                      .terms = allocate(count, MOST_WALL_TERMS * sizeof *self->terms)};
     if (count == 0) return HW_OK;
     double(*conductivities)[CORNERS] = allocate(count, sizeof *conductivities);
-    hw_status status = read_conductivities(task, &matter->conductivity, conductivities);
+    hw_status status = read_conductivities(problem, &material->conductivity, conductivities);
     if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), add_probes(self, conductivities));
     free(conductivities);
     return status;
@@ -194,7 +197,7 @@ static double wall_value(const probes *self, changing_term *changing, const time
     place where = changing->term.where;
     if (!flux) {
         where.at[TIME] = plan_time(plan, steps) * (1 - 0x1p-48);
-        return quantity_at(&self->task->walls[changing->term.face].value, where);
+        return quantity_at(&self->problem->walls[changing->term.face].value, where);
     }
     const time_span last = plan_span(plan, steps - 1);
     return flux_range_limit(&changing->range, last, forcing_in_cell(flux, last, changing->cell));
@@ -202,7 +205,7 @@ static double wall_value(const probes *self, changing_term *changing, const time
 
 static double at_point(const probes *self, int number, const quantity *given, double time)
 {
-    const double *point = self->task->probes[number].at;
+    const double *point = self->problem->probes[number].at;
     return quantity_varies(given) || given->uses[TIME]
                ? quantity_at(given, (place){{point[0], point[1], point[2], time}})
                : given->value;
@@ -212,18 +215,18 @@ static double at_point(const probes *self, int number, const quantity *given, do
 static double initial_value(const probes *self, int number, const double *cells)
 {
     const reading *probe = &self->readings[number];
-    const double value = self->task->initial.formula ? at_point(self, number, &self->task->initial, 0) : NAN;
+    const double value = self->problem->initial.formula ? at_point(self, number, &self->problem->initial, 0) : NAN;
     return isfinite(value) ? value : cells[probe->first] + interpolate(probe, self->linear_weights, cells);
 }
 
 void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values)
 {
-    const problem *task = self->task;
-    const bool initial = steps == 0 && task->scheme != SCHEME_STEADY;
-    for (int number = 0; number < task->probe_count; number++) {
+    const heat_problem *problem = self->problem;
+    const bool initial = steps == 0 && problem->scheme != SCHEME_STEADY;
+    for (int number = 0; number < problem->probe_count; number++) {
         const reading *probe = &self->readings[number];
         if (probe->fixed_face != INNER) {
-            values[number] = at_point(self, number, &task->walls[probe->fixed_face].value, plan_time(plan, steps));
+            values[number] = at_point(self, number, &problem->walls[probe->fixed_face].value, plan_time(plan, steps));
             continue;
         }
         if (initial) {

@@ -8,7 +8,8 @@
 typedef struct probes probes;
 
 /** Collective. Call it before material_connect. The arguments must outlive the probes. */
-hw_status probes_create(const problem *task, const hw_grid *grid, const material *matter, probes **result);
+hw_status probes_create(const heat_problem *problem, const hw_grid *grid, const grid_material *material,
+                        probes **result);
 void probes_destroy(probes *self);
 
 /** The cells that the probes read, some of them perhaps twice. Local. */

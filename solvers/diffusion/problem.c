@@ -10,12 +10,12 @@
 
 enum { PROBE_NAME_BYTES = 64 };
 
-static hw_status read_field(const problem *self, const char *key, int flags, quantity *value)
+static hw_status read_field(const heat_problem *self, const char *key, int flags, quantity *value)
 {
     return quantity_read(self->file, key, run_file_find(self->file, key), &self->shape, flags | QUANTITY_MAP, value);
 }
 
-static hw_status read_length(problem *self)
+static hw_status read_length(heat_problem *self)
 {
     const run_file *file = self->file;
     const bool has_end = run_file_find(file, "time.end"), has_steps = run_file_find(file, "time.steps");
@@ -27,7 +27,7 @@ static hw_status read_length(problem *self)
 }
 
 /* A steady run is a plan of no steps and one frame. Keys that only transient runs use are ignored. */
-static hw_status read_steady(problem *self)
+static hw_status read_steady(heat_problem *self)
 {
     self->steps = 0;
     self->step = 1;
@@ -38,7 +38,7 @@ static hw_status read_steady(problem *self)
     return HW_OK;
 }
 
-static hw_status read_time(problem *self)
+static hw_status read_time(heat_problem *self)
 {
     static const char *const schemes[] = {"explicit", "backward-euler", "crank-nicolson", "steady", NULL};
     const run_file *file = self->file;
@@ -67,7 +67,7 @@ static bool is_probe_name(const char *name)
     return true;
 }
 
-static hw_status read_probe(const problem *self, const char *key, probe_point *probe)
+static hw_status read_probe(const heat_problem *self, const char *key, probe_point *probe)
 {
     const geometry *shape = &self->shape;
     *probe = (probe_point){key, strchr(key, '.') + 1, {0}};
@@ -87,7 +87,7 @@ static hw_status read_probe(const problem *self, const char *key, probe_point *p
     return HW_OK;
 }
 
-static hw_status read_probes(problem *self)
+static hw_status read_probes(heat_problem *self)
 {
     while (run_file_key_at(self->file, "probes", self->probe_count)) self->probe_count++;
     self->probes = allocate(self->probe_count, sizeof *self->probes);
@@ -97,7 +97,7 @@ static hw_status read_probes(problem *self)
 }
 
 /* An explicit step reads a wall from its ghost cells. The linear solver needs none for an axis of one cell. */
-static axis_order choose_order(const problem *self)
+static axis_order choose_order(const heat_problem *self)
 {
     bool needed[3] = {false};
     for (int face = 0; face < 2 * self->shape.dimensions; face++)
@@ -105,9 +105,9 @@ static axis_order choose_order(const problem *self)
     return axis_order_choose(self->shape.cells, needed);
 }
 
-hw_status problem_read(const run_file *file, problem *self)
+hw_status problem_read(const run_file *file, heat_problem *self)
 {
-    *self = (problem){.file = file, .end = -1, .steps = -1};
+    *self = (heat_problem){.file = file, .end = -1, .steps = -1};
     HW_TRY(geometry_read(file, &self->shape));
     HW_TRY(read_field(self, "material.conductivity", QUANTITY_POSITIVE | QUANTITY_STEADY, &self->conductivity));
     HW_TRY(read_field(self, "material.capacity", QUANTITY_POSITIVE | QUANTITY_STEADY, &self->capacity));
@@ -119,7 +119,7 @@ hw_status problem_read(const run_file *file, problem *self)
     return read_probes(self);
 }
 
-void problem_release(problem *self)
+void problem_release(heat_problem *self)
 {
     quantity_release(&self->conductivity);
     quantity_release(&self->capacity);

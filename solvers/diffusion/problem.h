@@ -26,15 +26,15 @@ typedef struct {
 
     probe_point *probes;
     int probe_count;
-} problem;
+} heat_problem;
 
 #define MOST_STEPS INT64_C(1000000000000)
 
 /** The file must outlive the problem. Release it after a failure too. */
-hw_status problem_read(const run_file *file, problem *self);
-void problem_release(problem *self);
+hw_status problem_read(const run_file *file, heat_problem *self);
+void problem_release(heat_problem *self);
 
-static inline bool problem_is_periodic(const problem *self, int axis)
+static inline bool problem_is_periodic(const heat_problem *self, int axis)
 {
     return self->walls[2 * axis].kind == WALL_PERIODIC;
 }

@@ -27,7 +27,7 @@ hw_box input_site_cells(const input_site *self, hw_box box)
     return box;
 }
 
-hw_status input_site_lack_memory(const input_site *self)
+hw_status input_site_out_of_memory(const input_site *self)
 {
     return hw_error_set(HW_ERR_MEMORY, "out of memory for the values of %s.", self->given->key);
 }
@@ -59,7 +59,7 @@ hw_status product_find_support(product *self)
     return HW_OK;
 }
 
-/* The lattice is the whole block even where the stretch ends sooner, so that a longer run has the same means. */
+/* The lattice is the whole block even where the segment ends sooner, so that a longer run has the same means. */
 static hw_status compute_factors(product *self, time_span when, hw_index beyond)
 {
     const hw_index from = when.number, first = when.number -= when.number % FACTOR_STEPS;
@@ -152,7 +152,7 @@ static void forget_enclosed(kept_profile *latest)
 static hw_status keep_profile(product *self, hw_box cells)
 {
     kept_profile *kept = malloc(sizeof *kept + hw_box_cells(cells) * sizeof(double));
-    if (!kept) return input_site_lack_memory(self->site);
+    if (!kept) return input_site_out_of_memory(self->site);
     kept->view = axis_order_packed(&self->site->shape->order, kept->values, cells);
     const hw_status status = integrate(self, cells, &kept->view);
     if (status != HW_OK) {

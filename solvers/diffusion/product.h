@@ -19,7 +19,7 @@ typedef struct {
 /** The grid's cells that can get heat from a box of the lattice. */
 hw_box input_site_cells(const input_site *self, hw_box box);
 
-hw_status input_site_lack_memory(const input_site *self);
+hw_status input_site_out_of_memory(const input_site *self);
 
 /** Another of the steps of a span, with no blend. */
 static inline time_span time_span_step(time_span when, hw_index number)
@@ -27,7 +27,7 @@ static inline time_span time_span_step(time_span when, hw_index number)
     return (time_span){when.origin, when.length, number, when.count, NULL};
 }
 
-/** Factors are kept for a block of this many steps, counted from the start of their stretch. */
+/** Factors are kept for a block of this many steps, counted from the start of their segment. */
 enum { FACTOR_STEPS = 512 };
 
 typedef struct {

@@ -26,10 +26,10 @@ hw_status run_read_probes(run *self)
 hw_status run_measure(void *context)
 {
     run *self = context;
-    const int probe_count = self->task.probe_count;
+    const int probe_count = self->problem.probe_count;
     HW_TRY(run_summarise(self));
     HW_TRY(run_read_probes(self));
-    HW_TRY(balance_measure(&self->heat, &self->saved.books, self->u, self->summary.sum, self->saved.time));
+    HW_TRY(balance_measure(&self->heat, &self->saved.totals, self->u, self->summary.sum, self->saved.time));
     memcpy(self->series, self->samples + 1, probe_count * sizeof *self->series);
     memcpy(self->series + probe_count, self->heat.values, self->heat.count * sizeof *self->series);
     if (!self->loop->frame_due) return HW_OK;
@@ -44,22 +44,22 @@ hw_status run_report(void *context)
     const run *self = context;
     report *result = self->job->result;
     report *cells = report_tuple(result, "cells", " x ");
-    for (int axis = 0; axis < self->task.shape.dimensions; axis++)
-        report_integer(cells, NULL, self->task.shape.cells[axis]);
+    for (int axis = 0; axis < self->problem.shape.dimensions; axis++)
+        report_integer(cells, NULL, self->problem.shape.cells[axis]);
     report_integer(result, "steps", self->saved.steps);
     report_integer(result, "first_step", self->first_step);
-    if (self->task.scheme != SCHEME_STEADY) report_number(result, "step", self->plan.step);
+    if (self->problem.scheme != SCHEME_STEADY) report_number(result, "step", self->plan.step);
     report_number(result, "time", plan_time(&self->plan, self->step));
     report_number(result, "min", self->summary.min);
     report_number(result, "max", self->summary.max);
     report_number(result, "mean", self->summary.sum / run_cell_count(self));
     if (self->implicit) {
-        report_integer(result, "iterations", self->saved.books.iterations);
-        report_number(result, "residual", self->saved.books.residual);
+        report_integer(result, "iterations", self->saved.totals.iterations);
+        report_number(result, "residual", self->saved.totals.residual);
     }
     report *values = report_object(result, "probes");
-    for (int probe = 0; probe < self->task.probe_count; probe++)
-        report_number(values, self->task.probes[probe].name, self->series[probe]);
+    for (int probe = 0; probe < self->problem.probe_count; probe++)
+        report_number(values, self->problem.probes[probe].name, self->series[probe]);
     history_report(self->history, self->series, result);
     balance_report(&self->heat, result);
     return HW_OK;

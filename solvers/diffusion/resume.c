@@ -10,13 +10,13 @@
 hw_status run_add_saved_values(run *self)
 {
     saved_state *saved = &self->saved;
-    ledger *heat = &saved->books;
+    heat_totals *heat = &saved->totals;
     const hw_value values[] = {
         {0, "time", HW_F64, 1, &saved->time, HW_VALUE_WAS_RAW, 0},
         {0, "steps", HW_I64, 1, &saved->steps, HW_VALUE_WAS_RAW, 8},
         {0, "flags", HW_I64, 1, &saved->flags, HW_VALUE_WAS_RAW, 16},
-        {0, "heat.inflows", HW_F64, sizeof heat->accounts / sizeof(double), heat->accounts, HW_VALUE_WAS_RAW, 24},
-        {0, "heat.initial", HW_F64, 1, &heat->first_content, HW_VALUE_WAS_RAW, 192},
+        {0, "heat.inflows", HW_F64, sizeof heat->inflows / sizeof(double), heat->inflows, HW_VALUE_WAS_RAW, 24},
+        {0, "heat.initial", HW_F64, 1, &heat->initial_heat, HW_VALUE_WAS_RAW, 192},
         {0, "iterations", HW_I64, 1, &heat->iterations, HW_VALUE_WAS_RAW, 200},
         {0, "residual", HW_F64, 1, &heat->residual, HW_VALUE_WAS_RAW, 208},
         {0},
@@ -28,12 +28,12 @@ hw_status run_add_saved_values(run *self)
 static hw_status join_plan(run *self)
 {
     time_plan *plan = &self->plan;
-    if (!plan_join(plan, self->saved.time, &self->step))
-        return run_file_error(self->task.file, self->task.steps >= 0 ? "time.steps" : "time.end",
+    if (!plan_resume_at(plan, self->saved.time, &self->step))
+        return run_file_error(self->problem.file, self->problem.steps >= 0 ? "time.steps" : "time.end",
                               "is already behind %s, which has reached t = %.15g (step %lld). A resumed run can only "
                               "end later.",
                               self->job->output, self->saved.time, (long long)self->saved.steps);
-    const hw_index first_due = self->step + ((self->saved.flags & SAVED_FRAMED) || self->step == plan->joint);
+    const hw_index first_due = self->step + ((self->saved.flags & SAVED_FRAMED) || self->step == plan->split_step);
     while (self->frame < plan->frames && plan_frame_step(plan, self->frame) < first_due) self->frame++;
     self->first_step = self->saved.steps;
     return HW_OK;
@@ -42,16 +42,16 @@ static hw_status join_plan(run *self)
 /* For free(). A probe that the earlier run file lacks has no series there, and so needs no mark. */
 static bool *find_moved_probes(const run *self)
 {
-    const problem *task = &self->task;
-    bool *moved = allocate(task->probe_count, sizeof *moved);
+    const heat_problem *problem = &self->problem;
+    bool *moved = allocate(problem->probe_count, sizeof *moved);
     const char *text = hw_output_restored_run_file(self->loop->output);
     run_file *earlier = NULL;
     if (!text || run_file_parse(self->job->output, text, &earlier) != HW_OK) return moved;
-    for (int probe = 0; probe < task->probe_count; probe++) {
-        const char *key = task->probes[probe].key;
+    for (int probe = 0; probe < problem->probe_count; probe++) {
+        const char *key = problem->probes[probe].key;
         double was[3] = {0}, is[3] = {0};
-        if (geometry_read_point(&task->shape, earlier, key, was) != HW_OK) continue;
-        if (geometry_read_point(&task->shape, task->file, key, is) != HW_OK) continue;
+        if (geometry_read_point(&problem->shape, earlier, key, was) != HW_OK) continue;
+        if (geometry_read_point(&problem->shape, problem->file, key, is) != HW_OK) continue;
         for (int axis = 0; axis < 3; axis++) moved[probe] |= was[axis] != is[axis];
     }
     run_file_destroy(earlier);
@@ -61,20 +61,20 @@ static bool *find_moved_probes(const run *self)
 /* The first frame brings a sample, and so does each step. `restored` counts frames, and is -1 in a fresh run. */
 static hw_status create_history(run *self, hw_index restored, hw_index frames, bool leave_output)
 {
-    const problem *task = &self->task;
+    const heat_problem *problem = &self->problem;
     const bool sampled = !(self->saved.flags & SAVED_INTEGRATED);
     const bool between_frames = restored > 0 && !(self->saved.flags & SAVED_FRAMED);
     if (sampled && between_frames) HW_TRY(run_read_probes(self));
-    history_probe *followed = allocate(task->probe_count, sizeof *followed);
-    for (int probe = 0; probe < task->probe_count; probe++) {
-        followed[probe].name = task->probes[probe].name;
-        memcpy(followed[probe].place, task->probes[probe].at, sizeof followed->place);
+    history_probe *followed = allocate(problem->probe_count, sizeof *followed);
+    for (int probe = 0; probe < problem->probe_count; probe++) {
+        followed[probe].name = problem->probes[probe].name;
+        memcpy(followed[probe].place, problem->probes[probe].at, sizeof followed->place);
     }
     bool *moved = sampled ? find_moved_probes(self) : NULL;
     const history_desc desc = {.comm = self->job->comm,
                                .output = self->loop->output,
                                .probes = followed,
-                               .probe_count = task->probe_count,
+                               .probe_count = problem->probe_count,
                                .frames = frames,
                                .samples_left = self->plan.steps - self->step + (restored <= 0),
                                .samples_done = restored > 0 ? self->saved.steps + 1 : 0,
@@ -94,28 +94,28 @@ static hw_status create_history(run *self, hw_index restored, hw_index frames, b
  */
 static hw_status rebase_balance(run *self, hw_field *sampled)
 {
-    const problem *task = &self->task;
-    ledger *books = &self->saved.books;
+    const heat_problem *problem = &self->problem;
+    heat_totals *totals = &self->saved.totals;
     double range[2], was, is;
-    if (quantity_is_integrated(&task->capacity) || (self->matter.cuts && task->capacity.formula)) {
-        HW_TRY(fill_cells(&task->capacity, &task->shape, HW_MEAN_CENTRE, NULL, sampled, range));
+    if (quantity_is_integrated(&problem->capacity) || (self->material.cuts && problem->capacity.formula)) {
+        HW_TRY(fill_cells(&problem->capacity, &problem->shape, HW_MEAN_CENTRE, NULL, sampled, range));
         HW_TRY(hw_field_dot(self->u, sampled, &was));
         HW_TRY(run_summarise(self));
         HW_TRY(balance_content(&self->heat, self->u, self->summary.sum, &is));
-        books->first_content += is - was;
+        totals->initial_heat += is - was;
     }
-    if (!quantity_is_integrated(&task->source) || task->source.uses[TIME]) return HW_OK;
+    if (!quantity_is_integrated(&problem->source) || problem->source.uses[TIME]) return HW_OK;
     hw_summary source;
-    hw_sum entries[ACCOUNTS] = {0};
-    HW_TRY(fill_cells(&task->source, &task->shape, HW_MEAN_CENTRE, NULL, sampled, range));
+    hw_sum increments[INFLOWS] = {0};
+    HW_TRY(fill_cells(&problem->source, &problem->shape, HW_MEAN_CENTRE, NULL, sampled, range));
     HW_TRY(hw_field_summarise(sampled, &source));
     const double excess = self->saved.time * (source.sum - self->heat.steady_source);
-    if (self->job->rank == 0) hw_sum_add(&entries[ACCOUNT_SOURCE], &excess, 1);
-    ledger_post(books, self->job->comm, entries);
+    if (self->job->rank == 0) hw_sum_add(&increments[INFLOW_SOURCE], &excess, 1);
+    heat_totals_add(totals, self->job->comm, increments);
     return HW_OK;
 }
 
-/* For a restart point of 0.1.0 that has work left. u and the ledger are restored, and nothing has been measured. */
+/* For a restart point of 0.1.0 that has work left. u and the totals are restored, and nothing has been measured. */
 static hw_status take_over_from_sampling(run *self)
 {
     self->saved.flags |= SAVED_INTEGRATED;

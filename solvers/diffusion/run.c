@@ -12,8 +12,8 @@ static hw_index stride_of(const run *self)
 static double guess_step_seconds(const run *self)
 {
     const double cell_seconds = 2e-9;
-    for (int face = 0; face < 2 * self->task.shape.dimensions; face++) {
-        const quantity *value = &self->task.walls[face].value;
+    for (int face = 0; face < 2 * self->problem.shape.dimensions; face++) {
+        const quantity *value = &self->problem.walls[face].value;
         if (value->uses[TIME] && quantity_varies(value)) return INFINITY;
     }
     return cell_seconds * run_cell_count(self) / self->job->ranks;
@@ -29,7 +29,7 @@ static hw_status step_scheme(run *self, hw_index first, hw_index *steps, hw_inte
 static void record_probes(run *self, hw_index first, hw_index steps)
 {
     const double *cells = watch_gather(self->watched, steps);
-    const hw_index cell_count = probes_cells(self->probes).count, width = self->task.probe_count + 1;
+    const hw_index cell_count = probes_cells(self->probes).count, width = self->problem.probe_count + 1;
     for (hw_index done = 0; done < steps && self->job->rank == 0;) {
         hw_index count = 0;
         for (double *sample = self->samples; count < SAMPLE_BLOCK && done < steps; count++, done++, sample += width) {
@@ -69,7 +69,7 @@ static hw_status start(void *context, hw_index restored, hw_index *frames)
     HW_TRY(run_resume(self, restored, frames));
     self->loop->total = (double)self->plan.steps * cells;
     self->loop->batch = batch_first(stride_of(self), guess_step_seconds(self), cells * sizeof(double));
-    update_loop(self, self->task.scheme != SCHEME_STEADY);
+    update_loop(self, self->problem.scheme != SCHEME_STEADY);
     return HW_OK;
 }
 
@@ -77,7 +77,7 @@ static hw_status start(void *context, hw_index restored, hw_index *frames)
 static hw_status settle(run *self, hw_index *steps)
 {
     hw_interruption stop = {stop_requests_interrupt_solve, &self->loop->stops, false};
-    self->loop->stops.iterations_owed = self->saved.books.iterations;
+    self->loop->stops.iterations_owed = self->saved.totals.iterations;
     HW_TRY(implicit_settle(self->implicit, &stop));
     *steps = 1;
     update_loop(self, !stop.happened);
@@ -87,12 +87,12 @@ static hw_status settle(run *self, hw_index *steps)
 static hw_status advance(void *context, hw_index *steps)
 {
     run *self = context;
-    if (self->task.scheme == SCHEME_STEADY) return settle(self, steps);
+    if (self->problem.scheme == SCHEME_STEADY) return settle(self, steps);
     hw_interruption stop = {stop_requests_abandon_step, &self->loop->stops, false};
     *steps = batch_steps(&self->loop->batch, plan_frame_step(&self->plan, self->frame) - self->step);
     if (*steps > 0)
-        HW_TRY(self->task.probe_count > 0 ? step_with_probes(self, steps, &stop)
-                                          : step_scheme(self, self->step, steps, &stop));
+        HW_TRY(self->problem.probe_count > 0 ? step_with_probes(self, steps, &stop)
+                                             : step_scheme(self, self->step, steps, &stop));
     if (*steps > 0) {
         self->step += *steps;
         self->saved.steps += *steps;

@@ -20,7 +20,7 @@ typedef struct {
     double time;
     hw_index steps; /* Taken in all attempts. Those of an earlier attempt may have had other lengths. */
     int64_t flags;
-    ledger books;
+    heat_totals totals;
 } saved_state;
 
 /* Probes are evaluated for this many steps at a time. */
@@ -29,9 +29,9 @@ enum { SAMPLE_BLOCK = 32 };
 typedef struct {
     run_loop *loop;
     solver_job *job;
-    problem task;
+    heat_problem problem;
     hw_grid *grid;
-    material matter;
+    grid_material material;
     probes *probes;
     watch *watched; /* the probes' cells */
     time_plan plan;
@@ -51,7 +51,7 @@ typedef struct {
 
 static inline double run_cell_count(const run *self)
 {
-    const hw_index *cells = self->task.shape.cells;
+    const hw_index *cells = self->problem.shape.cells;
     return (double)(cells[0] * cells[1] * cells[2]);
 }
 

@@ -34,7 +34,7 @@ static const run_key keys[] = {
 };
 
 /* A uniform material's stable limit is known without a grid. Otherwise the step is checked when the run starts. */
-static hw_status check_plan(const problem *self)
+static hw_status check_plan(const heat_problem *self)
 {
     if (quantity_varies(&self->conductivity) || quantity_varies(&self->capacity)) return HW_OK;
     time_plan plan;
@@ -46,7 +46,7 @@ static hw_status check_plan(const problem *self)
 
 static hw_status check(const run_file *file)
 {
-    problem self;
+    heat_problem self;
     hw_status status = problem_read(file, &self);
     if (status == HW_OK) status = check_plan(&self);
     problem_release(&self);

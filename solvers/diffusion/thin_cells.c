@@ -18,7 +18,7 @@ region thin_cell_face(const geometry *shape, const thin_cell *cell, int face, do
  * The wider plane avoids a thin conductor on the face's edge, while a thick body contains a corner of both. */
 static double background_at(const thin_cells *self, const thin_cell *cell, int face)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     const quantity *given = self->conductivity->given;
     return fmin(region_highest_corner(thin_cell_face(shape, cell, face, 0.5), given),
                 region_highest_corner(thin_cell_face(shape, cell, face, 1), given));
@@ -27,13 +27,13 @@ static double background_at(const thin_cells *self, const thin_cell *cell, int f
 /* It is 0 on a wall across which nothing is conducted. */
 static double conductivity_of(const thin_cells *self, const hw_index at[3], int face)
 {
-    const bool on_wall = geometry_on_wall(&self->task->shape, at, face);
-    return on_wall && !conductivity_acts_on(self->task, face) ? 0 : *thin_cells_conductivity(self, at, face);
+    const bool on_wall = geometry_on_wall(&self->problem->shape, at, face);
+    return on_wall && !conductivity_acts_on(self->problem, face) ? 0 : *thin_cells_conductivity(self, at, face);
 }
 
 thin_cell thin_cell_at(const thin_cells *self, const hw_index at[3], double threshold)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     thin_cell cell = {.at = {at[0], at[1], at[2]}, .centre = geometry_centre(shape, at, 0), .threshold = threshold};
     for (int face = 0; face < 2 * shape->dimensions; face++)
         cell.carrying |= (conductivity_of(self, at, face) > threshold) << face;
@@ -42,7 +42,7 @@ thin_cell thin_cell_at(const thin_cells *self, const hw_index at[3], double thre
 
 static bool is_thin(const thin_cells *self, const hw_index at[3], thin_cell *cell)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     double values[6] = {0}, least = INFINITY, most = 0;
     for (int face = 0; face < 2 * shape->dimensions; face++) {
         values[face] = conductivity_of(self, at, face);
@@ -96,12 +96,12 @@ static hw_status list_cells(thin_cells *self, hw_box cells)
                 complete = complete && append(self, &cell);
             }
     if (self->count > 0) qsort(self->cells, self->count, sizeof *self->cells, compare_cells);
-    return complete ? HW_OK : cut_cells_lack_memory();
+    return complete ? HW_OK : cut_cells_out_of_memory();
 }
 
 hw_status thin_cells_find(thin_cells *self)
 {
-    const geometry *shape = &self->task->shape;
+    const geometry *shape = &self->problem->shape;
     const MPI_Comm comm = hw_grid_comm(self->grid);
     if (shape->dimensions == 1) return HW_OK;
     for (int axis = 0; axis < shape->dimensions; axis++)

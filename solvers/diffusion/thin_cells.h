@@ -19,7 +19,7 @@ typedef struct {
 
 /** The caller sets the first four members, and leaves the others 0. */
 typedef struct {
-    const problem *task;
+    const heat_problem *problem;
     const integrand *conductivity;
     const hw_grid *grid;
     const hw_view *faces; /**< For each axis, as conductivity_integrate leaves them. */

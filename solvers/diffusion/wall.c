@@ -78,21 +78,21 @@ hw_status walls_read(const run_file *file, const geometry *shape, wall walls[6])
     return HW_OK;
 }
 
-wall_law wall_law_of(const wall *self, double conductivity, double spacing)
+wall_closure wall_closure_of(const wall *self, double conductivity, double spacing)
 {
     const double resistance = spacing / (2 * conductivity), biot = self->film * resistance;
     switch (self->kind) {
-    case WALL_FIXED: return (wall_law){0, 1};
-    case WALL_FLUX: return (wall_law){1, resistance};
-    case WALL_CONVECTION: return (wall_law){1 / (1 + biot), 1 / (1 + 1 / biot)};
-    default: return (wall_law){1, 0};
+    case WALL_FIXED: return (wall_closure){0, 1};
+    case WALL_FLUX: return (wall_closure){1, resistance};
+    case WALL_CONVECTION: return (wall_closure){1 / (1 + biot), 1 / (1 + 1 / biot)};
+    default: return (wall_closure){1, 0};
     }
 }
 
 double wall_conductance(const wall *self, double conductivity, double spacing)
 {
     if (self->kind == WALL_FLUX) return 0;
-    return wall_law_of(self, conductivity, spacing).gain * 2 * conductivity / (spacing * spacing);
+    return wall_closure_of(self, conductivity, spacing).gain * 2 * conductivity / (spacing * spacing);
 }
 
 hw_box wall_cells(const wall *self, const geometry *shape, int face, hw_box block)

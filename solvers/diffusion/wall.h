@@ -22,9 +22,9 @@ hw_status walls_read(const run_file *file, const geometry *shape, wall walls[6])
  * This assumes a linear profile over the half cell, which is second-order accurate. */
 typedef struct {
     double keep, gain;
-} wall_law;
+} wall_closure;
 
-wall_law wall_law_of(const wall *self, double conductivity, double spacing);
+wall_closure wall_closure_of(const wall *self, double conductivity, double spacing);
 
 /** The heat that the cell beside the wall loses through it, per volume and per unit of its own u. */
 double wall_conductance(const wall *self, double conductivity, double spacing);

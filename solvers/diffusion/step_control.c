@@ -1,4 +1,4 @@
-#include "diffusion/pace.h"
+#include "diffusion/step_control.h"
 
 #include "program/allocate.h"
 
@@ -25,8 +25,8 @@ typedef struct {
     double range[2];
 } input;
 
-struct pace {
-    const problem *task;
+struct step_control {
+    const heat_problem *problem;
     input inputs[MOST_INPUTS];
     int count;
     const input *fastest;
@@ -34,10 +34,10 @@ struct pace {
     int break_count, breaks_left;
 };
 
-static hw_status add_input(pace *self, const quantity *given, int face)
+static hw_status add_input(step_control *self, const quantity *given, int face)
 {
     input *added = &self->inputs[self->count++];
-    *added = (input){given->key, geometry_lattice(&self->task->shape, face), .range = {INFINITY, -INFINITY}};
+    *added = (input){given->key, geometry_lattice(&self->problem->shape, face), .range = {INFINITY, -INFINITY}};
     self->fastest = added;
     hw_expression *profile;
     HW_TRY(hw_expression_separate(given->formula, TIME, &profile, &added->time_factor));
@@ -45,20 +45,20 @@ static hw_status add_input(pace *self, const quantity *given, int face)
     return hw_quadrature_create(added->time_factor ? added->time_factor : given->formula, NULL, &added->quadrature);
 }
 
-hw_status pace_create(const problem *task, pace **result)
+hw_status step_control_create(const heat_problem *problem, step_control **result)
 {
     *result = NULL;
-    for (int face = BODY; face < 2 * task->shape.dimensions; face++) {
-        const quantity *given = face == BODY ? &task->source : &task->walls[face].value;
+    for (int face = BODY; face < 2 * problem->shape.dimensions; face++) {
+        const quantity *given = face == BODY ? &problem->source : &problem->walls[face].value;
         if (!given->uses[TIME]) continue;
         if (!*result) *result = allocate(1, sizeof **result);
-        (*result)->task = task;
+        (*result)->problem = problem;
         HW_TRY(add_input(*result, given, face));
     }
     return HW_OK;
 }
 
-void pace_destroy(pace *self)
+void step_control_destroy(step_control *self)
 {
     for (int which = 0; self && which < self->count; which++) {
         hw_quadrature_destroy(self->inputs[which].quadrature);
@@ -74,7 +74,7 @@ static const hw_lattice *lattice_during(input *given, double start, double end)
     return &given->lattice;
 }
 
-hw_status pace_survey(pace *self, double start, double end)
+hw_status step_control_extend_range(step_control *self, double start, double end)
 {
     for (input *given = self->inputs; given < self->inputs + self->count; given++)
         HW_TRY(hw_quadrature_range(given->quadrature, lattice_during(given, start, end), given->range));
@@ -83,18 +83,18 @@ hw_status pace_survey(pace *self, double start, double end)
 
 static int record_break(void *context, double time)
 {
-    pace *self = context;
+    step_control *self = context;
     self->breaks[self->break_count++] = time;
     return --self->breaks_left == 0;
 }
 
-static hw_status find_breaks(pace *self, input *given, double start, double end, int most)
+static hw_status find_breaks(step_control *self, input *given, double start, double end, int most)
 {
     self->breaks_left = most;
     const hw_status status =
         hw_quadrature_breaks(given->quadrature, lattice_during(given, start, end), record_break, self);
     if (status != HW_ERR_FAILED) return status;
-    return run_file_error(self->task->file, given->key,
+    return run_file_error(self->problem->file, given->key,
                           "has jumps between t = %g and %g that cannot be told apart. Write its conditions more "
                           "simply, such as t < 2.",
                           start, end);
@@ -105,7 +105,7 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-hw_status pace_breaks(pace *self, double start, double end, const double **times, int *count)
+hw_status step_control_breakpoints(step_control *self, double start, double end, const double **times, int *count)
 {
     self->break_count = 0;
     for (input *given = self->inputs; given < self->inputs + self->count; given++) {
@@ -126,7 +126,7 @@ hw_status pace_breaks(pace *self, double start, double end, const double **times
 }
 
 /* `request.allowance` is given as a fraction of each input's range. */
-static hw_status shorten(pace *self, double start, double end, hw_pace_desc request, double *step)
+static hw_status shorten(step_control *self, double start, double end, hw_pace_desc request, double *step)
 {
     const double share = request.allowance;
     request.size = sizeof request;
@@ -143,13 +143,14 @@ static hw_status shorten(pace *self, double start, double end, hw_pace_desc requ
     return HW_OK;
 }
 
-hw_status pace_step(pace *self, double start, double end, double shortest, double longest, double *step)
+hw_status step_control_choose(step_control *self, double start, double end, double shortest, double longest,
+                              double *step)
 {
     return shorten(self, start, end,
                    (hw_pace_desc){.order = 1, .allowance = step_share, .shortest = shortest, .longest = longest}, step);
 }
 
-hw_status pace_is_sudden(pace *self, double start, double end, bool *sudden)
+hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *sudden)
 {
     self->break_count = 0;
     for (input *given = self->inputs; given < self->inputs + self->count && self->break_count == 0; given++)
@@ -162,7 +163,7 @@ hw_status pace_is_sudden(pace *self, double start, double end, bool *sudden)
     return HW_OK;
 }
 
-const char *pace_fastest(const pace *self)
+const char *step_control_fastest(const step_control *self)
 {
     return self->fastest->key;
 }
