@@ -340,11 +340,34 @@ static const hwi_bound *representative(const hwi_bound *bounds, int position)
     return &bounds[bounds[position].same_as >= 0 ? bounds[position].same_as : position];
 }
 
+/* One operand is NaN throughout, and the other varies. NaN^0 and 1^NaN are 1, and hypot(NaN, infinity) is infinite. */
+static void with_nan(hwi_operation operation, const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
+{
+    const hwi_bound *other = is_nan(a) ? b : a;
+    const double special = operation == HWI_HYPOT ? INFINITY : other == a;
+    const bool reached = operation == HWI_HYPOT ? isinf(hwi_magnitude(other->value))
+                                                : other->value.lo <= special && special <= other->value.hi;
+    if (!reached) {
+        constant(NAN, bound);
+        return;
+    }
+    const double value = operation == HWI_HYPOT ? INFINITY : 1;
+    inherit((hwi_interval){value, value}, other, other, bound);
+    bound->may_be_nan = true;
+    HWI_EACH_AXIS (axis, bound->axes) {
+        bound->along[axis] = (hwi_derivatives){HWI_EVERYTHING, INFINITY, INFINITY, INFINITY};
+    }
+}
+
 static void operate(const hwi_node *node, const hwi_bound *bounds, hwi_bound *bound)
 {
     const hwi_operation operation = node->operation;
     const hwi_bound *a = representative(bounds, node->operands[0]);
     const hwi_bound *b = operation >= HWI_ADD ? representative(bounds, node->operands[1]) : a;
+    if ((operation == HWI_POWER || operation == HWI_HYPOT) && (is_nan(a) ? b->axes : is_nan(b) && a->axes)) {
+        with_nan(operation, a, b, bound);
+        return;
+    }
     if (!(a->axes | b->axes) || is_nan(a) || is_nan(b)) {
         constant(hwi_operation_value(operation, a->value.lo, b->value.lo, 0), bound);
         return;

@@ -19,6 +19,7 @@ static int draw_operation(uint64_t *seed, hwi_builder *builder, const int *made,
 {
     const hwi_operation operation = random_between(seed, 0, 2) ? random_between(seed, HWI_NEGATE, HWI_SELECT)
                                                                : random_between(seed, HWI_ADD, HWI_DIVIDE);
+    if (operation == HWI_SINGLE) return draw_operation(seed, builder, made, count); /* only updates have it */
     int operands[3] = {0};
     for (int which = 0; which < hwi_operand_count(operation); which++)
         operands[which] = made[random_between(seed, random_between(seed, 0, count - 1), count - 1)];
