@@ -29,12 +29,15 @@ void hwi_multigrid_enter(hw_multigrid *self)
 #pragma omp barrier /* a new thread inherits the mode of the first, which must not have changed yet */
         hwi_float_mode_set(hwi_float_mode_flushing(mode, true));
     }
+    /* LLVM's OpenMP undoes the calling thread's change at the end of a region. */
+    hwi_float_mode_set(hwi_float_mode_flushing(self->caller.float_modes[0], true));
 }
 
 void hwi_multigrid_leave(hw_multigrid *self)
 {
 #pragma omp parallel
     hwi_float_mode_set(self->caller.float_modes[omp_get_thread_num()]);
+    hwi_float_mode_set(self->caller.float_modes[0]);
     restore_threads(self);
     hwi_assembly_unmap(&self->refinement.equations);
 }

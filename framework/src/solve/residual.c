@@ -98,6 +98,7 @@ hw_status hwi_residual_measure(const hwi_residual_desc *desc, hwi_residual_sizes
                                   .heat = sums[HEAT],
                                   .stored_rounding = DBL_EPSILON * sums[STORED]};
     if (isfinite(sums[UNSCALED] + sums[UNSCALED + 1] + sums[UNSCALED + 2] + sums[ROUNDING])) return HW_OK;
-    return hw_error_set(HW_ERR_FAILED, "its numbers have left the range of doubles. Check the size of the material's "
-                                       "values, the initial field and the boundary values.");
+    return hw_error_set(HW_ERR_FAILED,
+                        "its numbers are NaN or have left the range of doubles. Check the size of the material's "
+                        "values, the initial field and the boundary values.");
 }

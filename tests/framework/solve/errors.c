@@ -131,6 +131,13 @@ static hw_status fail_on_last_rank(void *context, const hw_interval *when, const
     return world_rank() == world_size() - 1 ? hw_error_set(HW_ERR_IO, "no data.") : HW_OK;
 }
 
+static hw_status give_nan(void *context, hw_face face, const hw_interval *when, const hw_view *values)
+{
+    (void)context, (void)face, (void)when;
+    *(double *)values->data = NAN;
+    return HW_OK;
+}
+
 static hw_status fail_on_wall(void *context, hw_face face, const hw_interval *when, const hw_view *values)
 {
     (void)context, (void)when, (void)values;
@@ -158,6 +165,8 @@ static void bad_solves_are_refused(void **state)
     refuse_solve(&desc, ones, x, plain, HW_ERR_FAILED, "after 2 iterations, above tolerance = 1e-08");
     desc.walls[HW_XMAX].function = fail_on_wall;
     refuse_solve(&desc, ones, x, plain, HW_ERR_IO, "nothing for wall 1");
+    desc.walls[HW_XMAX].function = give_nan;
+    refuse_solve(&desc, ones, x, plain, HW_ERR_FAILED, "are NaN");
     desc.diagonal.field = x;
     refuse_solve(&desc, ones, x, plain, HW_ERR_ARGUMENT, "also a coefficient");
     desc = (hw_multigrid_desc){.size = sizeof desc, .conductivity.value = 1};
