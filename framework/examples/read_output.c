@@ -38,7 +38,7 @@ int main(void)
 
     hw_reader *reader;
     check(hw_reader_open("read_output.h5", &reader));
-    const hw_array *level = hw_reader_find(reader, "level"); /* (time, y, x) */
+    const hw_array *level = hw_reader_find(reader, "level"); /* (time, y, x); if NULL, reading it fails */
     const hw_slab piece = {.start = {reader->frames - 1, 7, 0}, .count = {1, 1, SHOWN}};
     double values[SHOWN], moment = 0;
     check(hw_array_read(level, &piece, HW_F64, values));

@@ -53,6 +53,9 @@ typedef struct hw_output_desc {
     const char *identity;
     void *state;
     size_t state_bytes;
+
+    /** Optional: what messages call HW_OUTPUT_REPLACE and HW_OUTPUT_RESUME, such as a program's "--force". */
+    const char *replace_option, *resume_option;
 } hw_output_desc;
 
 /** Lock the path against other runs. Nothing on disk is replaced yet.
@@ -109,9 +112,9 @@ typedef struct hw_value {
 /** Something that the solver needs beyond its fields, such as the step number: it is saved with each frame and
  *  checkpoint, and restored by name. An output takes 256 values, of 1 GiB in all.
  *
- *  hw_output_restore fails with HW_ERR_ARGUMENT if a value is missing or has another type or count, and drops those
- * that were not added. A raw state is hw_output_desc.state, the only kind that release 0.1.0 had. The values that are
- * taken from one must reach its end. */
+ *  A frame or checkpoint fails with HW_ERR_ARGUMENT if the ranks' values differ. So does hw_output_restore if a value
+ *  is missing or has another type or count; it drops those that were not added. A raw state is hw_output_desc.state,
+ *  the only kind that release 0.1.0 had. The values that are taken from one must reach its end. */
 HW_API hw_status hw_output_add_value(hw_output *output, const hw_value *value);
 
 /* Writing */
@@ -154,7 +157,8 @@ HW_API hw_status hw_output_checkpoint(hw_output *output);
  *  Call it just before hw_output_begin, on any rank count. `frames` becomes the number of frames up to that point, or
  *  -1, with nothing changed, if there is nothing to resume or the flags lack HW_OUTPUT_RESUME. Datasets keep what they
  *  held at that point. All that is kept is read and verified. Frames since the checkpoint are given up from the first
- *  damaged one on; other damage fails with HW_ERR_IO. Another identity fails with HW_ERR_ARGUMENT, naming the key. */
+ *  damaged one on; other damage fails with HW_ERR_IO. Another identity, or other fields, fail with HW_ERR_ARGUMENT and
+ *  name the difference. */
 HW_API hw_status hw_output_restore(hw_output *output, hw_index *frames);
 
 /** The run_file of the output that was restored, valid until hw_output_destroy; NULL if none was. Local, for rank 0. */

@@ -77,8 +77,8 @@ enum { HW_LONG_DOUBLE = 101 /**< A type to read as, which holds every double and
 
 /** Read a slab in row-major order, as an hw_type or HW_LONG_DOUBLE. A value beyond that type's range is clamped.
  *
- *  Fails with HW_ERR_ARGUMENT if the slab goes beyond what is reserved, or the data is damaged or cannot be unpacked.
- */
+ *  Fails with HW_ERR_ARGUMENT if the array is NULL, the slab goes beyond what is reserved, or the data is damaged or
+ *  cannot be unpacked. */
 HW_API hw_status hw_array_read(const hw_array *array, const hw_slab *slab, int64_t type, void *values);
 
 /** One value of an array with one axis, or of a scalar; NaN if it cannot be read. */

@@ -63,7 +63,8 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     if (desc.state_bytes > (desc.state ? 1U << 30 : 0))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_output_desc.state is NULL or longer than 1 GiB.");
     if ((desc.flags & HW_OUTPUT_RESUME) && !desc.identity)
-        return hw_error_set(HW_ERR_ARGUMENT, "%s cannot be resumed: this kind of run keeps no restart points.",
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "resuming %s needs hw_output_desc.identity: the text that says which run it is.",
                             desc.path);
     output->axes = (hw_grid_desc){.size = sizeof output->axes, .dimensions = desc.dimensions};
     for (int axis = 0; axis < 3; axis++) {
@@ -75,7 +76,11 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     output->desc.path = output->paths[HW_FILE_FINISHED];
     output->desc.run_file = strdup(desc.run_file ? desc.run_file : "");
     output->desc.identity = desc.identity ? strdup(desc.identity) : NULL;
-    if (!output->desc.run_file || (desc.identity && !output->desc.identity)) return hwi_out_of_memory("an output");
+    output->desc.replace_option = strdup(desc.replace_option ? desc.replace_option : "HW_OUTPUT_REPLACE");
+    output->desc.resume_option = strdup(desc.resume_option ? desc.resume_option : "HW_OUTPUT_RESUME");
+    if (!output->desc.run_file || (desc.identity && !output->desc.identity) || !output->desc.replace_option ||
+        !output->desc.resume_option)
+        return hwi_out_of_memory("an output");
 
     const hw_index words = sizeof(hwi_record) / 8 + 1;
     HW_TRY(add_first_items(output, words));
@@ -144,6 +149,8 @@ void hw_output_destroy(hw_output *output)
     free(output->attributes);
     free((char *)output->desc.run_file);
     free((char *)output->desc.identity);
+    free((char *)output->desc.replace_option);
+    free((char *)output->desc.resume_option);
     free(output->slab);
     free(output->record);
     free(output->defaults);

@@ -73,7 +73,7 @@ struct hw_output {
     MPI_Comm comm;
     int rank, ranks;
     bool on_one_node;
-    hw_output_desc desc; /* Owns run_file and identity; its path is in `paths`. */
+    hw_output_desc desc; /* Owns its strings; its path is in `paths`. */
     hw_grid_desc axes;   /* Takes the place of the shape, origin and spacing in `desc`. */
     char *paths[HW_FILE_KINDS];
     hwi_item *items;
@@ -218,7 +218,8 @@ bool hwi_part_has_progress(const char *path);
 
 /* restart/verify.c; rank 0 */
 
-/* Read a frame's record into output->record. Fails with HW_ERR_IO unless all of the frame is what was written. */
+/* Read a frame's record into output->record. Fails with HW_ERR_IO unless all of the frame is what was written, or with
+ * HW_ERR_ARGUMENT if the file has a field that this run lacks. */
 hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame);
 
 /* restart/frame_sums.c; rank 0 */
@@ -250,7 +251,7 @@ hw_status hwi_metadata_sum_check(hw_output *output, const hwi_store *store, bool
 /* restart/identity.c */
 
 /* Fails with HW_ERR_ARGUMENT, naming the first key that differs from the one `before` in the file `path`. */
-hw_status hwi_identity_compare(const char *now, const char *before, const char *path);
+hw_status hwi_identity_compare(const hw_output_desc *desc, const char *before, const char *path);
 
 /* write/pieces.c; collective */
 

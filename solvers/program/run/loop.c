@@ -27,6 +27,8 @@ hw_status run_claim_output(const solver_job *job, hw_output_desc desc, hw_output
     desc.size = sizeof desc;
     desc.path = job->output;
     desc.flags = (job->force ? HW_OUTPUT_REPLACE : 0) | (job->resume ? on_resume : 0);
+    desc.replace_option = "--force";
+    desc.resume_option = "--resume";
     desc.run_file = job->resolved;
     HW_TRY(hw_output_create(job->comm, &desc, output));
     return hw_output_add_attribute(*output, "solver", job->solver->name);

@@ -360,6 +360,67 @@ static void values_of_another_name_type_or_count_are_refused(void **state)
     assert_value_refused((hw_value){0, "time", HW_F64, 1, &saved, HW_VALUE_WAS_RAW, 16}, "raw state has 16 bytes");
 }
 
+static void a_value_that_differs_between_ranks_is_not_saved(void **state)
+{
+    (void)state;
+    solver_state saved = {0};
+    write_three_points(create_with_names(&saved, 0), &saved);
+    hw_index frames;
+    hw_output *output = create_with_names(&saved, 0);
+    assert_ok(hw_output_restore(output, &frames));
+    assert_ok(hw_output_begin(output, 4));
+    if (world_size() > 1) {
+        hw_sum_add(&saved.heat[0], &(double){world_rank() == 1}, 1);
+        assert_refused(hw_output_checkpoint(output), HW_ERR_ARGUMENT, "heat differs");
+        saved.steps[1] = world_rank() == world_size() - 1;
+        saved.heat[0] = (hw_sum){0};
+        assert_refused(hw_output_write_frame(output, 9, NULL), HW_ERR_ARGUMENT, "steps differs");
+    }
+    hw_output_destroy(output);
+    assert_resumes_at(create_with_names(&saved, 0), &saved, 3);
+}
+
+/* `chosen` holds the fields' numbers, as digits. */
+static hw_output *create_with_fields(hw_field *const *fields, const char *chosen)
+{
+    hw_output *output = create(with_values);
+    for (; *chosen; chosen++) assert_ok(hw_output_add_field(output, fields[*chosen - '0']));
+    return output;
+}
+
+static void other_fields_are_refused_by_name_and_harm_nothing(void **state)
+{
+    (void)state;
+    hw_grid *grid;
+    hw_field *fields[4];
+    const hw_grid_desc shape = {.size = sizeof shape, .dimensions = 2, .cells = {10, 10}};
+    assert_ok(hw_grid_create(MPI_COMM_WORLD, &shape, NULL, &grid));
+    for (int which = 0; which < 4; which++) {
+        const char *name = (const char *[]){"u", "v", "w", "v"}[which];
+        assert_ok(hw_field_create(grid, name, which == 3 ? HW_F32 : HW_F64, 0, &fields[which]));
+    }
+    const char *const refusals[][2] = {{"0", "has a field v"},
+                                       {"012", "/w is missing"},
+                                       {"02", "/w is missing"},
+                                       {"03", "/v is missing, or has another type"}};
+    write_three_points(create_with_fields(fields, "01"), &(solver_state){0});
+    for (int has_checkpoint = 1; has_checkpoint >= 0; has_checkpoint--) {
+        hw_index frames;
+        if (!has_checkpoint && world_rank() == 0) unlink(path_with(".checkpoint"));
+        for (int which = 0; which < 4; which++) {
+            hw_output *output = create_with_fields(fields, refusals[which][0]);
+            assert_refused(hw_output_restore(output, &frames), HW_ERR_ARGUMENT, refusals[which][1]);
+            hw_output_destroy(output);
+        }
+        hw_output *output = create_with_fields(fields, "10");
+        assert_ok(hw_output_restore(output, &frames));
+        assert_int_equal(frames, 2);
+        hw_output_destroy(output);
+    }
+    for (int which = 0; which < 4; which++) hw_field_destroy(fields[which]);
+    hw_grid_destroy(grid);
+}
+
 enum { SHEET_ROWS = 5, SHEET_COLUMNS = 5003, SHEET_CELLS = SHEET_ROWS * SHEET_COLUMNS };
 
 /* A row that two ranks share, so that it is read back for its checksum, or else one piece. */
@@ -475,7 +536,8 @@ static void misuse_is_refused_on_every_rank_and_harms_no_earlier_output(void **s
     finishing_early_leaves_only_real_frames(state);
     hw_output *output;
     const hw_output_desc plain = {.size = sizeof plain, .path = path_with("")};
-    assert_refused(hw_output_create(MPI_COMM_WORLD, &plain, &output), HW_ERR_ARGUMENT, "exists");
+    assert_refused(hw_output_create(MPI_COMM_WORLD, &plain, &output), HW_ERR_ARGUMENT,
+                   "exists. Replace it with HW_OUTPUT_REPLACE");
 
     output = create((hw_output_desc){.flags = HW_OUTPUT_REPLACE});
     assert_refused(hw_output_add_series(output, "time"), HW_ERR_ARGUMENT, "taken");
@@ -599,6 +661,8 @@ int main(void)
         cmocka_unit_test(datasets_and_state_survive_a_stop_and_an_extension),
         cmocka_unit_test(a_raw_state_resumes_as_named_values_and_gains_one),
         cmocka_unit_test(values_of_another_name_type_or_count_are_refused),
+        cmocka_unit_test(a_value_that_differs_between_ranks_is_not_saved),
+        cmocka_unit_test(other_fields_are_refused_by_name_and_harm_nothing),
         cmocka_unit_test(damage_to_a_dataset_is_refused_or_undone),
         cmocka_unit_test(writes_after_a_checkpoint_are_not_taken_for_damage),
         cmocka_unit_test(a_checkpoint_is_refused_with_an_older_copy_of_its_datasets),

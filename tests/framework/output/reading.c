@@ -257,6 +257,10 @@ static void the_reader_shows_what_a_stopped_run_holds(void **state)
     double value;
     assert_refused(hw_array_read(u, &(hw_slab){{0, 0, 0, 37}, {1, 1, 1, 1}}, HW_F64, &value), HW_ERR_ARGUMENT,
                    "has 37");
+    const hw_array *absent = hw_reader_find(reader, "absent");
+    assert_int_equal(hw_array_count(absent, NULL), 0);
+    assert_refused(hw_array_read(absent, NULL, HW_F64, &value), HW_ERR_ARGUMENT, "NULL");
+    assert_refused(hw_array_summarise(absent, NULL, &(hw_array_summary){0}), HW_ERR_ARGUMENT, "NULL");
     assert_refused(hw_array_read(u, NULL, 0, &value), HW_ERR_ARGUMENT, "type 0");
     hw_reader_close(reader);
 }

@@ -10,12 +10,13 @@
 hw_slab hw_array_whole(const hw_array *array)
 {
     hw_slab slab = {0};
-    memcpy(slab.count, array->shape, sizeof slab.count);
+    if (array) memcpy(slab.count, array->shape, sizeof slab.count);
     return slab;
 }
 
 hw_index hw_array_count(const hw_array *array, const hw_slab *slab)
 {
+    if (!array) return 0;
     hw_index values = 1;
     for (int position = 0; position < array->dimensions; position++)
         if (__builtin_mul_overflow(values, (slab ? slab->count : array->shape)[position], &values)) values = INT64_MAX;
@@ -51,9 +52,13 @@ int hw_array_next_block(const hw_array *array, const hw_slab *slab, hw_slab *blo
     return true;
 }
 
-static hw_status check_read(const hwi_file_array *self, const hw_slab *slab, int64_t type)
+/* Sets `slab` to the one that is `given`, or to the whole array. */
+static hw_status check_read(const hw_array *array, const hw_slab *given, int64_t type, hw_slab *slab)
 {
-    const hw_array *array = &self->array;
+    if (!array)
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot read an array that is NULL: the file has none of that name.");
+    const hwi_file_array *self = (const hwi_file_array *)array;
+    *slab = given ? *given : hw_array_whole(array);
     if (!array->is_numeric)
         return hw_error_set(HW_ERR_ARGUMENT, "cannot read /%s of %s: it is not real numbers on at most %d axes.",
                             array->name, self->path, HW_ARRAY_AXES);
@@ -90,8 +95,8 @@ static hw_status read_dataset(hwi_h5_context *h5, const hwi_file_array *self, co
 hw_status hw_array_read(const hw_array *array, const hw_slab *slab, int64_t type, void *values)
 {
     const hwi_file_array *self = (const hwi_file_array *)array;
-    const hw_slab region = slab ? *slab : hw_array_whole(array);
-    HW_TRY(check_read(self, &region, type));
+    hw_slab region = {0};
+    HW_TRY(check_read(array, slab, type, &region));
     const hw_index count = hw_array_count(array, &region);
     if (count == 0) return HW_OK;
     hwi_h5_context h5;
@@ -127,8 +132,8 @@ static void add_values(const double *values, hw_index count, hw_array_summary *s
 
 hw_status hw_array_summarise(const hw_array *array, const hw_slab *slab, hw_array_summary *summary)
 {
-    const hw_slab region = slab ? *slab : hw_array_whole(array);
-    HW_TRY(check_read((const hwi_file_array *)array, &region, HW_F64));
+    hw_slab region = {0};
+    HW_TRY(check_read(array, slab, HW_F64, &region));
     double *values = calloc(HW_ARRAY_BLOCK, sizeof *values);
     if (!values) return hwi_out_of_memory("summarising an array");
     hw_array_summary found = {.min = INFINITY, .max = -INFINITY, .least_positive = INFINITY};

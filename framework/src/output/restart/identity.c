@@ -70,9 +70,10 @@ static const char *first_missing(const char *text, const char *other)
     return NULL;
 }
 
-hw_status hwi_identity_compare(const char *now, const char *before, const char *path)
+hw_status hwi_identity_compare(const hw_output_desc *desc, const char *before, const char *path)
 {
     enum { SHOWN = 300 };
+    const char *now = desc->identity;
     const char *line = first_missing(now, before);
     if (!line) line = first_missing(before, now);
     if (!line) return HW_OK;
@@ -81,7 +82,7 @@ hw_status hwi_identity_compare(const char *now, const char *before, const char *
     if (!was) was = "none";
     return hw_error_set(HW_ERR_ARGUMENT,
                         "cannot resume %s: %.*s differs. That run had %.*s, and this one has %.*s. Put it back, or "
-                        "start again with --force instead of --resume.",
+                        "start again with %s instead of %s.",
                         path, (int)hwi_min(SHOWN, key_length(line)), line, (int)hwi_min(SHOWN, line_length(was)), was,
-                        (int)hwi_min(SHOWN, line_length(is)), is);
+                        (int)hwi_min(SHOWN, line_length(is)), is, desc->replace_option, desc->resume_option);
 }

@@ -64,12 +64,12 @@ static hw_status locate_items(hwi_h5_context *h5, hw_output *output, hwi_store *
     const char *path = store->file.path;
     const hid_t file = hwi_h5_open_file(h5, path);
     if (!h5->failed && H5Lexists(file, HWI_RESTART_GROUP, H5P_DEFAULT) == 0)
-        return hw_error_set(HW_ERR_ARGUMENT, "cannot resume %s: it has no restart points. Replace it with --force.",
-                            path);
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot resume %s: it has no restart points. Replace it with %s.", path,
+                            output->desc.replace_option);
     if (!h5->failed) HW_TRY(hwi_format_check_version(file, path));
     char *identity = hwi_restart_text(h5, file, "identity"), *run_file = hwi_restart_text(h5, file, "run_file");
-    const hw_status status = identity && run_file ? hwi_identity_compare(output->desc.identity, identity, path)
-                                                  : hwi_out_of_memory("a restart");
+    const hw_status status =
+        identity && run_file ? hwi_identity_compare(&output->desc, identity, path) : hwi_out_of_memory("a restart");
     store->same_run_file = run_file && strcmp(run_file, output->desc.run_file) == 0;
     free(identity);
     free(output->resumed_run_file);
@@ -92,7 +92,7 @@ static hw_status locate_items(hwi_h5_context *h5, hw_output *output, hwi_store *
             hwi_item_is_checksum(item) && H5Aexists_by_name(file, HWI_RESTART_GROUP, "series", H5P_DEFAULT) == 0;
         if (store->offsets[which] == 0 && item->kind != HWI_SERIES && !old)
             return hw_error_set(HW_ERR_ARGUMENT,
-                                "cannot resume %s: its /%s is missing, or has another shape or layout.", path,
+                                "cannot resume %s: its /%s is missing, or has another type, shape or layout.", path,
                                 item->name);
     }
     if (store->offsets[HWI_FRAME_SUMS] != 0) HW_TRY(sum_series(h5, file, output, store));

@@ -143,8 +143,8 @@ static hw_status open_resumed(hw_output *output, const char *path, hw_index *fin
     if (status == HW_OK) status = hwi_store_count(output, &output->resumed, finished);
     if (status == HW_OK) status = hwi_blocks_restore(output);
     if (status != HW_ERR_IO) return status;
-    return hw_error_set(status, "%s Put a good copy in its place, or start again with --force instead of --resume.",
-                        hw_error_message());
+    return hw_error_set(status, "%s Put a good copy in its place, or start again with %s instead of %s.",
+                        hw_error_message(), output->desc.replace_option, output->desc.resume_option);
 }
 
 static hw_status keep_defaults(hw_output *output)

@@ -94,6 +94,36 @@ void hwi_values_broadcast(const hw_output *output)
     }
 }
 
+/* Equal sums may differ in their carries. */
+static uint64_t value_checksum(const hw_value *value)
+{
+    if (value->type != HW_VALUE_SUM) return hwi_checksum(value->data, (hw_type)value->type, 0, value->count);
+    uint64_t checksum = 0;
+    for (hw_index at = 0; at < value->count; at++)
+        checksum += hwi_checksum(&(double){hw_sum_value((const hw_sum *)value->data + at)}, HW_F64, at, 1);
+    return checksum;
+}
+
+/* The raw state is left out: a struct's padding may differ from rank to rank. */
+hw_status hwi_values_check_alike(const hw_output *output)
+{
+    const int first = output->desc.state_bytes > 0, count = output->value_count - first;
+    if (output->ranks == 1 || count == 0 || !output->desc.identity) return HW_OK;
+    uint64_t bits[2 * MOST_VALUES];
+    for (int which = 0; which < count; which++) {
+        bits[which] = value_checksum(&output->values[first + which].desc);
+        bits[count + which] = ~bits[which];
+    }
+    MPI_Allreduce(MPI_IN_PLACE, bits, 2 * count, MPI_UINT64_T, MPI_BOR, output->comm);
+    for (int which = 0; which < count; which++)
+        if (bits[which] & bits[count + which])
+            return hw_error_set(
+                HW_ERR_ARGUMENT,
+                "value %s differs between the ranks, and only one can be saved. Reduce or gather it first.",
+                output->values[first + which].desc.name);
+    return HW_OK;
+}
+
 /* `data` need not be aligned. */
 static void pack_value(const hwi_value *value, const void *data, hwi_record *record)
 {

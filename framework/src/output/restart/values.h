@@ -54,6 +54,9 @@ hw_status hwi_value_add(hw_output *output, const hw_value *given);
 /* Give every rank the values of rank 0. Collective. */
 void hwi_values_broadcast(const hw_output *output);
 
+/* Fails unless every rank has the named values of rank 0, which alone are saved. Collective. */
+hw_status hwi_values_check_alike(const hw_output *output);
+
 /* The rest is for rank 0. */
 
 /* Copy the caller's values into a record of this run, or back. */

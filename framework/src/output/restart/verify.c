@@ -1,7 +1,10 @@
 /* Checking a frame of a file that is being resumed against its checksums. */
+#include "output/format.h"
 #include "output/output.h"
 
+#include <halowave/reader.h>
 #include <stdlib.h>
+#include <string.h>
 
 static hw_status sum_field(hw_output *output, const hwi_store *store, int which, hw_index frame, uint64_t *sum)
 {
@@ -38,11 +41,36 @@ static hw_status check_log_record(const hwi_store *store, hw_index frame, bool *
     return status;
 }
 
+static bool is_field(const hw_array *array)
+{
+    return array->in_time && array->dimensions > 1 &&
+           strncmp(array->name, HWI_RESTART_GROUP "/", sizeof HWI_RESTART_GROUP) != 0 &&
+           strncmp(array->name, HWI_VTK_GROUP "/", sizeof HWI_VTK_GROUP) != 0;
+}
+
+/* One checksum covers all the fields, so a run that lacks one would take every frame for damaged, and start again. */
+static hw_status check_no_other_field(const hw_output *output, const char *path)
+{
+    hw_reader *reader;
+    if (hw_reader_open(path, &reader) != HW_OK) return HW_OK;
+    hw_status status = HW_OK;
+    for (hw_index which = 0; which < reader->array_count && status == HW_OK; which++) {
+        const hw_array *array = reader->arrays[which];
+        if (is_field(array) && hwi_output_find(output, array->name) < 0)
+            status =
+                hw_error_set(HW_ERR_ARGUMENT, "cannot resume %s: it has a field %s, and this run has not added one.",
+                             path, array->name);
+    }
+    hw_reader_close(reader);
+    return status;
+}
+
 hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame)
 {
     bool intact;
     hwi_block_count written = {0};
     HW_TRY(check_record(output, store, frame, &intact));
+    if (!intact) HW_TRY(check_no_other_field(output, store->file.path));
     if (intact && store->log_offset != 0) HW_TRY(check_log_record(store, frame, &intact));
     if (intact && store->series_sums) HW_TRY(hwi_frame_sum_check(output, store, frame, &intact, &written));
     if (intact) return hwi_blocks_check_count(output, written);

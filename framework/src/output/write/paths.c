@@ -85,17 +85,17 @@ static hw_status check_nothing_there(const hw_output *output)
 {
     const char *path = output->desc.path, *part = output->paths[HW_FILE_PART];
     const char *checkpoint = output->paths[HW_FILE_CHECKPOINT];
+    const char *replace = output->desc.replace_option, *resume = output->desc.resume_option;
     if (hwi_path_exists(path))
-        return hw_error_set(HW_ERR_ARGUMENT, "%s exists. Replace it with --force, or choose another name.", path);
+        return hw_error_set(HW_ERR_ARGUMENT, "%s exists. Replace it with %s, or choose another name.", path, replace);
     if (hwi_path_exists(checkpoint) && !hwi_path_exists(part))
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "%s holds an unfinished run. Put %s beside it and continue with --resume, or start again "
-                            "with --force.",
-                            checkpoint, part);
+        return hw_error_set(
+            HW_ERR_ARGUMENT,
+            "%s holds an unfinished run. Put %s beside it and continue with %s, or start again with %s.", checkpoint,
+            part, resume, replace);
     if (hwi_path_exists(checkpoint) || hwi_part_has_progress(part))
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "%s holds an unfinished run. Continue it with --resume, or start again with --force.",
-                            part);
+        return hw_error_set(HW_ERR_ARGUMENT, "%s holds an unfinished run. Continue it with %s, or start again with %s.",
+                            part, resume, replace);
     return HW_OK;
 }
 

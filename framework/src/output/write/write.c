@@ -125,6 +125,7 @@ static hw_status close_frame(hw_output *output, const hwi_store *store, hw_index
 
 hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index frame, double time, const double *series)
 {
+    HW_TRY(hwi_values_check_alike(output));
     uint64_t fields = 0;
     for (int item = 0; item < output->item_count; item++)
         if (output->items[item].kind == HWI_FIELD)
