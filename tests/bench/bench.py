@@ -76,10 +76,10 @@ class Bench:
                 raise Failure(f"{' '.join(command)} failed:\n{errors.read()}")
         return Run(printed, seconds, 1024 * usage.ru_maxrss)
 
-    def halowave(self, run_file: Path | str, *words: object, launcher: Words = ()) -> Run:
+    def halowave(self, run_file: Path | str, *words: object, launcher: Words = (), prefix: Path = BUILD) -> Run:
         """A relative run file is one of runs/."""
         output = self.folder / "out.h5"
-        solve = (BUILD / "bin/halowave", "run", ROOT / "runs" / run_file)
+        solve = (prefix / "bin/halowave", "run", ROOT / "runs" / run_file)
         finished = self.run(*launcher, *solve, *words, "--json", "--quiet", "-o", output)
         output.unlink()
         return finished

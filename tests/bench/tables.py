@@ -32,6 +32,7 @@ TABLES = [
     sources.TABLE,
     sources.COMPILING,
     release.TABLE,
+    stencils.AGAINST_RELEASE,
     kernels.TABLE,
     alignment.TABLE,
     other_solvers.TABLE,
