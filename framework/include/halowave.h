@@ -3,6 +3,7 @@
 #define HALOWAVE_H
 
 #include <halowave/base.h>
+#include <halowave/clock.h>
 #include <halowave/compiler.h>
 #include <halowave/coordinates.h>
 #include <halowave/expression.h>

@@ -247,7 +247,7 @@ hw_index explicit_stride(const explicit_scheme *self)
 }
 
 /* Whether the material has fields, and whether it cuts cells, is known only on the grid. So each case is compiled. */
-static hw_status cache_materials(const heat_problem *problem, cut_cells *cuts)
+static hw_status cache_materials(const heat_problem *problem, cut_cells *cuts, const hw_options *options)
 {
     const geometry *shape = &problem->shape;
     update_terms terms = terms_of_grid(shape);
@@ -263,28 +263,29 @@ static hw_status cache_materials(const heat_problem *problem, cut_cells *cuts)
         update_compose(terms, NULL, &step);
         step.desc.steps = problem->steps > 0 ? problem->steps : 0;
         step.desc.precompiled = &diffusion_kernels;
-        status = hw_text_stage_cache(&step.desc, (double)(shape->cells[0] * shape->cells[1] * shape->cells[2]));
+        status =
+            hw_text_stage_cache(&step.desc, options, (double)(shape->cells[0] * shape->cells[1] * shape->cells[2]));
     }
     return status;
 }
 
-static hw_status cache_problem(const heat_problem *problem)
+static hw_status cache_problem(const heat_problem *problem, const hw_options *options)
 {
     if (problem->scheme != SCHEME_EXPLICIT || !problem->source.uses[TIME]) return HW_OK;
-    HW_TRY(cache_materials(problem, NULL));
+    HW_TRY(cache_materials(problem, NULL, options));
     if (!quantity_is_integrated(&problem->conductivity)) return HW_OK;
     cut_cells *cuts;
     hw_status status = cut_cells_create(&problem->conductivity, &problem->shape, NULL, &cuts);
-    if (status == HW_OK) status = cache_materials(problem, cuts);
+    if (status == HW_OK) status = cache_materials(problem, cuts, options);
     cut_cells_destroy(cuts);
     return status;
 }
 
-hw_status explicit_cache_kernels(const run_file *file)
+hw_status explicit_cache_kernels(const run_file *file, const hw_options *options)
 {
     heat_problem problem;
     hw_status status = problem_read(file, &problem);
-    if (status == HW_OK) status = cache_problem(&problem);
+    if (status == HW_OK) status = cache_problem(&problem, options);
     problem_release(&problem);
     return status;
 }

@@ -26,6 +26,6 @@ hw_index explicit_stride(const explicit_scheme *self);
 
 /** Compile into the cache what a run may need beyond the kernels that the program was built with. This is a solver's
  *  `compile`: it is local, and needs no MPI. */
-hw_status explicit_cache_kernels(const run_file *file);
+hw_status explicit_cache_kernels(const run_file *file, const hw_options *options);
 
 #endif

@@ -121,12 +121,12 @@ void monte_carlo_compile(const hw_integral_desc *desc, MPI_Comm comm, const hw_o
     self->least_expected = 2 * expected + 1;
 }
 
-hw_status monte_carlo_cache(const run_file *file)
+hw_status monte_carlo_cache(const run_file *file, const hw_options *options)
 {
     hw_integral_desc desc;
     const hw_status status = monte_carlo_read(file, HW_ISA_PORTABLE, &desc);
     const integrand *self = desc.context;
-    if (status == HW_OK) hw_expression_cache(self->formula, (double)desc.samples);
+    if (status == HW_OK) hw_expression_cache(self->formula, options, (double)desc.samples);
     monte_carlo_release(&desc);
     return status;
 }

@@ -17,7 +17,7 @@ void monte_carlo_release(hw_integral_desc *desc);
 void monte_carlo_compile(const hw_integral_desc *desc, MPI_Comm comm, const hw_options *options, int64_t drawn);
 
 /** Compile the integrand into the cache, for a job that is about to be queued. Needs no MPI. */
-hw_status monte_carlo_cache(const run_file *file);
+hw_status monte_carlo_cache(const run_file *file, const hw_options *options);
 
 /** What a resumed run must share, for hw_output_desc and for free(). */
 char *monte_carlo_identity(const run_file *file, const hw_integral_desc *desc);

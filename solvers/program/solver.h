@@ -45,7 +45,7 @@ struct solver {
 
     /** Optional: put the code that a run would generate into the cache, for nodes with no compiler. Local, and MPI is
      *  not running. The lack of a compiler is no failure: see hw_compiler_notice. */
-    hw_status (*compile)(const run_file *file);
+    hw_status (*compile)(const run_file *file, const hw_options *options);
 
     /** Optional. Collective, with one status for all ranks. It prints its own table unless `json` or `quiet` is set. */
     hw_status (*compare)(solver_job *job);

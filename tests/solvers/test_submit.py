@@ -248,6 +248,16 @@ def test_submit_compiles_every_case_for_nodes_with_no_compiler(site, key, values
     assert "compil" not in halowave(*briefly, "--quiet", status=75).stderr
 
 
+def test_submit_compiles_a_short_run_only_if_the_run_would(site):
+    halowave, cache = site.halowave, site.folder / "cache"
+    halowave.environment["HALOWAVE_CACHE"] = str(cache)
+    halowave.write(SMALL + "[material]\nsource = x*t + y*t^2\n")
+    halowave("submit", "case.ini")
+    assert not cache.exists()
+    halowave("submit", "case.ini", "tuning.compile=always", "--force")
+    assert any(cache.iterdir())
+
+
 def test_an_array_task_requeues_only_itself(site):
     script = site.script("restart.wall_time=1e-9", "--sweep", "time.steps=998", "--sweep", "time.steps=999")
     site.attempt(script, status=75, SLURM_ARRAY_JOB_ID=4711, SLURM_ARRAY_TASK_ID=1, STATE="SIGNALING")

@@ -57,6 +57,6 @@ HW_API hw_status hw_expression_values(const hw_expression *expression, hw_isa is
 HW_API void hw_expression_compile(hw_expression *expression, MPI_Comm comm, const hw_options *options, double points);
 
 /** Compile it into the cache for every instruction set instead, as before a job on nodes with no compiler. */
-HW_API void hw_expression_cache(const hw_expression *expression, double points);
+HW_API void hw_expression_cache(const hw_expression *expression, const hw_options *options, double points);
 
 #endif

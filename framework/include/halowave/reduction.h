@@ -28,7 +28,8 @@ HW_API hw_status hw_reduction_create(hw_grid *grid, int64_t flags, hw_reduction 
 /** Destroy the stencils that use it first. Local. */
 HW_API void hw_reduction_destroy(hw_reduction *reduction);
 
-/** The results of the latest run: one, or one for each of its steps. Valid until the next run. Collective. */
+/** The results of the latest run of a stencil that has the reduction: one, or one for each of its steps. Before any
+ *  such step there is one, with no values. Valid until the next run. Collective. */
 HW_API const hw_reduced *hw_reduction_read(hw_reduction *reduction);
 
 /** Add this rank's part of the sum over the whole of the latest run to `sum`, with no rounding. Local. */

@@ -2,6 +2,7 @@
 #ifndef HALOWAVE_STEPPER_H
 #define HALOWAVE_STEPPER_H
 
+#include <halowave/clock.h>
 #include <halowave/multigrid.h>
 #include <halowave/stencil.h>
 
@@ -11,24 +12,6 @@ typedef enum hw_time_method {
     HW_BACKWARD_EULER = 3, /**< Implicit, of order 1. It never overshoots. */
     HW_CRANK_NICOLSON = 4  /**< Implicit, of order 2. Steps 0 and 1 are each four of backward Euler, to damp it. */
 } hw_time_method;
-
-/** Step number n starts at `start + (n - first) * step`. A stepper keeps a pointer to its clock, so you may set these
- *  three between runs to go on with another length of step. */
-typedef struct hw_clock {
-    double start, step;
-    hw_index first;
-
-    /* Set by an explicit stepper. */
-    hw_index substeps;   /**< How often a step evaluates the right-hand side. */
-    const double *nodes; /**< The time of each evaluation, as a share of the step. */
-} hw_clock;
-
-/** The time of an explicit stepper's substep. Kernels get that number as HW_STEP, and walls as their `step`. Local. */
-HW_INLINE double hw_clock_time(const hw_clock *clock, hw_index substep)
-{
-    const hw_index step = substep / clock->substeps;
-    return clock->start + ((double)(step - clock->first) + clock->nodes[substep % clock->substeps]) * clock->step;
-}
 
 /* Explicit: d fields[i] / dt = rates[i] */
 

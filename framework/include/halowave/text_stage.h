@@ -5,6 +5,7 @@
 #ifndef HALOWAVE_TEXT_STAGE_H
 #define HALOWAVE_TEXT_STAGE_H
 
+#include <halowave/clock.h>
 #include <halowave/expression.h>
 #include <halowave/stencil.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ typedef struct hw_scalar {
 
 enum { HW_MAX_SCALARS = 1024 };
 
-/** A name that the text assigns to in order to give a reduction a value at each cell. */
+/** A name that the text must assign to, in order to give a reduction a value at each cell. */
 typedef struct hw_named_reduction {
     const char *name;
     hw_reduction *reduction;
@@ -36,7 +37,7 @@ typedef struct hw_precompiled {
 typedef struct hw_text_stage_desc {
     size_t size;
     const char *text;         /**< Assignments, each on a line or ended by `;`. All read the values from before. */
-    hw_field *const *fields;  /**< Ending with NULL. Those that the text does not name are ignored. */
+    hw_field *const *fields;  /**< Ending with NULL. The stage leaves out those that the text does not name. */
     const char *const *names; /**< Optional: what the text calls the fields, in place of their own names. */
     const hw_scalar *scalars;
     int64_t scalar_count;
@@ -47,6 +48,7 @@ typedef struct hw_text_stage_desc {
     int64_t flags;  /**< 0 or HW_STAGE_FLUSH_SUBNORMALS. */
     hw_index steps; /**< About how many will be taken, or 0 if unknown. Too few to repay compiling are interpreted. */
     const hw_precompiled *precompiled; /**< Optional. */
+    const hw_clock *clock;             /**< Optional: it gives the text the time `t`. Not copied. */
 
     /** Only for the calls that need no grid, where `fields` is NULL and `names` ends with NULL. */
     int64_t dimensions;
@@ -69,10 +71,10 @@ HW_API int hw_text_stage_is_compiled(const hw_text_stage *stage);
 
 /** Compile the stage into the cache for every instruction set, as before a job on nodes with no compiler.
  *  Needs no MPI. `cells` is the size of the grid: nothing is done if the run is too short to repay compiling. */
-HW_API hw_status hw_text_stage_cache(const hw_text_stage_desc *desc, double cells);
+HW_API hw_status hw_text_stage_cache(const hw_text_stage_desc *desc, const hw_options *options, double cells);
 
 /** Write C that defines `const hw_precompiled symbol`, with the kernels of `count` stages for every instruction set.
- *  A program that is linked with it runs those at full speed with no compiler. Needs no MPI. */
+ *  A program that is linked with it, as C and with -O2, runs those at full speed with no compiler. Needs no MPI. */
 HW_API hw_status hw_text_stage_write_source(const hw_text_stage_desc *descs, int count, const char *symbol, FILE *file);
 
 #endif

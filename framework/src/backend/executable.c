@@ -78,8 +78,9 @@ void hwi_executable_release(hwi_executable *self)
     free(self->numbers);
 }
 
-void hwi_update_cache(const hwi_update *update, const hw_precompiled *precompiled, double cells)
+void hwi_update_cache(const hwi_update *update, const hw_options *options, const hw_precompiled *precompiled,
+                      double cells)
 {
     if (!find_precompiled(update, HW_ISA_PORTABLE, precompiled))
-        hwi_module_cache(saved_seconds(update, cells), write_module, update);
+        hwi_module_cache(options, saved_seconds(update, cells), write_module, update);
 }

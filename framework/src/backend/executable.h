@@ -38,7 +38,8 @@ static inline void hwi_executable_run(const hwi_executable *self, const hw_tile 
 }
 
 /* Compile into the cache for every instruction set, unless `precompiled` has the code. Needs no MPI. */
-void hwi_update_cache(const hwi_update *update, const hw_precompiled *precompiled, double cells);
+void hwi_update_cache(const hwi_update *update, const hw_options *options, const hw_precompiled *precompiled,
+                      double cells);
 
 /* What identifies a generated function in an hw_precompiled. */
 uint64_t hwi_function_key(const char *function);

@@ -145,9 +145,9 @@ hwi_module *hwi_module_load(MPI_Comm comm, const hw_options *options, double sav
     return NULL;
 }
 
-void hwi_module_cache(double saved_seconds, hwi_source_function *source, const void *context)
+void hwi_module_cache(const hw_options *options, double saved_seconds, hwi_source_function *source, const void *context)
 {
-    const request self = {source, context, effort_for(NULL, saved_seconds), .must_store = true};
+    const request self = {source, context, effort_for(options, saved_seconds), .must_store = true};
     hw_status status = HW_OK;
     for (int isa = 0; isa < ISA_COUNT && self.effort == COMPILE && status == HW_OK; isa++) {
         hwi_bytes object = {0};

@@ -28,6 +28,7 @@ hwi_entry *hwi_module_entry(const hwi_module *module);
 
 /* Put the code for every instruction set of this architecture in the cache, if it repays compiling. Needs no MPI.
  * hw_compiler_notice explains a failure. */
-void hwi_module_cache(double saved_seconds, hwi_source_function *source, const void *context);
+void hwi_module_cache(const hw_options *options, double saved_seconds, hwi_source_function *source,
+                      const void *context);
 
 #endif

@@ -29,11 +29,11 @@ void hw_expression_compile(hw_expression *expression, MPI_Comm comm, const hw_op
     expression->release_compiled = release_compiled;
 }
 
-void hw_expression_cache(const hw_expression *expression, double points)
+void hw_expression_cache(const hw_expression *expression, const hw_options *options, double points)
 {
     if (hwi_expression_graph(expression)->count > HWI_MOST_UPDATE_NODES) return;
     hwi_executable *described;
-    if (describe(expression, &described) == HW_OK) hwi_update_cache(&described->update, NULL, points);
+    if (describe(expression, &described) == HW_OK) hwi_update_cache(&described->update, options, NULL, points);
     release_compiled(described);
 }
 

@@ -10,22 +10,26 @@ enum { EXCERPT_BYTES = 16, REASON_BYTES = 640, LISTED_VARIABLES = 6 };
 static void describe_place(hwi_text_place place, char *text, size_t room)
 {
     const hw_expression_desc *desc = place.desc;
-    const long long before = place.parameter < 0 ? place.at - desc->text + desc->text_offset
-                                                 : place.at - desc->parameters[place.parameter].text;
+    const char *line = place.parameter < 0 ? desc->text : desc->parameters[place.parameter].text;
+    int lines = 1;
+    for (const char *end; (end = memchr(line, '\n', place.at - line)); line = end + 1) lines++;
+    const long long before = place.at - line + (place.parameter < 0 && lines == 1 ? desc->text_offset : 0);
+    char line_number[24] = "";
+    if (lines > 1) snprintf(line_number, sizeof line_number, "line %d, ", lines);
     int length = 0;
     while (length < EXCERPT_BYTES && place.at[length] >= ' ' && place.at[length] <= '~') length++;
     if (!*place.at)
         snprintf(text, room, "at the end");
     else if (length == 0)
-        snprintf(text, room, "at character %lld", before + 1);
+        snprintf(text, room, "at %scharacter %lld", line_number, before + 1);
     else
-        snprintf(text, room, "at character %lld ('%.*s%s')", before + 1, length, place.at,
+        snprintf(text, room, "at %scharacter %lld ('%.*s%s')", line_number, before + 1, length, place.at,
                  place.at[length] ? "..." : "");
 }
 
 hw_status hwi_mistake(hwi_text_place place, const char *format, ...)
 {
-    char where[80], reason[REASON_BYTES];
+    char where[96], reason[REASON_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(reason, sizeof reason, format, arguments);
@@ -75,7 +79,8 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
     if (nearest)
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);
-    const variable_list list = list_variables(place.desc->variables);
+    const variable_list list =
+        names->has_fields ? (variable_list){"fields, scalars, step"} : list_variables(place.desc->variables);
     return hwi_mistake(place, "'%.*s' is unknown. Use numbers, %s%spi, parameters and functions such as sin(...)",
                        length, token.start, list.text, *list.text ? ", " : "");
 }
@@ -91,6 +96,11 @@ hw_status hwi_mistake_no_operator(hwi_text_place place)
 {
     const hwi_token token = hwi_token_read(place.at);
     const char *cure = cure_for_foreign_word(token);
+    const hwi_token next = hwi_token_read(token.start + token.length);
+    if (next.kind == HWI_TOKEN_MISTAKE && *next.start == '=')
+        cure = "If another assignment starts here, put a ; before it";
+    if (hwi_token_is(token, "f") && token.start[-1] != ' ')
+        cure = "Write a number with no suffix, and a product as 2*x";
     if (token.kind == HWI_TOKEN_NOT) cure = "Write 'a and not b', or a != b";
     return hwi_mistake(place, "an operator is missing before '%.*s'. %s", hwi_shown_length(token), token.start,
                        cure ? cure : "Write a product as 2*x");

@@ -46,8 +46,16 @@ hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, 
         return hw_error_set(HW_ERR_ARGUMENT, "the name %.64s is taken by %s %.64s%s. Choose another.", text,
                             kinds[entry->kind], entry->text,
                             strcmp(text, entry->text) ? ", as names ignore letter case" : "");
-    *entry = (hwi_name){text, kind, index};
+    *entry = (hwi_name){text, kind, index, NULL};
+    names->has_fields |= kind == HWI_NAME_FIELD;
     return HW_OK;
+}
+
+void hwi_names_add_default(hwi_names *names, const char *text, hwi_name_kind kind, int index)
+{
+    hwi_name *entry = find_entry(names, hwi_token_read(text));
+    if (!entry->text) *entry = (hwi_name){text, kind, index, NULL};
+    if (strcmp(entry->text, text) != 0) entry->hides = text;
 }
 
 int hwi_names_count(const char *const *list)

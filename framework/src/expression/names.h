@@ -19,18 +19,23 @@ typedef enum {
 typedef struct {
     const char *text;
     hwi_name_kind kind;
-    int index; /* a function's hwi_operation, or a position in the descriptor */
+    int index;         /* a function's hwi_operation, or a position in the descriptor */
+    const char *hides; /* a default name that differs from it in letter case alone, or NULL */
 } hwi_name;
 
 typedef struct {
     hwi_name *table; /* open addressing; a free entry has no text */
     size_t size;     /* a power of two */
+    bool has_fields;
 } hwi_names;
 
 /* Both refuse what is no name, and a name that is taken. There is room to add `more`. Release after a failure too. */
 hw_status hwi_names_create(const hw_expression_desc *desc, size_t more, hwi_names *names);
 hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, int index);
 void hwi_names_release(hwi_names *names);
+
+/* Add a name unless it is taken. */
+void hwi_names_add_default(hwi_names *names, const char *text, hwi_name_kind kind, int index);
 
 /* NULL if it is unknown. */
 const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token);

@@ -148,6 +148,13 @@ static hw_status take_name(parser *self, hwi_token token)
     const hwi_text_place place = place_at(self, token.start);
     const hwi_name *name = hwi_names_find(&self->context->names, token);
     if (!name) return hwi_mistake_unknown(place, &self->context->names);
+    if (name->hides && strncmp(token.start, name->hides, token.length) == 0)
+        return hwi_mistake(place,
+                           "names ignore letter case, so your %s hides the built-in %s. Write %s to mean yours, or "
+                           "give yours another name",
+                           name->text, name->hides, name->text);
+    if (name->kind == HWI_NAME_POSITION && *token.start == 'T')
+        return hwi_mistake(place, "'T' is unknown. Write t for the time");
     if (is_time_in_capitals(token, name))
         return hwi_mistake(place, "a capital T could mean t or u. Write t for the time, or u for the temperature where "
                                   "a key may depend on it");

@@ -10,8 +10,8 @@
 enum { FARTHEST_OFFSET = 1024 };
 
 /* An HWI_NAME_POSITION's index is its place here. */
-static const char *const position_names[] = {"i", "j", "k", "step", "x", "y", "z"};
-enum { STEP_NAME = 3, FIRST_COORDINATE = 4, POSITION_NAMES = 7 };
+static const char *const position_names[] = {"i", "j", "k", "step", "x", "y", "z", "t"};
+enum { STEP_NAME = 3, FIRST_COORDINATE = 4, TIME_NAME = 7, POSITION_NAMES = 8 };
 
 typedef struct {
     hwi_parser_context context; /* first, so that it leads back here */
@@ -38,7 +38,7 @@ static int build_number(reader *self, double number)
 
 static int build_scalar(reader *self, int scalar)
 {
-    return hwi_build_variable(&self->context.builder, HWI_UNIFORM_BIT, 1 + scalar);
+    return hwi_build_variable(&self->context.builder, HWI_UNIFORM_BIT, HWI_UNIFORM_SCALARS + scalar);
 }
 
 /* Right-hand sides */
@@ -46,6 +46,9 @@ static int build_scalar(reader *self, int scalar)
 /* A coordinate has the bits of hw_cell_centre. */
 static int build_position(reader *self, int name)
 {
+    if (name == STEP_NAME || name == TIME_NAME)
+        return hwi_build_variable(&self->context.builder, HWI_UNIFORM_BIT,
+                                  name == STEP_NAME ? HWI_UNIFORM_STEP : HWI_UNIFORM_TIME);
     const int axis = name % FIRST_COORDINATE, index = hwi_build_variable(&self->context.builder, axis, 0);
     if (name < FIRST_COORDINATE) return index;
     const int first = self->given->scalar_count + HWI_SCALARS_OF_AN_AXIS * axis;
@@ -64,7 +67,8 @@ static hw_status read_offset(hwi_text_place place, const char **rest, int *offse
     const int sign = *token.start == '-' ? -1 : 1;
     if (*token.start == '-' || *token.start == '+') token = hwi_token_read(after(token));
     const hwi_token next = hwi_token_read(after(token));
-    if (token.kind != HWI_TOKEN_NUMBER || token.number != floor(token.number) || next.kind == HWI_TOKEN_OPERATOR)
+    if (token.kind != HWI_TOKEN_NUMBER || token.number != floor(token.number) ||
+        (next.kind == HWI_TOKEN_OPERATOR && next.start[strcspn(next.start, "[];\n")] == ']'))
         return hwi_mistake(place, "an offset is a whole number of cells from the one being computed, such as -1 or 0");
     if (token.number > FARTHEST_OFFSET) return hwi_mistake(place, "the limit for an offset is %d", FARTHEST_OFFSET);
     *offset = sign * (int)token.number;
@@ -77,10 +81,15 @@ static hw_status read_offsets(const reader *self, hwi_text_place place, const ch
     static const char *const examples[] = {"-1", "-1,0", "-1,0,0"};
     const int dimensions = self->given->dimensions;
     const hwi_token name = hwi_token_read(place.at);
+    if (*hwi_token_read(*rest).start == '(')
+        return hwi_mistake(place, "offsets go in square brackets, as in %.*s[%s], and a product needs its *",
+                           hwi_shown_length(name), name.start, examples[dimensions - 1]);
     if (*hwi_token_read(*rest).start != '[') return HW_OK;
     *rest = hwi_token_read(*rest).start + 1;
     for (int axis = 0; axis < dimensions; axis++, ++*rest) {
         HW_TRY(read_offset(place, rest, &offset[axis]));
+        if (axis + 1 == dimensions && **rest != ',' && **rest != ']')
+            return hwi_mistake(place, "a '[' is never closed. Add its ']'");
         if (**rest != (axis + 1 < dimensions ? ',' : ']'))
             return hwi_mistake(place, "the grid is %dD, so give one offset for each axis, as in %.*s[%s]", dimensions,
                                hwi_shown_length(name), name.start, examples[dimensions - 1]);
@@ -113,6 +122,8 @@ static hw_status build_name(hwi_parser_context *context, hwi_text_place place, c
 {
     reader *self = (reader *)context;
     if (name->kind == HWI_NAME_FIELD) return build_read(self, place, name, rest, node);
+    if (name->kind == HWI_NAME_POSITION && name->index == TIME_NAME && !self->given->has_clock)
+        return hwi_mistake(place, "the time needs a clock. Set hw_text_stage_desc.clock");
     *node = name->kind == HWI_NAME_SCALAR ? build_scalar(self, name->index) : build_position(self, name->index);
     return HW_OK;
 }
@@ -124,14 +135,14 @@ static hw_status add_names(reader *self)
     hwi_names *names = &self->context.names;
     for (int i = 0; i < given->field_count; i++)
         if (hwi_names_add(names, given->field_names[i], HWI_NAME_FIELD, i) != HW_OK)
-            return hw_error_set(HW_ERR_ARGUMENT, "field '%.64s': %s", given->field_names[i], hw_error_message());
+            return hw_error_set(HW_ERR_ARGUMENT, "field '%.64s': %s hw_text_stage_desc.names can give it another.",
+                                given->field_names[i], hw_error_message());
     for (int i = 0; i < given->scalar_count; i++)
         if (hwi_names_add(names, given->scalar_names[i], HWI_NAME_SCALAR, i) != HW_OK)
             return hw_error_set(HW_ERR_ARGUMENT, "scalar '%.64s': %s", given->scalar_names[i], hw_error_message());
     for (int i = 0; i < POSITION_NAMES; i++) {
-        const bool exists = i == STEP_NAME || i % FIRST_COORDINATE < given->dimensions;
-        if (exists && !hwi_names_find(names, hwi_token_read(position_names[i])))
-            HW_TRY(hwi_names_add(names, position_names[i], HWI_NAME_POSITION, i));
+        const bool exists = i == STEP_NAME || i == TIME_NAME || i % FIRST_COORDINATE < given->dimensions;
+        if (exists) hwi_names_add_default(names, position_names[i], HWI_NAME_POSITION, i);
     }
     return HW_OK;
 }
@@ -143,16 +154,32 @@ static bool is_assignment_sign(hwi_token token)
     return token.kind == HWI_TOKEN_MISTAKE && *token.start == '=';
 }
 
-/* A right-hand side ends at a semicolon, or at a line that starts with a name and an = sign. */
+/* Also by "+=" or with offsets, which read_target refuses. */
+static bool is_assigned(hwi_token name)
+{
+    hwi_token next = hwi_token_read(after(name));
+    if (*next.start == '[') {
+        const char *close = next.start + 1 + strcspn(next.start + 1, "[]");
+        next = hwi_token_read(close + (*close == ']'));
+    }
+    return is_assignment_sign(next.kind == HWI_TOKEN_OPERATOR ? hwi_token_read(after(next)) : next);
+}
+
+/* A right-hand side ends at a semicolon, or at a line that starts another assignment. */
 static const char *find_end(const char *text)
 {
     for (hwi_token token;; text = after(token)) {
         token = hwi_token_read(text);
         if (token.kind == HWI_TOKEN_END || *token.start == ';') return token.start;
-        if (token.kind == HWI_TOKEN_NAME && memchr(text, '\n', token.start - text) &&
-            is_assignment_sign(hwi_token_read(after(token))))
-            return text;
+        if (token.kind == HWI_TOKEN_NAME && memchr(text, '\n', token.start - text) && is_assigned(token)) return text;
     }
+}
+
+static bool is_set(const hwi_update *update, int field)
+{
+    for (int i = 0; i < update->output_count; i++)
+        if (update->outputs[i].field == field) return true;
+    return false;
 }
 
 static hw_status read_target(reader *self, const char **rest)
@@ -160,14 +187,20 @@ static hw_status read_target(reader *self, const char **rest)
     hwi_update *update = self->update;
     const hwi_token token = hwi_token_read(*rest), sign = hwi_token_read(after(token));
     const hwi_text_place place = {&self->desc, -1, token.start};
-    if (token.kind != HWI_TOKEN_NAME || !is_assignment_sign(sign))
+    if (token.kind != HWI_TOKEN_NAME || !is_assigned(token))
         return hwi_mistake(place, "an assignment is due. Start it with a field's name and =, as in u = u + 1");
+    if (*sign.start == '[') return hwi_mistake(place, "only the cell itself is set, so leave out the offsets before =");
+    if (!is_assignment_sign(sign))
+        return hwi_mistake(place, "there is no %c=. Write u = u %c (...)", *sign.start, *sign.start);
     const hwi_name *name = hwi_names_find(&self->context.names, token);
-    if (!name) return hwi_mistake_unknown(place, &self->context.names);
+    const hwi_name *nearest = name ? name : hwi_names_nearest(&self->context.names, token, false, token.length);
+    if (!name && nearest && nearest->kind == HWI_NAME_FIELD) return hwi_mistake_unknown(place, &self->context.names);
+    if (!name)
+        return hwi_mistake(place, "'%.*s' is no field. To name a part of the text, make it one of the parameters",
+                           hwi_shown_length(token), token.start);
     if (name->kind != HWI_NAME_FIELD) return hwi_mistake(place, "%.64s is no field, so it cannot be set", name->text);
-    for (int i = 0; i < update->output_count; i++)
-        if (update->outputs[i].field == name->index)
-            return hwi_mistake(place, "%.64s is set twice. Put the second assignment in another stage", name->text);
+    if (is_set(update, name->index))
+        return hwi_mistake(place, "%.64s is set twice. Put the second assignment in another stage", name->text);
     if (update->output_count == HW_MAX_FIELDS)
         return hwi_mistake(place, "a stage sets at most %d fields. Split it into several stages", HW_MAX_FIELDS);
     update->outputs[update->output_count++] =
@@ -206,7 +239,7 @@ static int build_stored(reader *self, int node, hw_type type)
 static hw_status read_assignments(reader *self, hwi_parser *parser)
 {
     hwi_update *update = self->update;
-    const char *rest = self->given->text;
+    const char *rest = self->desc.text;
     do {
         int node;
         HW_TRY(read_target(self, &rest));
@@ -216,6 +249,11 @@ static hw_status read_assignments(reader *self, hwi_parser *parser)
         update->results[output] = build_stored(self, node, update->outputs[output].type);
         rest = end + strspn(end, "; \t\n\v\f\r");
     } while (*rest);
+    for (int field = self->given->readable_count; field < self->given->field_count; field++)
+        if (!is_set(update, field))
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "the text gives reduction '%.64s' no value. Assign to it, or leave it out.",
+                                self->given->field_names[field]);
     HW_TRY(hwi_builder_finish(&self->context.builder, update->results, update->output_count, &update->graph));
     return update->graph.count > HWI_MOST_UPDATE_NODES ? fail_too_long() : HW_OK;
 }
@@ -278,21 +316,30 @@ static hw_status choose_precision(const hwi_update_text *given, hwi_update *upda
     return HW_OK;
 }
 
+/* For free(). Comments become spaces, so that the places of mistakes stay right. */
+static char *without_comments(const char *text)
+{
+    char *copy = strdup(text);
+    for (char *mark = copy; mark && (mark = strchr(mark, '#'));) memset(mark, ' ', strcspn(mark, "\n"));
+    return copy;
+}
+
 hw_status hwi_update_parse(const hwi_update_text *given, hwi_update *update)
 {
     *update = (hwi_update){.dimensions = given->dimensions, .reads = malloc(HWI_MOST_UPDATE_NODES * sizeof(hwi_read))};
-    if (!update->reads) return hwi_out_of_memory("a text stage");
-    reader self = {
-        .context = {.added_names = (size_t)given->field_count + given->scalar_count + POSITION_NAMES,
-                    .build_name = build_name},
-        .given = given,
-        .desc = {.text = given->text, .parameters = given->parameters, .parameter_count = given->parameter_count},
-        .update = update};
+    char *text = update->reads ? without_comments(given->text) : NULL;
+    if (!text) return hwi_out_of_memory("a text stage");
+    reader self = {.context = {.added_names = (size_t)given->field_count + given->scalar_count + POSITION_NAMES,
+                               .build_name = build_name},
+                   .given = given,
+                   .desc = {.text = text, .parameters = given->parameters, .parameter_count = given->parameter_count},
+                   .update = update};
     hwi_parser *parser;
     hw_status status = hwi_parser_create(&self.desc, &self.context, &parser);
     if (status == HW_OK) status = add_names(&self);
     if (status == HW_OK) status = read_assignments(&self, parser);
     hwi_parser_destroy(parser);
+    free(text);
     HW_TRY(status);
     HW_TRY(number_inputs(given, update));
     update->in_place = may_be_in_place(update);

@@ -8,10 +8,13 @@
 
 /* The bits of a node's `variables`. The first three are the cell's indices. */
 enum {
-    HWI_UNIFORM_BIT = 3, /* the same in every cell: variable 0 of this bit is the step, and the rest are scalars */
+    HWI_UNIFORM_BIT = 3, /* the same in every cell */
     HWI_READ_BIT = 4,    /* variable n of this bit is reads[n] */
     HWI_VARYING = 7 | 1 << HWI_READ_BIT
 };
+
+/* The variables of HWI_UNIFORM_BIT. The scalars come last. */
+enum { HWI_UNIFORM_STEP, HWI_UNIFORM_TIME, HWI_UNIFORM_SCALARS };
 
 /* The time to compile grows with the square of this, and here reaches about half a minute. */
 enum { HWI_MOST_UPDATE_NODES = 4000 };
@@ -51,8 +54,8 @@ typedef struct {
     const char *const *field_names, *const *scalar_names;
     const hw_type *types;
     int field_count, scalar_count;
-    int readable_count; /* the fields from this one on can only be assigned to */
-    bool flush_subnormals;
+    int readable_count; /* the fields from this one on can only be assigned to, and must be */
+    bool has_clock, flush_subnormals;
 } hwi_update_text;
 
 /* Release the update after a failure too. */

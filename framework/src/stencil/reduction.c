@@ -150,6 +150,7 @@ const hw_reduced *hw_reduction_read(hw_reduction *reduction)
 {
     if (reduction->batch) {
         finish_batch(reduction);
+        if (reduction->result_count == 0) reduction->results[0] = (hw_reduced){0, INFINITY, -INFINITY};
     } else {
         hwi_partial merged = merge_threads(reduction, 0);
         merge_ranks(reduction, &merged.sum, &merged.extremes, 1, reduction->results);

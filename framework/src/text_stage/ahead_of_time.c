@@ -9,13 +9,13 @@
 
 enum { ISAS = HW_ISA_AVX512 + 1 };
 
-hw_status hw_text_stage_cache(const hw_text_stage_desc *given, double cells)
+hw_status hw_text_stage_cache(const hw_text_stage_desc *given, const hw_options *options, double cells)
 {
     hw_text_stage_desc desc;
     hwi_update update;
     const hw_status status = hwi_text_stage_parse(NULL, given, &desc, &update);
     if (status == HW_OK)
-        hwi_update_cache(&update, desc.precompiled, desc.steps ? cells * (double)desc.steps : INFINITY);
+        hwi_update_cache(&update, options, desc.precompiled, desc.steps ? cells * (double)desc.steps : INFINITY);
     hwi_update_release(&update);
     return status;
 }

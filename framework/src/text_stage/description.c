@@ -78,6 +78,7 @@ static hw_status parse(const hw_text_stage_desc *desc, const char **names, hw_ty
                                   .field_count = targets,
                                   .scalar_count = (int)desc->scalar_count,
                                   .readable_count = fields,
+                                  .has_clock = desc->clock != NULL,
                                   .flush_subnormals = desc->flags & HW_STAGE_FLUSH_SUBNORMALS};
     return hwi_update_parse(&text, update);
 }

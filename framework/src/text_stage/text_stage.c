@@ -1,4 +1,6 @@
 /* An update as a stage of the stencil engine, to which it is a kernel like any other. */
+#include "text_stage/text_stage.h"
+
 #include "backend/executable.h"
 #include "text_stage/description.h"
 
@@ -18,18 +20,26 @@ struct hw_text_stage {
     hw_stage stage;
     used_scalar *scalars;
     int scalar_count;
+    const hw_clock *clock;
+    bool counts_steps; /* it reads `step`, or a table of values by step */
     double coordinates[3][HWI_SCALARS_OF_AN_AXIS];
 };
 
-enum { FIRST_SCALAR = HWI_UNIFORM_BIT + 1 };
+enum {
+    STEP = HWI_UNIFORM_BIT + HWI_UNIFORM_STEP,
+    TIME = HWI_UNIFORM_BIT + HWI_UNIFORM_TIME,
+    FIRST_SCALAR = HWI_UNIFORM_BIT + HWI_UNIFORM_SCALARS
+};
 
 static void compute_tile(const hw_tile *tile)
 {
     const hw_text_stage *self = tile->params;
     double variables[FIRST_SCALAR + HW_MAX_SCALARS + 3 * HWI_SCALARS_OF_AN_AXIS];
-    variables[HWI_UNIFORM_BIT] = (double)tile->step;
+    const hw_index step = self->clock ? hw_clock_step(self->clock, tile->step) : tile->step;
+    variables[STEP] = (double)step;
+    variables[TIME] = self->clock ? hw_clock_time(self->clock, tile->step) : 0;
     for (const used_scalar *scalar = self->scalars; scalar < self->scalars + self->scalar_count; scalar++)
-        variables[scalar->variable] = scalar->values[scalar->period ? hwi_wrap(tile->step, scalar->period) : 0];
+        variables[scalar->variable] = scalar->values[scalar->period ? hwi_wrap(step, scalar->period) : 0];
     hwi_executable_run(&self->executable, tile, variables);
 }
 
@@ -49,9 +59,11 @@ static hw_status list_scalars(hw_text_stage *self, const hw_text_stage_desc *des
     const hwi_graph *graph = &self->executable.update.graph;
     if (!(self->scalars = malloc(graph->count * sizeof *self->scalars))) return hwi_out_of_memory("a text stage");
     for (const hwi_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
-        if (node->operation != HWI_VARIABLE || node->variables & HWI_VARYING || node->number == 0) continue;
+        if (node->operation != HWI_VARIABLE || node->variables & HWI_VARYING) continue;
         const int variable = hwi_variable_number(node), scalar = variable - FIRST_SCALAR;
         const int coordinate = scalar - (int)desc->scalar_count;
+        self->counts_steps |= variable == STEP || (scalar >= 0 && coordinate < 0 && desc->scalars[scalar].period > 1);
+        if (scalar < 0) continue;
         self->scalars[self->scalar_count++] =
             coordinate < 0
                 ? (used_scalar){variable, desc->scalars[scalar].values, desc->scalars[scalar].period}
@@ -98,6 +110,7 @@ static void describe_stage(hw_text_stage *self, const hw_text_stage_desc *desc)
 static hw_status describe(hw_text_stage *self, hw_grid *grid, const hw_text_stage_desc *given, hw_text_stage_desc *desc)
 {
     HW_TRY(hwi_text_stage_parse(grid, given, desc, &self->executable.update));
+    self->clock = desc->clock;
     note_coordinates(self, hw_grid_describe(grid));
     describe_stage(self, desc);
     return list_scalars(self, desc);
@@ -143,4 +156,13 @@ const hw_stage *hw_text_stage_describe(const hw_text_stage *stage)
 int hw_text_stage_is_compiled(const hw_text_stage *stage)
 {
     return stage->executable.generated != NULL;
+}
+
+hw_status hwi_text_stage_check_clock(const hw_stage *stage, const hw_clock *clock)
+{
+    if (!stage->kernel || stage->kernel->portable != compute_tile) return HW_OK;
+    const hw_text_stage *self = stage->params;
+    if (self->clock ? self->clock == clock : !self->counts_steps || clock->substeps == 1) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "a text stage depends on the step or the time, but lacks the stepper's clock. "
+                                         "Set hw_text_stage_desc.clock to it, and write t for the time.");
 }

@@ -1,5 +1,6 @@
 /* One step of the stencil is one substep: the user's stages, and then an update of each field. The fields hold the
  * intermediate values, so the stages and walls need no copies, and they tell the time from the substep's number. */
+#include "text_stage/text_stage.h"
 #include "time/clock.h"
 #include "time/tableau.h"
 
@@ -115,8 +116,10 @@ static hw_status build(hw_explicit *self, const hw_explicit_desc *desc)
 {
     set_substeps(self);
     HW_TRY(hw_stencil_create(self->grid, &self->stencil));
-    for (const hw_stage *const *stage = desc->stages; *stage; stage++)
+    for (const hw_stage *const *stage = desc->stages; *stage; stage++) {
         HW_TRY(hw_stencil_add_stage(self->stencil, *stage));
+        HW_TRY(hw_error_agree(hw_grid_comm(self->grid), hwi_text_stage_check_clock(*stage, self->clock)));
+    }
     for (int number = 0; number < self->field_count; number++) HW_TRY(add_update(self, desc, number));
     return HW_OK;
 }

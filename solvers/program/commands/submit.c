@@ -158,6 +158,16 @@ static hw_status check_case(request *self, int which)
     return status;
 }
 
+static hw_status compile_case(const run_file *file, const solver *chosen)
+{
+    hw_options *options;
+    HW_TRY(hw_options_create(&options));
+    hw_status status = solver_tune(file, options);
+    if (status == HW_OK) status = chosen->compile(file, options);
+    hw_options_destroy(options);
+    return status;
+}
+
 /* The cache is keyed by the generated source, so cases that share theirs compile it once. */
 static hw_status compile_cases(request *self)
 {
@@ -166,8 +176,7 @@ static hw_status compile_cases(request *self)
         run_file *file = NULL;
         const solver *chosen;
         status = load_case(self, which, &file, &chosen);
-        if (status == HW_OK && chosen->compile && !run_file_is(file, "tuning.compile", "never"))
-            status = chosen->compile(file);
+        if (status == HW_OK && chosen->compile) status = compile_case(file, chosen);
         run_file_destroy(file);
     }
     if (hw_compiler_notice()) fprintf(stderr, "halowave: %s\n", hw_compiler_notice());

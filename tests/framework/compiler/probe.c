@@ -105,7 +105,7 @@ int main(int argc, char **argv)
     int rank = 0;
     signal(SIGTERM, do_nothing); /* as a run that stops in good order does */
     if (strcmp(argv[1], "cache") == 0)
-        hwi_module_cache(atof(argv[2]), generate, argv[3]);
+        hwi_module_cache(NULL, atof(argv[2]), generate, argv[3]);
     else
         rank = load_all(atof(argv[2]), argv + 3);
     if (hw_compiler_notice()) printf("%d notice: %s\n", rank, hw_compiler_notice());

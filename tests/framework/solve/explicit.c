@@ -209,30 +209,48 @@ static void orders_are_one_and_four(void **state)
         assert_near(error_with(method, HW_F32, 10), error_with(method, HW_F64, 10), 1e-6);
 }
 
-/* One step of RK4 on du/dt = -u is the Taylor series of exp(-step) to its fourth power. */
-static void a_text_stage_gives_the_rates(void **state)
+/* Two steps of RK4 from u = 1, of length 1. */
+static hw_status step_text(const char *text, bool has_clock, double *result)
 {
-    (void)state;
     decay run;
-    hw_text_stage *text;
+    hw_text_stage *stage;
     hw_explicit *stepper;
     double found[2];
     decay_create(HW_RK4, HW_F64, &run);
     const hw_text_stage_desc desc = {.size = sizeof desc,
-                                     .text = "rate = -u",
+                                     .text = text,
                                      .fields = (hw_field *[]){run.fields[0], run.rates[0], NULL},
-                                     .steps = 1};
-    assert_ok(hw_text_stage_create(run.grid, &desc, &text));
-    run.stages[0] = hw_text_stage_describe(text);
+                                     .scalars = &(hw_scalar){"trace", (const double[]){3, 5, 100}, 3},
+                                     .scalar_count = 1,
+                                     .steps = 2,
+                                     .clock = has_clock ? &run.clock : NULL};
+    assert_ok(hw_text_stage_create(run.grid, &desc, &stage));
+    run.stages[0] = hw_text_stage_describe(stage);
     run.clock.step = 1;
     hw_field_fill(run.fields[0], constant, &(double){1});
-    assert_ok(hw_explicit_create(run.grid, &run.desc, &stepper));
-    assert_ok(hw_explicit_run(stepper, 0, 1));
+    const hw_status status = hw_explicit_create(run.grid, &run.desc, &stepper);
+    if (status == HW_OK) assert_ok(hw_explicit_run(stepper, 0, 2));
     gather(run.fields[0], found);
-    assert_near(found[0], 1. / 2 - 1. / 6 + 1. / 24, 1e-15);
+    *result = found[0];
     hw_explicit_destroy(stepper);
-    hw_text_stage_destroy(text);
+    hw_text_stage_destroy(stage);
     decay_release(&run);
+    return status;
+}
+
+/* A step of RK4 on du/dt = -u is the Taylor series of exp(-step) to its fourth power. It integrates a cubic exactly. */
+static void a_text_stage_gives_the_rates(void **state)
+{
+    (void)state;
+    double found;
+    assert_ok(step_text("rate = -u", false, &found));
+    assert_near(found, pow(1. / 2 - 1. / 6 + 1. / 24, 2), 1e-15);
+    assert_ok(step_text("rate = t^3", true, &found));
+    assert_near(found, 1 + 4, 1e-14);
+    assert_ok(step_text("rate = trace + step", true, &found));
+    assert_near(found, 1 + 3 + 5 + 1, 1e-14);
+    assert_refused(step_text("rate = step", false, &found), HW_ERR_ARGUMENT, "lacks the stepper's clock");
+    assert_refused(step_text("rate = trace", false, &found), HW_ERR_ARGUMENT, "lacks the stepper's clock");
 }
 
 static void mistakes_are_refused(void **state)

@@ -115,7 +115,8 @@ static void run_on_fresh_arrays(const test_case *self, const hwi_executable *exe
         tile.out[i] = data->after[update->outputs[i].field] + data->corner * hw_type_size(update->outputs[i].type);
     const uint64_t mode = hwi_float_mode();
     hwi_float_mode_set(hwi_float_mode_flushing(mode, self->drawn.flags));
-    hwi_executable_run(executable, &tile, (double[]){[HWI_UNIFORM_BIT] = STEP, 0.3, -1.7});
+    hwi_executable_run(executable, &tile,
+                       (double[]){[HWI_UNIFORM_BIT] = STEP, [HWI_UNIFORM_BIT + HWI_UNIFORM_SCALARS] = 0.3, -1.7});
     hwi_float_mode_set(mode);
 }
 

@@ -9,6 +9,7 @@ enum { COLUMNS = 11, ROWS = 6 };
 static hw_grid *grid;
 static hw_field *u, *k, *bytes, *single, *wide;
 static hw_reduction *total;
+static const hw_clock timing = {.start = 2, .step = 0.5, .first = 1};
 static const double rate = 0.25, table[3] = {10, 20, 30};
 
 static hw_text_stage_desc describe(const char *text)
@@ -27,7 +28,8 @@ static hw_text_stage_desc describe(const char *text)
                                 .parameters = parameters,
                                 .parameter_count = 1,
                                 .reductions = &reduction,
-                                .reduction_count = 1,
+                                .reduction_count = strstr(text, "total") != NULL,
+                                .clock = &timing,
                                 .steps = 1};
 }
 
@@ -80,6 +82,8 @@ static void scalars_and_parameters_have_their_values(void **unused)
     run("u = i; k = 0", 0, 1);
     run("k = k + rate*across*trace + step", -1, 3);
     assert_range(k, 0.25 * 60, 0.5 * 60);
+    run("# a comment; u = 0\nk = t # and = another", 4, 1);
+    assert_range(k, 3.5, 3.5);
 }
 
 static void reductions_take_each_cell_once(void **unused)
@@ -117,11 +121,17 @@ static void mistakes_are_refused_with_their_place(void **unused)
     static const char *const cases[][2] = {
         {"", "at the end, an assignment is due"},
         {"u + 1", "an assignment is due"},
-        {"u[0,0] = 1", "an assignment is due"},
-        {"u += 1", "an assignment is due"},
+        {"k = 0\nu[0,0] = 1", "at line 2, character 1 ('u[0,0] = 1'), only the cell itself is set"},
+        {"k = 0\nu += 1", "there is no +="},
+        {"laplacian = u", "make it one of the parameters"},
+        {"u = u(1,0)", "offsets go in square brackets"},
+        {"u = 0.5f*u", "no suffix"},
+        {"u = velocity", "Use numbers, fields, scalars"},
+        {"u = T", "Write t for the time"},
+        {"u = 1 # total", "gives reduction 'total' no value"},
         {"u = ", "at the end, a value is missing"},
         {"u = 1 +\nk = 2", "a value is missing"},
-        {"u = 1 k = 2", "an operator is missing before 'k'"},
+        {"u = 1 k = 2", "an operator is missing before 'k'. If another assignment starts here, put a ;"},
         {"u = (1; k = 2)", "a '(' is never closed"},
         {"singel = 1", "The nearest known name is single"},
         {"rate = 1", "rate is no field"},
@@ -129,7 +139,9 @@ static void mistakes_are_refused_with_their_place(void **unused)
         {"u = 1 + u[1] - u",
          "at character 9 ('u[1] - u'), the grid is 2D, so give one offset for each axis, as in u[-1,0]."},
         {"u = u[1,0,0]", "the grid is 2D"},
-        {"u = u[1,0", "the grid is 2D"},
+        {"u = u[1,0", "never closed"},
+        {"u = u[1,0 + u[0,1]", "never closed"},
+        {"u = u[1,0 + 1]", "an offset is a whole number"},
         {"u = u[i+1,j]", "an offset is a whole number"},
         {"u = u[0.5,0]", "an offset is a whole number"},
         {"u = u[2000,0]", "the limit for an offset is 1024"},
@@ -144,6 +156,34 @@ static void mistakes_are_refused_with_their_place(void **unused)
         assert_refused(hw_text_stage_create(grid, &desc, &stage), HW_ERR_ARGUMENT, cases[i][1]);
         assert_null(stage);
     }
+}
+
+static void a_name_in_another_case_is_not_taken_for_a_position(void **unused)
+{
+    (void)unused;
+    static const char *const cases[][2] = {
+        {"T = Y*t", "your T hides the built-in t"}, {"T = y", "your Y hides the built-in y"}, {"T = Y*x", NULL}};
+    hw_text_stage *stage;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        hw_text_stage_desc desc = describe(cases[i][0]);
+        desc.names = (const char *[]){"T", "Y", "a", "b", "c"};
+        if (cases[i][1]) assert_refused(hw_text_stage_create(grid, &desc, &stage), HW_ERR_ARGUMENT, cases[i][1]);
+        if (!cases[i][1]) assert_ok(hw_text_stage_create(grid, &desc, &stage));
+        hw_text_stage_destroy(stage);
+    }
+    hw_text_stage_desc desc = describe("u = t");
+    desc.clock = NULL;
+    assert_refused(hw_text_stage_create(grid, &desc, &stage), HW_ERR_ARGUMENT, "the time needs a clock");
+}
+
+static void a_reduction_of_no_steps_has_no_values(void **unused)
+{
+    (void)unused;
+    hw_reduction *each;
+    assert_ok(hw_reduction_create(grid, HW_REDUCE_SUM | HW_REDUCE_EXTREMES | HW_REDUCE_EACH_STEP, &each));
+    const hw_reduced *found = hw_reduction_read(each);
+    assert_true(found->sum == 0 && found->min == INFINITY && found->max == -INFINITY);
+    hw_reduction_destroy(each);
 }
 
 static void too_long_a_text_is_refused(void **unused)
@@ -218,10 +258,16 @@ static int tear_down(void **unused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(offsets_and_positions_follow_the_axes),    TEST(all_assignments_read_the_old_values),
-        TEST(scalars_and_parameters_have_their_values), TEST(reductions_take_each_cell_once),
-        TEST(integers_are_rounded_and_clamped),         TEST(floats_alone_are_computed_in_single_precision),
-        TEST(mistakes_are_refused_with_their_place),    TEST(too_long_a_text_is_refused),
+        TEST(offsets_and_positions_follow_the_axes),
+        TEST(all_assignments_read_the_old_values),
+        TEST(scalars_and_parameters_have_their_values),
+        TEST(reductions_take_each_cell_once),
+        TEST(integers_are_rounded_and_clamped),
+        TEST(floats_alone_are_computed_in_single_precision),
+        TEST(mistakes_are_refused_with_their_place),
+        TEST(too_long_a_text_is_refused),
+        TEST(a_name_in_another_case_is_not_taken_for_a_position),
+        TEST(a_reduction_of_no_steps_has_no_values),
         TEST(a_compiled_expression_keeps_its_bits),
     };
     return run_on_ranks("language", tests, sizeof tests / sizeof *tests);

@@ -57,7 +57,9 @@ static double in_single_precision(hwi_operation operation, float a, float b, flo
 static void evaluate(const test_case *self, const hwi_update *update, const hw_index cell[3], hw_index step,
                      double *values)
 {
-    const double variables[] = {(double)cell[0], (double)cell[1], (double)cell[2], (double)step, p, q[step % PERIOD]};
+    const double variables[] = {
+        (double)cell[0], (double)cell[1], (double)cell[2], (double)step, [HWI_UNIFORM_BIT + HWI_UNIFORM_SCALARS] = p,
+        q[step % PERIOD]};
     for (int i = 0; i < update->graph.count; i++) {
         const hwi_node *node = &update->graph.nodes[i];
         const int *from = node->operands;
