@@ -1,6 +1,5 @@
 /* The loops of a generated function. A row has three parts: aligned vectors from `head` to `end`, for which several
- * rows go together, and at each end one vector that overlaps them. A row shorter than a vector is taken cell by cell.
- */
+ * rows go together, and at each end vectors that overlap them. A row shorter than a vector is taken cell by cell. */
 #include "backend/generator.h"
 
 #include "backend/statements.h"
@@ -96,11 +95,31 @@ static void write_row_ends(hwi_writer *self)
     hwi_write_row(self, 0);
     hwi_instance_table_cut(&self->known, known);
     self->access = self->terms->update->in_place ? HWI_SOME_LANES : HWI_WHOLE_VECTOR;
-    fputs("} else\n#pragma GCC unroll 1\nfor (int last = head == 0; last <= (end < width); last++) {\n"
-          "const index_t x = last ? width - lanes : 0, low = last ? end - x : 0, high = last ? lanes : head;\n",
+    fputs("} else\n#pragma GCC unroll 1\n"
+          "for (index_t at = head > 0 ? head - lanes : end; at < width; at = at < 0 ? end : at + lanes) {\n"
+          "const index_t x = at < 0 ? 0 : at < width - lanes ? at : width - lanes, low = at - x, high = low + lanes;\n",
           self->file);
     hwi_write_row(self, 0);
     fputs("}\n}\n", self->file);
+}
+
+/* A vector that is read ahead holds a cell that the update reads. If it is one cache line, the rest of it cannot fault.
+ * Otherwise the aligned vectors stop early. */
+static void write_aligned_range(hwi_writer *self)
+{
+    fputs("const index_t head = width < lanes ? 0 : -((__UINTPTR_TYPE__)(output0 + from) / sizeof *output0) % lanes;\n"
+          "const index_t room = width - head - (0",
+          self->file);
+    for (const hwi_carries *carries = self->plan->carries; carries < self->plan->carries + 2; carries++)
+        for (const hwi_carry *carry = carries->items; carry < carries->items + carries->count; carry++) {
+            if (!carry->reads_ahead) continue;
+            const hwi_read *read =
+                hwi_update_read(self->terms->update, hwi_term_node(self->terms, carry->highest.term));
+            fprintf(self->file, " || OFF_LINE(input%d, output0)", read->input);
+            for (int axis = 1; axis < self->terms->update->dimensions; axis++)
+                fprintf(self->file, " || s%c %% lanes", "xyz"[axis]);
+        }
+    fputs(" ? lanes - 1 : 0), end = head + (room > 0 ? room & -lanes : 0);\n", self->file);
 }
 
 static void write_function(hwi_writer *self)
@@ -119,10 +138,8 @@ static void write_function(hwi_writer *self)
                 COLUMN_CELLS, COLUMN_CELLS, COLUMN_CELLS);
     else
         fputs("{\nconst index_t from = 0, width = length;\n", self->file);
-    fputs("const index_t first = corner[0] + from;\n"
-          "const index_t head = width < lanes ? 0 : -((__UINTPTR_TYPE__)(output0 + from) / sizeof *output0) % lanes;\n"
-          "const index_t end = head + ((width - head) & -lanes);\n",
-          self->file);
+    fputs("const index_t first = corner[0] + from;\n", self->file);
+    write_aligned_range(self);
     write_columns(self);
     fprintf(self->file,
             "for (index_t z = 0; z < planes; z++) for (index_t top = 0, rows; top < height; top += rows) {\n"

@@ -3,13 +3,14 @@
 #include "backend/interpreter.h"
 
 #include "backend/instructions.h"
+#include "core/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* The chunk of padding keeps registers from lying a multiple of 4 KiB apart. */
-enum { REGISTER_SIZE = HWI_BLOCK_POINTS + HWI_CHUNK_POINTS, CACHE_LINE = 64, KEPT = INT_MAX };
+enum { REGISTER_SIZE = HWI_BLOCK_POINTS + HWI_CHUNK_POINTS, KEPT = INT_MAX };
 
 typedef enum { AT_LOAD, ONCE_A_RUN, WITH_THE_POINTS, AT_EACH_POINT_OF_A_RUN, STAGES } stage;
 
@@ -76,7 +77,7 @@ static bool reserve_memory(hwi_interpreter *self)
     const size_t capacity =
         self->memory_size > 2 * self->memory_capacity ? self->memory_size : 2 * self->memory_capacity;
     free(self->memory);
-    self->memory = aligned_alloc(CACHE_LINE, capacity * sizeof *self->memory);
+    self->memory = aligned_alloc(HWI_LINE, capacity * sizeof *self->memory);
     self->memory_capacity = self->memory ? capacity : 0;
     return self->memory != NULL;
 }

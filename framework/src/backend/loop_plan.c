@@ -1,5 +1,7 @@
 #include "backend/loop_plan.h"
 
+#include "core/memory.h"
+
 /* Rows that go together share loads and terms, but each field's rows take registers. */
 static int choose_rows(const hwi_update *update)
 {
@@ -20,9 +22,13 @@ static bool same_row(const hwi_instance *a, const hwi_instance *b)
 
 const hwi_carry *hwi_find_carry(const hwi_update_terms *terms, const hwi_carries *carries, hwi_instance instance)
 {
-    if (hwi_node_is_read(hwi_term_node(terms, instance.term)) && instance.offset[0] == 0) return NULL; /* aligned */
-    for (const hwi_carry *carry = carries->items; carry < carries->items + carries->count; carry++)
-        if (same_row(&carry->highest, &instance) && instance.offset[0] < carry->highest.offset[0]) return carry;
+    const bool is_aligned = hwi_node_is_read(hwi_term_node(terms, instance.term)) && instance.offset[0] == 0;
+    for (const hwi_carry *carry = carries->items; carry < carries->items + carries->count; carry++) {
+        const int behind = carry->highest.offset[0] - instance.offset[0];
+        if (same_row(&carry->highest, &instance) && behind > 0 && behind <= carry->span &&
+            (!is_aligned || carry->reads_ahead))
+            return carry;
+    }
     return NULL;
 }
 
@@ -36,7 +42,7 @@ static hwi_carry span_row(const hwi_instance_table *needed, hwi_instance instanc
         if (other->offset[0] < lowest) lowest = other->offset[0];
         if (other->offset[0] > instance.offset[0]) instance = *other;
     }
-    return (hwi_carry){instance, instance.offset[0] - lowest};
+    return (hwi_carry){.highest = instance, .span = instance.offset[0] - lowest};
 }
 
 /* Whether a term takes no more than two simple instructions beside its loads. */
@@ -61,6 +67,32 @@ static bool pays(const hwi_update_terms *terms, hw_isa isa, int lanes, const hwi
     return is_pair && (lanes == 2 || (lanes == 4 && terms->update->dimensions == 1));
 }
 
+/* Whether a row is better read a whole cache line ahead, so that no load straddles two. */
+static bool should_read_ahead(const hwi_update_terms *terms, int lanes, const hwi_carry *row)
+{
+    const hwi_update *update = terms->update;
+    const hwi_node *node = hwi_term_node(terms, row->highest.term);
+    if (!hwi_node_is_read(node)) return false;
+    const hw_type type = update->inputs[hwi_update_read(update, node)->input].type;
+    const int highest = row->highest.offset[0], lowest = highest - row->span;
+    return lanes * hw_type_size(type) == HWI_LINE && type == update->outputs[0].type && highest > 0 &&
+           highest < lanes && lowest <= 0 && lowest >= -lanes;
+}
+
+static void carry_row(const hwi_update_terms *terms, hw_isa isa, int lanes, hwi_carry row, hwi_carries *carries)
+{
+    const int room = (isa == HW_ISA_AVX512 ? HWI_MOST_CARRIES : HWI_MOST_CARRIES / 2) - carries->count;
+    if (room >= 2 && should_read_ahead(terms, lanes, &row)) {
+        hwi_carry ahead = {row.highest, lanes, true}, behind = {row.highest, row.span - row.highest.offset[0], false};
+        ahead.highest.offset[0] = lanes;
+        behind.highest.offset[0] = 0;
+        carries->items[carries->count++] = ahead;
+        if (behind.span > 0) carries->items[carries->count++] = behind;
+    } else if (room >= 1 && pays(terms, isa, lanes, &row)) {
+        carries->items[carries->count++] = row;
+    }
+}
+
 static void need(hwi_instance_table *needed, hwi_instance instance)
 {
     if (!hwi_instance_table_find(needed, instance)) hwi_instance_table_add(needed, instance, 1);
@@ -69,7 +101,6 @@ static void need(hwi_instance_table *needed, hwi_instance instance)
 /* Terms are taken from the results down, since a carried instance needs no operands. */
 static bool choose_carries(const hwi_update_terms *terms, hw_isa isa, int lanes, int rows, hwi_carries *carries)
 {
-    const int registers = isa == HW_ISA_AVX512 ? HWI_MOST_CARRIES : HWI_MOST_CARRIES / 2;
     hwi_instance_table needed = hwi_instance_table_create(terms);
     for (int row = 0; row < rows; row++)
         for (int i = 0; i < terms->update->output_count; i++)
@@ -79,8 +110,7 @@ static bool choose_carries(const hwi_update_terms *terms, hw_isa isa, int lanes,
         for (int entry = needed.latest[number]; entry; entry = needed.entries[entry].previous) {
             const hwi_carry carry = span_row(&needed, needed.entries[entry].instance);
             const bool is_highest = carry.highest.offset[0] == needed.entries[entry].instance.offset[0];
-            if (is_highest && carries->count < registers && pays(terms, isa, lanes, &carry))
-                carries->items[carries->count++] = carry;
+            if (is_highest) carry_row(terms, isa, lanes, carry, carries);
         }
         for (int entry = needed.latest[number]; entry; entry = needed.entries[entry].previous) {
             const hwi_instance instance = needed.entries[entry].instance;

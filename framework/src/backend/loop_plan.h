@@ -11,7 +11,8 @@ enum { HWI_MOST_CARRIES = 16, HWI_MOST_COLUMNS = 16 };
  * together from that vector and the one before it, which stays in a register. */
 typedef struct {
     hwi_instance highest;
-    int span; /* from the lowest offset */
+    int span;         /* from the lowest offset */
+    bool reads_ahead; /* `highest` is the next whole vector of a field, which goes beyond what the update reads */
 } hwi_carry;
 
 typedef struct {

@@ -36,6 +36,7 @@ const char hwi_generated_preamble[] =
     "    found; })\n"
     "#define STORE_SOME(T, address, a) (*(T *)address = CHOOSE(T, BITS(T, LANES(T##_mask) >= (T##_lane)low) & \\\n"
     "    BITS(T, LANES(T##_mask) < (T##_lane)high), a, *(T *)address))\n"
+    "#define OFF_LINE(a, b) ((__UINTPTR_TYPE__)(a) % 64 != (__UINTPTR_TYPE__)(b) % 64)\n"
     "#ifdef __clang__\n"
     "#define SHUFFLE(T, a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n"
     "#else\n"

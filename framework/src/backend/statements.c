@@ -244,7 +244,7 @@ void hwi_write_row(hwi_writer *self, int row)
 }
 
 /* A register stands for the vector before the first, of which only the last `span` lanes are used. Those are the first
- * lanes of the instance at the lowest offset, so no cell is read that the update does not read. */
+ * lanes of the instance at the lowest offset, so no cell before the update's own is read. */
 void hwi_write_carries_start(hwi_writer *self, const hwi_carries *carries)
 {
     const int known = self->known.count;

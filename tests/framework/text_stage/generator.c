@@ -4,6 +4,7 @@
  * tested even where its instructions are lacking. Arguments: [UPDATES [SEED]]. */
 #include "../expression/numbers.h"
 #include "backend/executable.h"
+#include "core/memory.h"
 #include "core/subnormals.h"
 #include "random_update.h"
 
@@ -72,11 +73,13 @@ static hw_tile draw_tile(uint64_t *seed, int dimensions, arrays *sizes)
     const hw_index widest[] = {4, 20, 70, dimensions == 3 ? 70 : 1100}, most[3] = {widest[random_bits(seed) % 4], 9, 2};
     hw_tile tile = {.step = STEP};
     *sizes = (arrays){.cells = 1};
+    const bool rows_align = random_between(seed, 0, 1);
     for (int axis = 0; axis < 3; axis++) {
         const hw_index ghosts = axis < dimensions ? RADIUS : 0,
                        width = ghosts ? random_between(seed, 1, most[axis]) : 1;
         tile.box.lo[axis] = ghosts ? random_between(seed, 0, 5) : 0;
         tile.box.hi[axis] = tile.box.lo[axis] + width;
+        if (axis == 1 && rows_align) sizes->cells = hwi_round_up(sizes->cells, 16);
         tile.stride[axis] = sizes->cells;
         sizes->corner += ghosts * sizes->cells;
         sizes->cells *= width + 2 * ghosts;
@@ -94,6 +97,13 @@ static bool is_read_aside(const hwi_update *update, int field)
     return false;
 }
 
+static char *allocate_lines(size_t bytes)
+{
+    void *start;
+    assert_int_equal(posix_memalign(&start, HWI_LINE, bytes), 0);
+    return start;
+}
+
 /* Where it may, the update works in place. */
 static void run_on_fresh_arrays(const test_case *self, const hwi_executable *executable, uint64_t seed, hw_tile tile,
                                 arrays *data)
@@ -102,9 +112,9 @@ static void run_on_fresh_arrays(const test_case *self, const hwi_executable *exe
     for (int field = 0; field < self->drawn.field_count; field++) {
         const hw_type type = self->drawn.types[field];
         const size_t bytes = data->cells * hw_type_size(type);
-        data->before[field] = malloc(bytes);
+        data->before[field] = allocate_lines(bytes);
         for (hw_index i = 0; i < data->cells; i++) draw_cell(&seed, type, data->before[field], i);
-        data->after[field] = memcpy(malloc(bytes), data->before[field], bytes);
+        data->after[field] = memcpy(allocate_lines(bytes), data->before[field], bytes);
     }
     for (int i = 0; i < update->input_count; i++) {
         const int field = update->inputs[i].field;
