@@ -8,6 +8,7 @@
 #include "core/subnormals.h"
 #include "random_update.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 enum { TILES = 25, STEP = 7 };
@@ -97,13 +98,6 @@ static bool is_read_aside(const hwi_update *update, int field)
     return false;
 }
 
-static char *allocate_lines(size_t bytes)
-{
-    void *start;
-    assert_int_equal(posix_memalign(&start, HWI_LINE, bytes), 0);
-    return start;
-}
-
 /* Where it may, the update works in place. */
 static void run_on_fresh_arrays(const test_case *self, const hwi_executable *executable, uint64_t seed, hw_tile tile,
                                 arrays *data)
@@ -112,9 +106,9 @@ static void run_on_fresh_arrays(const test_case *self, const hwi_executable *exe
     for (int field = 0; field < self->drawn.field_count; field++) {
         const hw_type type = self->drawn.types[field];
         const size_t bytes = data->cells * hw_type_size(type);
-        data->before[field] = allocate_lines(bytes);
+        data->before[field] = memalign(HWI_LINE, bytes);
         for (hw_index i = 0; i < data->cells; i++) draw_cell(&seed, type, data->before[field], i);
-        data->after[field] = memcpy(allocate_lines(bytes), data->before[field], bytes);
+        data->after[field] = memcpy(memalign(HWI_LINE, bytes), data->before[field], bytes);
     }
     for (int i = 0; i < update->input_count; i++) {
         const int field = update->inputs[i].field;
