@@ -72,7 +72,7 @@ void model_invent(model *problem, uint64_t *random)
 {
     static const hw_index widest[3] = {700, 70, 26};
     const int dimensions = (int)random_between(random, 1, 3);
-    *problem = (model){.grid = {sizeof problem->grid, dimensions, {1, 1, 1}, {0}}};
+    *problem = (model){.grid = {.size = sizeof problem->grid, .dimensions = dimensions, .cells = {1, 1, 1}}};
     for (int axis = 0; axis < dimensions; axis++) {
         problem->grid.cells[axis] =
             random_between(random, 1, random_between(random, 0, 3) ? widest[dimensions - 1] : 4);
