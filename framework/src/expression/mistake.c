@@ -76,7 +76,10 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
     if (cure) return hwi_mistake(place, "'%.*s' is unknown. %s", length, token.start, cure);
     const hwi_name *nearest = hwi_names_nearest(names, token, called, length);
     if (!nearest) nearest = hwi_names_nearest(names, token, !called, 1);
-    if (nearest)
+    /* Among many numbered variables, or from dt to t, nearness means nothing. */
+    const bool is_numbered = nearest && nearest->kind == HWI_NAME_VARIABLE && *token.start == *nearest->text &&
+                             hwi_names_count(place.desc->variables) > LISTED_VARIABLES;
+    if (nearest && !is_numbered && !(nearest->kind == HWI_NAME_POSITION && !nearest->text[1]))
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);
     const variable_list list =

@@ -5,6 +5,7 @@
 #include "program/inspect/inspect.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print_text(const char *label, const char *text)
 {
@@ -83,10 +84,10 @@ static hw_status print_samples(const hw_array *dataset)
     return HW_OK;
 }
 
-static hw_status print_dataset(const hw_array *dataset)
+static hw_status print_dataset(const hw_array *dataset, int name_width)
 {
     char *shape = inspect_format_shape(dataset, dataset->shape);
-    printf("%c%-18s %-18s %-8s ", dataset->role == HW_ARRAY_VALUE ? ' ' : '/', dataset->name, shape,
+    printf("%c%-*s %-18s %-8s ", dataset->role == HW_ARRAY_VALUE ? ' ' : '/', name_width, dataset->name, shape,
            dataset->type_name);
     free(shape);
     const hw_status status = dataset->role == HW_ARRAY_HISTORY ? print_samples(dataset) : print_values(dataset);
@@ -97,26 +98,30 @@ static hw_status print_dataset(const hw_array *dataset)
 /* One unreadable dataset does not hide the others. */
 static hw_status print_datasets(const hw_array *const *datasets, hw_index count)
 {
+    size_t width = 18;
+    for (hw_index which = 0; which < count; which++)
+        if (strlen(datasets[which]->name) > width) width = strlen(datasets[which]->name);
     hw_status status = HW_OK;
     for (hw_index which = 0; which < count; which++)
         if (datasets[which]->role != HW_ARRAY_AXIS && datasets[which]->role != HW_ARRAY_TIME &&
-            print_dataset(datasets[which]) != HW_OK)
+            print_dataset(datasets[which], width < 40 ? (int)width : 40) != HW_OK)
             status = HW_ERR_ARGUMENT;
     return status;
 }
 
 static hw_status print_file(const hw_reader *file)
 {
+    const char *resumer = file->solver ? "halowave run --resume" : "the program that wrote it";
     print_text("file", file->path);
     if (file->kind == HW_FILE_PART)
-        printf("%-12sunfinished%s: still running, or continue it with halowave run --resume\n", "state",
-               file->has_checkpoint ? ", with a checkpoint" : "");
+        printf("%-12sunfinished%s: still running, or continue it with %s\n", "state",
+               file->has_checkpoint ? ", with a checkpoint" : "", resumer);
     print_text("solver", file->solver);
     print_text("halowave", file->library_version);
     if (file->format_version) printf("%-12s%lld\n", "format", (long long)file->format_version);
     print_grid(file);
     if (file->kind == HW_FILE_CHECKPOINT)
-        print_text("state", "a checkpoint, which halowave run --resume uses together with the .part file");
+        printf("%-12sa checkpoint, which %s uses together with the .part file\n", "state", resumer);
     else
         print_frames(file);
     print_history(file);

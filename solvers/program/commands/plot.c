@@ -43,6 +43,9 @@ static hw_status draw(const hw_reader *file, const solver *maker, const run_file
     const bool animated = ends_with(picture, ".gif");
     if (request->animate && !animated)
         return hw_error_set(HW_ERR_ARGUMENT, "an animation is a GIF, so end the name %s with .gif.", picture);
+    if (file->kind == HW_FILE_CHECKPOINT && maker && maker->plot)
+        return hw_error_set(HW_ERR_ARGUMENT, "%s holds only what a resume needs. Plot the .part file beside it.",
+                            file->path);
     /* An unfinished output's frames are whole, but its other datasets are not. */
     const bool whole = file->frames > 0 || file->kind != HW_FILE_PART;
     if (maker && maker->plot && !animated && whole && !request->dataset && !request->probes && !request->frame &&
