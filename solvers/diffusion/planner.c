@@ -120,8 +120,10 @@ static hw_status add_adaptive_steps(planner *self, double start, double duration
     if (duration > fmax(0x1p-40 * start, 0x1p-60 * self->plan->step))
         HW_TRY(step_control_choose(self->inputs, start, start + duration, fmin(duration / WINDOW_STEPS, longest),
                                    longest, &step));
-    if (step == 0 && duration <= self->plan->step / WINDOW_STEPS)
+    if (step == 0 && duration <= self->plan->step / WINDOW_STEPS) {
+        HW_TRY(step_control_check_finite(self->inputs));
         return refuse_auto_step(self, "has too much moving detail for step = auto to follow");
+    }
     if (step < longest && duration > WINDOW_STEPS * step) {
         HW_TRY(add_adaptive_steps(self, start, duration / 2));
         return add_adaptive_steps(self, start + duration / 2, duration / 2);

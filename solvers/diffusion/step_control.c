@@ -1,5 +1,6 @@
 #include "diffusion/step_control.h"
 
+#include "diffusion/integrand.h"
 #include "program/allocate.h"
 
 #include <math.h>
@@ -18,7 +19,7 @@ static const double abrupt_share = 0.15;
 static const double rounding = 0x1p-46;
 
 typedef struct {
-    const char *key;
+    const quantity *given;
     hw_lattice lattice;
     hw_expression *time_factor; /* its factor in time, if it is separable; only that is then examined */
     hw_quadrature *quadrature;
@@ -30,6 +31,7 @@ struct step_control {
     input inputs[MOST_INPUTS];
     int count;
     const input *fastest;
+    hw_means_report report; /* of the last search for a step */
     double breaks[MOST_INPUTS * MOST_BREAKS + 1];
     int break_count, breaks_left;
 };
@@ -37,7 +39,7 @@ struct step_control {
 static hw_status add_input(step_control *self, const quantity *given, int face)
 {
     input *added = &self->inputs[self->count++];
-    *added = (input){given->key, geometry_lattice(&self->problem->shape, face), .range = {INFINITY, -INFINITY}};
+    *added = (input){given, geometry_lattice(&self->problem->shape, face), .range = {INFINITY, -INFINITY}};
     self->fastest = added;
     hw_expression *profile;
     HW_TRY(hw_expression_separate(given->formula, TIME, &profile, &added->time_factor));
@@ -67,17 +69,17 @@ void step_control_destroy(step_control *self)
     free(self);
 }
 
-static const hw_lattice *lattice_during(input *given, double start, double end)
+static const hw_lattice *lattice_during(input *each, double start, double end)
 {
-    given->lattice.origin[TIME] = start;
-    given->lattice.spacing[TIME] = end - start;
-    return &given->lattice;
+    each->lattice.origin[TIME] = start;
+    each->lattice.spacing[TIME] = end - start;
+    return &each->lattice;
 }
 
 hw_status step_control_extend_range(step_control *self, double start, double end)
 {
-    for (input *given = self->inputs; given < self->inputs + self->count; given++)
-        HW_TRY(hw_quadrature_range(given->quadrature, lattice_during(given, start, end), given->range));
+    for (input *each = self->inputs; each < self->inputs + self->count; each++)
+        HW_TRY(hw_quadrature_range(each->quadrature, lattice_during(each, start, end), each->range));
     return HW_OK;
 }
 
@@ -88,13 +90,13 @@ static int record_break(void *context, double time)
     return --self->breaks_left == 0;
 }
 
-static hw_status find_breaks(step_control *self, input *given, double start, double end, int most)
+static hw_status find_breaks(step_control *self, input *each, double start, double end, int most)
 {
     self->breaks_left = most;
     const hw_status status =
-        hw_quadrature_breaks(given->quadrature, lattice_during(given, start, end), record_break, self);
+        hw_quadrature_breaks(each->quadrature, lattice_during(each, start, end), record_break, self);
     if (status != HW_ERR_FAILED) return status;
-    return run_file_error(self->problem->file, given->key,
+    return run_file_error(self->problem->file, each->given->key,
                           "has jumps between t = %g and %g that cannot be told apart. Write its conditions more "
                           "simply, such as t < 2.",
                           start, end);
@@ -108,11 +110,11 @@ static int compare_times(const void *a, const void *b)
 hw_status step_control_breakpoints(step_control *self, double start, double end, const double **times, int *count)
 {
     self->break_count = 0;
-    for (input *given = self->inputs; given < self->inputs + self->count; given++) {
-        HW_TRY(find_breaks(self, given, start, end, MOST_BREAKS));
+    for (input *each = self->inputs; each < self->inputs + self->count; each++) {
+        HW_TRY(find_breaks(self, each, start, end, MOST_BREAKS));
         if (self->breaks_left > 0) continue;
         end = self->breaks[self->break_count - 1];
-        self->fastest = given;
+        self->fastest = each;
     }
     qsort(self->breaks, self->break_count, sizeof *self->breaks, compare_times);
     *count = 0;
@@ -130,14 +132,15 @@ static hw_status shorten(step_control *self, double start, double end, hw_pace_d
 {
     const double share = request.allowance;
     request.size = sizeof request;
+    request.report = &self->report;
     *step = request.longest;
-    for (input *given = self->inputs; given < self->inputs + self->count && *step >= request.shortest; given++) {
-        const double range = given->range[1] - given->range[0];
-        if (!(range > 1e-12 * fabs(given->range[0]))) continue; /* it changes by rounding at most */
-        request.lattice = *lattice_during(given, start, end);
+    for (input *each = self->inputs; each < self->inputs + self->count && *step >= request.shortest; each++) {
+        const double range = each->range[1] - each->range[0];
+        if (!(range > 1e-12 * fabs(each->range[0]))) continue; /* it changes by rounding at most */
+        request.lattice = *lattice_during(each, start, end);
         request.allowance = share * range;
-        HW_TRY(hw_quadrature_pace(given->quadrature, &request, step));
-        if (*step < request.longest) self->fastest = given;
+        HW_TRY(hw_quadrature_pace(each->quadrature, &request, step));
+        if (*step < request.longest) self->fastest = each;
         request.longest = *step;
     }
     return HW_OK;
@@ -150,20 +153,27 @@ hw_status step_control_choose(step_control *self, double start, double end, doub
                    (hw_pace_desc){.order = 1, .allowance = step_share, .shortest = shortest, .longest = longest}, step);
 }
 
-hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *sudden)
+hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *abrupt)
 {
     self->break_count = 0;
-    for (input *given = self->inputs; given < self->inputs + self->count && self->break_count == 0; given++)
-        HW_TRY(find_breaks(self, given, start * (1 - rounding), end * (1 - rounding / 2), 1));
+    for (input *each = self->inputs; each < self->inputs + self->count && self->break_count == 0; each++)
+        HW_TRY(find_breaks(self, each, start * (1 - rounding), end * (1 - rounding / 2), 1));
     const double length = end - start;
     const hw_pace_desc request = {.order = 4, .allowance = abrupt_share, .shortest = length, .longest = length};
     double step = 0;
     if (self->break_count == 0) HW_TRY(shorten(self, start, end, request, &step));
-    *sudden = step < length;
+    *abrupt = step < length;
     return HW_OK;
 }
 
 const char *step_control_fastest(const step_control *self)
 {
-    return self->fastest->key;
+    return self->fastest->given->key;
+}
+
+hw_status step_control_check_finite(const step_control *self)
+{
+    if (self->report.obstacle != HW_OBSTACLE_VALUE) return HW_OK;
+    const integrand input = {.given = self->fastest->given, .shape = &self->problem->shape};
+    return integrand_refuse(&input, &self->fastest->lattice, HW_MEAN_ARITHMETIC, &self->report);
 }

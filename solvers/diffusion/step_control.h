@@ -24,9 +24,12 @@ hw_status step_control_choose(step_control *self, double start, double end, doub
                               double *step);
 
 /** Whether an input jumps at or after `start` and before `end`, or changes too abruptly for one step to follow. */
-hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *sudden);
+hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *abrupt);
 
 /** The key of the input that last shortened a step or had too many breakpoints. */
 const char *step_control_fastest(const step_control *self);
+
+/** After a step of 0 was chosen: refuse the input if that was for a value that is not finite. */
+hw_status step_control_check_finite(const step_control *self);
 
 #endif

@@ -66,6 +66,9 @@ def test_too_many_jumps_in_a_cell_are_refused_with_the_cells_that_they_need(halo
             r"changes so fast that step = auto would take over 1e12 steps",
         ),
         (["time.end=1e-3", "material.source=x % 1e-8 < 5e-9 ? t : 1 - t"], r"has too much moving detail"),
+        (["material.source=exp((x - t)^2/1e-4)"], r"is infinite at x = .*, t = .* finite everywhere"),
+        (["material.source=sqrt(0.01 - (x - t)^2)"], r"is NaN at x = .*, t = .* finite everywhere"),
+        (["material.source=sqrt(x + 0.5 - t)"], r"is NaN at x = .*, t = 0\.5.* finite everywhere"),
     ],
 )
 def test_input_that_automatic_steps_cannot_follow_is_refused(halowave, words, message):

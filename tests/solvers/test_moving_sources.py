@@ -53,6 +53,20 @@ def test_each_cell_gets_its_heat(halowave, name):
         assert abs(run.result["balance"]["error"]) < 1e-13 * np.abs(expected).mean()
 
 
+@pytest.mark.parametrize("step", ["auto", "1e-4"])
+@pytest.mark.parametrize("dome", ["sqrt(max(0, {0}))", "{0} > 0 ? ({0})^0.5 : 0"])
+def test_a_moving_dome_gives_its_power(halowave, dome, step):
+    source = dome.format("1 - ((x - 0.3 - 40*t)^2 + (y - 0.4)^2)/0.1^2")
+    result = halowave.run(PLATE, f"material.source={source}", f"time.step={step}").result
+    assert result["time"] > 43 * 2e-5
+    assert result["balance"]["source"] == pytest.approx(2 / 3 * np.pi * 0.01 * result["time"], rel=1e-5)
+
+
+def test_a_source_may_be_undefined_after_the_last_step(halowave):
+    result = halowave.run(PLATE, "material.source=sqrt(x + 0.05 - t)", "time.step=auto").result
+    assert result["steps"] == 43 and 0.01 < result["time"] < 0.05
+
+
 @pytest.mark.parametrize(
     "words",
     [["boundary.all=periodic"], ["material.conductivity=y < 0.38 ? 1 : 0.01", f"boundary.xmax=flux {SPOT} + t*y"]],

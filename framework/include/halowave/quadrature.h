@@ -97,14 +97,16 @@ HW_API hw_status hw_quadrature_breaks(hw_quadrature *quadrature, const hw_lattic
 typedef struct hw_pace_desc {
     size_t size;
     hw_lattice lattice;
-    int64_t order;    /**< 1 or 4. */
-    double allowance; /**< For step^order times the size of that derivative in time. */
-    double longest;   /**< No longer step is of interest. */
-    double shortest;  /**< The search ends on finding that a step must be shorter than this. */
+    int64_t order;           /**< 1 or 4. */
+    double allowance;        /**< For step^order times the size of that derivative in time. */
+    double longest;          /**< No longer step is of interest. */
+    double shortest;         /**< The search ends on finding that a step must be shorter than this. */
+    hw_means_report *report; /**< Optional. It is told where a value is not finite, if the search ends for that. */
 } hw_pace_desc;
 
 /** About the longest step that keeps within the allowance, and in which no jump travels more than half a cell.
- *  It is 0 if the search grows too long, which less time in the lattice may cure. */
+ *  It is 0 if the search grows too long or meets values that are not finite, which less time in the lattice may cure.
+ *  The infinite slope of a root counts as its mean over a cell. */
 HW_API hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_desc *desc, double *step);
 
 /** Write an expression as the product of one without `variable` and one of that variable alone. Both are NULL if its

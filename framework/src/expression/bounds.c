@@ -407,8 +407,39 @@ static void variable(int axis, const hwi_region *box, double length, hwi_bound *
     bound->along[axis] = (hwi_derivatives){.slope = {length, length}};
 }
 
+/* An inverse sine or cosine goes like the square root of twice its operand's distance from 1 or -1. */
+static void blur_root(const hwi_node *node, const hwi_bound *bounds, const double blur[HWI_AXES], hwi_bound *bound)
+{
+    const hwi_bound *a = &bounds[node->operands[0]], *b = &bounds[node->operands[1]];
+    const bool is_arc = node->operation == HWI_ASIN || node->operation == HWI_ACOS;
+    const double exponent = node->operation != HWI_POWER ? 0.5 : b->axes ? 0 : b->value.lo;
+    if (!bound->axes || !(exponent > 0) || exponent == floor(exponent)) return;
+    double change = 0, slope = 0, bend = 0;
+    HWI_EACH_AXIS (axis, a->axes) {
+        change += hwi_times(blur[axis], hwi_magnitude(a->along[axis].slope));
+        slope += hwi_magnitude(a->along[axis].slope);
+        bend += a->along[axis].second;
+    }
+    const double distance = hwi_greater(is_arc ? 1 - hwi_magnitude(a->value) : a->value.lo, 0);
+    if (!(bend <= 0.4 * slope) || !(distance < 2 * change) || isinf(slope) || (is_arc && change > 0.5)) return;
+    hwi_function_bound line =
+        is_arc ? hwi_bound_function(node->operation, a->value) : hwi_bound_power(a->value, exponent);
+    const double rise = hwi_operation_value(HWI_POWER, distance + change, exponent, 0) -
+                        hwi_operation_value(HWI_POWER, distance, exponent, 0);
+    const double chord = (is_arc ? 2 : 1) * rise / change * line.unit;
+    if (exponent < 1) line.slope = (hwi_interval){-chord, chord};
+    line.higher[0] = line.higher[1] = line.higher[2] = 0;
+    compose(line, a, bound);
+}
+
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
                         hwi_bound *bounds)
+{
+    hwi_bounds_compute_blurred(graph, box, lengths, NULL, bounds);
+}
+
+void hwi_bounds_compute_blurred(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
+                                const double blur[HWI_AXES], hwi_bound *bounds)
 {
     for (int position = 0; position < graph->count; position++) {
         const hwi_node *node = &graph->nodes[position];
@@ -422,6 +453,7 @@ void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const dou
             choice(node, bounds, bound);
         } else {
             operate(node, bounds, bound);
+            if (blur && hwi_may_be_root(node)) blur_root(node, bounds, blur, bound);
         }
         if (bound->same_as >= 0) bound->same_as = (int)(representative(bounds, bound->same_as) - bounds);
         if (bound->axes && !(bound->value.lo < bound->value.hi) && !bound->may_be_nan) constant(bound->value.lo, bound);

@@ -34,6 +34,17 @@ typedef struct {
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
                         hwi_bound *bounds);
 
+/* The same, but without the infinite derivatives of a root, a fractional power or an inverse sine. Where its operand is
+ * nearly flat and close to them, it counts as the straight line that it follows over `blur` times the lengths. */
+void hwi_bounds_compute_blurred(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
+                                const double blur[HWI_AXES], hwi_bound *bounds);
+
+static inline bool hwi_may_be_root(const hwi_node *node)
+{
+    return node->operation == HWI_SQRT || node->operation == HWI_POWER || node->operation == HWI_ASIN ||
+           node->operation == HWI_ACOS;
+}
+
 /* Simplify the graph for the box of `bounds`, into `pruned`, which has room for as many nodes and may be `graph`
  * itself. The bounds are moved to match it. `scratch` has room for one int per node. */
 void hwi_graph_prune(const hwi_graph *graph, hwi_bound *bounds, int *scratch, hwi_graph *pruned);

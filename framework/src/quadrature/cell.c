@@ -105,13 +105,34 @@ static double error_share(const hwi_survey *survey, unsigned axes)
     return has_root && survey->surface_count > 0 ? root_error : monotonic_error;
 }
 
+/* Returns whether roots of flat operands are all that the axes with no points suffer from, and then gives them points.
+ * The operands' zeros lie outside the box or on its surfaces, where pieces end. */
+static bool use_root_rules(const pass *self, double size, unsigned axes, hwi_sweep *sweep)
+{
+    unsigned lacking = 0;
+    HWI_EACH_AXIS (axis, axes) lacking |= (unsigned)(sweep->points[axis] == 0) << axis;
+    if (!lacking || self->task.series >= 0) return false;
+    const hwi_bound *blurred =
+        hwi_graph_blur(self->task.work, &sweep->survey->graph, sweep->box, (const double[]){1, 1, 1, 1});
+    if (!blurred) return false;
+    HWI_EACH_AXIS (axis, lacking) {
+        const int points = hwi_gauss_points(&blurred->along[axis], size);
+        if (points == 0 || points > 3) return false;
+    }
+    sweep->root_axes = lacking;
+    HWI_EACH_AXIS (axis, lacking)
+        sweep->points[axis] = __builtin_popcount(lacking) > 2 ? HWI_LEAST_ROOT_POINTS : HWI_MOST_POINTS;
+    return true;
+}
+
 static void assess_smoothness(const pass *self, const hwi_survey *survey, unsigned axes, box_plan *result)
 {
     const hwi_bound *bound = &survey->bound;
     const double size = hwi_greater(hwi_magnitude(bound->value), self->task.least_size);
     double scores[HWI_AXES] = {0};
+    HWI_EACH_AXIS (axis, axes) result->sweep.points[axis] = hwi_gauss_points(&bound->along[axis], size);
+    if (use_root_rules(self, size, axes, &result->sweep)) return;
     HWI_EACH_AXIS (axis, axes) {
-        result->sweep.points[axis] = hwi_gauss_points(&bound->along[axis], size);
         if (result->sweep.points[axis] > 0) continue;
         scores[axis] = isfinite(size) ? bound->along[axis].fourth : INFINITY;
         result->error += isfinite(size) ? hwi_gauss_error(&bound->along[axis]) : INFINITY;

@@ -15,6 +15,15 @@ const hwi_gauss_rule hwi_gauss_rules[HWI_MOST_POINTS + 1] = {
       0.08566224618958487}},
 };
 
+const hwi_gauss_rule hwi_root_rules[HWI_MOST_POINTS + 1] = {
+    [5] = {{-0.4782646176557567, -0.32098342335005653, 0.0, 0.32098342335005653, 0.4782646176557567},
+           {0.06806300566371512, 0.2533053014788997, 0.35726338571477045, 0.2533053014788997, 0.06806300566371512}},
+    [6] = {{-0.4879616801507938, -0.39082627965600775, -0.15377920921842494, 0.15377920921842494, 0.39082627965600775,
+            0.4879616801507938},
+           {0.03858439461397769, 0.16706714987605706, 0.29434845550996525, 0.29434845550996525, 0.16706714987605706,
+            0.03858439461397769}},
+};
+
 /* The centre is wrong by up to a 24th of the second derivative, and two points by a 4320th of the fourth. Both are held
  * below a millionth, so that a change of rule does not show in a solver's order of convergence. More points are held to
  * 1e-4 by the fourth derivative too, which is their worst case: on a smooth function they do far better. */

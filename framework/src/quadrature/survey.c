@@ -211,6 +211,24 @@ static bool are_parallel(const hwi_surface *first, const hwi_surface *second)
     return across * across > 0.999 * squares[0] * squares[1];
 }
 
+static bool is_monotonic_along_one(const hwi_surface *surface, unsigned axes)
+{
+    return __builtin_popcount(axes) == 1 && !hwi_holds_zero(surface->slopes[__builtin_ctz(axes)]);
+}
+
+/* Two edges of a rectangle that moves aslant share only time. At each time they are planes, which a sweep can cross. */
+static bool separate_by_outer_axis(search *self, const hwi_surface *first, const hwi_surface *second)
+{
+    const unsigned shared = first->axes & second->axes;
+    const int axis = __builtin_ctz(shared);
+    if (self->cuttable != HWI_ALL_AXES || __builtin_popcount(shared) > 1 ||
+        !is_monotonic_along_one(first, first->axes & ~shared) ||
+        !is_monotonic_along_one(second, second->axes & ~shared))
+        return false;
+    self->survey->outer_axis = axis;
+    return true;
+}
+
 static void assess_surface(search *self, int which)
 {
     hwi_surface *surface = &self->survey->surfaces[which];
@@ -234,6 +252,7 @@ static void assess_surface(search *self, int which)
     }
     for (const hwi_surface *other = self->survey->surfaces; other < surface; other++) {
         if (!(other->axes & surface->axes) || are_parallel(other, surface)) continue;
+        if (self->survey->surface_count == 2 && separate_by_outer_axis(self, other, surface)) continue;
         difficulty = difficulty_of(self, other->axes | surface->axes);
         difficulty->crossing = true;
         HWI_EACH_AXIS (axis, other->axes | surface->axes)
@@ -246,7 +265,7 @@ void hwi_survey_take(hwi_workspace *work, const hwi_graph *graph, const hwi_regi
 {
     survey->graph = hwi_graph_narrow(work, graph, box, NULL);
     survey->bound = work->bounds[survey->graph.count - 1];
-    survey->cut_axis = -1;
+    survey->cut_axis = survey->outer_axis = -1;
     survey->cut_is_plane = false;
     survey->surface_count = 0;
     survey->free = survey->held = (hwi_difficulty){0};

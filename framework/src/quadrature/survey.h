@@ -33,6 +33,7 @@ typedef struct {
 
     hwi_surface surfaces[HWI_MOST_SURFACES];
     int surface_count;
+    int outer_axis;            /* the only one that some surfaces share, which is to be swept outermost; or -1 */
     hwi_difficulty free, held; /* the second is of surfaces that vary along an axis that may not be cut */
 } hwi_survey;
 

@@ -1,7 +1,5 @@
 #include "quadrature/sweep.h"
 
-#include "quadrature/gauss.h"
-
 enum { MOST_ENDS = 64 };
 
 typedef struct {
@@ -71,7 +69,7 @@ static means sweep_level(sweep *self, int level)
         if (given->survey->surfaces[which].axes >> axis & 1)
             add_edges(self, &given->survey->surfaces[which], axis, level + 1, &found);
 
-    const hwi_gauss_rule *rule = &hwi_gauss_rules[points];
+    const hwi_gauss_rule *rule = hwi_sweep_rule(given, axis);
     means total = {0, 0};
     for (int piece = 0; piece + 1 < found.count; piece++) {
         const double length = found.at[piece + 1] - found.at[piece];
@@ -101,6 +99,7 @@ static void order_axes(sweep *self, double *bend)
             steepness[axis] += hwi_times(hwi_mignitude(surface->slopes[axis]), 1 / size);
         *bend = hwi_greater(variation / size, *bend);
     }
+    if (survey->outer_axis >= 0) steepness[survey->outer_axis] = -1;
     if (self->given.series >= 0) steepness[self->given.series] = INFINITY;
     for (int axis = 0; axis < HWI_AXES; axis++) {
         if (self->given.points[axis] == 0) continue;

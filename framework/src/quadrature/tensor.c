@@ -2,7 +2,6 @@
 #include "quadrature/tensor.h"
 
 #include "quadrature/cell.h"
-#include "quadrature/gauss.h"
 
 /* Fewer points do not repay loading the interpreter, which then takes about this many for the effort of one. */
 enum { LEAST_POINTS = 24, SPEED_UP = 6 };
@@ -17,7 +16,7 @@ typedef struct {
 
 static double coordinate_of(const hwi_sweep *sweep, int axis, int point)
 {
-    const double offset = 0.5 + hwi_gauss_rules[sweep->points[axis]].offsets[point];
+    const double offset = 0.5 + hwi_sweep_rule(sweep, axis)->offsets[point];
     return sweep->box->lo[axis] + offset * (sweep->box->hi[axis] - sweep->box->lo[axis]);
 }
 
@@ -26,7 +25,7 @@ static void add_axis(block *self, const hwi_sweep *sweep, int axis)
 {
     const int count = self->count, points = sweep->points[axis];
     for (int point = points - 1; point >= 0; point--) {
-        const double at = coordinate_of(sweep, axis, point), weight = hwi_gauss_rules[points].weights[point];
+        const double at = coordinate_of(sweep, axis, point), weight = hwi_sweep_rule(sweep, axis)->weights[point];
         HWI_EACH_AXIS (other, self->axes)
             for (int i = 0; i < count; i++) self->coordinates[other][point * count + i] = self->coordinates[other][i];
         for (int i = 0; i < count; i++) {
@@ -74,7 +73,7 @@ double hwi_tensor_mean(const hwi_sweep *sweep, bool positive, double *size)
 
     double mean = *size = 0, fixed[HWI_AXES] = {0}, part;
     for (int round = 0; round < rounds; round++) {
-        const double weight = hwi_gauss_rules[rounds].weights[round];
+        const double weight = rounds > 1 ? hwi_sweep_rule(sweep, HWI_TIME_AXIS)->weights[round] : 1;
         if (rounds > 1) fixed[HWI_TIME_AXIS] = coordinate_of(sweep, HWI_TIME_AXIS, round);
         mean += weight * sum_block(&self, hwi_interpreter_run(work->interpreter, fixed), positive, &part);
         *size += weight * part;

@@ -2,6 +2,8 @@
 #include "quadrature/extent.h"
 #include "quadrature/survey.h"
 
+#include <string.h>
+
 enum { MOST_DEPTH = 600 };
 
 /* The effort allowed between two breaks, and for one pace. */
@@ -94,10 +96,20 @@ static double front_step(const pace_search *self, const hwi_survey *survey, cons
     return step;
 }
 
+/* Cells see only their means, so the infinite slope at the rim of a moving dome needs no endless number of steps. */
+static hwi_bound blur_over_cells(const pace_search *self, const hwi_survey *survey, const hwi_region *box)
+{
+    double blur[HWI_AXES] = {0};
+    HWI_EACH_AXIS (axis, survey->bound.axes & ~(1U << HWI_TIME_AXIS))
+        blur[axis] = self->work->lattice->spacing[axis] / (box->hi[axis] - box->lo[axis]);
+    const hwi_bound *blurred = hwi_graph_blur(self->work, &survey->graph, box, blur);
+    return blurred ? *blurred : survey->bound;
+}
+
 /* Returns the axis to halve, or -1 once the box has limited the step. */
 static int assess_pace(pace_search *self, const hwi_survey *survey, const hwi_region *box)
 {
-    const hwi_bound *bound = &survey->bound;
+    const hwi_bound blurred = blur_over_cells(self, survey, box), *bound = &blurred;
     const double duration = box->hi[HWI_TIME_AXIS] - box->lo[HWI_TIME_AXIS];
     double scores[HWI_AXES] = {0};
     bool moves = false, small = true;
@@ -128,12 +140,34 @@ static int assess_pace(pace_search *self, const hwi_survey *survey, const hwi_re
     return axis;
 }
 
+/* Two points tell a region with no finite value from a pole, or from the 0 / 0 of sin(x) / x. */
+static bool is_undefined(const pace_search *self, const hwi_survey *survey, const hwi_region *box)
+{
+    static const double shares[HWI_AXES] = {0.2113, 0.3877, 0.3719, 0.1231};
+    if (!survey->bound.may_be_nan && isfinite(hwi_magnitude(survey->bound.value))) return false;
+    double points[2][HWI_AXES];
+    for (int axis = 0; axis < HWI_AXES; axis++) {
+        const double length = box->hi[axis] - box->lo[axis];
+        points[0][axis] = box->lo[axis] + shares[axis] * length;
+        points[1][axis] = points[0][axis] + shares[HWI_AXES - 1 - axis] * length;
+        if (survey->bound.axes >> axis & 1 && length > 0 && points[0][axis] == points[1][axis]) return false;
+    }
+    for (int which = 0; which < 2; which++)
+        if (isfinite(hwi_graph_at(self->work, &survey->graph, points[which]))) return false;
+    hw_means_report *report = self->desc->report;
+    if (report) report->obstacle = HW_OBSTACLE_VALUE;
+    if (report) memcpy(report->place, points[0], sizeof report->place);
+    return true;
+}
+
 static void find_pace(pace_search *self, const hwi_graph *graph, const hwi_region *box, int depth)
 {
     hwi_survey survey;
     hwi_survey_take(self->work, graph, box, HWI_ALL_AXES, 0, &survey);
     int axis = -1;
-    if (survey.bound.axes >> HWI_TIME_AXIS & 1)
+    if (is_undefined(self, &survey, box))
+        self->step = 0;
+    else if (survey.bound.axes >> HWI_TIME_AXIS & 1)
         axis = survey.cut_axis >= 0 ? survey.cut_axis : assess_pace(self, &survey, box);
     if (axis >= 0 && (self->work->effort > pace_effort || depth == MOST_DEPTH)) self->step = 0;
     for (int side = 0; side < 2 && axis >= 0 && self->step > 0 && self->step >= self->desc->shortest; side++) {
@@ -149,6 +183,7 @@ hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_desc *give
     hw_pace_desc desc;
     HW_TRY(hwi_read_descriptor("hw_pace_desc", given, &desc, sizeof desc));
     if (desc.order != 1 && desc.order != 4) return hw_error_set(HW_ERR_ARGUMENT, "hw_pace_desc.order is 1 or 4.");
+    if (desc.report) *desc.report = (hw_means_report){0};
     const hwi_region whole = hwi_lattice_whole(&desc.lattice);
     pace_search self = {hwi_workspace_take(quadrature, 0, &desc.lattice, quadrature->graph->count), &desc,
                         desc.longest};

@@ -150,6 +150,20 @@ const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, co
     return &work->bounds[graph->count - 1];
 }
 
+const hwi_bound *hwi_graph_blur(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
+                                const double blur[HWI_AXES])
+{
+    bool has_root = false;
+    for (int position = 0; position < graph->count; position++) has_root |= hwi_may_be_root(&graph->nodes[position]);
+    if (!has_root) return NULL;
+    const hwi_region inside = hwi_region_inside(work, box);
+    double lengths[HWI_AXES];
+    for (int axis = 0; axis < HWI_AXES; axis++) lengths[axis] = box->hi[axis] - box->lo[axis];
+    work->effort += BOUND_EFFORT * graph->count;
+    hwi_bounds_compute_blurred(graph, &inside, lengths, blur, work->bounds);
+    return &work->bounds[graph->count - 1];
+}
+
 hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph)
 {
     return hwi_graph_combine(work, &(hwi_graph){&(hwi_node){.operation = HWI_NUMBER, .number = 1}, 1}, HWI_DIVIDE,

@@ -63,6 +63,11 @@ hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hw
  * until the next call. */
 const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box);
 
+/* The result's bound with its roots blurred over these shares of the box, and derivatives scaled by the box's lengths.
+ * NULL if the graph has no root. */
+const hwi_bound *hwi_graph_blur(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
+                                const double blur[HWI_AXES]);
+
 /* 1 / graph, and first OPERATION second, for hwi_graph_release. */
 hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph);
 hwi_graph hwi_graph_combine(hwi_workspace *work, const hwi_graph *first, hwi_operation operation,

@@ -77,6 +77,37 @@ static void products_have_their_mean_in_every_cell(void **unused)
     }
 }
 
+/* The integral of max(0, s)^power over a box is a sum over its corners, where s is linear. */
+static void roots_of_planes_have_their_mean_in_every_cell(void **unused)
+{
+    (void)unused;
+    uint64_t seed = 3;
+    for (int trial = 0; trial < 60; trial++) {
+        const int axes = 2 + trial % 3;
+        const double power = (const double[]){0.5, 0.25, 1.5, 0.7}[trial % 4];
+        double slopes[4] = {0}, level = random_in(&seed, -0.2, 0.2), scale = 1;
+        for (int axis = 0; axis < axes; axis++) {
+            slopes[axis] = random_in(&seed, 0.05, 1) * (random_between(&seed, 0, 1) ? 1 : -1);
+            level -= slopes[axis] / 2;
+            scale *= (power + axis + 1) * slopes[axis] / 3;
+        }
+        const hw_lattice lattice = unit_lattice(3, 3, 3 * (axes > 2), 3 * (axes > 3));
+        const double whole = total_of(formula_create("max(0, %.17g*x + %.17g*y + %.17g*z + %.17g*t + %.17g)^%g",
+                                                     slopes[0], slopes[1], slopes[2], slopes[3], level, power),
+                                      lattice);
+        for (int cell = 0; cell < count_cells(&lattice); cell++) {
+            double mean = 0;
+            for (int corner = 0; corner < 1 << axes; corner++) {
+                double s = level;
+                for (int axis = 0, rest = cell; axis < axes; axis++, rest /= 3)
+                    s += slopes[axis] * (rest % 3 + (corner >> axis & 1)) / 3;
+                mean += ((axes - __builtin_popcount(corner)) % 2 ? -1 : 1) * pow(fmax(s, 0), power + axes) / scale;
+            }
+            assert_near(values[cell], mean, tolerance * fmax(mean, whole));
+        }
+    }
+}
+
 #define R2 "((x - 0.47)^2 + (y - 0.52)^2)"
 #define R3 "((x - 0.47)^2 + (y - 0.52)^2 + (z - 0.5)^2)"
 
@@ -109,6 +140,11 @@ static void shapes_and_singularities_have_their_totals(void **unused)
         {R3 " < 0.09", {7, 5, 3}, 4 * M_PI * 0.009},
         {"sqrt(" R3 ") < 3e-5", {7, 5, 3}, 4 * M_PI * 9e-15},
         {"sqrt(" R2 ") < 0.3*z", {7, 5, 3}, M_PI * 0.03},
+        {"sqrt(max(0, 1 - " R3 " / 0.09))", {7, 5, 3}, M_PI * M_PI / 4 * 0.027},
+        {"sqrt(max(0, 0.04 - (x - 0.3 - 0.4*t)^2 - (y - 0.5)^2))", {17, 15, 0, 9}, 2 * M_PI / 3 * 0.008},
+        {"acos(min(1, hypot(x - 0.3 - 0.4*t, y - 0.5) / 0.2))", {17, 15, 0, 9}, M_PI * M_PI / 4 * 0.04},
+        {"abs(x - 0.2 - 0.5*t) < 0.1 && abs(y - 0.8 + 0.6*t^2) < 0.15", {7, 5, 0, 3}, 0.06},
+        {"x < 0.3 + 0.5*t && y < 0.1 + 0.8*t", {1, 1, 0, 1}, 0.03 + 0.29 / 2 + 0.4 / 3},
         {"hypot(x - 0.2 - 0.6*t, y - 0.5) < 0.15", {7, 5, 0, 3}, M_PI * 0.0225},
         {"exp(-((x - 0.3 - 0.4*t)^2 + (y - 0.5)^2 + (z - 0.4)^2) / 0.08^2)", {7, 5, 3, 2}, pow(M_PI * 0.0064, 1.5)},
     };
@@ -203,6 +239,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_have_their_mean_in_every_cell),
+        cmocka_unit_test(roots_of_planes_have_their_mean_in_every_cell),
         cmocka_unit_test(shapes_and_singularities_have_their_totals),
         cmocka_unit_test(sums_of_many_overlapping_shapes_have_their_totals),
         cmocka_unit_test(layers_add_in_series_along_the_axis_and_in_parallel_across_it),
