@@ -9,12 +9,13 @@ void *__real_calloc(size_t count, size_t size), *__real_malloc(size_t size),
 
 static long countdown;
 
-void *__wrap_calloc(size_t count, size_t size)
+/* The linker wraps the sanitisers' own references to these two as well, so they cannot be hidden. */
+HW_API void *__wrap_calloc(size_t count, size_t size)
 {
     return --countdown == 0 ? NULL : __real_calloc(count, size);
 }
 
-void *__wrap_malloc(size_t size)
+HW_API void *__wrap_malloc(size_t size)
 {
     return --countdown == 0 ? NULL : __real_malloc(size);
 }
