@@ -29,6 +29,7 @@ SOURCES = {
     "A profile times a function of `t`": "1e9*fixed*(1 + sin(t))",
     "A wave, `sin(100*x - t)`": "1e6*sin(100*x - t)",
     "A disc that moves, 20 cells across": "r2 < 0.004^2 ? 1e9 : 0",
+    "A dome that moves, 10 cells across": "1e9*sqrt(max(0, 1 - r2/0.002^2))",
 }
 # The program is built with no kernel for three profiles.
 COMPILED = ("material.source=x*t + y*t^2 + x*y*t^3", "time.steps=1")
