@@ -45,23 +45,13 @@ static hwi_carry span_row(const hwi_instance_table *needed, hwi_instance instanc
     return (hwi_carry){.highest = instance, .span = instance.offset[0] - lowest};
 }
 
-/* Whether a term takes no more than two simple instructions beside its loads. */
-static bool is_cheap(const hwi_update_terms *terms, int term, int *instructions)
-{
-    const hwi_update_term *own = &terms->terms[term];
-    const hwi_node *node = hwi_term_node(terms, term);
-    if (own->operand_count == 0 || !hwi_varies_along_x(node)) return true;
-    if (node->operation < HWI_ADD || node->operation > HWI_MULTIPLY || ++*instructions > 2) return false;
-    return is_cheap(terms, own->operands[0].term, instructions) && is_cheap(terms, own->operands[1].term, instructions);
-}
-
-/* With AVX-512 a shift beats even a load, since a vector is a whole cache line and a load to one side straddles two.
- * With AVX2 it takes two instructions, which are slow on the first Zen. It is free where it moves a whole vector. */
+/* A shift beats computing a term again, though AVX2's two instructions for it are slow on the first Zen. With AVX-512
+ * it beats even a load, since a vector is a whole cache line and a load to one side straddles two. It is free where it
+ * moves a whole vector. */
 static bool pays(const hwi_update_terms *terms, hw_isa isa, int lanes, const hwi_carry *carry)
 {
     if (carry->span == 0 || carry->span > lanes) return false;
-    if (!hwi_node_is_read(hwi_term_node(terms, carry->highest.term)))
-        return isa != HW_ISA_AVX2 || !is_cheap(terms, carry->highest.term, &(int){0});
+    if (!hwi_node_is_read(hwi_term_node(terms, carry->highest.term))) return true;
     if (isa == HW_ISA_AVX512) return carry->span > 1 || carry->highest.offset[0] != 1;
     const bool is_pair = carry->span == 2 && carry->highest.offset[0] == 1;
     return is_pair && (lanes == 2 || (lanes == 4 && terms->update->dimensions == 1));
