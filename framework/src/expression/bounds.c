@@ -433,13 +433,7 @@ static void blur_root(const hwi_node *node, const hwi_bound *bounds, const doubl
 }
 
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
-                        hwi_bound *bounds)
-{
-    hwi_bounds_compute_blurred(graph, box, lengths, NULL, bounds);
-}
-
-void hwi_bounds_compute_blurred(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
-                                const double blur[HWI_AXES], hwi_bound *bounds)
+                        const double blur[HWI_AXES], hwi_bound *bounds)
 {
     for (int position = 0; position < graph->count; position++) {
         const hwi_node *node = &graph->nodes[position];

@@ -30,14 +30,13 @@ typedef struct {
     hwi_derivatives along[HWI_AXES];
 } hwi_bound;
 
-/* Fill in a bound for each node. */
+/* Fill in a bound for each node.
+ *
+ * Unless it is NULL, `blur` removes the infinite derivatives of a root, a fractional power or an inverse sine. Where
+ * its operand is nearly flat and close to them, it counts as the straight line that it follows over `blur` times the
+ * lengths. */
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
-                        hwi_bound *bounds);
-
-/* The same, but without the infinite derivatives of a root, a fractional power or an inverse sine. Where its operand is
- * nearly flat and close to them, it counts as the straight line that it follows over `blur` times the lengths. */
-void hwi_bounds_compute_blurred(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
-                                const double blur[HWI_AXES], hwi_bound *bounds);
+                        const double blur[HWI_AXES], hwi_bound *bounds);
 
 static inline bool hwi_may_be_root(const hwi_node *node)
 {

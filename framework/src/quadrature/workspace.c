@@ -131,23 +131,29 @@ void hwi_graph_release(hwi_graph *graph)
     if (graph->nodes != &not_a_number) free(graph->nodes);
 }
 
-hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box, const double *lengths)
+/* NULL lengths are those of the box. Returns the result's bound. */
+static const hwi_bound *bound_inside(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
+                                     const double *lengths, const double *blur)
 {
     const hwi_region inside = hwi_region_inside(work, box);
     double own[HWI_AXES];
     for (int axis = 0; axis < HWI_AXES; axis++) own[axis] = box->hi[axis] - box->lo[axis];
+    hwi_bounds_compute(graph, &inside, lengths ? lengths : own, blur, work->bounds);
+    return &work->bounds[graph->count - 1];
+}
+
+hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box, const double *lengths)
+{
     hwi_graph pruned = hwi_graph_allocate(work, graph->count);
     work->effort += BOUND_EFFORT * graph->count;
-    hwi_bounds_compute(work->out_of_memory ? &pruned : graph, &inside, lengths ? lengths : own, work->bounds);
+    bound_inside(work, work->out_of_memory ? &pruned : graph, box, lengths, NULL);
     if (!work->out_of_memory) hwi_graph_prune(graph, work->bounds, work->scratch, &pruned);
     return pruned;
 }
 
 const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box)
 {
-    const hwi_region inside = hwi_region_inside(work, box);
-    hwi_bounds_compute(graph, &inside, work->lattice->spacing, work->bounds);
-    return &work->bounds[graph->count - 1];
+    return bound_inside(work, graph, box, work->lattice->spacing, NULL);
 }
 
 const hwi_bound *hwi_graph_blur(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
@@ -156,12 +162,8 @@ const hwi_bound *hwi_graph_blur(hwi_workspace *work, const hwi_graph *graph, con
     bool has_root = false;
     for (int position = 0; position < graph->count; position++) has_root |= hwi_may_be_root(&graph->nodes[position]);
     if (!has_root) return NULL;
-    const hwi_region inside = hwi_region_inside(work, box);
-    double lengths[HWI_AXES];
-    for (int axis = 0; axis < HWI_AXES; axis++) lengths[axis] = box->hi[axis] - box->lo[axis];
     work->effort += BOUND_EFFORT * graph->count;
-    hwi_bounds_compute_blurred(graph, &inside, lengths, blur, work->bounds);
-    return &work->bounds[graph->count - 1];
+    return bound_inside(work, graph, box, NULL, blur);
 }
 
 hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph)

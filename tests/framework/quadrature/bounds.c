@@ -47,7 +47,7 @@ static void draw_trial(uint64_t *seed, trial *self)
         self->box.lo[axis] = 5 * random_unit(seed) - 2;
         self->box.hi[axis] = self->box.lo[axis] + ldexp(1 + random_unit(seed), (int)random_between(seed, -6, 1));
     }
-    hwi_bounds_compute(&self->graph, &self->box, (const double[]){1, 1, 1, 1}, self->bounds);
+    hwi_bounds_compute(&self->graph, &self->box, (const double[]){1, 1, 1, 1}, NULL, self->bounds);
 }
 
 static void draw_point(uint64_t *seed, const hwi_region *box, double point[HWI_AXES])
