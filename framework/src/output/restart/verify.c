@@ -44,7 +44,6 @@ static hw_status check_log_record(const hwi_store *store, hw_index frame, bool *
 static bool is_field(const hw_array *array)
 {
     return array->in_time && array->dimensions > 1 &&
-           strncmp(array->name, HWI_RESTART_GROUP "/", sizeof HWI_RESTART_GROUP) != 0 &&
            strncmp(array->name, HWI_VTK_GROUP "/", sizeof HWI_VTK_GROUP) != 0;
 }
 
