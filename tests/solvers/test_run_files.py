@@ -141,7 +141,7 @@ def test_mistakes_in_a_file_are_located(halowave, old, new, expected):
         ("material.conductivity=maps.h5", "names no dataset"),
         ("material.source=1/0", "not a finite number"),
         ("material.source=sqrt(0.001 - t)", "is NaN at"),
-        ("material.source=x*sqrt(0.001 - t)", ", t = 0.001"),
+        ("material.source=x*sqrt(0.001 - t)", "is NaN at x = 0.4226, y = 0.3877, t = 0.001"),
         ("initial.u=1,5", "write 1.5"),
         ("initial.u=x = 3", "compare with =="),
         ("initial.u=\u22121", "outside ASCII"),
