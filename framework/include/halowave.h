@@ -26,6 +26,7 @@
 #include <halowave/stop.h>
 #include <halowave/sum.h>
 #include <halowave/text_stage.h>
+#include <halowave/visitor.h>
 #include <halowave/wave.h>
 
 #endif

@@ -7,6 +7,7 @@
 #include <halowave/points.h>
 #include <halowave/reduction.h>
 #include <halowave/source.h>
+#include <halowave/visitor.h>
 
 typedef struct hw_stencil hw_stencil;
 
@@ -40,6 +41,10 @@ HW_API hw_status hw_stencil_add_stage(hw_stencil *stencil, const hw_stage *stage
 /** Add a source to `output`, a field of doubles or floats that the latest stage writes. Sources are added after the
  *  kernel, in the order of these calls, and before the stage's receivers and reductions take the output. */
 HW_API hw_status hw_stencil_add_source(hw_stencil *stencil, hw_field *output, const hw_source *source);
+
+/** In every step, call a visitor on the cells that the latest stage has just computed. Visitors run in the order of
+ *  these calls, after the stage's sources and before its receivers and reductions. */
+HW_API hw_status hw_stencil_add_visitor(hw_stencil *stencil, const hw_visitor *visitor);
 
 /** In every step, let `receivers` record what the latest stage writes to `output`. */
 HW_API hw_status hw_stencil_add_receivers(hw_stencil *stencil, hw_field *output, hw_receivers *receivers);

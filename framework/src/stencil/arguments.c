@@ -172,13 +172,19 @@ static hw_status check_any_stage(const hw_stencil *stencil)
     return hw_error_set(HW_ERR_STATE, "the stencil has no stages. Call hw_stencil_add_stage first.");
 }
 
-hw_status hwi_stencil_check_reads(const hw_stencil *stencil, hw_field *const fields[], int count)
+hw_status hwi_stencil_check_fields(const hw_stencil *stencil, hw_field *const fields[], int count)
 {
     HW_TRY(check_any_stage(stencil));
+    for (int i = 0; i < count; i++)
+        if (fields[i]) HW_TRY(check_grid(stencil, fields[i]));
+    return check_field_count(stencil, fields, count);
+}
+
+hw_status hwi_stencil_check_reads(const hw_stencil *stencil, hw_field *const fields[], int count)
+{
+    HW_TRY(hwi_stencil_check_fields(stencil, fields, count));
     for (int i = 0; i < count; i++) {
-        if (!fields[i]) continue;
-        HW_TRY(check_grid(stencil, fields[i]));
-        if (hwi_type_describe(fields[i]->type)->integer)
+        if (fields[i] && hwi_type_describe(fields[i]->type)->integer)
             return hw_error_set(HW_ERR_ARGUMENT,
                                 "field '%s' has type %s. Sources and wall flows take HW_F64 or HW_F32.",
                                 fields[i]->name, type_name(fields[i]->type));
@@ -186,7 +192,7 @@ hw_status hwi_stencil_check_reads(const hw_stencil *stencil, hw_field *const fie
     if (stencil->stages[stencil->stage_count - 1]->read_count + count > HWI_MOST_READS)
         return hw_error_set(HW_ERR_ARGUMENT, "a stage reads at most %d fields, with its sources and wall flows.",
                             HWI_MOST_READS);
-    return check_field_count(stencil, fields, count);
+    return HW_OK;
 }
 
 hw_status hwi_stencil_find_output(const hw_stencil *stencil, const hw_field *field, int *output)

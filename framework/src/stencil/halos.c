@@ -58,3 +58,21 @@ void hwi_stencil_shape_round(hw_stencil *stencil, hw_index steps, hwi_round_halo
     }
     hwi_lag_levels(stencil->shapes, stencil->level_count);
 }
+
+/* As if every axis had neighbours, so that a stencil is not accepted on some ranks and refused on others. */
+hw_status hwi_stencil_check_margins(const hw_stencil *stencil)
+{
+    hwi_partition joined = stencil->grid->partition;
+    for (int axis = 0; axis < joined.dimensions; axis++) joined.periodic[axis] = true;
+    hwi_round_halo halos[HWI_MOST_FIELDS] = {0};
+    for (int number = stencil->stage_count - 1; number >= 0; number--) {
+        hw_index margin[3];
+        undo_stage(&joined, stencil->stages[number], halos, margin);
+        if (stencil->stages[number]->owned_only && (margin[0] || margin[1] || margin[2]))
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "a visitor writes the outputs of stage %d, which a later stage needs at other cells in "
+                                "the same step. Put the later stages in a second stencil.",
+                                number);
+    }
+    return HW_OK;
+}

@@ -2,6 +2,7 @@
 #include "core/memory.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
+#include "stencil/visitor.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,8 @@ static void plan_reads(const hw_stencil *stencil, hwi_stage *stage)
 static void plan_outputs(hw_stencil *stencil, hwi_stage *stage)
 {
     stage->in_place = false;
-    stage->kernel_only = stage->checking != HWI_CHECK_POINTS && !stage->sources && !stage->recordings;
+    stage->kernel_only =
+        stage->checking != HWI_CHECK_POINTS && !stage->sources && !stage->visitors && !stage->recordings;
     hw_index unstored = 0;
     for (int i = 0; i < stage->kernel.outputs; i++) {
         hwi_stage_output *output = &stage->outputs[i];
@@ -59,7 +61,8 @@ static void plan_outputs(hw_stencil *stencil, hwi_stage *stage)
             read = true;
             beyond_point = is_beyond_point(&stage->reads[place]);
         }
-        output->swaps = output->field >= 0 && read && (beyond_point || !stage->may_overwrite);
+        output->swaps = output->field >= 0 && ((read && (beyond_point || !stage->may_overwrite)) ||
+                                               hwi_visitors_need_before(stage->visitors, stage->desc.outputs[i]));
         if (output->swaps) stencil->fields[output->field].swaps = true;
         stage->in_place |= read && !output->swaps;
         stage->kernel_only &= !stage->desc.reductions[i];
@@ -76,22 +79,30 @@ static hw_index count_operands(const hwi_stage *stage)
 static hw_status allocate_levels(hw_stencil *stencil)
 {
     const hw_index count = stencil->tuning.depth * stencil->stage_count;
-    hw_index operands = 0;
-    for (int i = 0; i < stencil->stage_count; i++) operands += count_operands(stencil->stages[i]);
+    hw_index operands = 0, views = 0;
+    for (int i = 0; i < stencil->stage_count; i++) {
+        operands += count_operands(stencil->stages[i]);
+        views += stencil->stages[i]->view_count;
+    }
     free(stencil->levels);
     free(stencil->operands);
+    free(stencil->views);
     free(stencil->shapes);
     stencil->levels = calloc((size_t)count, sizeof *stencil->levels);
     stencil->operands = calloc((size_t)(stencil->tuning.depth * operands), sizeof *stencil->operands);
+    stencil->views = calloc((size_t)(stencil->tuning.depth * views + 1), sizeof *stencil->views);
     stencil->shapes = calloc((size_t)count, sizeof *stencil->shapes);
-    if (!stencil->levels || !stencil->operands || !stencil->shapes) return hwi_out_of_memory("a stencil");
+    if (!stencil->levels || !stencil->operands || !stencil->views || !stencil->shapes)
+        return hwi_out_of_memory("a stencil");
     hwi_operand *next = stencil->operands;
+    hw_view *next_view = stencil->views;
     for (hw_index number = 0; number < count; number++) {
         const hwi_stage *stage = stencil->stages[number % stencil->stage_count];
         hwi_operand *outputs = next + stage->kernel.inputs;
-        stencil->levels[number] =
-            (hwi_level){stage, next, outputs, outputs + stage->kernel.outputs, 0, number / stencil->stage_count};
+        stencil->levels[number] = (hwi_level){
+            stage, next, outputs, outputs + stage->kernel.outputs, next_view, 0, number / stencil->stage_count};
         next += count_operands(stage);
+        next_view += stage->view_count;
     }
     return HW_OK;
 }
@@ -170,6 +181,7 @@ hw_status hw_stencil_prepare(hw_stencil *stencil)
     if (stencil->epoch == grid->epoch) return HW_OK;
     HW_TRY(hw_error_agree(grid->comm, hwi_stencil_check_idle(stencil)));
     HW_TRY(check_stored_walls(stencil));
+    HW_TRY(hwi_stencil_check_margins(stencil));
     for (int i = 0; i < stencil->stage_count; i++) {
         plan_reads(stencil, stencil->stages[i]);
         plan_outputs(stencil, stencil->stages[i]);

@@ -3,6 +3,7 @@
 #include "stencil/reduction.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
+#include "stencil/visitor.h"
 
 #include <inttypes.h>
 #include <omp.h>
@@ -41,7 +42,9 @@ static void assign_arrays(hw_stencil *stencil, hw_index first)
         for (int i = 0; i < stage->read_count; i++)
             level->reads[i] = present_array(stencil->fields[stage->reads[i].field].field);
         for (int i = 0; i < stage->kernel.inputs; i++) level->inputs[i] = level->reads[stage->input_reads[i]];
+        if (stage->visitors) hwi_visitors_view_before(stencil, level);
         for (int i = 0; i < stage->kernel.outputs; i++) level->outputs[i] = take_output(stencil, &stage->outputs[i]);
+        if (stage->visitors) hwi_visitors_view_after(level);
         if (stencil->rotates && stage->number == stencil->stage_count - 1) rotate_arrays(stencil);
     }
 }
@@ -139,7 +142,7 @@ static void refresh_constants(hw_stencil *stencil, const field_set *stale, hw_in
         const hwi_field_use *use = &stencil->fields[i];
         const hwi_round_halo *halo = halo_for(use, steps);
         hw_field *field = use->field;
-        if (use->changes) field->fresh = NULL;
+        if (use->changes || (use->visited && !use->is_read)) field->fresh = NULL;
         if (use->changes || !halo->exchange || !(stale->words[i / 64] >> i % 64 & 1)) continue;
         hwi_exchange_begin(halo->exchange, field->now.cells, &field->layout);
         hwi_exchange_end(halo->exchange, field->now.cells, &field->layout);

@@ -2,6 +2,7 @@
 #include "stencil/receivers.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
+#include "stencil/visitor.h"
 #include "stencil/wall_flow.h"
 
 #include <stdlib.h>
@@ -26,12 +27,14 @@ void hw_stencil_destroy(hw_stencil *stencil)
         hwi_sources_destroy(stencil->stages[i]->sources);
         hwi_wall_flows_destroy(stencil->stages[i]->wall_flows);
         hwi_recordings_destroy(stencil->stages[i]->recordings);
+        hwi_visitors_destroy(stencil->stages[i]->visitors);
         free(stencil->stages[i]);
     }
     free(stencil->reductions);
     free(stencil->scratch);
     free(stencil->levels);
     free(stencil->operands);
+    free(stencil->views);
     free(stencil->shapes);
     free(stencil);
 }
@@ -43,7 +46,7 @@ int hwi_stencil_find_field(const hw_stencil *stencil, const hw_field *field)
     return number;
 }
 
-static int add_field(hw_stencil *stencil, hw_field *field)
+int hwi_stencil_add_field(hw_stencil *stencil, hw_field *field)
 {
     const int number = hwi_stencil_find_field(stencil, field);
     if (number == stencil->field_count)
@@ -53,7 +56,8 @@ static int add_field(hw_stencil *stencil, hw_field *field)
 
 int hwi_stage_add_read(hw_stencil *stencil, hwi_stage *stage, hw_field *field, const hw_index radius[3])
 {
-    const int number = add_field(stencil, field);
+    const int number = hwi_stencil_add_field(stencil, field);
+    stencil->fields[number].is_read = true;
     int place = 0;
     while (place < stage->read_count && stage->reads[place].field != number) place++;
     if (place == stage->read_count) stage->reads[stage->read_count++] = (hwi_stage_read){.field = number};
@@ -95,7 +99,7 @@ static void append_stage(hw_stencil *stencil, hwi_stage *stage)
         stage->input_reads[i] = hwi_stage_add_read(stencil, stage, stage->desc.inputs[i], radii[i]);
     for (int i = 0; i < stage->kernel.outputs; i++) {
         hw_field *field = stage->desc.outputs[i];
-        stage->outputs[i].field = field ? add_field(stencil, field) : -1;
+        stage->outputs[i].field = field ? hwi_stencil_add_field(stencil, field) : -1;
         stage->outputs[i].type = (hw_type)stage->kernel.output_types[i];
         if (field) stencil->fields[stage->outputs[i].field].changes = true;
         hwi_stencil_add_reduction(stencil, stage->desc.reductions[i]);
@@ -123,8 +127,8 @@ hw_status hw_stencil_add_rotation(hw_stencil *stencil, hw_field *const levels[],
 {
     HW_TRY(hw_error_agree(stencil->grid->comm, hwi_stencil_check_rotation(stencil, levels, count)));
     for (int i = 0; i < count; i++) {
-        hwi_field_use *use = &stencil->fields[add_field(stencil, levels[i])];
-        use->successor = add_field(stencil, levels[(i + 1) % count]);
+        hwi_field_use *use = &stencil->fields[hwi_stencil_add_field(stencil, levels[i])];
+        use->successor = hwi_stencil_add_field(stencil, levels[(i + 1) % count]);
         use->changes = true;
     }
     stencil->rotates = true;

@@ -23,6 +23,8 @@ typedef struct {
     hw_field *field;
     bool changes;                /* a stage writes it, or it rotates */
     bool swaps;                  /* a stage writes it to the spare array */
+    bool visited;                /* a visitor lists it */
+    bool is_read;                /* by a stage */
     int successor;               /* the field whose values it takes at the end of a step: itself, unless it rotates */
     hw_index radius;             /* the largest with which it is read */
     hwi_round_halo single, deep; /* for a round of one step, and for any round */
@@ -46,6 +48,7 @@ typedef struct {
 /* Each of these is a list. */
 typedef struct hwi_source hwi_source;
 typedef struct hwi_wall_flow hwi_wall_flow;
+typedef struct hwi_visitor hwi_visitor;
 typedef struct hwi_recording hwi_recording;
 
 typedef struct {
@@ -65,6 +68,9 @@ typedef struct {
     hwi_source *sources;
     hwi_wall_flow *wall_flows;
     hwi_recording *recordings;
+    hwi_visitor *visitors;
+    int view_count;  /* for all its visitors */
+    bool owned_only; /* a visitor changes its outputs, so no rank can compute another's cells */
 
     /* Set by hw_stencil_prepare. */
     hw_index radius[3]; /* the largest among the fields that change */
@@ -94,6 +100,7 @@ static inline double hwi_load_real(const char *cells, bool single, hw_index offs
 typedef struct {
     const hwi_stage *stage;
     hwi_operand *inputs, *outputs, *reads;
+    hw_view *views;            /* for its visitors */
     hw_index step, round_step; /* the second counts from the start of the round */
 } hwi_level;
 
@@ -126,6 +133,7 @@ struct hw_stencil {
 
     hwi_level *levels; /* those of the current round */
     hwi_operand *operands;
+    hw_view *views;
     hwi_level_shape *shapes;
     hw_index level_count;
     bool exchanging;
@@ -151,6 +159,9 @@ static inline hw_index hwi_cell_offset(const hw_stencil *stencil, const hw_index
 /* The field's number, or `field_count` if the stencil does not use it. */
 int hwi_stencil_find_field(const hw_stencil *stencil, const hw_field *field);
 
+/* The field's number, after adding it if it is new. */
+int hwi_stencil_add_field(hw_stencil *stencil, hw_field *field);
+
 /* Add a field to those that a stage reads, or widen its radius. Returns its place in `reads`. */
 int hwi_stage_add_read(hw_stencil *stencil, hwi_stage *stage, hw_field *field, const hw_index radius[3]);
 
@@ -163,6 +174,9 @@ hw_status hwi_stencil_reserve_reductions(hw_stencil *stencil, int more);
 hw_status hwi_stage_read_descriptor(const hw_stencil *stencil, const hw_stage *given, hwi_stage *stage);
 hw_status hwi_stencil_check_rotation(const hw_stencil *stencil, hw_field *const levels[], int count);
 hw_status hwi_stencil_check_reduction(const hw_stencil *stencil, const hw_reduction *reduction);
+
+/* Fails unless there is a stage, and the stencil can take `count` more fields. NULL ones are ignored. */
+hw_status hwi_stencil_check_fields(const hw_stencil *stencil, hw_field *const fields[], int count);
 
 /* Fails unless the latest stage can also read `count` fields, which hold doubles or floats. NULL ones are ignored. */
 hw_status hwi_stencil_check_reads(const hw_stencil *stencil, hw_field *const fields[], int count);
@@ -177,6 +191,9 @@ hw_status hwi_stencil_check_idle(const hw_stencil *stencil);
 
 /* Shape the levels of a round of `steps` steps. `halos`, unless NULL, gets what it reads of each field's ghosts. */
 void hwi_stencil_shape_round(hw_stencil *stencil, hw_index steps, hwi_round_halo halos[]);
+
+/* Local. Fails if, on some ranks, a step would need ghost cells of a stage that is `owned_only`. */
+hw_status hwi_stencil_check_margins(const hw_stencil *stencil);
 
 /* accesses.c */
 
@@ -199,7 +216,7 @@ hwi_tuning hwi_stencil_tune(const hw_stencil *stencil);
 /* sweep.c. Take a patch through all levels of the round. Thread 0 is the one that may call MPI. */
 void hwi_stencil_sweep(hw_stencil *stencil, const hwi_span patch[3], int thread);
 
-/* tile.c. Compute any box of the worker's level, with its walls, sources, receivers and reductions. */
+/* tile.c. Compute any box of the worker's level, with its walls, sources, visitors, receivers and reductions. */
 void hwi_worker_compute(hwi_worker *worker, const hw_box *box);
 
 /* Aim the worker's tile at `box`, whose cells are those of `wrapped` in the grid. */

@@ -1,9 +1,10 @@
-/* One box of one level, in this order: walls, wall flows, the kernel, sources, receivers, reductions. */
+/* One box of one level, in this order: walls, wall flows, the kernel, sources, visitors, receivers, reductions. */
 #include "core/memory.h"
 #include "stencil/receivers.h"
 #include "stencil/reduction.h"
 #include "stencil/source.h"
 #include "stencil/stencil.h"
+#include "stencil/visitor.h"
 #include "stencil/wall_flow.h"
 
 #include <string.h>
@@ -69,6 +70,7 @@ static void compute_box(hwi_worker *worker, const hw_box *box, const hw_box *wra
     else
         stage->function(&worker->tile);
     if (stage->sources) hwi_sources_apply(worker, box);
+    if (stage->visitors) hwi_visitors_call(worker, box);
     if (stage->recordings) hwi_recordings_take(worker, box);
     reduce_outputs(worker, box);
 }

@@ -73,12 +73,15 @@ static hw_index choose_depth(const hw_stencil *stencil, const hwi_tuning *tuning
 {
     const hw_grid *grid = stencil->grid;
     hw_index reach[3] = {0}; /* the ghost width that one step consumes, at most */
-    for (int i = 0; i < stencil->stage_count; i++)
+    bool owned_only = false;
+    for (int i = 0; i < stencil->stage_count; i++) {
         for (int axis = 0; axis < 3; axis++) reach[axis] += stencil->stages[i]->radius[axis];
+        owned_only |= stencil->stages[i]->owned_only;
+    }
     hw_index depth = grid->options.depth ? grid->options.depth : useful_depth(stencil, tuning, reach);
     for (int axis = 0; axis < 3; axis++)
         if (reach[axis] > 0 && hwi_partition_joins(&grid->partition, axis))
-            depth = hwi_min(depth, hwi_partition_thinnest(&grid->partition, axis) / reach[axis]);
+            depth = owned_only ? 1 : hwi_min(depth, hwi_partition_thinnest(&grid->partition, axis) / reach[axis]);
     /* A field that does not change has one array, which cannot hold the walls of two steps. */
     for (const hwi_field_use *use = stencil->fields; use < stencil->fields + stencil->field_count; use++)
         if (!use->changes && use->radius > 0 && hwi_walls_vary_in_time(&use->field->walls)) depth = 1;

@@ -1,4 +1,4 @@
-/* Reductions, sources and receivers at their limits, and mistakes with them. On 2 ranks. */
+/* Reductions, sources, visitors and receivers at their limits, and mistakes with them. On 2 ranks. */
 #include "../support.h"
 
 #include <math.h>
@@ -201,6 +201,71 @@ static void mistakes_are_refused(void **state)
     destroy();
 }
 
+static void ignore_visit(void *context, const hw_visit *visit)
+{
+    (void)context, (void)visit;
+}
+
+/* Each cell becomes its left neighbour's value. */
+static void shift_cells(const hw_tile *tile)
+{
+    memcpy(tile->out[0], (const double *)tile->in[0] - 1, (size_t)hw_box_cells(tile->box) * sizeof(double));
+}
+
+static const hw_kernel shift_kernel = {sizeof shift_kernel, HW_F64, 1, 1, .portable = shift_cells};
+
+static void mistakes_with_visitors_are_refused(void **state)
+{
+    (void)state;
+    hw_field *peak;
+    create(CELLS, "auto", &count_steps, 0);
+    assert_ok(hw_field_create(grid, "peak", HW_F64, 0, &peak));
+    hw_visitor visitor = {sizeof visitor, .fields = (hw_field *[]){u, peak, NULL}, .flags = 64};
+    assert_refused(hw_stencil_add_visitor(stencil, &visitor), HW_ERR_ARGUMENT, "needs a function");
+    visitor.function = ignore_visit;
+    assert_refused(hw_stencil_add_visitor(stencil, &visitor), HW_ERR_ARGUMENT, "unknown flag");
+    visitor.flags = HW_VISITOR_WRITES;
+    assert_ok(hw_stencil_add_visitor(stencil, &visitor));
+    assert_ok(hw_field_map(peak, HW_READ, &(hw_view){0}));
+    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_STATE, "'peak' is mapped");
+    hw_field_unmap(peak);
+    assert_ok(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &shift_kernel, NULL, {u}, {u}, .radius = 1}));
+    assert_refused(hw_stencil_run(stencil, 0, 1), HW_ERR_ARGUMENT, "outputs of stage 0, which a later stage needs");
+    hw_field_destroy(peak);
+    destroy();
+}
+
+static void note_step(void *context, const hw_visit *visit)
+{
+    (void)context;
+    for (hw_index x = visit->cells.lo[0]; x < visit->cells.hi[0]; x++)
+        HW_AT(visit->after[0], double, x, 0, 0) = (double)visit->step;
+}
+
+static void other_stencils_see_what_a_visitor_wrote(void **state)
+{
+    (void)state;
+    hw_field *noted;
+    hw_stencil *reader;
+    hw_summary summary;
+    create(CELLS, "auto", &count_steps, 0);
+    assert_ok(hw_field_create(grid, "noted", HW_F64, 0, &noted));
+    const hw_visitor visitor = {sizeof visitor, note_step, .fields = (hw_field *[]){noted, NULL}};
+    assert_ok(hw_stencil_add_visitor(stencil, &visitor));
+    assert_ok(hw_stencil_create(grid, &reader));
+    const hw_stage shift = {sizeof shift, &shift_kernel, NULL, {noted}, {u}, .radius = 1};
+    assert_ok(hw_stencil_add_stage(reader, &shift));
+    for (hw_index step = 1; step < 4; step++) {
+        assert_ok(hw_stencil_run(stencil, step, 1));
+        assert_ok(hw_stencil_run(reader, step, 1));
+        assert_ok(hw_field_summarise(u, &summary));
+        assert_true(summary.min == (double)step && summary.max == (double)step);
+    }
+    hw_stencil_destroy(reader);
+    hw_field_destroy(noted);
+    destroy();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +274,8 @@ int main(void)
         cmocka_unit_test(large_boxes_shorten_the_rounds),
         cmocka_unit_test(receivers_add_up_their_weights),
         cmocka_unit_test(mistakes_are_refused),
+        cmocka_unit_test(mistakes_with_visitors_are_refused),
+        cmocka_unit_test(other_stencils_see_what_a_visitor_wrote),
     };
     return run_on_ranks("stencil limits", tests, sizeof tests / sizeof *tests);
 }

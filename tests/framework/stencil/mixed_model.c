@@ -105,6 +105,25 @@ static void invent_stage(const mixed_model *model, mixed_stage *stage, uint64_t 
     invent_flow(model, stage, random);
 }
 
+static bool reads_other_cells(const mixed_input *input)
+{
+    return input->radius[0] || input->radius[1] || input->radius[2];
+}
+
+/* An earlier stage can have a visitor that writes if all later ones read at the point. */
+static void invent_visitors(mixed_model *model, uint64_t *random)
+{
+    bool may_write = true;
+    for (mixed_stage *stage = model->stages + model->stage_count; stage-- > model->stages;) {
+        stage->visitor_count = stage->outputs[0].field == NONE ? 0 : pick(random, 3);
+        stage->visited_field = pick(random, model->field_count);
+        stage->visitor_flags = (may_write && chance(random, 2)) * HW_VISITOR_WRITES;
+        if (chance(random, 2)) stage->visitor_flags |= HW_VISITOR_NEEDS_BEFORE;
+        for (int i = 0; i < stage->input_count; i++) may_write &= !reads_other_cells(&stage->inputs[i]);
+        may_write &= stage->flow_face == NONE;
+    }
+}
+
 static hw_index count_cells(const mixed_model *model)
 {
     return model->grid.cells[0] * model->grid.cells[1] * model->grid.cells[2];
@@ -146,11 +165,14 @@ void mixed_invent(mixed_model *model, uint64_t *random)
     }
     model->stage_count = 1 + pick(random, MOST_STAGES);
     for (int stage = 0; stage < model->stage_count; stage++) invent_stage(model, &model->stages[stage], random);
+    invent_visitors(model, random);
+    model->tally = calloc((size_t)count_cells(model), sizeof(double));
 }
 
 void mixed_release(mixed_model *model)
 {
     for (int field = 0; field < model->field_count; field++) free(model->values[field]);
+    free(model->tally);
 }
 
 double mixed_result(const mixed_stage *stage, int output, double taps[][2], const hw_index at[3], hw_index step)
@@ -160,6 +182,21 @@ double mixed_result(const mixed_stage *stage, int output, double taps[][2], cons
     for (int i = 0; i < stage->input_count; i++) sum += (0.4 * taps[i][0] - 0.3 * taps[i][1]) / (1 + i + output);
     const bool is_signed = type == HW_I8 || type == HW_I16 || type == HW_I32 || type == HW_I64;
     return is_real(type) ? rounded(type, sum) : floor(fmod(1000 * fabs(sum), 120)) - 60 * is_signed;
+}
+
+bool mixed_keeps_before(const mixed_stage *stage, int field)
+{
+    bool kept = true;
+    for (int i = 0; i < stage->output_count; i++) kept &= stage->outputs[i].field != field;
+    for (int i = 0; i < stage->input_count; i++)
+        kept |= stage->inputs[i].field == field && reads_other_cells(&stage->inputs[i]);
+    return kept || stage->visitor_flags & HW_VISITOR_NEEDS_BEFORE;
+}
+
+double mixed_visit(const double before[2], const double after[2], hw_index step, double *tally)
+{
+    *tally = 0.7 * *tally + before[0] - 2 * after[0] + 3 * before[1] - 5 * after[1] + (double)step;
+    return floor(fmod(1000 * fabs(*tally), 7));
 }
 
 double mixed_amplitude(int point, hw_index step)
@@ -297,6 +334,24 @@ static void heat_cell(const pass *now, const hw_index at[3])
     add_source(now, mixed_cell_number(now->model, at), mixed_heating(now->model, at, now->step));
 }
 
+static void visit_cell(const pass *now, const hw_index at[3])
+{
+    const mixed_stage *stage = now->stage;
+    const hw_index cell = mixed_cell_number(now->model, at);
+    const int fields[2] = {stage->outputs[0].field, stage->visited_field};
+    for (int visitor = 0; visitor < stage->visitor_count; visitor++) {
+        double before[2], after[2];
+        for (int i = 0; i < 2; i++) {
+            after[i] = now->model->values[fields[i]][cell];
+            before[i] = mixed_keeps_before(stage, fields[i]) ? after[i] : 0;
+            for (int output = 0; output < stage->output_count; output++)
+                if (stage->outputs[output].field == fields[i]) after[i] = now->results[output][cell];
+        }
+        const double value = mixed_visit(before, after, now->step, &now->model->tally[cell]);
+        if (visitor == 0 && stage->visitor_flags & HW_VISITOR_WRITES) now->results[0][cell] = value;
+    }
+}
+
 static void apply_stage(mixed_model *model, int number, hw_index step, hw_index row)
 {
     const mixed_stage *stage = &model->stages[number];
@@ -310,6 +365,7 @@ static void apply_stage(mixed_model *model, int number, hw_index step, hw_index 
         add_source(&now, cell, weight * mixed_amplitude(i / 8, step));
     }
     if (stage->box_source) each_cell(&now, heat_cell);
+    each_cell(&now, visit_cell);
     for (int i = 0; i < 8 * POINTS; i++) {
         hw_index cell;
         const double weight = corner_weight(model, i / 8, i % 8, &cell);

@@ -5,7 +5,7 @@
 
 #include "../support.h"
 
-/* The last field holds doubles or floats, and never changes. */
+/* The last field holds doubles or floats, and never changes. The tally is one more, which only visitors use. */
 enum { MOST_FIELDS = 70, MOST_STAGES = 3, POINTS = 5, MOST_STEPS = 9, NONE = -1 };
 
 typedef struct {
@@ -30,6 +30,10 @@ typedef struct {
     bool point_source, box_source, scaled, recorded;
     int source_reduction;
 
+    /* Two visitors may list output 0, any field and the tally. The first may change the output. */
+    int visitor_count, visited_field;
+    int64_t visitor_flags;
+
     int flow_face, flow_field, flow_reduction;
     bool flow_weighted;
     hw_box flow_cells;
@@ -48,7 +52,7 @@ typedef struct {
     mixed_stage stages[MOST_STAGES];
     double positions[POINTS][3], factor;
 
-    double *values[MOST_FIELDS];
+    double *values[MOST_FIELDS], *tally;
     double received[MOST_STAGES][MOST_STEPS][POINTS];
     mixed_total totals[2][MOST_STEPS]; /* by reduction and step of the run */
 } mixed_model;
@@ -61,6 +65,12 @@ hw_index mixed_cell_number(const mixed_model *model, const hw_index at[3]);
 
 /* The kernel: output number `output` of a point, given the two values that it reads of each input. */
 double mixed_result(const mixed_stage *stage, int output, double taps[][2], const hw_index at[3], hw_index step);
+
+/* Whether the stage's visitors are promised the values that `field` had before it. */
+bool mixed_keeps_before(const mixed_stage *stage, int field);
+
+/* A visit to a cell, given output 0 and the visited field before and after. Returns the new value of the output. */
+double mixed_visit(const double before[2], const double after[2], hw_index step, double *tally);
 
 double mixed_amplitude(int point, hw_index step);
 

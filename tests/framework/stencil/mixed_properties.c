@@ -3,6 +3,7 @@
 #include "random_cases.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 typedef struct {
     const mixed_model *model;
@@ -14,7 +15,7 @@ typedef struct {
     stage_params params[MOST_STAGES];
     hw_grid *grid;
     hw_stencil *stencil;
-    hw_field *fields[MOST_FIELDS];
+    hw_field *fields[MOST_FIELDS], *tally;
     hw_reduction *reductions[2]; /* for the run, and for each step */
     hw_receivers *receivers[MOST_STAGES];
 } setting;
@@ -90,6 +91,55 @@ static hw_status give_boxes(void *model, hw_index step, hw_box cells, hw_source_
     return HW_OK;
 }
 
+static atomic_int calls_by_thread[4];
+static atomic_bool broke_promise;
+
+static void visit_cells(const stage_params *params, const hw_visit *visit, bool writes)
+{
+    const mixed_stage *stage = params->stage;
+    const int fields[2] = {stage->outputs[0].field, stage->visited_field};
+    if (calls_by_thread[visit->thread]++ > 0 || hw_box_cells(visit->cells) == 0) broke_promise = true;
+    for (hw_index count = 0, at[3]; next_cell(&visit->cells, &count, at);) {
+        double before[2], after[2];
+        for (int i = 0; i < 2; i++) {
+            const hw_type type = params->model->types[fields[i]];
+            const hw_view *old = &visit->before[i], *now = &visit->after[i];
+            before[i] = mixed_keeps_before(stage, fields[i])
+                            ? load(type, old->data, offset_of(at, &old->owned, old->stride))
+                            : 0;
+            after[i] = load(type, now->data, offset_of(at, &now->owned, now->stride));
+        }
+        const double value =
+            mixed_visit(before, after, visit->step, &HW_AT(visit->after[2], double, at[0], at[1], at[2]));
+        const hw_view *output = &visit->after[0];
+        if (writes) store(stage->outputs[0].type, output->data, offset_of(at, &output->owned, output->stride), value);
+    }
+    calls_by_thread[visit->thread]--;
+}
+
+static void read_cells(void *params, const hw_visit *visit)
+{
+    visit_cells(params, visit, false);
+}
+
+static void change_cells(void *params, const hw_visit *visit)
+{
+    visit_cells(params, visit, true);
+}
+
+static void add_visitors(setting *test, int number)
+{
+    const mixed_stage *given = &test->model.stages[number];
+    for (int i = 0; i < given->visitor_count; i++) {
+        hw_field *fields[] = {test->fields[given->outputs[0].field], test->fields[given->visited_field], test->tally,
+                              NULL};
+        const int64_t flags = given->visitor_flags & ~(i * HW_VISITOR_WRITES);
+        const hw_visitor visitor = {sizeof visitor, flags & HW_VISITOR_WRITES ? change_cells : read_cells,
+                                    &test->params[number], fields, flags};
+        assert_ok(hw_stencil_add_visitor(test->stencil, &visitor));
+    }
+}
+
 static void add_extras(setting *test, int number)
 {
     mixed_model *model = &test->model;
@@ -137,6 +187,7 @@ static void add_stage(setting *test, int number)
         if (output->reduction != NONE) stage.reductions[i] = test->reductions[output->reduction];
     }
     assert_ok(hw_stencil_add_stage(test->stencil, &stage));
+    add_visitors(test, number);
     add_extras(test, number);
 }
 
@@ -156,6 +207,17 @@ static bool visit_field(setting *test, int field, hw_access access)
     return differs;
 }
 
+static bool tally_differs(const setting *test)
+{
+    hw_view view;
+    bool differs = broke_promise;
+    assert_ok(hw_field_map(test->tally, HW_READ, &view));
+    for (hw_index count = 0, at[3]; next_cell(&view.owned, &count, at);)
+        differs |= HW_AT(view, double, at[0], at[1], at[2]) != test->model.tally[mixed_cell_number(&test->model, at)];
+    hw_field_unmap(test->tally);
+    return differs;
+}
+
 static void set_up(setting *test)
 {
     const mixed_model *model = &test->model;
@@ -169,6 +231,7 @@ static void set_up(setting *test)
     for (int i = 0; i < 2; i++)
         assert_ok(hw_reduction_create(test->grid, HW_REDUCE_SUM | HW_REDUCE_EXTREMES | i * HW_REDUCE_EACH_STEP,
                                       &test->reductions[i]));
+    assert_ok(hw_field_create(test->grid, "tally", HW_F64, 0, &test->tally));
     assert_ok(hw_stencil_create(test->grid, &test->stencil));
     for (int stage = 0; stage < model->stage_count; stage++) add_stage(test, stage);
     if (model->level_count) assert_ok(hw_stencil_add_rotation(test->stencil, test->fields, model->level_count));
@@ -228,7 +291,7 @@ static bool run_differs(setting *test, hw_index first, hw_index steps)
     const mixed_model *model = &test->model;
     assert_ok(hw_stencil_run(test->stencil, first, steps));
     mixed_run(&test->model, first, steps);
-    bool differs = false;
+    bool differs = tally_differs(test);
     for (int field = 0; field < model->field_count; field++) differs |= visit_field(test, field, HW_READ);
     for (int i = 0; i < 2; i++) differs |= uses_reduction(model, i) && reduction_differs(test, i, steps);
     for (int i = 0; i < model->stage_count; i++)
@@ -253,6 +316,7 @@ static bool case_differs(MPI_Comm comm, int ranks, uint64_t *random)
     for (int i = 0; i < test.model.stage_count; i++) hw_receivers_destroy(test.receivers[i]);
     for (int i = 0; i < 2; i++) hw_reduction_destroy(test.reductions[i]);
     for (int i = 0; i < test.model.field_count; i++) hw_field_destroy(test.fields[i]);
+    hw_field_destroy(test.tally);
     hw_grid_destroy(test.grid);
     hw_options_destroy(options);
     mixed_release(&test.model);
