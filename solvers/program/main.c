@@ -63,6 +63,7 @@ static const command commands[] = {
     {"submit", run_operands, "run a run file as a Slurm batch job", submit_details, command_submit},
     {"info", "OUT.h5 [OPTIONS]", "describe an output, finished or not", info_details, command_info},
     {"plot", "OUT.h5 [OPTIONS]", "draw an output as a picture or an animation", plot_details, command_plot},
+    {"table", "OUT.h5", "print the histories of an output's probes as CSV", "", command_table},
     {"diff", "A.h5 B.h5 [OPTIONS]", "compare the numbers in two outputs", diff_details, command_diff},
     {"keys", "[SOLVER]", "list the keys of run files, with their defaults", "", command_keys},
     {0},

@@ -11,6 +11,7 @@ int command_compare(int argc, char **argv);
 int command_submit(int argc, char **argv);
 int command_info(int argc, char **argv);
 int command_plot(int argc, char **argv);
+int command_table(int argc, char **argv);
 int command_diff(int argc, char **argv);
 int command_keys(int argc, char **argv);
 

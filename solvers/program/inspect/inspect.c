@@ -11,6 +11,42 @@ hw_status inspect_open(const char *path, hw_reader **file)
     return hw_reader_open(path, file);
 }
 
+/* A user's own program may have put anything in the attribute. */
+run_file *inspect_settings(const hw_reader *file)
+{
+    run_file *settings;
+    if (run_file_parse(file->path, file->run_file ? file->run_file : "", &settings) == HW_OK) return settings;
+    run_file_destroy(settings);
+    run_file_parse(file->path, "", &settings);
+    return settings;
+}
+
+const char *inspect_probe_name(const hw_array *series)
+{
+    if (series->role == HW_ARRAY_HISTORY) return series->label;
+    const bool is_probe = strncmp(series->name, HW_PROBES_GROUP "/", sizeof HW_PROBES_GROUP) == 0;
+    return is_probe ? series->name + sizeof HW_PROBES_GROUP : NULL;
+}
+
+void inspect_order_probes(const run_file *settings, const hw_array **series, hw_index count)
+{
+    const char *key;
+    for (int position = 0, placed = 0; (key = run_file_key_at(settings, "probes", position)); position++)
+        for (hw_index which = placed; which < count; which++) {
+            const hw_array *found = series[which];
+            const char *name = inspect_probe_name(found);
+            if (!name || strcmp(name, strchr(key, '.') + 1) != 0) continue;
+            for (; which > placed; which--) series[which] = series[which - 1];
+            series[placed++] = found;
+            break;
+        }
+}
+
+hw_status inspect_refuse_no_probes(const hw_reader *file)
+{
+    return hw_error_set(HW_ERR_ARGUMENT, "%s has no probes. Add a [probes] section to the run file.", file->path);
+}
+
 char *inspect_format_shape(const hw_array *dataset, const hw_index *shape)
 {
     char text[HW_ARRAY_AXES * 24] = "";

@@ -2,6 +2,8 @@
 #ifndef SOLVERS_PROGRAM_INSPECT_INSPECT_H
 #define SOLVERS_PROGRAM_INSPECT_INSPECT_H
 
+#include "program/run_file/run_file.h"
+
 #include <halowave/reader.h>
 #include <math.h>
 #include <stdbool.h>
@@ -9,6 +11,17 @@
 
 /* hw_reader_open, without locks on the files that this one refers to either. */
 hw_status inspect_open(const char *path, hw_reader **file);
+
+/* The keys of the run that made a file, for run_file_destroy(). There are none unless it holds a run file. */
+run_file *inspect_settings(const hw_reader *file);
+
+/* The name under which the run file gives a history or a series of /probes; NULL for any other dataset. */
+const char *inspect_probe_name(const hw_array *series);
+
+/* Put the probes among `series` first, in the run file's order. */
+void inspect_order_probes(const run_file *settings, const hw_array **series, hw_index count);
+
+hw_status inspect_refuse_no_probes(const hw_reader *file);
 
 /* Such as "(3, 128, 256)", for free(). */
 char *inspect_format_shape(const hw_array *dataset, const hw_index *shape);

@@ -48,11 +48,6 @@ static void choose_probes(view *chosen, hw_index samples, hw_index frames)
     if (!chosen->series && chosen->file->frames >= frames) choose_series(chosen, HW_PROBES_GROUP);
 }
 
-static hw_status refuse_no_probes(const hw_reader *file)
-{
-    return hw_error_set(HW_ERR_ARGUMENT, "%s has no probes. Add a [probes] section to the run file.", file->path);
-}
-
 static hw_status choose_named(view *chosen, const char *name)
 {
     const hw_array *dataset = hw_reader_find(chosen->file, name);
@@ -61,7 +56,7 @@ static hw_status choose_named(view *chosen, const char *name)
     else
         choose_series(chosen, name + (name[0] == '/'));
     if (chosen->dataset || chosen->series) return HW_OK;
-    if (strcmp(name, HW_PROBES_GROUP) == 0) return refuse_no_probes(chosen->file);
+    if (strcmp(name, HW_PROBES_GROUP) == 0) return inspect_refuse_no_probes(chosen->file);
     return hw_error_set(HW_ERR_ARGUMENT, "%s has no field or series %s to draw. halowave info lists what it holds.",
                         chosen->file->path, name);
 }
@@ -88,7 +83,7 @@ static hw_status choose_data(view *chosen, const view_request *request)
 {
     if (!request->probes) return request->dataset ? choose_named(chosen, request->dataset) : choose_default(chosen);
     choose_probes(chosen, chosen->file->frames > 1 ? 2 : 1, 1);
-    return chosen->series ? HW_OK : refuse_no_probes(chosen->file);
+    return chosen->series ? HW_OK : inspect_refuse_no_probes(chosen->file);
 }
 
 /* Read a finite number and the separators after it, moving `text` on. */
