@@ -6,13 +6,29 @@
 
 #include <string.h>
 
+enum { NAME_WIDTH = 17 };
+
+/* Each * is shown as NAME. Returns the width. */
+static int print_pattern(const char *pattern, int length)
+{
+    int width = 0;
+    for (int i = 0; i < length; i++) width += pattern[i] == '*' ? printf("NAME") : printf("%c", pattern[i]);
+    return width;
+}
+
 static void print_keys(const run_key *keys)
 {
     for (const run_key *rule = keys; rule->key; rule++) {
-        const int section = (int)strcspn(rule->key, ".");
-        const char *name = rule->key + section + 1;
-        if (rule == keys || strncmp(rule->key, rule[-1].key, section + 1) != 0) printf("[%.*s]\n", section, rule->key);
-        printf("  %-17s %s", *name == '*' ? "NAME" : name, rule->help);
+        const char *name = strstr(rule->key, ".*.") ? strstr(rule->key, ".*.") + 3 : strchr(rule->key, '.') + 1;
+        const int section = (int)(name - rule->key) - 1;
+        if (rule == keys || strncmp(rule->key, rule[-1].key, section + 1) != 0) {
+            putchar('[');
+            print_pattern(rule->key, section);
+            puts("]");
+        }
+        printf("  ");
+        const int width = print_pattern(name, (int)strlen(name));
+        printf("%*s %s", width < NAME_WIDTH ? NAME_WIDTH - width : 0, "", rule->help);
         if (rule->fallback) printf(" (default %s)", rule->fallback);
         putchar('\n');
     }

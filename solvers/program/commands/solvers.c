@@ -61,16 +61,16 @@ hw_status solver_load(const char *path, const char *text, int count, char *const
     for (int i = 0; i < count; i++) HW_TRY(run_file_override(*file, overrides[i]));
     HW_TRY(choose(*file, chosen));
     HW_TRY(run_file_resolve(*file, (const run_key *const[]){solver_common_keys, (*chosen)->keys, NULL}));
-    run_file_define_parameters(*file, (*chosen)->variables);
+    run_file_define_names(*file, (*chosen)->variables);
     return HW_OK;
 }
 
 hw_status solver_check(const run_file *file, const solver *chosen)
 {
-    HW_TRY(run_file_check_parameters(file, chosen->datasets));
+    HW_TRY(run_file_check_names(file, chosen->datasets));
     HW_TRY(chosen->check(file));
     HW_TRY(restart_read(file, &(hw_stop_desc){0}));
-    return run_file_check_added_parameters(file);
+    return run_file_check_added_names(file);
 }
 
 /* The library takes plain numbers only. */

@@ -25,12 +25,42 @@ void run_entry_add(run_file *file, const char *key, const char *value, int line)
                                                .value = allocated(strdup(value)),
                                                .line = line,
                                                .added = line == FROM_COMMAND_LINE};
+    if (strchr(key, '.') != strrchr(key, '.')) run_section_add(file, key);
 }
 
-bool run_same_section(const char *key, const char *other)
+const char *run_entry_name(const run_entry *entry)
 {
-    const size_t length = strcspn(other, ".");
-    return strncasecmp(key, other, length) == 0 && key[length] == '.';
+    return strchr(entry->key, '.') + 1;
+}
+
+bool run_in_section(const char *key, const char *section)
+{
+    const size_t length = strlen(section);
+    return strncasecmp(key, section, length) == 0 && key[length] == '.';
+}
+
+int run_section_length(const run_file *file, const char *key)
+{
+    for (int i = 0; i < file->section_count; i++)
+        if (run_in_section(key, file->sections[i])) return (int)strlen(file->sections[i]);
+    return (int)strcspn(key, ".");
+}
+
+void run_section_add(run_file *file, const char *key)
+{
+    const char *name = strchr(key, '.') + 1;
+    const size_t length = name - key + strcspn(name, ".");
+    for (int i = 0; i < file->section_count; i++)
+        if (strncasecmp(file->sections[i], key, length) == 0 && !file->sections[i][length]) return;
+    file->sections = allocated(reallocarray(file->sections, file->section_count + 1, sizeof *file->sections));
+    file->sections[file->section_count++] = allocated(strndup(key, length));
+}
+
+const char *run_file_section_at(const run_file *file, const char *family, int position)
+{
+    for (int i = 0; i < file->section_count; i++)
+        if (run_in_section(file->sections[i], family) && position-- == 0) return file->sections[i];
+    return NULL;
 }
 
 void run_file_destroy(run_file *file)
@@ -43,8 +73,12 @@ void run_file_destroy(run_file *file)
         free(file->entries[i].input);
     }
     free(file->entries);
-    free(file->parameters);
-    free(file->used_parameters);
+    for (int i = 0; i < file->section_count; i++) free(file->sections[i]);
+    free(file->sections);
+    free(file->parameters.entries);
+    free(file->maps.entries);
+    free(file->parameter_texts);
+    free(file->variables);
     free(file->path);
     free(file);
 }
@@ -58,7 +92,7 @@ const char *run_file_find(const run_file *file, const char *key)
 const char *run_file_key_at(const run_file *file, const char *section, int position)
 {
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++)
-        if (*entry->value && run_same_section(entry->key, section) && position-- == 0) return entry->key;
+        if (*entry->value && run_in_section(entry->key, section) && position-- == 0) return entry->key;
     return NULL;
 }
 

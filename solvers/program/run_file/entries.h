@@ -12,25 +12,56 @@ typedef struct {
     char *input;       /* The file that the value names, or NULL. */
     int line;          /* Or one of the above. */
     bool added;        /* The command line gives it, and the file does not. */
+    bool used;         /* It defines a name, which a value that has been read uses. */
 } run_entry;
+
+/* The entries of [parameters] or the like that have a value. */
+typedef struct {
+    run_entry **entries;
+    int count;
+} run_definitions;
 
 struct run_file {
     char *path;
     run_entry *entries;
     int count;
-    const char *const *variables; /* The solver's, or NULL. */
-    hw_parameter *parameters;     /* Their strings are the entries'. */
-    bool *used_parameters;        /* Whether any value that has been read so far uses each. */
-    int parameter_count;
+    char **sections; /* Such as "region.die". Until the file is resolved, all that look like one. */
+    int section_count;
+
+    run_definitions parameters, maps;
+    hw_parameter *parameter_texts; /* Their strings are the entries'. */
+    const char **variables;        /* The solver's `variable_count`, then the maps, then NULL. */
+    int variable_count;
 };
+
+/** What follows the first dot of an entry's key. */
+const char *run_entry_name(const run_entry *entry);
 
 run_entry *run_entry_find(const run_file *file, const char *key);
 
 /** Copies both strings. Pointers to entries do not survive it. */
 void run_entry_add(run_file *file, const char *key, const char *value, int line);
 
-/** Whether a key belongs to the section of another key, or to a section given by name. */
-bool run_same_section(const char *key, const char *other);
+/** Whether a key starts with the section and a dot. */
+bool run_in_section(const char *key, const char *section);
+
+/** The length of a key's section in a resolved file: that of "grid", or of "region.die". */
+int run_section_length(const run_file *file, const char *key);
+
+/** Remember the first two parts of a heading or key as a named section, unless they are known. */
+void run_section_add(run_file *file, const char *key);
+
+/** The rule that admits the key, or NULL. */
+const run_key *run_rule_find(const run_key *const *tables, const char *key);
+
+/** Refuse unknown keys, spell the others as their rules and sections do, and keep only the real named sections. */
+hw_status run_keys_match(run_file *file, const run_key *const *tables);
+
+/** Where a comment starts, or the end. */
+size_t run_before_comment(const char *text);
+
+/** Whether the first `length` bytes hold a Unicode character that shows as a space or as nothing. */
+bool run_has_invisible(const char *text, size_t length);
 
 /** How many bytes of a user's text a message shows. It never ends inside a UTF-8 character. */
 int run_quoted_length(const char *text);

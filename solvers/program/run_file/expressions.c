@@ -1,9 +1,11 @@
-/* A run file's expressions and constants, with its parameters. */
+/* A run file's expressions and constants, with the names that it defines. */
+#include "program/allocate.h"
 #include "program/run_file/entries.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* `text` is the key's value, an end of it, or a copy of a part of it. */
 static int64_t offset_in_value(const run_file *file, const char *key, const char *text)
@@ -14,6 +16,47 @@ static int64_t offset_in_value(const run_file *file, const char *key, const char
     return found ? found - value : 0;
 }
 
+/* The position of a name in a list, or -1. */
+static int position_of(const char *name, const char *const *names)
+{
+    for (int i = 0; names && names[i]; i++)
+        if (strcasecmp(name, names[i]) == 0) return i;
+    return -1;
+}
+
+/* A map that the text uses and the descriptor does not offer, or NULL. */
+static const char *map_not_offered(const run_file *file, hw_expression_desc desc)
+{
+    const char *const *offered = desc.variables, *found = NULL;
+    desc.variables = file->variables;
+    hw_expression *expression;
+    if (file->maps.count == 0 || hw_expression_create(&desc, &expression) != HW_OK) return NULL;
+    for (int i = file->variable_count; file->variables[i] && !found; i++)
+        if (hw_expression_uses(expression, i) && position_of(file->variables[i], offered) < 0)
+            found = file->variables[i];
+    hw_expression_destroy(expression);
+    return found;
+}
+
+static hw_status refuse_expression(const run_file *file, const char *key, const hw_expression_desc *desc)
+{
+    char *reason = allocated(strdup(hw_error_message()));
+    const char *map = map_not_offered(file, *desc);
+    const hw_status status = map ? run_file_error(file, key, "uses the map %s, but this key cannot use a map.", map)
+                                 : run_file_error(file, key, "is not a valid expression: %s", reason);
+    free(reason);
+    return status;
+}
+
+static void mark_used(const run_file *file, const hw_expression *expression, const char *const *variables)
+{
+    for (int i = 0; i < file->parameters.count; i++)
+        file->parameters.entries[i]->used |= hw_expression_uses_parameter(expression, i);
+    for (int i = 0; i < file->maps.count; i++)
+        file->maps.entries[i]->used |=
+            hw_expression_uses(expression, position_of(run_file_map_name(file, i), variables));
+}
+
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
                               hw_expression **expression)
 {
@@ -21,16 +64,12 @@ hw_status run_file_expression(const run_file *file, const char *key, const char 
                                      .text = text,
                                      .variables = variables,
                                      .reserved = file->variables,
-                                     .parameters = file->parameters,
-                                     .parameter_count = file->parameter_count,
+                                     .parameters = file->parameter_texts,
+                                     .parameter_count = file->parameters.count,
                                      .text_offset = offset_in_value(file, key, text)};
     const hw_status status = hw_expression_create(&desc, expression);
-    if (status == HW_ERR_ARGUMENT)
-        return run_file_error(file, key, "is not a valid expression: %s", hw_error_message());
-    HW_TRY(status);
-    for (int i = 0; i < file->parameter_count; i++)
-        file->used_parameters[i] |= hw_expression_uses_parameter(*expression, i);
-    return HW_OK;
+    if (status == HW_OK) mark_used(file, *expression, variables);
+    return status == HW_ERR_ARGUMENT ? refuse_expression(file, key, &desc) : status;
 }
 
 hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value)

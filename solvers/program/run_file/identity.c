@@ -33,10 +33,10 @@ static void print_parameter(FILE *stream, const hw_parameter *parameter)
 
 void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream)
 {
-    for (int parameter = 0; parameter < file->parameter_count; parameter++) {
+    for (int parameter = 0; parameter < file->parameters.count; parameter++) {
         bool used = false;
         for (int i = 0; i < count; i++)
             used |= expressions[i] && hw_expression_uses_parameter(expressions[i], parameter);
-        if (used) print_parameter(stream, &file->parameters[parameter]);
+        if (used) print_parameter(stream, &file->parameter_texts[parameter]);
     }
 }

@@ -1,59 +1,13 @@
-/* Checking a run file against the keys of its solver: unknown keys, defaults and paths. */
+/* Checking a run file against the keys of its solver: alternatives, defaults and paths. */
 #include "program/allocate.h"
 #include "program/run_file/entries.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *name_of(const char *key)
-{
-    return strchr(key, '.') + 1;
-}
-
-static bool is_open(const run_key *rule)
-{
-    return strcmp(name_of(rule->key), "*") == 0;
-}
-
-static const run_key *find_rule(const run_key *const *tables, const char *key)
-{
-    for (; *tables; tables++)
-        for (const run_key *rule = *tables; rule->key; rule++)
-            if (is_open(rule) ? run_same_section(key, rule->key) : strcasecmp(key, rule->key) == 0) return rule;
-    return NULL;
-}
-
-/* The right name in the wrong section is as likely a slip as a wrong letter. */
-static int distance_between(const char *key, const char *valid)
-{
-    const int whole = 2 * hw_spelling_distance(key, valid);
-    return whole > 3 && strcasecmp(name_of(key), name_of(valid)) == 0 ? 3 : whole;
-}
-
-static hw_status refuse_unknown(const run_file *file, const run_entry *entry, const run_key *const *tables)
-{
-    char nearest[128] = "", valid[sizeof nearest];
-    int least = INT_MAX;
-    for (; *tables; tables++)
-        for (const run_key *rule = *tables; rule->key; rule++) {
-            snprintf(valid, sizeof valid, "%.*s%s", (int)(name_of(rule->key) - rule->key), rule->key,
-                     name_of(is_open(rule) ? entry->key : rule->key));
-            /* An open section fits any name, so it is suggested only if the section's name is nearly right. */
-            const int distance =
-                is_open(rule) ? 2 * hw_spelling_distance(entry->key, valid) + 1 : distance_between(entry->key, valid);
-            if (distance >= least || (is_open(rule) && distance > 5)) continue;
-            least = distance;
-            memcpy(nearest, valid, sizeof nearest);
-        }
-    return run_line_error(file, entry->line, "unknown key %.*s. The nearest valid key is %s; halowave keys lists all.",
-                          run_quoted_length(entry->key), entry->key, nearest);
-}
 
 const char *run_file_dataset_colon(const char *value)
 {
@@ -63,11 +17,17 @@ const char *run_file_dataset_colon(const char *value)
     return colon || strchr(value, '?') ? colon : strrchr(value, ':');
 }
 
-static bool holds_path(const run_key *rule, const char *value)
+/* Such a file holds one array, and no expression has one of these endings. */
+static bool has_array_ending(const char *value)
 {
-    if (rule->kind == KEY_FIELD) return run_file_dataset_colon(value) != NULL;
-    return rule->kind == KEY_PATH || rule->kind == KEY_RECORD ||
-           (rule->kind == KEY_WORD_OR_PATH && strpbrk(value, "./"));
+    const char *dot = strrchr(value, '.');
+    return dot && (strcasecmp(dot, ".tif") == 0 || strcasecmp(dot, ".tiff") == 0 || strcasecmp(dot, ".npy") == 0);
+}
+
+static bool holds_path(run_key_kind kind, const char *value)
+{
+    if (kind == KEY_FIELD) return has_array_ending(value) || run_file_dataset_colon(value);
+    return kind == KEY_PATH || kind == KEY_RECORD || (kind == KEY_WORD_OR_PATH && strpbrk(value, "./"));
 }
 
 static hw_status make_absolute(const run_file *file, run_entry *entry)
@@ -108,12 +68,17 @@ static const char *record_colon(const char *value)
     return colon;
 }
 
-static hw_status resolve_path(const run_file *file, const run_key *rule, run_entry *entry)
+/* Only the disk tells the dataset in maps.h5:/scan.tif from the file at 12:30/scan.tif. */
+static const char *name_colon(run_key_kind kind, const char *value)
+{
+    if (kind == KEY_FIELD && !has_array_ending(value)) return run_file_dataset_colon(value);
+    return kind == KEY_FIELD || kind == KEY_RECORD ? record_colon(value) : NULL;
+}
+
+static hw_status resolve_path(const run_file *file, run_key_kind kind, run_entry *entry)
 {
     if (*entry->value != '/') HW_TRY(make_absolute(file, entry));
-    const char *colon = rule->kind == KEY_FIELD    ? run_file_dataset_colon(entry->value)
-                        : rule->kind == KEY_RECORD ? record_colon(entry->value)
-                                                   : NULL;
+    const char *colon = name_colon(kind, entry->value);
     entry->input = allocated(colon ? strndup(entry->value, colon - entry->value) : strdup(entry->value));
     return HW_OK;
 }
@@ -124,6 +89,12 @@ const char *run_file_input(const run_file *file, const char *key, const char **n
     const char *rest = entry && entry->input ? entry->value + strlen(entry->input) : "";
     *name = *rest ? rest + 1 + strspn(rest + 1, " \t") : NULL;
     return entry ? entry->input : NULL;
+}
+
+bool run_file_names_map(const run_file *file, const char *key)
+{
+    const run_entry *entry = run_entry_find(file, key);
+    return entry && entry->input;
 }
 
 static bool same_file(const char *a, const char *b)
@@ -167,9 +138,10 @@ hw_status run_file_check_inputs(const run_file *file)
 
 static void drop_alternatives(run_file *file, const run_entry *chosen, const run_key *const *tables)
 {
+    const int section = run_section_length(file, chosen->key);
     for (run_entry *entry = file->entries; entry < file->entries + file->count; entry++)
-        if (entry->line > 0 && run_same_section(entry->key, chosen->key) &&
-            find_rule(tables, entry->key)->kind == KEY_ALTERNATIVE)
+        if (entry->line > 0 && strncmp(entry->key, chosen->key, section + 1) == 0 &&
+            run_rule_find(tables, entry->key)->kind == KEY_ALTERNATIVE)
             *entry->value = '\0';
 }
 
@@ -187,15 +159,13 @@ static void add_default(run_file *file, const run_key *rule)
 
 hw_status run_file_resolve(run_file *file, const run_key *const *tables)
 {
-    run_entry *const end = file->entries + file->count;
-    for (const run_entry *entry = file->entries; entry < end; entry++)
-        if (!find_rule(tables, entry->key)) return refuse_unknown(file, entry, tables);
-    for (run_entry *entry = file->entries; entry < end; entry++) {
-        const run_key *rule = find_rule(tables, entry->key);
+    HW_TRY(run_keys_match(file, tables));
+    for (run_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
         if (!*entry->value) continue;
-        if (!is_open(rule)) memcpy(entry->key, rule->key, strlen(rule->key));
-        if (rule->kind == KEY_ALTERNATIVE && entry->line == FROM_COMMAND_LINE) drop_alternatives(file, entry, tables);
-        if (holds_path(rule, entry->value)) HW_TRY(resolve_path(file, rule, entry));
+        const run_key_kind kind =
+            run_in_section(entry->key, "maps") ? KEY_FIELD : run_rule_find(tables, entry->key)->kind;
+        if (kind == KEY_ALTERNATIVE && entry->line == FROM_COMMAND_LINE) drop_alternatives(file, entry, tables);
+        if (holds_path(kind, entry->value)) HW_TRY(resolve_path(file, kind, entry));
     }
     for (; *tables; tables++)
         for (const run_key *rule = *tables; rule->key; rule++)

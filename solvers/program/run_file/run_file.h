@@ -1,7 +1,8 @@
 /* Run files: INI text and command-line overrides, checked against a solver's keys.
  *
- * A key is written "section.name", in lower case. All calls are local and need no MPI. Failures are HW_ERR_ARGUMENT,
- * with a message that starts with the place where the value was given. */
+ * A key is written "section.name", or in a named section such as [region.die], "region.die.name". Letter case makes no
+ * difference. All calls are local and need no MPI. Failures are HW_ERR_ARGUMENT, with a message that starts with the
+ * place where the value was given. */
 #ifndef SOLVERS_PROGRAM_RUN_FILE_RUN_FILE_H
 #define SOLVERS_PROGRAM_RUN_FILE_RUN_FILE_H
 
@@ -9,19 +10,21 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { RUN_FILE_BYTES = 1 << 20, RUN_LINE_BYTES = 16000, RUN_FILE_KEYS = 2000 };
+enum { RUN_FILE_BYTES = 1 << 20, RUN_LINE_BYTES = 16000, RUN_FILE_KEYS = 2000, RUN_FILE_MAPS = 16 };
 
 typedef enum {
     KEY_PLAIN,
     KEY_PATH,         /**< Names a file to read. The path is made absolute. */
     KEY_WORD_OR_PATH, /**< A keyword, or if it holds a '.' or a '/', a path. */
-    KEY_FIELD,        /**< An expression, or FILE:/DATASET, whose path is made absolute. */
+    KEY_FIELD,        /**< An expression or a map: FILE:/DATASET, FILE.tif, FILE.tiff or FILE.npy, made absolute. */
     KEY_RECORD,       /**< FILE or FILE:NAME, whose path is made absolute. Either may hold colons. */
     KEY_ALTERNATIVE   /**< Given on the command line, it takes its section's other alternatives out of the file. */
 } run_key_kind;
 
+/** "section.*" admits any name. In "region.*.box" and "region.*.contact.*", a * admits one without a dot. Such names
+ *  keep their letter case, and such keys have no default. A solver that lists "maps.*" has maps. */
 typedef struct {
-    const char *key;      /**< "section.*" admits any name, which then keeps its letter case. */
+    const char *key;
     const char *fallback; /**< The default, or NULL if there is none or the solver works it out. */
     const char *help;     /**< One line for `halowave keys`. */
     run_key_kind kind;
@@ -43,18 +46,18 @@ hw_status run_file_override(run_file *file, const char *assignment);
 /** Refuse keys that are in none of the NULL-terminated `tables`, add the defaults and make input paths absolute. */
 hw_status run_file_resolve(run_file *file, const run_key *const *tables);
 
-/** Make a resolved run file's [parameters] usable in its values. `variables` are all those of the solver.
+/** Make a resolved run file's [parameters] and [maps] usable in its values. `variables` are all those of the solver.
  *
  *  It is a list that ends with NULL, or is NULL, like the other lists of names here. */
-void run_file_define_parameters(run_file *file, const char *const *variables);
+void run_file_define_names(run_file *file, const char *const *variables);
 
-/** Refuse a mistake in any parameter, used or not, and one with the name of a variable or of one of the `datasets`. */
-hw_status run_file_check_parameters(const run_file *file, const char *const *datasets);
+/** Refuse a mistake in any of them, used or not, and a name that another, a variable or one of the `datasets` has. */
+hw_status run_file_check_names(const run_file *file, const char *const *datasets);
 
-/** Once every value has been read, refuse a parameter that only the command line gives and that no value uses.
+/** Once every value has been read, refuse one of them that only the command line gives and that no value uses.
  *
- *  Any name is a valid key of [parameters], so a misspelt override would otherwise pass unseen. */
-hw_status run_file_check_added_parameters(const run_file *file);
+ *  Any name is a valid key of their sections, so a misspelt override would otherwise pass unseen. */
+hw_status run_file_check_added_names(const run_file *file);
 
 /** Refuse an output that is the resolved run file itself, or a file that it reads. */
 hw_status run_file_spare_inputs(const run_file *file, const char *output);
@@ -79,8 +82,23 @@ void run_file_destroy(run_file *file);
 /** The value or default, or NULL. Valid as long as the file. */
 const char *run_file_find(const run_file *file, const char *key);
 
-/** The key at `position` among those of a section, in the order given, or NULL past the last. */
+/** The key at `position` among those that start with `section` and a dot, in the order given, or NULL past the last.
+ *
+ *  So those of "region.die" include those of "region.die.contact". */
 const char *run_file_key_at(const run_file *file, const char *section, int position);
+
+/** The named section at `position` in a resolved file, such as "region.die" of the family "region"; NULL past the last.
+ *
+ *  Each has the place and the spelling of its first appearance. One without a value does not count. */
+const char *run_file_section_at(const run_file *file, const char *family, int position);
+
+/** The [maps], in the order given: keys such as "maps.pores", and names such as "pores". */
+int run_file_map_count(const run_file *file);
+const char *run_file_map_key(const run_file *file, int position);
+const char *run_file_map_name(const run_file *file, int position);
+
+/** Whether a resolved KEY_FIELD, or a key of [maps], names a file. Then run_file_input gives that. */
+bool run_file_names_map(const run_file *file, const char *key);
 
 /** Whether the value is `word`, ignoring letter case. */
 bool run_file_is(const run_file *file, const char *key, const char *word);
@@ -102,14 +120,19 @@ hw_status run_file_integers(const run_file *file, const char *key, int64_t least
                             int64_t *values, int *count);
 hw_status run_file_numbers(const run_file *file, const char *key, int capacity, double *values, int *count);
 
-/** The length up to the first space or comma that is outside brackets. */
+/** The `count` values of such a list as text. One free() releases `*items` and its strings. NULL after a failure. */
+hw_status run_file_split_list(const run_file *file, const char *key, int capacity, char ***items, int *count);
+
+/** The length up to the first of the `stops` that is outside brackets; for a word, up to a space or a comma. */
+size_t run_length_before(const char *text, const char *stops);
 size_t run_word_length(const char *word);
 
 /** Refuse a list with a comma between two digits. It is for lists where that is more likely one number than two. */
 hw_status run_file_refuse_tight_comma(const run_file *file, const char *key);
 
 /** An expression in the file's parameters and in `variables`, from `text`, which is the value of `key`
- *  or a part of it. The solver's other variables are refused. After a failure the expression is NULL. */
+ *  or a part of it. Maps are variables too. The solver's other variables and the other maps are refused.
+ *  After a failure the expression is NULL. */
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
                               hw_expression **expression);
 
@@ -119,7 +142,7 @@ hw_status run_file_constant(const run_file *file, const char *key, const char *t
 /** The file that a resolved key names, or NULL. `name` becomes what follows that and a colon, or NULL. */
 const char *run_file_input(const run_file *file, const char *key, const char **name);
 
-/** In a KEY_FIELD value, the colon between file and dataset; NULL if the value is an expression. */
+/** In FILE:/DATASET, the colon between the two; NULL in an expression. */
 const char *run_file_dataset_colon(const char *value);
 
 /** Record "heat.ini:14: time.step = 10 " followed by the formatted text, and return HW_ERR_ARGUMENT. */

@@ -1,4 +1,4 @@
-/* From INI text and command-line words to a run file's entries, and back. */
+/* From INI text and command-line words to a run file's entries. */
 #include "program/allocate.h"
 #include "program/run_file/entries.h"
 
@@ -15,6 +15,7 @@ typedef struct {
     run_file *file;
     const char *rest;
     char text[RUN_LINE_BYTES + 1], *value; /* the current line, and what follows its separator */
+    char *section;                         /* the last heading, which inih would cut short */
     int line;
     hw_status status;
 } parser;
@@ -50,8 +51,7 @@ static bool only_comment(const char *text)
     return strchr("#;", text[strspn(text, blanks)]) != NULL; /* also matches the terminator */
 }
 
-/* Whether the first `length` bytes hold a Unicode character that shows as a space or as nothing. */
-static bool has_invisible(const char *text, size_t length)
+bool run_has_invisible(const char *text, size_t length)
 {
     static const char *const ranges[][2] = {
         {"\xC2\xA0", "\xC2\xA0"},         /* no-break space */
@@ -69,8 +69,7 @@ static bool has_invisible(const char *text, size_t length)
     return false;
 }
 
-/* Where a comment starts, or the end. */
-static size_t before_comment(const char *text)
+size_t run_before_comment(const char *text)
 {
     size_t length = 0;
     while (text[length] && !(strchr("#;", text[length]) && (length == 0 || strchr(blanks, text[length - 1])))) length++;
@@ -89,22 +88,24 @@ static bool unquote(char *text)
     return false;
 }
 
-static char *join_key(char *section, char *name)
+/* The name in a heading such as [Region.Die] keeps its letter case. */
+static char *spell_section(const char *text, size_t length)
 {
-    for (char *letter = section; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
-    return allocate_text("%s.%s", trim(section), trim(name));
+    char *copy = allocated(strndup(text, length)), *name = copy, *family = strsep(&name, ".");
+    for (char *letter = family; *letter; letter++) *letter = (char)tolower((unsigned char)*letter);
+    char *section = allocate_text("%s%s%s", trim(family), name ? "." : "", name ? trim(name) : "");
+    free(copy);
+    return section;
 }
 
 static hw_status add_line(run_file *file, const char *key, char *value, int line)
 {
     const run_entry *earlier = run_entry_find(file, key);
-    if (strpbrk(strchr(key, '.'), "<>?*&|"))
-        return run_line_error(file, line, "this seems to continue the line above, but a value must be on one line.");
     if (key[0] == '.') return run_line_error(file, line, "%s stands before any [section] heading.", key + 1);
     if (earlier) return run_line_error(file, line, "%s is repeated: line %d sets it already.", key, earlier->line);
     if (file->count == RUN_FILE_KEYS) return run_line_error(file, line, "the limit is %d keys.", RUN_FILE_KEYS);
     if (*value != '"' && *value != '\'')
-        value[before_comment(value)] = '\0';
+        value[run_before_comment(value)] = '\0';
     else if (!unquote(value))
         return run_line_error(file, line, "the quotes of %s must enclose its whole value.", key);
     value = trim(value);
@@ -113,22 +114,34 @@ static hw_status add_line(run_file *file, const char *key, char *value, int line
     return HW_OK;
 }
 
-static int take_pair(void *user, const char *section, const char *name, const char *unused)
+static int take_pair(void *user, const char *short_section, const char *name, const char *unused)
 {
+    (void)short_section;
     (void)unused;
     parser *state = user;
-    char *parts[] = {allocated(strdup(section)), allocated(strdup(name))};
-    char *key = join_key(parts[0], parts[1]);
-    state->status = add_line(state->file, key, trim(state->value), state->line);
+    char *key = allocate_text("%s.%s", state->section ? state->section : "", name);
+    if (strpbrk(name, "<>?*&|"))
+        state->status = run_line_error(state->file, state->line,
+                                       "this seems to continue the line above, but a value must be on one line.");
+    else
+        state->status = add_line(state->file, key, trim(state->value), state->line);
     free(key);
-    for (int i = 0; i < 2; i++) free(parts[i]);
     return 1;
+}
+
+static hw_status take_heading(parser *state, const char *text, size_t length)
+{
+    free(state->section);
+    state->section = spell_section(text, length);
+    if (strchr(state->section, '.')) run_section_add(state->file, state->section);
+    if (state->file->section_count <= RUN_FILE_KEYS) return HW_OK;
+    return run_line_error(state->file, state->line, "the limit is %d sections.", RUN_FILE_KEYS);
 }
 
 static hw_status check_line(const parser *state, const char *line)
 {
     /* Text pasted from a web page has these, and any other message would show a line that looks right. */
-    if (has_invisible(line, strcspn(line, "#;\"'")))
+    if (run_has_invisible(line, strcspn(line, "#;\"'")))
         return run_line_error(state->file, state->line,
                               "there is a non-breaking space or another invisible character. Retype the line.");
     const char *bracket = line[strspn(line, blanks)] == '[' ? strchr(line, ']') : NULL;
@@ -157,8 +170,10 @@ static char *next_line(char *line, int room, void *user)
     state->status = check_line(state, state->text);
 
     char *start = trim(state->text);
+    while (isspace((unsigned char)*start)) start++;
     const size_t name = strcspn(start, *start == '[' ? "]" : "=:");
     state->value = start + name + (start[name] != '\0');
+    if (*start == '[' && state->status == HW_OK) state->status = take_heading(state, start + 1, name - 1);
     snprintf(line, room, "%.*s", (int)(state->value - start), start);
     return state->status == HW_OK ? line : NULL;
 }
@@ -170,6 +185,7 @@ hw_status run_file_parse(const char *path, const char *text, run_file **file)
     (*file)->path = allocated(strdup(path));
     parser state = {.file = *file, .rest = text};
     const int line = ini_parse_stream(next_line, &state, take_pair, &state);
+    free(state.section);
     if (line == 0) return state.status;
     return run_line_error(*file, line,
                           "expected [section], key = value on one line, or a comment that starts with # or ;.");
@@ -202,52 +218,10 @@ hw_status run_file_override(run_file *file, const char *assignment)
                               assignment);
     char *copy = allocated(strdup(assignment));
     for (char *letter = copy; (letter = strpbrk(letter, "\r\n"));) *letter = ' ';
-    copy[dot] = copy[equals] = '\0';
-    char *key = join_key(copy, copy + dot + 1);
+    copy[equals] = '\0';
+    char *key = spell_section(copy, equals);
     const hw_status status = set_from_command_line(file, key, trim(copy + equals + 1));
     free(key);
     free(copy);
     return status;
-}
-
-static void print_entry(FILE *stream, const run_entry *entry, const char *prefix)
-{
-    const char *value = entry->value;
-    const bool quoted = value[before_comment(value)] || strchr("\"'", *value) || has_invisible(value, strlen(value));
-    fprintf(stream, "%s%s = %s", prefix, strchr(entry->key, '.') + 1, quoted ? "\"" : "");
-    for (; *value; value++) {
-        if (quoted && *value == '"') fputc('"', stream);
-        fputc(*value, stream);
-    }
-    fputs(quoted ? "\"\n" : "\n", stream);
-}
-
-static char *format_text(const run_file *file, bool record)
-{
-    char *text;
-    size_t length;
-    FILE *stream = allocated(open_memstream(&text, &length));
-    bool *printed = allocate(file->count, sizeof *printed);
-    for (int first = 0; first < file->count; first++) {
-        const char *key = file->entries[first].key, *prefix = record && run_same_section(key, "tuning") ? "# " : "";
-        if (printed[first] || !*file->entries[first].value || (record && run_same_section(key, "restart"))) continue;
-        fprintf(stream, "%s%s[%.*s]\n", ftell(stream) ? "\n" : "", prefix, (int)strcspn(key, "."), key);
-        for (int i = first; i < file->count; i++) {
-            if (!*file->entries[i].value || !run_same_section(file->entries[i].key, key)) continue;
-            print_entry(stream, &file->entries[i], prefix);
-            printed[i] = true;
-        }
-    }
-    free(printed);
-    return allocated(fclose(stream) == 0 ? text : NULL);
-}
-
-char *run_file_format(const run_file *file)
-{
-    return format_text(file, false);
-}
-
-char *run_file_record(const run_file *file)
-{
-    return format_text(file, true);
 }

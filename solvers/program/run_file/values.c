@@ -22,7 +22,7 @@ bool run_file_is(const run_file *file, const char *key, const char *word)
 hw_status run_file_text(const run_file *file, const char *key, const char **text)
 {
     if ((*text = run_file_find(file, key))) return HW_OK;
-    const int dot = (int)strcspn(key, ".");
+    const int dot = run_section_length(file, key);
     return run_file_error(file, key, "is missing. Add a line '%s = ...' under [%.*s].", key + dot + 1, dot, key);
 }
 
@@ -91,12 +91,17 @@ hw_status run_file_integer(const run_file *file, const char *key, int64_t least,
     return run_file_error(file, key, "must be a whole number from %" PRId64 " to %" PRId64 ".", least, most);
 }
 
-size_t run_word_length(const char *word)
+size_t run_length_before(const char *text, const char *stops)
 {
     size_t length = 0;
-    for (int depth = 0; word[length] && (depth > 0 || !strchr(separators, word[length])); length++)
-        depth += (word[length] == '(') - (word[length] == ')');
+    for (int depth = 0; text[length] && (depth > 0 || !strchr(stops, text[length])); length++)
+        depth += (text[length] == '(') - (text[length] == ')');
     return length;
+}
+
+size_t run_word_length(const char *word)
+{
+    return run_length_before(word, separators);
 }
 
 static bool is_operator(char letter)
@@ -168,43 +173,53 @@ static hw_status count_items(const run_file *file, const char *key, int capacity
     return run_file_error(file, key, "has %d values, but takes 1 to %d.", *count, capacity);
 }
 
-static char *take_item(const char **rest)
+hw_status run_file_split_list(const run_file *file, const char *key, int capacity, char ***items, int *count)
 {
-    const char *start = *rest + strspn(*rest, separators);
-    *rest = start + item_length(start);
-    return allocated(strndup(start, *rest - start));
+    const char *rest;
+    *items = NULL;
+    HW_TRY(count_items(file, key, capacity, &rest, count));
+    *items = allocate(1, *count * (sizeof **items + 1) + strlen(rest));
+    char *next = (char *)(*items + *count);
+    for (int i = 0; i < *count; i++) {
+        rest += strspn(rest, separators);
+        const size_t length = item_length(rest);
+        (*items)[i] = memcpy(next, rest, length);
+        next += length + 1;
+        rest += length;
+    }
+    return HW_OK;
+}
+
+static hw_status parse_listed_integer(const run_file *file, const char *key, const char *item, int64_t least,
+                                      int64_t most, int64_t *value)
+{
+    bool whole;
+    HW_TRY(parse_integer(file, key, item, value, &whole));
+    if (whole && *value >= least && *value <= most) return HW_OK;
+    return run_file_error(file, key,
+                          "must be whole numbers from %" PRId64 " to %" PRId64 ", parted by spaces or commas.%s", least,
+                          most, strchr(run_file_find(file, key), '/') ? " Put round(...) around a quotient." : "");
 }
 
 hw_status run_file_integers(const run_file *file, const char *key, int64_t least, int64_t most, int capacity,
                             int64_t *values, int *count)
 {
-    const char *rest;
-    HW_TRY(count_items(file, key, capacity, &rest, count));
-    HW_TRY(refuse_grouping(file, key, rest));
-    for (int i = 0; i < *count; i++) {
-        char *item = take_item(&rest);
-        bool whole;
-        const hw_status status = parse_integer(file, key, item, &values[i], &whole);
-        free(item);
-        HW_TRY(status);
-        if (!whole || values[i] < least || values[i] > most)
-            return run_file_error(
-                file, key, "must be whole numbers from %" PRId64 " to %" PRId64 ", parted by spaces or commas.%s",
-                least, most, strchr(run_file_find(file, key), '/') ? " Put round(...) around a quotient." : "");
-    }
-    return HW_OK;
+    char **items;
+    HW_TRY(run_file_split_list(file, key, capacity, &items, count));
+    hw_status status = refuse_grouping(file, key, run_file_find(file, key));
+    for (int i = 0; i < *count && status == HW_OK; i++)
+        status = parse_listed_integer(file, key, items[i], least, most, &values[i]);
+    free(items);
+    return status;
 }
 
 hw_status run_file_numbers(const run_file *file, const char *key, int capacity, double *values, int *count)
 {
-    const char *rest;
-    HW_TRY(count_items(file, key, capacity, &rest, count));
+    char **items;
+    HW_TRY(run_file_split_list(file, key, capacity, &items, count));
     hw_status status = HW_OK;
-    for (int i = 0; i < *count && status == HW_OK; i++) {
-        char *item = take_item(&rest);
-        status = run_file_constant(file, key, item, &values[i]);
-        free(item);
-    }
+    for (int i = 0; i < *count && status == HW_OK; i++) status = run_file_constant(file, key, items[i], &values[i]);
+    free(items);
     if (status != HW_ERR_ARGUMENT || *count == 1) return status;
     return hw_error_set(status, "%s In a list, spaces part the values, except in brackets or beside a sign such as *.",
                         hw_error_message());
