@@ -5,7 +5,7 @@ find_package(GIF 5.1 REQUIRED)
 find_package(Iconv REQUIRED)
 
 # The common explicit updates are generated and compiled now, so that they need no compiler at run time.
-add_executable(write_kernels diffusion/write_kernels.c diffusion/update.c)
+add_executable(write_kernels diffusion/linear/write_kernels.c diffusion/linear/update.c)
 set_target_properties(write_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(write_kernels PRIVATE .)
 target_link_libraries(write_kernels PRIVATE halowave)
@@ -16,7 +16,7 @@ target_link_libraries(diffusion_kernels PUBLIC halowave)
 
 # The fuzzers call the readers directly.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/diffusion/write_kernels.c ${CMAKE_CURRENT_SOURCE_DIR}/program/main.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/diffusion/linear/write_kernels.c ${CMAKE_CURRENT_SOURCE_DIR}/program/main.c)
 add_library(solvers STATIC ${sources})
 target_include_directories(solvers PUBLIC . ../framework/shared)
 target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv)

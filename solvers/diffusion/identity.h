@@ -2,7 +2,7 @@
 #ifndef SOLVERS_DIFFUSION_IDENTITY_H
 #define SOLVERS_DIFFUSION_IDENTITY_H
 
-#include "diffusion/material.h"
+#include "diffusion/linear/material.h"
 
 /** The lines for hw_output_desc.identity, for free(). Local.
  *

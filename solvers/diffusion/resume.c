@@ -1,5 +1,5 @@
 /* Joining a run to what an earlier attempt saved. */
-#include "diffusion/fill.h"
+#include "diffusion/inputs/fill.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
 

@@ -3,10 +3,10 @@
 #define SOLVERS_DIFFUSION_RUN_H
 
 #include "diffusion/diffusion.h"
-#include "diffusion/explicit.h"
-#include "diffusion/implicit.h"
-#include "diffusion/probes.h"
-#include "diffusion/watch.h"
+#include "diffusion/linear/explicit.h"
+#include "diffusion/linear/implicit.h"
+#include "diffusion/linear/probes.h"
+#include "diffusion/linear/watch.h"
 #include "program/run/history.h"
 #include "program/run/loop.h"
 

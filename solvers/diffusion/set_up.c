@@ -1,6 +1,6 @@
 /* Making and releasing all that a diffusion run holds. */
-#include "diffusion/fill.h"
 #include "diffusion/identity.h"
+#include "diffusion/inputs/fill.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
 

@@ -1,8 +1,8 @@
 /* Diffusion's entry in the table of solvers. */
 #include "diffusion/diffusion.h"
-#include "diffusion/explicit.h"
-#include "diffusion/material.h"
-#include "diffusion/plan.h"
+#include "diffusion/inputs/plan.h"
+#include "diffusion/linear/explicit.h"
+#include "diffusion/linear/material.h"
 #include "program/run/stop_requests.h"
 
 static const run_key keys[] = {

@@ -1,0 +1,35 @@
+/* Step-size control from the time-dependent sources and walls: where they jump, and how fast they change. All calls
+ * are local. */
+#ifndef SOLVERS_DIFFUSION_INPUTS_STEP_CONTROL_H
+#define SOLVERS_DIFFUSION_INPUTS_STEP_CONTROL_H
+
+#include "diffusion/problem/problem.h"
+
+typedef struct step_control step_control;
+
+/** The result is NULL if nothing changes with time. The problem must outlive it. Destroy it after a failure too. */
+hw_status step_control_create(const heat_problem *problem, step_control **result);
+void step_control_destroy(step_control *self);
+
+/** Extend each input's known range by its values from `start` to `end`. Changes are measured against that range. */
+hw_status step_control_extend_range(step_control *self, double start, double end);
+
+/** The times between `start` and `end` at which an input jumps or kinks, in rising order, and then `end`. If there are
+ * too many, the list stops early: call again from its last time. It is not empty, and lasts until the next call. */
+hw_status step_control_breakpoints(step_control *self, double start, double end, const double **times, int *count);
+
+/** A step of at most `longest` that resolves every input between two breakpoints. A result below `shortest` only shows
+ * that no step of that length does. 0 means that the interval is too long to decide: try a shorter one. */
+hw_status step_control_choose(step_control *self, double start, double end, double shortest, double longest,
+                              double *step);
+
+/** Whether an input jumps at or after `start` and before `end`, or changes too abruptly for one step to follow. */
+hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *abrupt);
+
+/** The key of the input that last shortened a step or had too many breakpoints. */
+const char *step_control_fastest(const step_control *self);
+
+/** After a step of 0 was chosen: refuse the input if that was for a value that is not finite. */
+hw_status step_control_check_finite(const step_control *self);
+
+#endif
