@@ -56,6 +56,11 @@ typedef struct hw_output_desc {
 
     /** Optional: what messages call HW_OUTPUT_REPLACE and HW_OUTPUT_RESUME, such as a program's "--force". */
     const char *replace_option, *resume_option;
+
+    /** Optional, for a graded axis: the rising coordinates of its faces, one more than it has cells. /x then holds
+     * their midpoints, and /x_faces the faces. They are copied here, or with the first field if that brings the cells.
+     */
+    const double *faces[3];
 } hw_output_desc;
 
 /** Lock the path against other runs. Nothing on disk is replaced yet.
@@ -77,6 +82,10 @@ HW_API hw_status hw_output_add_attribute(hw_output *output, const char *name, co
  */
 HW_API hw_status hw_output_add_field(hw_output *output, hw_field *field);
 
+/** Likewise, for a field that is only shown, such as a flux. It is in frames but not in checkpoints, and is never
+ *  restored. A resumed run may add or drop it: the frames that lack it are NaN, or 0 for an integer type. */
+HW_API hw_status hw_output_add_derived_field(hw_output *output, hw_field *field);
+
 /** /NAME (time): one double a frame. */
 HW_API hw_status hw_output_add_series(hw_output *output, const char *name);
 
@@ -91,6 +100,10 @@ typedef struct hw_dataset {
 
 /** A dataset outside time, of zeros until written. One of the axes' shape is labelled with them. */
 HW_API hw_status hw_output_add_dataset(hw_output *output, const hw_dataset *dataset);
+
+/** A text attribute, such as "units" or "long_name", of something that has been added, of an axis, or of "time".
+ *  It replaces an earlier one of that name. */
+HW_API hw_status hw_output_add_text(hw_output *output, const char *dataset, const char *attribute, const char *text);
 
 enum { HW_VALUE_SUM = 100 /**< A type for hw_value: an hw_sum, kept exactly. */ };
 

@@ -14,7 +14,8 @@ typedef enum hw_array_role {
     HW_ARRAY_TIME = 1,    /**< The frames' times. */
     HW_ARRAY_AXIS = 2,    /**< The cell centres along x, y or z. */
     HW_ARRAY_HISTORY = 3, /**< Its first axis is the history's time. That is so of the time itself. */
-    HW_ARRAY_VALUE = 4    /**< An hw_value. Sums are rounded to doubles. */
+    HW_ARRAY_VALUE = 4,   /**< An hw_value. Sums are rounded to doubles. */
+    HW_ARRAY_FACES = 5    /**< The cells' faces along x, y or z, which only a graded output stores. */
 } hw_array_role;
 
 /** A dataset. */
@@ -32,6 +33,7 @@ typedef struct hw_array {
     hw_index reserved;             /**< shape[0], with the unfinished ones. */
     const struct hw_array *coordinates[HW_ARRAY_AXES]; /**< Along each axis; NULL where it has none. */
     double spacing;                                    /**< Of an HW_ARRAY_AXIS, if the file states it; otherwise 0. */
+    const struct hw_array *faces; /**< Of an HW_ARRAY_AXIS, if the file stores them; otherwise NULL. */
 } hw_array;
 
 typedef struct hw_reader {
@@ -61,6 +63,15 @@ HW_API const hw_array *hw_reader_find(const hw_reader *reader, const char *name)
 
 /** An attribute of the root group, text or integer, as a string for free(); NULL if there is none. */
 HW_API char *hw_reader_attribute(const hw_reader *reader, const char *name);
+
+/** Likewise, of an array: "units" or "long_name", say. */
+HW_API char *hw_array_attribute(const hw_array *array, const char *name);
+
+/** The faces of the cells along axis 0, 1 or 2: one more than /x, /y or /z has values.
+ *
+ *  Those that the file does not store follow from its spacing, or lie halfway between the centres. A lone cell of
+ *  unknown width is taken to start at 0. Fails with HW_ERR_ARGUMENT if the file has no such axis. */
+HW_API hw_status hw_reader_faces(const hw_reader *reader, int axis, double *faces);
 
 /** A box of an array, slowest axis first. */
 typedef struct hw_slab {

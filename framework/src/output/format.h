@@ -8,7 +8,18 @@
 #define HWI_TIME_NAME "time"
 #define HWI_RESTART_GROUP "restart"
 #define HWI_RECORDS_NAME HWI_RESTART_GROUP "/records"
+#define HWI_DERIVED_GROUP HWI_RESTART_GROUP "/derived"
 #define HWI_VTK_GROUP "VTKHDF"
+
+static inline const char *hwi_axis_name(int axis)
+{
+    return (const char *[]){"x", "y", "z"}[axis];
+}
+
+static inline const char *hwi_faces_name(int axis)
+{
+    return (const char *[]){"x_faces", "y_faces", "z_faces"}[axis];
+}
 
 /* Attributes of the root group. */
 #define HWI_FORMAT_ATTRIBUTE "format_version"

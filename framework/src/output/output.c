@@ -82,6 +82,7 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
         !output->desc.resume_option)
         return hwi_out_of_memory("an output");
 
+    HW_TRY(hwi_axes_take_faces(output));
     const hw_index words = sizeof(hwi_record) / 8 + 1;
     HW_TRY(add_first_items(output, words));
     output->slab = aligned_alloc(4096, HWI_SLAB_BYTES);
@@ -139,11 +140,13 @@ void hw_output_destroy(hw_output *output)
         free(output->items[item].blocks.sums);
     }
     for (int attribute = 0; attribute < output->attribute_count; attribute++) {
+        free(output->attributes[attribute].dataset);
         free(output->attributes[attribute].name);
         free(output->attributes[attribute].text);
     }
     for (int which = 0; which < HW_FILE_KINDS; which++) free(output->paths[which]);
     for (int value = 0; value < output->value_count; value++) free((char *)output->values[value].desc.name);
+    for (int axis = 0; axis < 3; axis++) free(output->faces[axis]);
     free(output->values);
     free(output->items);
     free(output->attributes);
@@ -161,29 +164,12 @@ void hw_output_destroy(hw_output *output)
     free(output);
 }
 
-static hw_status add_attribute(hw_output *output, const char *name, const char *text)
-{
-    HW_TRY(hwi_output_require(output, HWI_ADDING, "hw_output_add_attribute"));
-    if (!name || !*name || !text) return hw_error_set(HW_ERR_ARGUMENT, "an attribute needs a name and a text.");
-    hwi_attribute *attributes = realloc(output->attributes, (output->attribute_count + 1) * sizeof *attributes);
-    if (!attributes) return hwi_out_of_memory("an output");
-    output->attributes = attributes;
-    hwi_attribute *added = &attributes[output->attribute_count++];
-    *added = (hwi_attribute){strdup(name), strdup(text)};
-    return added->name && added->text ? HW_OK : hwi_out_of_memory("an output");
-}
-
-hw_status hw_output_add_attribute(hw_output *output, const char *name, const char *text)
-{
-    return hw_error_agree(output->comm, add_attribute(output, name, text));
-}
-
 hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item)
 {
     static const char *const reserved[] = {HWI_TIME_NAME, "x", "y", "z", HWI_VTK_GROUP, HWI_RESTART_GROUP};
     if (name && name[0] == '/') name++;
     if (!name || !*name) return hw_error_set(HW_ERR_ARGUMENT, "a dataset of the output has no name.");
-    bool taken = hwi_output_find(output, name) >= 0;
+    bool taken = hwi_output_find(output, name) >= 0 || hwi_axes_have_name(output, name);
     for (size_t word = 0; word < sizeof reserved / sizeof *reserved; word++)
         taken |= strcspn(name, "/") == strlen(reserved[word]) && !strncmp(name, reserved[word], strlen(reserved[word]));
     if (taken) return hw_error_set(HW_ERR_ARGUMENT, "the name /%s is taken in the output. Choose another.", name);
@@ -202,7 +188,7 @@ static hw_status add_item(hw_output *output, const char *name, hwi_item item)
 static void take_coordinates(hw_output *output, const hw_grid_desc *grid)
 {
     for (int item = 0; item < output->item_count; item++)
-        if (output->items[item].kind == HWI_FIELD) return;
+        if (hwi_item_is_field(&output->items[item])) return;
     for (int axis = 0; axis < 3; axis++) {
         if (output->desc.origin[axis] == 0) output->axes.origin[axis] = grid->origin[axis];
         if (output->desc.spacing[axis] != 0) continue;
@@ -211,7 +197,7 @@ static void take_coordinates(hw_output *output, const hw_grid_desc *grid)
     }
 }
 
-static hw_status add_field(hw_output *output, hw_field *field)
+static hw_status add_field(hw_output *output, hw_field *field, hwi_item_kind kind)
 {
     if (!field) return hw_error_set(HW_ERR_ARGUMENT, "the field for the output is NULL.");
     const hw_grid_desc *grid = &field->grid->original;
@@ -219,18 +205,25 @@ static hw_status add_field(hw_output *output, hw_field *field)
     if (axes->dimensions == 0) {
         axes->dimensions = grid->dimensions;
         memcpy(axes->cells, grid->cells, sizeof axes->cells);
+        HW_TRY(hwi_axes_take_faces(output));
     }
     if (axes->dimensions != grid->dimensions || memcmp(axes->cells, grid->cells, sizeof axes->cells) != 0)
         return hw_error_set(HW_ERR_ARGUMENT, "field %s differs in shape from the output's axes.", hw_field_name(field));
     take_coordinates(output, grid);
-    hwi_item item = {.kind = HWI_FIELD, .type = hw_field_type(field), .dimensions = grid->dimensions, .field = field};
+    hwi_item item = {.kind = kind, .type = hw_field_type(field), .dimensions = grid->dimensions, .field = field};
     memcpy(item.cells, grid->cells, sizeof item.cells);
-    return add_item(output, hw_field_name(field), item);
+    HW_TRY(add_item(output, hw_field_name(field), item));
+    return kind == HWI_DERIVED ? hwi_derived_add_sums(output) : HW_OK;
 }
 
 hw_status hw_output_add_field(hw_output *output, hw_field *field)
 {
-    return hw_error_agree(output->comm, add_field(output, field));
+    return hw_error_agree(output->comm, add_field(output, field, HWI_FIELD));
+}
+
+hw_status hw_output_add_derived_field(hw_output *output, hw_field *field)
+{
+    return hw_error_agree(output->comm, add_field(output, field, HWI_DERIVED));
 }
 
 hw_status hw_output_add_series(hw_output *output, const char *name)

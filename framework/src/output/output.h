@@ -24,6 +24,8 @@ typedef enum {
     HWI_FRAME_SUMS,
     HWI_METADATA_SUM,
     HWI_FIELD,
+    HWI_DERIVED,
+    HWI_DERIVED_SUMS, /* Of each frame of the derived field that is the item before. */
     HWI_SERIES,
     HWI_DATASET,
     HWI_BLOCK_SUMS, /* Of the dataset that is the item before. */
@@ -60,12 +62,14 @@ typedef struct hwi_store {
     hw_index log_offset, log_words;   /* Likewise: where its log's records are, or 0, and the length of each. */
     uint64_t *series_sums;            /* Likewise: of each frame's time and series, as they were read. */
     hwi_record_layout *other_records; /* Likewise; NULL if its records are like this run's. */
-    hw_index axis_offsets[3];
+    bool other_derived;               /* Likewise: it has derived fields that this run lacks. */
+    hw_index axis_offsets[3], face_offsets[3];
 } hwi_store;
 
 typedef enum { HWI_ADDING, HWI_WRITING, HWI_FINISHED } hwi_phase;
 
 typedef struct {
+    char *dataset; /* Empty for the root group. */
     char *name, *text;
 } hwi_attribute;
 
@@ -75,6 +79,7 @@ struct hw_output {
     bool on_one_node;
     hw_output_desc desc; /* Owns its strings; its path is in `paths`. */
     hw_grid_desc axes;   /* Takes the place of the shape, origin and spacing in `desc`. */
+    double *faces[3];    /* NULL along a uniform axis. */
     char *paths[HW_FILE_KINDS];
     hwi_item *items;
     hwi_attribute *attributes;
@@ -126,6 +131,16 @@ static inline bool hwi_item_has_frames(const hwi_item *item)
            item->kind != HWI_BLOCK_SUMS;
 }
 
+static inline bool hwi_item_is_field(const hwi_item *item)
+{
+    return item->kind == HWI_FIELD || item->kind == HWI_DERIVED;
+}
+
+static inline bool hwi_output_is_graded(const hw_output *output)
+{
+    return output->faces[0] || output->faces[1] || output->faces[2];
+}
+
 static inline bool hwi_item_is_checksum(const hwi_item *item)
 {
     return item->kind == HWI_FRAME_SUMS || item->kind == HWI_METADATA_SUM || item->kind == HWI_BLOCK_SUMS;
@@ -153,6 +168,34 @@ int hwi_output_find(const hw_output *output, const char *name);
 /* Add an item under a name that is neither taken nor reserved, or under any name. */
 hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item);
 hw_status hwi_output_append_item(hw_output *output, const char *name, hwi_item item);
+
+/* write/axes.c */
+
+/* Fail unless the faces of `cells` cells are finite and rise. `owner` names the descriptor that has them. */
+hw_status hwi_faces_check(const char *owner, const double *faces, int axis, hw_index cells);
+
+/* Copy the descriptor's faces, once the axes have their cells. */
+hw_status hwi_axes_take_faces(hw_output *output);
+
+/* Whether the output has an axis, or its faces, under this name. */
+bool hwi_axes_have_name(const hw_output *output, const char *name);
+
+/* Fill in the centres, and the faces if any axis is graded. Rank 0. */
+hw_status hwi_axes_write(hw_output *output, const hwi_store *store);
+
+/* restart/derived.c; all but the first for rank 0. `item` is a derived field. */
+
+/* Add the checksums of the derived field that was added last. */
+hw_status hwi_derived_add_sums(hw_output *output);
+
+hw_status hwi_derived_write_sum(const hw_output *output, const hwi_store *store, int item, hw_index frame,
+                                uint64_t sum);
+
+/* Mark the first `frames` frames as lacking the field. */
+hw_status hwi_derived_blank(hw_output *output, const hwi_store *store, int item, hw_index frames);
+
+/* Whether a frame of the derived fields that both this run and the file have is what was written. */
+hw_status hwi_derived_check(hw_output *output, const hwi_store *store, hw_index frame, bool *intact);
 
 /* write/paths.c; rank 0 */
 
@@ -217,6 +260,9 @@ hw_status hwi_refuse_foreign_checkpoint(const hw_output *output);
 bool hwi_part_has_progress(const char *path);
 
 /* restart/verify.c; rank 0 */
+
+/* Add the checksum of one frame of a field to `sum`. */
+hw_status hwi_field_sum(hw_output *output, const hwi_store *store, int item, hw_index frame, uint64_t *sum);
 
 /* Read a frame's record into output->record. Fails with HW_ERR_IO unless all of the frame is what was written, or with
  * HW_ERR_ARGUMENT if the file has a field that this run lacks. */

@@ -51,10 +51,17 @@ hwi_file_array *hwi_file_array_add(hwi_reader *reader, hwi_file_array_list *list
 
 enum { VISIT_OUT_OF_MEMORY = 1 };
 
+/* An output's view only repeats its other datasets. */
+static bool is_listed(hid_t file, const char *name)
+{
+    if (strncmp(name, HWI_VTK_GROUP "/", sizeof HWI_VTK_GROUP) == 0) return !hwi_format_is_output(file);
+    return strncmp(name, HWI_RESTART_GROUP "/", sizeof HWI_RESTART_GROUP) != 0;
+}
+
 static herr_t add_dataset(hid_t root, const char *name, const H5L_info_t *link, void *context)
 {
     hwi_reader *reader = context;
-    if (link->type != H5L_TYPE_HARD || strncmp(name, HWI_RESTART_GROUP "/", sizeof HWI_RESTART_GROUP) == 0) return 0;
+    if (link->type != H5L_TYPE_HARD || !is_listed(root, name)) return 0;
     hwi_h5_context h5;
     hwi_h5_enter(&h5);
     const hid_t object = hwi_h5_keep(&h5, H5Oopen(root, name, H5P_DEFAULT));
@@ -167,6 +174,12 @@ const hw_array *hw_reader_find(const hw_reader *reader, const char *name)
 char *hw_reader_attribute(const hw_reader *reader, const char *name)
 {
     return hwi_attribute_copy(((const hwi_reader *)reader)->file, name);
+}
+
+char *hw_array_attribute(const hw_array *array, const char *name)
+{
+    if (!array || array->role == HW_ARRAY_VALUE) return NULL;
+    return hwi_attribute_copy(((const hwi_file_array *)array)->handle, name);
 }
 
 void hw_hdf5_skip_cleanup(void)

@@ -39,13 +39,18 @@ static const hw_array *find_coordinates(const hw_reader *reader, const hw_array 
     return is_line(scale) && scale->shape[0] == array->shape[position] ? scale : NULL;
 }
 
-static void mark_axis(hwi_h5_context *h5, hid_t file, hw_array *array)
+static void mark_axis(hwi_h5_context *h5, const hwi_reader *reader, hw_array *array)
 {
     const int axis = array->name[0] - 'x', mark = h5->count;
     if (axis < 0 || axis > 2 || array->name[1] || !is_line(array) || array->shape[0] == 0) return;
     array->role = HW_ARRAY_AXIS;
+    hw_array *faces = (hw_array *)hw_reader_find(&reader->reader, hwi_faces_name(axis));
+    if (is_line(faces) && faces->shape[0] == array->shape[0] + 1 && H5DSis_scale(handle_of(faces)) > 0) {
+        faces->role = HW_ARRAY_FACES;
+        array->faces = faces;
+    }
     const hwi_numbers spacing =
-        hwi_attribute_numbers(hwi_h5_keep(h5, H5Gopen2(file, HWI_VTK_GROUP, H5P_DEFAULT)), "Spacing");
+        hwi_attribute_numbers(hwi_h5_keep(h5, H5Gopen2(reader->file, HWI_VTK_GROUP, H5P_DEFAULT)), "Spacing");
     if (spacing.count == 3) array->spacing = spacing.values[axis];
     hwi_h5_release(h5, mark);
 }
@@ -111,7 +116,7 @@ void hwi_reader_find_roles(hwi_h5_context *h5, hwi_reader *reader)
         hw_array *array = &reader->arrays.items[which]->array;
         for (int position = 0; position < array->dimensions; position++)
             array->coordinates[position] = find_coordinates(&reader->reader, array, position);
-        mark_axis(h5, reader->file, array);
+        mark_axis(h5, reader, array);
     }
     find_frames(h5, reader);
     find_history(reader);

@@ -87,14 +87,16 @@ static hw_status locate_items(hwi_h5_context *h5, hw_output *output, hwi_store *
         const int length = hwi_item_shape(output, store, item, shape);
         if (which != HWI_RECORDS)
             store->offsets[which] = hwi_dataset_locate(h5, file, item->name, hwi_item_type(item), length, shape);
-        /* A series may be new, and is then NaN in the earlier frames. Release 0.1.0 wrote none of the checksums. */
+        /* What is new is NaN in the earlier frames. Release 0.1.0 wrote none of the checksums. */
+        const bool may_be_new = item->kind == HWI_SERIES || item->kind == HWI_DERIVED || item->kind == HWI_DERIVED_SUMS;
         const bool old =
             hwi_item_is_checksum(item) && H5Aexists_by_name(file, HWI_RESTART_GROUP, "series", H5P_DEFAULT) == 0;
-        if (store->offsets[which] == 0 && item->kind != HWI_SERIES && !old)
+        if (store->offsets[which] == 0 && !may_be_new && !old)
             return hw_error_set(HW_ERR_ARGUMENT,
                                 "cannot resume %s: its /%s is missing, or has another type, shape or layout.", path,
                                 item->name);
     }
+    HW_TRY(hwi_derived_match(file, output, store));
     if (store->offsets[HWI_FRAME_SUMS] != 0) HW_TRY(sum_series(h5, file, output, store));
     return hwi_resumed_log_read(h5, file, output, store);
 }

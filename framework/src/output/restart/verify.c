@@ -1,19 +1,18 @@
 /* Checking a frame of a file that is being resumed against its checksums. */
-#include "output/format.h"
-#include "output/output.h"
+#include "output/reader/reader.h"
+#include "output/write/layout.h"
 
-#include <halowave/reader.h>
 #include <stdlib.h>
 #include <string.h>
 
-static hw_status sum_field(hw_output *output, const hwi_store *store, int which, hw_index frame, uint64_t *sum)
+hw_status hwi_field_sum(hw_output *output, const hwi_store *store, int item, hw_index frame, uint64_t *sum)
 {
-    const hwi_item *item = &output->items[which];
-    const hw_index size = hw_type_size(item->type), offset = hwi_store_offset(output, store, which, frame);
-    for (hw_index first = 0, count; first < hwi_item_cells(item); first += count) {
-        count = hwi_min(HWI_SLAB_BYTES / size, hwi_item_cells(item) - first);
+    const hwi_item *field = &output->items[item];
+    const hw_index size = hw_type_size(field->type), offset = hwi_store_offset(output, store, item, frame);
+    for (hw_index first = 0, count; first < hwi_item_cells(field); first += count) {
+        count = hwi_min(HWI_SLAB_BYTES / size, hwi_item_cells(field) - first);
         HW_TRY(hwi_file_read(store->file, offset + first * size, output->slab, count * size));
-        *sum += hwi_checksum(output->slab, item->type, first, count);
+        *sum += hwi_checksum(output->slab, field->type, first, count);
     }
     return HW_OK;
 }
@@ -22,7 +21,7 @@ static hw_status check_record(hw_output *output, const hwi_store *store, hw_inde
 {
     uint64_t fields = 0;
     for (int which = 0; which < output->item_count && store->frames > 0; which++)
-        if (output->items[which].kind == HWI_FIELD) HW_TRY(sum_field(output, store, which, frame, &fields));
+        if (output->items[which].kind == HWI_FIELD) HW_TRY(hwi_field_sum(output, store, which, frame, &fields));
     HW_TRY(hwi_record_read(output, store, frame));
     const bool in_place = store->is_checkpoint || output->record->frames == hwi_min(frame + 1, store->frames);
     *intact = in_place && output->record->checksum == hwi_record_checksum(output, fields);
@@ -41,10 +40,10 @@ static hw_status check_log_record(const hwi_store *store, hw_index frame, bool *
     return status;
 }
 
-static bool is_field(const hw_array *array)
+static bool is_state(const hw_reader *reader, const hw_array *array)
 {
     return array->in_time && array->dimensions > 1 &&
-           strncmp(array->name, HWI_VTK_GROUP "/", sizeof HWI_VTK_GROUP) != 0;
+           !hwi_derived_is_in(((const hwi_reader *)reader)->file, array->name);
 }
 
 /* One checksum covers all the fields, so a run that lacks one would take every frame for damaged, and start again. */
@@ -55,7 +54,8 @@ static hw_status check_no_other_field(const hw_output *output, const char *path)
     hw_status status = HW_OK;
     for (hw_index which = 0; which < reader->array_count && status == HW_OK; which++) {
         const hw_array *array = reader->arrays[which];
-        if (is_field(array) && hwi_output_find(output, array->name) < 0)
+        const int item = hwi_output_find(output, array->name);
+        if (is_state(reader, array) && (item < 0 || output->items[item].kind != HWI_FIELD))
             status =
                 hw_error_set(HW_ERR_ARGUMENT, "cannot resume %s: it has a field %s, and this run has not added one.",
                              path, array->name);
@@ -70,6 +70,7 @@ hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index f
     hwi_block_count written = {0};
     HW_TRY(check_record(output, store, frame, &intact));
     if (!intact) HW_TRY(check_no_other_field(output, store->file.path));
+    if (intact) HW_TRY(hwi_derived_check(output, store, frame, &intact));
     if (intact && store->log_offset != 0) HW_TRY(check_log_record(store, frame, &intact));
     if (intact && store->series_sums) HW_TRY(hwi_frame_sum_check(output, store, frame, &intact, &written));
     if (intact) return hwi_blocks_check_count(output, written);

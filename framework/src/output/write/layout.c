@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const axis_names[] = {"x", "y", "z"};
-
 hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const hwi_item *item)
 {
     switch (item->kind) {
     case HWI_RECORDS:
     case HWI_FRAME_SUMS:
     case HWI_LOG_RECORDS: return output->desc.identity ? hwi_max(store->frames, 1) : 0;
+    case HWI_DERIVED_SUMS: return output->desc.identity && !store->is_checkpoint ? store->frames : 0;
+    case HWI_DERIVED:
     case HWI_SERIES: return store->is_checkpoint ? 0 : store->frames;
     case HWI_METADATA_SUM: return output->desc.identity && !store->is_checkpoint;
     case HWI_DATASET:
@@ -56,8 +56,14 @@ static void write_attributes(hwi_h5_context *h5, hid_t file, const hw_output *ou
     hwi_attribute_write(h5, file, HWI_FORMAT_ATTRIBUTE, H5T_NATIVE_INT, 0, &(int){HWI_FORMAT_VERSION});
     hwi_attribute_write(h5, file, HWI_LIBRARY_ATTRIBUTE, text, 0, &version);
     hwi_attribute_write(h5, file, HWI_RUN_FILE_ATTRIBUTE, text, 0, &output->desc.run_file);
-    for (int which = 0; which < output->attribute_count; which++)
-        hwi_attribute_write(h5, file, output->attributes[which].name, text, 0, &output->attributes[which].text);
+    for (int which = 0; which < output->attribute_count; which++) {
+        const hwi_attribute *attribute = &output->attributes[which];
+        if (*attribute->dataset && !hwi_link_exists(file, attribute->dataset)) continue; /* as in a checkpoint */
+        const int mark = h5->count;
+        const hid_t place = hwi_h5_keep(h5, H5Oopen(file, *attribute->dataset ? attribute->dataset : "/", H5P_DEFAULT));
+        hwi_attribute_write(h5, place, attribute->name, text, 0, &attribute->text);
+        hwi_h5_release(h5, mark);
+    }
 }
 
 /* One on each line. A resumed run may leave a series out, and must still read it to verify the rest. */
@@ -107,7 +113,9 @@ typedef struct {
 static void attach_scales(hwi_h5_context *h5, hid_t dataset, const hw_output *output, const hwi_item *item,
                           const scale_set *scales)
 {
-    if (item->kind == HWI_RECORDS || item->kind == HWI_LOG_RECORDS || hwi_item_is_checksum(item)) return;
+    if (item->kind == HWI_RECORDS || item->kind == HWI_LOG_RECORDS || item->kind == HWI_DERIVED_SUMS ||
+        hwi_item_is_checksum(item))
+        return;
     if (item->kind == HWI_COLUMN) {
         h5->failed |= H5DSattach_scale(dataset, scales->log, 0) < 0;
         return;
@@ -120,14 +128,23 @@ static void attach_scales(hwi_h5_context *h5, hid_t dataset, const hw_output *ou
         h5->failed |= H5DSattach_scale(dataset, scales->axes[axis], in_time + dimensions - 1 - axis) < 0;
 }
 
+static hid_t create_axis(hwi_h5_context *h5, hid_t file, const char *name, hsize_t length, hw_index *offset)
+{
+    const hid_t scale = create_dataset(h5, file, name, H5T_NATIVE_DOUBLE, 1, &length);
+    h5->failed |= H5DSset_scale(scale, name) < 0;
+    *offset = (hw_index)H5Dget_offset(scale);
+    return scale;
+}
+
 static void write_datasets(hwi_h5_context *h5, hid_t file, const hw_output *output, hwi_store *store)
 {
+    const int start = h5->count;
     scale_set scales = {0};
     for (int axis = 0; axis < output->axes.dimensions; axis++) {
         const hsize_t cells = output->axes.cells[axis];
-        scales.axes[axis] = create_dataset(h5, file, axis_names[axis], H5T_NATIVE_DOUBLE, 1, &cells);
-        h5->failed |= H5DSset_scale(scales.axes[axis], axis_names[axis]) < 0;
-        store->axis_offsets[axis] = (hw_index)H5Dget_offset(scales.axes[axis]);
+        scales.axes[axis] = create_axis(h5, file, hwi_axis_name(axis), cells, &store->axis_offsets[axis]);
+        if (hwi_output_is_graded(output))
+            create_axis(h5, file, hwi_faces_name(axis), cells + 1, &store->face_offsets[axis]);
     }
     for (int which = 0; which < output->item_count && !h5->failed; which++) {
         const hwi_item *item = &output->items[which];
@@ -145,6 +162,7 @@ static void write_datasets(hwi_h5_context *h5, hid_t file, const hw_output *outp
         attach_scales(h5, dataset, output, item, &scales);
         hwi_h5_release(h5, mark);
     }
+    hwi_h5_release(h5, start);
 }
 
 hw_status hwi_layout_write(const hw_output *output, hwi_store *store)
@@ -153,16 +171,17 @@ hw_status hwi_layout_write(const hw_output *output, hwi_store *store)
     hwi_h5_context h5;
     hwi_h5_enter(&h5);
     const hid_t access = hwi_h5_file_access(&h5);
-    /* The format of HDF5 1.8 has checksums on metadata and no limit on attributes, and every reader knows it. */
-    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    /* The format of HDF5 1.8 has checksums on metadata and no limit on attributes, and every reader knows it.
+     * Only a virtual dataset of the VTK view takes that of 1.10. */
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110);
     /* A kill can cut a write between two pages, so a frame's time must not straddle them. */
     H5Pset_alignment(access, 0, sizeof(double));
     const hid_t file =
         hwi_h5_keep(&h5, H5Fcreate(output->paths[HW_FILE_TEMPORARY], H5F_ACC_TRUNC, H5P_DEFAULT, access));
-    write_attributes(&h5, file, output);
     write_datasets(&h5, file, output, store);
+    write_attributes(&h5, file, output);
     if (output->desc.identity) write_restart_attributes(&h5, file, output, store);
-    if (store->frames > 0) hwi_vtk_write(&h5, file, output, store->frames);
+    if (store->frames > 0) hwi_vtk_write(&h5, file, output, store);
     hwi_h5_leave(&h5);
     return h5.failed ? hw_error_set(HW_ERR_IO, "cannot write %s: %s.", store->file.path, h5.reason) : HW_OK;
 }

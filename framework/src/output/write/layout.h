@@ -39,7 +39,13 @@ hw_status hwi_records_locate(hwi_h5_context *h5, hid_t file, const hw_output *ou
 /* Find the log of a file that is being resumed, and read its rows. Of a checkpoint, only the record is found. */
 hw_status hwi_resumed_log_read(hwi_h5_context *h5, hid_t file, hw_output *output, hwi_store *store);
 
+/* Whether a file that can be resumed has a derived field of this name. */
+bool hwi_derived_is_in(hid_t file, const char *field);
+
+/* Once a file's items are located: settle which of this run's derived fields it has, and whether it has others. */
+hw_status hwi_derived_match(hid_t file, hw_output *output, hwi_store *store);
+
 /* The group /VTKHDF, for a store with fields. */
-void hwi_vtk_write(hwi_h5_context *h5, hid_t file, const hw_output *output, hw_index frames);
+void hwi_vtk_write(hwi_h5_context *h5, hid_t file, const hw_output *output, const hwi_store *store);
 
 #endif

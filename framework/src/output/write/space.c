@@ -8,17 +8,19 @@
 
 hw_index hwi_space_for_metadata(const hw_output *output)
 {
-    hw_index bytes = 16384 + 3 * strlen(output->desc.run_file);
+    hw_index bytes = 24576 + 3 * strlen(output->desc.run_file);
     if (output->desc.identity) bytes += 2 * strlen(output->desc.identity);
     for (int item = 0; item < output->item_count; item++) bytes += 2048 + 4 * strlen(output->items[item].name);
-    for (int which = 0; which < output->attribute_count; which++) bytes += 512 + strlen(output->attributes[which].text);
+    for (int which = 0; which < output->attribute_count; which++)
+        bytes += 512 + strlen(output->attributes[which].name) + strlen(output->attributes[which].text);
     return bytes;
 }
 
 static double store_bytes(const hw_output *output, const hwi_store *store)
 {
     double bytes = (double)hwi_space_for_metadata(output);
-    for (int axis = 0; axis < output->axes.dimensions; axis++) bytes += 8.0 * (double)output->axes.cells[axis];
+    for (int axis = 0; axis < output->axes.dimensions; axis++)
+        bytes += (hwi_output_is_graded(output) ? 16.0 : 8.0) * (double)output->axes.cells[axis];
     for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
         bytes += (double)hwi_store_rows(output, store, item) * (double)hwi_item_bytes(item);
     return bytes;

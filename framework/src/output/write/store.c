@@ -2,24 +2,11 @@
 #include "output/output.h"
 
 #include <fcntl.h>
-#include <halowave/coordinates.h>
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { SLAB_DOUBLES = HWI_SLAB_BYTES / sizeof(double) };
-
-static hw_status write_axis(hw_output *output, const hwi_store *store, int axis)
-{
-    const hw_grid_desc *axes = &output->axes;
-    double *centres = output->slab;
-    for (hw_index first = 0; first < axes->cells[axis]; first += SLAB_DOUBLES) {
-        const hw_index count = hwi_min(SLAB_DOUBLES, axes->cells[axis] - first);
-        for (hw_index cell = 0; cell < count; cell++) centres[cell] = hw_cell_centre(axes, axis, first + cell);
-        HW_TRY(hwi_file_write(store->file, store->axis_offsets[axis] + 8 * first, centres, 8 * count));
-    }
-    return HW_OK;
-}
 
 static hw_status open_temporary(const hw_output *output, int flags, hwi_file *file)
 {
@@ -47,7 +34,7 @@ hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames
     HW_TRY(hwi_layout_write(output, store));
     HW_TRY(open_temporary(output, O_RDWR, &store->file));
     HW_TRY(hwi_file_reserve(store->file, lseek(store->file.descriptor, 0, SEEK_END)));
-    for (int axis = 0; axis < output->axes.dimensions; axis++) HW_TRY(write_axis(output, store, axis));
+    HW_TRY(hwi_axes_write(output, store));
     HW_TRY(hwi_metadata_sum_write(output, store));
     return hwi_store_clear(output, store, 0);
 }
@@ -91,6 +78,8 @@ hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_sto
 {
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
+        if (item->kind == HWI_DERIVED && from->offsets[which] == 0)
+            HW_TRY(hwi_derived_blank(output, to, which, frames));
         if (from->offsets[which] == 0 || to->offsets[which] == 0 || hwi_item_is_checksum(item)) continue;
         if (which == HWI_RECORDS && from->other_records) {
             HW_TRY(convert_records(output, from, to, frames));

@@ -32,7 +32,8 @@ static hw_status replace_part(hw_output *output, hwi_store_use use, hw_index fra
 static bool resumed_fits(const hw_output *output, hw_index frames)
 {
     const hwi_store *resumed = &output->resumed;
-    if (!resumed->offsets || !resumed->same_run_file || resumed->frames != frames) return false;
+    if (!resumed->offsets || !resumed->same_run_file || resumed->other_derived || resumed->frames != frames)
+        return false;
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
         if (output->restored_finished && hwi_item_is_checksum(item)) continue;
@@ -99,6 +100,14 @@ static hw_status write_field(hw_output *output, const hwi_store *store, int whic
     return status;
 }
 
+static hw_status write_derived(hw_output *output, const hwi_store *store, int which, hw_index frame)
+{
+    uint64_t sum = 0;
+    HW_TRY(write_field(output, store, which, frame, output->desc.identity ? &sum : NULL));
+    return hw_error_agree(output->comm,
+                          output->rank == 0 ? hwi_derived_write_sum(output, store, which, frame, sum) : HW_OK);
+}
+
 static hw_status write_record(hw_output *output, const hwi_store *store, hw_index row, hw_index frames, uint64_t fields)
 {
     HW_TRY(hwi_log_flush(output));
@@ -127,9 +136,11 @@ hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index fr
 {
     HW_TRY(hwi_values_check_alike(output));
     uint64_t fields = 0;
-    for (int item = 0; item < output->item_count; item++)
-        if (output->items[item].kind == HWI_FIELD)
-            HW_TRY(write_field(output, store, item, frame, output->desc.identity ? &fields : NULL));
+    for (int item = 0; item < output->item_count; item++) {
+        const hwi_item_kind kind = output->items[item].kind;
+        if (kind == HWI_FIELD) HW_TRY(write_field(output, store, item, frame, output->desc.identity ? &fields : NULL));
+        if (kind == HWI_DERIVED && !store->is_checkpoint) HW_TRY(write_derived(output, store, item, frame));
+    }
     return hw_error_agree(output->comm,
                           output->rank == 0 ? close_frame(output, store, frame, time, series, fields) : HW_OK);
 }
@@ -156,7 +167,7 @@ hw_status hw_output_write_frame(hw_output *output, double time, const double *se
     output->has_progress |=
         output->written > 1 || (output->desc.identity && !hwi_is_starting_state(time, output->frames));
     for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
-        if (item->kind == HWI_FIELD) note_written(output, hwi_item_bytes(item));
+        if (hwi_item_is_field(item)) note_written(output, hwi_item_bytes(item));
     return HW_OK;
 }
 
