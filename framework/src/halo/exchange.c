@@ -94,6 +94,13 @@ void hwi_exchange_destroy_all(hwi_exchange *list)
     }
 }
 
+bool hwi_exchange_covers(const hwi_exchange *exchange, const hw_index widths[3], hw_shape shape)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (exchange->halo.widths[axis] < widths[axis]) return false;
+    return shape == HW_STAR || exchange->halo.shape == HW_BOX;
+}
+
 void hwi_exchange_begin(hwi_exchange *exchange, const char *cells, const hwi_layout *layout)
 {
     exchange->method->post_receives(exchange);

@@ -15,6 +15,9 @@ hw_status hwi_exchange_find(hwi_exchange **list, const hw_grid *grid, const hwi_
 /* Collective. */
 void hwi_exchange_destroy_all(hwi_exchange *list);
 
+/* Whether it fills all the ghost cells that an exchange of these widths and this shape would. */
+bool hwi_exchange_covers(const hwi_exchange *exchange, const hw_index widths[3], hw_shape shape);
+
 /* Copies what it sends, so the caller may overwrite its cells at once. All ranks begin exchanges in the same order. */
 void hwi_exchange_begin(hwi_exchange *exchange, const char *cells, const hwi_layout *layout);
 

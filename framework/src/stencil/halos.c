@@ -46,6 +46,7 @@ void hwi_stencil_shape_round(hw_stencil *stencil, hw_index steps, hwi_round_halo
     if (!halos) halos = unwanted;
     memset(halos, 0, (size_t)stencil->field_count * sizeof *halos);
     stencil->level_count = steps * stencil->stage_count;
+    stencil->round = hwi_stencil_tune_round(stencil, steps);
     hwi_level_shape *shape = stencil->shapes + stencil->level_count;
     for (hw_index step = 0; step < steps; step++) {
         if (stencil->rotates) undo_rotations(stencil, halos);

@@ -39,7 +39,7 @@ static inline void hwi_prefetcher_aim(hwi_prefetcher *ahead, const hw_stencil *s
     enum { SPARSE_STEP = 2048 };
     ahead->each_level = ahead->rows = ahead->done = ahead->offset = ahead->row_length = ahead->pitch = ahead->step = 0;
     ahead->count = 0;
-    if (!stencil->tuning.prefetch) return;
+    if (!stencil->round.prefetch) return;
     const int walked = stencil->grid->partition.dimensions - 1;
     for (int axis = 0; axis < walked; axis++) window.lo[axis] -= stencil->shapes[stencil->level_count - 1].lag[axis];
     const hw_index advance = hwi_box_width(&window, walked);

@@ -157,9 +157,11 @@ static hw_status prepare_field(const hw_stencil *stencil, hwi_field_use *use)
 static hw_status allocate_scratch(hw_stencil *stencil)
 {
     if (stencil->scratch_count == 0) return HW_OK;
+    const hwi_tuning single = hwi_stencil_tune_round(stencil, 1);
     hw_index cells = HWI_LINE + 1;
     for (int axis = 0; axis < 3; axis++) {
-        const hw_index width = hwi_min(stencil->tuning.tile[axis], hwi_box_width(&stencil->layout.extent, axis));
+        const hw_index width = hwi_min(hwi_max(stencil->tuning.tile[axis], single.tile[axis]),
+                                       hwi_box_width(&stencil->layout.extent, axis));
         cells += hwi_max(width - 1, 0) * stencil->layout.stride[axis];
     }
     stencil->scratch_bytes = hwi_round_up(cells * (hw_index)sizeof(double), HWI_LINE);

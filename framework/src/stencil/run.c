@@ -53,14 +53,14 @@ static void run_phase(hw_stencil *stencil, const hwi_axis_cuts cuts[3], int phas
 {
     const hw_index patches = hw_box_cells(stencil->grid->owned) > 0 ? hwi_count_patches(cuts, phase) : 0;
     hwi_span patch[3];
-    if (patches <= 1 || stencil->tuning.threads == 1) {
+    if (patches <= 1 || stencil->round.threads == 1) {
         for (hw_index number = 0; number < patches; number++) {
             hwi_find_patch(cuts, phase, number, patch);
             hwi_stencil_sweep(stencil, patch, 0);
         }
         return;
     }
-#pragma omp parallel for schedule(static) num_threads(stencil->tuning.threads) private(patch)
+#pragma omp parallel for schedule(static) num_threads(stencil->round.threads) private(patch)
     for (hw_index number = 0; number < patches; number++) {
         hwi_find_patch(cuts, phase, number, patch);
         hwi_stencil_sweep(stencil, patch, omp_get_thread_num());
@@ -118,7 +118,7 @@ static void run_round(hw_stencil *stencil, hw_index first, hw_index steps)
     assign_arrays(stencil, first);
     hwi_axis_cuts cuts[3];
     for (int axis = 0; axis < 3; axis++)
-        cuts[axis] = hwi_cut_axis(&grid->partition, grid->owned, axis, stencil->tuning.pieces[axis],
+        cuts[axis] = hwi_cut_axis(&grid->partition, grid->owned, axis, stencil->round.pieces[axis],
                                   hwi_least_piece(stencil->shapes, stencil->level_count, axis), overlap);
 
     if (!overlap) end_exchanges(stencil);
@@ -175,11 +175,14 @@ static hw_status agree_to_run(const hw_stencil *stencil, hw_index first, hw_inde
     for (int i = 0; i < stencil->field_count; i++) {
         const hwi_field_use *use = &stencil->fields[i];
         const hw_field *field = use->field;
-        const bool wide_enough = field->fresh == use->deep.exchange || field->fresh == halo_for(use, steps)->exchange;
-        if (!field->fresh || !wide_enough || field->fresh_radius != use->radius)
+        const hwi_round_halo *halo = halo_for(use, steps);
+        if (!field->fresh || !hwi_exchange_covers(field->fresh, halo->widths, halo->shape) ||
+            field->fresh_radius < use->radius)
             news.stale.words[i / 64] |= UINT64_C(1) << i % 64;
     }
-    MPI_Allreduce(MPI_IN_PLACE, &news, 2 + (stencil->field_count - 1) / 64, MPI_UINT64_T, MPI_BOR, stencil->grid->comm);
+    if (stencil->grid->ranks > 1)
+        MPI_Allreduce(MPI_IN_PLACE, &news, 2 + (stencil->field_count - 1) / 64, MPI_UINT64_T, MPI_BOR,
+                      stencil->grid->comm);
     *stale = news.stale;
     return news.failed ? hw_error_agree(stencil->grid->comm, status) : HW_OK;
 }

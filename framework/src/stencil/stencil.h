@@ -125,8 +125,8 @@ struct hw_stencil {
     int reduction_count;
     bool rotates;
 
-    int64_t epoch; /* the grid's when it was prepared, or -1 */
-    hwi_tuning tuning;
+    int64_t epoch;     /* the grid's when it was prepared, or -1 */
+    hwi_tuning tuning; /* for the deepest round */
     hwi_layout layout; /* all fields have its extent, strides and origin */
     char *scratch;     /* for each thread, `scratch_count` arrays for the outputs that are only reduced */
     hw_index scratch_count, scratch_bytes;
@@ -136,6 +136,7 @@ struct hw_stencil {
     hw_view *views;
     hwi_level_shape *shapes;
     hw_index level_count;
+    hwi_tuning round; /* for that many levels */
     bool exchanging;
     hwi_violation violation; /* the earliest of the current round */
 };
@@ -189,7 +190,7 @@ hw_status hwi_stencil_check_idle(const hw_stencil *stencil);
 
 /* halos.c */
 
-/* Shape the levels of a round of `steps` steps. `halos`, unless NULL, gets what it reads of each field's ghosts. */
+/* Shape and tune a round of `steps` steps. `halos`, unless NULL, gets what it reads of each field's ghosts. */
 void hwi_stencil_shape_round(hw_stencil *stencil, hw_index steps, hwi_round_halo halos[]);
 
 /* Local. Fails if, on some ranks, a step would need ghost cells of a stage that is `owned_only`. */
@@ -210,8 +211,13 @@ void hwi_worker_compute_checked(hwi_worker *worker);
 /* Collective. Fails if a point of the last round contradicted its stage, and then fills the written fields with NaN. */
 hw_status hwi_stencil_check_round(hw_stencil *stencil);
 
-/* tune.c. Collective. Every rank gets the same depth. */
+/* tune.c */
+
+/* Collective. Every rank gets the same depth. */
 hwi_tuning hwi_stencil_tune(const hw_stencil *stencil);
+
+/* Local. The stencil's tuning, adapted to a round of `steps` steps. It has no more threads. */
+hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps);
 
 /* sweep.c. Take a patch through all levels of the round. Thread 0 is the one that may call MPI. */
 void hwi_stencil_sweep(hw_stencil *stencil, const hwi_span patch[3], int thread);

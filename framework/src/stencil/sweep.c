@@ -88,7 +88,7 @@ static tiling tile_axis(const hw_stencil *stencil, const hwi_span patch[3], int 
         widest = hwi_max(widest, hwi_box_width(&box, axis));
     }
     if (widest == 0) return (tiling){0, 1, 0};
-    const hw_index width = widest <= stencil->tuning.tile[axis] ? end - start : stencil->tuning.tile[axis];
+    const hw_index width = widest <= stencil->round.tile[axis] ? end - start : stencil->round.tile[axis];
     return (tiling){start, width, (end - start + width - 1) / width};
 }
 

@@ -3,8 +3,10 @@
 
 #include "core/memory.h"
 
-/* A thread with fewer cells than this costs more to wake than it gives. */
-enum { LEAST_SHARE = 1024 };
+/* A thread with fewer cells than this, or fewer updates of a cell in a round, costs more to wake than it gives. */
+enum { LEAST_SHARE = 1024, LEAST_UPDATES = 8192 };
+
+enum { LONGEST_ROW = 2048 }; /* of a 2D tile */
 
 /* The bytes that a round touches for each cell. */
 static hw_index cell_bytes(const hw_stencil *stencil)
@@ -15,11 +17,12 @@ static hw_index cell_bytes(const hw_stencil *stencil)
     return bytes;
 }
 
-static void share_block(const hw_grid *grid, hwi_tuning *tuning)
+/* Among at most `threads`, each with at least `share` cells. */
+static void share_block(const hw_grid *grid, hw_index threads, hw_index share, hwi_tuning *tuning)
 {
-    hw_index block[3], threads = hw_options_threads(&grid->options);
+    hw_index block[3];
     for (int axis = 0; axis < 3; axis++) block[axis] = hwi_max(1, hwi_box_width(&grid->owned, axis));
-    if (!grid->options.depth) threads = hwi_clamp(hw_box_cells(grid->owned) / LEAST_SHARE, 1, threads);
+    if (!grid->options.depth) threads = hwi_clamp(hw_box_cells(grid->owned) / share, 1, threads);
     tuning->threads = (int)threads;
     hwi_choose_layout(block, grid->partition.dimensions, threads, (hw_index[3]){0}, tuning->pieces);
 }
@@ -40,7 +43,7 @@ static void choose_tile(const hw_stencil *stencil, hwi_tuning *tuning)
         tile[0] = hwi_round_up(near * 7 / 8, 16);
     } else if (dimensions == 2) {
         const bool fast = hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512;
-        tile[0] = hwi_clamp((fast ? near / 6 : far / 16) / 16 * 16, 128, 2048);
+        tile[0] = hwi_clamp((fast ? near / 6 : far / 16) / 16 * 16, 128, LONGEST_ROW);
         const bool narrow = hwi_box_width(&stencil->grid->owned, 0) <= 256;
         tile[1] = fast ? (narrow ? 24 : 4) : (narrow ? 64 : 8);
     } else {
@@ -93,11 +96,25 @@ static hw_index choose_depth(const hw_stencil *stencil, const hwi_tuning *tuning
 hwi_tuning hwi_stencil_tune(const hw_stencil *stencil)
 {
     hwi_tuning tuning = {0};
-    share_block(stencil->grid, &tuning);
+    share_block(stencil->grid, hw_options_threads(&stencil->grid->options), LEAST_SHARE, &tuning);
     choose_tile(stencil, &tuning);
     tuning.depth = choose_depth(stencil, &tuning);
     const hw_index share = hw_box_cells(stencil->grid->owned) / tuning.threads * cell_bytes(stencil);
     const bool long_rows = stencil->grid->partition.dimensions == 2 && tuning.tile[0] > 512;
     tuning.prefetch = tuning.depth > 1 && share > hwi_cache_bytes(2) && !long_rows;
+    return tuning;
+}
+
+/* A round of one level hands nothing on in the cache. Its rows are best long, which the hardware prefetches by itself.
+ */
+hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps)
+{
+    const hw_grid *grid = stencil->grid;
+    const hw_index levels = steps * stencil->stage_count;
+    hwi_tuning tuning = stencil->tuning;
+    if (levels * LEAST_SHARE < LEAST_UPDATES) share_block(grid, tuning.threads, LEAST_UPDATES / levels, &tuning);
+    if (levels > 1) return tuning;
+    tuning.prefetch = false;
+    if (grid->partition.dimensions == 2 && !grid->options.tile[0]) tuning.tile[0] = LONGEST_ROW;
     return tuning;
 }
