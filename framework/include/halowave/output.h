@@ -155,7 +155,7 @@ HW_API hw_status hw_output_write(hw_output *output, const char *name, const hw_p
 
 /** Flush PATH.part to the disk, rename it to PATH, and only then remove the checkpoint.
  *
- *  If there are fewer frames than were reserved, the file is first copied to fit them. */
+ *  If there are fewer frames than were reserved, or a log to settle, the file is first copied to fit. */
 HW_API hw_status hw_output_finish(hw_output *output);
 
 /* Restarts. Every frame is a point to restart from, and so is the latest checkpoint. See also halowave/stop.h. */
@@ -204,6 +204,11 @@ typedef struct hw_log {
     /** Optional, and like hw_output_desc.state, except that a resumed run may give it another size. */
     const void *state;
     size_t state_bytes;
+
+    /** Optional, for a log of unknown length, whose `rows` are only room. hw_output_finish calls it to set `values`,
+     *  `filled` and, if it likes, a state that is no longer. The output is then copied, and has just those rows. */
+    void (*settle)(void *context, struct hw_log *log);
+    void *context;
 } hw_log;
 
 /** Call it after hw_output_restore, if that is called, and before hw_output_begin.

@@ -66,6 +66,8 @@ typedef struct hwi_store {
     hw_index axis_offsets[3], face_offsets[3];
 } hwi_store;
 
+typedef enum { HWI_FOR_CHECKPOINT, HWI_FOR_WORK, HWI_FOR_RESULT /* No checkpoint will follow. */ } hwi_store_use;
+
 typedef enum { HWI_ADDING, HWI_WRITING, HWI_FINISHED } hwi_phase;
 
 typedef struct {
@@ -216,10 +218,10 @@ void hwi_paths_release(hw_output *output);
 /* An upper bound. */
 hw_index hwi_space_for_metadata(const hw_output *output);
 
-/* Fail unless there is room for `store`, which is open and empty, and if `resumable` for its checkpoints too. */
-hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, bool resumable);
+/* Fail unless there is room for `store`, which is open and empty, and for what its `use` will add. */
+hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, hwi_store_use use);
 
-/* Fail unless there is room for the checkpoints of output->store, which has its own space. */
+/* Fail unless there is room for the checkpoints and any final copy of output->store, which has its own space. */
 hw_status hwi_space_check_checkpoints(const hw_output *output);
 
 /* write/layout.c; rank 0 */
@@ -231,8 +233,6 @@ hw_index hwi_store_rows(const hw_output *output, const hwi_store *store, const h
 hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 
 /* write/store.c; rank 0 */
-
-typedef enum { HWI_FOR_CHECKPOINT, HWI_FOR_WORK, HWI_FOR_RESULT /* No checkpoint will follow. */ } hwi_store_use;
 
 /* Make an open file without frames at the temporary path. */
 hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store);

@@ -1,8 +1,12 @@
 /* A resumed run with the same probes and as many samples left goes on from the saved thinning, and so keeps the bits of
- * an unbroken one. Any other first thins the earlier rows to their share of the new run. */
+ * an unbroken one. Any other first thins the earlier rows to their share of the new run.
+ *
+ * A log's rows cannot be taken back. So a history of unknown length logs its first HISTORY_ROWS samples, and as many
+ * again spread over the time that is left then. It chooses among them all when the output is finished. */
 #include "program/run/history.h"
 
 #include "program/allocate.h"
+#include "program/run/spread.h"
 #include "program/run/thinning.h"
 
 #include <math.h>
@@ -30,7 +34,8 @@ struct history {
     saved_history *saved;
     size_t saved_bytes;
     thinning *thinned;
-    double *rows; /* those that the log starts with */
+    bool unsettled; /* its length is unknown */
+    double *rows;   /* those that the log starts with, or while it is unsettled all of them */
     hw_index filled;
 };
 
@@ -74,20 +79,32 @@ static hw_index smaller(hw_index a, hw_index b)
     return a < b ? a : b;
 }
 
-/* Start a thinning that expects the `earlier` samples, and say how many `later_rows` that leaves. */
-static hw_status start(history *self, const history_desc *desc, hw_index earlier, hw_index *later_rows)
+/* The rows for the `earlier` samples, and for those to come. */
+static hw_index share_rows(const history_desc *desc, hw_index earlier, hw_index slots, hw_index *later_rows)
 {
-    const hw_index later = desc->samples_left, slots = earlier + later > HISTORY_ROWS ? affordable_slots(desc) : 0;
+    const hw_index later = desc->samples_left;
+    if (later < 0) {
+        *later_rows = 2 * (hw_index)HISTORY_ROWS - smaller(earlier, HISTORY_ROWS);
+        return earlier;
+    }
     const double share = (double)later / fmax(1, (double)(desc->samples_done + later));
     /* Each part gets rows enough for several buckets, however small its share. */
     const double fewest = fmin(4 * (double)slots, MOST_SLOTS + 1);
     const hw_index fair = (hw_index)fmin(fmax(share * HISTORY_ROWS, fewest), HISTORY_ROWS - fewest);
     const hw_index earlier_rows = smaller(earlier, HISTORY_ROWS - smaller(later, slots > 0 ? fair : later));
     *later_rows = smaller(later, HISTORY_ROWS - earlier_rows);
+    return earlier_rows;
+}
 
+/* Start a thinning that expects the `earlier` samples, and say how many `later_rows` that leaves. */
+static hw_status start(history *self, const history_desc *desc, hw_index earlier, hw_index *later_rows)
+{
+    self->unsettled = desc->samples_left < 0;
+    const hw_index slots = self->unsettled || earlier + desc->samples_left > HISTORY_ROWS ? affordable_slots(desc) : 0;
+    const hw_index earlier_rows = share_rows(desc, earlier, slots, later_rows);
     self->saved_bytes = header_bytes(self->count) + thinning_bytes(self->count, slots);
     self->saved = calloc(1, self->saved_bytes);
-    self->rows = calloc(earlier_rows + 1, (self->count + 1) * sizeof *self->rows);
+    self->rows = calloc(earlier_rows + (self->unsettled ? *later_rows : 1), (self->count + 1) * sizeof *self->rows);
     if (!self->saved || !self->rows) return hw_error_set(HW_ERR_MEMORY, "out of memory for the probes' history.");
     self->saved->time = desc->time;
     for (int probe = 0; probe < self->count; probe++) self->saved->keys[probe] = key_of(&desc->probes[probe]);
@@ -189,8 +206,11 @@ static bool goes_on(const history_desc *desc, const hw_log *log)
 {
     const saved_history *before = log->state;
     const thinning_counts *count = thinning_count(thinning_of(log));
-    bool same = count->values == desc->probe_count && count->samples_left == desc->samples_left &&
-                count->slots <= affordable_slots(desc) && before->time <= desc->time * (1 + rounding);
+    const bool same_end = count->samples_left < 0  ? desc->samples_left < 0 && count->end == desc->end
+                          : desc->samples_left < 0 ? count->samples_left == 0 && before->time >= desc->end
+                                                   : count->samples_left == desc->samples_left;
+    bool same = count->values == desc->probe_count && same_end && count->slots <= affordable_slots(desc) &&
+                before->time <= desc->time * (1 + rounding);
     for (int probe = 0; same && probe < desc->probe_count; probe++)
         same = before->keys[probe] == key_of(&desc->probes[probe]);
     return same;
@@ -209,32 +229,66 @@ static hw_status check_earlier(const history_desc *desc, const hw_log *log)
                         "another run. Remove the checkpoint to resume from the last frame.");
 }
 
+static hw_status go_on(history *self, const hw_log *earlier, hw_log *log)
+{
+    *log = *earlier;
+    log->state = self->saved = memcpy(allocate(1, earlier->state_bytes), earlier->state, earlier->state_bytes);
+    self->thinned = (thinning *)thinning_of(log);
+    log->rows = log->filled + thinning_count(self->thinned)->rows_left;
+    self->unsettled = thinning_count(self->thinned)->samples_left < 0;
+    if (!self->unsettled) return HW_OK;
+    self->rows = calloc(log->rows, log->columns * sizeof *self->rows);
+    if (!self->rows) return hw_error_set(HW_ERR_MEMORY, "out of memory for the probes' history.");
+    self->filled = log->filled;
+    memcpy(self->rows, log->values, log->filled * log->columns * sizeof *self->rows);
+    return HW_OK;
+}
+
 /* Leaves in `log` all but the columns. */
 static hw_status restore(history *self, const history_desc *desc, hw_log *log)
 {
     const hw_log *earlier = hw_output_restored_log(desc->output);
     hw_index later_rows;
     if (earlier && earlier->columns > 0) HW_TRY(check_earlier(desc, earlier));
-    if (earlier && earlier->columns > 0 && goes_on(desc, earlier)) {
-        *log = *earlier;
-        log->state = self->saved = memcpy(allocate(1, earlier->state_bytes), earlier->state, earlier->state_bytes);
-        self->thinned = (thinning *)thinning_of(log);
-        log->rows = log->filled + thinning_count(self->thinned)->rows_left;
-        return HW_OK;
-    }
+    if (earlier && earlier->columns > 0 && goes_on(desc, earlier)) return go_on(self, earlier, log);
     if (!earlier)
         HW_TRY(start_from_frames(self, desc, &later_rows));
     else if (earlier->columns > 0)
         HW_TRY(start_from_log(self, desc, earlier, &later_rows));
     else
         HW_TRY(start(self, desc, 0, &later_rows));
-    thinning_expect(self->thinned, desc->samples_left, later_rows);
+    if (self->unsettled) {
+        self->filled = spread_rows(self->rows, self->filled, self->count, HISTORY_ROWS);
+        thinning_expect_until(self->thinned, desc->end, later_rows - HISTORY_ROWS, HISTORY_ROWS);
+    } else {
+        thinning_expect(self->thinned, desc->samples_left, later_rows);
+    }
     *log = (hw_log){.rows = self->filled + later_rows,
                     .values = self->rows,
                     .filled = self->filled,
                     .state = self->saved,
                     .state_bytes = self->saved_bytes};
     return HW_OK;
+}
+
+/* The state becomes that of a history of known length at its end, which has the extremes and no slots. */
+static void settle(void *context, hw_log *log)
+{
+    history *self = context;
+    thinning_list_waiting(self->thinned, store_row, self);
+    log->values = self->rows;
+    log->filled = spread_rows(self->rows, self->filled, self->count, HISTORY_ROWS);
+    log->state_bytes = header_bytes(self->count) + thinning_bytes(self->count, 0);
+    saved_history *saved = memcpy(allocate(1, log->state_bytes), self->saved, header_bytes(self->count));
+    thinning *ended = thinning_start(saved->keys + self->count, self->count, 0);
+    for (int probe = 0; probe < self->count; probe++) {
+        double extremes[2];
+        thinning_extremes(self->thinned, probe, extremes);
+        thinning_widen(ended, probe, extremes);
+    }
+    free(self->saved);
+    log->state = self->saved = saved;
+    self->thinned = ended;
 }
 
 /* The columns */
@@ -272,6 +326,8 @@ hw_status history_create(const history_desc *desc, history **result)
     columns[0] = allocate_text("history/time");
     for (int probe = 0; probe < self->count; probe++) columns[1 + probe] = column_name(self, self->names[probe]);
     log.size = sizeof log;
+    log.settle = self->unsettled ? settle : NULL;
+    log.context = self;
     log.names = (const char *const *)columns;
     log.columns = log.rows > 0 ? self->count + 1 : 0;
     const hw_status status = hw_output_add_log(desc->output, &log);
@@ -290,15 +346,17 @@ void history_destroy(history *self)
     free(self);
 }
 
-static void append_row(void *output, const double *row)
+static void append_row(void *context, const double *row)
 {
-    hw_output_append(output, row);
+    history *self = context;
+    if (self->unsettled) store_row(self, row);
+    hw_output_append(self->output, row);
 }
 
 void history_add(history *self, const double *samples, hw_index count)
 {
     if (self->count == 0 || count == 0) return;
-    thinning_add(self->thinned, samples, count, append_row, self->output);
+    thinning_add(self->thinned, samples, count, append_row, self);
     self->saved->time = samples[(count - 1) * (self->count + 1)];
 }
 

@@ -24,7 +24,8 @@ typedef struct {
     const history_probe *probes;
     int probe_count;
     hw_index frames;       /**< Of the whole output. */
-    hw_index samples_left; /**< Exactly how many will be added. */
+    hw_index samples_left; /**< Exactly how many will be added, or -1 if that is unknown. */
+    double end;            /**< With -1, the time at which the run ends. hw_output_finish then copies the output. */
 
     /* The rest is for a resumed run. */
     hw_index samples_done; /**< How many earlier attempts took; 0 for a run that starts afresh. */
@@ -39,7 +40,8 @@ typedef struct {
 
 typedef struct history history;
 
-/** Add the history to the output, with what earlier attempts recorded. Destroy it after a failure too. */
+/** Add the history to the output, with what earlier attempts recorded. Destroy it after a failure too, and
+ *  never before hw_output_finish. */
 hw_status history_create(const history_desc *desc, history **result);
 void history_destroy(history *self);
 

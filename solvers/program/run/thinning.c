@@ -22,10 +22,12 @@ typedef struct {
  * bucket_range, how many extremes each slot holds, and the slots' rows. */
 struct thinning {
     thinning_counts count;
-    double spare_rate; /* Rows for each sample to come that no bucket may use up. */
-    hw_index due;      /* The open bucket is long enough when this many samples are left. */
-    hw_index cursor;   /* The slot that was filled last. */
-    hw_index needed;   /* How many slots hold an extreme. */
+    double spare_rate;  /* Rows for each sample, or unit of time, to come that no bucket may use up. */
+    hw_index due;       /* The open bucket is long enough when this many samples are left. */
+    double due_time;    /* Or, if their number is unknown, when this much time is. */
+    hw_index unthinned; /* Of an unknown number of samples, those that are still to be kept as they come. */
+    hw_index cursor;    /* The slot that was filled last. */
+    hw_index needed;    /* How many slots hold an extreme. */
     int64_t started;
     double extremes[][2];
 };
@@ -102,6 +104,16 @@ void thinning_expect(thinning *self, hw_index samples, hw_index rows)
     self->count.rows_left = rows;
     self->spare_rate = samples > 0 ? fmax(0, (double)(rows - 2 * self->count.slots) / (double)samples) : 0;
     set_due(self);
+}
+
+void thinning_expect_until(thinning *self, double end, hw_index unthinned, hw_index rows)
+{
+    self->count.samples_left = -1;
+    self->count.rows_left = unthinned + rows;
+    self->count.end = end;
+    self->unthinned = unthinned;
+    self->spare_rate = 0;
+    self->due_time = INFINITY;
 }
 
 static void open_bucket(thinning *self, const bucket *open, const double *last_row)
@@ -207,7 +219,7 @@ static inline bool may_close(const thinning *self, const bucket *open)
            (double)(rows_after - count->slots) >= self->spare_rate * (double)count->samples_left;
 }
 
-void thinning_add(thinning *self, const double *samples, hw_index count, thinning_sink *keep, void *context)
+static void add_counted(thinning *self, const double *samples, hw_index count, thinning_sink *keep, void *context)
 {
     const bucket open = bucket_of(self);
     thinning_counts *left = &self->count;
@@ -225,4 +237,34 @@ void thinning_add(thinning *self, const double *samples, hw_index count, thinnin
         left->rows_left -= list_rows(self, &open, just_enough, keep, context);
         open_bucket(self, &open, sample);
     }
+}
+
+/* The same pace as above, with time in the place of samples. The first sample that is thinned sets it. */
+static void add_timed(thinning *self, const double *samples, hw_index count, thinning_sink *keep, void *context)
+{
+    const bucket open = bucket_of(self);
+    thinning_counts *left = &self->count;
+    for (const double *sample = samples; count > 0; count--, sample += open.width) {
+        const double time_left = left->end > sample[0] ? left->end - sample[0] : 0;
+        if (self->unthinned > 0) {
+            keep(context, sample);
+            self->unthinned--;
+            left->rows_left--;
+        } else {
+            if (self->spare_rate == 0 && time_left > 0)
+                self->spare_rate = fmax(0, (double)(left->rows_left - 2 * left->slots) / time_left);
+            hold(self, &open, sample);
+            if (time_left > self->due_time && self->needed < left->slots) continue;
+            const hw_index rows_after = left->rows_left - self->needed - (open.uses[self->cursor] == 0);
+            if ((double)(rows_after - left->slots) < self->spare_rate * time_left) continue;
+            left->rows_left -= list_rows(self, &open, false, keep, context);
+        }
+        open_bucket(self, &open, sample);
+        self->due_time = time_left - time_left / fmax(1, (double)(left->rows_left - left->slots));
+    }
+}
+
+void thinning_add(thinning *self, const double *samples, hw_index count, thinning_sink *keep, void *context)
+{
+    (self->count.samples_left < 0 ? add_timed : add_counted)(self, samples, count, keep, context);
 }

@@ -1,7 +1,8 @@
 /* Choosing, as they arrive, which samples of a long stream to keep. A sample is a row: its time, and some values.
  *
  * The stream is cut into buckets. Of each, the last row is kept, and the rows at which a value is least or greatest.
- * Buckets are as short as the rows allowed permit, and exactly that many rows are kept, in order. */
+ * Buckets are as short as the rows allowed permit, and exactly that many rows are kept, in order. If only the
+ * stream's end in time is known, buckets are spread over the time instead, and fewer rows may be kept. */
 #ifndef SOLVERS_PROGRAM_RUN_THINNING_H
 #define SOLVERS_PROGRAM_RUN_THINNING_H
 
@@ -23,6 +24,10 @@ thinning *thinning_start(void *memory, hw_index values, hw_index slots);
  *  The samples expected before must all have come. */
 void thinning_expect(thinning *self, hw_index samples, hw_index rows);
 
+/** Likewise for any number of samples up to the time `end`: keep the next `unthinned` as they come, at least one in
+ * all, and then up to `rows` more. Those that wait at the end count among them, and are for thinning_list_waiting. */
+void thinning_expect_until(thinning *self, double end, hw_index unthinned, hw_index rows);
+
 /** Take `count` samples, and pass on the rows that are settled. NaN is no extreme. */
 void thinning_add(thinning *self, const double *samples, hw_index count, thinning_sink *keep, void *context);
 
@@ -37,7 +42,9 @@ void thinning_widen(thinning *self, hw_index value, const double extremes[2]);
 
 typedef struct {
     hw_index values, slots;
-    hw_index samples_left, rows_left;
+    hw_index samples_left; /**< -1 if only the `end` is known. */
+    hw_index rows_left;
+    double end;
     hw_index waiting; /**< Rows in the slots. */
 } thinning_counts;
 const thinning_counts *thinning_count(const thinning *self);

@@ -44,12 +44,17 @@ static hw_status add_columns(hw_output *output, const hw_log *desc)
     return HW_OK;
 }
 
+static hw_index record_words(const hw_log *desc)
+{
+    return hwi_round_up((hw_index)(sizeof(hwi_log_record) + desc->state_bytes), 8) / 8;
+}
+
 static hw_status add_log(hw_output *output, const hw_log *given)
 {
     hwi_log *log = &output->log;
     HW_TRY(hwi_read_descriptor("hw_log", given, &log->desc, sizeof log->desc));
     HW_TRY(check_log(&log->desc));
-    const hw_index words = hwi_round_up((hw_index)(sizeof(hwi_log_record) + log->desc.state_bytes), 8) / 8;
+    const hw_index words = record_words(&log->desc);
     const hwi_item records = {.kind = HWI_LOG_RECORDS, .type = HW_I64, .dimensions = 1, .cells = {words}};
     HW_TRY(hwi_output_append_item(output, HWI_RESTART_GROUP "/log", records));
     HW_TRY(add_columns(output, &log->desc));
@@ -135,8 +140,29 @@ hw_status hwi_log_begin(hw_output *output, hw_index kept)
     if (log->continues) return HW_OK;
     HW_TRY(write_rows(output, log->desc.values, 0, filled));
     /* With no frames, the first record serves a checkpoint that is older than this log. */
-    for (hw_index frame = 0; output->desc.identity && output->restored >= 0 && frame < hwi_max(kept, 1); frame++)
+    const bool has_restart_points = output->desc.identity && (output->restored >= 0 || output->phase == HWI_FINISHED);
+    for (hw_index frame = 0; has_restart_points && frame < hwi_max(kept, 1); frame++)
         HW_TRY(hwi_log_write_record(output, &output->store, frame));
+    return HW_OK;
+}
+
+hw_status hwi_log_settle(hw_output *output)
+{
+    hwi_log *log = &output->log;
+    hw_log settled = log->desc;
+    settled.settle(settled.context, &settled);
+    if (settled.columns != log->desc.columns || settled.state_bytes > log->desc.state_bytes)
+        return hw_error_set(HW_ERR_ARGUMENT, "hw_log.settle may neither change the columns nor lengthen the state.");
+    settled.rows = hwi_max(settled.filled, 1);
+    HW_TRY(check_log(&settled));
+    memset(log->record->state, 0, log->desc.state_bytes);
+    log->record->state_bytes = (int64_t)settled.state_bytes;
+    log->desc = settled;
+    log->continues = false;
+    for (int which = log->records_item; which < output->item_count; which++) {
+        output->items[which].cells[0] = which == log->records_item ? record_words(&settled) : settled.rows;
+        output->store.offsets[which] = 0;
+    }
     return HW_OK;
 }
 

@@ -52,6 +52,9 @@ hw_status hwi_log_match_resumed(hw_output *output);
 /* Bring the log into output->store, which has `kept` frames. */
 hw_status hwi_log_begin(hw_output *output, hw_index kept);
 
+/* Give the log its final rows, which are then in no file: output->store must be copied. */
+hw_status hwi_log_settle(hw_output *output);
+
 /* Write the pending rows. Fails if an append has. */
 hw_status hwi_log_flush(hw_output *output);
 

@@ -33,26 +33,30 @@ static double bytes_freed(const char *path)
     return lstat(path, &file) == 0 && file.st_nlink == 1 ? 512.0 * (double)file.st_blocks : 0;
 }
 
-/* A checkpoint stays until the next one is complete, so there are two at a time. One may be there already. */
-static double checkpoint_bytes(const hw_output *output)
+/* What `store` needs beside itself. A checkpoint stays until the next one is complete, or the copy that settles a log.
+ * One may be there already. */
+static double later_bytes(const hw_output *output, const hwi_store *store)
 {
-    const double each = store_bytes(output, &(hwi_store){.frames = 1, .is_checkpoint = true});
-    return 2 * each - bytes_freed(output->paths[HW_FILE_CHECKPOINT]);
+    const double copy = output->log.desc.settle ? store_bytes(output, store) : 0;
+    if (!output->desc.identity) return copy;
+    const double checkpoint = store_bytes(output, &(hwi_store){.frames = 1, .is_checkpoint = true});
+    return checkpoint + fmax(checkpoint, copy) - bytes_freed(output->paths[HW_FILE_CHECKPOINT]);
 }
 
-static hw_status check_disk(hwi_file file, double bytes, double for_checkpoints)
+static hw_status check_disk(const hw_output *output, hwi_file file, double bytes, double later)
 {
     const double room = hwi_file_free_space(file);
-    if (bytes + for_checkpoints <= room) return HW_OK;
-    if (for_checkpoints == 0)
+    if (bytes + later <= room) return HW_OK;
+    if (later == 0)
         return hw_error_set(HW_ERR_IO,
                             "cannot write %s: no space left on the disk. It needs %.1f MB, and %.1f MB are free. Make "
                             "room, write fewer frames or write elsewhere.",
                             file.path, bytes / 1e6, room / 1e6);
     return hw_error_set(HW_ERR_IO,
                         "cannot write %s: no space left on the disk. It needs %.1f MB, of which %.1f MB are for "
-                        "checkpoints, and %.1f MB are free. Make room, write fewer frames or write elsewhere.",
-                        file.path, (bytes + for_checkpoints) / 1e6, for_checkpoints / 1e6, room / 1e6);
+                        "checkpoints%s, and %.1f MB are free. Make room, write fewer frames or write elsewhere.",
+                        file.path, (bytes + later) / 1e6, later / 1e6,
+                        output->log.desc.settle ? " and for a copy at the end" : "", room / 1e6);
 }
 
 /* Passing this limit raises SIGXFSZ, which would end the process without a message. */
@@ -67,15 +71,16 @@ static hw_status check_size_limit(hwi_file file, double bytes)
                         file.path, bytes / 1e6, (double)limit.rlim_cur / 1e6);
 }
 
-hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, bool resumable)
+hw_status hwi_space_check_new(const hw_output *output, const hwi_store *store, hwi_store_use use)
 {
     const double bytes = store_bytes(output, store);
     HW_TRY(check_size_limit(store->file, bytes));
-    const double later = resumable ? checkpoint_bytes(output) - bytes_freed(output->paths[HW_FILE_PART]) : 0;
-    return check_disk(store->file, bytes, fmax(later, 0));
+    const double later =
+        use == HWI_FOR_WORK ? later_bytes(output, store) - bytes_freed(output->paths[HW_FILE_PART]) : 0;
+    return check_disk(output, store->file, bytes, fmax(later, 0));
 }
 
 hw_status hwi_space_check_checkpoints(const hw_output *output)
 {
-    return check_disk(output->store.file, 0, fmax(checkpoint_bytes(output), 0));
+    return check_disk(output, output->store.file, 0, fmax(later_bytes(output, &output->store), 0));
 }

@@ -27,7 +27,7 @@ hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames
     /* HDF5 cannot close a file that it has failed to write, so find a full disk or quota before it does. */
     unlink(output->paths[HW_FILE_TEMPORARY]);
     HW_TRY(open_temporary(output, O_RDWR | O_CREAT | O_EXCL, &store->file));
-    HW_TRY(hwi_space_check_new(output, store, use == HWI_FOR_WORK && output->desc.identity));
+    HW_TRY(hwi_space_check_new(output, store, use));
     HW_TRY(hwi_file_reserve(store->file, hwi_space_for_metadata(output)));
     HW_TRY(hwi_file_close(&store->file));
 

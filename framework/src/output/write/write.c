@@ -23,7 +23,7 @@ static hw_status replace_part(hw_output *output, hwi_store_use use, hw_index fra
     HW_TRY(hwi_store_create(output, use, frames, &output->store));
     if (from->offsets) HW_TRY(hwi_store_copy(output, from, &output->store, kept));
     if (from->offsets) HW_TRY(hwi_blocks_take_over(output));
-    if (beginning) HW_TRY(hwi_log_begin(output, kept));
+    if (beginning || output->log.desc.settle) HW_TRY(hwi_log_begin(output, kept));
     if (from->offsets) HW_TRY(hwi_file_flush(output->store.file));
     if (beginning && (!from->offsets || output->restored_finished)) HW_TRY(drop_checkpoint(output));
     return hwi_path_rename(output->paths[HW_FILE_TEMPORARY], output->paths[HW_FILE_PART]);
@@ -206,7 +206,8 @@ static hw_status finish_file(hw_output *output)
 {
     HW_TRY(hwi_log_flush(output));
     HW_TRY(hwi_blocks_save(output, true));
-    if (output->written < output->frames) {
+    if (output->log.desc.settle) HW_TRY(hwi_log_settle(output));
+    if (output->written < output->frames || output->log.desc.settle) {
         output->resumed = output->store; /* destroying the output closes it */
         HW_TRY(replace_part(output, HWI_FOR_RESULT, output->written, output->written));
     }
