@@ -13,6 +13,7 @@ dependencies:
   - hdf5=*=nompi*
   - json-c
   - liblzf
+  - libtiff
   - sleef
   - libpng
   - giflib

@@ -233,18 +233,22 @@ HW_API const hw_log *hw_output_restored_log(const hw_output *output);
  *  that the file marks as missing become NaN. Values are checked only against the field's type: see hw_field_summarise.
  *  Fails with HW_ERR_ARGUMENT, saying what the file does hold, if the dataset is missing, has another shape, a time
  *  axis or unsorted coordinates, or has parts that were never written. So does a value that the field's type cannot
- * hold: for an integer type, one that is missing, out of range or not whole. */
+ * hold: for an integer type, one that is missing, out of range or not whole.
+ *
+ *  With a NULL `dataset` the file is a NumPy .npy array, of shape ([z,] [y,] x), or a grey or palette TIFF, whose top
+ * row is the highest y and whose first page is the lowest z. Its contents tell which, not its name. */
 HW_API hw_status hw_field_read(hw_field *field, const char *path, const char *dataset);
 
 typedef struct hw_map_desc {
     size_t size;
     const char *path, *dataset;
     double origin[3], spacing[3]; /**< Of the field's cells. Whatever is 0 comes from its grid, if that gives it. */
+    const double *faces[3];       /**< Optional, for a graded axis: as in hw_output_desc, and in place of those two. */
 } hw_map_desc;
 
 /** hw_field_read, which also fails if the dataset's coordinates contradict the cells' places.
  *
- *  They do if they are uneven, or if no unit and offset would make them fit. An output's must fit as they are. */
+ *  They do if no unit and offset would make them fit. An output's must fit as they are. */
 HW_API hw_status hw_field_read_map(hw_field *field, const hw_map_desc *desc);
 
 /** A checksum of a field's cells, the same on any ranks: a way to put a map's content into an identity. */

@@ -111,7 +111,8 @@ typedef struct hw_array_summary {
 HW_API hw_status hw_array_summarise(const hw_array *array, const hw_slab *slab, hw_array_summary *summary);
 
 /** Whether reading `dataset` of the file `path` reads the file `other`: directly, or through an external link, a
- * virtual layout or external storage. Ask before you overwrite `other`. A dataset that cannot be opened reads nothing.
+ * virtual layout or external storage. Ask before you overwrite `other`. A dataset that cannot be opened reads nothing,
+ * and a NULL one only `path`.
  */
 HW_API int hw_dataset_reads_file(const char *path, const char *dataset, const char *other);
 

@@ -24,8 +24,8 @@ thinning *thinning_start(void *memory, hw_index values, hw_index slots);
  *  The samples expected before must all have come. */
 void thinning_expect(thinning *self, hw_index samples, hw_index rows);
 
-/** Likewise for any number of samples up to the time `end`: keep the next `unthinned` as they come, at least one in
- * all, and then up to `rows` more. Those that wait at the end count among them, and are for thinning_list_waiting. */
+/** Likewise for any number of samples up to the time `end`: keep the next `unthinned` as they come, and then up to
+ *  `rows` more. Those that wait at the end count among them, and are for thinning_list_waiting. */
 void thinning_expect_until(thinning *self, double end, hw_index unthinned, hw_index rows);
 
 /** Take `count` samples, and pass on the rows that are settled. NaN is no extreme. */

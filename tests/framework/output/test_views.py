@@ -10,14 +10,7 @@ import pytest
 import xarray
 
 TESTS = Path(__file__).resolve().parents[2]
-WRITE = Path(os.environ.get("HALOWAVE_BUILD", TESTS.parent / "build")) / "tests/framework/output/write_output"
 SHAPES = [(5,), (5, 3), (5, 3, 2), (1,), (1, 3), (5, 1), (5, 3, 1), (5, 1, 2), (1, 1, 1)]
-
-
-def write(folder, frames, graded, cells):
-    path = folder / f"{frames}-{graded}-{cells}.h5"
-    subprocess.run([WRITE, path, str(frames), graded, *map(str, cells)], check=True, timeout=60)
-    return path
 
 
 def faces_of(axis, graded, cells):
@@ -30,20 +23,20 @@ def centres_of(axis, graded, cells):
 
 
 @pytest.mark.parametrize("frames", [1, 2])
-def test_xarray_gives_centres_faces_and_units(tmp_path, frames):
-    with xarray.open_dataset(write(tmp_path, frames, "xz", (5, 3, 2)), engine="h5netcdf") as data:
+def test_xarray_gives_centres_faces_and_units(write, frames):
+    with xarray.open_dataset(write(frames, "xz", (5, 3, 2)), engine="h5netcdf") as data:
         assert (data.u.dims, data.u.units) == (("time", "z", "y", "x"), "°C")
         for axis, cells in zip("xyz", (5, 3, 2), strict=True):
             assert np.array_equal(data[axis], centres_of(axis, "xz", cells))
             assert np.array_equal(data.coords[f"{axis}_faces"], faces_of(axis, "xz", cells))
 
 
-def test_vtk_shows_each_field_and_frame_at_its_true_coordinates(tmp_path):
+def test_vtk_shows_each_field_and_frame_at_its_true_coordinates(write):
     python = os.environ.get("HALOWAVE_TEST_VTK_PYTHON")
     if not python:
         pytest.skip("HALOWAVE_TEST_VTK_PYTHON does not name a Python with a current VTK")
     cases = [(frames, graded, cells) for frames in (1, 3) for graded in ("", "xz") for cells in SHAPES]
-    command = [python, TESTS / "solvers/read_with_vtk.py", *(write(tmp_path, *case) for case in cases)]
+    command = [python, TESTS / "solvers/read_with_vtk.py", *(write(*case) for case in cases)]
     done = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120)
     assert done.stderr == ""
     for (frames, graded, cells), steps in zip(cases, json.loads(done.stdout), strict=True):

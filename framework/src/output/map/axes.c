@@ -13,15 +13,6 @@ typedef struct {
     bool named;
 } dimension_list;
 
-hwi_text hwi_format_indices(const hsize_t *indices, int length)
-{
-    hwi_text all = {""};
-    for (int position = 0; position < length; position++)
-        snprintf(all.text + strlen(all.text), sizeof all.text - strlen(all.text), "%s%llu", position ? ", " : "",
-                 (unsigned long long)indices[position]);
-    return all;
-}
-
 static int count_axes(const hw_grid_desc *grid)
 {
     return (grid->cells[0] > 1) + (grid->cells[1] > 1) + (grid->cells[2] > 1);
@@ -123,15 +114,25 @@ static hwi_text advise(const hwi_map *map, const dimension_list *found, const hw
                       : advice;
 }
 
+/* Named axes may come in any order, and have had their own advice. */
+static hwi_text advise_cells(const hwi_map *map, const dimension_list *found)
+{
+    if (found->named || found->count > 3) return (hwi_text){""};
+    hw_index lengths[3];
+    for (int which = 0; which < found->count; which++)
+        lengths[which] = (hw_index)map->shape[found->list[which].position];
+    return hwi_advise_cells(lengths, found->count);
+}
+
 static hw_status refuse_shape(const hwi_map *map, const dimension_list *found, const hw_grid_desc *grid)
 {
     static const char *const orders[] = {"x", "y, x", "z, y, x"};
     hsize_t shape[3];
     for (int axis = 0; axis < grid->dimensions; axis++) shape[grid->dimensions - 1 - axis] = grid->cells[axis];
-    return hw_error_set(HW_ERR_ARGUMENT, "has shape (%s), but the grid needs (%s), which is (%s).%s",
+    return hw_error_set(HW_ERR_ARGUMENT, "has shape (%s), but the grid needs (%s), which is (%s).%s%s",
                         hwi_format_indices(map->shape, map->length).text,
                         hwi_format_indices(shape, (int)grid->dimensions).text, orders[grid->dimensions - 1],
-                        advise(map, found, grid).text);
+                        advise(map, found, grid).text, advise_cells(map, found).text);
 }
 
 hw_status hwi_axes_match(hwi_h5_context *h5, hwi_map *map, const hw_grid_desc *grid, bool by_names)

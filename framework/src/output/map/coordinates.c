@@ -1,15 +1,13 @@
 /* Checking a map's coordinates against the grid. A grid has no unit, and nothing is interpolated, so coordinates
  * contradict it only if no choice of unit and origin makes them its cells. An output's are in the grid's own unit. */
 #include "grid/grid.h"
+#include "output/format.h"
 #include "output/map/map.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* In cells: coordinates are often rounded to a few digits, and the latitudes of a Gaussian grid are nearly even. */
-static const double CELL_TOLERANCE = 0.05, OUTPUT_TOLERANCE = 1e-3;
 
 /* Of a length. */
 static const double LENGTH_TOLERANCE = 0.01;
@@ -23,6 +21,7 @@ typedef struct {
     hw_index cells;
     double first, step; /* of the line through the two ends */
     double rounding;    /* that their type may have caused */
+    bool is_placed;     /* They are an earlier run's, and so have the grid's unit and origin. */
 } measured_axis;
 
 static hw_status read_values(const measured_axis *self, hw_index first, hw_index count, double *values)
@@ -89,9 +88,10 @@ static hw_status check_values(const measured_axis *self, hw_index first, hw_inde
                                 "along %s.",
                                 name, values[at], values[at - 1], name);
     }
+    const double tolerance = self->is_placed ? HWI_OUTPUT_TOLERANCE : HWI_CELL_TOLERANCE;
     for (hw_index at = 0; even && at < count; at++) {
         const double expected = self->first + (double)(first + at) * self->step;
-        if (fabs(difference(self, values[at], expected)) > CELL_TOLERANCE * fabs(self->step) + self->rounding)
+        if (fabs(difference(self, values[at], expected)) > tolerance * fabs(self->step) + self->rounding)
             return hw_error_set(HW_ERR_ARGUMENT,
                                 "has uneven %s coordinates, but the grid's cells are equal: index %lld is at %g, not "
                                 "%g. Interpolate the map onto equal cells.",
@@ -120,7 +120,7 @@ static double length_of(const measured_axis *self)
 static hw_status check_same_box(const measured_axis *self, int axis, double origin, double spacing)
 {
     const double low = fmin(self->first, self->first + (double)(self->cells - 1) * self->step) - fabs(self->step) / 2;
-    const double size = spacing * (double)self->cells, tolerance = OUTPUT_TOLERANCE * spacing + 4 * self->rounding;
+    const double size = spacing * (double)self->cells, tolerance = HWI_OUTPUT_TOLERANCE * spacing + 4 * self->rounding;
     if (fabs(low - origin) <= tolerance && fabs(length_of(self) - size) <= tolerance) return HW_OK;
     return hw_error_set(
         HW_ERR_ARGUMENT,
@@ -198,17 +198,48 @@ static hw_status check_proportions(const measured_axis measured[3], const double
                         spacing[a] * (double)one->cells, spacing[b] * (double)other->cells);
 }
 
-/* Whether the coordinates are those of an earlier run. A program that gave its output no spacing left indices. */
+/* A program that gave its output no spacing left indices. */
 static bool is_placed(const hwi_map *map, const measured_axis *self)
 {
-    return map->is_output && !*self->units.text && (self->step != 1 || H5Aexists(map->file, HW_SOLVER_ATTRIBUTE) > 0);
+    if (!map->is_output || !self->dimension) return false;
+    return hwi_link_exists(map->file, hwi_faces_name(0)) ||
+           (!*self->units.text && (self->step != 1 || H5Aexists(map->file, HW_SOLVER_ATTRIBUTE) > 0));
 }
 
-static hw_status check_box(const hwi_map *map, const hw_map_desc *desc, const measured_axis measured[3], int axis)
+/* Indices say nothing of a grading. Other coordinates leave the step of equal cells over the same length. */
+static hw_status check_graded(measured_axis *self, const hwi_graded_axis *graded, double spacing)
+{
+    const hw_index count = self->dimension->count;
+    double *values = malloc(count * sizeof *values), scale = 1;
+    if (!values) return hwi_out_of_memory("a map's coordinates");
+    hw_status status = read_values(self, 0, count, values);
+    bool are_indices = !self->is_placed && !self->dimension->meaning.is_angle && !is_length(self);
+    for (hw_index at = 1; at < count && status == HW_OK; at++) {
+        are_indices &= fabs(values[at] - values[at - 1]) == 1;
+        if (self->dimension->meaning.is_angle)
+            values[at] = values[at - 1] + difference(self, values[at], values[at - 1]);
+    }
+    if (status == HW_OK && !are_indices) status = hwi_graded_check(graded, values, &scale);
+    self->step = are_indices ? 1 : scale * spacing;
+    free(values);
+    return status;
+}
+
+static hw_status check_axis(const hwi_map *map, const hw_map_desc *desc, measured_axis *self, int axis, hw_box block)
+{
+    const double *faces = desc->faces[axis];
+    if (hw_box_cells(block) > 0)
+        HW_TRY(check_block(self, block.lo[axis], block.hi[axis], desc->spacing[axis] != 0 && !faces));
+    const hwi_graded_axis graded = {&map->axes[axis], axis, faces, self->cells, self->is_placed, self->rounding};
+    return faces ? check_graded(self, &graded, desc->spacing[axis]) : HW_OK;
+}
+
+static hw_status check_box(const hw_map_desc *desc, const measured_axis measured[3], int axis)
 {
     const measured_axis *self = &measured[axis];
     if (!self->dimension || !desc->spacing[axis]) return HW_OK;
-    if (is_placed(map, self)) return check_same_box(self, axis, desc->origin[axis], desc->spacing[axis]);
+    if (self->is_placed)
+        return desc->faces[axis] ? HW_OK : check_same_box(self, axis, desc->origin[axis], desc->spacing[axis]);
     if (!is_length(self)) return HW_OK;
     if (metres(self) > 0) HW_TRY(check_length(self, axis, desc->spacing[axis]));
     for (int other = 0; other < axis; other++) HW_TRY(check_proportions(measured, desc->spacing, other, axis));
@@ -240,12 +271,11 @@ hw_status hwi_coordinates_check(hwi_h5_context *h5, hwi_map *map, const hw_map_d
                                          .dimension = along->dimension.coordinates ? &along->dimension : NULL,
                                          .cells = grid->original.cells[axis]};
         HW_TRY(orient(along, axis, &measured[axis]));
+        measured[axis].is_placed = is_placed(map, &measured[axis]);
     }
     const hw_box block = hwi_map_mirror(map, hwi_grid_original_box(grid, grid->owned));
-    hw_status status = HW_OK;
-    for (int axis = 0; axis < 3 && status == HW_OK && hw_box_cells(block) > 0; axis++)
-        if (measured[axis].dimension)
-            status = check_block(&measured[axis], block.lo[axis], block.hi[axis], desc->spacing[axis] != 0);
-    for (int axis = 0; axis < 3 && status == HW_OK; axis++) status = check_box(map, desc, measured, axis);
-    return status;
+    for (int axis = 0; axis < 3; axis++)
+        if (measured[axis].dimension) HW_TRY(check_axis(map, desc, &measured[axis], axis, block));
+    for (int axis = 0; axis < 3; axis++) HW_TRY(check_box(desc, measured, axis));
+    return HW_OK;
 }

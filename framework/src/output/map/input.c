@@ -3,11 +3,12 @@
 #include "field/convert.h"
 #include "field/field.h"
 #include "output/map/map.h"
+#include "output/raster/raster.h"
 #include "output/write/pieces.h"
 
-#include <float.h>
 #include <halowave/coordinates.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { TILE_CELLS = 1 << 17, TILE_CHUNKS = 256 /* HDF5 spends kilobytes on each chunk of a selection */ };
@@ -80,41 +81,15 @@ static bool takes_wide_integers(const reading *job)
            map->packing.scale == 1 && map->packing.offset == 0;
 }
 
-/* The first of the tile's numbers that the field's type cannot hold, or `count`. */
-static hw_index find_unrepresentable(const reading *job, hw_index count)
-{
-    const hwi_type_info *type = hwi_type_describe(job->field->type);
-    /* As doubles, the greatest 64-bit integers round up out of their own range. */
-    const bool in_range =
-        takes_wide_integers(job) && H5Tget_sign(job->map->type) == H5T_SGN_2 && !job->map->packing.modulus;
-    const double greatest = in_range ? INFINITY : type->greatest;
-    for (hw_index at = 0; at < count; at++) {
-        const double value = job->numbers[at];
-        if (type->integer ? !(value >= type->least && value <= greatest && value == floor(value))
-                          : isfinite(value) && isinf((float)value))
-            return at;
-    }
-    return count;
-}
-
 static hw_status refuse_value(const reading *job, const hsize_t *start, const hsize_t *count, hw_index at)
 {
     hsize_t index[H5S_MAX_RANK];
     hsize_t rest = at;
     for (int position = job->map->length - 1; position >= 0; rest /= count[position--])
         index[position] = start[position] + rest % count[position];
-    const hwi_text place = hwi_format_indices(index, job->map->length);
-    const hwi_type_info *type = hwi_type_describe(job->field->type);
-    if (isnan(job->numbers[at]))
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "lacks a value at index (%s), and a field of %s has no NaN. Fill it in, or use HW_F64.",
-                            place.text, type->name);
-    return hw_error_set(
-        HW_ERR_ARGUMENT,
-        "has %.17g at index (%s), but a field of %s holds %snumbers from %.10g to %.10g. Use a type that "
-        "holds it.",
-        job->numbers[at], place.text, type->name, type->integer ? "whole " : "", type->integer ? type->least : -FLT_MAX,
-        type->integer ? type->greatest : FLT_MAX);
+    char place[sizeof(hwi_text) + 8];
+    snprintf(place, sizeof place, "index (%s)", hwi_format_indices(index, job->map->length).text);
+    return hwi_refuse_value(job->field->type, job->numbers[at], place);
 }
 
 static hw_status read_numbers(const reading *job, const hsize_t *start, const hsize_t *count, hw_index cells)
@@ -124,7 +99,8 @@ static hw_status read_numbers(const reading *job, const hsize_t *start, const hs
     if (job->h5->failed) return HW_OK;
     hwi_packing_apply(&map->packing, job->numbers, cells);
     if (job->field->type == HW_F64) return HW_OK;
-    const hw_index bad = find_unrepresentable(job, cells);
+    const bool are_int64 = takes_wide_integers(job) && H5Tget_sign(map->type) == H5T_SGN_2 && !map->packing.modulus;
+    const hw_index bad = hwi_find_unrepresentable(job->field->type, job->numbers, cells, are_int64);
     if (bad < cells) return refuse_value(job, start, count, bad);
     if (takes_wide_integers(job))
         hwi_h5_read(job->h5, map->dataset, start, count,
@@ -175,8 +151,9 @@ static hw_status read_tiles(reading *job, const hw_index tile[3])
 
 static hw_status read_block(hwi_h5_context *h5, hw_field *field, const hw_map_desc *desc, hw_index frame)
 {
-    if (!desc->path || !desc->dataset)
-        return hw_error_set(HW_ERR_ARGUMENT, "reading a field needs a file and a dataset.");
+    if (!desc->path) return hw_error_set(HW_ERR_ARGUMENT, "reading a field needs a file.");
+    const hwi_raster_format format = hwi_raster_format_of(desc->path);
+    if (format != HWI_NO_RASTER) return hwi_raster_read(field, desc->path, desc->dataset, format);
     hwi_map map;
     HW_TRY(hwi_map_open(h5, desc, hw_field_grid(field), frame, &map));
     reading job = {.h5 = h5, .map = &map, .field = field};
@@ -225,6 +202,11 @@ hw_status hw_field_read_map(hw_field *field, const hw_map_desc *given)
                                 desc.origin[axis], desc.spacing[axis]);
     const hw_grid_desc *grid = &field->grid->original;
     for (int axis = 0; axis < 3; axis++) {
+        const double *faces = desc.faces[axis];
+        if (faces && axis < grid->dimensions) {
+            HW_TRY(hwi_faces_check("hw_map_desc", faces, axis, grid->cells[axis]));
+            desc.spacing[axis] = (faces[grid->cells[axis]] - faces[0]) / (double)grid->cells[axis];
+        }
         if (desc.origin[axis] == 0) desc.origin[axis] = grid->origin[axis];
         if (desc.spacing[axis] == 0 && (grid->spacing[axis] != 0 || grid->extent[axis] != 0))
             desc.spacing[axis] = hw_cell_width(grid, axis, 0);

@@ -30,12 +30,16 @@ static herr_t list_dataset(hid_t group, const char *name, const H5L_info_t *link
 
 static hw_status open_dataset(hwi_h5_context *h5, const char *path, const char *name, hid_t properties, hwi_map *map)
 {
-    HW_TRY(
-        hwi_h5_open_input(h5, path, properties, "Save it with h5py, as netCDF-4, or with MATLAB's -v7.3.", &map->file));
-    map->dataset = hwi_h5_keep(h5, H5Dopen2(map->file, name, H5P_DEFAULT));
-    if (h5->failed) {
+    const char *remedy = name ? "Save it with h5py, as netCDF-4, or with MATLAB's -v7.3."
+                              : "Nor is it a TIFF or a NumPy .npy file. Save the map as one of these.";
+    HW_TRY(hwi_h5_open_input(h5, path, properties, remedy, &map->file));
+    if (name) map->dataset = hwi_h5_keep(h5, H5Dopen2(map->file, name, H5P_DEFAULT));
+    if (!name || h5->failed) {
         listing list = {0};
         H5Lvisit(map->file, H5_INDEX_NAME, H5_ITER_INC, list_dataset, &list);
+        if (!name)
+            return hw_error_set(HW_ERR_ARGUMENT, "%s needs a dataset's name, as in %s:/name. It holds %s.", path, path,
+                                list.count ? list.text : "none");
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no dataset %s. It holds %s.", path, name,
                             list.count ? list.text : "none");
     }

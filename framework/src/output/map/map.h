@@ -4,9 +4,13 @@
 
 #include "output/hdf5/datasets.h"
 #include "output/map/dimension.h"
+#include "output/map/fit.h"
 #include "output/map/packing.h"
 
 #include <halowave/output.h>
+
+/* In cells: coordinates are often rounded to a few digits, and the latitudes of a Gaussian grid are nearly even. */
+static const double HWI_CELL_TOLERANCE = 0.05, HWI_OUTPUT_TOLERANCE = 1e-3;
 
 /* Where one of the grid's axes is in a dataset. */
 typedef struct {
@@ -43,10 +47,21 @@ hw_status hwi_axes_match(hwi_h5_context *h5, hwi_map *map, const hw_grid_desc *g
 /* Settle which axes are reversed, and refuse coordinates that contradict the grid. */
 hw_status hwi_coordinates_check(hwi_h5_context *h5, hwi_map *map, const hw_map_desc *desc, const hw_grid *grid);
 
+/* One axis of a graded grid, and a map's coordinates along it. */
+typedef struct {
+    const hwi_map_axis *along;
+    int axis;
+    const double *faces;
+    hw_index cells;
+    bool is_exact;   /* The coordinates have the grid's unit and origin. */
+    double rounding; /* That their type may have caused. */
+} hwi_graded_axis;
+
+/* Refuse coordinates that no unit and origin make the cells' centres or faces. `scale` becomes their units in one of
+ * the grid's. */
+hw_status hwi_graded_check(const hwi_graded_axis *graded, const double *coordinates, double *scale);
+
 /* Refuse a selection of a dataset that has cells with nothing behind them, which HDF5 would read as zeros. */
 hw_status hwi_map_check_written(hid_t dataset, hid_t selection);
-
-/* "4, 3", for messages. */
-hwi_text hwi_format_indices(const hsize_t *indices, int length);
 
 #endif

@@ -110,7 +110,8 @@ static void search_dataset(file_search *search, const char *path, const char *na
 {
     struct stat kind;
     note_file(search, path);
-    if (search->found || stat(path, &kind) != 0 || !S_ISREG(kind.st_mode)) return; /* opening a pipe would wait */
+    if (search->found || !name || stat(path, &kind) != 0 || !S_ISREG(kind.st_mode))
+        return; /* opening a pipe would wait */
     hwi_h5_context h5;
     hwi_h5_enter(&h5);
     const hid_t file = hwi_h5_open_file(&h5, path), access = hwi_h5_keep(&h5, H5Pcreate(H5P_DATASET_ACCESS));
@@ -123,6 +124,6 @@ static void search_dataset(file_search *search, const char *path, const char *na
 int hw_dataset_reads_file(const char *path, const char *dataset, const char *other)
 {
     file_search search = {.found = false};
-    if (path && dataset && other && stat(other, &search.wanted) == 0) search_dataset(&search, path, dataset, 0);
+    if (path && other && stat(other, &search.wanted) == 0) search_dataset(&search, path, dataset, 0);
     return search.found;
 }
