@@ -16,7 +16,15 @@ typedef struct hw_parameter {
     const char *name, *text;
 } hw_parameter;
 
-/** Variables and parameters share one set of names, which ignores letter case. */
+/** A name for an expression that the text may call, as in f(a, b). The call stands for that expression with its
+ *  variable i replaced by argument i. It need not outlive what is made from it. */
+typedef struct hw_function {
+    const char *name;
+    const hw_expression *expression;
+    int64_t arguments; /**< From 1 to HW_EXPRESSION_MAX_VARIABLES. */
+} hw_function;
+
+/** Variables, parameters and functions share one set of names, which ignores letter case. */
 typedef struct hw_expression_desc {
     size_t size;
     const char *text;
@@ -26,6 +34,9 @@ typedef struct hw_expression_desc {
     int64_t parameter_count;
     int64_t text_offset; /**< Characters before `text` in what the user wrote, for the place that a message gives. */
     int64_t *faulty_parameter; /**< If given, it receives the position of the parameter with a mistake, or else -1. */
+    const hw_function *functions;
+    int64_t function_count;
+    int64_t *faulty_function; /**< Likewise for a function that is refused, as for its name. */
 } hw_expression_desc;
 
 /** Parse the text and the parameters that it uses, in time linear in their length. It keeps none of the strings.
@@ -34,21 +45,29 @@ typedef struct hw_expression_desc {
 HW_API hw_status hw_expression_create(const hw_expression_desc *desc, hw_expression **expression);
 HW_API void hw_expression_destroy(hw_expression *expression);
 
-/** Fail like hw_expression_create on a mistake in any parameter, used or not. The descriptor's text is ignored. */
+/** Fail like hw_expression_create on a mistake in any parameter or function, used or not. The text is ignored. */
 HW_API hw_status hw_expression_check_parameters(const hw_expression_desc *desc);
 
-/** Whether the text names the variable or the parameter at a position, itself or through parameters. */
+/** Whether the text names the variable, parameter or function at a position, itself or through parameters. */
 HW_API int hw_expression_uses(const hw_expression *expression, int variable);
 HW_API int hw_expression_uses_parameter(const hw_expression *expression, int64_t parameter);
+HW_API int hw_expression_uses_function(const hw_expression *expression, int64_t function);
 
-/** The value at one point. Only the variables that it uses are read.
+/** A bit for each variable that is left after folding. One that a function ignores is not, nor the x of 0 ? x : 1. */
+HW_API uint32_t hw_expression_variables(const hw_expression *expression);
+
+/** Whether both take the same operations on the same variables, however they were written. So a + b equals b + a, but
+ *  (a + b) + c does not equal a + (b + c). It gives 0 for want of memory. */
+HW_API int hw_expression_equal(const hw_expression *a, const hw_expression *b);
+
+/** The value at one point. Only those of hw_expression_variables are read.
  *
  *  It allocates only beyond 2000 operations, and then gives NaN for want of memory. */
 HW_API double hw_expression_value(const hw_expression *expression, const double *variables);
 
 /** The values at many points, with SIMD: values[i] is for variables[0][i], variables[1][i]...
  *
- *  `isa` comes from hw_options_isa. Only the variables that it uses are read. Fails for want of memory only. */
+ *  `isa` comes from hw_options_isa. Only those of hw_expression_variables are read. Fails for want of memory only. */
 HW_API hw_status hw_expression_values(const hw_expression *expression, hw_isa isa, const double *const *variables,
                                       hw_index count, double *values);
 

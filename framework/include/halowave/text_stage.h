@@ -53,6 +53,9 @@ typedef struct hw_text_stage_desc {
     /** Only for the calls that need no grid, where `fields` is NULL and `names` ends with NULL. */
     int64_t dimensions;
     const hw_type *types; /**< NULL if all are HW_F64. */
+
+    const hw_function *functions; /**< For any call. Their arguments may be fields, as in k(x, u[1,0]). */
+    int64_t function_count;
 } hw_text_stage_desc;
 
 /** Parse the text, and compile it if that pays. It keeps none of the strings. Collective.

@@ -61,7 +61,7 @@ hw_status hw_expression_values(const hw_expression *expression, hw_isa isa, cons
         const int length = (int)hwi_min(HWI_BLOCK_POINTS, count - first);
         const double *points[HW_EXPRESSION_MAX_VARIABLES] = {NULL};
         for (int variable = 0; variable < HW_EXPRESSION_MAX_VARIABLES; variable++)
-            if (hw_expression_uses(expression, variable)) points[variable] = variables[variable] + first;
+            if (hw_expression_variables(expression) >> variable & 1) points[variable] = variables[variable] + first;
         hwi_interpreter_set_points(interpreter, points, length);
         memcpy(values + first, hwi_interpreter_run(interpreter, NULL), length * sizeof *values);
     }

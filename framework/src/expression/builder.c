@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 32 };
+enum { FIRST_CAPACITY = 32, MOST_CAPACITY = 1 << 28 };
 
 /* A whole power becomes a product, which costs far less than pow, but gains a rounding error with each factor. */
 enum { MOST_FACTORS = 8, MOST_CONSTANT_FACTORS = 1024 };
@@ -42,7 +42,7 @@ static int *find_entry(const hwi_builder *builder, const hwi_node *node)
 static bool grow(hwi_builder *builder)
 {
     const int capacity = builder->capacity ? 2 * builder->capacity : FIRST_CAPACITY;
-    hwi_node *nodes = realloc(builder->graph.nodes, capacity * sizeof *nodes);
+    hwi_node *nodes = capacity > MOST_CAPACITY ? NULL : realloc(builder->graph.nodes, capacity * sizeof *nodes);
     if (!nodes) return false;
     builder->graph.nodes = nodes;
     free(builder->table);
@@ -84,9 +84,15 @@ static double number_at(const hwi_builder *builder, int position)
     return builder->graph.nodes[position].number;
 }
 
+static bool commutes(hwi_operation operation)
+{
+    return operation == HWI_ADD || operation == HWI_MULTIPLY || (operation >= HWI_EQUAL && operation <= HWI_OR);
+}
+
 static int add_folded(hwi_builder *builder, hwi_operation operation, int a, int b, int c)
 {
-    hwi_node node = {.operation = operation, .operands = {a, b, c}};
+    const bool swapped = builder->sorts_operands && b < a && commutes(operation);
+    hwi_node node = {.operation = operation, .operands = {swapped ? b : a, swapped ? a : b, c}};
     for (int which = 0; which < hwi_operand_count(operation); which++)
         node.variables |= builder->graph.nodes[node.operands[which]].variables;
     if (node.variables) return add_node(builder, node);
@@ -175,6 +181,11 @@ int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, in
     if (builder->out_of_memory) return 0;
     switch (operation) {
     case HWI_NOT: return add_folded(builder, HWI_NOT, as_condition(builder, a), 0, 0);
+    case HWI_NOT_EQUAL:
+        return is_number(builder, b) && number_at(builder, b) == 0 &&
+                       hwi_is_condition(builder->graph.nodes[a].operation)
+                   ? a
+                   : add_folded(builder, operation, a, b, 0);
     case HWI_AND:
     case HWI_OR: return build_logic(builder, operation, a, b);
     case HWI_SELECT: return build_select(builder, a, b, c);
@@ -182,6 +193,27 @@ int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, in
     case HWI_POWER: return build_power(builder, a, b);
     default: return add_folded(builder, operation, a, b, c);
     }
+}
+
+int hwi_build_graph(hwi_builder *builder, const hwi_graph *graph, const int *arguments)
+{
+    int *built = calloc(graph->count, sizeof *built);
+    builder->out_of_memory |= !built;
+    for (int i = 0; built && i < graph->count; i++) {
+        const hwi_node *node = &graph->nodes[i];
+        int operands[3] = {0};
+        for (int which = 0; which < hwi_operand_count(node->operation); which++)
+            operands[which] = built[node->operands[which]];
+        if (node->operation == HWI_VARIABLE && arguments)
+            built[i] = arguments[hwi_variable_number(node)];
+        else if (hwi_operand_count(node->operation) == 0)
+            built[i] = add_node(builder, *node);
+        else
+            built[i] = hwi_build_operation(builder, node->operation, operands[0], operands[1], operands[2]);
+    }
+    const int result = builder->out_of_memory ? 0 : built[graph->count - 1];
+    free(built);
+    return result;
 }
 
 /* Sets needed[i] to 1 for each node that a result needs, and counts them. */

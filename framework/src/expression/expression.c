@@ -11,6 +11,7 @@ static hw_status read_descriptor(const hw_expression_desc *given, hw_expression_
 {
     HW_TRY(hwi_read_descriptor("hw_expression_desc", given, desc, sizeof *desc));
     if (desc->faulty_parameter) *desc->faulty_parameter = -1;
+    if (desc->faulty_function) *desc->faulty_function = -1;
     return HW_OK;
 }
 
@@ -57,6 +58,7 @@ void hw_expression_destroy(hw_expression *expression)
     if (expression->compiled) expression->release_compiled(expression->compiled);
     free(expression->parsed.graph.nodes);
     free(expression->parsed.parameters);
+    free(expression->parsed.functions);
     free(expression);
 }
 
@@ -73,6 +75,27 @@ int hw_expression_uses(const hw_expression *expression, int variable)
 int hw_expression_uses_parameter(const hw_expression *expression, int64_t parameter)
 {
     return parameter >= 0 && parameter < expression->parsed.parameter_count && expression->parsed.parameters[parameter];
+}
+
+int hw_expression_uses_function(const hw_expression *expression, int64_t function)
+{
+    return function >= 0 && function < expression->parsed.function_count && expression->parsed.functions[function];
+}
+
+uint32_t hw_expression_variables(const hw_expression *expression)
+{
+    const hwi_graph *graph = &expression->parsed.graph;
+    return graph->nodes[graph->count - 1].variables;
+}
+
+/* A builder shares the nodes that are the same. */
+int hw_expression_equal(const hw_expression *a, const hw_expression *b)
+{
+    hwi_builder builder = {.sorts_operands = true};
+    const int first = hwi_build_graph(&builder, &a->parsed.graph, NULL);
+    const bool equal = hwi_build_graph(&builder, &b->parsed.graph, NULL) == first && !builder.out_of_memory;
+    hwi_builder_release(&builder);
+    return equal;
 }
 
 double hw_expression_value(const hw_expression *expression, const double *variables)

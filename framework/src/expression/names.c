@@ -32,8 +32,8 @@ static hwi_name *find_entry(const hwi_names *names, hwi_token token)
 
 hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, int index)
 {
-    static const char *const kinds[] = {"the constant",  "the function", "the variable", "the variable",
-                                        "the parameter", "the field",    "the scalar",   "the variable"};
+    static const char *const kinds[] = {"the constant", "the function", "the variable", "the variable", "the parameter",
+                                        "the field",    "the scalar",   "the variable", "the function"};
     const hwi_token token = hwi_token_read(text);
     const bool is_whole = token.start == text && !text[token.length];
     if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))
@@ -65,13 +65,25 @@ int hwi_names_count(const char *const *list)
     return count;
 }
 
+static hw_status add_function(hwi_names *names, const hw_function *function, int index)
+{
+    if (!function->name || !function->expression)
+        return hw_error_set(HW_ERR_ARGUMENT, "function %d lacks its name or its expression.", index);
+    HW_TRY(hwi_names_add(names, function->name, HWI_NAME_GIVEN_FUNCTION, index));
+    const uint32_t variables = hw_expression_variables(function->expression);
+    const int least = variables ? 32 - __builtin_clz(variables) : 1;
+    if (function->arguments >= least && function->arguments <= HW_EXPRESSION_MAX_VARIABLES) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "function %.64s is given %lld arguments, but its expression needs %d to %d.",
+                        function->name, (long long)function->arguments, least, HW_EXPRESSION_MAX_VARIABLES);
+}
+
 hw_status hwi_names_create(const hw_expression_desc *desc, size_t more, hwi_names *names)
 {
     const int variables = hwi_names_count(desc->variables), reserved = hwi_names_count(desc->reserved);
     if (variables > HW_EXPRESSION_MAX_VARIABLES)
         return hw_error_set(HW_ERR_ARGUMENT, "there are %d variables, but the limit is %d.", variables,
                             HW_EXPRESSION_MAX_VARIABLES);
-    const size_t most = 1 + FUNCTIONS + variables + reserved + desc->parameter_count + more;
+    const size_t most = 1 + FUNCTIONS + variables + reserved + desc->parameter_count + desc->function_count + more;
     for (names->size = 1; names->size < most + most / 2;) names->size *= 2;
     if (!(names->table = calloc(names->size, sizeof *names->table))) return hwi_out_of_memory("an expression's names");
     HW_TRY(hwi_names_add(names, "pi", HWI_NAME_PI, 0));
@@ -86,6 +98,11 @@ hw_status hwi_names_create(const hw_expression_desc *desc, size_t more, hwi_name
     for (int i = 0; i < desc->parameter_count; i++) {
         if (hwi_names_add(names, desc->parameters[i].name, HWI_NAME_PARAMETER, i) == HW_OK) continue;
         if (desc->faulty_parameter) *desc->faulty_parameter = i;
+        return HW_ERR_ARGUMENT;
+    }
+    for (int i = 0; i < desc->function_count; i++) {
+        if (add_function(names, &desc->functions[i], i) == HW_OK) continue;
+        if (desc->faulty_function) *desc->faulty_function = i;
         return HW_ERR_ARGUMENT;
     }
     return HW_OK;
@@ -110,7 +127,8 @@ const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool 
     const hwi_name *nearest = NULL;
     int least = (int)hwi_min(most, length / 2);
     for (const hwi_name *name = names->table; name < names->table + names->size; name++) {
-        if (!name->text || name->kind == HWI_NAME_RESERVED || (name->kind == HWI_NAME_FUNCTION) != function) continue;
+        const bool is_function = name->kind == HWI_NAME_FUNCTION || name->kind == HWI_NAME_GIVEN_FUNCTION;
+        if (!name->text || name->kind == HWI_NAME_RESERVED || is_function != function) continue;
         const int distance = hw_spelling_distance(word, name->text);
         if (distance > least || (distance == least && nearest && strcmp(name->text, nearest->text) > 0)) continue;
         least = distance;

@@ -1,5 +1,5 @@
-/* The names that an expression may use: pi, the functions, and a descriptor's variables and parameters. An update adds
- * its fields, its scalars and the cell's position. */
+/* The names that an expression may use: pi, the functions, and a descriptor's variables, parameters and functions.
+ * An update adds its fields, its scalars and the cell's position. */
 #ifndef HWI_NAMES_H
 #define HWI_NAMES_H
 
@@ -13,13 +13,14 @@ typedef enum {
     HWI_NAME_PARAMETER,
     HWI_NAME_FIELD,
     HWI_NAME_SCALAR,
-    HWI_NAME_POSITION
+    HWI_NAME_POSITION,
+    HWI_NAME_GIVEN_FUNCTION
 } hwi_name_kind;
 
 typedef struct {
     const char *text;
     hwi_name_kind kind;
-    int index;         /* a function's hwi_operation, or a position in the descriptor */
+    int index;         /* a built-in function's hwi_operation, or a position in the descriptor */
     const char *hides; /* a default name that differs from it in letter case alone, or NULL */
 } hwi_name;
 

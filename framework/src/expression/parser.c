@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_BRACKETS = 99, LONGEST_TEXT = 1 << 26 };
+enum { DEEPEST_BRACKETS = 99, LONGEST_TEXT = 1 << 26, MOST_FUNCTIONS = 1 << 20 };
 enum { UNREAD = -1, BEING_READ = -2 };
 
 /* What waits for the rest of its operands. The first four end only at their own closing token. The others are
@@ -18,9 +18,10 @@ typedef struct {
     level level;
     hwi_operation operation;
     bool swapped;
-    const char *start;       /* of its token */
-    int operands;            /* CALL: how many lay on the stack before it */
-    int parameter, brackets; /* PARAMETER: those of the text that uses it */
+    const char *start;           /* of its token */
+    int operands;                /* CALL: how many lay on the stack before it */
+    const hw_function *function; /* CALL: the descriptor's, or NULL for a built-in one */
+    int parameter, brackets;     /* PARAMETER: those of the text that uses it */
 } pending;
 
 struct hwi_parser {
@@ -28,6 +29,7 @@ struct hwi_parser {
     hwi_parser_context *context;
     int *parameter_nodes; /* or UNREAD or BEING_READ */
     uint32_t variables;
+    bool *called; /* by function */
 
     pending *stack;
     int *operands;
@@ -101,7 +103,14 @@ static hw_status open_call(parser *self, hwi_token token, const hwi_name *functi
     if (next_token(self).kind != HWI_TOKEN_OPEN)
         return hwi_mistake(place_at(self, token.start), "a function's argument goes in brackets, as in %s(...)",
                            function->text);
-    return open_bracket(self, (pending){CALL, function->index, .start = token.start, .operands = self->operand_count});
+    pending call = {CALL, .start = token.start, .operands = self->operand_count};
+    if (function->kind == HWI_NAME_FUNCTION) {
+        call.operation = function->index;
+    } else {
+        call.function = &self->desc->functions[function->index];
+        self->called[function->index] = true;
+    }
+    return open_bracket(self, call);
 }
 
 /* `start` is the name that asks for it, if any does. */
@@ -160,7 +169,8 @@ static hw_status take_name(parser *self, hwi_token token)
                                   "a key may depend on it");
     switch (name->kind) {
     case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->context->builder, M_PI));
-    case HWI_NAME_FUNCTION: return open_call(self, token, name);
+    case HWI_NAME_FUNCTION:
+    case HWI_NAME_GIVEN_FUNCTION: return open_call(self, token, name);
     case HWI_NAME_RESERVED: return hwi_mistake_reserved(place, name);
     case HWI_NAME_PARAMETER: return take_parameter(self, token, name);
     case HWI_NAME_VARIABLE:
@@ -234,9 +244,9 @@ static hw_status take_binary(parser *self, hwi_token token)
 
 static hw_status close_call(parser *self, const pending *call)
 {
-    const int given = self->operand_count - call->operands, needed = hwi_operand_count(call->operation);
+    const int given = self->operand_count - call->operands, *arguments = self->operands + call->operands;
+    const int needed = call->function ? (int)call->function->arguments : hwi_operand_count(call->operation);
     if (call->operation == HWI_MIN || call->operation == HWI_MAX) {
-        const int *arguments = self->operands + call->operands;
         int node = arguments[0];
         for (int i = 1; i < given; i++)
             node = hwi_build_operation(&self->context->builder, call->operation, node, arguments[i], 0);
@@ -244,9 +254,14 @@ static hw_status close_call(parser *self, const pending *call)
         return push_operand(self, node);
     }
     if (given != needed)
-        return hwi_mistake(place_at(self, call->start), "%.*s takes %s, but has %d%s",
-                           hwi_token_read(call->start).length, call->start, needed == 1 ? "1 argument" : "2 arguments",
-                           given, given > needed ? ". If a comma is a decimal one, write 1.5 for 1,5" : "");
+        return hwi_mistake(place_at(self, call->start), "%.*s takes %d argument%s, but has %d%s",
+                           hwi_token_read(call->start).length, call->start, needed, needed == 1 ? "" : "s", given,
+                           given > needed ? ". If a comma is a decimal one, write 1.5 for 1,5" : "");
+    if (call->function) {
+        const hwi_graph *body = hwi_expression_graph(call->function->expression);
+        self->operand_count = call->operands;
+        return push_operand(self, hwi_build_graph(&self->context->builder, body, arguments));
+    }
     apply(self, call->operation, false);
     return HW_OK;
 }
@@ -332,6 +347,8 @@ hw_status hwi_parser_create(const hw_expression_desc *desc, hwi_parser_context *
     *self = (parser){.desc = desc, .context = context, .parameter = -1};
     if (desc->parameter_count < 0 || (desc->parameter_count > 0 && !desc->parameters))
         return hw_error_set(HW_ERR_ARGUMENT, "parameter_count is negative, or has no parameters.");
+    if (desc->function_count < 0 || desc->function_count > MOST_FUNCTIONS || (desc->function_count && !desc->functions))
+        return hw_error_set(HW_ERR_ARGUMENT, "function_count is outside 0 to %d, or has no functions.", MOST_FUNCTIONS);
     size_t length = 1 + (desc->text ? strlen(desc->text) : 0);
     for (int64_t i = 0; i < desc->parameter_count; i++) {
         if (!desc->parameters[i].name || !desc->parameters[i].text)
@@ -343,7 +360,9 @@ hw_status hwi_parser_create(const hw_expression_desc *desc, hwi_parser_context *
     self->stack = malloc(length * sizeof *self->stack);
     self->operands = malloc(length * sizeof *self->operands);
     self->parameter_nodes = malloc((desc->parameter_count + 1) * sizeof *self->parameter_nodes);
-    if (!self->stack || !self->operands || !self->parameter_nodes) return hwi_out_of_memory("an expression");
+    self->called = calloc(desc->function_count + 1, sizeof *self->called);
+    if (!self->stack || !self->operands || !self->parameter_nodes || !self->called)
+        return hwi_out_of_memory("an expression");
     for (int i = 0; i < desc->parameter_count; i++) self->parameter_nodes[i] = UNREAD;
     return hwi_names_create(desc, context->added_names, &context->names);
 }
@@ -354,6 +373,7 @@ void hwi_parser_destroy(hwi_parser *self)
     hwi_names_release(&self->context->names);
     hwi_builder_release(&self->context->builder);
     free(self->parameter_nodes);
+    free(self->called);
     free(self->stack);
     free(self->operands);
     free(self);
@@ -373,6 +393,9 @@ static hw_status parse_whole(parser *self, hwi_parsed *parsed)
     int result;
     HW_TRY(hwi_parser_read(self, self->desc->text, strchr(self->desc->text, 0), &result));
     parsed->variables = self->variables;
+    parsed->function_count = (int)self->desc->function_count;
+    parsed->functions = self->called;
+    self->called = NULL;
     parsed->parameter_count = (int)self->desc->parameter_count;
     parsed->parameters = calloc(parsed->parameter_count + 1, sizeof *parsed->parameters);
     if (!parsed->parameters) return hwi_out_of_memory("an expression");

@@ -8,11 +8,11 @@
 typedef struct {
     hwi_graph graph;
     uint32_t variables; /* a bit for each that the text names, even where folding has taken it out of the graph */
-    bool *parameters;   /* likewise */
-    int parameter_count;
+    bool *parameters, *functions; /* likewise */
+    int parameter_count, function_count;
 } hwi_parsed;
 
-/* The caller frees the nodes and `parameters`, after a failure too. */
+/* The caller frees the nodes, `parameters` and `functions`, after a failure too. */
 hw_status hwi_parse(const hw_expression_desc *desc, hwi_parsed *parsed);
 
 /* Parse each parameter, for its mistakes alone. */

@@ -332,7 +332,11 @@ hw_status hwi_update_parse(const hwi_update_text *given, hwi_update *update)
     reader self = {.context = {.added_names = (size_t)given->field_count + given->scalar_count + POSITION_NAMES,
                                .build_name = build_name},
                    .given = given,
-                   .desc = {.text = text, .parameters = given->parameters, .parameter_count = given->parameter_count},
+                   .desc = {.text = text,
+                            .parameters = given->parameters,
+                            .parameter_count = given->parameter_count,
+                            .functions = given->functions,
+                            .function_count = given->function_count},
                    .update = update};
     hwi_parser *parser;
     hw_status status = hwi_parser_create(&self.desc, &self.context, &parser);

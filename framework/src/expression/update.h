@@ -50,6 +50,8 @@ typedef struct {
     const char *text;
     const hw_parameter *parameters;
     int64_t parameter_count;
+    const hw_function *functions;
+    int64_t function_count;
     int dimensions;
     const char *const *field_names, *const *scalar_names;
     const hw_type *types;

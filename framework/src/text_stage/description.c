@@ -71,6 +71,8 @@ static hw_status parse(const hw_text_stage_desc *desc, const char **names, hw_ty
     const hwi_update_text text = {.text = desc->text,
                                   .parameters = desc->parameters,
                                   .parameter_count = desc->parameter_count,
+                                  .functions = desc->functions,
+                                  .function_count = desc->function_count,
                                   .dimensions = (int)dimensions,
                                   .field_names = names,
                                   .scalar_names = scalar_names,
