@@ -48,12 +48,29 @@ static const char plot_details[] =
     "  -o, --output PICTURE  .png, .svg, .pdf, or .gif for an animation (default: the file's name with .png)\n"
     "      --frame N         count from 0, or back from -1 (default: the last; in 1D, several)\n"
     "      --time T          the frame nearest to this time\n"
-    "      --slice AXIS[=V]  cut across x, y or z, at V or in the middle (default in 3D: through the extreme)\n"
+    "      --slice AXIS[=V]  cut across x, y, z or r, at V or in the middle (default in 3D: through the extreme)\n"
+    "      --zoom AXIS=LOW,HIGH\n"
+    "                        part of an axis, or of the histories' t; repeat it for each\n"
+    "      --probes          the probes' histories alone\n"
+    "      --dataset NAME    another field, such as peak or flux_x, a series, or a group of series\n"
+    "      --animate         all frames as a GIF\n"
+    "\n"
     "      --range LOW,HIGH  of the colour bar, or of a curve's values\n"
     "      --log             a logarithmic scale of values\n"
-    "      --probes          the probes' histories alone\n"
-    "      --dataset NAME    another field, a series, or a group of series\n"
-    "      --animate         all frames as a GIF\n";
+    "      --time-axis KIND  linear or log (default: log if most change comes in the first hundredth of the run)\n"
+    "      --contours N      about N contours at round values; 0 for none (default 8, on a smooth field)\n"
+    "      --levels A,B,...  contours at these values\n"
+    "      --stretch F       stretch the short side F times, or with fill to fill the page (default 1, up to 25:1)\n"
+    "      --dpi N           pixels an inch, from 50 to 600 (default 100, and 300 for maps in SVG and PDF)\n"
+    "\n"
+    "      --title TEXT      default: output.title, or else the label and the time\n"
+    "      --no-title        for a figure that has a caption\n"
+    "      --label TEXT      what the values are (default: output.label)\n"
+    "      --units TEXT      their units, which converts nothing (default: output.units)\n"
+    "      --x-label TEXT    the name of the level axis, without units\n"
+    "      --y-label TEXT    that of the upright axis\n"
+    "      --length-units U  show lengths in U, such as mm; converted if the run gave output.length_units\n"
+    "      --time-units U    likewise for times, such as h. Other options always take the run's own units\n";
 static const char diff_details[] =
     "      --tolerance T     the largest absolute gap that is not a difference (default 0)\n";
 

@@ -5,11 +5,7 @@
 
 static hw_status draw(const run_file *file, const hw_reader *stored, const char *path)
 {
-    if (!findings_are_in(stored)) {
-        view chosen;
-        HW_TRY(view_choose(stored, &(view_request){0}, &chosen));
-        return view_draw(&chosen, path);
-    }
+    if (!findings_are_in(stored)) return view_plot(stored, &(view_request){0}, path);
     findings found = {0};
     hw_status status = findings_load(stored, &found);
     if (status == HW_OK) status = findings_draw(&found, run_file_find(file, "wavefront.kernel"), path);

@@ -33,6 +33,7 @@ add_harness(text_stage)
 add_harness(fasta runs/sequences/protein-*.fa)
 add_harness(submit config/site.ini)
 add_harness(duration)
+add_harness(captions)
 add_harness(identity)
 # The library does not export this part.
 target_sources(fuzz_identity PRIVATE ${PROJECT_SOURCE_DIR}/framework/src/output/restart/identity.c)

@@ -1,9 +1,12 @@
 """The commands info and diff."""
 
+import re
 import shutil
 
 import h5py
 import numpy as np
+import pytest
+from made_outputs import write_output
 
 HEAT = """
 [run]
@@ -115,3 +118,40 @@ def test_packed_enumerated_and_virtual_datasets_are_read(halowave, tmp_path):
         assert "min 0, max 11, mean 5.5" in halowave("info", tmp_path / name).stdout
         assert "identical" in halowave("diff", tmp_path / name, tmp_path / "lzf.h5").stdout
     halowave("plot", tmp_path / "lzf.h5")
+
+
+@pytest.mark.parametrize("geometry, power, axes", [("cartesian", 1, 3), ("cylindrical", 2, 2), ("spherical", 3, 1)])
+def test_info_weights_the_mean_by_volume_and_leaves_out_holes(halowave, geometry, power, axes):
+    random = np.random.default_rng(axes)
+    faces = [np.cumsum(random.random(count + 1) ** 4 + 1e-3) for count in (301, 23, 11)[:axes]]
+    volume = np.diff(faces[0] ** power)
+    for places in faces[1:]:
+        volume = np.multiply.outer(np.diff(places), volume)
+    u = np.ma.masked_less(random.random(volume.shape), 0.2)
+    frames = {"u": [u.filled(np.nan)], "void": [volume * np.nan]}
+    text = halowave(
+        "info", write_output(halowave.folder / "a.h5", faces, f"[grid]\ngeometry = {geometry}", **frames)
+    ).stdout
+    found = re.search(r"min (\S+), max (\S+), mean (\S+); (\d+) outside the body", text).groups()
+    assert list(map(float, found)) == pytest.approx(
+        [u.min(), u.max(), np.ma.average(u, weights=volume), u.mask.sum()], rel=1e-5
+    )
+    assert (
+        f"graded, with cells of {np.diff(faces[0]).min():g} to" in text
+        and "no finite values" in text
+        and "_faces" not in text
+    )
+
+
+def test_diff_refuses_to_match_other_cells_at_any_tolerance(halowave):
+    def diff(faces, u, run_file="", status=3):
+        write_output(halowave.folder / "b.h5", [np.multiply(faces, 1e-6)], run_file, u=[u])
+        return halowave("diff", "a.h5", "b.h5", "--tolerance", 0.1, status=status).stdout
+
+    write_output(halowave.folder / "a.h5", [np.multiply([0, 2, 4, 8], 1e-6)], u=[[1, np.nan, 3]])
+    assert "identical" in diff([0, 2, 4, 8], [1, np.nan, 3], status=0)
+    assert "agree" in diff([0, 2, 4 + 1e-14, 8], [1, np.nan, 3.01], status=0)
+    assert "1 of 3 values differ" in diff([0, 2, 4, 8], [1, 2, 3])
+    assert "not comparable" in diff([0, 2, 5, 8], [1, np.nan, 3])
+    assert "not comparable" in diff([0.5, 1.5, 4.5, 7.5], [1, np.nan, 3])  # which has the same centres
+    assert "cartesian against spherical" in diff([0, 2, 4, 8], [1, np.nan, 3], "[grid]\ngeometry = spherical")

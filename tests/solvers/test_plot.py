@@ -4,10 +4,12 @@ import re
 import shutil
 import zlib
 from pathlib import Path
+from xml.etree import ElementTree
 
 import h5py
 import numpy as np
 import pytest
+from made_outputs import centres, mesh, write_output
 
 INPUTS = Path(__file__).parent / "inputs"
 HEAT = """
@@ -24,8 +26,11 @@ every = 0.001
 [probes]
 corner = 0.6 0.6
 """
-DARKEST, LIGHTEST, NOT_FINITE, FIRST_LINE = (0, 0, 4), (252, 255, 164), (179, 179, 179), (0, 114, 178)
-SECOND_LINE, INK = (213, 94, 0), (38, 38, 38)
+DARKEST, LIGHTEST, BLANK, FIRST_LINE = (0, 0, 4), (252, 255, 164), (255, 255, 255), (0, 114, 178)
+SECOND_LINE, INK, INFINITE = (213, 94, 0), (38, 38, 38), (179, 179, 179)
+NAMED = "[output]\nlabel = temperature\nunits = °C\nlength_units = m\ntime_units = s\n"
+# A die, 10 micrometres of paste and a spreader.
+STACK = [np.linspace(0, 0.03, 31), np.r_[0, 2.5e-4, 5e-4, 5.05e-4, 5.1e-4, 1e-3, 2e-3, 5.5e-3]]
 
 
 @pytest.fixture
@@ -43,9 +48,13 @@ def plot(halowave, images):
     return pixels
 
 
+def mask(pixels, colour):
+    return (pixels == colour).all(axis=-1)
+
+
 def where(pixels, colour):
     """Rows and columns."""
-    return np.nonzero((pixels == colour).all(axis=-1))
+    return np.nonzero(mask(pixels, colour))
 
 
 def unfinished(run, frames):
@@ -67,7 +76,8 @@ def words(halowave):
             re.findall(rb"(?<=Tm\n).*?(?=\nET\n)", b"".join(s for s in streams if b" Tf\n" in s), re.DOTALL)
         )
         pieces = re.findall(rb"\(((?:\\.|[^\\)])*)\)", texts, re.DOTALL)
-        return b"".join(pieces).replace(b"\\\n", b"").replace(b"\\", b"").decode("latin-1")
+        joined = re.sub(rb"\\([0-3][0-7]{2})", lambda code: bytes([int(code[1], 8)]), b"".join(pieces))
+        return joined.replace(b"\\\n", b"").replace(b"\\", b"").decode("latin-1")
 
     return text
 
@@ -149,14 +159,15 @@ def test_slices_and_frames_are_the_ones_asked_for(halowave, plot):
     assert not np.array_equal(plot(run.path, "--frame", -2), plot(run.path))
 
 
-def test_shrinking_keeps_a_spike_and_shows_nan(halowave, plot):
+def test_shrinking_keeps_a_spike_and_leaves_nan_blank(halowave, plot):
     line, table = np.zeros(200003), np.zeros((1501, 1499), "f4")
-    line[150001], table[750:] = 1, np.nan
+    line[150001], table[750:], table[:150] = 1, np.nan, np.inf
     halowave.write_maps(line=line, table=table)
     rows, columns = where(plot("maps.h5", "--dataset", "line"), FIRST_LINE)
     assert np.ptp(rows) > 350
     assert (columns[rows.argmin()] - columns.min()) / np.ptp(columns) == pytest.approx(0.75, abs=0.01)
-    assert len(where(plot("maps.h5", "--dataset", "table"), NOT_FINITE)[0]) > 150000
+    pixels = heat_map(plot("maps.h5", "--dataset", "table"))
+    assert [mask(pixels, colour).mean() for colour in (BLANK, INFINITE)] == pytest.approx([0.5, 0.1], abs=0.003)
 
 
 def test_awkward_values_and_names_still_give_a_picture(halowave, plot):
@@ -195,6 +206,18 @@ def test_plot_explains_bad_requests_and_leaves_no_file(halowave):
         (["--dataset", "v"], "no field or series v"),
         (["-o", "a.jpg"], ".png"),
         (["--animate", "--probes"], "animation"),
+        (["--contours", 1700], "--levels 1700"),
+        (["--levels", "2,1"], "rising"),
+        (["--levels", ",".join(map(str, range(21)))], "1 to 20"),
+        (["--levels", 1, "--contours", 1], "not both"),
+        (["--slice", "x", "--contours", 3], "for heat maps"),
+        (["--stretch", 0.5], "from 1 to 4"),
+        (["--zoom", "z=0,1"], "x or y, or t"),
+        (["--zoom", "x"], "two rising numbers"),
+        (["--zoom", "x=1,2"], "from 0 to 1"),
+        (["--zoom", "t=1,2"], "from 0 to 0.004"),
+        (["--time-axis", "root"], "linear or log"),
+        (["--dpi", 601], "50 to 600"),
     ]:
         assert message in halowave("plot", path, *words, status=2).stderr
     for name in ("nowhere/a.png", "nowhere/a.gif"):
@@ -272,7 +295,11 @@ def test_default_cut_passes_through_the_laser_spot(halowave, plot, words):
     pixels = plot(run.path, "--dataset", "u")
     assert last.max() > 10 * last[10].max() and shows(pixels, LIGHTEST)
     assert np.array_equal(pixels, plot(run.path, "--dataset", "u", "--range", f"{last.min():.17g},{last.max():.17g}"))
-    assert f"slice at z = {run['z'][-1]:g}, through the maximum" in words(run.path)
+    assert np.array_equal(
+        heat_map(pixels),
+        heat_map(plot(run.path, "--dataset", "u", "--slice", "z=0", "--range", f"{last.min():.17g},{last.max():.17g}")),
+    )
+    assert "slice at z = " in words(run.path) and "through the maximum" in words(run.path)
 
 
 @pytest.mark.parametrize("frame", [1, -1])
@@ -353,3 +380,168 @@ def test_axis_of_one_cell_has_its_true_width(halowave, plot):
     run = halowave.run(HEAT, "probes.corner=", "grid.cells=37, 1", "grid.size=1 0.25", "grid.origin=0 3")
     height, width, _ = heat_map(plot(run.path)).shape
     assert width / height == pytest.approx(4, rel=0.02)
+
+
+@pytest.fixture
+def output(halowave):
+    return lambda *faces, **rest: write_output(halowave.folder / "made.h5", *faces, **rest)
+
+
+def pixel_centres(pixels, faces):
+    """The x of each column and the y of each row of a heat map."""
+    x, y = (
+        centres(np.linspace(ends[0], ends[-1], count + 1))
+        for ends, count in zip(faces, pixels.shape[1::-1], strict=True)
+    )
+    return x, y[::-1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_graded_cells_and_holes_lie_at_their_coordinates(plot, output, seed):
+    random = np.random.default_rng(seed)
+    faces = [random.normal() + np.cumsum(np.r_[0, random.choice([1, 3, 20], count)]) for count in (13, 9)]
+    kinds = random.integers(0, 3, (9, 13))
+    path = output(faces, u=[np.choose(kinds, [5, 7, np.nan])])
+    pixels = heat_map(plot(path, "--contours", 0))
+    assert pixels.shape[1] / pixels.shape[0] == pytest.approx(np.ptp(faces[0]) / np.ptp(faces[1]), rel=0.01)
+    columns, rows = map(np.searchsorted, faces, pixel_centres(pixels, faces))
+    expected = kinds[np.ix_(rows - 1, columns - 1)]
+    assert np.array_equal(mask(pixels, BLANK), expected == 2)
+    for kind, colour in enumerate([DARKEST, LIGHTEST]):  # the rest is the body's outline
+        assert (expected[mask(pixels, colour)] == kind).all() and mask(pixels, colour).sum() > 0.85 * (
+            expected == kind
+        ).sum()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_contour_or_label_enters_a_hole(plot, output, seed):
+    random = np.random.default_rng(seed)
+    faces = [np.cumsum(np.r_[0, random.choice([0.2, 1, 5], count)]) for count in (37, 23)]
+    x, y = mesh(*faces)
+    path = output(faces, u=[np.where(random.random(x.shape) < 0.15, np.nan, np.sin(x / 9) * np.cos(y / 7))])
+    bare, drawn = (heat_map(plot(path, "--contours", count)) for count in (0, 12))
+    assert (bare != drawn).any(axis=-1).mean() > 0.02
+    assert drawn[mask(bare, BLANK)].min() > 225  # at most the fringe of a smoothed line
+
+
+@pytest.mark.parametrize("value, colour", [(1, LIGHTEST), (np.nan, BLANK)])
+def test_layer_thinner_than_a_pixel_shows_in_its_place(halowave, plot, images, output, value, colour):
+    u = np.zeros((7, 30))
+    u[2:4], u[-1, 0] = value, 1e-9
+    path = output(STACK, NAMED, u=[u, u])
+    halowave("plot", path, "--animate")
+    for pixels in heat_map(plot(path)), heat_map(next(film_frames(images, path.with_suffix(".gif")))):
+        (row,) = np.flatnonzero(mask(pixels[:, 100:], colour).all(axis=1))
+        assert pixel_centres(pixels, STACK)[1][row] == pytest.approx(5.05e-4, abs=3e-5)
+    zoomed = heat_map(plot(path, "--zoom", "y=4.9e-4,5.3e-4", "--stretch", "fill", "--range", "0,1"))
+    assert np.flatnonzero(mask(zoomed[:, 100], colour))[[0, -1]] / len(zoomed) == pytest.approx([0.5, 0.75], abs=0.01)
+
+
+def test_contours_follow_their_levels_to_the_walls_and_are_labelled(plot, words, output):
+    faces = [np.linspace(0, 1, 25) ** 1.5, np.linspace(0, 1, 31) ** 0.7]
+    x, y = mesh(*faces)
+    path = output(faces, u=[1000 * (x + y / 2)])
+    bare, drawn = heat_map(plot(path, "--contours", 0)), heat_map(plot(path, "--levels", "612,987"))
+    rows, columns = np.nonzero((bare != drawn).any(axis=-1))
+    x, y = pixel_centres(bare, faces)
+    misses = np.abs(1000 * (x[columns] + y[rows] / 2) - [[612], [987]])
+    assert np.median(misses.min(axis=0)) < 1.5 and misses.min(axis=0).max() < 12  # a label is a few pixels high
+    assert all(np.ptp(rows[miss < 3]) > len(bare) - 4 for miss in misses)
+    text = words(path, "--levels", "612,987")
+    assert text.count("612") == text.count("987") == 2  # on the line and on the bar
+
+
+def test_contours_are_left_out_where_they_would_not_help(plot, output):
+    faces = [np.linspace(0, 1, 61)] * 2
+    x, y = mesh(*faces)
+    for u, helps in [(x * y, True), (x > y, False), (np.random.default_rng(0).random(x.shape), False)]:
+        path = output(faces, u=[u])
+        bare = heat_map(plot(path, "--contours", 0))
+        assert np.array_equal(heat_map(plot(path)), bare) != helps
+        assert not np.array_equal(heat_map(plot(path, "--contours", 3)), bare)
+
+
+def test_slice_takes_the_cell_that_holds_the_place(words, output):
+    path = output(STACK, NAMED, u=[mesh(*STACK)[1]])
+    for cut, centre in [("y=5.2e-4", 0.755), ("y=4.9e-4", 0.375), ("y=5e-4", 0.5025), ("y", 3.75), ("y=0", 0.125)]:
+        assert f"slice at y = {centre} mm" in words(path, "--slice", cut)
+
+
+def test_curve_on_a_graded_axis_has_its_peak_in_place(plot, output):
+    pixels = plot(output(STACK[1:], u=[np.arange(7) == 4]))
+    left, *_, right = np.flatnonzero(mask(pixels, INK).sum(axis=0) > 200)
+    rows, columns = where(pixels, FIRST_LINE)
+    assert (columns[rows.argmin()] - left) / (right - left) == pytest.approx(0.755 / 5.5, abs=0.004)
+
+
+def test_labels_and_units_come_from_the_run_file_or_the_options(words, output):
+    frames = [mesh(*STACK)[0]] * 2
+    path = output(
+        STACK, f"[grid]\ngeometry = cylindrical\n{NAMED}", [0, 172800 * 5], u=frames, flux_x=frames, peak=frames
+    )
+    for options, expected in [
+        ([], ["temperature at t = 10 days", "temperature (°C)", "r (mm)", "z (mm)"]),
+        (["--dataset", "peak"], ["peak temperature (°C)", "up to t = 10 days"]),
+        (["--slice", "z=0"], ["slice at z = 0.125 mm", "t = 0 days"]),
+        (["--length-units", "um", "--time-units", "h"], ["r (um)", "30000", "t = 240 h"]),
+        (["--title", "A & <b>", "--label", "load", "--units", "W/m²"], ["A & <b>", "load at t", "load (W/m²)"]),
+        (
+            ["--x-label", "radius", "--y-label", "height", "--stretch", 2],
+            ["radius (mm)", "height is stretched 2 times"],
+        ),
+    ]:
+        text = words(path, *options)
+        assert all(part in text for part in expected) and "made.h5" not in text, text
+    assert "flux along r" in (text := words(path, "--dataset", "flux_x")) and "°C" not in text
+    assert " at t" not in words(path, "--no-title")
+
+
+def test_unit_that_cannot_be_converted_is_refused(halowave, words, output):
+    assert (
+        "cannot convert"
+        in halowave("plot", output(STACK, NAMED, u=[np.eye(7, 30)]), "--length-units", "ft", status=2).stderr
+    )
+    assert "x (ft)" in words(output(STACK, u=[np.eye(7, 30)]), "--length-units", "ft")
+
+
+def test_long_and_awkward_text_stays_on_the_page(halowave, plot, words, output):
+    long = " ".join(f"word{number}" for number in range(24))
+    path = output(STACK, f"{NAMED}title = {long}\n", u=[np.full((7, 30), 20)])
+    assert long in words(path) and "20 °C everywhere" in words(path)
+    awkward = f"]]></svg>\ufffe\udcff\t{long * 9}"
+    options = [word for name in ("title", "label", "x-label", "y-label") for word in (f"--{name}", awkward)]
+    blank = mask(plot(path, *options), BLANK)
+    assert blank[[0, -1]].all() and blank[:, [0, -1]].all()
+    halowave("plot", path, *options, "-o", "picture.svg")
+    assert ElementTree.parse(halowave.folder / "picture.svg").getroot().tag.endswith("svg")
+
+
+def test_probes_in_other_units_get_panels_of_their_own(plot, words, output):
+    time = np.linspace(0, 1, 50)
+    probes = "[probes]\nhottest = max u\nmelt = total u > 1700 in pool\ndie = mean u in die\n"
+    history = {"time": time, "hottest": 2000 * time, "die": 1000 * time, "melt": 1e-9 * time}
+    path = output(STACK, NAMED + probes, history=history, u=[np.eye(7, 30)] * 2)
+    assert re.search(r"temperature \(°C\).*hottestdie.*total u > 1700[^a-z]*t \(s\)melt$", words(path, "--probes"))
+    assert np.ptp(where(plot(path, "--probes"), (0, 158, 115))[0]) > 150
+
+
+def test_time_is_logarithmic_if_all_happens_early(plot, output):
+    time = np.r_[0, np.geomspace(1e-9, 3e7, 3000)]
+
+    def halfway(rise, *options):
+        path = output(STACK, history={"time": time, "core": time / (time + rise)}, u=[np.eye(7, 30)])
+        rows, columns = where(without_legend(plot(path, "--probes", *options)), FIRST_LINE)
+        return (columns[np.abs(rows - (rows.min() + rows.max()) / 2).argmin()] - columns.min()) / np.ptp(columns)
+
+    assert halfway(1e-3) == pytest.approx(6 / np.log10(3e16), abs=0.01)
+    assert halfway(1e-3, "--time-axis", "linear") < 0.01
+    assert halfway(3e7) == pytest.approx(1 / 3, abs=0.01)
+    assert halfway(1e-3, "--zoom", "t=0,1e-3") == pytest.approx(1 / 3, abs=0.01)
+
+
+def test_stretch_and_dpi_set_the_size(plot, output):
+    path = output([np.linspace(0, 100, 9), [0, 0.5, 1]], u=[np.eye(2, 8)])
+    for stretch, slenderness in [(1, 100), (10, 10), ("fill", 2)]:
+        height, width, _ = heat_map(plot(path, "--stretch", stretch)).shape
+        assert height == pytest.approx(width / slenderness, abs=1)
+    assert np.array_equal(plot(path, "--dpi", 200).shape[:2], np.multiply(plot(path).shape[:2], 2))

@@ -2,7 +2,7 @@
 #include "program/allocate.h"
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
-#include "program/inspect/inspect.h"
+#include "program/inspect/stored_grid.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +15,7 @@ typedef struct {
     long double *values[2];
     long double largest; /* of all datasets, within the tolerance or not */
     int differences, compared;
+    bool other_cells; /* so that no tolerance makes the files agree */
 } comparison;
 
 typedef struct {
@@ -124,18 +125,68 @@ static hw_status compare_datasets(comparison *job, const hw_array *pair[2])
     return HW_OK;
 }
 
+/* Rounding may move a face by a little of its cell, as when a length is written in another way. */
+static bool same_faces(const stored_axis axes[2])
+{
+    for (hw_index face = 0; face <= axes[0].cells; face++) {
+        const double place = stored_axis_face(&axes[0], face), next = stored_axis_face(&axes[0], face ? face - 1 : 1);
+        if (fabs(stored_axis_face(&axes[1], face) - place) > 1e-4 * fabs(next - place) + 1e-14 * fabs(place))
+            return false;
+    }
+    return true;
+}
+
+static hw_status compare_axes(comparison *job, const char *name)
+{
+    stored_axis axes[2] = {0};
+    hw_status status = HW_OK;
+    for (int side = 0; side < 2 && status == HW_OK; side++) {
+        const hw_array *centres = hw_reader_find(job->files[side], name);
+        if (centres && centres->role == HW_ARRAY_AXIS)
+            status = stored_axis_read(job->files[side], centres, centres->shape[0], &axes[side]);
+    }
+    if (status == HW_OK && axes[0].centres && axes[1].centres &&
+        (axes[0].cells != axes[1].cells || !same_faces(axes))) {
+        printf("the grids differ along %s\n", name);
+        job->other_cells = true;
+    }
+    for (int side = 0; side < 2; side++) stored_axis_release(&axes[side]);
+    return status;
+}
+
+static hw_status compare_grids(comparison *job)
+{
+    stored_geometry geometries[2];
+    for (int side = 0; side < 2; side++) {
+        run_file *settings = inspect_settings(job->files[side]);
+        geometries[side] = stored_geometry_of(settings);
+        run_file_destroy(settings);
+    }
+    job->other_cells = geometries[0] != geometries[1];
+    if (job->other_cells)
+        printf("the geometries differ, %s against %s\n", stored_geometry_name(geometries[0]),
+               stored_geometry_name(geometries[1]));
+    for (int axis = 0; axis < 3; axis++) HW_TRY(compare_axes(job, (const char *[]){"x", "y", "z"}[axis]));
+    job->differences += job->other_cells;
+    return HW_OK;
+}
+
 static hw_status compare_files(comparison *job)
 {
+    HW_TRY(compare_grids(job));
     for (int side = 0; side < 2; side++)
         for (int which = 0; which < job->files[side]->array_count; which++) {
             const hw_array *own = job->files[side]->arrays[which];
             const hw_array *pair[2] = {own, hw_reader_find(job->files[1 - side], own->name)};
+            if (!pair[1] && own->role == HW_ARRAY_FACES) continue; /* the other file may imply the same ones */
             if (!pair[1]) printf("/%s: only in %s\n", own->name, job->files[side]->path);
             job->differences += !pair[1];
             if (pair[1] && side == 0) HW_TRY(compare_datasets(job, pair));
         }
     printf("%s and %s ", job->files[0]->path, job->files[1]->path);
-    if (job->differences > 0)
+    if (job->other_cells)
+        puts("differ in their grids, so their fields are not comparable.");
+    else if (job->differences > 0)
         puts("differ.");
     else if (job->largest > 0)
         printf("agree within %g: the largest gap is %Lg.\n", job->tolerance, job->largest);

@@ -13,6 +13,8 @@
 typedef struct {
     view_request request;
     const char *picture;
+    command_list zooms;
+    bool styled; /* An option other than -o was given. */
 } plot_options;
 
 /* The length of the first `length` bytes of `path` without `ending`, if they end so. */
@@ -37,9 +39,10 @@ static char *default_picture(const char *output, const plot_options *options)
 }
 
 /* `maker` and `settings` are those of the run that made the file, or NULL. */
-static hw_status draw(const hw_reader *file, const solver *maker, const run_file *settings, view_request *request,
+static hw_status draw(const hw_reader *file, const solver *maker, const run_file *settings, plot_options *options,
                       const char *picture)
 {
+    view_request *request = &options->request;
     const bool animated = ends_with(picture, ".gif");
     if (request->animate && !animated)
         return hw_error_set(HW_ERR_ARGUMENT, "an animation is a GIF, so end the name %s with .gif.", picture);
@@ -48,13 +51,10 @@ static hw_status draw(const hw_reader *file, const solver *maker, const run_file
                             file->path);
     /* An unfinished output's frames are whole, but its other datasets are not. */
     const bool whole = file->frames > 0 || file->kind != HW_FILE_PART;
-    if (maker && maker->plot && !animated && whole && !request->dataset && !request->probes && !request->frame &&
-        !request->time && !request->slice && !request->range && !request->log)
+    if (maker && maker->plot && !animated && whole && !options->styled)
         return maker->plot(settings, file->path, picture);
-    view chosen;
     request->animate = animated;
-    HW_TRY(view_choose(file, request, &chosen));
-    return animated ? view_animate(&chosen, picture) : view_draw(&chosen, picture);
+    return view_plot(file, request, picture);
 }
 
 static bool same_file(const char *one, const char *other)
@@ -63,7 +63,7 @@ static bool same_file(const char *one, const char *other)
     return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static hw_status plot(const hw_reader *file, view_request *request, const char *picture)
+static hw_status plot(const hw_reader *file, plot_options *options, const char *picture)
 {
     if (same_file(picture, file->path))
         return hw_error_set(HW_ERR_ARGUMENT, "the picture would replace %s itself. Choose another name.", picture);
@@ -72,9 +72,16 @@ static hw_status plot(const hw_reader *file, view_request *request, const char *
     /* A user's own program may have put anything in the attribute. */
     const bool known = file->run_file && solver_load(file->path, file->run_file, 0, NULL, &settings, &maker) == HW_OK;
     hw_status status = known ? run_file_spare_inputs(settings, picture) : HW_OK;
-    if (status == HW_OK) status = draw(file, known ? maker : NULL, settings, request, picture);
+    if (status == HW_OK) status = draw(file, known ? maker : NULL, settings, options, picture);
     run_file_destroy(settings);
     return status;
+}
+
+static bool is_given(const command_option *option)
+{
+    return option->flag   ? *option->flag
+           : option->text ? *option->text != NULL
+                          : (option->list ? option->list->count : *option->count) > 0;
 }
 
 static hw_status read_options(int argc, char **argv, plot_options *options)
@@ -89,9 +96,26 @@ static hw_status read_options(int argc, char **argv, plot_options *options)
                                     {"log", .flag = &request->log},
                                     {"probes", .flag = &request->probes},
                                     {"animate", .flag = &request->animate},
+                                    {"zoom", .list = &options->zooms},
+                                    {"stretch", .text = &request->stretch},
+                                    {"contours", .text = &request->contours},
+                                    {"levels", .text = &request->levels},
+                                    {"time-axis", .text = &request->time_axis},
+                                    {"title", .text = &request->title},
+                                    {"no-title", .flag = &request->no_title},
+                                    {"label", .text = &request->label},
+                                    {"units", .text = &request->units},
+                                    {"x-label", .text = &request->x_label},
+                                    {"y-label", .text = &request->y_label},
+                                    {"length-units", .text = &request->length_units},
+                                    {"time-units", .text = &request->time_units},
+                                    {"dpi", .count = &request->dpi},
                                     {0}};
     int operands;
     HW_TRY(arguments_parse(argc, argv, table, &operands));
+    for (const command_option *option = table + 1; option->name; option++) options->styled |= is_given(option);
+    request->zooms = options->zooms.words;
+    request->zoom_count = options->zooms.count;
     if (operands != 1)
         return hw_error_set(HW_ERR_ARGUMENT, "plot takes one file, as in halowave plot OUT.h5 -o u.png.");
     if (request->probes && request->dataset)
@@ -99,17 +123,23 @@ static hw_status read_options(int argc, char **argv, plot_options *options)
     return HW_OK;
 }
 
-int command_plot(int argc, char **argv)
+static hw_status plot_file(const char *path, plot_options *options)
 {
-    plot_options options = {0};
-    hw_status status = read_options(argc, argv, &options);
-    if (status != HW_OK) return command_finish(status);
-    char *picture = options.picture ? allocated(strdup(options.picture)) : default_picture(argv[1], &options);
+    char *picture = options->picture ? allocated(strdup(options->picture)) : default_picture(path, options);
     hw_reader *file = NULL;
-    status = inspect_open(argv[1], &file);
-    if (status == HW_OK) status = plot(file, &options.request, picture);
+    hw_status status = inspect_open(path, &file);
+    if (status == HW_OK) status = plot(file, options, picture);
     if (status == HW_OK) printf("Wrote %s\n", picture);
     hw_reader_close(file);
     free(picture);
+    return status;
+}
+
+int command_plot(int argc, char **argv)
+{
+    plot_options options = {.zooms.words = (char **)allocate(argc, sizeof(char *))};
+    hw_status status = read_options(argc, argv, &options);
+    if (status == HW_OK) status = plot_file(argv[1], &options);
+    free((void *)options.zooms.words);
     return command_finish(status);
 }

@@ -1,144 +1,187 @@
-/* From a view to a picture or an animation. */
+/* From a view to a picture or an animation: where its panels lie on the page. */
 #include "program/allocate.h"
+#include "program/inspect/field_chart.h"
 #include "program/inspect/series.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-enum { MOST_CURVES = 6 };
-
-/* Unless a range was asked for, fit the axis of values to every cell that the view's frames show, and to the extremes
- * outside them. */
-static hw_status fit_values(view *chosen)
-{
-    chart_axis *values = &chosen->values;
-    hw_array_summary all = chosen->outside;
-    for (hw_index number = 0; values->low == values->high && number < chosen->shown_frames; number++) {
-        const hw_slab box = view_frame_box(chosen, view_spread_frame(chosen, number, chosen->shown_frames));
-        hw_array_summary summary;
-        HW_TRY(hw_array_summarise(chosen->dataset, &box, &summary));
-        summary_widen(&all, &summary);
-    }
-    *values = chart_fit_axis(*values, values->log ? all.least_positive : all.min, all.max, chosen->up < 0 ? 0.05 : 0);
-    return HW_OK;
-}
+enum { WIDTH = 900, HEIGHT = 560, SHARED_HEIGHT = 440, NARROWEST = 520, NARROWEST_SERIES = 700 };
 
 typedef struct {
-    char title[160], subtitle[320];
-} heading;
+    view chosen;
+    field_chart field;
+    series_chart series;
+    chart_cell field_cell, series_cells[MOST_SERIES_PANELS];
+    int width, height;
+    double density;
+} figure;
 
-static chart_layout field_layout(const view *chosen, bool one_frame, heading *words)
+static int larger(int a, int b)
 {
-    enum { NAME_ROOM = 40 }; /* a long name must not push the cut's place off the page */
-    const hw_reader *file = chosen->file;
-    const char *slash = strrchr(file->path, '/');
-    const bool timed = one_frame && chosen->dataset->in_time && file->reserved_frames > 1;
-    snprintf(words->title, sizeof words->title, timed ? "%s at t = %g" : "%s", chosen->dataset->name,
-             timed ? view_frame_time(chosen, chosen->frame) : 0);
-    snprintf(words->subtitle, sizeof words->subtitle, "%.*s%s%s", *chosen->slice ? NAME_ROOM : 3 * NAME_ROOM,
-             slash ? slash + 1 : file->path, *chosen->slice ? ", " : "", chosen->slice);
-    chart_layout layout = {words->title, words->subtitle, view_axis(chosen, chosen->across), chosen->values};
-    if (chosen->up >= 0) layout.y = view_axis(chosen, chosen->up);
-    return layout;
+    return a > b ? a : b;
 }
 
-static hw_status read_plane(const void *context, int columns, int rows, double *values)
+/* The `usual` width of a panel of curves, or more if a long legend would squeeze them. */
+static int width_for(chart_margins sides, int usual)
 {
-    const view *chosen = context;
-    const hw_slab box = view_frame_box(chosen, chosen->frame);
-    return sample_plane(chosen->dataset, &box, chosen->up, chosen->across, columns, rows, values);
+    enum { USUAL_SIDES = 280 };
+    return usual + larger((int)(sides.left + sides.right) - USUAL_SIDES, 0);
 }
 
-static hw_status draw_plane(picture *page, const view *chosen)
+/* A cell that the map fills, larger for a slender one. */
+static chart_cell fit_map(const field_chart *field, chart_margins sides)
 {
-    heading words;
-    const chart_layout layout = field_layout(chosen, true, &words);
-    const chart_map map = {chosen->box.count[chosen->across], chosen->box.count[chosen->up], chosen->values, read_plane,
-                           chosen};
-    return chart_heat_map(page, &layout, &map);
-}
-
-static hw_status draw_lines(picture *page, const view *chosen)
-{
-    const hw_array *dataset = chosen->dataset;
-    const hw_index frames = dataset->in_time && !chosen->frame_chosen ? chosen->file->frames : 1;
-    const int count = frames < MOST_CURVES ? (int)frames : MOST_CURVES;
-    sampled_line *lines = allocate(count, sizeof *lines);
-    chart_curve curves[MOST_CURVES];
-    char labels[MOST_CURVES][32];
-    hw_status status = HW_OK;
-    for (int number = 0; number < count && status == HW_OK; number++) {
-        const hw_index frame = view_spread_frame(chosen, number, count);
-        const hw_slab box = view_frame_box(chosen, frame);
-        sampled_line *line = &lines[number];
-        status = sample_line(dataset, &box, chosen->across, dataset->coordinates[chosen->across], line);
-        curves[number] = (chart_curve){.x = line->x, .y = line->y, .count = line->count};
-        if (count == 1) break;
-        snprintf(labels[number], sizeof *labels, "t = %g", view_frame_time(chosen, frame));
-        curves[number].label = labels[number];
-        curves[number].shade = 0.82 - 0.7 * number / (count - 1); /* darker with time; the scale's top is too pale */
+    enum {
+        USUAL_ACROSS = 680,
+        USUAL_UP = 600,
+        SHORT_SIDE = 120,
+        LONGEST_ACROSS = 1150,
+        LONGEST_UP = 900,
+        USUAL_MARGINS = 120
+    };
+    const double aspect = field->map.aspect;
+    const double most_across = fmin(fmax(USUAL_ACROSS, SHORT_SIDE / aspect), LONGEST_ACROSS);
+    const double most_up = fmin(fmax(USUAL_UP, SHORT_SIDE * aspect), LONGEST_UP);
+    const double across = fmin(most_across, most_up / aspect), up = fmax(across * aspect, CHART_SHORTEST_BAR);
+    chart_cell cell = {.width = WIDTH, .height = (int)up + USUAL_MARGINS};
+    /* The width decides how the title breaks, and the height how the upright labels do. */
+    for (int pass = 0; pass < 2; pass++) {
+        cell.least = field_chart_margins(field, cell.width, cell.height);
+        cell.least.left = fmax(cell.least.left, sides.left);
+        cell.least.right = fmax(cell.least.right, sides.right);
+        cell.width = larger((int)ceil(across + cell.least.left + cell.least.right), NARROWEST);
+        cell.height = (int)ceil(up + cell.least.top + cell.least.bottom);
     }
-    heading words;
-    const chart_layout layout = field_layout(chosen, count == 1, &words);
-    if (status == HW_OK) chart_curves(page, &layout, curves, count);
-    free(lines);
-    return status;
+    return cell;
 }
 
-/* A page that the field fills, larger for a slender one. The series go below a wide field, and beside any other. */
-static hw_status create_page(const view *chosen, picture **page)
+/* The widest left and right margins of the series' panels, if they shared that size. */
+static chart_margins series_sides(const series_chart *series, int width, int height)
 {
-    enum { WIDTH = 900, HEIGHT = 560, MARGINS_ACROSS = 235, MARGINS_UP = 135, MAP_SIDE = 600, NARROWEST = 520 };
-    enum { LOWEST = 280, SHORT_SIDE = 84, LONGEST_ACROSS = 1150, LONGEST_UP = 900 };
-    const int panels = (chosen->dataset != NULL) + (chosen->series != NULL);
-    if (!chosen->dataset || chosen->up < 0) return picture_create(WIDTH, panels == 2 ? 440 : HEIGHT, 1, panels, page);
-    const double aspect =
-        chart_map_aspect(&(chart_layout){.x = view_axis(chosen, chosen->across), .y = view_axis(chosen, chosen->up)});
-    const double most_across = fmin(fmax(WIDTH - MARGINS_ACROSS, SHORT_SIDE / aspect), LONGEST_ACROSS);
-    const double most_up = fmin(fmax(MAP_SIDE, SHORT_SIDE * aspect), LONGEST_UP);
-    const double across = fmin(most_across, most_up / aspect);
-    const int width = (int)fmax(across + MARGINS_ACROSS, NARROWEST);
-    const int height = (int)fmax(across * aspect + MARGINS_UP, panels == 2 ? 360 : LOWEST);
-    return aspect > 0.7 ? picture_create(width, height, panels, 1, page)
-                        : picture_create(width, height, 1, panels, page);
+    chart_margins sides = {0};
+    for (int panel = 0; panel < series->panel_count; panel++) {
+        const chart_margins margins = series_margins(&series->panels[panel], width, height / series->panel_count);
+        sides.left = fmax(sides.left, margins.left);
+        sides.right = fmax(sides.right, margins.right);
+    }
+    return sides;
 }
 
-static hw_status draw_page(const view *chosen, const series_chart *series, picture **page)
+/* One above another in `column`, with boxes of one size. */
+static void stack_series(figure *self, chart_cell column)
 {
-    HW_TRY(create_page(chosen, page));
-    if (chosen->dataset) HW_TRY(chosen->up < 0 ? draw_lines(*page, chosen) : draw_plane(*page, chosen));
-    if (chosen->series) series_draw(*page, chosen, series);
+    const int count = self->series.panel_count;
+    int margins[MOST_SERIES_PANELS], room = column.height;
+    for (int panel = 0; panel < count; panel++) {
+        const chart_margins own = series_margins(&self->series.panels[panel], column.width, column.height / count);
+        room -= margins[panel] = (int)(own.top + own.bottom);
+    }
+    for (int panel = 0; panel < count; column.top += column.height, panel++) {
+        column.height = margins[panel] + room / count;
+        self->series_cells[panel] = column;
+    }
+}
+
+/* The series go below curves or a wide map, with the same margins, and beside any other map. */
+static void lay_out(figure *self)
+{
+    enum { PANEL_HEIGHT = 230, BELOW_A_MAP = 360 };
+    const bool has_field = self->chosen.dataset, has_map = self->chosen.up >= 0;
+    const int panels = self->series.panel_count;
+    const bool beside = has_map && panels > 0 && self->field.map.aspect > 0.7;
+    const int least_height = panels == 0 ? 0 : has_map ? BELOW_A_MAP : has_field ? SHARED_HEIGHT : HEIGHT;
+    chart_cell column = {.width = WIDTH, .height = larger(least_height, panels > 0 ? panels * PANEL_HEIGHT + 50 : 0)};
+    column.least = series_sides(&self->series, column.width, column.height);
+    column.width = width_for(column.least, WIDTH);
+    chart_cell *field = &self->field_cell;
+    if (has_map) {
+        *field = fit_map(&self->field, beside ? (chart_margins){0} : column.least);
+    } else if (has_field) {
+        *field = (chart_cell){.width = column.width, .height = panels > 0 ? SHARED_HEIGHT : HEIGHT};
+        field->least = field_chart_margins(&self->field, field->width, field->height);
+        field->least.left = fmax(field->least.left, column.least.left);
+        field->least.right = fmax(field->least.right, column.least.right);
+    }
+    if (beside) {
+        column.left = field->width;
+        column.width = larger(larger(field->width, field->height), width_for(column.least, NARROWEST_SERIES));
+        column.height = field->height = larger(field->height, column.height);
+    } else if (has_field) {
+        column = (chart_cell){
+            0, field->height, field->width, column.height, {.left = field->least.left, .right = field->least.right}};
+    }
+    stack_series(self, column);
+    self->width = column.left + column.width;
+    self->height = column.top + column.height;
+}
+
+static hw_status draw_page(figure *self, picture **page)
+{
+    HW_TRY(picture_create(self->width, self->height, 1, 1, page));
+    picture_set_density(*page, self->density);
+    picture_place(*page, self->field_cell);
+    if (self->chosen.dataset) HW_TRY(field_chart_draw(*page, &self->field));
+    for (int panel = 0; panel < self->series.panel_count; panel++) {
+        picture_place(*page, self->series_cells[panel]);
+        series_draw(*page, &self->chosen, &self->series, panel);
+    }
     return HW_OK;
 }
 
-hw_status view_draw(view *chosen, const char *path)
+static hw_status save_picture(figure *self, const char *path)
 {
-    if (chosen->dataset && chosen->up >= 0) HW_TRY(fit_values(chosen));
-    series_chart series;
     picture *page = NULL;
-    hw_status status = series_read(chosen, &series);
-    if (status == HW_OK) status = draw_page(chosen, &series, &page);
+    hw_status status = draw_page(self, &page);
     if (status == HW_OK) status = picture_save(page, path);
     picture_destroy(page);
-    series_release(&series);
     return status;
 }
 
-hw_status view_animate(view *chosen, const char *path)
+static hw_status save_animation(figure *self, const char *path)
 {
-    HW_TRY(fit_values(chosen));
-    chosen->frame_chosen = true;
-    series_chart series;
-    hw_status status = series_read(chosen, &series);
+    view *chosen = &self->chosen;
     animation *movie = animation_start(path, fmin(fmax(4 / (double)chosen->shown_frames, 0.04), 0.5));
+    hw_status status = HW_OK;
     for (hw_index number = 0; number < chosen->shown_frames && status == HW_OK; number++) {
-        picture *page;
+        picture *page = NULL;
         chosen->frame = view_spread_frame(chosen, number, chosen->shown_frames);
-        status = draw_page(chosen, &series, &page);
+        status = field_chart_read(chosen, &self->field);
+        if (status == HW_OK) status = draw_page(self, &page);
         if (status == HW_OK) status = animation_add(movie, page, number == chosen->shown_frames - 1);
         picture_destroy(page);
     }
-    series_release(&series);
     return animation_finish(movie, status);
+}
+
+/* A picture has 100 pixels to the inch. The maps in one for print need more. */
+static double choose_density(int dpi, const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    const bool for_print = ending && (strcasecmp(ending, ".svg") == 0 || strcasecmp(ending, ".pdf") == 0);
+    return dpi ? dpi / 100.0 : for_print ? 3 : 1;
+}
+
+static hw_status plot(figure *self, const hw_reader *file, const view_request *request, const char *path)
+{
+    view *chosen = &self->chosen;
+    HW_TRY(view_choose(file, request, chosen));
+    if (chosen->up >= 0 || request->animate) HW_TRY(field_chart_fit_values(chosen));
+    chosen->frame_chosen |= request->animate;
+    if (chosen->dataset) HW_TRY(field_chart_read(chosen, &self->field));
+    HW_TRY(series_read(chosen, &self->series));
+    lay_out(self);
+    self->density = choose_density(request->dpi, path);
+    return request->animate ? save_animation(self, path) : save_picture(self, path);
+}
+
+hw_status view_plot(const hw_reader *file, const view_request *request, const char *path)
+{
+    figure *self = allocate(1, sizeof *self);
+    const hw_status status = plot(self, file, request, path);
+    view_release(&self->chosen);
+    free(self);
+    return status;
 }

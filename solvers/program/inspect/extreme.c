@@ -21,6 +21,12 @@ static int position_of(const view *chosen, int axis)
     return chosen->dataset->in_time + axis;
 }
 
+static hw_index middle_of(const view *chosen, int axis)
+{
+    const view_axis *shown = &chosen->axes[position_of(chosen, axis)];
+    return stored_axis_cell(&shown->cells, shown->low / 2 + shown->high / 2);
+}
+
 /* Halved, so that no finite values overflow it. */
 static double half_range(const hw_array_summary *summary)
 {
@@ -44,15 +50,15 @@ static hw_status choose_frame(const view *chosen, extreme_cut *cut, hw_array_sum
     return HW_OK;
 }
 
-static void keep_if_nearer(const view *chosen, const hw_slab *block, hw_index cell, spot *best)
+static void keep_if_nearer(const view *chosen, const hw_index middle[AXES], const hw_slab *block, hw_index cell,
+                           spot *best)
 {
     spot here = {.value = best->value};
     for (int axis = AXES - 1; axis >= 0; axis--) {
         const int position = position_of(chosen, axis);
-        const hw_index middle = chosen->dataset->shape[position] / 2;
         here.index[axis] = block->start[position] + cell % block->count[position];
         cell /= block->count[position];
-        const double offset = (double)(here.index[axis] - middle);
+        const double offset = (double)(here.index[axis] - middle[axis]);
         here.distance += offset * offset;
     }
     if (here.distance < best->distance) *best = here;
@@ -62,13 +68,14 @@ static void keep_if_nearer(const view *chosen, const hw_slab *block, hw_index ce
 static hw_status locate(const view *chosen, hw_index frame, spot spots[2])
 {
     const hw_slab box = view_frame_box(chosen, frame);
+    const hw_index middle[AXES] = {middle_of(chosen, 0), middle_of(chosen, 1), middle_of(chosen, 2)};
     double *values = allocate(HW_ARRAY_BLOCK, sizeof *values);
     hw_status status = HW_OK;
     for (hw_slab block = {0}; status == HW_OK && hw_array_next_block(chosen->dataset, &box, &block);) {
         status = hw_array_read(chosen->dataset, &block, HW_F64, values);
         for (hw_index cell = 0, count = hw_array_count(chosen->dataset, &block); cell < count; cell++)
             for (int which = 0; which < 2; which++)
-                if (values[cell] == spots[which].value) keep_if_nearer(chosen, &block, cell, &spots[which]);
+                if (values[cell] == spots[which].value) keep_if_nearer(chosen, middle, &block, cell, &spots[which]);
     }
     free(values);
     return status;
@@ -100,8 +107,8 @@ static int choose_axis(const view *chosen, const double ranges[AXES])
     int best = -1;
     double shortest = 0;
     for (int axis = 0; axis < AXES; axis++) {
-        const chart_axis edges = view_axis(chosen, position_of(chosen, axis));
-        const double length = fabs(edges.high - edges.low);
+        const view_axis *edges = &chosen->axes[position_of(chosen, axis)];
+        const double length = fabs(edges->high - edges->low);
         if (ranges[axis] < 0.8 * widest_range(ranges)) continue;
         if (best >= 0 && !(length < 0.999 * shortest)) continue; /* lengths that differ only by rounding are equal */
         best = axis;
@@ -117,7 +124,10 @@ static hw_status cut_through_extreme(const view *chosen, const hw_array_summary 
     double ranges[2][AXES] = {{0}};
     HW_TRY(locate(chosen, cut->frame, spots));
     for (int which = 0; which < 2; which++) HW_TRY(add_ranges(chosen, cut->frame, &spots[which], 0.5, ranges[which]));
-    int which = summary->mean > summary->min / 2 + summary->max / 2;
+    const hw_slab box = view_frame_box(chosen, cut->frame);
+    double mean;
+    HW_TRY(stored_grid_mean(chosen->file, stored_geometry_of(chosen->settings), chosen->dataset, &box, &mean));
+    int which = mean > summary->min / 2 + summary->max / 2;
     if (widest_range(ranges[1 - which]) > 1.01 * widest_range(ranges[which])) which = 1 - which;
     /* In an animation, a plane along a moving spot's path keeps it in sight. */
     const hw_index followed = chosen->shown_frames < MOST_FOLLOWED ? chosen->shown_frames : MOST_FOLLOWED;
@@ -137,7 +147,8 @@ hw_status extreme_find_cut(const view *chosen, extreme_cut *cut)
     *cut = (extreme_cut){0};
     HW_TRY(choose_frame(chosen, cut, &summary));
     if (half_range(&summary) > 0) return cut_through_extreme(chosen, &summary, cut);
-    cut->position = position_of(chosen, choose_axis(chosen, (double[AXES]){0}));
-    cut->index = chosen->dataset->shape[cut->position] / 2;
+    const int axis = choose_axis(chosen, (double[AXES]){0});
+    cut->position = position_of(chosen, axis);
+    cut->index = middle_of(chosen, axis);
     return HW_OK;
 }

@@ -11,7 +11,7 @@ typedef struct {
     hw_array_summary overall; /* The extremes of all the view's frames, in the plane or not. */
 } extreme_cut;
 
-/* One plane for all of the view's frames, whose box is still a whole frame. Reads them in bounded memory. */
+/* One plane for all of the view's frames, whose box is not cut yet. Reads them in bounded memory. */
 hw_status extreme_find_cut(const view *chosen, extreme_cut *cut);
 
 #endif

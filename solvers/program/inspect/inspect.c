@@ -21,6 +21,11 @@ run_file *inspect_settings(const hw_reader *file)
     return settings;
 }
 
+bool inspect_is_coordinate(const hw_array *dataset)
+{
+    return dataset->role == HW_ARRAY_TIME || dataset->role == HW_ARRAY_AXIS || dataset->role == HW_ARRAY_FACES;
+}
+
 const char *inspect_probe_name(const hw_array *series)
 {
     if (series->role == HW_ARRAY_HISTORY) return series->label;

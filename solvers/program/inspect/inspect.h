@@ -15,6 +15,9 @@ hw_status inspect_open(const char *path, hw_reader **file);
 /* The keys of the run that made a file, for run_file_destroy(). There are none unless it holds a run file. */
 run_file *inspect_settings(const hw_reader *file);
 
+/* Whether it holds the frames' times, or the centres or faces of the cells. */
+bool inspect_is_coordinate(const hw_array *dataset);
+
 /* The name under which the run file gives a history or a series of /probes; NULL for any other dataset. */
 const char *inspect_probe_name(const hw_array *series);
 

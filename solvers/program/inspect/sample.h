@@ -2,7 +2,8 @@
 #ifndef SOLVERS_PROGRAM_INSPECT_SAMPLE_H
 #define SOLVERS_PROGRAM_INSPECT_SAMPLE_H
 
-#include "program/inspect/inspect.h"
+#include "program/inspect/stored_grid.h"
+#include "program/plot/chart.h"
 
 enum { SAMPLE_BINS = 1400 }; /* more than a curve has pixels across */
 
@@ -13,13 +14,24 @@ typedef struct {
     hw_index count;
 } sampled_line;
 
-/* `box` extends from 0 along the axis at `along` only. Without a `scale`, x is the index. */
-hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, const hw_array *scale,
+/* `box` extends along the axis at `along` only. Without a `scale`, x is the index. With `by_log`, x is positive and the
+ * bins are equal in its logarithm. */
+hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, const hw_array *scale, bool by_log,
                       sampled_line *line);
 
-/* `box` spans the axes at `up` and `across` only, the first being the slower, and has at least `rows` x `columns`
- * cells. Each of the `values` is the mean of a block of cells, or its extreme where a peak or a dip lies in it. */
-hw_status sample_plane(const hw_array *dataset, const hw_slab *box, int up, int across, int columns, int rows,
-                       double *values);
+/* Express x in a unit of that size. */
+void sample_line_convert(sampled_line *line, double unit);
+
+/* The stretch of an axis that a picture shows. */
+typedef struct {
+    int position; /* In the dataset's shape. */
+    const stored_axis *axis;
+    double low, high;
+} sample_window;
+
+/* `box` has the cells of the two windows, of which `up` is the slower. A pixel gets the mean of its cells, or their
+ * extreme where a peak or a dip lies in it. The raster's arrays are for free(), after a failure too. */
+hw_status sample_plane(const hw_array *dataset, const hw_slab *box, const sample_window *across,
+                       const sample_window *up, int width, int height, chart_raster *raster);
 
 #endif

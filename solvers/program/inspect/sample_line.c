@@ -43,12 +43,15 @@ static void add_point(sampled_line *line, bin *open, point here, double share)
     if (here.y > open->greatest.y || !isfinite(open->greatest.y)) open->greatest = here;
 }
 
-hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, const hw_array *scale, sampled_line *line)
+hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, const hw_array *scale, bool by_log,
+                      sampled_line *line)
 {
-    const hw_index cells = box->count[along];
-    const double start = scale ? hw_array_value(scale, 0) : 0,
-                 span = scale ? hw_array_value(scale, cells - 1) - start : 0;
-    const bool by_position = cells > SAMPLE_BINS && isnormal(span); /* otherwise each point has a bin of its own */
+    const hw_index first = box->start[along], cells = box->count[along];
+    const chart_axis ends = {.low = scale ? hw_array_value(scale, first) : 0,
+                             .high = scale ? hw_array_value(scale, first + cells - 1) : 0,
+                             .log = by_log};
+    const bool by_position =
+        cells > SAMPLE_BINS && isnormal(ends.high - ends.low); /* otherwise each point has a bin of its own */
     double *values = allocate(2 * HW_ARRAY_BLOCK, sizeof *values), *positions = values + HW_ARRAY_BLOCK;
     hw_status status = HW_OK;
     bin open = {.number = -1};
@@ -59,10 +62,16 @@ hw_status sample_line(const hw_array *dataset, const hw_slab *box, int along, co
         if (status == HW_OK && scale) status = hw_array_read(scale, &run, HW_F64, positions);
         for (hw_index offset = 0, cell = run.start[0]; offset < run.count[0]; offset++, cell++) {
             const point here = {cell, scale ? positions[offset] : (double)cell, values[offset]};
-            add_point(line, &open, here, by_position ? (here.x - start) / span : ((double)cell + 0.5) / (double)cells);
+            add_point(line, &open, here,
+                      by_position ? chart_axis_place(&ends, here.x) : ((double)(cell - first) + 0.5) / (double)cells);
         }
     }
     close_bin(line, &open);
     free(values);
     return status;
+}
+
+void sample_line_convert(sampled_line *line, double unit)
+{
+    for (hw_index point = 0; point < line->count; point++) line->x[point] /= unit;
 }

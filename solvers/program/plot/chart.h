@@ -12,6 +12,22 @@ typedef struct picture picture;
 hw_status picture_create(int width, int height, int columns, int rows, picture **created);
 void picture_destroy(picture *page);
 
+/* The room round the box inside a panel's axes. */
+typedef struct chart_margins {
+    double left, right, top, bottom;
+} chart_margins;
+
+typedef struct chart_cell {
+    int left, top, width, height;
+    chart_margins least; /* Panels with the same margins line up. */
+} chart_cell;
+
+/* Put the next panel here, instead of in its row and column. */
+void picture_place(picture *page, chart_cell cell);
+
+/* Before drawing: give a PNG, a GIF and the heat maps of any format this many pixels for each of the picture's. */
+void picture_set_density(picture *page, double density);
+
 /* Writes PNG, SVG or PDF, by the path's ending. An existing file is replaced only by a complete one. */
 hw_status picture_save(picture *page, const char *path);
 
@@ -25,6 +41,16 @@ typedef struct chart_axis {
 /* The axis with distinct ends. Unless it had its own, they are `least` and `greatest`, moved out by the share `margin`.
  */
 chart_axis chart_fit_axis(chart_axis axis, double least, double greatest, double margin);
+
+/* 0 at the low end and 1 at the high one. */
+double chart_axis_place(const chart_axis *axis, double value);
+
+typedef struct chart_number {
+    char text[48];
+} chart_number;
+
+/* At most `figures` significant ones, with a minus sign and a power of ten as they are printed. */
+chart_number chart_format_number(double value, int figures);
 
 typedef struct chart_layout {
     const char *title, *subtitle; /* Any text here may be NULL. */
@@ -50,6 +76,10 @@ typedef struct chart_curve {
 
 void chart_curves(picture *page, const chart_layout *layout, const chart_curve *curves, int count);
 
+/* The margins that this needs in a panel of about that size. */
+chart_margins chart_curves_margins(const chart_layout *layout, const chart_curve *curves, int count, int width,
+                                   int height);
+
 /* A filled rectangle in data coordinates: a bar of a load chart, or a span of a timeline. */
 typedef struct chart_bar {
     double x[2], y[2];
@@ -60,20 +90,42 @@ typedef struct chart_bar {
 void chart_bars(picture *page, const chart_layout *layout, const chart_bar *bars, hw_index count,
                 const char *const *legend);
 
+/* The columns or the rows of a raster, in pixels from the axis's low end. */
+typedef struct chart_strips {
+    int count;
+    int *starts;     /* One more than `count`, rising from 0 to the raster's side. */
+    double *centres; /* Where each strip's values belong. The first and the last may lie beyond the ends. */
+} chart_strips;
+
+/* Row 0 lies at y.low. NaN is left blank, and an infinity is grey. */
+typedef struct chart_raster {
+    chart_strips columns, rows;
+    double *values;
+} chart_raster;
+
+enum { CHART_MOST_CONTOURS = 20 };
+
+typedef struct chart_contours {
+    int count; /* Of the `levels`; without those, about how many round ones to draw. */
+    bool listed;
+    bool optional; /* Leave them out of a map that they would not help, such as one of noise or of sharp steps. */
+    double levels[CHART_MOST_CONTOURS]; /* Rising. */
+} chart_contours;
+
 typedef struct chart_map {
-    hw_index columns, rows;
+    double aspect;    /* Height over width. */
     chart_axis scale; /* The colour bar, already fitted. */
-    /* Gives the map shrunk to at most one value a pixel. Row 0 lies at y.low. Values that are not finite are grey. */
-    hw_status (*read)(const void *context, int columns, int rows, double *values);
+    chart_contours contours;
+    /* Fills a raster of that many pixels. The chart frees its arrays, after a failure too. */
+    hw_status (*read)(const void *context, int width, int height, chart_raster *raster);
     const void *context;
 } chart_map;
 
-/* The layout's axes give the map's outer edges. It is drawn to scale, unless it is too slender to read: then its short
- * side is stretched by a round factor, which the chart states. Fails only as `read` does. */
-hw_status chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map);
+enum { CHART_SHORTEST_BAR = 130 }; /* The colour bar of a flatter map rises above it. */
 
-/* The height over the width that such a map is drawn with, for choosing the panel's shape. */
-double chart_map_aspect(const chart_layout *layout);
+/* The layout's axes give the map's outer edges. Fails only as `read` does. */
+hw_status chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map);
+chart_margins chart_map_margins(const chart_layout *layout, const chart_map *map, int width, int height);
 
 /* The whole panel from pixels 0xRRGGBB, top row first, with no axes. */
 void chart_pixels(picture *page, const uint32_t *pixels);

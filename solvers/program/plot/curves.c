@@ -41,6 +41,16 @@ static void draw_marks(const panel *frame, const chart_curve *curve)
     cairo_stroke(frame->pen);
 }
 
+/* Whether it swings up and down so often that it fills a band. */
+static bool is_dense(const panel *frame, const chart_curve *curve)
+{
+    double travel = 0;
+    for (hw_index point = 1; point < curve->count; point++)
+        if (shows(&frame->layout, curve, point - 1) && shows(&frame->layout, curve, point))
+            travel += fabs(panel_y(frame, curve->y[point]) - panel_y(frame, curve->y[point - 1]));
+    return travel > 8 * frame->width;
+}
+
 static void draw_curve(const panel *frame, const chart_curve *curve)
 {
     const chart_layout *layout = &frame->layout;
@@ -79,7 +89,9 @@ static void draw_legend(const panel *frame, const chart_curve *curves, int count
             canvas_text(pen, "and more", x, y, 0);
             break;
         }
-        canvas_text(pen, curve->label, x + LEGEND_SAMPLE + 8, y, 0);
+        text_line label;
+        if (canvas_wrap(pen, curve->label, LEGEND_TEXT, 1, &label))
+            canvas_text(pen, label.bytes, x + LEGEND_SAMPLE + 8, y, 0);
         choose_pen(pen, curve);
         if (swatches) cairo_set_line_width(pen, 12);
         cairo_move_to(pen, x, y);
@@ -91,12 +103,16 @@ static void draw_legend(const panel *frame, const chart_curve *curves, int count
     cairo_restore(pen);
 }
 
-/* Open a panel, draw its grid, and clip to it until cairo_restore. */
-static panel open_clipped(picture *page, chart_layout layout, const data_range ranges[2], double x_margin,
-                          double legend)
+static chart_layout fit_axes(chart_layout layout, const data_range ranges[2], double x_margin)
 {
     layout.x = axis_fit(layout.x, ranges[0], x_margin);
     layout.y = axis_fit(layout.y, ranges[1], 0.05);
+    return layout;
+}
+
+/* Open a panel, draw its grid, and clip to it until cairo_restore. */
+static panel open_clipped(picture *page, chart_layout layout, double legend)
+{
     const panel frame = panel_open(page, &layout, legend, 0);
     panel_draw_grid(&frame);
     cairo_save(frame.pen);
@@ -105,7 +121,7 @@ static panel open_clipped(picture *page, chart_layout layout, const data_range r
     return frame;
 }
 
-void chart_curves(picture *page, const chart_layout *layout, const chart_curve *curves, int count)
+static chart_layout fit_curves(const chart_layout *layout, const chart_curve *curves, int count)
 {
     data_range ranges[2] = {DATA_RANGE_EMPTY, DATA_RANGE_EMPTY};
     bool dots = false;
@@ -116,9 +132,26 @@ void chart_curves(picture *page, const chart_layout *layout, const chart_curve *
             axis_include(&layout->y, &ranges[1], curve->y[point]);
         }
     }
-    const panel frame = open_clipped(page, *layout, ranges, dots ? 0.03 : 0, legend_width(page->pen, curves, count));
-    for (int which = 0; which < count; which++)
-        (curves[which].stroke == CHART_MARKS ? draw_marks : draw_curve)(&frame, &curves[which]);
+    return fit_axes(*layout, ranges, dots ? 0.03 : 0);
+}
+
+chart_margins chart_curves_margins(const chart_layout *layout, const chart_curve *curves, int count, int width,
+                                   int height)
+{
+    picture *page = picture_scratch(width, height);
+    const chart_layout fitted = fit_curves(layout, curves, count);
+    const chart_margins margins = panel_margins(page, &fitted, legend_width(page->pen, curves, count));
+    picture_destroy(page);
+    return margins;
+}
+
+void chart_curves(picture *page, const chart_layout *layout, const chart_curve *curves, int count)
+{
+    const panel frame = open_clipped(page, fit_curves(layout, curves, count), legend_width(page->pen, curves, count));
+    for (int beneath = 1; beneath >= 0; beneath--) /* a band would hide whatever lay under it */
+        for (int which = 0; which < count; which++)
+            if ((curves[which].stroke == CHART_MARKS || is_dense(&frame, &curves[which])) == beneath)
+                (curves[which].stroke == CHART_MARKS ? draw_marks : draw_curve)(&frame, &curves[which]);
     cairo_restore(frame.pen);
     panel_draw_axes(&frame);
     draw_legend(&frame, curves, count, false);
@@ -136,7 +169,7 @@ void chart_bars(picture *page, const chart_layout *layout, const chart_bar *bars
     int named = 0;
     for (; legend && named < LINE_COLOURS && legend[named]; named++)
         entries[named] = (chart_curve){.label = legend[named], .colour = named};
-    const panel frame = open_clipped(page, *layout, ranges, 0.01, legend_width(page->pen, entries, named));
+    const panel frame = open_clipped(page, fit_axes(*layout, ranges, 0.01), legend_width(page->pen, entries, named));
     for (hw_index which = 0; which < count; which++) {
         const chart_bar *bar = &bars[which];
         const double x = panel_x(&frame, bar->x[0]), y = panel_y(&frame, bar->y[0]);

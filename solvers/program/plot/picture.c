@@ -1,11 +1,10 @@
-/* The page: its text, and its way to a file. */
+/* The page: its panels, and its way to a file. */
 #include "program/allocate.h"
 #include "program/plot/canvas.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 #include <errno.h>
-#include <iconv.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +34,7 @@ hw_status picture_create(int width, int height, int columns, int rows, picture *
     cairo_set_font_size(pen, TEXT_SIZE);
     cairo_set_line_join(pen, CAIRO_LINE_JOIN_ROUND);
     *created = allocate(1, sizeof **created);
-    **created = (picture){pen, width, height, columns, rows, 0};
+    **created = (picture){pen, width, height, columns, rows, .cell = {.width = width, .height = height}, .density = 1};
     return HW_OK;
 }
 
@@ -45,9 +44,44 @@ void picture_destroy(picture *page)
     free(page);
 }
 
-static cairo_status_t replay(const picture *page, cairo_surface_t *surface)
+picture *picture_scratch(int width, int height)
+{
+    picture *page;
+    picture_create(width, height, 1, 1, &page);
+    return allocated(page);
+}
+
+void picture_place(picture *page, chart_cell cell)
+{
+    page->cell = cell;
+}
+
+chart_cell picture_take_cell(picture *page)
+{
+    const chart_cell taken = page->cell;
+    const int next = ++page->panels_used;
+    page->cell = (chart_cell){next % page->columns * page->width, next / page->columns * page->height,
+                              .width = page->width, .height = page->height};
+    return taken;
+}
+
+void picture_set_density(picture *page, double density)
+{
+    page->density = density;
+    if (density == 1) return;
+    /* Letters that are spaced for whole pixels look uneven once they are enlarged. */
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_get_font_options(page->pen, options);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_set_font_options(page->pen, options);
+    cairo_font_options_destroy(options);
+}
+
+static cairo_status_t replay(const picture *page, cairo_surface_t *surface, double scale)
 {
     cairo_t *pen = cairo_create(surface);
+    cairo_scale(pen, scale, scale);
     cairo_set_source_surface(pen, cairo_get_target(page->pen), 0, 0);
     cairo_paint(pen);
     const cairo_status_t status = cairo_status(page->pen) ? cairo_status(page->pen) : cairo_status(pen);
@@ -58,8 +92,9 @@ static cairo_status_t replay(const picture *page, cairo_surface_t *surface)
 cairo_surface_t *picture_render(const picture *page)
 {
     cairo_surface_t *image =
-        cairo_image_surface_create(CAIRO_FORMAT_RGB24, page->width * page->columns, page->height * page->rows);
-    replay(page, image);
+        cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)(page->density * page->width * page->columns),
+                                   (int)(page->density * page->height * page->rows));
+    replay(page, image, page->density);
     cairo_surface_flush(image);
     return image;
 }
@@ -94,7 +129,7 @@ static cairo_status_t write_page(const picture *page, const char *ending, FILE *
                                    : cairo_pdf_surface_create_for_stream(write_bytes, stream, width, height);
     cairo_status_t status = cairo_status(page->pen);
     if (!status)
-        status = pixels ? cairo_surface_write_to_png_stream(surface, write_bytes, stream) : replay(page, surface);
+        status = pixels ? cairo_surface_write_to_png_stream(surface, write_bytes, stream) : replay(page, surface, 1);
     cairo_surface_finish(surface);
     if (!status) status = cairo_surface_status(surface);
     cairo_surface_destroy(surface);
@@ -118,45 +153,4 @@ hw_status picture_save(picture *page, const char *path)
         if (fclose(stream) != 0 && !failure) failure = strerror(errno);
     }
     return picture_commit(path, failure);
-}
-
-typedef struct {
-    char bytes[256];
-} label;
-
-/* One byte that is not UTF-8, as in a file's name, would make cairo give up the whole page. */
-static label clean(const char *text)
-{
-    label result = {""};
-    iconv_t filter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    if (filter == (iconv_t)-1) return result;
-    char *from = (char *)text, *to = result.bytes;
-    iconv(filter, &from, &(size_t){text ? strlen(text) : 0}, &to, &(size_t){sizeof result.bytes - 1});
-    iconv_close(filter);
-    return result;
-}
-
-double canvas_text_width(cairo_t *pen, const char *text)
-{
-    cairo_text_extents_t extents;
-    cairo_text_extents(pen, clean(text).bytes, &extents);
-    return extents.x_advance;
-}
-
-void canvas_text(cairo_t *pen, const char *text, double x, double y, double along)
-{
-    cairo_text_extents_t digit;
-    cairo_text_extents(pen, "0", &digit);
-    cairo_move_to(pen, round(x - along * canvas_text_width(pen, text)), round(y + digit.height / 2));
-    cairo_show_text(pen, clean(text).bytes);
-    cairo_new_path(pen);
-}
-
-void canvas_text_upright(cairo_t *pen, const char *text, double x, double y)
-{
-    cairo_save(pen);
-    cairo_translate(pen, round(x), round(y));
-    if (text && strlen(text) > 1) cairo_rotate(pen, -M_PI / 2);
-    canvas_text(pen, text, 0, 0, 0.5);
-    cairo_restore(pen);
 }

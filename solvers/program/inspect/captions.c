@@ -1,0 +1,136 @@
+#include "program/inspect/captions.h"
+
+#include "program/plot/chart.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char blanks[] = " \t";
+
+caption caption_format(const char *format, ...)
+{
+    caption result;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(result.text, sizeof result.text, format, values);
+    va_end(values);
+    return result;
+}
+
+caption caption_label(const char *name, const char *units)
+{
+    return *units ? caption_format("%s%s(%s)", name, *name ? " " : "", units) : caption_format("%s", name);
+}
+
+static caption look_up(const run_file *settings, const char *key, const hw_array *dataset, const char *attribute,
+                       const char *fallback)
+{
+    const char *given = key ? run_file_find(settings, key) : NULL;
+    char *stored = hw_array_attribute(dataset, attribute);
+    const caption found = caption_format("%s", given ? given : stored && *stored ? stored : fallback);
+    free(stored);
+    return found;
+}
+
+caption_quantity caption_of_dataset(const hw_reader *file, const run_file *settings, const hw_array *dataset)
+{
+    const hw_array *u = hw_reader_find(file, "u");
+    const bool is_peak = u && strcmp(dataset->name, "peak") == 0, like_u = is_peak || dataset == u;
+    if (is_peak) dataset = u;
+    caption_quantity quantity = {look_up(settings, like_u ? "output.label" : NULL, dataset, "long_name", dataset->name),
+                                 look_up(settings, like_u ? "output.units" : NULL, dataset, "units", "")};
+    if (is_peak) quantity.name = caption_format("peak %s", quantity.name.text);
+    return quantity;
+}
+
+/* The length of `text` without an "in REGION" at its end. */
+static size_t without_region(const char *text)
+{
+    size_t length = strlen(text);
+    for (size_t at = 1; text[at - 1]; at++)
+        if (strchr(" \t)", text[at - 1]) && strncasecmp(text + at, "in", 2) == 0 && strspn(text + at + 2, blanks) > 0)
+            length = at;
+    while (length > 0 && strchr(blanks, text[length - 1])) length--;
+    return length;
+}
+
+caption caption_of_probe(const char *definition)
+{
+    static const char *const reductions[] = {"total", "max", "min", "mean"};
+    for (size_t which = 0; which < sizeof reductions / sizeof *reductions; which++) {
+        const size_t word = strlen(reductions[which]);
+        /* A bracket straight after the word makes a function, in the position of a point. */
+        if (strncasecmp(definition, reductions[which], word) != 0 || strspn(definition + word, blanks) == 0) continue;
+        const char *expression = definition + word + strspn(definition + word, blanks);
+        const int length = (int)without_region(expression);
+        if (which > 0 && length == 1 && strchr("uU", *expression)) break;
+        return caption_format("%s%.*s", which == 0 ? "total " : "", length, expression);
+    }
+    return (caption){""};
+}
+
+/* A unit is chosen for numbers from `from` upwards, in metres or seconds. With `from` negative, only a user chooses it.
+ */
+typedef struct {
+    const char *name;
+    double size, from;
+} known_unit;
+
+static const known_unit *const known_units[] = {[CAPTION_LENGTH] = (const known_unit[]){{"nm", 1e-9, 0},
+                                                                                        {"\u00b5m", 1e-6, 1e-6},
+                                                                                        {"mm", 1e-3, 1e-3},
+                                                                                        {"m", 1, 0.2},
+                                                                                        {"km", 1e3, 1e4},
+                                                                                        {"um", 1e-6, -1},
+                                                                                        {"\u03bcm", 1e-6, -1},
+                                                                                        {"cm", 1e-2, -1},
+                                                                                        {0}},
+                                                [CAPTION_TIME] = (const known_unit[]){{"ps", 1e-12, 0},
+                                                                                      {"ns", 1e-9, 1e-9},
+                                                                                      {"\u00b5s", 1e-6, 1e-6},
+                                                                                      {"ms", 1e-3, 1e-3},
+                                                                                      {"s", 1, 0.2},
+                                                                                      {"h", 3600, 1e4},
+                                                                                      {"days", 86400, 4e5},
+                                                                                      {"years", 31557600, 1e8},
+                                                                                      {"us", 1e-6, -1},
+                                                                                      {"\u03bcs", 1e-6, -1},
+                                                                                      {"min", 60, -1},
+                                                                                      {"d", 86400, -1},
+                                                                                      {0}}};
+
+/* 0 for an unknown one. */
+static double size_of_unit(caption_dimension dimension, const char *name)
+{
+    const known_unit *unit = known_units[dimension];
+    while (unit->name && strcmp(unit->name, name) != 0) unit++;
+    return unit->size;
+}
+
+hw_status caption_choose_unit(const run_file *settings, caption_dimension dimension, const hw_array *coordinates,
+                              const char *wanted, double largest, caption_unit *unit)
+{
+    const bool is_length = dimension == CAPTION_LENGTH;
+    const caption stored =
+        look_up(settings, is_length ? "output.length_units" : "output.time_units", coordinates, "units", "");
+    const double size = size_of_unit(dimension, stored.text);
+    *unit = (caption_unit){wanted ? caption_format("%s", wanted) : stored, 1};
+    for (const known_unit *known = known_units[dimension]; known->name && !wanted && size == 1 && largest > 0; known++)
+        if (known->from >= 0 && largest >= known->from * (1 - 1e-9))
+            *unit = (caption_unit){caption_format("%s", known->name), known->size};
+    if (!wanted || !*stored.text || strcmp(wanted, stored.text) == 0) return HW_OK;
+    unit->size = size_of_unit(dimension, wanted) / size;
+    if (isnormal(unit->size)) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "cannot convert the output's %s to %s. The units that convert are %s.",
+                        stored.text, wanted,
+                        is_length ? "nm, um, mm, cm, m and km" : "ps, ns, us, ms, s, min, h, days and years");
+}
+
+caption caption_value(const char *name, double stored, const caption_unit *unit)
+{
+    const int figures = unit->size > 1 ? 4 : 6; /* a round number of seconds is none in days */
+    return caption_format("%s = %s%s%s", name, chart_format_number(stored / unit->size, figures).text,
+                          *unit->name.text ? " " : "", unit->name.text);
+}

@@ -1,0 +1,34 @@
+"""Outputs with cells and values that a test chooses."""
+
+import h5py
+import numpy as np
+
+
+def centres(faces):
+    return (np.asarray(faces)[1:] + np.asarray(faces)[:-1]) / 2
+
+
+def mesh(*faces):
+    """The centres' x, y and z, in the shape of a frame."""
+    return np.meshgrid(*map(centres, faces[::-1]), indexing="ij")[::-1]
+
+
+def write_output(path, faces, run_file="", time=None, history=None, **fields):
+    """A diffusion output on cells with these `faces` along x, y and z. Each field is a list of frames."""
+    with h5py.File(path, "w") as file:
+        file.attrs.update(solver="diffusion", run_file=f"[run]\nsolver = diffusion\n{run_file}")
+        scales = {"time": np.arange(float(len(fields["u"]))) if time is None else time}
+        for name, places in reversed(list(zip("xyz", faces, strict=False))):
+            scales[name] = centres(places)
+            file[f"{name}_faces"] = np.asarray(places, float)
+            file[f"{name}_faces"].make_scale(f"{name}_faces")
+        for name, frames in fields.items():
+            file[name] = np.asarray(frames, float)
+        for position, (name, values) in enumerate(scales.items()):
+            file[name] = np.asarray(values, float)
+            file[name].make_scale(name)
+            for field in fields:
+                file[field].dims[position].attach_scale(file[name])
+        for name, values in (history or {}).items():
+            file[f"history/{name}"] = np.asarray(values, float)
+    return path
