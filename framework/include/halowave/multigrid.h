@@ -1,5 +1,5 @@
-/** Poisson and Helmholtz problems, `diagonal * x - div(conductivity * grad x) = b`, by finite volumes on a grid's
- * cells.
+/** Poisson and Helmholtz problems, `(diagonal + sink) * x - div(conductivity * grad x) = b`, by finite volumes on a
+ *  grid's cells.
  *
  *  The method is conjugate gradients with a multigrid preconditioner. Results repeat to the bit on the same ranks and
  *  threads, and otherwise agree to the tolerance. docs/solvers.md has the details. */
@@ -51,8 +51,8 @@ typedef struct hw_condition {
 
 typedef struct hw_multigrid_desc {
     size_t size;
-    hw_coefficient conductivity; /**< Greater than 0. A face takes the harmonic mean of its two cells. Copied. */
-    hw_coefficient diagonal;     /**< At least 0. A field is not copied: keep it unchanged while the solver lives. */
+    hw_coefficient conductivity; /**< Above 0, or in a field at least 0. A face takes the harmonic mean. Copied. */
+    hw_coefficient diagonal;     /**< At least 0. A field is not copied: after changing it, call hw_multigrid_update. */
 
     /** By hw_face. Across an axis that the grid lacks, the body is one cell thick and every cell touches both walls. */
     hw_condition walls[6];
@@ -68,8 +68,12 @@ typedef struct hw_multigrid_desc {
     /** With `faces`, the same across each axis that the grid lacks and that has a Dirichlet or Robin wall.
      *  The high wall's conductances lie `stride[axis]` after the low wall's. `data` is set on every rank. */
     hw_view side_faces[3];
-    /** Optional, with `faces`: the least and greatest conductivity, where means have narrowed that range. */
+    /** Optional, with `faces`: the least conductivity above 0 and the greatest, where means have narrowed that range.
+     */
     double conductivity_range[2];
+
+    hw_coefficient sink; /**< At least 0, and not copied. It adds to the diagonal, but no shift or step scales it. */
+    hw_field *volumes;   /**< Optional, and not copied: the weights, at least 0, of a singular part's mean. */
 } hw_multigrid_desc;
 
 /** A way to break off a long solve. */
@@ -96,7 +100,8 @@ typedef struct hw_solve_report {
     int64_t iterations;
     double residual;               /**< |b - A x| / |b|, computed afresh. */
     double flows[6];               /**< Inwards through each hw_face. They may rest on more digits than x holds. */
-    double net_input, gross_input; /**< Of b and the Neumann walls, if the system is singular and they do not cancel. */
+    double net_input, gross_input; /**< Of b and the Neumann walls, in the singular part where they cancel least. */
+    hw_index cell[3];              /**< A cell of that part. All five are 0 if the inputs cancel in every such part. */
 } hw_solve_report;
 
 /** Check the coefficients and build the coarse levels. Collective. `solver` is NULL after a failure.
@@ -109,10 +114,43 @@ HW_API void hw_multigrid_destroy(hw_multigrid *solver);
 /** Set x so that |b - A x| <= tolerance * |b| in the 2-norm, where b includes what the walls bring in, and so that the
  *  flows are within 100 * tolerance of the largest. Collective. `b` (for 0), `desc` and `report` may be NULL.
  *
- *  A system with only Neumann or periodic walls and no diagonal is singular: x then keeps its mean, and inputs that do
- *  not add up to 0 fail with HW_ERR_ARGUMENT. A solve that does not converge fails with HW_ERR_FAILED, and one whose
+ *  Faces of conductance 0 divide the cells into connected parts. One with no diagonal, no sink and no wall that
+ * conducts is singular: x keeps its mean there, and inputs that do not add up to 0 fail with HW_ERR_ARGUMENT. A cell
+ * that has no conductance either is left as it is, and its b and x may be anything.
+ *
+ *  A solve that does not converge fails with HW_ERR_FAILED, and one whose
  *  fields are mapped with HW_ERR_STATE. A failure leaves x as it was. */
 HW_API hw_status hw_multigrid_solve(hw_multigrid *solver, hw_field *b, hw_field *x, const hw_solve_desc *desc,
                                     hw_solve_report *report);
+
+enum {
+    HW_UPDATE_DIAGONALS = 1, /**< The values in `diagonal` or `sink` have changed, and no others. */
+    HW_UPDATE_FACES = 2,     /**< Any may have. A `conductivity` field is read again, so it must still exist. */
+    HW_UPDATE_REBUILD = 4    /**< Build the levels anew too. Solves then have the bits that a new solver would give. */
+};
+
+/** Take up new values in the descriptor's fields, for much less than a new solver costs. Collective.
+ *
+ *  The levels are kept, unless a face has become 0 or ceased to be, or two conductances have drifted apart by a factor
+ * of 8 since the levels were built. After a failure the solver refuses to solve, with HW_ERR_STATE, until an update
+ * succeeds. */
+HW_API hw_status hw_multigrid_update(hw_multigrid *solver, int64_t flags);
+
+typedef struct hw_correction_desc {
+    size_t size;
+    double shift;                  /**< At least 0. It may differ from call to call. */
+    double reduction;              /**< Between 0 and 1. */
+    hw_interruption *interruption; /**< Optional. It leaves x part of the way there. */
+} hw_correction_desc;
+
+/** Roughly solve (shift * diagonal + sink) * x - div(conductivity * grad x) = b, with 0 for every wall's value, as a
+ *  Newton iteration needs. Collective. `b` may be `x`, and `report` may be NULL.
+ *
+ *  It iterates from x = 0 until the error in x, with all cells counting alike, has shrunk by about `reduction`.
+ *  report->residual is the estimate of that factor, which is above `reduction` if max_iterations did not suffice.
+ *  The report has no flows. A singular part has its net input taken out and reported, and gets a mean of 0.
+ *  A b that is not finite fails with HW_ERR_ARGUMENT, and x is then undefined. */
+HW_API hw_status hw_multigrid_correct(hw_multigrid *solver, hw_field *b, hw_field *x, const hw_correction_desc *desc,
+                                      hw_solve_report *report);
 
 #endif

@@ -40,7 +40,7 @@ static double node_count(const hwi_sparse *graph)
     return count;
 }
 
-static hw_status gather(level *self, int fine_nodes)
+static hw_status gather(level *self, const hwi_sparse *fine)
 {
     hwi_sparse part = self->matrix.graph;
     int rank, ranks;
@@ -48,11 +48,17 @@ static hw_status gather(level *self, int fine_nodes)
     MPI_Comm_size(part.comm, &ranks);
     hw_status status = HW_OK;
     self->counts = hwi_allocate(&status, 2 * ranks, sizeof *self->counts);
-    HW_TRY(hw_error_agree(part.comm, status));
-    self->starts = self->counts + ranks;
-    status = hwi_sparse_gather(&part, self->counts, self->starts, &self->matrix.graph);
-    hwi_sparse_release(&part);
-    for (int node = 0; node < fine_nodes; node++) self->aggregate[node] += self->starts[rank];
+    double *numbers = hwi_allocate(&status, fine->nodes + fine->ghosts, sizeof *numbers);
+    status = hw_error_agree(part.comm, status);
+    if (status == HW_OK) {
+        self->starts = self->counts + ranks;
+        status = hwi_sparse_gather(&part, self->counts, self->starts, &self->matrix.graph);
+        hwi_sparse_release(&part);
+        for (int node = 0; node < fine->nodes; node++) numbers[node] = self->aggregate[node] + self->starts[rank];
+        hwi_sparse_exchange(fine, numbers);
+        for (int node = 0; node < fine->nodes + fine->ghosts; node++) self->aggregate[node] = (int)numbers[node];
+    }
+    free(numbers);
     return status;
 }
 
@@ -99,7 +105,7 @@ static hw_status add_level(const hwi_sparse *fine, double accelerated_count, lev
     HW_TRY(fine_count > HWI_DENSE_NODES ? coarsen(self, fine, fine_count, &stalled) : copy_matrix(self, fine));
     const double count = node_count(graph);
     const bool dense = count <= HWI_DENSE_NODES || (stalled && graph->comm == MPI_COMM_NULL);
-    if (graph->comm != MPI_COMM_NULL && (stalled || count <= GATHERED_NODES)) HW_TRY(gather(self, fine->nodes));
+    if (graph->comm != MPI_COMM_NULL && (stalled || count <= GATHERED_NODES)) HW_TRY(gather(self, fine));
     self->accelerated = count < accelerated_count / 2.5;
     hwi_sparse_level_allocate(&status, &self->matrix, dense);
     allocate_vectors(&status, self);
@@ -140,9 +146,20 @@ void hwi_aggregation_destroy(hwi_aggregation *self)
     free(self);
 }
 
-void hwi_aggregation_shift(hwi_aggregation *self, double shift, bool singular)
+hw_status hwi_aggregation_update(hwi_aggregation *self, const hwi_matrix *matrix, bool faces_changed)
 {
-    for (level *at = self->top; at; at = at->coarser) hwi_sparse_level_shift(&at->matrix, shift, singular);
+    hwi_sparse finest;
+    const hw_status status = hwi_sparse_from_grid(matrix, self->comm, &finest);
+    const hwi_sparse *fine = &finest;
+    for (level *at = self->top; at && status == HW_OK; fine = &at->matrix.graph, at = at->coarser)
+        hwi_sparse_contract_again(fine, at->aggregate, &at->matrix.graph, faces_changed);
+    hwi_sparse_release(&finest);
+    return status;
+}
+
+void hwi_aggregation_shift(hwi_aggregation *self, double shift, double negligible)
+{
+    for (level *at = self->top; at; at = at->coarser) hwi_sparse_level_shift(&at->matrix, shift, negligible);
 }
 
 static void solve(const level *self, MPI_Comm above);
@@ -203,10 +220,7 @@ static void solve(const level *self, MPI_Comm above)
 
 static const int *aggregates_of(const hwi_aggregation *self, const span *cells)
 {
-    hw_index node = 0;
-    for (int axis = 2; axis >= 0; axis--)
-        node = node * (self->box.hi[axis] - self->box.lo[axis]) + cells->at[axis] - self->box.lo[axis];
-    return self->top->aggregate + node;
+    return self->top->aggregate + hwi_cell_number(self->box, cells->at);
 }
 
 typedef struct {

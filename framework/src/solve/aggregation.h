@@ -18,8 +18,9 @@ typedef struct hwi_aggregation hwi_aggregation;
 hw_status hwi_aggregation_create(const hwi_matrix *matrix, hwi_aggregation **result);
 void hwi_aggregation_destroy(hwi_aggregation *self);
 
-/** As hwi_cycle_shift. */
-void hwi_aggregation_shift(hwi_aggregation *self, double shift, bool singular);
+/** As hwi_cycle_update and hwi_cycle_shift. */
+hw_status hwi_aggregation_update(hwi_aggregation *self, const hwi_matrix *matrix, bool faces_changed);
+void hwi_aggregation_shift(hwi_aggregation *self, double shift, double negligible);
 
 /** Find a correction for a residual, and then add it to x, a span at a time. */
 void hwi_aggregation_solve(hwi_aggregation *self, const hw_view *residual);

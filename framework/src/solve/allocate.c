@@ -30,3 +30,12 @@ hw_status hwi_agree(MPI_Comm comm, hw_status status)
 {
     return comm == MPI_COMM_NULL ? status : hw_error_agree(comm, status);
 }
+
+int hwi_gather_counts(MPI_Comm comm, int mine, int *counts, int *starts)
+{
+    int ranks, total = 0;
+    MPI_Comm_size(comm, &ranks);
+    MPI_Allgather(&mine, 1, MPI_INT, counts, 1, MPI_INT, comm);
+    for (int rank = 0; rank < ranks; total += counts[rank++]) starts[rank] = total;
+    return total;
+}

@@ -15,4 +15,7 @@ hw_status hwi_allocate_doubles(const hw_grid *grid, hw_index count, double **val
 /** hw_error_agree, where MPI_COMM_NULL stands for this rank alone. */
 hw_status hwi_agree(MPI_Comm comm, hw_status status);
 
+/** Give every rank each rank's count, and where its run starts among all. Returns the total. Collective. */
+int hwi_gather_counts(MPI_Comm comm, int mine, int *counts, int *starts);
+
 #endif

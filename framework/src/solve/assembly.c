@@ -43,16 +43,26 @@ static void tabulate_faces(hwi_assembly *self, int axis)
 
 void hwi_assembly_map(hwi_assembly *self)
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (self->system.faces[axis]) hw_field_map(self->system.faces[axis], HW_READ, &self->matrix.faces[axis]);
-    if (self->system.capacity) hw_field_map(self->system.capacity, HW_READ, &self->matrix.mass);
+    const hwi_coefficients *system = &self->system;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!system->faces[axis]) continue;
+        hw_field_map(system->faces[axis], HW_READ, &self->matrix.faces[axis]);
+        if (self->matrix.shape.periodic[axis] && self->matrix.shape.cells[axis] == 1) /* it joins a cell to itself */
+            self->matrix.faces[axis] = (hw_view){.data = (double *)hwi_zeros};
+    }
+    if (system->capacity.field) hw_field_map(system->capacity.field, HW_READ, &self->matrix.mass);
+    if (system->volumes) hw_field_map(system->volumes, HW_READ, &self->volumes);
+    if (system->sink.field) hw_field_map(system->sink.field, HW_READ, &self->matrix.own_sink);
+    if (system->sink.field && !self->sink.field) self->matrix.sink = self->matrix.own_sink;
 }
 
 void hwi_assembly_unmap(const hwi_assembly *self)
 {
-    for (int axis = 0; axis < 3; axis++)
-        if (self->system.faces[axis]) hw_field_unmap(self->system.faces[axis]);
-    if (self->system.capacity) hw_field_unmap(self->system.capacity);
+    const hwi_coefficients *system = &self->system;
+    hw_field *const fields[] = {system->faces[0],       system->faces[1], system->faces[2],
+                                system->capacity.field, system->volumes,  system->sink.field};
+    for (size_t i = 0; i < sizeof fields / sizeof(hw_field *); i++)
+        if (fields[i]) hw_field_unmap(fields[i]);
 }
 
 static hw_status describe_matrix(hwi_assembly *self)
@@ -61,7 +71,9 @@ static hw_status describe_matrix(hwi_assembly *self)
     hwi_matrix *matrix = &self->matrix;
     *matrix = hwi_matrix_on(system->grid);
     hwi_assembly_map(self);
-    if (!system->capacity) matrix->mass = uniform_view(self, system->uniform_capacity);
+    if (!system->capacity.field) matrix->mass = uniform_view(self, system->capacity.value);
+    if (!system->volumes) self->volumes = uniform_view(self, 1);
+    if (system->sink.value > 0) matrix->sink = matrix->own_sink = uniform_view(self, system->sink.value);
     for (int axis = 1; axis < 3; axis++) {
         if (system->sides[axis].data)
             matrix->faces[axis] = system->sides[axis];
@@ -71,66 +83,102 @@ static hw_status describe_matrix(hwi_assembly *self)
     return system->faces[0] ? HW_OK : tabulate_row(self);
 }
 
-static void add_sides(const void *context, const span *cells, double *sums)
+static void add_up_sinks(const void *context, const span *cells, double *sums)
 {
     (void)sums;
     const hwi_assembly *self = context;
-    for (int face = 2 * (int)self->matrix.shape.dimensions; face < 6; face++)
-        hwi_axpy(cells->count, 1, hwi_matrix_faces(&self->matrix, cells, face), span_in(&self->sink.view, cells));
+    const hwi_matrix *matrix = &self->matrix;
+    double *sink = memset(span_in(&self->sink.view, cells), 0, cells->count * sizeof *sink);
+    for (int face = 2 * (int)matrix->shape.dimensions; face < 6; face++)
+        hwi_axpy(cells->count, 1, hwi_matrix_faces(matrix, cells, face), sink);
+    if (matrix->own_sink.data) hwi_axpy(cells->count, 1, span_in(&matrix->own_sink, cells), sink);
 }
 
-static hw_status describe_sink(hwi_assembly *self)
+static hw_status add_sides_to_sink(hwi_assembly *self)
 {
+    const hwi_coefficients *system = &self->system;
     hwi_matrix *matrix = &self->matrix;
-    double least = 0;
-    for (int face = 2 * (int)matrix->shape.dimensions; face < 6; face++) least += self->system.walls[face];
-    if (least == 0) return HW_OK;
-    if (!self->system.faces[0]) {
-        matrix->sink = uniform_view(self, least);
-        return HW_OK;
+    double sides = 0;
+    for (int face = 2 * (int)matrix->shape.dimensions; face < 6; face++) sides += system->walls[face];
+    if (system->sides[1].data || system->sides[2].data || (sides > 0 && system->sink.field)) {
+        HW_TRY(hwi_vector_create(matrix->grid, "sink", &self->sink));
+        matrix->sink = self->sink.view;
+    } else if (sides > 0) {
+        matrix->sink = uniform_view(self, sides + system->sink.value);
     }
-    HW_TRY(hwi_vector_create(matrix->grid, "sink", &self->sink));
-    spans_each(matrix->box, add_sides, self);
-    matrix->sink = self->sink.view;
     return HW_OK;
 }
 
-static void add_row_sums(const void *context, const span *cells, double *sums)
+static hw_status exchange_faces(const hwi_coefficients *system)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (system->faces[axis]) HW_TRY(hwi_vector_exchange(&(hwi_vector){.field = system->faces[axis]}, HW_STAR));
+    return HW_OK;
+}
+
+static void find_any_terms(const void *context, const span *cells, double *sums)
 {
     const hwi_matrix *matrix = context;
     const double *mass = span_in(&matrix->mass, cells);
-    double to_walls[SPAN_CELLS], walls = 0, masses = 0;
+    double to_walls[SPAN_CELLS];
     hwi_matrix_wall_conductance(matrix, cells, to_walls);
-#pragma omp simd reduction(+ : walls, masses)
-    for (int i = 0; i < cells->count; i++) {
-        walls += to_walls[i];
-        masses += mass[i];
-    }
-    sums[0] += walls;
-    sums[1] += masses;
+    for (int i = 0; sums[0] == 0 && i < cells->count; i++) sums[0] = to_walls[i];
+    for (int i = 0; sums[1] == 0 && i < cells->count; i++) sums[1] = mass[i];
+}
+
+static void measure(hwi_assembly *self, bool faces_changed)
+{
+    if (self->sink.field) spans_each(self->matrix.box, add_up_sinks, self);
+    hwi_parts_measure(&self->parts, faces_changed);
+    double sums[SPAN_SUMS] = {0};
+    if (self->parts.labels) spans_total(self->matrix.grid, find_any_terms, &self->matrix, sums); /* lone cells count */
+    self->has_walls = (self->parts.labels ? sums[0] : self->parts.to_walls[0]) > 0;
+    self->has_mass = (self->parts.labels ? sums[1] : self->parts.mass[0]) > 0;
+    self->stiffness = NAN;
 }
 
 hw_status hwi_assembly_create(const hwi_coefficients *system, hwi_assembly *self)
 {
     *self = (hwi_assembly){.system = *system};
     HW_TRY(hw_error_agree(hw_grid_comm(system->grid), describe_matrix(self)));
-    for (int axis = 0; axis < 3; axis++)
-        if (system->faces[axis]) HW_TRY(hwi_vector_exchange(&(hwi_vector){.field = system->faces[axis]}, HW_STAR));
-    HW_TRY(describe_sink(self));
-    double sums[SPAN_SUMS];
-    spans_total(system->grid, add_row_sums, &self->matrix, sums);
-    self->to_walls = sums[0];
-    self->mass = sums[1];
+    HW_TRY(exchange_faces(system));
+    HW_TRY(add_sides_to_sink(self));
+    HW_TRY(hwi_parts_create(&self->matrix, system->has_zeros ? system->scratch : NULL, &self->parts));
+    measure(self, true);
+    return HW_OK;
+}
+
+hw_status hwi_assembly_update(hwi_assembly *self, const hwi_coefficients *system, bool faces_changed)
+{
+    self->system = *system;
+    if (faces_changed) HW_TRY(exchange_faces(system));
+    measure(self, faces_changed);
     return HW_OK;
 }
 
 void hwi_assembly_release(hwi_assembly *self)
 {
+    hwi_parts_release(&self->parts);
     hwi_vector_destroy(&self->sink);
     free(self->row);
 }
 
-double hwi_assembly_row_sum(const hwi_assembly *self)
+static void find_stiffness(const void *context, const span *cells, double *greatest)
 {
-    return self->to_walls + self->matrix.shift * self->mass;
+    const hwi_matrix *matrix = context;
+    const double *mass = span_in(&matrix->mass, cells);
+    double links[SPAN_CELLS], found = fmax(*greatest, 0);
+    hwi_matrix_links(matrix, cells, links);
+    for (int i = 0; i < cells->count; i++)
+        if (links[i] > found * mass[i]) found = links[i] / mass[i];
+    *greatest = found;
+}
+
+double hwi_assembly_stiffness(hwi_assembly *self)
+{
+    if (!isnan(self->stiffness)) return self->stiffness;
+    self->stiffness = 0;
+    spans_greatest(self->matrix.box, find_stiffness, &self->matrix, 1, &self->stiffness);
+    MPI_Allreduce(MPI_IN_PLACE, &self->stiffness, 1, MPI_DOUBLE, MPI_MAX, hw_grid_comm(self->matrix.grid));
+    return self->stiffness;
 }

@@ -92,18 +92,18 @@ static hw_status add_up_children(const hwi_intergrid *between, const hw_view *fi
 }
 
 hw_status hwi_coarsen_coefficients(const hwi_intergrid *between, const hwi_cell_widths *fine, const hwi_vector *spare,
-                                   hwi_matrix *coarse, hwi_coarse_coefficients *self)
+                                   hwi_matrix *coarse, hwi_coarse_coefficients *self, bool with_faces)
 {
-    for (int axis = 0; axis < coarse->shape.dimensions; axis++) {
-        HW_TRY(hwi_vector_create(coarse->grid, "coarse conductance", &self->faces[axis]));
+    for (int axis = 0; with_faces && axis < coarse->shape.dimensions; axis++) {
+        if (!self->faces[axis].field) HW_TRY(hwi_vector_create(coarse->grid, "coarse conductance", &self->faces[axis]));
         HW_TRY(coarsen_faces((face_arguments){between, fine, axis, false}, spare, coarse, &self->faces[axis]));
         coarse->faces[axis] = self->faces[axis].view;
     }
-    HW_TRY(hwi_vector_create(coarse->grid, "coarse capacity", &self->mass));
+    if (!self->mass.field) HW_TRY(hwi_vector_create(coarse->grid, "coarse capacity", &self->mass));
     coarse->mass = self->mass.view;
     HW_TRY(add_up_children(between, &between->fine->mass, &coarse->mass));
     if (!between->fine->sink.data) return HW_OK;
-    HW_TRY(hwi_vector_create(coarse->grid, "coarse sink", &self->sink));
+    if (!self->sink.field) HW_TRY(hwi_vector_create(coarse->grid, "coarse sink", &self->sink));
     coarse->sink = self->sink.view;
     return add_up_children(between, &between->fine->sink, &coarse->sink);
 }

@@ -14,9 +14,10 @@ typedef struct {
     hwi_vector faces[3], mass, sink;
 } hwi_coarse_coefficients;
 
-/** Create the coefficients, and point `coarse` at them. `spare` is any vector on its grid. Collective. */
+/** Create the coefficients, or fill them again, and point `coarse` at them. `spare` is any vector on its grid.
+ * Collective. */
 hw_status hwi_coarsen_coefficients(const hwi_intergrid *between, const hwi_cell_widths *fine, const hwi_vector *spare,
-                                   hwi_matrix *coarse, hwi_coarse_coefficients *self);
+                                   hwi_matrix *coarse, hwi_coarse_coefficients *self, bool with_faces);
 void hwi_coarsen_release(hwi_coarse_coefficients *self);
 
 /** The widths on the coarse side of a transfer. */

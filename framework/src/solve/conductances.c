@@ -5,24 +5,16 @@
 /* Half a cell in series with the film, per volume. */
 static double wall_conductance(const hw_condition *wall, double conductivity, double spacing)
 {
-    if (!hwi_condition_conducts(wall)) return 0;
+    if (!hwi_condition_conducts(wall) || conductivity == 0) return 0;
     const double biot = wall->film * (spacing / (2 * conductivity));
     return (wall->kind == HW_ROBIN ? 1 / (1 + 1 / biot) : 1) * 2 * conductivity / (spacing * spacing);
 }
 
 static void set_range(double least, double greatest, hwi_coefficients *system)
 {
+    if (greatest == 0) least = greatest = 1; /* nothing conducts */
     system->contrast = greatest / least;
     for (int axis = 0; axis < 3; axis++) system->inner[axis] = least / (system->spacing[axis] * system->spacing[axis]);
-}
-
-/* The low faces that join two cells. A periodic axis of one cell has none. */
-static hw_box inner_faces(const hw_grid *grid, int axis)
-{
-    const hw_grid_desc *shape = hw_grid_describe(grid);
-    hw_box box = hw_grid_owned(grid);
-    if (box.lo[axis] == 0 && (!shape->periodic[axis] || shape->cells[axis] == 1)) box.lo[axis] = 1;
-    return box;
 }
 
 /* A view in which each cell finds the conductance of one of its faces. */
@@ -52,7 +44,7 @@ static void fill_faces(const void *context, const span *cells, double *sums)
     if (job->wall)
         for (int i = 0; i < cells->count; i++) faces[i] = wall_conductance(job->wall, own[i], job->spacing);
     else
-        for (int i = 0; i < cells->count; i++) faces[i] = 2 / (1 / own[i] + 1 / other[i]) / square;
+        for (int i = 0; i < cells->count; i++) faces[i] = 2 / (1 / fabs(own[i]) + 1 / fabs(other[i])) / square;
 }
 
 static void fill_axis(const hw_multigrid *self, const hw_view *conductivity, int axis, hw_view faces)
@@ -65,7 +57,7 @@ static void fill_axis(const hw_multigrid *self, const hw_view *conductivity, int
     }
     if (axis >= hw_grid_describe(self->grid)->dimensions) return;
     job = (face_arguments){conductivity, faces, job.spacing, -conductivity->stride[axis], NULL};
-    spans_each(inner_faces(self->grid, axis), fill_faces, &job);
+    spans_each(hwi_inner_faces(self->grid, axis), fill_faces, &job);
 }
 
 static hw_status make_side(hw_multigrid *self, const hw_view *conductivity, int axis, hwi_coefficients *system)
@@ -73,7 +65,8 @@ static hw_status make_side(hw_multigrid *self, const hw_view *conductivity, int 
     const hw_condition *walls = &self->desc.walls[2 * axis];
     if (!hwi_condition_conducts(walls) && !hwi_condition_conducts(walls + 1)) return HW_OK;
     const hw_box box = hw_grid_owned(self->grid);
-    HW_TRY(hwi_allocate_doubles(self->grid, 2 * hw_box_cells(box), &self->side_faces[axis]));
+    if (!self->side_faces[axis])
+        HW_TRY(hwi_allocate_doubles(self->grid, 2 * hw_box_cells(box), &self->side_faces[axis]));
     system->sides[axis] = view_packed(self->side_faces[axis], box);
     fill_axis(self, conductivity, axis, system->sides[axis]);
     return HW_OK;
@@ -88,12 +81,12 @@ static hw_status make_faces(hw_multigrid *self, hwi_coefficients *system)
     view_copy(conductivity, &given);
     hw_field_unmap(self->desc.conductivity.field);
     hwi_range range;
-    HW_TRY(hwi_range_find(self->grid, conductivity, given.owned, HWI_POSITIVE, "the conductivity", &range));
-    set_range(range.least, range.greatest, system);
+    HW_TRY(hwi_range_find(self->grid, conductivity, given.owned, HWI_NOT_NEGATIVE, "the conductivity", &range));
+    set_range(range.least_positive, range.greatest, system);
     HW_TRY(hwi_vector_exchange(&self->x, HW_STAR));
     const int dimensions = (int)hw_grid_describe(self->grid)->dimensions;
     for (int axis = 0; axis < dimensions; axis++) {
-        HW_TRY(hwi_vector_create(self->grid, "conductance", &self->faces[axis]));
+        if (!self->faces[axis].field) HW_TRY(hwi_vector_create(self->grid, "conductance", &self->faces[axis]));
         fill_axis(self, conductivity, axis, self->faces[axis].view);
         system->faces[axis] = self->faces[axis].field;
     }
@@ -118,16 +111,20 @@ static hw_status measure_axis(const hw_multigrid *self, int axis, hw_view faces,
             hwi_range_find(self->grid, &wall, hwi_cells_beside_wall(self->grid, face), allowed, names[face], &range));
         system->walls[face] = range.greatest > 0 ? range.least_positive : 0;
     }
-    HW_TRY(hwi_range_find(self->grid, &faces, inner_faces(self->grid, axis), HWI_POSITIVE, names[2 * axis], &range));
+    HW_TRY(hwi_range_find(self->grid, &faces, hwi_inner_faces(self->grid, axis), HWI_NOT_NEGATIVE, names[2 * axis],
+                          &range));
     const double square = system->spacing[axis] * system->spacing[axis];
-    between[0] = fmin(between[0], range.least * square);
+    system->has_zeros |= range.least == 0;
+    between[0] = fmin(between[0], range.least_positive * square);
     between[1] = fmax(between[1], range.greatest * square);
     return HW_OK;
 }
 
 static hw_status measure_faces(const hw_multigrid *self, hwi_coefficients *system)
 {
-    double between[2] = {INFINITY, 0};
+    const double *given = self->desc.conductivity_range;
+    double between[2] = {given[0] > 0 ? given[0] : INFINITY, given[1]};
+    system->has_zeros = false;
     for (int axis = 0; axis < 3; axis++) {
         hw_view faces = system->sides[axis];
         if (system->faces[axis]) HW_TRY(hw_field_map(system->faces[axis], HW_READ, &faces));
@@ -135,24 +132,23 @@ static hw_status measure_faces(const hw_multigrid *self, hwi_coefficients *syste
         if (system->faces[axis]) hw_field_unmap(system->faces[axis]);
         HW_TRY(status);
     }
-    if (self->desc.conductivity.field) return HW_OK;  /* its cells have given the range */
-    if (between[1] == 0) between[0] = between[1] = 1; /* a single cell */
-    const double *range = self->desc.conductivity_range[0] > 0 ? self->desc.conductivity_range : between;
-    set_range(range[0], range[1], system);
+    if (self->desc.conductivity.field) return HW_OK; /* its cells have given the range */
+    set_range(fmin(between[0], between[1]), between[1], system);
     return HW_OK;
 }
 
-static hw_status measure_diagonal(hw_multigrid *self)
+/* `least` may be NULL. */
+static hw_status check_values(const hw_multigrid *self, hw_coefficient given, const char *name, double *least)
 {
-    hw_field *field = self->desc.diagonal.field;
-    self->least_diagonal = self->desc.diagonal.value;
-    if (!field) return HW_OK;
-    hw_view view;
-    hwi_range range;
-    HW_TRY(hw_field_map(field, HW_READ, &view));
-    const hw_status status = hwi_range_find(self->grid, &view, view.owned, HWI_NOT_NEGATIVE, "the diagonal", &range);
-    hw_field_unmap(field);
-    self->least_diagonal = range.least;
+    hwi_range range = {.least = given.value};
+    hw_status status = HW_OK;
+    if (given.field) {
+        hw_view view;
+        HW_TRY(hw_field_map(given.field, HW_READ, &view));
+        status = hwi_range_find(self->grid, &view, view.owned, HWI_NOT_NEGATIVE, name, &range);
+        hw_field_unmap(given.field);
+    }
+    if (least) *least = range.least;
     return status;
 }
 
@@ -166,18 +162,33 @@ static void borrow_faces(const hw_multigrid *self, hwi_coefficients *system)
     }
 }
 
-hw_status hwi_multigrid_find_coefficients(hw_multigrid *self, hwi_coefficients *system)
+hw_status hwi_multigrid_describe(hw_multigrid *self)
 {
     const hw_multigrid_desc *desc = &self->desc;
-    *system = (hwi_coefficients){
-        .grid = self->grid, .capacity = desc->diagonal.field, .uniform_capacity = desc->diagonal.value};
+    hwi_coefficients *system = &self->system;
+    *system = (hwi_coefficients){.grid = self->grid,
+                                 .capacity = desc->diagonal,
+                                 .sink = desc->sink,
+                                 .volumes = desc->volumes,
+                                 .scratch = &self->x};
     memcpy(system->spacing, self->spacing, sizeof system->spacing);
-    HW_TRY(measure_diagonal(self));
     if (desc->faces[0]) borrow_faces(self, system);
-    if (desc->conductivity.field) HW_TRY(make_faces(self, system));
-    if (system->faces[0]) return measure_faces(self, system);
-    set_range(desc->conductivity.value, desc->conductivity.value, system);
-    for (int face = 0; face < 6; face++)
-        system->walls[face] = wall_conductance(&desc->walls[face], desc->conductivity.value, self->spacing[face / 2]);
-    return HW_OK;
+    if (desc->conductivity.value > 0) {
+        const double conductivity = desc->conductivity.value;
+        set_range(conductivity, conductivity, system);
+        for (int face = 0; face < 6; face++)
+            system->walls[face] = wall_conductance(&desc->walls[face], conductivity, self->spacing[face / 2]);
+    }
+    return hwi_multigrid_measure(self, HW_UPDATE_FACES);
+}
+
+hw_status hwi_multigrid_measure(hw_multigrid *self, int64_t flags)
+{
+    const hw_multigrid_desc *desc = &self->desc;
+    HW_TRY(check_values(self, desc->diagonal, "the diagonal", &self->least_diagonal));
+    HW_TRY(check_values(self, desc->sink, "the sink", NULL));
+    if (flags == HW_UPDATE_DIAGONALS) return HW_OK;
+    HW_TRY(check_values(self, (hw_coefficient){desc->volumes, 0}, "the volume", NULL));
+    if (desc->conductivity.field && (flags & HW_UPDATE_FACES)) HW_TRY(make_faces(self, &self->system));
+    return self->system.faces[0] ? measure_faces(self, &self->system) : HW_OK;
 }

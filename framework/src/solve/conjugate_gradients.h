@@ -3,25 +3,27 @@
 #define HWI_SOLVE_CONJUGATE_GRADIENTS_H
 
 #include "solve/cycle.h"
+#include "solve/parts.h"
 #include "solve/tridiagonal.h"
 #include <halowave/multigrid.h>
 
 typedef struct {
     const hwi_matrix *matrix;
+    const hwi_parts *parts;
     hwi_vector residual, preconditioned, direction, product;
     hwi_vector scratch; /**< Only with an algebraic cycle, which makes the method flexible. */
     hwi_tridiagonal *direct;
     hwi_cycle *cycle;
-    bool singular;
-    double diagonal; /**< Its sum, if singular. */
+    double negligible; /**< The row sum up to which a part counts as singular. */
+    bool singular;     /**< Whether any does. */
 } hwi_cg;
 
 /** All are collective. Start from zeros, and release after a failure too. The arguments are as for hwi_cycle_desc. */
-hw_status hwi_cg_create(const hwi_matrix *matrix, const double spacing[3], bool algebraic, hwi_cg *self);
+hw_status hwi_cg_create(const hwi_parts *parts, const double spacing[3], bool algebraic, hwi_cg *self);
 void hwi_cg_release(hwi_cg *self);
 
 /** As hwi_cycle_shift. */
-void hwi_cg_shift(hwi_cg *self, bool singular);
+void hwi_cg_shift(hwi_cg *self, double negligible);
 
 typedef struct {
     double norm;                   /**< Of the residual at the start; greater than 0. */
@@ -31,9 +33,15 @@ typedef struct {
 
     int iterations;
     bool reached;
+    double error; /**< From hwi_cg_correct: about what the error has shrunk by. */
 } hwi_cg_goal;
 
 /** Improve x, whose residual the caller has put in self->residual. */
 hw_status hwi_cg_run(hwi_cg *self, const hw_view *x, hwi_cg_goal *goal);
+
+/** Set x to the solution for b, until its error has shrunk by about goal->reduction. `b` may be `x`. The goal needs no
+ *  norm, and gets one that is finite only if b is. `contraction` bounds the ratio of each cell's
+ *  links to its diagonal. */
+hw_status hwi_cg_correct(hwi_cg *self, const hw_view *b, const hw_view *x, double contraction, hwi_cg_goal *goal);
 
 #endif

@@ -56,7 +56,7 @@ static hw_status add_coarser(level *fine, const double spacing[3])
     HW_TRY(hwi_vector_create(grid, "coarse correction", &self->x));
     HW_TRY(hwi_vector_create(grid, "coarse residual", &self->b));
     HW_TRY(hwi_vector_create(grid, "coarse scratch", &self->scratch));
-    return hwi_coarsen_coefficients(&fine->down, &fine->widths, &self->b, &self->matrix, &self->coefficients);
+    return hwi_coarsen_coefficients(&fine->down, &fine->widths, &self->b, &self->matrix, &self->coefficients, true);
 }
 
 static bool is_coarsest(const level *self)
@@ -94,11 +94,26 @@ void hwi_cycle_destroy(hwi_cycle *self)
     free(self);
 }
 
-void hwi_cycle_shift(hwi_cycle *self, bool singular)
+bool hwi_cycle_is_exact(const hwi_cycle *self)
+{
+    return is_coarsest(&self->finest);
+}
+
+hw_status hwi_cycle_update(hwi_cycle *self, bool faces_changed)
+{
+    level *at = &self->finest;
+    at->matrix = *self->matrix;
+    for (level *next; (next = at->coarser); at = next)
+        HW_TRY(hwi_coarsen_coefficients(&at->down, &at->widths, &next->b, &next->matrix, &next->coefficients,
+                                        faces_changed));
+    return hwi_aggregation_update(at->below, &at->matrix, faces_changed);
+}
+
+void hwi_cycle_shift(hwi_cycle *self, double negligible)
 {
     for (level *at = &self->finest; at; at = at->coarser) {
         at->matrix.shift = self->matrix->shift;
-        if (at->below) hwi_aggregation_shift(at->below, self->matrix->shift, singular);
+        if (at->below) hwi_aggregation_shift(at->below, self->matrix->shift, negligible);
     }
 }
 

@@ -18,11 +18,17 @@ typedef struct {
 hw_status hwi_cycle_create(const hwi_cycle_desc *desc, hwi_cycle **result);
 void hwi_cycle_destroy(hwi_cycle *self);
 
-/** Follow the finest matrix's shift, before the first run and after each change. `singular` says that the matrix is
- *  singular, or nearly: b will then add up to 0, and a constant in x does not matter. */
-void hwi_cycle_shift(hwi_cycle *self, bool singular);
+/** Take up new values in the finest matrix: its mass and sink, and its faces if they have changed. */
+hw_status hwi_cycle_update(hwi_cycle *self, bool faces_changed);
+
+/** Follow the finest matrix's shift, before the first run and after each change or update. A part whose row sum is at
+ *  most `negligible` is singular, or nearly: b will add up to 0 there, and a constant in x does not matter. */
+void hwi_cycle_shift(hwi_cycle *self, double negligible);
 
 /** Set x to about the solution of A x = b. */
 hw_status hwi_cycle_run(hwi_cycle *self);
+
+/** Whether the grid is so small that this is a direct solve. */
+bool hwi_cycle_is_exact(const hwi_cycle *self);
 
 #endif

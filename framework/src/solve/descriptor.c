@@ -23,18 +23,27 @@ hw_status hwi_multigrid_check_field(const hw_multigrid *self, const hw_field *fi
     return HW_OK;
 }
 
-hw_status hwi_multigrid_check_unknown(const hw_multigrid *self, const hw_field *field, const char *role)
+hw_status hwi_multigrid_check_coefficients(const hw_multigrid *self, const hw_field *field, const char *role)
 {
-    HW_TRY(hwi_multigrid_check_field(self, field, role));
     const hw_multigrid_desc *desc = &self->desc;
-    const hw_field *const read[] = {desc->diagonal.field, desc->faces[0], desc->faces[1], desc->faces[2]};
-    for (size_t i = 0; i < sizeof read / sizeof *read; i++) {
+    const hw_field *const read[] = {desc->diagonal.field, desc->sink.field, desc->volumes,
+                                    desc->faces[0],       desc->faces[1],   desc->faces[2]};
+    for (size_t i = 0; i < sizeof read / sizeof(hw_field *); i++) {
+        if (!read[i]) continue;
         if (read[i] == field)
             return hw_error_set(HW_ERR_ARGUMENT, "%s, field '%s', is also a coefficient. Use another field.", role,
                                 field->name);
-        if (read[i]) HW_TRY(hwi_multigrid_check_field(self, read[i], "a coefficient"));
+        HW_TRY(hwi_multigrid_check_field(self, read[i], "a coefficient"));
     }
     return HW_OK;
+}
+
+hw_status hwi_multigrid_check_unknown(const hw_multigrid *self, const hw_field *field, const char *role)
+{
+    if (!self->is_built)
+        return hw_error_set(HW_ERR_STATE, "the solver's last update failed. Call hw_multigrid_update again.");
+    HW_TRY(hwi_multigrid_check_field(self, field, role));
+    return hwi_multigrid_check_coefficients(self, field, role);
 }
 
 hw_status hwi_interruption_reset(hw_interruption *interruption)
@@ -42,15 +51,6 @@ hw_status hwi_interruption_reset(hw_interruption *interruption)
     if (!interruption) return HW_OK;
     interruption->happened = false;
     return interruption->is_wanted ? HW_OK : hw_error_set(HW_ERR_ARGUMENT, "hw_interruption.is_wanted is NULL.");
-}
-
-hw_status hwi_require_finite(const hw_field *field, const char *role)
-{
-    hw_summary summary;
-    HW_TRY(hw_field_summarise(field, &summary));
-    if (summary.nonfinite == 0) return HW_OK;
-    return hw_error_set(HW_ERR_ARGUMENT, "%s, field '%s', is infinite or NaN in %" PRId64 " of its cells.", role,
-                        field->name, summary.nonfinite);
 }
 
 static hw_status read_limits(hw_multigrid_desc *desc)
@@ -146,8 +146,8 @@ static hw_status check_faces(const hw_multigrid *self)
     const double *range = desc->conductivity_range;
     if (desc->conductivity.field || desc->conductivity.value != 0)
         return hw_error_set(HW_ERR_ARGUMENT, "faces take the place of conductivity. Give one of them.");
-    if ((range[0] != 0 || range[1] != 0) && !(range[0] > 0 && range[0] <= range[1] && isfinite(range[1])))
-        return hw_error_set(HW_ERR_ARGUMENT, "conductivity_range = %g %g must be finite, above 0 and in order.",
+    if (!(range[0] >= 0 && range[0] <= range[1] && isfinite(range[1])))
+        return hw_error_set(HW_ERR_ARGUMENT, "conductivity_range = %g %g must be finite, at least 0 and in order.",
                             range[0], range[1]);
     for (int axis = 0; axis < 3; axis++)
         HW_TRY(axis < hw_grid_describe(self->grid)->dimensions ? check_face_field(self, axis)
@@ -165,6 +165,8 @@ hw_status hwi_multigrid_read(hw_multigrid *self, const hw_multigrid_desc *given)
     HW_TRY(read_spacing(self));
     for (int face = 0; face < 6; face++) HW_TRY(check_wall(self, face));
     HW_TRY(check_coefficient(self, desc->diagonal, "diagonal", true));
+    HW_TRY(check_coefficient(self, desc->sink, "sink", true));
+    if (desc->volumes) HW_TRY(hwi_multigrid_check_field(self, desc->volumes, "volumes"));
     if (desc->faces[0] || desc->faces[1] || desc->faces[2]) return check_faces(self);
     return check_coefficient(self, desc->conductivity, "conductivity", false);
 }
@@ -172,11 +174,20 @@ hw_status hwi_multigrid_read(hw_multigrid *self, const hw_multigrid_desc *given)
 /* Ranks that differed would take different branches, and wait for each other for ever. */
 hw_status hwi_multigrid_check_alike(const hw_multigrid *self)
 {
-    enum { GENERAL = 9, EACH_WALL = 5, COUNT = GENERAL + 6 * EACH_WALL };
+    enum { GENERAL = 12, EACH_WALL = 5, COUNT = GENERAL + 6 * EACH_WALL };
     const hw_multigrid_desc *desc = &self->desc;
-    double facts[2 * COUNT] = {desc->tolerance,           (double)desc->max_iterations, desc->conductivity.value,
-                               !desc->conductivity.field, desc->diagonal.value,         !desc->diagonal.field,
-                               !desc->faces[0],           desc->conductivity_range[0],  desc->conductivity_range[1]};
+    double facts[2 * COUNT] = {desc->tolerance,
+                               (double)desc->max_iterations,
+                               desc->conductivity.value,
+                               !desc->conductivity.field,
+                               desc->diagonal.value,
+                               !desc->diagonal.field,
+                               !desc->faces[0],
+                               desc->conductivity_range[0],
+                               desc->conductivity_range[1],
+                               desc->sink.value,
+                               !desc->sink.field,
+                               !desc->volumes};
     for (int face = 0; face < 6; face++) {
         const hw_condition *wall = &desc->walls[face];
         const double own[EACH_WALL] = {(double)wall->kind, wall->value, wall->film, !wall->function,

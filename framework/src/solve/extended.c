@@ -1,26 +1,11 @@
 #include "solve/extended.h"
 
+#include "solve/double_double.h"
+
 #include <halowave/sum.h>
 #include <math.h>
 #include <omp.h>
 #include <string.h>
-
-/* A number, and what rounding it has left out. */
-typedef struct {
-    double high, low;
-} double_double;
-
-HW_INLINE double_double two_sum(double a, double b)
-{
-    const double sum = a + b, from_b = sum - a;
-    return (double_double){sum, (a - (sum - from_b)) + (b - from_b)};
-}
-
-HW_INLINE double_double add(double_double a, double_double b)
-{
-    const double_double sum = two_sum(a.high, b.high);
-    return (double_double){sum.high, sum.low + (a.low + b.low)};
-}
 
 hw_status hwi_extended_extend(hwi_extended *self)
 {
@@ -49,7 +34,7 @@ static void normalise_span(const void *context, const span *cells, double *sums)
         for (int term = self->count - 1; term > 0; term--) {
             double *high = span_in(&self->terms[term - 1].view, cells), *low = span_in(&self->terms[term].view, cells);
             for (int i = 0; i < cells->count; i++) {
-                const double_double sum = two_sum(high[i], low[i]);
+                const double_double sum = hwi_two_sum(high[i], low[i]);
                 high[i] = sum.high;
                 low[i] = sum.low;
             }
@@ -63,14 +48,17 @@ hw_status hwi_extended_normalise(const hwi_extended *self)
     return HW_OK;
 }
 
-void hwi_extended_heat(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
-                       double *heat)
+/* heat = b - (shift * mass + own_sink) * x: what each cell must conduct away. */
+static void find_heat(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                      double *heat)
 {
-    const double *mass = span_in(&matrix->mass, cells), *left = span_in(b, cells), shift = matrix->shift;
+    const double *mass = span_in(&matrix->mass, cells), *left = b ? span_in(b, cells) : hwi_zeros,
+                 shift = matrix->shift;
+    const double *sink = matrix->own_sink.data ? span_in(&matrix->own_sink, cells) : hwi_zeros;
     for (int term = 0; term < self->count; term++, left = heat) {
         const double *x = span_in(&self->terms[term].view, cells);
 #pragma omp simd
-        for (int i = 0; i < cells->count; i++) heat[i] = left[i] - shift * mass[i] * x[i];
+        for (int i = 0; i < cells->count; i++) heat[i] = left[i] - (shift * mass[i] + sink[i]) * x[i];
     }
 }
 
@@ -95,53 +83,65 @@ typedef struct {
     const double *conductance, *here[HWI_MOST_TERMS], *beyond[HWI_MOST_TERMS];
 } face_terms;
 
-HW_INLINE void add_flows(face_terms across, int terms, wide_span *restrict totals)
+HW_INLINE void add_flows(face_terms across, int terms, double *restrict high, double *restrict low)
 {
 #pragma omp simd
     for (int i = 0; i < across.count; i++) {
-        double_double rise = two_sum(across.beyond[0][i], -across.here[0][i]);
-        if (terms > 1) rise = add(rise, two_sum(across.beyond[1][i], -across.here[1][i]));
-        if (terms > 2) rise = add(rise, two_sum(across.beyond[2][i], -across.here[2][i]));
+        double_double rise = hwi_two_sum(across.beyond[0][i], -across.here[0][i]);
+        if (terms > 1) rise = hwi_wide_add(rise, hwi_two_sum(across.beyond[1][i], -across.here[1][i]));
+        if (terms > 2) rise = hwi_wide_add(rise, hwi_two_sum(across.beyond[2][i], -across.here[2][i]));
         const double conductance = across.conductance[i], flow = conductance * rise.high;
         const double lost = fma(conductance, rise.high, -flow) + conductance * rise.low;
-        const double_double total = add((double_double){totals->high[i], totals->low[i]}, (double_double){flow, lost});
-        totals->high[i] = total.high;
-        totals->low[i] = total.low;
+        const double_double total = hwi_wide_add((double_double){high[i], low[i]}, (double_double){flow, lost});
+        high[i] = total.high;
+        low[i] = total.low;
     }
 }
 
-HW_INLINE void add_flows_portable(const face_terms *across, wide_span *totals)
+HW_INLINE void add_flows_portable(const face_terms *across, double *high, double *low)
 {
     _Static_assert(HWI_MOST_TERMS == 3, "each count of terms needs a loop");
-    if (across->terms == 1) add_flows(*across, 1, totals);
-    if (across->terms == 2) add_flows(*across, 2, totals);
-    if (across->terms == 3) add_flows(*across, 3, totals);
+    if (across->terms == 1) add_flows(*across, 1, high, low);
+    if (across->terms == 2) add_flows(*across, 2, high, low);
+    if (across->terms == 3) add_flows(*across, 3, high, low);
 }
 
 /* Here fma is an instruction and not a call. The bits are the same. */
-HW_TARGET_AVX2 static void add_flows_avx2(const face_terms *across, wide_span *totals)
+HW_TARGET_AVX2 static void add_flows_avx2(const face_terms *across, double *high, double *low)
 {
-    add_flows_portable(across, totals);
+    add_flows_portable(across, high, low);
 }
 
 /* Add to each cell's total what flows in through one of its faces. */
-static void add_inflows(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, int face,
-                        wide_span *totals)
+static void add_inflows(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, int face, double *high,
+                        double *low)
 {
-    static const double zeros[SPAN_CELLS];
     face_terms across = {cells->count, self->count, hwi_matrix_faces(matrix, cells, face), {0}, {0}};
     for (int term = 0; term < self->count; term++) {
         const hw_view *view = &self->terms[term].view;
         across.here[term] = span_in(view, cells);
         if (is_side(self, face))
-            across.beyond[term] = term == 0 ? span_in(&self->sides[face], cells) : zeros;
+            across.beyond[term] = term == 0 ? span_in(&self->sides[face], cells) : hwi_zeros;
         else
             across.beyond[term] = across.here[term] + (face % 2 ? 1 : -1) * view->stride[face / 2];
     }
     if (matrix->isa == HW_ISA_PORTABLE)
-        add_flows_portable(&across, totals);
+        add_flows_portable(&across, high, low);
     else
-        add_flows_avx2(&across, totals);
+        add_flows_avx2(&across, high, low);
+}
+
+void hwi_extended_net_input(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                            double *high, double *low)
+{
+    find_heat(self, matrix, cells, b, high);
+    memset(low, 0, cells->count * sizeof *low);
+    for (int face = 0; face < 6; face++) {
+        if (!conducts(self, matrix, face)) continue;
+        const span beside = is_side(self, face) ? *cells : hwi_span_beside_wall(matrix, cells, face);
+        const hw_index first = beside.at[0] - cells->at[0];
+        if (beside.count > 0) add_inflows(self, matrix, &beside, face, high + first, low + first);
+    }
 }
 
 void hwi_extended_inflow(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, double *inflow)
@@ -154,13 +154,13 @@ void hwi_extended_inflow(const hwi_extended *self, const hwi_matrix *matrix, con
     }
 }
 
-/* The sides stand in for the sink, so that their flows too come from differences. */
+/* The sides are taken out of the sink, so that their flows too come from differences. */
 static void residual_of_one_term(const hwi_extended *self, const hwi_matrix *matrix, const span *cells,
                                  const hw_view *b, double *restrict residual)
 {
-    hwi_matrix without_sink = *matrix;
-    without_sink.sink.data = NULL;
-    hwi_matrix_residual(&without_sink, cells, &self->terms[0].view, b, residual);
+    hwi_matrix without_sides = *matrix;
+    without_sides.sink = matrix->own_sink;
+    hwi_matrix_residual(&without_sides, cells, &self->terms[0].view, b, residual);
     const double *x = span_in(&self->terms[0].view, cells);
     for (int face = 0; face < 6; face++) {
         if (!is_side(self, face)) continue;
@@ -177,10 +177,10 @@ void hwi_extended_residual(const hwi_extended *self, const hwi_matrix *matrix, c
         return;
     }
     wide_span totals;
-    hwi_extended_heat(self, matrix, cells, b, totals.high);
+    find_heat(self, matrix, cells, b, totals.high);
     memset(totals.low, 0, cells->count * sizeof *totals.low);
     for (int face = 0; face < 6; face++)
-        if (conducts(self, matrix, face)) add_inflows(self, matrix, cells, face, &totals);
+        if (conducts(self, matrix, face)) add_inflows(self, matrix, cells, face, totals.high, totals.low);
     for (int i = 0; i < cells->count; i++) residual[i] = totals.high[i] + totals.low[i];
 }
 
@@ -197,23 +197,6 @@ typedef struct {
     wall_sum *sum;
 } wall_arguments;
 
-/* Adding the second half to the first, over and over, keeps the vector units busy. */
-static double_double fold(wide_span *values, int count)
-{
-    for (int half; (half = count / 2) > 0; count -= half) {
-        double *high = values->high, *low = values->low;
-        const int far = count - half;
-#pragma omp simd
-        for (int i = 0; i < half; i++) {
-            const double_double sum =
-                add((double_double){high[i], low[i]}, (double_double){high[far + i], low[far + i]});
-            high[i] = sum.high;
-            low[i] = sum.low;
-        }
-    }
-    return (double_double){values->high[0], values->low[0]};
-}
-
 static void measure_wall(const void *context, const span *cells, double *sums)
 {
     (void)sums;
@@ -221,12 +204,12 @@ static void measure_wall(const void *context, const span *cells, double *sums)
     wide_span flows;
     memset(flows.high, 0, cells->count * sizeof *flows.high);
     memset(flows.low, 0, cells->count * sizeof *flows.low);
-    add_inflows(job->x, job->matrix, cells, job->face, &flows);
+    add_inflows(job->x, job->matrix, cells, job->face, flows.high, flows.low);
     double gross = 0;
 #pragma omp simd reduction(+ : gross)
     for (int i = 0; i < cells->count; i++) gross += fabs(flows.high[i] + flows.low[i]);
-    const double_double net = add(job->sum->net, fold(&flows, cells->count));
-    *job->sum = (wall_sum){two_sum(net.high, net.low), job->sum->gross + gross};
+    const double_double net = hwi_wide_add(job->sum->net, hwi_wide_fold(flows.high, flows.low, cells->count));
+    *job->sum = (wall_sum){hwi_two_sum(net.high, net.low), job->sum->gross + gross};
 }
 
 /* The threads' parts are added exactly, so their order does not matter. */

@@ -30,9 +30,9 @@ static inline const hw_view *hwi_extended_last(const hwi_extended *self)
     return &self->terms[self->count - 1].view;
 }
 
-/** heat = b - shift * mass * x: what each cell must conduct away. */
-void hwi_extended_heat(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
-                       double *heat);
+/** What each cell must conduct to other cells, in twice the precision. `b` may be NULL for 0. */
+void hwi_extended_net_input(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, const hw_view *b,
+                            double *high, double *low);
 
 /** What flows into each cell from all the walls, if it holds 0. */
 void hwi_extended_inflow(const hwi_extended *self, const hwi_matrix *matrix, const span *cells, double *inflow);

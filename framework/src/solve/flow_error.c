@@ -33,33 +33,36 @@ static double hidden_by_rounding(const hwi_assembly *equations, double gross)
  * drive through the weakest link; and at the latest, the rounding of the residual itself, of the stored heat, or
  * underflow.
  */
-static double negligible_error(const hwi_assembly *equations, const hwi_residual_sizes *sizes, double gross)
+static double negligible_error(const hwi_assembly *equations, const hwi_residual_sizes *sizes, double gross,
+                               bool is_walled)
 {
     const hw_index *shape = equations->matrix.shape.cells;
     const double cells = (double)(shape[0] * shape[1] * shape[2]), weakness = weakest_over_strongest(equations);
-    const double inputs = equations->to_walls > 0 ? DBL_EPSILON * gross : sizes->rounding;
+    const double inputs = is_walled ? DBL_EPSILON * gross : sizes->rounding;
     const double underflow = 64 * DBL_MIN * cells * (1 + equations->system.inner[0] * equations->system.contrast);
     return weakness * inputs + DBL_EPSILON * hidden_by_rounding(equations, gross) + 4 * sizes->stored_rounding +
            underflow;
 }
 
-/* In a time step, the heat that cells take up or give off counts as a flow. In a singular system every flow is
- * given and only x can be wrong, so the one that counts is what the weakest link would carry. */
-static double largest_flow(const hwi_assembly *equations, const hwi_residual_sizes *sizes, const hwi_wall_flows *flows)
+/* In a time step, the heat that cells take up or give off counts as a flow, as does what a sink takes. In a floating
+ * part every flow is given and only x can be wrong, so the one that counts is what the weakest link would carry. */
+static double largest_flow(const hwi_assembly *equations, const hwi_residual_sizes *sizes, const hwi_wall_flows *flows,
+                           double floating_input)
 {
-    if (hwi_assembly_row_sum(equations) == 0) return sizes->heat * weakest_over_strongest(equations);
-    double largest = equations->matrix.shift > 0 ? sizes->heat : 0;
+    double largest = equations->matrix.shift > 0 || equations->matrix.own_sink.data ? sizes->heat : 0;
     for (int face = 0; face < 6; face++) largest = fmax(largest, fabs(flows->net[face]));
-    return largest;
+    if (floating_input == 0) return largest;
+    return fmin(largest > 0 ? largest : INFINITY, floating_input * weakest_over_strongest(equations));
 }
 
 hwi_flow_error hwi_flow_error_judge(const hwi_assembly *equations, const hwi_residual_sizes *sizes,
-                                    const hwi_wall_flows *flows, int terms, double tolerance)
+                                    const hwi_wall_flows *flows, int terms, double floating_input, double tolerance)
 {
-    const double gross = flows->gross + sizes->heat, negligible = negligible_error(equations, sizes, gross);
+    const bool is_walled = equations->has_walls && (floating_input == 0 || flows->gross > 0);
+    const double gross = flows->gross + sizes->heat, negligible = negligible_error(equations, sizes, gross, is_walled);
     const double share = hwi_flow_error_share(tolerance);
     hwi_flow_error error = {.bound = (sizes->residual + fabs(sizes->net)) / 2,
-                            .largest = largest_flow(equations, sizes, flows)};
+                            .largest = largest_flow(equations, sizes, flows, floating_input)};
     error.allowed = share / (1 + share) * error.largest + negligible;
 
     /* The balance is to close to the tolerance itself, which the rounding of x beside a wall may prevent. */

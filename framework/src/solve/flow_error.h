@@ -17,8 +17,8 @@ typedef struct {
 /** The error that a tolerance allows, over the largest flow. */
 double hwi_flow_error_share(double tolerance);
 
-/** `terms` is the number that x has. Local. */
+/** `terms` is the number that x has, and `floating_input` the largest gross input of a floating part. Local. */
 hwi_flow_error hwi_flow_error_judge(const hwi_assembly *equations, const hwi_residual_sizes *sizes,
-                                    const hwi_wall_flows *flows, int terms, double tolerance);
+                                    const hwi_wall_flows *flows, int terms, double floating_input, double tolerance);
 
 #endif

@@ -47,22 +47,38 @@ static void fill_span(const void *context, const span *cells, double *sums)
     for (int i = 0; i < cells->count; i++) values[i] = value;
 }
 
+static const hwi_parts *parts_of(const hw_multigrid *self)
+{
+    return &self->refinement.equations.parts;
+}
+
 typedef struct {
-    const hw_view *from, *to;
+    const hw_multigrid *solver;
+    const hw_view *fluxes;
     double spacing;
     hw_sum *total;
 } wall_arguments;
+
+/* Nothing enters an inert cell. */
+static void sift_inflows(const hw_multigrid *self, const span *cells, double *inflows)
+{
+    double diagonal[SPAN_CELLS], *sizes = span_in(&self->flux_sizes.view, cells);
+    hwi_matrix_diagonal(parts_of(self)->matrix, cells, diagonal);
+    for (int i = 0; i < cells->count; i++) {
+        if (diagonal[i] == 0) inflows[i] = 0;
+        sizes[i] += fabs(inflows[i]);
+    }
+}
 
 static void add_flux(const void *context, const span *cells, double *sums)
 {
     (void)sums;
     const wall_arguments *job = context;
-    const double *flux = span_in(job->from, cells);
-    double *b = span_in(job->to, cells), inflows[SPAN_CELLS];
-    for (int i = 0; i < cells->count; i++) {
-        inflows[i] = flux[i] / job->spacing;
-        b[i] += inflows[i];
-    }
+    const double *flux = span_in(job->fluxes, cells);
+    double *b = span_in(&job->solver->b.view, cells), inflows[SPAN_CELLS];
+    for (int i = 0; i < cells->count; i++) inflows[i] = flux[i] / job->spacing;
+    if (parts_of(job->solver)->labels) sift_inflows(job->solver, cells, inflows);
+    for (int i = 0; i < cells->count; i++) b[i] += inflows[i];
     hw_sum_add(job->total, inflows, cells->count);
 }
 
@@ -82,7 +98,8 @@ static hw_view storage_of(const hw_multigrid *self, int face, hw_box cells)
     return ghosts;
 }
 
-static hw_status set_uniform_wall(hw_multigrid *self, int face, const hw_interval *when)
+/* `flux` is set if that must be added up cell by cell. */
+static hw_status set_uniform_wall(hw_multigrid *self, int face, const hw_interval *when, hw_sum *flux)
 {
     const hw_condition *wall = &self->desc.walls[face];
     const hw_index *extent = hw_grid_describe(self->grid)->cells;
@@ -98,7 +115,11 @@ static hw_status set_uniform_wall(hw_multigrid *self, int face, const hw_interva
     const bool conducts = hwi_condition_conducts(wall);
     if (!conducts) self->fluxes[face] = value / spacing * (double)(extent[(axis + 1) % 3] * extent[(axis + 2) % 3]);
     if (hw_box_cells(cells) == 0 || (!conducts && value == 0)) return HW_OK;
-    if (!conducts) {
+    if (flux) {
+        double row[SPAN_CELLS];
+        const hw_view values = view_uniform(row, value);
+        spans_visit(cells, add_flux, &(wall_arguments){self, &values, spacing, flux}, NULL);
+    } else if (!conducts) {
         const hw_view b = part_of(self->b.view, cells);
         hwi_view_add_constant(&b, value / spacing);
     } else if (is_side(self, face)) {
@@ -120,7 +141,7 @@ static hw_status set_varying_wall(hw_multigrid *self, int face, const hw_interva
     const hw_status status = wall->function(wall->context, (hw_face)face, when, &values);
     if (hwi_condition_conducts(wall)) return status;
     if (status == HW_OK)
-        spans_visit(cells, add_flux, &(wall_arguments){&values, &self->b.view, self->spacing[face / 2], flux}, NULL);
+        spans_visit(cells, add_flux, &(wall_arguments){self, &values, self->spacing[face / 2], flux}, NULL);
     view_copy(&values, NULL);
     return status;
 }
@@ -130,9 +151,25 @@ static bool is_insulated(const hw_condition *wall)
     return !hwi_condition_conducts(wall) && !wall->function && wall->value == 0;
 }
 
-static bool has_varying_flux(const hw_condition *wall)
+static bool has_flux(const hw_condition *wall)
 {
-    return !hwi_condition_conducts(wall) && !is_uniform(wall);
+    return !hwi_condition_conducts(wall) && !is_insulated(wall);
+}
+
+static bool has_varying_flux(const hw_multigrid *self, int face)
+{
+    const hw_condition *wall = &self->desc.walls[face];
+    return has_flux(wall) && (!is_uniform(wall) || parts_of(self)->labels);
+}
+
+static hw_status clear_flux_sizes(hw_multigrid *self)
+{
+    bool is_needed = false;
+    for (int face = 0; face < 6; face++) is_needed |= has_flux(&self->desc.walls[face]);
+    if (!is_needed) return HW_OK;
+    if (!self->flux_sizes.field) HW_TRY(hwi_vector_create(self->grid, "sizes of the fluxes", &self->flux_sizes));
+    view_copy(&self->flux_sizes.view, NULL);
+    return HW_OK;
 }
 
 hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, void *context, const hw_interval *when)
@@ -141,16 +178,18 @@ hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, voi
     const hw_condition *walls = self->desc.walls;
     hw_sum fluxes[6];
     int varying = 0;
+    if (parts_of(self)->labels) HW_TRY(clear_flux_sizes(self));
     hw_status status = load ? load(context, when, &self->b.view) : HW_OK;
     for (int face = 0; face < 6 && status == HW_OK; face++) {
         if (is_insulated(&walls[face])) continue;
-        hw_sum *flux = has_varying_flux(&walls[face]) ? memset(&fluxes[varying++], 0, sizeof *flux) : NULL;
-        status =
-            is_uniform(&walls[face]) ? set_uniform_wall(self, face, when) : set_varying_wall(self, face, when, flux);
+        hw_sum *flux = has_varying_flux(self, face) ? memset(&fluxes[varying++], 0, sizeof *flux) : NULL;
+        status = is_uniform(&walls[face]) ? set_uniform_wall(self, face, when, flux)
+                                          : set_varying_wall(self, face, when, flux);
     }
     HW_TRY(hw_error_agree(comm, status));
+    hwi_copy_live_cells(parts_of(self), &self->b.view, &self->b.view, true);
     if (varying > 0) hw_sum_reduce(comm, fluxes, varying);
     for (int face = 0, next = 0; face < 6; face++)
-        if (has_varying_flux(&walls[face])) self->fluxes[face] = hw_sum_value(&fluxes[next++]);
+        if (has_varying_flux(self, face)) self->fluxes[face] = hw_sum_value(&fluxes[next++]);
     return HW_OK;
 }

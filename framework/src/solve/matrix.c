@@ -2,6 +2,7 @@
 
 #include "solve/arrays.h"
 
+#include <float.h>
 #include <string.h>
 
 /* What the loops over cells are compiled for. */
@@ -11,9 +12,9 @@ typedef struct {
 } matrix_form;
 
 /* Calls an inline function with the form as a constant, which unrolls its loops over axes. */
-#define BY_FORM(function, self, ...)                                                        \
-    ((self)->shape.dimensions == 3   ? function(self, __VA_ARGS__, (matrix_form){3, false}) \
-     : (self)->shape.dimensions == 2 ? BY_SINK(function, 2, self, __VA_ARGS__)              \
+#define BY_FORM(function, self, ...)                                           \
+    ((self)->shape.dimensions == 3   ? BY_SINK(function, 3, self, __VA_ARGS__) \
+     : (self)->shape.dimensions == 2 ? BY_SINK(function, 2, self, __VA_ARGS__) \
                                      : BY_SINK(function, 1, self, __VA_ARGS__))
 #define BY_SINK(function, dimensions, self, ...)                                      \
     ((self)->sink.data ? function(self, __VA_ARGS__, (matrix_form){dimensions, true}) \
@@ -56,6 +57,14 @@ hw_box hwi_cells_beside_wall(const hw_grid *grid, int face)
     return box;
 }
 
+hw_box hwi_inner_faces(const hw_grid *grid, int axis)
+{
+    const hw_grid_desc *shape = hw_grid_describe(grid);
+    hw_box box = hw_grid_owned(grid);
+    if (box.lo[axis] == 0 && (!shape->periodic[axis] || shape->cells[axis] == 1)) box.lo[axis] = 1;
+    return box;
+}
+
 HW_INLINE double cell_term_at(const hwi_matrix_row *row, double shift, int i, matrix_form form)
 {
     return form.has_sink ? shift * row->mass[i] + row->sink[i] : shift * row->mass[i];
@@ -66,6 +75,12 @@ HW_INLINE double diagonal_at(const hwi_matrix_row *row, double shift, int i, mat
     double sum = cell_term_at(row, shift, i, form);
     for (int axis = 0; axis < form.dimensions; axis++) sum += row->low[axis][i] + row->high[axis][i];
     return sum;
+}
+
+/* A cell with no equation gets 0, and not 0 / 0. */
+HW_INLINE double divisor_at(const hwi_matrix_row *row, double shift, int i, matrix_form form)
+{
+    return diagonal_at(row, shift, i, form) + DBL_MIN;
 }
 
 HW_INLINE double product_at(const hwi_matrix_row *row, double shift, const double *x, const hw_index stride[3], int i,
@@ -118,18 +133,31 @@ void hwi_matrix_diagonal(const hwi_matrix *self, const span *cells, double *rest
 /* Add up each cell's walls: their conductances, or given x, those times the walls' values. */
 HW_INLINE void add_walls(const hwi_matrix *self, const span *cells, const hw_view *view, double *sum)
 {
-    const hwi_matrix_row row = hwi_matrix_row_of(self, cells, (int)self->shape.dimensions);
-    const double *x = view ? span_in(view, cells) : NULL;
     memset(sum, 0, cells->count * sizeof *sum);
     for (int face = 0; face < 2 * self->shape.dimensions; face++) {
-        const int axis = face / 2;
-        const hw_index distance = (face % 2 ? self->shape.cells[axis] - 1 : 0) - cells->at[axis];
-        if (self->shape.periodic[axis] || distance < 0 || distance >= (axis ? 1 : cells->count)) continue;
-        const double *wall = face % 2 ? row.high[axis] : row.low[axis];
-        const hw_index outward = x ? (face % 2 ? 1 : -1) * view->stride[axis] : 0;
-        for (hw_index i = distance; i < (axis ? cells->count : distance + 1); i++)
-            sum[i] += x ? wall[i] * x[i + outward] : wall[i];
+        const span beside = hwi_span_beside_wall(self, cells, face);
+        if (beside.count == 0) continue;
+        const double *wall = hwi_matrix_faces(self, &beside, face);
+        const double *x = view ? span_in(view, &beside) + (face % 2 ? 1 : -1) * view->stride[face / 2] : NULL;
+        double *to = sum + (beside.at[0] - cells->at[0]);
+        for (int i = 0; i < beside.count; i++) to[i] += x ? wall[i] * x[i] : wall[i];
     }
+}
+
+void hwi_matrix_links(const hwi_matrix *self, const span *cells, double *links)
+{
+    memset(links, 0, cells->count * sizeof *links);
+    for (int face = 0; face < 2 * self->shape.dimensions; face++) {
+        if (self->shape.cells[face / 2] == 1) continue;
+        const int beside = hwi_span_beside_wall(self, cells, face).count, first = face % 2 ? 0 : beside;
+        hwi_axpy(cells->count - beside, 1, hwi_matrix_faces(self, cells, face) + first, links + first);
+    }
+}
+
+void hwi_matrix_row_sums(const hwi_matrix *self, const span *cells, double *row_sums)
+{
+    hwi_matrix_wall_conductance(self, cells, row_sums);
+    hwi_axpy(cells->count, self->shift, span_in(&self->mass, cells), row_sums);
 }
 
 void hwi_matrix_wall_conductance(const hwi_matrix *self, const span *cells, double *to_walls)
@@ -154,6 +182,11 @@ static int first_of_colour(const span *cells, int colour)
 static bool has_seam(const hwi_matrix *self, int axis)
 {
     return self->shape.periodic[axis] && self->shape.cells[axis] % 2 && self->shape.cells[axis] > 1;
+}
+
+bool hwi_matrix_has_seam(const hwi_matrix *self)
+{
+    return has_seam(self, 0) || has_seam(self, 1) || has_seam(self, 2);
 }
 
 /* The parts of a span that lie beside such a seam, and their values before a sweep. */
@@ -194,7 +227,7 @@ static void damp_seam(const hwi_matrix *self, const seam_cells *seam, const hw_v
                 if (has_seam(self, axis) && at == 0) across += row.low[axis][i];
                 if (has_seam(self, axis) && at == self->shape.cells[axis] - 1) across += row.high[axis][i];
             }
-            x[i] += (*old - x[i]) * (across / (across + 2 * diagonal_at(&row, self->shift, i, form)));
+            x[i] += (*old - x[i]) * (across / (across + 2 * divisor_at(&row, self->shift, i, form)));
         }
     }
 }
@@ -212,7 +245,7 @@ HW_INLINE void relax(const hwi_matrix *self, const span *cells, const hw_view *v
         double sum = b[i];
         for (int axis = 0; axis < form.dimensions; axis++)
             sum += row.low[axis][i] * x[i - stride[axis]] + row.high[axis][i] * x[i + stride[axis]];
-        x[i] = sum / diagonal_at(&row, shift, i, form);
+        x[i] = sum / divisor_at(&row, shift, i, form);
     }
 }
 
@@ -232,7 +265,7 @@ HW_INLINE void start(const hwi_matrix *self, const span *cells, double *restrict
     const hwi_matrix_row row = hwi_matrix_row_of(self, cells, form.dimensions);
     memset(x, 0, cells->count * sizeof *x);
     for (int i = first_of_colour(cells, 0); i < cells->count; i += 2)
-        x[i] = b[i] / diagonal_at(&row, self->shift, i, form);
+        x[i] = b[i] / divisor_at(&row, self->shift, i, form);
 }
 
 BY_ISA(start, (const hwi_matrix *self, const span *cells, double *restrict x, const double *b), self, cells, x, b);

@@ -1,5 +1,5 @@
-/* A matrix-free operator: (A x)[cell] = shift * mass * x + the sum over its faces of conductance * (x - the x
- * beyond the face). Beyond a wall x is what its ghost cell holds.
+/* A matrix-free operator: (A x)[cell] = (shift * mass + own_sink) * x + the sum over its faces of conductance * (x -
+ * the x beyond the face). Beyond a wall x is what its ghost cell holds.
  *
  * A body that is one cell thick has *side* walls, across an axis that its grid lacks. Every cell touches them, and they
  * have no ghost cells: the matrix takes x to be 0 beyond them. */
@@ -17,7 +17,8 @@ typedef struct {
                          of the sides. */
     const double *wall_rows[6]; /**< If set, the conductances of that wall, in place of what `faces` has there. */
     hw_view mass;
-    hw_view sink; /**< The sum of the conductances to the side walls. No data if there are none. */
+    hw_view own_sink; /**< No data if there is none. Only the finest matrix has it. */
+    hw_view sink;     /**< That plus the conductances to the side walls. No data if there is neither. */
     double shift;
     hw_isa isa;
 } hwi_matrix;
@@ -55,6 +56,30 @@ static inline const double *hwi_matrix_faces(const hwi_matrix *self, const span 
 /** This rank's cells that touch the wall on an hw_face, which may be a side wall. None along a periodic axis. */
 hw_box hwi_cells_beside_wall(const hw_grid *grid, int face);
 
+/** This rank's cells whose low face across an axis joins two cells. A periodic axis of one cell has none. */
+hw_box hwi_inner_faces(const hw_grid *grid, int axis);
+
+/** A cell's place among those of a box, x fastest. */
+static inline hw_index hwi_cell_number(hw_box box, const hw_index at[3])
+{
+    hw_index number = 0;
+    for (int axis = 2; axis >= 0; axis--) number = number * (box.hi[axis] - box.lo[axis]) + at[axis] - box.lo[axis];
+    return number;
+}
+
+/** The cells of a span that touch the wall on an hw_face of one of the grid's axes. There may be none. */
+static inline span hwi_span_beside_wall(const hwi_matrix *self, const span *cells, int face)
+{
+    const int axis = face / 2;
+    const hw_index distance = (face % 2 ? self->shape.cells[axis] - 1 : 0) - cells->at[axis];
+    span beside = {{cells->at[0] + (axis ? 0 : distance), cells->at[1], cells->at[2]}, axis ? cells->count : 1};
+    if (self->shape.periodic[axis] || distance < 0 || distance >= (axis ? 1 : cells->count)) beside.count = 0;
+    return beside;
+}
+
+/** Whether two cells of one colour are neighbours, round a periodic axis. */
+bool hwi_matrix_has_seam(const hwi_matrix *self);
+
 /* The rest work on one span, and read ghost cells as they are. */
 
 /** product = A x. It is summed from differences of x, so it stays accurate where x is large and smooth. */
@@ -66,13 +91,19 @@ void hwi_matrix_residual(const hwi_matrix *self, const span *cells, const hw_vie
 
 void hwi_matrix_diagonal(const hwi_matrix *self, const span *cells, double *diagonal);
 
-/** The sum of each cell's conductances to the walls. */
+/** The sum of each cell's conductances to other cells. */
+void hwi_matrix_links(const hwi_matrix *self, const span *cells, double *links);
+
+/** The sum of each row's entries: the rest of the diagonal. */
+void hwi_matrix_row_sums(const hwi_matrix *self, const span *cells, double *row_sums);
+
+/** The sum of each cell's conductances to the walls, and its sink. */
 void hwi_matrix_wall_conductance(const hwi_matrix *self, const span *cells, double *to_walls);
 
 /** What flows into each cell from the walls that have ghost cells, if it holds 0. */
 void hwi_matrix_inflow(const hwi_matrix *self, const span *cells, const hw_view *x, double *inflow);
 
-/** Gauss-Seidel on the cells whose indices add up to `colour`, modulo 2. */
+/** Gauss-Seidel on the cells whose indices add up to `colour`, modulo 2. Where the diagonal is 0, b must be. */
 void hwi_matrix_relax(const hwi_matrix *self, const span *cells, const hw_view *x, const hw_view *b, int colour);
 
 /** The same for colour 0 from x = 0, reading nothing of x. */

@@ -1,3 +1,4 @@
+/* A solver's life: creation, updates, and the threads and floating-point mode of its calls. */
 #include "solve/multigrid.h"
 
 #include "core/subnormals.h"
@@ -5,50 +6,64 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void use_own_threads(hw_multigrid *self)
+static void take_threads(hw_multigrid *self, bool has_callbacks)
 {
+    const hw_index *cells = hw_grid_describe(self->grid)->cells;
+    self->team = has_callbacks || cells[0] * cells[1] * cells[2] >= THREADED_CELLS ? self->threads : 1;
     self->caller.threads = omp_get_max_threads();
     self->caller.dynamic = omp_get_dynamic();
     omp_set_dynamic(false);
-    omp_set_num_threads(self->threads);
-}
-
-static void restore_threads(const hw_multigrid *self)
-{
-    omp_set_num_threads(self->caller.threads);
-    omp_set_dynamic(self->caller.dynamic);
-}
-
-void hwi_multigrid_enter(hw_multigrid *self)
-{
-    hwi_assembly_map(&self->refinement.equations);
-    use_own_threads(self);
+    omp_set_num_threads(self->team);
+    self->caller.float_modes[0] = hwi_float_mode();
+    if (self->team > 1) {
 #pragma omp parallel
-    {
-        const uint64_t mode = self->caller.float_modes[omp_get_thread_num()] = hwi_float_mode();
+        {
+            const uint64_t mode = self->caller.float_modes[omp_get_thread_num()] = hwi_float_mode();
 #pragma omp barrier /* a new thread inherits the mode of the first, which must not have changed yet */
-        hwi_float_mode_set(hwi_float_mode_flushing(mode, true));
+            hwi_float_mode_set(hwi_float_mode_flushing(mode, true));
+        }
     }
     /* LLVM's OpenMP undoes the calling thread's change at the end of a region. */
     hwi_float_mode_set(hwi_float_mode_flushing(self->caller.float_modes[0], true));
 }
 
+static void restore_threads(const hw_multigrid *self)
+{
+    if (self->team > 1) {
+#pragma omp parallel
+        hwi_float_mode_set(self->caller.float_modes[omp_get_thread_num()]);
+    }
+    hwi_float_mode_set(self->caller.float_modes[0]);
+    omp_set_num_threads(self->caller.threads);
+    omp_set_dynamic(self->caller.dynamic);
+}
+
+void hwi_multigrid_enter(hw_multigrid *self, bool has_callbacks)
+{
+    hwi_assembly_map(&self->refinement.equations);
+    take_threads(self, has_callbacks);
+}
+
 void hwi_multigrid_leave(hw_multigrid *self)
 {
-#pragma omp parallel
-    hwi_float_mode_set(self->caller.float_modes[omp_get_thread_num()]);
-    hwi_float_mode_set(self->caller.float_modes[0]);
     restore_threads(self);
     hwi_assembly_unmap(&self->refinement.equations);
 }
 
+static hw_status build_levels(hw_multigrid *self)
+{
+    hwi_refinement_release(&self->refinement);
+    HW_TRY(hwi_refinement_create(&self->system, &self->refinement));
+    self->is_built = true;
+    return HW_OK;
+}
+
 static hw_status build(hw_multigrid *self)
 {
-    hwi_coefficients system;
     HW_TRY(hwi_multigrid_check_alike(self));
     HW_TRY(hwi_vector_create(self->grid, "solution", &self->x));
-    HW_TRY(hwi_multigrid_find_coefficients(self, &system));
-    HW_TRY(hwi_refinement_create(&system, &self->refinement));
+    HW_TRY(hwi_multigrid_describe(self));
+    HW_TRY(build_levels(self));
     return hwi_multigrid_allocate_load(self);
 }
 
@@ -66,7 +81,7 @@ hw_status hw_multigrid_create(hw_grid *grid, const hw_multigrid_desc *desc, hw_m
     }
     status = hw_error_agree(hw_grid_comm(grid), status);
     if (status == HW_OK) {
-        use_own_threads(self);
+        take_threads(self, false);
         status = build(self);
         restore_threads(self);
     }
@@ -83,6 +98,7 @@ void hw_multigrid_destroy(hw_multigrid *self)
     hwi_refinement_release(&self->refinement);
     hwi_vector_destroy(&self->x);
     hwi_vector_destroy(&self->b);
+    hwi_vector_destroy(&self->flux_sizes);
     for (int axis = 0; axis < 3; axis++) {
         hwi_vector_destroy(&self->faces[axis]);
         free(self->side_faces[axis]);
@@ -93,82 +109,33 @@ void hw_multigrid_destroy(hw_multigrid *self)
     free(self);
 }
 
-hw_status hwi_multigrid_run(hw_multigrid *self, hwi_solve_request *request)
+static hw_status check_update(const hw_multigrid *self, int64_t flags)
 {
-    request->tolerance = self->desc.tolerance;
-    request->tolerance_name = self->desc.tolerance_name;
-    request->max_iterations = (int)self->desc.max_iterations;
-    request->sides = self->sides;
-    const hw_status status = hwi_refinement_solve(&self->refinement, &self->b, &self->x, request);
-    for (int face = 0; face < 6; face++) request->flows[face] += self->fluxes[face];
-    return status;
+    if (flags & ~(HW_UPDATE_DIAGONALS | HW_UPDATE_FACES | HW_UPDATE_REBUILD))
+        return hw_error_set(HW_ERR_ARGUMENT, "hw_multigrid_update's flags = %" PRId64 " has an unknown flag.", flags);
+    if (self->desc.conductivity.field && (flags & HW_UPDATE_FACES))
+        HW_TRY(hwi_multigrid_check_field(self, self->desc.conductivity.field, "conductivity"));
+    return hwi_multigrid_check_coefficients(self, NULL, NULL);
 }
 
-typedef struct {
-    hw_solve_desc desc;
-    hwi_vector b, x; /* the caller's; b may have no field */
-    hw_solve_report *report;
-} solve_call;
-
-static hw_status read_call(const hw_multigrid *self, const hw_solve_desc *given, solve_call *call)
+static hw_status update(hw_multigrid *self, int64_t flags)
 {
-    hw_solve_desc *desc = &call->desc;
-    if (given) HW_TRY(hwi_read_descriptor("hw_solve_desc", given, desc, sizeof *desc));
-    if (desc->flags & ~HW_SOLVE_FROM_GUESS)
-        return hw_error_set(HW_ERR_ARGUMENT, "hw_solve_desc.flags = %" PRId64 " has an unknown flag.", desc->flags);
-    if (desc->iterations < 0 || desc->iterations > self->desc.max_iterations)
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "hw_solve_desc.iterations = %" PRId64 " is outside 0 to max_iterations, %" PRId64 ".",
-                            desc->iterations, self->desc.max_iterations);
-    if (!(desc->imbalance >= 0 && desc->imbalance <= 1))
-        return hw_error_set(HW_ERR_ARGUMENT, "hw_solve_desc.imbalance = %g is outside 0 to 1.", desc->imbalance);
-    HW_TRY(hwi_interruption_reset(desc->interruption));
-    if (call->b.field) HW_TRY(hwi_multigrid_check_field(self, call->b.field, "b"));
-    return hwi_multigrid_check_unknown(self, call->x.field, "x");
+    if (!self->is_built) flags |= HW_UPDATE_REBUILD;
+    self->is_built = false;
+    HW_TRY(hwi_multigrid_measure(self, flags));
+    bool is_kept = false;
+    if (!(flags & HW_UPDATE_REBUILD))
+        HW_TRY(hwi_refinement_update(&self->refinement, &self->system, flags & HW_UPDATE_FACES, &is_kept));
+    self->is_built = is_kept;
+    return is_kept ? HW_OK : build_levels(self);
 }
 
-static hw_status solve(hw_multigrid *self, const solve_call *call)
+hw_status hw_multigrid_update(hw_multigrid *self, int64_t flags)
 {
-    const hw_solve_desc *desc = &call->desc;
-    const hwi_assembly *equations = &self->refinement.equations;
-    const bool singular = equations->to_walls == 0 && equations->mass == 0, guessed = desc->flags & HW_SOLVE_FROM_GUESS;
-    view_copy(&self->b.view, call->b.field ? &call->b.view : NULL);
-    HW_TRY(hwi_multigrid_add_load(self, desc->load, desc->context, &(hw_interval){.length = 1, .parts = 1}));
-    if (singular) HW_TRY(hwi_multigrid_balance(self, desc->imbalance, call->report));
-
-    hwi_solve_request request = {.shift = equations->mass > 0,
-                                 .interruption = desc->interruption,
-                                 .guess = guessed ? &call->x.view : NULL,
-                                 .iterations = (int)desc->iterations};
-    if (request.shift > 0) view_copy(&self->x.view, NULL);
-    const hw_status status = hwi_multigrid_run(self, &request);
-    call->report->iterations = request.iterations;
-    call->report->residual = request.residual;
-    if (status == HW_ERR_FAILED) {
-        if (call->b.field) HW_TRY(hwi_require_finite(call->b.field, "b"));
-        if (guessed) HW_TRY(hwi_require_finite(call->x.field, "the guess"));
-        return hw_error_set(status, "the solve did not converge: %s", hw_error_message());
-    }
-    HW_TRY(status);
-    if (singular) HW_TRY(hwi_multigrid_keep_mean(self, call->x.field));
-    memcpy(call->report->flows, request.flows, sizeof request.flows);
-    view_copy(&call->x.view, &self->x.view);
-    return HW_OK;
-}
-
-hw_status hw_multigrid_solve(hw_multigrid *self, hw_field *b, hw_field *x, const hw_solve_desc *desc,
-                             hw_solve_report *report)
-{
-    hw_solve_report unwanted;
-    solve_call call = {.b.field = b, .x.field = x, .report = report ? report : &unwanted};
-    *call.report = (hw_solve_report){0};
-    HW_TRY(hw_error_agree(hw_grid_comm(self->grid), read_call(self, desc, &call)));
-    if (b) hw_field_map(b, HW_READ, &call.b.view);
-    hw_field_map(x, HW_READ_WRITE, &call.x.view);
-    hwi_multigrid_enter(self);
-    const hw_status status = solve(self, &call);
-    hwi_multigrid_leave(self);
-    hw_field_unmap(x);
-    if (b) hw_field_unmap(b);
+    HW_TRY(hw_error_agree(hw_grid_comm(self->grid), check_update(self, flags)));
+    if (flags == 0 && self->is_built) return HW_OK;
+    take_threads(self, false);
+    const hw_status status = update(self, flags);
+    restore_threads(self);
     return status;
 }

@@ -1,10 +1,11 @@
 /* The public solver. descriptor.c checks what the user says of it, conductances.c makes the matrix's coefficients from
- * that, load.c makes the right side, and multigrid.c has the public calls. */
+ * that, load.c makes the right side, and multigrid.c, solve.c and correction.c have the public calls. */
 #ifndef HWI_SOLVE_MULTIGRID_H
 #define HWI_SOLVE_MULTIGRID_H
 
 #include "solve/allocate.h"
 #include "solve/refinement.h"
+#include "solve/singular.h"
 
 struct hw_multigrid {
     hw_grid *grid;
@@ -13,14 +14,17 @@ struct hw_multigrid {
     hwi_vector faces[3];   /* if they were made from a field of conductivities */
     double *side_faces[3]; /* likewise */
     double least_diagonal;
+    hwi_coefficients system;
     hwi_refinement refinement;
+    bool is_built; /* false after a failed update */
 
-    hwi_vector b, x;     /* x has the walls' values in its ghost cells */
-    hw_view sides[6];    /* the values on the side walls that conduct, which have no ghost cells */
-    double *side_fluxes; /* room for a flux that varies over a side wall */
-    double fluxes[6];    /* what each Neumann wall has added to b */
+    hwi_vector b, x;       /* x has the walls' values in its ghost cells */
+    hw_view sides[6];      /* the values on the side walls that conduct, which have no ghost cells */
+    double *side_fluxes;   /* room for a flux that varies over a side wall */
+    double fluxes[6];      /* what each Neumann wall has added to b */
+    hwi_vector flux_sizes; /* the sizes of that in each cell, where there are several parts */
 
-    int threads;
+    int threads, team; /* the most, and those of the current call */
     struct {
         int threads, dynamic;
         uint64_t *float_modes; /* by thread */
@@ -40,7 +44,10 @@ hw_status hwi_multigrid_read(hw_multigrid *self, const hw_multigrid_desc *given)
 /** Fails unless the field holds doubles, is on the solver's grid, and is neither mapped nor being exchanged. */
 hw_status hwi_multigrid_check_field(const hw_multigrid *self, const hw_field *field, const char *role);
 
-/** The same for a field that a solve is to write, and for those that the matrix reads. */
+/** The same for the fields that the matrix reads, none of which may be `field`. That may be NULL. */
+hw_status hwi_multigrid_check_coefficients(const hw_multigrid *self, const hw_field *field, const char *role);
+
+/** Both, for a field that a solve is to write. Fails too if the solver is not built. */
 hw_status hwi_multigrid_check_unknown(const hw_multigrid *self, const hw_field *field, const char *role);
 
 /** Check an interruption, which may be NULL, and clear `happened`. */
@@ -48,40 +55,39 @@ hw_status hwi_interruption_reset(hw_interruption *interruption);
 
 /* The rest are collective. */
 
-/** Fails with HW_ERR_ARGUMENT if a cell is infinite or NaN. It is slow, so solves call it to explain a failure. */
-hw_status hwi_require_finite(const hw_field *field, const char *role);
-
 /** Fails if the ranks' descriptors differ. */
 hw_status hwi_multigrid_check_alike(const hw_multigrid *self);
 
 /* conductances.c */
 
-/** Check the values in the descriptor's fields, and describe the matrix. */
-hw_status hwi_multigrid_find_coefficients(hw_multigrid *self, hwi_coefficients *system);
+/** Check the values in the descriptor's fields, and set self->system. */
+hw_status hwi_multigrid_describe(hw_multigrid *self);
+
+/** The same again, for what the flags of an update say has changed. */
+hw_status hwi_multigrid_measure(hw_multigrid *self, int64_t flags);
 
 /* load.c */
 
 hw_status hwi_multigrid_allocate_load(hw_multigrid *self);
 
-/** Add the load, if any, and the Neumann walls' fluxes to b, and set the other walls' values. */
+/** Add the load, if any, and the Neumann walls' fluxes to b, and set the other walls' values.
+ *  Inert cells get 0, so the matrix must have its shift. */
 hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, void *context, const hw_interval *when);
-
-/* singular.c */
-
-/** Make b add up to 0, or fail if that would take more than the share `allowed` of the inputs. */
-hw_status hwi_multigrid_balance(hw_multigrid *self, double allowed, hw_solve_report *report);
-
-/** Add the constant to x that gives it the mean of `original`. */
-hw_status hwi_multigrid_keep_mean(hw_multigrid *self, const hw_field *original);
 
 /* multigrid.c */
 
 /** Solves take place between these two. The matrix is then mapped, OpenMP has the grid's threads, and they flush
- *  subnormal numbers to zero. */
-void hwi_multigrid_enter(hw_multigrid *self);
+ *  subnormal numbers to zero. A call that has no callbacks leaves the other threads asleep if the grid is small. */
+void hwi_multigrid_enter(hw_multigrid *self, bool has_callbacks);
 void hwi_multigrid_leave(hw_multigrid *self);
 
-/** Solve for x from b. The request needs only its shift, and optionally an interruption, a guess and iterations.
+/* solve.c */
+
+/** Fails with HW_ERR_ARGUMENT if a cell that is not inert is infinite or NaN. It is slow and overwrites self->x, so
+ *  solves call it to explain a failure. */
+hw_status hwi_multigrid_require_finite(hw_multigrid *self, const hwi_vector *given, const char *role);
+
+/** Solve for x from b. The request needs nothing, but may have an interruption, a guess and iterations.
  *  Its flows come to include the Neumann walls'. */
 hw_status hwi_multigrid_run(hw_multigrid *self, hwi_solve_request *request);
 

@@ -21,6 +21,7 @@ typedef struct {
     int *aggregate;
     weight *aggregates;
     double least;
+    bool is_smoothed; /* whether the graph is a level, on which smoothing solves for nodes without links */
 } matching;
 
 /* Two nodes that both conduct to a wall are also joined by way of the walls. */
@@ -51,10 +52,15 @@ static int best_partner(const matching *self, int node)
 
 static int match(const matching *self)
 {
-    int aggregates = 0;
+    int aggregates = 0, unlinked = FREE;
     for (int node = 0; node < self->graph->nodes; node++) self->aggregate[node] = FREE;
     for (int node = 0; node < self->graph->nodes; node++) {
         if (self->aggregate[node] != FREE) continue;
+        if (self->is_smoothed && self->graph->first[node] == self->graph->first[node + 1]) {
+            if (unlinked == FREE) unlinked = aggregates++;
+            self->aggregate[node] = unlinked;
+            continue;
+        }
         const int partner = best_partner(self, node);
         const int joined =
             partner != FREE && self->aggregate[partner] != FREE ? self->aggregate[partner] : aggregates++;
@@ -83,12 +89,12 @@ static hw_status pair_up(const hwi_sparse *fine, const hwi_sparse *latest, doubl
                          weight **weights, hwi_sparse *next)
 {
     hw_status status = HW_OK;
-    matching pairs = {.graph = latest, .nodes = *weights, .least = 1 / tolerance};
+    matching pairs = {.graph = latest, .nodes = *weights, .least = 1 / tolerance, .is_smoothed = latest == fine};
     pairs.aggregate = hwi_allocate(&status, latest->nodes + latest->ghosts, sizeof *pairs.aggregate);
     pairs.aggregates = hwi_allocate(&status, latest->nodes, sizeof *pairs.aggregates);
     status = hwi_agree(fine->comm, status);
     if (status == HW_OK) status = hwi_sparse_contract(latest, pairs.aggregate, match(&pairs), next);
-    for (int node = 0; status == HW_OK && node < fine->nodes; node++)
+    for (int node = 0; status == HW_OK && node < fine->nodes + fine->ghosts; node++)
         aggregate[node] = pairs.aggregate[aggregate[node]];
     free(pairs.aggregate);
     free(*weights);
@@ -104,7 +110,7 @@ hw_status hwi_pairing_coarsen(const hwi_sparse *fine, double tolerance, int *agg
     status = hwi_agree(fine->comm, status);
     if (status == HW_OK) {
         weigh_nodes(fine, weights);
-        for (int node = 0; node < fine->nodes; node++) aggregate[node] = node;
+        for (int node = 0; node < fine->nodes + fine->ghosts; node++) aggregate[node] = node;
         status = pair_up(fine, fine, tolerance, aggregate, &weights, &pairs);
     }
     if (status == HW_OK) status = pair_up(fine, &pairs, tolerance, aggregate, &weights, coarse);

@@ -16,6 +16,20 @@ HW_INLINE void take_in(double value, double *least, double *greatest, double *no
     *nonfinite += 0 * value; /* NaN unless the value is finite */
 }
 
+/* Positive doubles are in the order of their bits. Less one, those of 0 come last. */
+static double least_positive(const double *values, int count)
+{
+    uint64_t least = UINT64_MAX, bits;
+    for (int i = 0; i < count; i++) {
+        memcpy(&bits, values + i, sizeof bits);
+        least = bits - 1 < least ? bits - 1 : least;
+    }
+    double value;
+    bits = least + 1;
+    memcpy(&value, &bits, sizeof value);
+    return fmax(value, DBL_MIN);
+}
+
 static void find_extremes(const void *context, const span *cells, double *extremes)
 {
     const double *values = span_in(context, cells);
@@ -30,21 +44,19 @@ static void find_extremes(const void *context, const span *cells, double *extrem
         greatest = highs[lane] > greatest ? highs[lane] : greatest;
         nonfinite += nans[lane];
     }
-    double positive = least > 0 ? least : INFINITY;
-    for (int i = 0; least <= 0 && i < cells->count; i++)
-        if (values[i] > 0 && values[i] < positive) positive = values[i];
+    const double positive = least > 0 ? least : greatest > 0 ? least_positive(values, cells->count) : INFINITY;
     const double found[EXTREMES] = {-least, -positive, greatest, isnan(nonfinite) != 0};
     for (int i = 0; i < EXTREMES; i++) extremes[i] = found[i] > extremes[i] ? found[i] : extremes[i];
 }
 
 static bool is_allowed(double value, hwi_allowed allowed)
 {
-    return value == 0 ? allowed != HWI_POSITIVE : allowed != HWI_ZERO && value > 0 && value <= DBL_MAX;
+    return value == 0 || (allowed != HWI_ZERO && value > 0 && value <= DBL_MAX);
 }
 
 static hw_status refuse_first(const hw_view *view, hw_box box, hwi_allowed allowed, const char *name)
 {
-    static const char *const rules[] = {"finite and greater than 0", "finite and at least 0", "0 on a Neumann wall"};
+    static const char *const rules[] = {"finite and at least 0", "0 on a Neumann wall"};
     hw_index at[3];
     for (at[2] = box.lo[2]; at[2] < box.hi[2]; at[2]++)
         for (at[1] = box.lo[1]; at[1] < box.hi[1]; at[1]++)

@@ -5,7 +5,7 @@
 #include "span.h"
 
 /** All are finite. */
-typedef enum { HWI_POSITIVE, HWI_NOT_NEGATIVE, HWI_ZERO } hwi_allowed;
+typedef enum { HWI_NOT_NEGATIVE, HWI_ZERO } hwi_allowed;
 
 typedef struct {
     double least, least_positive, greatest; /**< Infinite, infinite and 0 where there are no such values. */

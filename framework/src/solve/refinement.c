@@ -1,10 +1,13 @@
 #include "solve/refinement.h"
 
+#include "solve/drift.h"
 #include "solve/flow_error.h"
 #include "solve/residual_sum.h"
+#include "solve/singular.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ROUNDS = 40, MOST_SCALED_ROUNDS = 4, MOST_IDLE_ROUNDS = 3 };
@@ -15,18 +18,20 @@ static const double algebraic_contrast = 12;
 /* Below this a tolerance says nothing about a solution in doubles, and only the true residual can meet it. */
 static const double finest_tolerance = 1e-15;
 
-static bool is_algebraic(const hwi_refinement *self)
+static bool wants_aggregates(const hwi_coefficients *system)
 {
-    return self->equations.system.contrast > algebraic_contrast;
+    return system->has_zeros || system->contrast > algebraic_contrast;
 }
 
 hw_status hwi_refinement_create(const hwi_coefficients *system, hwi_refinement *self)
 {
     hwi_assembly *equations = &self->equations;
+    const bool algebraic = wants_aggregates(system) && hw_grid_describe(system->grid)->dimensions > 1;
     hw_status status = hwi_assembly_create(system, equations);
     equations->matrix.shift = NAN; /* so that the first solve sets it */
-    if (status == HW_OK)
-        status = hwi_cg_create(&equations->matrix, equations->system.spacing, is_algebraic(self), &self->method);
+    if (status == HW_OK && (algebraic || system->has_zeros))
+        status = hwi_drift_record(&equations->matrix, &self->record);
+    if (status == HW_OK) status = hwi_cg_create(&equations->parts, equations->system.spacing, algebraic, &self->method);
     hwi_assembly_unmap(equations);
     return status;
 }
@@ -36,11 +41,31 @@ void hwi_refinement_release(hwi_refinement *self)
     hwi_extended_release(&self->x);
     hwi_cg_release(&self->method);
     hwi_assembly_release(&self->equations);
+    free(self->record);
+    memset(self, 0, sizeof *self);
 }
 
-/* The matrix counts as singular if the sum of its entries is tiny beside the conductance of one line of its weakest
- * links. */
-static void set_shift(hwi_refinement *self, double shift)
+static bool suits(const hwi_refinement *self, const hwi_coefficients *system)
+{
+    if (self->record) return !hwi_drift_is_large(&self->equations.matrix, self->record);
+    return self->method.direct ? !system->has_zeros : !wants_aggregates(system);
+}
+
+hw_status hwi_refinement_update(hwi_refinement *self, const hwi_coefficients *system, bool faces_changed, bool *is_kept)
+{
+    hwi_assembly *equations = &self->equations;
+    hwi_assembly_map(equations);
+    equations->matrix.shift = NAN;
+    hw_status status = hwi_assembly_update(equations, system, faces_changed);
+    *is_kept = status == HW_OK && suits(self, system);
+    if (*is_kept && self->method.cycle) status = hwi_cycle_update(self->method.cycle, faces_changed);
+    hwi_assembly_unmap(equations);
+    return status;
+}
+
+/* A part counts as singular if the sum of its entries is tiny beside the conductance of one line of the weakest links.
+ */
+void hwi_refinement_shift(hwi_refinement *self, double shift)
 {
     hwi_matrix *matrix = &self->equations.matrix;
     if (shift == matrix->shift) return;
@@ -48,7 +73,7 @@ static void set_shift(hwi_refinement *self, double shift)
     double resistance = 0;
     for (int axis = 0; axis < matrix->shape.dimensions; axis++)
         resistance += (double)(matrix->shape.cells[axis] - 1) / self->equations.system.inner[axis];
-    hwi_cg_shift(&self->method, hwi_assembly_row_sum(&self->equations) * resistance < 1e-6);
+    hwi_cg_shift(&self->method, 1e-6 / resistance);
 }
 
 typedef struct {
@@ -56,7 +81,7 @@ typedef struct {
     const hwi_vector *b;
     hwi_solve_request *request;
     double reference, scaled_reference; /* what the tolerance is relative to */
-    double imbalance;
+    double floating_input;              /* the largest gross input of a floating part */
 
     /* Of x as it stands. */
     hwi_residual_sizes sizes;
@@ -72,28 +97,29 @@ static hw_status measure(solve_state *job)
 {
     const hwi_refinement *self = job->solver;
     HW_TRY(hwi_extended_normalise(&self->x));
-    const hwi_residual_desc desc = {&self->equations, &job->b->view,  &self->method.residual.view,
-                                    &self->x,         job->imbalance, is_algebraic(self)};
+    const hwi_residual_desc desc = {&self->equations,
+                                    &job->b->view,
+                                    &self->method.residual.view,
+                                    &self->x,
+                                    job->floating_input > 0 ? self->equations.parts.shares : NULL,
+                                    self->equations.system.contrast > algebraic_contrast};
     return hwi_residual_measure(&desc, &job->sizes);
 }
 
-/* In a singular system b adds up to 0, but only to its rounding. Across a barrier even that would shift x. */
-static hw_status find_imbalance(solve_state *job)
+/* In a floating part b adds up to 0, but only to its rounding. Across a barrier even that would shift x. */
+static void find_imbalance(solve_state *job)
 {
-    hw_summary given;
-    HW_TRY(hw_field_summarise(job->b->field, &given));
-    if (given.sum == 0) return HW_OK;
-    job->imbalance = given.sum / job->sizes.heat;
-    return measure(job);
+    const hwi_parts *parts = &job->solver->equations.parts;
+    hwi_total_inputs(parts, &job->b->view, NULL);
+    job->floating_input = hwi_floating_shares(parts);
 }
 
 /* From the mean of the walls' values, a solve goes the same way in kelvins as in degrees Celsius. The second pass takes
  * out the rounding of the first, so that between walls of one value nothing flows at all. */
-static hw_status guess_constant(const hwi_refinement *self)
+static void guess_constants(const hwi_refinement *self)
 {
     view_copy(hwi_extended_last(&self->x), NULL);
-    HW_TRY(hwi_residual_sum_cancel(&self->equations, NULL, &self->x, NULL));
-    return hwi_residual_sum_cancel(&self->equations, NULL, &self->x, NULL);
+    for (int pass = 0; pass < 2; pass++) hwi_residual_sum_cancel(&self->equations.parts, NULL, &self->x);
 }
 
 static bool is_rounding(hwi_norms sizes)
@@ -147,11 +173,12 @@ static hw_status correct(solve_state *job, hwi_cg_goal *goal)
     goal->interruption = may_interrupt(job) ? request->interruption : NULL;
     if (goal->norm >= DBL_MIN) HW_TRY(hwi_cg_run(&self->method, hwi_extended_last(&self->x), goal));
     if (goal->norm >= DBL_MIN || self->x.count > 1) {
-        HW_TRY(hwi_residual_sum_cancel(&self->equations, job->b, &self->x, &self->method.residual));
+        hwi_residual_sum_cancel(&self->equations.parts, &job->b->view, &self->x);
         HW_TRY(measure(job));
     }
     const hwi_wall_flows flows = hwi_extended_flows(&self->x, &self->equations.matrix);
-    job->error = hwi_flow_error_judge(&self->equations, &job->sizes, &flows, self->x.count, request->tolerance);
+    job->error = hwi_flow_error_judge(&self->equations, &job->sizes, &flows, self->x.count, job->floating_input,
+                                      request->tolerance);
     memcpy(request->flows, flows.net, sizeof request->flows);
     request->iterations += goal->iterations;
     request->residual = job->sizes.unscaled.residual / fmax(fmax(job->sizes.unscaled.given, job->reference), DBL_MIN);
@@ -231,14 +258,13 @@ hw_status hwi_refinement_solve(hwi_refinement *self, const hwi_vector *b, const 
     self->x.terms[0] = *x;
     self->x.count = 1;
     self->x.sides = request->sides;
-    set_shift(self, request->shift);
-    if (request->shift == 0) HW_TRY(guess_constant(self));
+    if (self->equations.matrix.shift == 0) guess_constants(self);
+    if (request->has_floating_input) find_imbalance(&job);
     HW_TRY(measure(&job));
-    if (hwi_assembly_row_sum(&self->equations) == 0) HW_TRY(find_imbalance(&job));
     job.reference = reference_of(job.sizes.unscaled);
     job.scaled_reference = reference_of(job.sizes.scaled);
     if (request->guess && job.reference > 0) { /* otherwise x is already exact */
-        view_copy(&x->view, request->guess);
+        hwi_copy_live_cells(&self->equations.parts, &x->view, request->guess, true);
         HW_TRY(measure(&job));
     }
     return iterate(&job);

@@ -13,18 +13,27 @@ typedef struct {
     hwi_assembly equations;
     hwi_cg method;
     hwi_extended x;
+    uint16_t *record; /* of the faces that the parts and aggregates were made for, if there are either */
 } hwi_refinement;
 
-/** Start from zeros, and release after a failure too. The equations are left unmapped. */
+/** Start from zeros, and release after a failure too, which leaves zeros. The equations are left unmapped. */
 hw_status hwi_refinement_create(const hwi_coefficients *system, hwi_refinement *self);
 void hwi_refinement_release(hwi_refinement *self);
 
+/** Take up new values, unless the levels must be built anew for them. The equations are unmapped before and after. */
+hw_status hwi_refinement_update(hwi_refinement *self, const hwi_coefficients *system, bool faces_changed,
+                                bool *is_kept);
+
+/** Set the shift, before the first solve and after an update. It costs nothing if that is the same as before. */
+void hwi_refinement_shift(hwi_refinement *self, double shift);
+
 typedef struct {
-    double shift, tolerance;
+    double tolerance;
     const char *tolerance_name;
     const hw_view *sides;          /**< By hw_face, the value on each side wall that conducts. Any other has no data. */
     hw_interruption *interruption; /**< Or NULL. Leaves x part of the way there. */
     const hw_view *guess;          /**< If set, replaces the first guess once that has given the tolerance its scale. */
+    bool has_floating_input;       /**< b must add up to 0 in each floating part. */
     int max_iterations;
     int iterations; /**< Those of an interrupted solve. This solve adds its own. */
 

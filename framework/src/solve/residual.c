@@ -1,6 +1,7 @@
 #include "solve/residual.h"
 
 #include "solve/arrays.h"
+#include "solve/singular.h"
 
 #include <float.h>
 #include <math.h>
@@ -19,6 +20,7 @@ static void add_squares(const hwi_residual_desc *job, double scale, const span *
     const hw_view *view = &job->x->terms[0].view;
     const double *x = span_in(view, cells), *b = span_in(job->b, cells), *residual = span_in(job->residual, cells);
     const int count = cells->count;
+    const double unit = job->equations->system.inner[0];
     double terms[3][SPAN_CELLS];
     hwi_extended_inflow(job->x, &job->equations->matrix, cells, terms[1]);
     for (int i = 0; i < count; i++) {
@@ -30,7 +32,7 @@ static void add_squares(const hwi_residual_desc *job, double scale, const span *
         double *term = terms[which];
         sums[UNSCALED + which] += hwi_dot(count, term, term);
         if (!job->wants_scaled) continue;
-        for (int i = 0; i < count; i++) term[i] *= job->equations->system.inner[0] / diagonal[i];
+        for (int i = 0; i < count; i++) term[i] = term[i] / (diagonal[i] + DBL_MIN) * unit;
         sums[SCALED + which] += hwi_dot(count, term, term);
     }
 }
@@ -40,11 +42,11 @@ static void add_sizes(const hwi_residual_desc *job, const span *cells, const dou
     const hwi_matrix *matrix = &job->equations->matrix;
     const double *x = span_in(&job->x->terms[0].view, cells), *b = span_in(job->b, cells);
     const double *residual = span_in(job->residual, cells), *mass = span_in(&matrix->mass, cells);
-    const double shift = matrix->shift;
+    const double *sink = matrix->own_sink.data ? span_in(&matrix->own_sink, cells) : hwi_zeros, shift = matrix->shift;
     double net = 0, left = 0, rounding = 0, heat = 0, stored = 0;
 #pragma omp simd reduction(+ : net, left, rounding, heat, stored)
     for (int i = 0; i < cells->count; i++) {
-        const double held = shift * mass[i] * x[i];
+        const double held = (shift * mass[i] + sink[i]) * x[i];
         net += residual[i];
         left += fabs(residual[i]);
         rounding += fabs(diagonal[i] * x[i]);
@@ -63,11 +65,10 @@ static void measure_span(const void *context, const span *cells, double *sums)
     const operands *given = context;
     const hwi_residual_desc *job = given->desc;
     const hwi_matrix *matrix = &job->equations->matrix;
-    const double *b = span_in(job->b, cells), imbalance = job->imbalance;
     double *residual = span_in(job->residual, cells), diagonal[SPAN_CELLS];
     hwi_extended_residual(job->x, matrix, cells, job->b, residual);
-    if (imbalance != 0)
-        for (int i = 0; i < cells->count; i++) residual[i] -= imbalance * fabs(b[i]);
+    if (job->imbalance)
+        hwi_trim_inputs(&job->equations->parts, cells, job->imbalance, span_in(job->b, cells), residual);
     hwi_matrix_diagonal(matrix, cells, diagonal);
     add_squares(job, given->scale, cells, diagonal, sums);
     add_sizes(job, cells, diagonal, sums);

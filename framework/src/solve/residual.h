@@ -18,16 +18,16 @@ typedef struct {
 
     /* These are 1-norms. */
     double residual, rounding;
-    double heat;            /**< Of b - shift * mass * x. */
+    double heat;            /**< Of b - (shift * mass + own_sink) * x. */
     double stored_rounding; /**< What one rounding of x does to that. */
 } hwi_residual_sizes;
 
 typedef struct {
     const hwi_assembly *equations;
     const hw_view *b, *residual;
-    const hwi_extended *x; /**< Normalised. */
-    double imbalance;      /**< b counts as b - imbalance * |b|, which doubles could not hold. */
-    bool wants_scaled;     /**< Otherwise those norms are 0. */
+    const hwi_extended *x;   /**< Normalised. */
+    const double *imbalance; /**< By piece, or NULL. b counts as b - imbalance * |b|, which doubles could not hold. */
+    bool wants_scaled;       /**< Otherwise those norms are 0. */
 } hwi_residual_desc;
 
 /** Set residual = b - A x. Collective. Fails if a size is not finite. */

@@ -1,64 +1,44 @@
 #include "solve/residual_sum.h"
 
 #include <float.h>
-#include <math.h>
 
 typedef struct {
-    const hwi_matrix *matrix;
-    const hwi_vector *b, *scratch;
+    const hwi_parts *parts;
+    const hw_view *b;
     const hwi_extended *x;
 } operands;
 
-static void add_heat(const void *context, const span *cells, double *sums)
+/* A lone cell is a part by itself, and nothing else depends on it. */
+static void settle_lone_cells(const operands *job, const span *cells, const int *labels, const hwi_part_terms *terms)
 {
-    const operands *job = context;
-    double heat[SPAN_CELLS], total = 0;
-    hwi_extended_heat(job->x, job->matrix, cells, &job->b->view, heat);
-#pragma omp simd reduction(+ : total)
-    for (int i = 0; i < cells->count; i++) total += heat[i];
-    sums[0] += total;
-}
-
-static void store_heat(const void *context, const span *cells, double *sums)
-{
-    (void)sums;
-    const operands *job = context;
-    hwi_extended_heat(job->x, job->matrix, cells, &job->b->view, span_in(&job->scratch->view, cells));
-}
-
-/* Heats that cancel may be far larger than the flows that further terms are there to find, so then the sum is exact. */
-static hw_status total_heat(const operands *job, double *total)
-{
-    if (job->x->count == 1) {
-        double sums[SPAN_SUMS];
-        spans_total(job->matrix->grid, add_heat, job, sums);
-        *total = sums[0];
-        return HW_OK;
-    }
-    hw_summary exact;
-    spans_each(job->matrix->box, store_heat, job);
-    HW_TRY(hw_field_summarise(job->scratch->field, &exact));
-    *total = exact.sum;
-    return HW_OK;
+    int count = 0;
+    for (int i = 0; i < cells->count; i++) count += (labels[i] == HWI_LONE) & (terms->high[i] + terms->low[i] != 0);
+    if (count == 0) return;
+    double *x = span_in(hwi_extended_last(job->x), cells), row_sums[SPAN_CELLS];
+    hwi_matrix_row_sums(job->parts->matrix, cells, row_sums);
+    for (int i = 0; i < cells->count; i++)
+        if (labels[i] == HWI_LONE && row_sums[i] > 0) x[i] += (terms->high[i] + terms->low[i]) / row_sums[i];
 }
 
 /* Flows between cells cancel in the sum of the residuals, so they are left out, and their rounding with them. */
-hw_status hwi_residual_sum_cancel(const hwi_assembly *equations, const hwi_vector *b, const hwi_extended *x,
-                                  const hwi_vector *scratch)
+static void give_net_inputs(const void *context, const span *cells, hwi_part_terms *terms)
 {
-    const double row_sum = hwi_assembly_row_sum(equations);
-    if (row_sum == 0) return HW_OK;
-    operands job = {&equations->matrix, b, scratch, x};
-    double net = 0;
-    if (b) HW_TRY(total_heat(&job, &net));
-    const hwi_wall_flows flows = hwi_extended_flows(x, job.matrix);
-    double size = fabs(net);
-    for (int face = 0; face < 6; face++) {
-        net += flows.net[face];
-        size += fabs(flows.net[face]);
+    const operands *job = context;
+    hwi_extended_net_input(job->x, job->parts->matrix, cells, job->b, terms->high, terms->low);
+    for (int i = 0; job->x->count > 1 && i < cells->count; i++) terms->sizes[0][i] = fabs(terms->high[i]);
+    const int *labels = hwi_parts_labels(job->parts, cells);
+    if (labels) settle_lone_cells(job, cells, labels, terms);
+}
+
+void hwi_residual_sum_cancel(const hwi_parts *parts, const hw_view *b, const hwi_extended *x)
+{
+    if (!parts->labels && hwi_parts_row_sum(parts, 0) == 0) return;
+    hwi_parts_total(parts, &(hwi_part_summation){give_net_inputs, &(operands){parts, b, x}, true, x->count > 1});
+    for (int piece = 0; piece < parts->pieces; piece++) {
+        const double net = parts->sums[piece].net.high, row_sum = hwi_parts_row_sum(parts, piece);
+        /* A constant that came only of this sum's rounding would bury the digits of the last term. */
+        const bool is_rounding = fabs(net) <= 16 * DBL_EPSILON * DBL_EPSILON * parts->sums[piece].sizes[0];
+        parts->amounts[piece] = row_sum == 0 || is_rounding ? 0 : net / row_sum;
     }
-    /* A constant that came only of this sum's rounding would bury the digits of the last term. */
-    if (x->count > 1 && fabs(net) <= 4 * DBL_EPSILON * size) return HW_OK;
-    hwi_view_add_constant(hwi_extended_last(x), net / row_sum);
-    return HW_OK;
+    hwi_parts_add_amounts(parts, hwi_extended_last(x));
 }

@@ -1,68 +1,154 @@
-/* A matrix with no diagonal and no wall that conducts leaves x free by a constant, and needs b to add up to 0. */
-#include "solve/multigrid.h"
+#include "solve/singular.h"
 
-#include <float.h>
+/* Inert cells */
 
 typedef struct {
-    const hw_view *view;
-    double amount;
-} adjustment;
+    const hwi_matrix *matrix;
+    const hw_view *to, *from;
+    bool clears;
+} live_copy;
 
-static void add_sizes(const void *context, const span *cells, double *sums)
+static void copy_live_span(const void *context, const span *cells, double *sums)
 {
-    const double *b = span_in(context, cells);
-    for (int i = 0; i < cells->count; i++) sums[0] += fabs(b[i]);
+    (void)sums;
+    const live_copy *job = context;
+    const double *from = span_in(job->from, cells);
+    double *to = span_in(job->to, cells), diagonal[SPAN_CELLS];
+    hwi_matrix_diagonal(job->matrix, cells, diagonal);
+    const bool clears = job->clears;
+#pragma omp simd
+    for (int i = 0; i < cells->count; i++) {
+        const double given = from[i], old = to[i];
+        to[i] = diagonal[i] > 0 ? given : clears ? 0 : old;
+    }
 }
 
-/* The sizes of the totals of the load and of each wall's flux, which may cancel within cells. */
-static double gross_of_totals(const hw_multigrid *self, double net)
+void hwi_copy_live_cells(const hwi_parts *parts, const hw_view *to, const hw_view *from, bool clears)
 {
-    double load = net, gross = 0;
-    for (int face = 0; face < 6; face++) {
-        load -= self->fluxes[face];
-        gross += fabs(self->fluxes[face]);
+    if (parts->labels)
+        spans_each(to->owned, copy_live_span, &(live_copy){parts->matrix, to, from, clears});
+    else if (to != from)
+        view_copy(to, from);
+}
+
+/* The inputs of floating parts */
+
+typedef struct {
+    const hwi_parts *parts;
+    const hw_view *b, *flux_sizes;
+} inputs;
+
+static void give_inputs(const void *context, const span *cells, hwi_part_terms *terms)
+{
+    const inputs *job = context;
+    const double *b = span_in(job->b, cells);
+    for (int i = 0; i < cells->count; i++) {
+        terms->high[i] = b[i];
+        terms->low[i] = 0;
+        terms->sizes[0][i] = fabs(b[i]);
     }
-    return gross + fabs(load);
+    if (job->flux_sizes) memcpy(terms->sizes[1], span_in(job->flux_sizes, cells), cells->count * sizeof *b);
+}
+
+void hwi_total_inputs(const hwi_parts *parts, const hw_view *b, const hw_view *flux_sizes)
+{
+    hwi_parts_total(parts, &(hwi_part_summation){give_inputs, &(inputs){parts, b, flux_sizes}, true, 1 + !!flux_sizes});
+}
+
+double hwi_floating_shares(const hwi_parts *parts)
+{
+    double largest = 0;
+    for (int piece = 0; piece < parts->pieces; piece++) {
+        const hwi_part_sums *sums = &parts->sums[piece];
+        const bool is_loaded = hwi_parts_row_sum(parts, piece) == 0 && sums->sizes[0] > 0 && isfinite(sums->sizes[0]);
+        parts->shares[piece] = is_loaded ? sums->net.high / sums->sizes[0] : 0;
+        if (is_loaded) largest = fmax(largest, sums->sizes[0]);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_DOUBLE, MPI_MAX, hw_grid_comm(parts->matrix->grid));
+    return largest;
+}
+
+/* Each input gives up the same share of its size. A uniform sink would act where no input does, and in a poor conductor
+ * it would swamp the solution. */
+void hwi_trim_inputs(const hwi_parts *parts, const span *cells, const double *shares, const double *b, double *trimmed)
+{
+    double share[SPAN_CELLS];
+    hwi_parts_spread(parts, cells, shares, share);
+    for (int i = 0; i < cells->count; i++) trimmed[i] -= share[i] * fabs(b[i]);
 }
 
 static void trim_span(const void *context, const span *cells, double *sums)
 {
     (void)sums;
-    const adjustment *job = context;
-    double *b = span_in(job->view, cells);
-    for (int i = 0; i < cells->count; i++) b[i] -= job->amount * fabs(b[i]);
+    const inputs *job = context;
+    double *b = span_in(job->b, cells);
+    hwi_trim_inputs(job->parts, cells, job->parts->shares, b, b);
 }
 
-/* Each input gives up the same share of its size. A uniform sink would act where no input does, and in a poor conductor
- * it would swamp the solution. A b that is not finite is left for the solve to refuse. */
-hw_status hwi_multigrid_balance(hw_multigrid *self, double allowed, hw_solve_report *report)
+void hwi_trim_all_inputs(const hwi_parts *parts, const hw_view *b)
 {
-    hw_summary net;
-    double in_cells[SPAN_SUMS];
-    HW_TRY(hw_field_summarise(self->b.field, &net));
-    if (net.sum == 0 || !isfinite(net.sum)) return HW_OK;
-    spans_total(self->grid, add_sizes, &self->b.view, in_cells);
-    report->net_input = net.sum;
-    report->gross_input = fmax(in_cells[0], gross_of_totals(self, net.sum));
-    allowed = fmax(allowed, fmax(self->desc.tolerance / 2, 4 * DBL_EPSILON));
-    if (fabs(net.sum) > allowed * report->gross_input)
-        return hw_error_set(
-            HW_ERR_ARGUMENT,
-            "no solution exists: the system is singular, and b and the Neumann walls add up to %g, which is "
-            "%.2g of their size and above the limit of %.2g. Balance them, raise hw_solve_desc.imbalance, "
-            "or add a diagonal or a Dirichlet or Robin wall.",
-            net.sum, fabs(net.sum) / report->gross_input, allowed);
-    spans_each(self->b.view.owned, trim_span, &(adjustment){&self->b.view, net.sum / in_cells[0]});
-    return HW_OK;
+    spans_each(b->owned, trim_span, &(inputs){parts, b, NULL});
 }
 
-hw_status hwi_multigrid_keep_mean(hw_multigrid *self, const hw_field *original)
+void hwi_report_worst_part(const hwi_parts *parts, hw_solve_report *report)
 {
-    const hw_index *cells = hw_grid_describe(self->grid)->cells;
-    hw_summary wanted, found;
-    HW_TRY(hw_field_summarise(original, &wanted));
-    if (wanted.nonfinite > 0) return hwi_require_finite(original, "x");
-    HW_TRY(hw_field_summarise(self->x.field, &found));
-    hwi_view_add_constant(&self->x.view, (wanted.sum - found.sum) / (double)(cells[0] * cells[1] * cells[2]));
-    return HW_OK;
+    const MPI_Comm comm = hw_grid_comm(parts->matrix->grid);
+    struct {
+        double share;
+        int rank;
+    } worst = {0, 0};
+    int rank, chosen = 0;
+    MPI_Comm_rank(comm, &rank);
+    for (int piece = 0; piece < parts->pieces; piece++) {
+        const hwi_part_sums *sums = &parts->sums[piece];
+        const double share = fabs(sums->net.high) / fmax(sums->sizes[0], sums->sizes[1]);
+        if (hwi_parts_row_sum(parts, piece) > 0 || !(share > worst.share)) continue;
+        worst.share = share;
+        chosen = piece;
+    }
+    worst.rank = rank;
+    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_DOUBLE_INT, MPI_MAXLOC, comm);
+    if (worst.share == 0) return;
+    if (worst.rank == rank) {
+        const hwi_part_sums *sums = &parts->sums[chosen];
+        report->net_input = sums->net.high;
+        report->gross_input = fmax(sums->sizes[0], sums->sizes[1]);
+        hwi_parts_find_cell(parts, chosen, report->cell);
+    }
+    MPI_Bcast(report, sizeof *report, MPI_BYTE, worst.rank, comm);
+}
+
+/* The means of floating parts */
+
+typedef struct {
+    const hw_view *volumes, *wanted, *found;
+} means;
+
+static void give_differences(const void *context, const span *cells, hwi_part_terms *terms)
+{
+    const means *job = context;
+    const double *volumes = span_in(job->volumes, cells), *found = span_in(job->found, cells);
+    const double *wanted = job->wanted ? span_in(job->wanted, cells) : hwi_zeros;
+    for (int i = 0; i < cells->count; i++) {
+        const double_double difference = hwi_two_sum(volumes[i] * wanted[i], -(volumes[i] * found[i]));
+        terms->high[i] = difference.high;
+        terms->low[i] = difference.low;
+        terms->sizes[0][i] = volumes[i];
+    }
+}
+
+bool hwi_match_means(const hwi_assembly *equations, const hw_view *wanted, const hw_view *x)
+{
+    const hwi_parts *parts = &equations->parts;
+    hwi_parts_total(parts, &(hwi_part_summation){give_differences, &(means){&equations->volumes, wanted, x}, true, 1});
+    int is_finite = true;
+    for (int piece = 0; piece < parts->pieces; piece++) {
+        const hwi_part_sums *sums = &parts->sums[piece];
+        const bool has_mean = hwi_parts_row_sum(parts, piece) == 0 && sums->sizes[0] > 0;
+        parts->amounts[piece] = has_mean ? sums->net.high / sums->sizes[0] : 0;
+        is_finite &= isfinite(parts->amounts[piece]) != 0;
+    }
+    hwi_parts_add_amounts(parts, x);
+    MPI_Allreduce(MPI_IN_PLACE, &is_finite, 1, MPI_INT, MPI_LAND, hw_grid_comm(parts->matrix->grid));
+    return is_finite;
 }

@@ -1,6 +1,7 @@
 #include "solve/sparse.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 hwi_sparse hwi_sparse_allocate(hw_status *status, MPI_Comm comm, int nodes, hw_index links)
 {
@@ -155,14 +156,28 @@ hw_status hwi_sparse_contract(const hwi_sparse *fine, int *aggregate, int aggreg
     return status == HW_OK ? contract_links(fine, aggregate, self) : status;
 }
 
-/* Returns the total. */
-static int gather_counts(MPI_Comm comm, int mine, int *counts, int *starts)
+void hwi_sparse_contract_again(const hwi_sparse *fine, const int *aggregate, const hwi_sparse *self, bool with_links)
 {
-    int ranks, total = 0;
-    MPI_Comm_size(comm, &ranks);
-    MPI_Allgather(&mine, 1, MPI_INT, counts, 1, MPI_INT, comm);
-    for (int rank = 0; rank < ranks; total += counts[rank++]) starts[rank] = total;
-    return total;
+    const hw_index links = with_links ? self->first[self->nodes] : 0;
+    memset(self->to_walls, 0, self->nodes * sizeof *self->to_walls);
+    memset(self->mass, 0, self->nodes * sizeof *self->mass);
+    memset(self->conductance, 0, links * sizeof *self->conductance);
+    for (int node = 0; node < fine->nodes; node++) {
+        const int joined = aggregate[node];
+        self->to_walls[joined] += fine->to_walls[node];
+        self->mass[joined] += fine->mass[node];
+        for (hw_index link = fine->first[node]; with_links && link < fine->first[node + 1]; link++) {
+            const int other = aggregate[fine->to[link]];
+            if (other == joined) continue;
+            hw_index place = self->first[joined];
+            while (self->to[place] != other) place++;
+            self->conductance[place] += fine->conductance[link];
+        }
+    }
+    if (self->comm != MPI_COMM_NULL) return;
+    hwi_sparse_total(fine, self->to_walls, self->nodes);
+    hwi_sparse_total(fine, self->mass, self->nodes);
+    hwi_sparse_total(fine, self->conductance, (int)links);
 }
 
 /* How many of something each rank has, and where they start in the whole matrix. */
@@ -204,8 +219,8 @@ hw_status hwi_sparse_gather(const hwi_sparse *part, int *counts, int *starts, hw
     status = hw_error_agree(comm, status);
     if (status == HW_OK) {
         const distribution links = {link_counts, link_counts + ranks};
-        const int all_nodes = gather_counts(comm, part->nodes, counts, starts);
-        const int all_links = gather_counts(comm, (int)part->first[part->nodes], links.counts, links.starts);
+        const int all_nodes = hwi_gather_counts(comm, part->nodes, counts, starts);
+        const int all_links = hwi_gather_counts(comm, (int)part->first[part->nodes], links.counts, links.starts);
         *self = hwi_sparse_allocate(&status, MPI_COMM_NULL, all_nodes, all_links);
         status = hw_error_agree(comm, status);
         if (status == HW_OK) gather_entries(part, (distribution){counts, starts}, links, number, self);

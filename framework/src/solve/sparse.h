@@ -37,6 +37,9 @@ hw_status hwi_sparse_from_grid(const hwi_matrix *matrix, MPI_Comm comm, hwi_spar
 /** Join the nodes that share a number in `aggregate`, which runs up to `aggregates` and has room for the ghosts. */
 hw_status hwi_sparse_contract(const hwi_sparse *fine, int *aggregate, int aggregates, hwi_sparse *self);
 
+/** Add up the fine values again. The coarse matrix may since have been gathered, with `aggregate` renumbered. */
+void hwi_sparse_contract_again(const hwi_sparse *fine, const int *aggregate, const hwi_sparse *self, bool with_links);
+
 /** Give every rank the whole sparse matrix. Rank r's `counts[r]` nodes start at `starts[r]`. */
 hw_status hwi_sparse_gather(const hwi_sparse *part, int *counts, int *starts, hwi_sparse *self);
 

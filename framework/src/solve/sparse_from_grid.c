@@ -65,9 +65,10 @@ static void convert_span(const void *context, const span *cells, double *sums)
         hw_index link = self->first[node];
         for (int side = 0; side < 2 * dimensions; side++) {
             const int other = neighbour(job, node, position[side / 2], side);
-            if (other < 0) continue;
+            const double conductance = (side % 2 ? row.high : row.low)[side / 2][i];
+            if (other < 0 || conductance == 0) continue;
             self->to[link] = other;
-            self->conductance[link++] = (side % 2 ? row.high : row.low)[side / 2][i];
+            self->conductance[link++] = conductance;
         }
         self->first[node + 1] = link;
         self->mass[node] = row.mass[i];

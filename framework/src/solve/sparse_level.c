@@ -56,33 +56,58 @@ static double invert_diagonal(const operands *job, int begin, int end)
         double sum = job->on->row_sum[node];
         for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++)
             sum += (graph->to[link] >= begin && graph->to[link] < end ? 1 : 1.5) * graph->conductance[link];
-        job->out[node] = 1 / sum;
+        job->out[node] = sum > job->x_factor ? 1 / sum : 0;
     }
     return 0;
 }
 
+/* A singular part is grounded at its best connected node, which changes only the constant in a solution. */
+static void ground_parts(const hwi_sparse_level *self, double negligible)
+{
+    const hwi_sparse *graph = &self->graph;
+    const size_t order = graph->nodes;
+    if (order == 0) return;
+    int queue[order];
+    bool is_found[order];
+    memset(is_found, 0, sizeof is_found);
+    for (int start = 0; start < graph->nodes; start++) {
+        if (is_found[start]) continue;
+        int count = 1, best = queue[0] = start;
+        double row_sum = 0;
+        is_found[start] = true;
+        for (int next = 0; next < count; next++) {
+            const int node = queue[next];
+            row_sum += self->row_sum[node];
+            if (self->inverse[node] < self->inverse[best]) best = node;
+            for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++) {
+                if (!is_found[graph->to[link]]) queue[count++] = graph->to[link];
+                is_found[graph->to[link]] = true;
+            }
+        }
+        if (row_sum <= negligible)
+            self->factor[best * order + best] += self->inverse[best] > 0 ? 1 / self->inverse[best] : 1;
+    }
+}
+
 /* Cholesky's factor, found without subtraction: eliminating a node passes its links and its row sum on to the nodes
- * that are left, and a pivot is the sum of those. The usual way would lose a weak link beside strong ones.
- *
- * A singular sparse matrix is grounded at its best connected node, which changes only the constant in a solution. */
-static void factorise(const hwi_sparse_level *self, bool singular)
+ * that are left, and a pivot is the sum of those. The usual way would lose a weak link beside strong ones. */
+static void factorise(const hwi_sparse_level *self, double negligible)
 {
     const hwi_sparse *graph = &self->graph;
     const size_t order = graph->nodes;
     double *links = memset(self->factor, 0, order * order * sizeof *links);
-    size_t best = 0;
     for (size_t node = 0; node < order; node++) { /* the diagonal holds the row sums */
         double *row = links + node * order;
         for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++)
             row[graph->to[link]] += graph->conductance[link];
         row[node] = self->row_sum[node];
-        if (self->inverse[node] < self->inverse[best]) best = node;
     }
-    if (singular) links[best * order + best] += isfinite(self->inverse[best]) ? 1 / self->inverse[best] : 1;
+    ground_parts(self, negligible);
     for (size_t node = 0; node < order; node++) {
         double *row = links + node * order, pivot = 0;
         for (size_t other = node; other < order; other++) pivot += row[other];
         for (size_t other = node + 1; other < order; other++) {
+            if (row[other] == 0) continue;
             double *theirs = links + other * order;
             const double share = row[other] / pivot;
             theirs[other] += share * row[node];
@@ -93,11 +118,11 @@ static void factorise(const hwi_sparse_level *self, bool singular)
     }
 }
 
-void hwi_sparse_level_shift(hwi_sparse_level *self, double shift, bool singular)
+void hwi_sparse_level_shift(hwi_sparse_level *self, double shift, double negligible)
 {
     hwi_sparse_level_combine(self, 1, self->graph.to_walls, shift, self->graph.mass, self->row_sum);
-    each_part(invert_diagonal, &(operands){self, .out = self->inverse});
-    if (self->factor) factorise(self, singular);
+    each_part(invert_diagonal, &(operands){self, .out = self->inverse, .x_factor = negligible});
+    if (self->factor) factorise(self, negligible);
 }
 
 void hwi_sparse_level_solve(const hwi_sparse_level *self, const double *b, double *x)

@@ -16,7 +16,7 @@ typedef struct {
  * but hwi_sparse_level_apply. */
 void hwi_sparse_level_allocate(hw_status *status, hwi_sparse_level *self, bool dense);
 void hwi_sparse_level_release(hwi_sparse_level *self);
-void hwi_sparse_level_shift(hwi_sparse_level *self, double shift, bool singular);
+void hwi_sparse_level_shift(hwi_sparse_level *self, double shift, double negligible);
 
 /** x = A^-1 b, on a dense level. */
 void hwi_sparse_level_solve(const hwi_sparse_level *self, const double *b, double *x);

@@ -71,14 +71,15 @@ static summary reduce(const segment *self, const double *values)
     return ends;
 }
 
-/* The factors L D L^T, found without subtraction: it would lose a weak row sum beside strong links. */
-static summary factorise(const segment *self)
+/* The factors L D L^T, found without subtraction: it would lose a weak row sum beside strong links.
+ * The last node of a singular part is held at 0. */
+static summary factorise(const segment *self, double negligible)
 {
     const int inner = self->count - 1;
     double carried = inner > 0 ? self->link[0] : 0;
     for (int node = 0; node < inner; node++) {
         const double held = carried + self->row_sum[node], onward = self->link[node + 1];
-        self->pivots[node] = held + onward;
+        self->pivots[node] = held + onward > negligible ? held + onward : INFINITY;
         self->multipliers[node] = -onward / self->pivots[node];
         carried = -self->multipliers[node] * held;
         self->spikes[0][node] = node == 0 ? self->link[0] : 0;
@@ -166,18 +167,17 @@ static void read_span(const void *context, const span *cells, double *sums)
     const hwi_matrix *matrix = self->matrix;
     const hwi_matrix_row row = hwi_matrix_row_of(matrix, cells, 1);
     const hw_index first = cells->at[0] - matrix->box.lo[0];
-    hwi_matrix_wall_conductance(matrix, cells, self->cells.row_sum + first);
-    hwi_axpy(cells->count, matrix->shift, row.mass, self->cells.row_sum + first);
+    hwi_matrix_row_sums(matrix, cells, self->cells.row_sum + first);
     memcpy(self->cells.link + first, row.low[0], cells->count * sizeof(double));
     if (cells->at[0] == 0 && !matrix->shape.periodic[0]) self->cells.link[0] = 0;
 }
 
-void hwi_tridiagonal_shift(hwi_tridiagonal *self, bool singular)
+void hwi_tridiagonal_shift(hwi_tridiagonal *self, double negligible)
 {
     spans_each(self->matrix->box, read_span, self);
-    assemble_ring(self, factorise(&self->cells), self->ring.row_sum);
-    const summary single = factorise(&self->ring);
-    self->row_sum = singular ? 0 : single.before + single.last;
+    assemble_ring(self, factorise(&self->cells, negligible), self->ring.row_sum);
+    const summary single = factorise(&self->ring, negligible);
+    self->row_sum = single.before + single.last > negligible ? single.before + single.last : 0;
 }
 
 void hwi_tridiagonal_solve(hwi_tridiagonal *self, const hw_view *b, const hw_view *x)

@@ -11,7 +11,7 @@ hw_status hwi_tridiagonal_create(const hwi_matrix *matrix, hwi_tridiagonal **res
 void hwi_tridiagonal_destroy(hwi_tridiagonal *self);
 
 /** As hwi_cycle_shift. */
-void hwi_tridiagonal_shift(hwi_tridiagonal *self, bool singular);
+void hwi_tridiagonal_shift(hwi_tridiagonal *self, double negligible);
 
 void hwi_tridiagonal_solve(hwi_tridiagonal *self, const hw_view *b, const hw_view *x);
 

@@ -1,5 +1,7 @@
 #include "solve/vector.h"
 
+const double hwi_zeros[SPAN_CELLS];
+
 static hw_status store_walls(hw_field *field)
 {
     const hw_grid_desc *shape = hw_grid_describe(hw_field_grid(field));
@@ -12,8 +14,11 @@ static hw_status store_walls(hw_field *field)
 hw_status hwi_vector_create(hw_grid *grid, const char *name, hwi_vector *self)
 {
     HW_TRY(hw_field_create(grid, name, HW_F64, 1, &self->field));
-    HW_TRY(store_walls(self->field));
-    return hw_field_map(self->field, HW_READ_WRITE, &self->view);
+    const hw_status status = store_walls(self->field);
+    if (status == HW_OK) return hw_field_map(self->field, HW_READ_WRITE, &self->view);
+    hw_field_destroy(self->field);
+    self->field = NULL;
+    return status;
 }
 
 void hwi_vector_destroy(hwi_vector *self)

@@ -10,7 +10,10 @@ typedef struct {
     hw_view view;
 } hwi_vector;
 
-/** These are collective. A vector of zeros, or one that failed half way, may be destroyed. */
+/** The values of a span that has none. */
+extern const double hwi_zeros[SPAN_CELLS];
+
+/** These are collective. A vector with no field, as after a failure, may be destroyed. */
 hw_status hwi_vector_create(hw_grid *grid, const char *name, hwi_vector *self);
 void hwi_vector_destroy(hwi_vector *self);
 hw_status hwi_vector_exchange(const hwi_vector *self, hw_shape shape);

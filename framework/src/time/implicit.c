@@ -27,10 +27,31 @@ static hw_status read_desc(hw_implicit *self, const hw_implicit_desc *given)
                             "hw_implicit_desc.method = %" PRId64 " is not HW_BACKWARD_EULER or HW_CRANK_NICOLSON.",
                             desc->method);
     if (!desc->clock) return hw_error_set(HW_ERR_ARGUMENT, "hw_implicit_desc.clock is NULL.");
-    if (self->solver->least_diagonal == 0)
-        return hw_error_set(HW_ERR_ARGUMENT,
-                            "the solver's diagonal is the capacity, and is 0 in some cell. Make it greater than 0.");
     return hwi_multigrid_check_unknown(self->solver, desc->u, "u");
+}
+
+static void count_conducting_voids(const void *context, const span *cells, double *sums)
+{
+    const hwi_matrix *matrix = context;
+    const double *mass = span_in(&matrix->mass, cells);
+    double links[SPAN_CELLS], to_walls[SPAN_CELLS];
+    hwi_matrix_links(matrix, cells, links);
+    hwi_matrix_wall_conductance(matrix, cells, to_walls);
+    for (int i = 0; i < cells->count; i++) sums[0] += mass[i] == 0 && links[i] + to_walls[i] > 0;
+}
+
+/* Collective. Only an inert cell may do without a capacity. */
+static hw_status check_capacity(hw_multigrid *solver)
+{
+    if (solver->least_diagonal > 0) return HW_OK;
+    const hwi_assembly *equations = &solver->refinement.equations;
+    double sums[SPAN_SUMS];
+    hwi_multigrid_enter(solver, false);
+    spans_total(solver->grid, count_conducting_voids, &equations->matrix, sums);
+    hwi_multigrid_leave(solver);
+    if (sums[0] == 0 && equations->parts.labels) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "the solver's diagonal is the capacity, and is 0 in some cell that conducts. "
+                                         "Make it greater than 0.");
 }
 
 hw_status hw_implicit_create(hw_multigrid *solver, const hw_implicit_desc *desc, hw_implicit **stepper)
@@ -39,8 +60,9 @@ hw_status hw_implicit_create(hw_multigrid *solver, const hw_implicit_desc *desc,
     if (!solver) return hw_error_set(HW_ERR_ARGUMENT, "hw_implicit_create needs a solver, not NULL.");
     hw_implicit *self = calloc(1, sizeof *self);
     if (self) *self = (hw_implicit){.solver = solver, .undamped_from = DAMPED_STEPS};
-    const hw_status status =
+    hw_status status =
         hw_error_agree(hw_grid_comm(solver->grid), self ? read_desc(self, desc) : hwi_out_of_memory("a stepper"));
+    if (status == HW_OK) status = check_capacity(solver);
     if (status == HW_OK)
         *stepper = self;
     else
@@ -80,15 +102,23 @@ static void begin_span(const void *context, const span *cells, double *sums)
         b[i] = shift * mass[i] * u[i];
         x[i] = u[i];
     }
+    for (int i = 0; solver->least_diagonal == 0 && i < cells->count; i++)
+        if (mass[i] == 0) x[i] = 0;
 }
 
 static void end_span(const void *context, const span *cells, double *sums)
 {
     (void)sums;
     const stepping *job = context;
-    const double *x = span_in(&job->stepper->solver->x.view, cells), beyond = job->beyond;
+    const hw_multigrid *solver = job->stepper->solver;
+    const double *x = span_in(&solver->x.view, cells),
+                 *mass = span_in(&solver->refinement.equations.matrix.mass, cells);
+    const double beyond = job->beyond;
     double *u = span_in(&job->u, cells);
-    for (int i = 0; i < cells->count; i++) u[i] = x[i] + beyond * (x[i] - u[i]);
+    if (solver->least_diagonal > 0)
+        for (int i = 0; i < cells->count; i++) u[i] = x[i] + beyond * (x[i] - u[i]);
+    else
+        for (int i = 0; i < cells->count; i++) u[i] = mass[i] > 0 ? x[i] + beyond * (x[i] - u[i]) : u[i];
 }
 
 /* The flows are those at the share `theta` of the way through the part. */
@@ -97,12 +127,13 @@ static hw_status solve_part(stepping *job, const hw_interval *when, double theta
     const hw_implicit *self = job->stepper;
     job->shift = 1 / (theta * when->length);
     job->beyond = 1 / theta - 1;
+    hwi_refinement_shift(&self->solver->refinement, job->shift);
     spans_each(job->u.owned, begin_span, job);
     HW_TRY(hwi_multigrid_add_load(self->solver, self->desc.load, self->desc.context, when));
-    hwi_solve_request request = {.shift = job->shift, .interruption = job->interruption};
+    hwi_solve_request request = {.interruption = job->interruption};
     const hw_status status = hwi_multigrid_run(self->solver, &request);
     if (status == HW_ERR_FAILED) {
-        HW_TRY(hwi_require_finite(self->desc.u, "u"));
+        HW_TRY(hwi_multigrid_require_finite(self->solver, &(hwi_vector){self->desc.u, job->u}, "u"));
         return hw_error_set(status, "the step to t = %g did not converge: %s", when->start + when->length,
                             hw_error_message());
     }
@@ -210,9 +241,10 @@ hw_status hw_implicit_run(hw_implicit *stepper, hw_index first, hw_index steps, 
     if (!report) report = &unwanted;
     *report = (hw_step_report){0};
     HW_TRY(hw_error_agree(hw_grid_comm(stepper->solver->grid), check_run(stepper, first, steps, interruption)));
+    HW_TRY(check_capacity(stepper->solver));
     stepping job = {.stepper = stepper, .interruption = interruption};
     HW_TRY(hw_field_map(stepper->desc.u, HW_READ_WRITE, &job.u));
-    hwi_multigrid_enter(stepper->solver);
+    hwi_multigrid_enter(stepper->solver, true);
     const hw_status status = take_steps(&job, first, steps, report);
     hwi_multigrid_leave(stepper->solver);
     hw_field_unmap(stepper->desc.u);

@@ -1,5 +1,7 @@
 set(libraries halowave PkgConfig::CMOCKA)
 halowave_add_program(multigrid_accuracy SOURCES accuracy.c dense.c LIBRARIES ${libraries} RANKS 0 3)
+halowave_add_program(multigrid_parts SOURCES parts.c dense.c LIBRARIES ${libraries} RANKS 0 2 3 4)
+halowave_add_program(multigrid_large SOURCES large.c LIBRARIES ${libraries} RANKS 0 3)
 halowave_add_program(multigrid_errors SOURCES errors.c LIBRARIES ${libraries} RANKS 2)
 halowave_add_program(stepper_explicit SOURCES explicit.c LIBRARIES ${libraries} RANKS 3)
 halowave_add_program(stepper_implicit SOURCES implicit.c dense.c LIBRARIES ${libraries} RANKS 2)

@@ -47,15 +47,21 @@ static inline hw_grid *grid_of(hw_grid_desc desc)
     return grid;
 }
 
-/* Of doubles: `values`, or if that is NULL, `uniform` in every cell. */
+/* Into a field of doubles: `values`, or if that is NULL, `uniform` in every cell. */
+static inline void store(hw_field *field, const double *values, double uniform)
+{
+    const hw_grid_desc *shape = hw_grid_describe(hw_field_grid(field));
+    hw_view view;
+    assert_ok(hw_field_map(field, HW_WRITE, &view));
+    EACH_CELL (view.owned, at) *cell_of(&view, at) = values ? values[number_of(shape, at)] : uniform;
+    hw_field_unmap(field);
+}
+
 static inline hw_field *field_of(hw_grid *grid, const double *values, double uniform)
 {
     hw_field *field;
-    hw_view view;
     assert_ok(hw_field_create(grid, "given", HW_F64, 1, &field));
-    assert_ok(hw_field_map(field, HW_WRITE, &view));
-    EACH_CELL (view.owned, at) *cell_of(&view, at) = values ? values[number_of(hw_grid_describe(grid), at)] : uniform;
-    hw_field_unmap(field);
+    store(field, values, uniform);
     return field;
 }
 

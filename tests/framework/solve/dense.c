@@ -39,6 +39,7 @@ static double conductance_of(const problem *self, const hw_index at[3], int face
     beyond[axis] += face % 2 ? 1 : -1;
     if (shape->periodic[axis]) beyond[axis] = (beyond[axis] + shape->cells[axis]) % shape->cells[axis];
     *other = beyond[axis] < 0 || beyond[axis] == shape->cells[axis] ? -1 : number_of(shape, beyond);
+    if (*other >= 0 && self->closed[axis][face % 2 ? *other : number_of(shape, at)]) return 0;
     if (*other >= 0) return 1 / (h * (half + h / 2 / self->conductivity[*other]));
     const hw_condition *wall = &self->desc.walls[face];
     return wall->kind == HW_NEUMANN ? 0 : 1 / (h * (half + (wall->kind == HW_ROBIN ? 1 / wall->film : 0)));
@@ -51,11 +52,12 @@ static void give_faces(problem *self, int axis)
     const hw_index width = box.hi[0] - box.lo[0];
     hw_view view = {NULL, {1, width, hw_box_cells(box)}, box};
     if (axis >= shape->dimensions) {
-        view.data = calloc(2 * hw_box_cells(box) + 1, sizeof(double));
+        view.data = self->desc.side_faces[axis].data;
+        if (!view.data) view.data = calloc(2 * hw_box_cells(box) + 1, sizeof(double));
         self->desc.side_faces[axis] = view;
     } else {
         const hw_boundary stored = {.size = sizeof stored, .flags = HW_BOUNDARY_STORED};
-        self->desc.faces[axis] = field_of(self->grid, NULL, 0);
+        if (!self->desc.faces[axis]) self->desc.faces[axis] = field_of(self->grid, NULL, 0);
         if (!shape->periodic[axis]) assert_ok(hw_field_set_boundary(self->desc.faces[axis], 2 * axis + 1, &stored));
         assert_ok(hw_field_map(self->desc.faces[axis], HW_WRITE, &view));
     }
@@ -89,6 +91,7 @@ void problem_create(int number, bool has_diagonal, problem *self)
     for (int i = 0; i < self->count; i++) {
         self->conductivity[i] = form == CONSTANT ? 1.5 : pow(contrast, random_unit(&seed));
         self->diagonal[i] = diagonal_varies ? 1 + 9 * random_unit(&seed) : 3 * has_diagonal;
+        self->volumes[i] = 1;
         self->b[i] = 100 * random_unit(&seed) - 40;
     }
     if (form == CONSTANT) self->desc.conductivity.value = self->conductivity[0];
@@ -100,10 +103,22 @@ void problem_create(int number, bool has_diagonal, problem *self)
         self->desc.diagonal.value = self->diagonal[0];
 }
 
+void problem_store(problem *self)
+{
+    const hw_multigrid_desc *desc = &self->desc;
+    if (desc->conductivity.field) store(desc->conductivity.field, self->conductivity, 0);
+    if (desc->diagonal.field) store(desc->diagonal.field, self->diagonal, 0);
+    if (desc->sink.field) store(desc->sink.field, self->sink, 0);
+    if (desc->volumes) store(desc->volumes, self->volumes, 0);
+    for (int axis = 0; axis < 3 && desc->faces[0]; axis++) give_faces(self, axis);
+}
+
 void problem_release(problem *self)
 {
     hw_field_destroy(self->desc.conductivity.field);
     hw_field_destroy(self->desc.diagonal.field);
+    hw_field_destroy(self->desc.sink.field);
+    hw_field_destroy(self->desc.volumes);
     for (int axis = 0; axis < 3; axis++) {
         hw_field_destroy(self->desc.faces[axis]);
         free(self->desc.side_faces[axis].data);
@@ -131,20 +146,76 @@ static double inflow_of(const problem *self, const hw_index at[3], int face, dou
 {
     hw_index other;
     const hw_condition *wall = &self->desc.walls[face];
-    const double conductance = conductance_of(self, at, face, &other), value = wall_value(wall, face, at, time);
+    const double conductance = conductance_of(self, at, face, &other);
+    const double value = self->homogeneous ? 0 : wall_value(wall, face, at, time);
     return other >= 0 ? 0 : wall->kind == HW_NEUMANN ? value / width_of(self, face / 2) : conductance * (value - x);
+}
+
+double problem_flux(const problem *self, int cell)
+{
+    hw_index at[3];
+    index_in(all_cells(hw_grid_describe(self->grid)), cell, at);
+    double flux = 0;
+    for (int face = 0; face < 6; face++)
+        if (self->desc.walls[face].kind == HW_NEUMANN) flux += inflow_of(self, at, face, 0, 0);
+    return flux;
+}
+
+/* Returns whether any of them is held by a diagonal, a sink or a wall. */
+static bool flood(const problem *self, double shift, int cell, int part, int *parts)
+{
+    hw_index at[3], other;
+    index_in(all_cells(hw_grid_describe(self->grid)), cell, at);
+    bool is_held = shift * self->diagonal[cell] + self->sink[cell] > 0;
+    parts[cell] = part;
+    for (int face = 0; face < 6; face++)
+        if (conductance_of(self, at, face, &other) > 0)
+            is_held |= other < 0 || (parts[other] == INERT && flood(self, shift, (int)other, part, parts));
+    return is_held;
+}
+
+void problem_find_parts(const problem *self, double shift, int *parts, bool *floats)
+{
+    int sizes[MOST_CELLS] = {0};
+    for (int i = 0; i < self->count; i++) parts[i] = INERT;
+    for (int i = 0; i < self->count; i++) floats[i] = parts[i] == INERT && !flood(self, shift, i, i, parts);
+    for (int i = 0; i < self->count; i++) sizes[parts[i]]++;
+    for (int i = 0; i < self->count; i++) {
+        if (!floats[i] || sizes[i] > 1 || self->count == 1) continue;
+        parts[i] = INERT;
+        floats[i] = false;
+    }
+}
+
+static void restore_means(const problem *self, const int *parts, const bool *floats, const double *old, double *x)
+{
+    double lack[MOST_CELLS] = {0}, volumes[MOST_CELLS] = {0};
+    for (int i = 0; i < self->count; i++) {
+        if (parts[i] == INERT) x[i] = old[i];
+        if (parts[i] == INERT || !floats[parts[i]]) continue;
+        lack[parts[i]] += self->volumes[i] * (old[i] - x[i]);
+        volumes[parts[i]] += self->volumes[i];
+    }
+    for (int i = 0; i < self->count; i++)
+        if (parts[i] != INERT && floats[parts[i]]) x[i] += lack[parts[i]] / volumes[parts[i]];
 }
 
 void problem_solve(const problem *self, double shift, double time, const double *b, double *x, double flows[6])
 {
     static double matrix[MOST_CELLS][MOST_CELLS];
     const hw_grid_desc *shape = hw_grid_describe(self->grid);
+    int parts[MOST_CELLS];
+    bool floats[MOST_CELLS];
+    double old[MOST_CELLS];
+    problem_find_parts(self, shift, parts, floats);
+    memcpy(old, x, self->count * sizeof *x);
     memset(matrix, 0, self->count * sizeof *matrix);
     EACH_CELL (all_cells(shape), at) {
         hw_index row = number_of(shape, at), other;
-        matrix[row][row] = shift * self->diagonal[row];
-        x[row] = b[row];
-        for (int face = 0; face < 6; face++) {
+        const bool is_pinned = parts[row] == INERT || floats[row];
+        matrix[row][row] = is_pinned ? 1 : shift * self->diagonal[row] + self->sink[row];
+        x[row] = is_pinned ? 0 : b[row];
+        for (int face = 0; face < 6 && !is_pinned; face++) {
             const double conductance = conductance_of(self, at, face, &other);
             x[row] += inflow_of(self, at, face, time, 0);
             matrix[row][row] += conductance;
@@ -152,8 +223,11 @@ void problem_solve(const problem *self, double shift, double time, const double 
         }
     }
     eliminate(self->count, matrix, x);
+    restore_means(self, parts, floats, old, x);
     for (int face = 0; flows && face < 6; face++) {
         flows[face] = 0;
-        EACH_CELL (all_cells(shape), at) flows[face] += inflow_of(self, at, face, time, x[number_of(shape, at)]);
+        EACH_CELL (all_cells(shape), at)
+            if (parts[number_of(shape, at)] != INERT)
+                flows[face] += inflow_of(self, at, face, time, x[number_of(shape, at)]);
     }
 }

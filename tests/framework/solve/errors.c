@@ -60,6 +60,8 @@ static void bad_descriptors_are_refused(void **state)
     REFUSE("conductivity.value = 0", desc.conductivity.value = 0);
     REFUSE("conductivity.value = nan", desc.conductivity.value = NAN);
     REFUSE("diagonal.value = -1", desc.diagonal.value = -1);
+    REFUSE("sink.value = -1", desc.sink.value = -1);
+    REFUSE("HW_F64", desc.volumes = floats);
     REFUSE("both a field and", desc.conductivity.field = ones);
     REFUSE("HW_F64", desc.diagonal.field = floats);
     REFUSE("another grid", desc.diagonal.field = foreign);
@@ -79,15 +81,16 @@ static void bad_descriptors_are_refused(void **state)
 static void bad_values_are_refused_with_their_place(void **state)
 {
     (void)state;
-    const double values[] = {-1, NAN, INFINITY, 0};
-    for (int i = 0; i < 8; i++) {
-        const int x_index = i < 4 ? 3 : WIDTH - 1;
-        char positive[80], not_negative[80];
-        snprintf(positive, sizeof positive, "at cell (%d, 12, 0). It must be finite and greater than 0", x_index);
-        snprintf(not_negative, sizeof not_negative, "at cell (%d, 12, 0). It must be finite and at least 0", x_index);
-        hw_field *bad = ones_but(x_index, values[i % 4]);
-        REFUSE(positive, desc.conductivity = (hw_coefficient){bad, 0});
-        if (values[i % 4] != 0) REFUSE(not_negative, desc.diagonal.field = bad);
+    const double values[] = {-1, NAN, INFINITY};
+    for (int i = 0; i < 6; i++) {
+        const int x_index = i < 3 ? 3 : WIDTH - 1;
+        char place[80];
+        snprintf(place, sizeof place, "at cell (%d, 12, 0). It must be finite and at least 0", x_index);
+        hw_field *bad = ones_but(x_index, values[i % 3]);
+        REFUSE(place, desc.conductivity = (hw_coefficient){bad, 0});
+        REFUSE(place, desc.diagonal.field = bad);
+        REFUSE(place, desc.sink.field = bad);
+        REFUSE(place, desc.volumes = bad);
         hw_field_destroy(bad);
     }
 }
@@ -176,6 +179,36 @@ static void bad_solves_are_refused(void **state)
     hw_field_destroy(nan);
 }
 
+static void bad_corrections_and_updates_are_refused(void **state)
+{
+    (void)state;
+    hw_multigrid *solver;
+    hw_multigrid_desc problem = valid;
+    hw_field *nan = ones_but(WIDTH - 1, NAN);
+    problem.sink.field = ones;
+    assert_ok(hw_multigrid_create(grid, &problem, &solver));
+    hw_correction_desc desc = {.size = sizeof desc, .shift = -1};
+    assert_refused(hw_multigrid_correct(solver, ones, x, NULL, NULL), HW_ERR_ARGUMENT, "is NULL");
+    assert_refused(hw_multigrid_correct(solver, ones, x, &desc, NULL), HW_ERR_ARGUMENT, "shift = -1");
+    desc.shift = 0;
+    assert_refused(hw_multigrid_correct(solver, ones, x, &desc, NULL), HW_ERR_ARGUMENT, "reduction = 0");
+    desc.reduction = 0.1;
+    assert_refused(hw_multigrid_correct(solver, NULL, x, &desc, NULL), HW_ERR_ARGUMENT, "b is NULL");
+    assert_refused(hw_multigrid_correct(solver, x, ones, &desc, NULL), HW_ERR_ARGUMENT, "also a coefficient");
+    assert_refused(hw_multigrid_correct(solver, nan, x, &desc, NULL), HW_ERR_ARGUMENT, "infinite or NaN");
+
+    assert_refused(hw_multigrid_update(solver, 8), HW_ERR_ARGUMENT, "unknown flag");
+    store(ones, NULL, -2);
+    assert_refused(hw_multigrid_update(solver, HW_UPDATE_DIAGONALS), HW_ERR_ARGUMENT, "the sink is -2");
+    assert_refused(hw_multigrid_correct(solver, ones, x, &desc, NULL), HW_ERR_STATE, "update failed");
+    assert_refused(hw_multigrid_solve(solver, ones, x, NULL, NULL), HW_ERR_STATE, "update failed");
+    store(ones, NULL, 2);
+    assert_ok(hw_multigrid_update(solver, HW_UPDATE_DIAGONALS));
+    assert_ok(hw_multigrid_correct(solver, ones, x, &desc, NULL));
+    hw_multigrid_destroy(solver);
+    hw_field_destroy(nan);
+}
+
 static void fields_that_one_rank_has_mapped_are_refused(void **state)
 {
     (void)state;
@@ -195,6 +228,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(bad_values_are_refused_with_their_place, set_up, tear_down),
         cmocka_unit_test_setup_teardown(bad_faces_are_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(bad_solves_are_refused, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(bad_corrections_and_updates_are_refused, set_up, tear_down),
         cmocka_unit_test_setup_teardown(fields_that_one_rank_has_mapped_are_refused, set_up, tear_down),
     };
     return run_on_ranks("multigrid errors", tests, sizeof tests / sizeof *tests);

@@ -27,7 +27,7 @@ void *__wrap_hwi_pages_create(size_t bytes, int threads)
 
 static double stripes(void *context, const hw_index at[3])
 {
-    return (at[0] / 3 + at[1] / 5) % 2 ? *(double *)context : 1;
+    return (at[0] / 3 + at[1] / 5) % 2 ? fmax(*(double *)context, 0) : 1;
 }
 
 static hw_status sloping(void *context, hw_face face, const hw_interval *when, const hw_view *values)
@@ -52,6 +52,7 @@ static hw_status solve_and_step(hw_grid *grid, hw_field *k, hw_field *u)
     hw_multigrid *solver;
     hw_implicit *stepper = NULL;
     hw_status status = hw_multigrid_create(grid, &desc, &solver);
+    if (status == HW_OK) status = hw_multigrid_update(solver, HW_UPDATE_FACES);
     if (status == HW_OK) status = hw_implicit_create(solver, &steps, &stepper);
     if (status == HW_OK) status = hw_implicit_run(stepper, 0, 1, NULL, NULL);
     hw_implicit_destroy(stepper);
@@ -84,12 +85,12 @@ static hw_status step_explicitly(hw_grid *grid, hw_field *rate, hw_field *u)
     return status;
 }
 
-/* A contrast of 0 gives no field. */
+/* A contrast of 0 gives no field, and a negative one gives zeros. */
 static void fail_each_allocation(hw_grid_desc shape, double contrast,
                                  hw_status (*job)(hw_grid *, hw_field *, hw_field *))
 {
     hw_grid *grid = grid_of(shape);
-    hw_field *k = contrast > 0 ? field_of(grid, NULL, 0) : NULL;
+    hw_field *k = contrast != 0 ? field_of(grid, NULL, 0) : NULL;
     if (k) hw_field_fill(k, stripes, &contrast);
     long number = 0;
     for (bool failed = true; failed;) {
@@ -129,6 +130,12 @@ static void in_algebraic_levels(void **state)
     fail_each_allocation((hw_grid_desc){.dimensions = 2, .cells = {29, 23}}, 100, solve_and_step);
 }
 
+static void in_connected_parts(void **state)
+{
+    (void)state;
+    fail_each_allocation((hw_grid_desc){.dimensions = 2, .cells = {13, 11}}, -1, solve_and_step);
+}
+
 static void in_an_explicit_stepper(void **state)
 {
     (void)state;
@@ -139,6 +146,7 @@ int main(void)
 {
     omp_set_num_threads(1);
     const struct CMUnitTest tests[] = {cmocka_unit_test(in_a_direct_solve), cmocka_unit_test(in_geometric_levels),
-                                       cmocka_unit_test(in_algebraic_levels), cmocka_unit_test(in_an_explicit_stepper)};
+                                       cmocka_unit_test(in_algebraic_levels), cmocka_unit_test(in_connected_parts),
+                                       cmocka_unit_test(in_an_explicit_stepper)};
     return run_on_ranks("failed allocations", tests, sizeof tests / sizeof *tests);
 }
