@@ -1,19 +1,30 @@
 """Outputs with cells and values that a test chooses."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
 import h5py
 import numpy as np
 
 
-def centres(faces):
+def centres(faces: Any) -> Any:
     return (np.asarray(faces)[1:] + np.asarray(faces)[:-1]) / 2
 
 
-def mesh(*faces):
+def mesh(*faces: Any) -> Any:
     """The centres' x, y and z, in the shape of a frame."""
     return np.meshgrid(*map(centres, faces[::-1]), indexing="ij")[::-1]
 
 
-def write_output(path, faces, run_file="", time=None, history=None, **fields):
+def write_output(
+    path: Path,
+    faces: Sequence[Any],
+    run_file: str = "",
+    time: Any = None,
+    history: dict[str, Any] | None = None,
+    **fields: Any,
+) -> Path:
     """A diffusion output on cells with these `faces` along x, y and z. Each field is a list of frames."""
     with h5py.File(path, "w") as file:
         file.attrs.update(solver="diffusion", run_file=f"[run]\nsolver = diffusion\n{run_file}")

@@ -104,22 +104,25 @@ static void add_point(const tracer *self, isoline *line, const double place[2])
     line->points[line->count++] = point;
 }
 
-/* A line that leaves the last centres by `side` goes straight on to the wall, within the two cells of that side. */
+/* A line that leaves the last centres by `side` goes straight on to the wall, within the two cells of that side. Beside
+ * a hole it stops level with their centres, where a line from round the corner takes over. */
 static void add_end(const tracer *self, isoline *line, square here, int side, int other_side)
 {
-    const int out = side % 2 == 0, beside = !out, direction = side_normals[side][out];
+    const int out = side % 2 == 0, beside = !out, direction = side_normals[side][out],
+              face = here.at[out] + 1 + direction;
     double end[2], before[2];
     crossing(self, here, side, end);
     crossing(self, here, other_side, before);
-    const double wall = self->strips[out]->starts[here.at[out] + 1 + direction] - direction * 0.5 / self->pixel[out];
+    const double wall = self->strips[out]->starts[face] - direction * 0.5 / self->pixel[out];
     if ((wall - end[out]) * direction <= 0) return;
-    const double *limits = self->strips[beside]->centres + here.at[beside];
-    const double slope = end[out] != before[out] ? (end[beside] - before[beside]) / (end[out] - before[out]) : 0;
-    const double wanted = end[beside] + slope * (wall - end[out]);
+    const double slope = end[out] == before[out] ? 0 : (end[beside] - before[beside]) / (end[out] - before[out]);
+    const double *centres = self->strips[beside]->centres + here.at[beside], inset = 0.5 / self->pixel[beside];
     const int *cells = self->strips[beside]->starts + here.at[beside];
-    const double reached = fmin(fmax(wanted, fmin(limits[0], cells[0] + 0.5 / self->pixel[beside])),
-                                fmax(limits[1], cells[2] - 0.5 / self->pixel[beside]));
-    end[out] = reached == wanted ? wall : end[out] + (reached - end[beside]) / slope;
+    const bool at_edge = face == 0 || face == self->strips[out]->count;
+    const double limits[2] = {fmin(centres[0], at_edge ? cells[0] + inset : INFINITY),
+                              fmax(centres[1], at_edge ? cells[2] - inset : -INFINITY)};
+    const double wanted = end[beside] + slope * (wall - end[out]), reached = fmin(fmax(wanted, limits[0]), limits[1]);
+    end[out] = reached == wanted || slope == 0 ? wall : end[out] + (reached - end[beside]) / slope;
     end[beside] = reached;
     add_point(self, line, end);
 }

@@ -31,7 +31,7 @@ static tick_list level_ticks(const panel *frame)
 
 static int wrap_upright_label(cairo_t *pen, const chart_axis *axis, const chart_cell *cell, text_line lines[2])
 {
-    return canvas_wrap(pen, axis->label, cell->height - 3 * EDGE, 2, lines);
+    return canvas_wrap(pen, axis->label, cell->height - fmax(cell->least.top, 2 * EDGE) - GAP, 2, lines);
 }
 
 double panel_upright_axis_width(const picture *page, const chart_axis *axis, const tick_list *ticks)
@@ -101,15 +101,16 @@ void panel_draw_grid(const panel *frame)
         hairline(frame->pen, frame->left, panel_y(frame, y.values[tick]), frame->width, 0);
 }
 
-/* Centred on the panel, as far as its cell allows. */
+/* Centred on the panel, as far as the heading and the cell allow. */
 static void draw_upright_label(const panel *frame, const chart_axis *axis, double x, int side)
 {
     text_line lines[2];
     const int count = wrap_upright_label(frame->pen, axis, &frame->cell, lines);
     for (int line = 0; line < count; line++) {
         const double half = canvas_text_width(frame->pen, lines[line].bytes) / 2 + GAP;
-        const double y = fmin(fmax(frame->top + frame->height / 2, frame->cell.top + half),
-                              frame->cell.top + frame->cell.height - half);
+        const double y =
+            fmin(fmax(frame->top + frame->height / 2, frame->cell.top + fmax(frame->cell.least.top - EDGE, 0) + half),
+                 frame->cell.top + frame->cell.height - half);
         canvas_text_upright(frame->pen, lines[line].bytes, x + LINE_SPACING * (side < 0 ? line + 1 - count : line), y);
     }
 }
