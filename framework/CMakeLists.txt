@@ -26,7 +26,7 @@ if(SLEEF_FOUND)
         set_source_files_properties(src/backend/functions_avx.c PROPERTIES COMPILE_OPTIONS -mavx)
     endif()
 else()
-    list(FILTER sources EXCLUDE REGEX "/framework/src/(expression|backend|quadrature|text_stage)/")
+    list(FILTER sources EXCLUDE REGEX "/framework/src/(expression|backend|outline|quadrature|text_stage)/")
 endif()
 
 # So that its choice between a cell and its sum vectorises.

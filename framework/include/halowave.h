@@ -15,6 +15,7 @@
 #include <halowave/kernel.h>
 #include <halowave/multigrid.h>
 #include <halowave/options.h>
+#include <halowave/outline.h>
 #include <halowave/output.h>
 #include <halowave/points.h>
 #include <halowave/quadrature.h>

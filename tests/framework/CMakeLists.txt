@@ -8,6 +8,7 @@ add_subdirectory(integral)
 add_subdirectory(expression)
 add_subdirectory(compiler)
 add_subdirectory(quadrature)
+add_subdirectory(outline)
 add_subdirectory(solve)
 add_subdirectory(text_stage)
 
