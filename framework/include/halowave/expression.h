@@ -45,6 +45,32 @@ typedef struct hw_expression_desc {
 HW_API hw_status hw_expression_create(const hw_expression_desc *desc, hw_expression **expression);
 HW_API void hw_expression_destroy(hw_expression *expression);
 
+enum {
+    /** The rows lie on the faces of the cells that means are taken over, or on their centres, as those of a graded
+     *  grid's coordinate do. halowave/quadrature.h then takes the table and its slope as smooth, which is far faster.
+     */
+    HW_TABLE_SEAMLESS = 1
+};
+
+typedef struct hw_table_desc {
+    size_t size;
+    hw_index count;                   /**< Of rows, from 1 to 10^8. */
+    const double *arguments, *values; /**< Finite, and the arguments never fall. */
+    int64_t flags;
+} hw_table_desc;
+
+/** An expression of variable 0 that is linear between the rows, exact at them, and holds its end values outside them.
+ *  A repeated argument is a jump, at which the later value holds. NaN gives NaN. Use it as an hw_function.
+ *
+ *  The rows are copied, into about 55 bytes each, and shared by everything that is made from the expression. */
+HW_API hw_status hw_expression_create_table(const hw_table_desc *desc, hw_expression **expression);
+
+/** Whether the expression reads `table` beyond its last row, past rounding, for some value of `variable` from `from` to
+ *  `to`. If so `at`, unless it is NULL, receives about the first. Only arguments in that variable alone count, and only
+ *  where no condition on it hides them: not in t < 100 ? air(t) : 0 after 100. It gives 0 for want of memory. */
+HW_API int hw_expression_overruns(const hw_expression *expression, const hw_expression *table, int variable,
+                                  double from, double to, double *at);
+
 /** Fail like hw_expression_create on a mistake in any parameter or function, used or not. The text is ignored. */
 HW_API hw_status hw_expression_check_parameters(const hw_expression_desc *desc);
 
@@ -57,8 +83,12 @@ HW_API int hw_expression_uses_function(const hw_expression *expression, int64_t 
 HW_API uint32_t hw_expression_variables(const hw_expression *expression);
 
 /** Whether both take the same operations on the same variables, however they were written. So a + b equals b + a, but
- *  (a + b) + c does not equal a + (b + c). It gives 0 for want of memory. */
+ *  (a + b) + c does not equal a + (b + c), nor one table another with the same rows. It gives 0 for want of memory. */
 HW_API int hw_expression_equal(const hw_expression *a, const hw_expression *b);
+
+/** The derivative by a variable, as an expression. It is 0 across a jump and one-sided at a kink: that to the right at
+ * a table's row, and that of a where min(a, b) or max(a, b) has a tie. What does not change adds no NaN. */
+HW_API hw_status hw_expression_derivative(const hw_expression *expression, int variable, hw_expression **derivative);
 
 /** The value at one point. Only those of hw_expression_variables are read.
  *

@@ -28,7 +28,8 @@ static __m256d (*const binary[HWI_SELECT])(__m256d, __m256d) = {HWI_BINARY_FUNCT
 /* An infinite result may be an overflow on the way, which the scalar form mends. */
 void hwi_function_values_avx(int operation, double *results, const double *a, const double *b, int count)
 {
-    if (operation == HWI_MOD || count % LANES) return hwi_function_values_portable(operation, results, a, b, count);
+    if (operation == HWI_MOD || hwi_is_table(operation) || count % LANES)
+        return hwi_function_values_portable(operation, results, a, b, count);
     for (int i = 0; i < count; i += LANES) {
         const __m256d first = _mm256_loadu_pd(a + i);
         const __m256d values =

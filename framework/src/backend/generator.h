@@ -1,5 +1,5 @@
-/* From an update to GNU C for one instruction set. Only numbers and generated names reach the text. No constant does:
- * they are passed at run time, so that updates which differ only in their numbers share their code. */
+/* From an update to GNU C for one instruction set. Only numbers and generated names reach the text. No constant or
+ * table does: they are passed at run time, so that updates which differ only in their numbers share their code. */
 #ifndef HWI_GENERATOR_H
 #define HWI_GENERATOR_H
 

@@ -1,6 +1,9 @@
 #include "backend/instructions.h"
 
 #include "expression/operation.h"
+#include "expression/table.h"
+
+#include <string.h>
 
 HW_INLINE void exact_loop(hwi_operation operation, const hwi_instruction *instruction, double *memory, int points)
 {
@@ -24,6 +27,11 @@ HW_INLINE bool run_exact(const hwi_instruction *instruction, double *memory, int
 
 void hwi_function_values_portable(int operation, double *results, const double *a, const double *b, int count)
 {
+    if (hwi_is_table(operation)) {
+        hwi_node node;
+        memcpy(&node.number, b, sizeof node.number);
+        return hwi_table_values(node.table, operation, results, a, count);
+    }
     for (int i = 0; i < count; i++) results[i] = hwi_operation_value(operation, a[i], b[i], 0);
 }
 
@@ -40,6 +48,8 @@ static void run_function(hw_isa isa, const hwi_instruction *instruction, double 
 {
     hwi_function_values *const function = hwi_function_values_for(isa);
     hwi_chunk at = hwi_first_chunk(instruction, memory);
+    if (instruction->table)
+        return hwi_table_values(instruction->table, instruction->operation, at.result, at.a, points);
     for (int done = 0; done < points; done += HWI_CHUNK_POINTS, at = hwi_next_chunk(at, instruction->strides))
         function((int)instruction->operation, at.result, at.a, at.b, HWI_CHUNK_POINTS);
 }

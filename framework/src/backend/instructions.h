@@ -12,12 +12,14 @@ typedef struct {
     hwi_operation operation;
     int result, operands[3];
     int strides[3]; /* HWI_CHUNK_POINTS or 0 */
+    const hwi_table *table;
 } hwi_instruction;
 
 /* `points` is a multiple of HWI_CHUNK_POINTS. A result may take the place of an operand. */
 void hwi_instructions_run(hw_isa isa, const hwi_instruction *instructions, int count, double *memory, int points);
 
-/* An operation for which hwi_is_function holds, at `count` points. Generated code calls the same as the interpreter. */
+/* An operation for which hwi_is_function holds, at `count` points. Generated code calls the same as the interpreter.
+ * For a table, `b` points to the node's number, which holds the table's address. */
 typedef void hwi_function_values(int operation, double *results, const double *a, const double *b, int count);
 hwi_function_values *hwi_function_values_for(hw_isa isa);
 hwi_function_values hwi_function_values_portable, hwi_function_values_avx;

@@ -4,6 +4,7 @@
 
 #include "backend/instructions.h"
 #include "core/memory.h"
+#include "expression/table.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -113,7 +114,8 @@ static int take_memory(hwi_interpreter *self, stage when)
 static hwi_instruction translate(hwi_interpreter *self, int position)
 {
     const hwi_node *node = &self->graph->nodes[position];
-    hwi_instruction instruction = {.operation = node->operation};
+    hwi_instruction instruction = {.operation = node->operation,
+                                   .table = hwi_is_table(node->operation) ? node->table : NULL};
     const int count = hwi_operand_count(node->operation);
     for (int which = 0; count > 0 && which < 3; which++) {
         /* An operand that the operation lacks repeats its first, so that every read finds a value. */
@@ -176,8 +178,7 @@ static void compute_constants(hwi_interpreter *self)
         double value = node->number, operands[3] = {0};
         for (int which = 0; which < hwi_operand_count(node->operation); which++)
             operands[which] = self->memory[self->places[node->operands[which]].offset];
-        if (node->operation != HWI_NUMBER)
-            value = hwi_operation_value(node->operation, operands[0], operands[1], operands[2]);
+        if (node->operation != HWI_NUMBER) value = hwi_node_value(node, operands[0], operands[1], operands[2]);
         store_shared(self->memory + self->places[i].offset, value);
     }
 }
@@ -218,16 +219,20 @@ void hwi_interpreter_set_points(hwi_interpreter *interpreter, const double *cons
     run_stage(interpreter, WITH_THE_POINTS);
 }
 
+static double shared_value(const hwi_instruction *instruction, const double *memory, const double *fixed)
+{
+    const int *operands = instruction->operands;
+    if (instruction->operation == HWI_VARIABLE) return fixed[operands[0]];
+    if (instruction->table) return hwi_table_value(instruction->table, instruction->operation, memory[operands[0]]);
+    return hwi_operation_value(instruction->operation, memory[operands[0]], memory[operands[1]], memory[operands[2]]);
+}
+
 const double *hwi_interpreter_run(hwi_interpreter *interpreter, const double *fixed)
 {
     double *memory = interpreter->memory;
     for (int i = interpreter->first[ONCE_A_RUN]; i < interpreter->first[ONCE_A_RUN + 1]; i++) {
         const hwi_instruction *next = &interpreter->instructions[i];
-        const int *operands = next->operands;
-        store_shared(memory + next->result, next->operation == HWI_VARIABLE
-                                                ? fixed[operands[0]]
-                                                : hwi_operation_value(next->operation, memory[operands[0]],
-                                                                      memory[operands[1]], memory[operands[2]]));
+        store_shared(memory + next->result, shared_value(next, memory, fixed));
     }
     run_stage(interpreter, AT_EACH_POINT_OF_A_RUN);
     return hwi_interpreter_values(interpreter, interpreter->result);

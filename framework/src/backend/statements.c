@@ -113,9 +113,12 @@ static int write_function(hwi_writer *self, hwi_instance instance, const hwi_ins
     int given[2] = {0};
     for (int which = 0; which < operand_count; which++)
         given[which] = write_conversion(self, write_as(self, operands[which], type), type, HW_F64);
-    const int variable = declare(self, HW_F64);
-    fprintf(self->file, "CALL(%d, v%d, v%d, %d);\n", node->operation, given[0], given[operand_count - 1],
-            along_x ? self->plan->lanes : 1);
+    const int variable = declare(self, HW_F64), count = along_x ? self->plan->lanes : 1;
+    if (hwi_is_table(node->operation))
+        fprintf(self->file, "LOOK_UP(%d, v%d, %d, %d);\n", node->operation, given[0],
+                self->terms->terms[instance.term].node, count);
+    else
+        fprintf(self->file, "CALL(%d, v%d, v%d, %d);\n", node->operation, given[0], given[operand_count - 1], count);
     return write_conversion(self, variable, HW_F64, type);
 }
 

@@ -24,6 +24,7 @@ static bool same_term(const hwi_update_terms *self, const hwi_update_term *a, co
 {
     const hwi_node *first = &self->update->graph.nodes[a->node], *second = &self->update->graph.nodes[b->node];
     if (first->operation != second->operation || first->variables != second->variables) return false;
+    if (hwi_is_table(first->operation) && first->table != second->table) return false;
     if (hwi_node_is_read(first))
         return hwi_update_read(self->update, first)->input == hwi_update_read(self->update, second)->input;
     return memcmp(a->operands, b->operands, sizeof a->operands) == 0;

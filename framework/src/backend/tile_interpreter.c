@@ -36,7 +36,7 @@ static int append(hwi_graph *graph, hwi_node node)
 
 static int append_rounding(hwi_graph *graph, int position)
 {
-    return append(graph, (hwi_node){HWI_SINGLE, graph->nodes[position].variables, {position}, 0});
+    return append(graph, (hwi_node){HWI_SINGLE, graph->nodes[position].variables, {position}, {0}});
 }
 
 /* `moved` receives each node's new position. A node gains at most three: for two operands and for its result. */

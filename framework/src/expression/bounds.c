@@ -3,6 +3,7 @@
 #include "expression/bounds.h"
 
 #include "expression/bounds_functions.h"
+#include "expression/table.h"
 
 static void clear_derivatives(hwi_bound *bound, unsigned axes)
 {
@@ -280,6 +281,44 @@ static void modulo(const hwi_bound *a, const hwi_bound *b, hwi_bound *bound)
     open_switch(bound);
 }
 
+/* A seamless table is a coordinate. Like the box itself, it leaves out a few roundings at each end, so that a jump on a
+ * face is outside the cells on both sides. */
+static hwi_interval without_roundings(const hwi_table *table, hwi_interval value)
+{
+    const double origin = fabs(table->pieces[0].value), middle = value.lo + (value.hi - value.lo) / 2;
+    return (hwi_interval){hwi_lesser(value.lo + 0x1p-49 * hwi_greater(fabs(value.lo), origin), middle),
+                          hwi_greater(value.hi - 0x1p-49 * hwi_greater(fabs(value.hi), origin), middle)};
+}
+
+static void look_up(const hwi_node *node, const hwi_bound *a, unsigned rules, hwi_bound *bound)
+{
+    const hwi_table *table = node->table;
+    const hwi_table_summary rows = hwi_table_summarise(table, a->value, false);
+    if (node->operation == HWI_TABLE) {
+        const hwi_interval value = table->is_seamless ? without_roundings(table, rows.value) : rows.value;
+        compose((hwi_function_bound){.value = value, .unit = 1, .slope = rows.slope}, a, bound);
+    } else {
+        inherit(rows.slope, a, a, bound);
+        clear_derivatives(bound, bound->axes);
+    }
+    if (hwi_table_crossings(table, a->value) == 0) return;
+    const bool jumps = rows.jumps || node->operation == HWI_TABLE_SLOPE;
+    if (table->is_seamless ? rules & HWI_OPEN_SEAMS : jumps || !(rules & HWI_CLOSE_KINKS)) open_switch(bound);
+    HWI_EACH_AXIS (axis, rules & HWI_CLIP_SLOPES ? bound->axes : 0) {
+        const double most = hwi_table_greatest_change(table, a->value, hwi_magnitude(a->along[axis].slope));
+        hwi_interval *slope = &bound->along[axis].slope;
+        *slope = (hwi_interval){hwi_lesser(hwi_greater(slope->lo, -most), most),
+                                hwi_lesser(hwi_greater(slope->hi, -most), most)};
+    }
+}
+
+int hwi_rows_crossed(const hwi_graph *graph, const hwi_bound *bounds, int position)
+{
+    const hwi_node *node = &graph->nodes[position];
+    if (!hwi_is_table(node->operation) || !bounds[position].axes) return 0;
+    return hwi_table_crossings(node->table, bounds[node->operands[0]].value);
+}
+
 static void condition(const hwi_bound *a, const hwi_bound *b, bool is_switch, hwi_bound *bound)
 {
     inherit((hwi_interval){0, 1}, a, b, bound);
@@ -359,7 +398,7 @@ static void with_nan(hwi_operation operation, const hwi_bound *a, const hwi_boun
     }
 }
 
-static void operate(const hwi_node *node, const hwi_bound *bounds, hwi_bound *bound)
+static void operate(const hwi_node *node, const hwi_bound *bounds, unsigned table_rules, hwi_bound *bound)
 {
     const hwi_operation operation = node->operation;
     const hwi_bound *a = representative(bounds, node->operands[0]);
@@ -369,7 +408,7 @@ static void operate(const hwi_node *node, const hwi_bound *bounds, hwi_bound *bo
         return;
     }
     if (!(a->axes | b->axes) || is_nan(a) || is_nan(b)) {
-        constant(hwi_operation_value(operation, a->value.lo, b->value.lo, 0), bound);
+        constant(hwi_node_value(node, a->value.lo, b->value.lo, 0), bound);
         return;
     }
     switch (operation) {
@@ -381,6 +420,8 @@ static void operate(const hwi_node *node, const hwi_bound *bounds, hwi_bound *bo
     case HWI_CEIL:
     case HWI_ROUND:
     case HWI_RINT: staircase(operation, a, bound); break;
+    case HWI_TABLE:
+    case HWI_TABLE_SLOPE: look_up(node, a, table_rules, bound); break;
     case HWI_ADD: sum(node, a, b, bound); break;
     case HWI_SUBTRACT: subtract(a, b, bound); break;
     case HWI_MULTIPLY: multiply(a, b, bound); break;
@@ -433,7 +474,7 @@ static void blur_root(const hwi_node *node, const hwi_bound *bounds, const doubl
 }
 
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
-                        const double blur[HWI_AXES], hwi_bound *bounds)
+                        const double blur[HWI_AXES], unsigned table_rules, hwi_bound *bounds)
 {
     for (int position = 0; position < graph->count; position++) {
         const hwi_node *node = &graph->nodes[position];
@@ -446,7 +487,7 @@ void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const dou
         } else if (node->operation == HWI_SELECT) {
             choice(node, bounds, bound);
         } else {
-            operate(node, bounds, bound);
+            operate(node, bounds, table_rules, bound);
             if (blur && hwi_may_be_root(node)) blur_root(node, bounds, blur, bound);
         }
         if (bound->same_as >= 0) bound->same_as = (int)(representative(bounds, bound->same_as) - bounds);

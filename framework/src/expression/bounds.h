@@ -1,7 +1,8 @@
 /* Interval arithmetic on a graph: what each node and its derivatives can be inside a box of the first four variables.
  *
- * A *switch* is a node that jumps or kinks: a comparison, floor, mod, abs, min and their kin. Where the box lies on one
- * side of it, the switch is *decided*. Otherwise it is *open*, and derivatives are bounded over both of its sides. */
+ * A *switch* is a node that jumps or kinks: a comparison, floor, mod, abs, min, a table and their kin. Where the box
+ * lies on one side of it, the switch is *decided*. Otherwise it is *open*, and derivatives are bounded over both of its
+ * sides. */
 #ifndef HWI_BOUNDS_H
 #define HWI_BOUNDS_H
 
@@ -30,13 +31,31 @@ typedef struct {
     hwi_derivatives along[HWI_AXES];
 } hwi_bound;
 
+/* How tables are bounded where the box crosses their rows. By default they are open switches, unless seamless. */
+enum {
+    HWI_OPEN_SEAMS = 1,  /* even those are */
+    HWI_CLOSE_KINKS = 2, /* only those that jump are */
+    HWI_CLIP_SLOPES = 4  /* no scaled slope exceeds what the values really change by over that length */
+};
+
 /* Fill in a bound for each node.
  *
  * Unless it is NULL, `blur` removes the infinite derivatives of a root, a fractional power or an inverse sine. Where
  * its operand is nearly flat and close to them, it counts as the straight line that it follows over `blur` times the
  * lengths. */
 void hwi_bounds_compute(const hwi_graph *graph, const hwi_region *box, const double lengths[HWI_AXES],
-                        const double blur[HWI_AXES], hwi_bound *bounds);
+                        const double blur[HWI_AXES], unsigned table_rules, hwi_bound *bounds);
+
+/* How many rows of a node's table the box crosses. It is 0 for a constant, and for any other operation. */
+int hwi_rows_crossed(const hwi_graph *graph, const hwi_bound *bounds, int position);
+
+/* Whether it is a straight line along one axis, and constant along the others. */
+static inline bool hwi_bound_is_affine(const hwi_bound *bound)
+{
+    if (__builtin_popcount(bound->axes) != 1 || bound->is_rough || bound->may_be_nan) return false;
+    const hwi_interval slope = bound->along[__builtin_ctz(bound->axes)].slope;
+    return slope.lo == slope.hi && slope.lo != 0 && isfinite(hwi_width(bound->value));
+}
 
 static inline bool hwi_may_be_root(const hwi_node *node)
 {

@@ -1,5 +1,7 @@
 #include "expression/builder.h"
 
+#include "expression/table.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -195,6 +197,22 @@ int hwi_build_operation(hwi_builder *builder, hwi_operation operation, int a, in
     }
 }
 
+int hwi_build_table(hwi_builder *builder, hwi_operation operation, hwi_table *table, int argument)
+{
+    if (builder->out_of_memory) return 0;
+    if (is_number(builder, argument))
+        return hwi_build_number(builder, hwi_table_value(table, operation, number_at(builder, argument)));
+    return add_node(builder,
+                    (hwi_node){operation, builder->graph.nodes[argument].variables, {argument}, .table = table});
+}
+
+int hwi_build_like(hwi_builder *builder, const hwi_node *node, const int operands[3])
+{
+    if (hwi_operand_count(node->operation) == 0) return add_node(builder, *node);
+    if (hwi_is_table(node->operation)) return hwi_build_table(builder, node->operation, node->table, operands[0]);
+    return hwi_build_operation(builder, node->operation, operands[0], operands[1], operands[2]);
+}
+
 int hwi_build_graph(hwi_builder *builder, const hwi_graph *graph, const int *arguments)
 {
     int *built = calloc(graph->count, sizeof *built);
@@ -206,10 +224,8 @@ int hwi_build_graph(hwi_builder *builder, const hwi_graph *graph, const int *arg
             operands[which] = built[node->operands[which]];
         if (node->operation == HWI_VARIABLE && arguments)
             built[i] = arguments[hwi_variable_number(node)];
-        else if (hwi_operand_count(node->operation) == 0)
-            built[i] = add_node(builder, *node);
         else
-            built[i] = hwi_build_operation(builder, node->operation, operands[0], operands[1], operands[2]);
+            built[i] = hwi_build_like(builder, node, operands);
     }
     const int result = builder->out_of_memory ? 0 : built[graph->count - 1];
     free(built);
@@ -246,6 +262,7 @@ hw_status hwi_builder_finish(const hwi_builder *builder, int *results, int resul
     }
     for (int i = 0; graph->nodes && i < result_count; i++) results[i] = positions[results[i]];
     free(positions);
+    hwi_graph_retain_tables(graph);
     return graph->nodes ? HW_OK : hwi_out_of_memory("an expression");
 }
 

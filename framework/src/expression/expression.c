@@ -1,6 +1,8 @@
 /* The public expression: a graph, and what its text named. */
 #include "expression/expression.h"
 
+#include "expression/table.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,14 +51,36 @@ hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expr
     memcpy(nodes, graph->nodes, graph->count * sizeof *nodes);
     (*expression)->parsed = (hwi_parsed){.graph = {nodes, graph->count}};
     for (int i = 0; i < graph->count; i++) (*expression)->parsed.variables |= nodes[i].variables;
+    hwi_graph_retain_tables(graph);
     return HW_OK;
+}
+
+hw_status hwi_builder_express(const hwi_builder *builder, int result, hw_expression **expression)
+{
+    hwi_graph graph;
+    HW_TRY(hwi_builder_finish(builder, &result, 1, &graph));
+    const hw_status status = hwi_expression_from_graph(&graph, expression);
+    hwi_graph_free(&graph);
+    return status;
+}
+
+hw_status hw_expression_create_table(const hw_table_desc *desc, hw_expression **expression)
+{
+    *expression = NULL;
+    hw_table_desc own;
+    hwi_node nodes[] = {{.operation = HWI_VARIABLE, .variables = 1}, {.operation = HWI_TABLE, .variables = 1}};
+    HW_TRY(hwi_read_descriptor("hw_table_desc", desc, &own, sizeof own));
+    HW_TRY(hwi_table_create(&own, &nodes[1].table));
+    const hw_status status = hwi_expression_from_graph(&(hwi_graph){nodes, 2}, expression);
+    hwi_table_release(nodes[1].table);
+    return status;
 }
 
 void hw_expression_destroy(hw_expression *expression)
 {
     if (!expression) return;
     if (expression->compiled) expression->release_compiled(expression->compiled);
-    free(expression->parsed.graph.nodes);
+    hwi_graph_free(&expression->parsed.graph);
     free(expression->parsed.parameters);
     free(expression->parsed.functions);
     free(expression);
@@ -65,6 +89,12 @@ void hw_expression_destroy(hw_expression *expression)
 const hwi_graph *hwi_expression_graph(const hw_expression *expression)
 {
     return &expression->parsed.graph;
+}
+
+hw_status hwi_check_variable(int variable)
+{
+    if (variable >= 0 && variable < HW_EXPRESSION_MAX_VARIABLES) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "an expression has variables 0 to %d.", HW_EXPRESSION_MAX_VARIABLES - 1);
 }
 
 int hw_expression_uses(const hw_expression *expression, int variable)

@@ -1,5 +1,8 @@
-/* A graph's value at one point. */
+/* A graph's value at one point, and its hold on tables. */
 #include "expression/operation.h"
+#include "expression/table.h"
+
+#include <stdlib.h>
 
 /* sleef.h 3.5 gives these a const result, which no ordinary function pointer may point to. */
 #define DECLARE_UNARY(operation, name, accuracy) double Sleef_cinz_##name##d1_##accuracy##purec(double);
@@ -30,21 +33,29 @@ static double function_value(hwi_operation operation, double a, double b)
     return copysign(root / 2 * root, value);
 }
 
-HW_INLINE double operation_value(hwi_operation operation, double a, double b, double c)
+HW_INLINE double node_value(const hwi_node *node, double a, double b, double c)
 {
 #define EXACT(operation) \
     case operation: return hwi_exact_value(operation, a, b, c);
-    switch (operation) {
+    switch (node->operation) {
         HWI_EXACT_OPERATIONS(EXACT)
     case HWI_NUMBER: return a;
     case HWI_MOD: return modulo(a, b);
-    default: return function_value(operation, a, b);
+    case HWI_TABLE:
+    case HWI_TABLE_SLOPE: return hwi_table_value(node->table, node->operation, a);
+    default: return function_value(node->operation, a, b);
     }
 }
 
 double hwi_operation_value(hwi_operation operation, double a, double b, double c)
 {
-    return operation_value(operation, a, b, c);
+    if (hwi_is_table(operation)) return NAN;
+    return node_value(&(hwi_node){.operation = operation}, a, b, c);
+}
+
+double hwi_node_value(const hwi_node *node, double a, double b, double c)
+{
+    return node_value(node, a, b, c);
 }
 
 double hwi_graph_value(const hwi_graph *graph, const double *variables, double *values)
@@ -57,7 +68,27 @@ double hwi_graph_value(const hwi_graph *graph, const double *variables, double *
         else if (node->operation == HWI_VARIABLE)
             values[i] = variables[hwi_variable_number(node)];
         else
-            values[i] = operation_value(node->operation, values[operands[0]], values[operands[1]], values[operands[2]]);
+            values[i] = node_value(node, values[operands[0]], values[operands[1]], values[operands[2]]);
     }
     return values[graph->count - 1];
+}
+
+void hwi_graph_retain_tables(const hwi_graph *graph)
+{
+    for (int i = 0; i < graph->count; i++)
+        if (hwi_is_table(graph->nodes[i].operation)) hwi_table_retain(graph->nodes[i].table);
+}
+
+void hwi_graph_free(hwi_graph *graph)
+{
+    for (int i = 0; graph->nodes && i < graph->count; i++)
+        if (hwi_is_table(graph->nodes[i].operation)) hwi_table_release(graph->nodes[i].table);
+    free(graph->nodes);
+}
+
+int hwi_graph_count_tables(const hwi_graph *graph)
+{
+    int count = 0;
+    for (int i = 0; i < graph->count; i++) count += hwi_is_table(graph->nodes[i].operation);
+    return count;
 }

@@ -43,6 +43,8 @@ typedef enum {
     HWI_ATANH,
     HWI_ERF,
     HWI_ERFC,
+    HWI_TABLE,
+    HWI_TABLE_SLOPE,
     /* Two */
     HWI_ADD,
     HWI_SUBTRACT,
@@ -64,11 +66,16 @@ typedef enum {
     HWI_SELECT
 } hwi_operation;
 
+typedef struct hwi_table hwi_table;
+
 typedef struct {
     hwi_operation operation;
     uint32_t variables; /* a bit for each that it depends on; a VARIABLE has its own alone */
     int operands[3];    /* positions of earlier nodes; 0 where there is none */
-    double number;      /* of a VARIABLE: which it is, among several that share a bit */
+    union {
+        double number; /* of a VARIABLE: which it is, among several that share a bit */
+        hwi_table *table;
+    };
 } hwi_node;
 
 typedef struct {
@@ -91,10 +98,15 @@ static inline bool hwi_is_condition(hwi_operation operation)
     return operation == HWI_NOT || (operation >= HWI_LESS && operation <= HWI_OR);
 }
 
+static inline bool hwi_is_table(hwi_operation operation)
+{
+    return operation == HWI_TABLE || operation == HWI_TABLE_SLOPE;
+}
+
 /* Whether it takes a call of a function, rather than a few instructions. */
 static inline bool hwi_is_function(hwi_operation operation)
 {
-    return (operation >= HWI_EXP && operation <= HWI_ERFC) || (operation >= HWI_POWER && operation <= HWI_ATAN2);
+    return (operation >= HWI_EXP && operation <= HWI_TABLE_SLOPE) || (operation >= HWI_POWER && operation <= HWI_ATAN2);
 }
 
 /* It has no node that the result does not need, none twice, and none but NUMBER that is constant. */
@@ -103,8 +115,22 @@ const hwi_graph *hwi_expression_graph(const hw_expression *expression);
 /* An expression of its own, from a copy of a graph. Fails for want of memory only. */
 hw_status hwi_expression_from_graph(const hwi_graph *graph, hw_expression **expression);
 
-/* One operation, with the same bits on any processor. Operands that it does not have are ignored. */
+/* Refuse a number that no variable has. */
+hw_status hwi_check_variable(int variable);
+
+/* A graph that outlives the one it came from owns a reference for each node of a table. The first call takes those,
+ * and the second gives them up and frees the nodes, which may be NULL. */
+void hwi_graph_retain_tables(const hwi_graph *graph);
+void hwi_graph_free(hwi_graph *graph);
+
+int hwi_graph_count_tables(const hwi_graph *graph);
+
+/* One operation other than a table's, with the same bits on any processor. Operands that it does not have are ignored.
+ */
 double hwi_operation_value(hwi_operation operation, double a, double b, double c);
+
+/* Likewise for any node that has operands. */
+double hwi_node_value(const hwi_node *node, double a, double b, double c);
 
 /* The result at one point. `values` has room for a value a node. */
 double hwi_graph_value(const hwi_graph *graph, const double *variables, double *values);

@@ -12,7 +12,7 @@ typedef struct {
     int parameter_count, function_count;
 } hwi_parsed;
 
-/* The caller frees the nodes, `parameters` and `functions`, after a failure too. */
+/* The caller frees the graph, `parameters` and `functions`, after a failure too. */
 hw_status hwi_parse(const hw_expression_desc *desc, hwi_parsed *parsed);
 
 /* Parse each parameter, for its mistakes alone. */

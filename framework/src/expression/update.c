@@ -353,7 +353,7 @@ hw_status hwi_update_parse(const hwi_update_text *given, hwi_update *update)
 hw_status hwi_update_from_graph(const hwi_graph *graph, hwi_update *update)
 {
     _Static_assert((int)HW_EXPRESSION_MAX_VARIABLES <= (int)HW_MAX_FIELDS, "each variable is an input");
-    *update = (hwi_update){.graph = {malloc(graph->count * sizeof(hwi_node)), graph->count},
+    *update = (hwi_update){.graph = {calloc(graph->count, sizeof(hwi_node)), graph->count},
                            .reads = calloc(HW_EXPRESSION_MAX_VARIABLES, sizeof(hwi_read)),
                            .dimensions = 1,
                            .in_place = true,
@@ -370,11 +370,12 @@ hw_status hwi_update_from_graph(const hwi_graph *graph, hwi_update *update)
         }
         if (node->variables) node->variables = 1 << HWI_READ_BIT;
     }
+    hwi_graph_retain_tables(graph);
     return HW_OK;
 }
 
 void hwi_update_release(hwi_update *update)
 {
-    free(update->graph.nodes);
+    hwi_graph_free(&update->graph);
     free(update->reads);
 }

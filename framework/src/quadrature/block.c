@@ -15,10 +15,15 @@ typedef struct {
     double coordinates[HWI_BLOCK_POINTS], fixed[HWI_AXES];
 } row;
 
+static const hwi_gauss_rule *rule_of(const hwi_block *block, int axis)
+{
+    return &(block->split_axes >> axis & 1 ? hwi_split_rules : hwi_gauss_rules)[block->points[axis]];
+}
+
 static double coordinate_of(const row *self, int axis, hw_index index, int point)
 {
     const hw_lattice *lattice = self->work->lattice;
-    const double offset = 0.5 + hwi_gauss_rules[self->block->points[axis]].offsets[point];
+    const double offset = 0.5 + rule_of(self->block, axis)->offsets[point];
     return lattice->origin[axis] + ((double)index + offset) * lattice->spacing[axis];
 }
 
@@ -44,7 +49,7 @@ static const double *evaluate_lines(row *self, double *restrict lines)
     if (series < 0 || series == block->vector_axis || block->points[series] == 1) return evaluate(self);
     memset(lines, 0, count * sizeof *lines);
     for (int point = 0; point < block->points[series]; point++) {
-        const double weight = hwi_gauss_rules[block->points[series]].weights[point];
+        const double weight = rule_of(block, series)->weights[point];
         self->fixed[series] = coordinate_of(self, series, self->index[series], point);
         const double *values = evaluate(self);
         for (int i = 0; i < count; i++) lines[i] += weight / values[i];
@@ -56,7 +61,7 @@ static const double *evaluate_lines(row *self, double *restrict lines)
 static void add_points(const row *self, const double *values, double weight, double *restrict sums)
 {
     const int points = self->block->points[self->block->vector_axis], count = self->count;
-    const double *weights = hwi_gauss_rules[points].weights;
+    const double *weights = rule_of(self->block, self->block->vector_axis)->weights;
     if (self->block->series != self->block->vector_axis || points == 1) {
         for (int point = 0; point < points; point++)
             for (int i = 0; i < count; i++) sums[i] += weight * weights[point] * values[point * count + i];
@@ -102,7 +107,7 @@ static void compute_row(row *self)
         double weight = 1;
         HWI_EACH_AXIS (axis, summed) {
             self->fixed[axis] = coordinate_of(self, axis, self->index[axis], (int)point[axis]);
-            weight *= hwi_gauss_rules[block->points[axis]].weights[point[axis]];
+            weight *= rule_of(block, axis)->weights[point[axis]];
         }
         add_points(self, evaluate_lines(self, lines), weight, sums);
     } while (hwi_cells_advance(&points, summed, point));

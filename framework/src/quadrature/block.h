@@ -15,6 +15,7 @@ typedef struct {
     int vector_axis;      /* along which the interpreter takes many points at once */
     int series;           /* the axis along which the mean is harmonic, or -1 */
     bool checked;         /* the values may be ones that are not allowed */
+    unsigned split_axes;  /* those that take hwi_split_rules */
 } hwi_block;
 
 static inline double *hwi_cell_target(const hw_means_desc *desc, const hw_index index[HWI_AXES])

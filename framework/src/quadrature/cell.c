@@ -4,11 +4,16 @@
 #include "quadrature/cell.h"
 
 #include "quadrature/gauss.h"
+#include "quadrature/projection.h"
+#include "quadrature/rows.h"
 #include "quadrature/tensor.h"
 
 #include <string.h>
 
 enum { MOST_DEPTH = 600 };
+
+/* The effort that does not count, for each node and each row of a table in the cell. */
+enum { ROW_EFFORT = 2000 };
 
 static const double tolerance = 2e-4;
 
@@ -18,6 +23,9 @@ static const double crossing_error = 0.03;
 /* On a monotonic function, the most points are wrong by at most half of their largest weight, times its range. They do
  * far better on a root such as sqrt(max(0, 1 - r^2)), whose infinite slope lies where their pieces end. */
 static const double monotonic_error = 0.12, root_error = 0.005;
+
+/* Across any kinks, three points or more are wrong by at most this share of the range of the scaled slope. */
+static const double kink_error = 1.0 / 16;
 
 /* In series, a surface that lies aslant is followed across the axis down to this share of the cell. */
 static const double least_series_share = 1.0 / 16;
@@ -157,6 +165,21 @@ static void assess_surfaces(const pass *self, const hwi_survey *survey, const hw
     result->axis = axis;
 }
 
+/* Kinks that are too many to follow are integrated across. The slopes are those of the whole box. */
+static void assess_crowded_rows(const pass *self, const hwi_survey *survey, box_plan *result)
+{
+    const hwi_bound *bound = hwi_graph_bound_with(self->task.work, &survey->graph, result->sweep.box, NULL, NULL, 0);
+    double scores[HWI_AXES] = {0}, error = 0;
+    HWI_EACH_AXIS (axis, survey->crowded_axes) {
+        error += scores[axis] = kink_error * hwi_width(bound->along[axis].slope);
+        result->sweep.points[axis] = hwi_max(result->sweep.points[axis], 3);
+    }
+    error = hwi_lesser(error, hwi_width(bound->value));
+    if (error <= result->error) return;
+    result->error = error;
+    result->axis = hwi_region_choose_axis(self->task.work, result->sweep.box, scores, survey->crowded_axes);
+}
+
 /* The series axis is swept like the others if all is plain along it. Otherwise each line is subdivided. */
 static void assess_series(const pass *self, const hwi_survey *survey, box_plan *result)
 {
@@ -179,6 +202,7 @@ static box_plan plan_box(const pass *self, const hwi_survey *survey, const hwi_r
     box_plan result = {{self->task.work, survey, box, .series = -1, .value = value_at}, 0, -1};
     assess_smoothness(self, survey, axes, &result);
     assess_surfaces(self, survey, &survey->free, axes, &result);
+    if (survey->crowded_axes) assess_crowded_rows(self, survey, &result);
     if (!(survey->bound.axes & series)) return result;
     assess_series(self, survey, &result);
     if (share > least_series_share) assess_surfaces(self, survey, &survey->held, axes, &result);
@@ -235,12 +259,38 @@ static void report_cost(const pass *self, const hwi_survey *survey, const hwi_re
     }
 }
 
+static void visit(pass *self, const hwi_graph *graph, const hwi_region *box, double share, int depth);
+
+/* Returns whether the box is done with, by way of a table's projection. Otherwise the survey is given a cut that would
+ * help with that, or is made ready for a sweep through the rows. */
+static bool take_rows(pass *self, hwi_survey *survey, const hwi_region *box, double share, int depth)
+{
+    hwi_workspace *work = self->task.work;
+    const hwi_projection rules = {self->task.series < 0 ? HWI_ALL_AXES : 0, self->task.positive, self->task.least_size,
+                                  true};
+    hwi_graph projected;
+    hwi_graph_bound_with(work, &survey->graph, box, NULL, NULL, 0);
+    if (hwi_project_table(work, &survey->graph, box, &rules, &projected, &survey->cut_axis)) {
+        visit(self, &projected, box, share, depth);
+        hwi_graph_release(&projected);
+        return true;
+    }
+    const int axis = survey->cut_axis;
+    if (axis >= 0)
+        survey->cut_at = box->lo[axis] + (box->hi[axis] - box->lo[axis]) / 2;
+    else
+        hwi_rows_rescale(work, survey, box);
+    return false;
+}
+
 static void visit(pass *self, const hwi_graph *graph, const hwi_region *box, double share, int depth)
 {
     hwi_workspace *work = self->task.work;
     const unsigned series = self->task.series < 0 ? 0 : 1U << self->task.series;
     hwi_survey survey;
     hwi_survey_take(work, graph, box, HWI_ALL_AXES & ~series, series, &survey);
+    if (survey.cut_axis < 0 && survey.swept_count > 0 && take_rows(self, &survey, box, share, depth))
+        return hwi_survey_release(&survey);
     int axis = survey.cut_axis;
     double at = survey.cut_at;
     if (axis < 0) {
@@ -258,7 +308,7 @@ static void visit(pass *self, const hwi_graph *graph, const hwi_region *box, dou
     hwi_survey_release(&survey);
 }
 
-double hwi_cell_mean(const hwi_cell_task *task, const hwi_graph *graph, const hwi_region *cell)
+static double converge(const hwi_cell_task *task, const hwi_graph *graph, const hwi_region *cell)
 {
     /* The first pass takes whatever is bounded as it comes, and so shows how much error there is to remove. */
     hwi_cell_task own = *task;
@@ -277,4 +327,17 @@ double hwi_cell_mean(const hwi_cell_task *task, const hwi_graph *graph, const hw
         allowed =
             hwi_lesser(allowed, self.error_bound) * hwi_lesser(hwi_greater(wanted / self.error_bound, 0x1p-10), 1) / 4;
     }
+}
+
+double hwi_cell_mean(const hwi_cell_task *task, const hwi_graph *graph, const hwi_region *cell)
+{
+    hwi_workspace *work = task->work;
+    const hwi_row_policy policy = work->rows;
+    work->rows = HWI_SWEEP_ROWS;
+    const int64_t before = work->effort, rows = hwi_rows_count(work, graph, cell);
+    work->effort -= rows * graph->count * ROW_EFFORT;
+    const double mean = converge(task, graph, cell);
+    work->effort = hwi_max(work->effort, before);
+    work->rows = policy;
+    return mean;
 }

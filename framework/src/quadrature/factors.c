@@ -23,7 +23,7 @@ static int append_node(hwi_factoring *self, hwi_node node)
 
 int hwi_factoring_append(hwi_factoring *self, hwi_operation operation, int first, int second)
 {
-    return append_node(self, (hwi_node){operation, 0, {first, second, operation == HWI_SELECT ? self->zero : 0}, 0});
+    return append_node(self, (hwi_node){operation, 0, {first, second, operation == HWI_SELECT ? self->zero : 0}, {0}});
 }
 
 int hwi_factoring_join(hwi_factoring *self, hwi_operation operation, int first, int second)

@@ -41,7 +41,7 @@ hwi_factors hwi_factors_combine(hwi_factoring *self, hwi_operation operation, hw
 /* A node as a sum with one part for each group. Parts that it lacks are `zero`. */
 hwi_factors hwi_factoring_addends(hwi_factoring *self, int position);
 
-/* The nodes that `root` needs, as a graph whose nodes are for free(). */
+/* The nodes that `root` needs, as a graph whose nodes are for free(). It borrows its tables. */
 hw_status hwi_factoring_extract(const hwi_factoring *self, int root, hwi_graph *graph);
 
 static inline bool hwi_factoring_is_zero(const hwi_factoring *self, int position)

@@ -1,6 +1,6 @@
-/* The latest window is kept, with its tables for the boxes of cells that have been asked for. */
+/* The latest window is kept, with its arrays for the boxes of cells that have been asked for. */
 #include "core/box.h"
-#include "quadrature/tables.h"
+#include "quadrature/factor_arrays.h"
 #include "quadrature/tile.h"
 
 #include <omp.h>
@@ -10,19 +10,19 @@
 enum { MOST_VALUES = 1 << 19, MOST_STEPS = 64 };
 static const double longest_seconds = 0.2;
 
-typedef struct kept_tables {
-    struct kept_tables *next;
+typedef struct kept_arrays {
+    struct kept_arrays *next;
     hw_box cells;
     int axis;
     hw_index first, beyond; /* the steps that they hold, counted in the window */
-    hwi_tables terms[];
-} kept_tables;
+    hwi_factor_arrays terms[];
+} kept_arrays;
 
 struct hw_footprint {
     hw_quadrature *quadrature;
     hw_lattice lattice; /* that the window is of, but for its number of steps */
     hwi_window window;
-    kept_tables *kept, *found;
+    kept_arrays *kept, *found;
     hw_box cells;   /* those that were asked for last */
     hw_index step;  /* the one that was found, counted in the window */
     hw_index reach; /* how many steps to compute next */
@@ -43,9 +43,9 @@ hw_status hw_footprint_create(const hw_expression *expression, const hw_options 
 
 static void forget_window(hw_footprint *self)
 {
-    for (kept_tables *next; self->kept; self->kept = next) {
+    for (kept_arrays *next; self->kept; self->kept = next) {
         next = self->kept->next;
-        for (int which = 0; which < self->window.count; which++) hwi_tables_release(&self->kept->terms[which]);
+        for (int which = 0; which < self->window.count; which++) hwi_factor_arrays_release(&self->kept->terms[which]);
         free(self->kept);
     }
     hwi_window_release(&self->window);
@@ -81,28 +81,28 @@ static hw_status find_window(hw_footprint *self, const hw_footprint_desc *desc)
     return hwi_window_create(self->quadrature, &lattice, desc->step, &self->window);
 }
 
-static kept_tables *find_tables(hw_footprint *self, const hw_footprint_desc *desc)
+static kept_arrays *find_arrays(hw_footprint *self, const hw_footprint_desc *desc)
 {
-    for (kept_tables *kept = self->kept; kept; kept = kept->next)
+    for (kept_arrays *kept = self->kept; kept; kept = kept->next)
         if (kept->axis == desc->axis && hwi_box_contains(&kept->cells, &desc->cells)) return kept;
-    kept_tables *added = malloc(sizeof *added + self->window.count * sizeof *added->terms);
+    kept_arrays *added = malloc(sizeof *added + self->window.count * sizeof *added->terms);
     if (!added) return NULL;
-    *added = (kept_tables){self->kept, desc->cells, (int)desc->axis, 0, 0};
+    *added = (kept_arrays){self->kept, desc->cells, (int)desc->axis, 0, 0};
     for (int which = 0; which < self->window.count; which++)
-        added->terms[which] =
-            (hwi_tables){.box = hwi_box_intersect(self->window.terms[which].box, desc->cells), .axis = added->axis};
+        added->terms[which] = (hwi_factor_arrays){.box = hwi_box_intersect(self->window.terms[which].box, desc->cells),
+                                                  .axis = added->axis};
     return self->kept = added;
 }
 
 static hw_status fill_steps(hw_footprint *self, hw_index steps, hw_means_report *report)
 {
-    kept_tables *kept = self->found;
+    kept_arrays *kept = self->found;
     hw_status status = HW_OK;
     *report = (hw_means_report){0};
     for (int which = 0; which < self->window.count && status == HW_OK; which++) {
-        status = hwi_tables_fill(&kept->terms[which], self->quadrature, &self->window, &self->window.terms[which],
-                                 self->step, self->step + steps, report);
-        if (status != HW_OK) hwi_tables_release(&kept->terms[which]);
+        status = hwi_factor_arrays_fill(&kept->terms[which], self->quadrature, &self->window,
+                                        &self->window.terms[which], self->step, self->step + steps, report);
+        if (status != HW_OK) hwi_factor_arrays_release(&kept->terms[which]);
     }
     kept->first = self->step;
     kept->beyond = self->step + (status == HW_OK ? steps : 0);
@@ -114,7 +114,7 @@ static hw_status fill_ahead(hw_footprint *self, hw_index steps_left, hw_means_re
 {
     hw_index size = 1;
     for (int which = 0; which < self->window.count; which++)
-        size += hwi_tables_step_size(&self->found->terms[which], &self->window.terms[which]);
+        size += hwi_factor_arrays_step_size(&self->found->terms[which], &self->window.terms[which]);
     const hw_index most = hwi_min(steps_left, self->window.lattice.cells[HWI_TIME_AXIS] - self->step);
     const hw_index steps = hwi_clamp(hwi_min(self->reach, MOST_VALUES / size), 1, most);
     const double started = omp_get_wtime();
@@ -129,7 +129,7 @@ static hw_status fill_ahead(hw_footprint *self, hw_index steps_left, hw_means_re
 static hw_status find(hw_footprint *self, const hw_footprint_desc *desc, hw_means_report *report)
 {
     HW_TRY(find_window(self, desc));
-    if (!(self->found = find_tables(self, desc))) return hwi_out_of_memory("a quadrature");
+    if (!(self->found = find_arrays(self, desc))) return hwi_out_of_memory("a quadrature");
     self->cells = desc->cells;
     self->step = desc->step - self->window.first;
     if (self->step >= self->found->first && self->step < self->found->beyond) return HW_OK;
@@ -158,7 +158,8 @@ hw_box hw_footprint_box(const hw_footprint *footprint, int64_t term)
 void hw_footprint_add(const hw_footprint *footprint, int64_t term, double *values, const hw_index stride[3])
 {
     const hwi_outer_product *product = &footprint->window.terms[term];
-    const hwi_tables part = hwi_tables_part(&footprint->found->terms[term], footprint->cells,
-                                            (footprint->step - footprint->found->first) * product->points);
-    hwi_tables_add(&part, product, footprint->quadrature->threads, values, stride);
+    const hwi_factor_arrays part =
+        hwi_factor_arrays_part(&footprint->found->terms[term], footprint->cells,
+                               (footprint->step - footprint->found->first) * product->points);
+    hwi_factor_arrays_add(&part, product, footprint->quadrature->threads, values, stride);
 }

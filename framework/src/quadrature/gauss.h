@@ -14,6 +14,9 @@ typedef struct {
 /* By their number of points. */
 extern const hwi_gauss_rule hwi_gauss_rules[HWI_MOST_POINTS + 1];
 
+/* Rules of 2, 4 and 6 points, which are Gauss's on each half. */
+extern const hwi_gauss_rule hwi_split_rules[HWI_MOST_POINTS + 1];
+
 /* Rules of 5 and 6 points for a piece with a root at either end, or just beyond it. They are exact for polynomials of
  * degree 5 and for the powers 1/2 and 3/2 of the distance from an end, and the second for 5/2 too. For the powers
  * from 1/4 on they are wrong by at most 1.6e-4 and 7e-5. */

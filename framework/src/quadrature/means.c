@@ -53,7 +53,8 @@ static void take_tile(hw_quadrature *quadrature, const hwi_request *job, const t
                       int thread, outcome *result)
 {
     if (number > atomic_load_explicit(&result->first_stopped, memory_order_relaxed)) return;
-    const int nodes = job->graph->count + (job->weight ? job->weight->count : 0);
+    const int nodes = job->graph->count +
+                      (job->weight ? job->weight->count + hwi_graph_count_tables(job->weight) * HWI_TABLE_NODES : 0);
     hwi_workspace *work = hwi_workspace_take(quadrature, thread, &job->desc->lattice, nodes);
     const hw_means_report report = work ? compute_tile(work, job, tiles, number) : (hw_means_report){0};
     const bool out_of_memory = !work || work->out_of_memory;
@@ -146,7 +147,12 @@ hw_status hwi_request_means(hw_quadrature *quadrature, const hwi_request *job, h
         for (hw_index number = 0; number < tiles.total; number++)
             take_tile(quadrature, job, &tiles, number, omp_get_thread_num(), &result);
     }
-    if (result.out_of_memory) return hwi_out_of_memory("a quadrature");
+    return hwi_conclude_means(result.out_of_memory, report);
+}
+
+hw_status hwi_conclude_means(bool out_of_memory, const hw_means_report *report)
+{
+    if (out_of_memory) return hwi_out_of_memory("a quadrature");
     if (!report->obstacle) return HW_OK;
     return hw_error_set(HW_ERR_FAILED, "the expression cannot be integrated near (%g, %g, %g, %g).", report->place[0],
                         report->place[1], report->place[2], report->place[3]);

@@ -4,6 +4,9 @@
 
 enum { MOST_SWITCHES = 12, MOST_NESTING = 5 };
 
+/* Up to so many rows of a table are cut at, if they are planes, and are otherwise surfaces. */
+enum { MOST_CUT_ROWS = 2, MOST_SURFACE_ROWS = 4 };
+
 /* A surface is nearly flat if its slopes vary by less than this share of themselves. */
 static const double most_bend = 0.5;
 
@@ -88,7 +91,7 @@ static bool add_smooth(search *self, const hwi_graph *function, const hwi_bound 
         const int axis = __builtin_ctz(bound->axes);
         double point[HWI_AXES] = {0};
         const hwi_interval ends = {self->inside.lo[axis], self->inside.hi[axis]};
-        survey->cut_is_plane = hwi_find_zero(self->work, function, point, axis, ends, 0);
+        survey->cut_is_plane = hwi_find_level(self->work, function, 0, point, axis, ends, 0);
         survey->cut_axis = survey->cut_is_plane ? axis : -1;
         survey->cut_at = point[axis];
         return false;
@@ -164,14 +167,37 @@ static void add_zeros(search *self, const hwi_graph *whole, int nesting)
     hwi_graph_release(&function);
 }
 
+/* Returns whether the switch is a table whose rows need no survey. */
+static bool set_rows_aside(search *self, int position)
+{
+    hwi_survey *survey = self->survey;
+    const hwi_node *node = &survey->graph.nodes[position];
+    if (!hwi_is_table(node->operation) || self->work->rows == HWI_CUT_ROWS) return false;
+    const hwi_switch open = hwi_switch_describe(self->work, &survey->graph, position);
+    const hwi_bound *argument = &self->work->bounds[node->operands[0]];
+    if (self->work->rows == HWI_IGNORE_ROWS) return is_plane(self, open.axes);
+    if (!is_plane(self, open.axes)) {
+        if (open.jumps || open.axes & ~self->cuttable || hwi_width(open.pieces) <= MOST_SURFACE_ROWS) return false;
+        survey->crowded_axes |= open.axes;
+        return true;
+    }
+    if (hwi_width(open.pieces) <= MOST_CUT_ROWS || argument->is_rough || !is_monotonic(argument) ||
+        survey->swept_count == HWI_MOST_SWEPT_TABLES)
+        return false;
+    survey->swept[survey->swept_count++] =
+        (hwi_swept_table){position, __builtin_ctz(open.axes), hwi_bound_is_affine(argument)};
+    return true;
+}
+
 /* Planes come first, from the middle one on, so that cuts halve a long list of them. */
 static int list_switches(search *self, unsigned relevant, hwi_switch switches[MOST_SWITCHES])
 {
     const hwi_graph *graph = &self->survey->graph;
-    const hwi_bound *bounds = self->work->bounds;
+    hwi_bound *bounds = self->work->bounds;
     int *planes = self->work->scratch, plane_count = 0, count = 0;
     for (int position = 0; position < graph->count; position++) {
         const hwi_node *node = &graph->nodes[position];
+        if (bounds[position].is_open && set_rows_aside(self, position)) bounds[position].is_open = false;
         if (!bounds[position].is_open || !is_plane(self, bounds[position].axes)) continue;
         if (!bounds[node->operands[0]].is_rough && !bounds[node->operands[1]].is_rough)
             planes[plane_count++] = position;
@@ -188,6 +214,26 @@ static int list_switches(search *self, unsigned relevant, hwi_switch switches[MO
                 mark_bent(self, axes);
         }
     return count;
+}
+
+static void add_step(search *self, const hwi_switch *open)
+{
+    hwi_graph function = hwi_switch_function(self->work, &self->survey->graph, open);
+    add_zeros(self, &function, 0);
+    hwi_graph_release(&function);
+}
+
+static void add_switch(search *self, const hwi_switch *open)
+{
+    self->jumps = open->jumps;
+    if (hwi_is_table(self->survey->graph.nodes[open->position].operation) && !is_plane(self, open->axes) &&
+        hwi_width(open->pieces) <= MOST_SURFACE_ROWS) {
+        for (int piece = (int)open->pieces.lo; piece < open->pieces.hi; piece++)
+            add_step(self, &(hwi_switch){open->position, open->axes, open->jumps, {piece, piece + 1}});
+        return;
+    }
+    add_step(self, open);
+    if (self->survey->cut_axis < 0 && !hwi_switch_has_two_sides(open)) defer_to_halving(self, open->axes);
 }
 
 static double middle_of(hwi_interval range)
@@ -267,20 +313,16 @@ void hwi_survey_take(hwi_workspace *work, const hwi_graph *graph, const hwi_regi
     survey->bound = work->bounds[survey->graph.count - 1];
     survey->cut_axis = survey->outer_axis = -1;
     survey->cut_is_plane = false;
-    survey->surface_count = 0;
+    survey->surface_count = survey->swept_count = 0;
+    survey->crowded_axes = 0;
     survey->free = survey->held = (hwi_difficulty){0};
     if (!survey->bound.is_rough) return;
 
     search self = {work, box, hwi_region_inside(work, box), cuttable, survey, false};
     hwi_switch switches[MOST_SWITCHES];
     const int count = list_switches(&self, cuttable | others, switches);
-    for (const hwi_switch *open = switches; open < switches + count && survey->cut_axis < 0; open++) {
-        hwi_graph function = hwi_switch_function(work, &survey->graph, open);
-        self.jumps = open->jumps;
-        add_zeros(&self, &function, 0);
-        hwi_graph_release(&function);
-        if (survey->cut_axis < 0 && !hwi_switch_has_two_sides(open)) defer_to_halving(&self, open->axes);
-    }
+    for (const hwi_switch *open = switches; open < switches + count && survey->cut_axis < 0; open++)
+        add_switch(&self, open);
     for (int which = 0; which < survey->surface_count && survey->cut_axis < 0; which++) assess_surface(&self, which);
 }
 

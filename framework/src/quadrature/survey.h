@@ -7,7 +7,7 @@
 
 #include "quadrature/workspace.h"
 
-enum { HWI_MOST_SURFACES = 10 };
+enum { HWI_MOST_SURFACES = 10, HWI_MOST_SWEPT_TABLES = 32 };
 
 typedef struct {
     hwi_graph function;
@@ -16,6 +16,12 @@ typedef struct {
     hwi_interval slopes[HWI_AXES]; /* times the box's lengths */
     double turns[HWI_AXES];        /* about where the function has an extreme along each axis, or NaN */
 } hwi_surface;
+
+/* A table whose argument is smooth and monotonic along one axis, and constant along the others. */
+typedef struct {
+    int position, axis;
+    bool is_affine;
+} hwi_swept_table;
 
 /* Why some surfaces cannot be integrated across as they are. */
 typedef struct {
@@ -35,6 +41,10 @@ typedef struct {
     int surface_count;
     int outer_axis;            /* the only one that some surfaces share, which is to be swept outermost; or -1 */
     hwi_difficulty free, held; /* the second is of surfaces that vary along an axis that may not be cut */
+
+    hwi_swept_table swept[HWI_MOST_SWEPT_TABLES];
+    int swept_count;
+    unsigned crowded_axes; /* of tables whose kinks lie aslant, and are too many to be surfaces */
 } hwi_survey;
 
 /* Only switches that vary along one of the `cuttable` axes, or of `others`, are looked at. */
@@ -42,9 +52,9 @@ void hwi_survey_take(hwi_workspace *work, const hwi_graph *graph, const hwi_regi
                      unsigned others, hwi_survey *survey);
 void hwi_survey_release(hwi_survey *survey);
 
-/* Whether a function has opposite signs at the two `ends` of a line through `point`; if so `point` moves to its zero,
- * to within `tolerance` or else to rounding. */
-bool hwi_find_zero(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, hwi_interval ends,
-                   double tolerance);
+/* Whether a function is on opposite sides of `level` at the two `ends` of a line through `point`; if so `point` moves
+ * to where they meet, to within `tolerance` or else to rounding. */
+bool hwi_find_level(hwi_workspace *work, const hwi_graph *function, double level, double point[HWI_AXES], int axis,
+                    hwi_interval ends, double tolerance);
 
 #endif

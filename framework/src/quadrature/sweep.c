@@ -1,5 +1,7 @@
 #include "quadrature/sweep.h"
 
+#include "quadrature/rows.h"
+
 enum { MOST_ENDS = 64 };
 
 typedef struct {
@@ -27,8 +29,8 @@ static void add_crossings(sweep *self, const hwi_surface *surface, int axis, end
     const double lo = self->inside.lo[axis], hi = self->inside.hi[axis], turn = surface->turns[axis];
     const double stations[3] = {lo, isnan(turn) ? hi : turn, hi};
     for (int piece = 0; piece < 2 - !!isnan(turn); piece++)
-        if (hwi_find_zero(self->given.work, &surface->function, self->point, axis,
-                          (hwi_interval){stations[piece], stations[piece + 1]}, 0x1p-24 * (hi - lo)))
+        if (hwi_find_level(self->given.work, &surface->function, 0, self->point, axis,
+                           (hwi_interval){stations[piece], stations[piece + 1]}, 0x1p-24 * (hi - lo)))
             insert(found, self->point[axis]);
 }
 
@@ -52,6 +54,23 @@ typedef struct {
     double mean, size;
 } means;
 
+static means sweep_level(sweep *self, int level);
+
+static inline void add_piece(sweep *self, int level, double from, double length, means *total)
+{
+    const hwi_sweep *given = &self->given;
+    const int axis = self->order[level];
+    const hwi_gauss_rule *rule = hwi_sweep_rule(given, axis);
+    const double share = length / (given->box->hi[axis] - given->box->lo[axis]);
+    for (int which = 0; which < given->points[axis]; which++) {
+        self->point[axis] = from + (0.5 + rule->offsets[which]) * length;
+        const means inner = sweep_level(self, level + 1);
+        const double weight = rule->weights[which] * share;
+        total->mean += axis == given->series ? weight / inner.mean : weight * inner.mean;
+        total->size += weight * inner.size;
+    }
+}
+
 static means sweep_level(sweep *self, int level)
 {
     const hwi_sweep *given = &self->given;
@@ -59,7 +78,7 @@ static means sweep_level(sweep *self, int level)
         const double value = given->value(given->context, self->point);
         return (means){value, fabs(value)};
     }
-    const int axis = self->order[level], points = given->points[axis];
+    const int axis = self->order[level];
     const double lo = given->box->lo[axis], hi = given->box->hi[axis];
     ends found;
     found.count = 0;
@@ -69,17 +88,16 @@ static means sweep_level(sweep *self, int level)
         if (given->survey->surfaces[which].axes >> axis & 1)
             add_edges(self, &given->survey->surfaces[which], axis, level + 1, &found);
 
-    const hwi_gauss_rule *rule = hwi_sweep_rule(given, axis);
+    hwi_row_walk rows;
+    hwi_row_walk_start(&rows, given->work, given->survey, &self->inside, axis);
     means total = {0, 0};
-    for (int piece = 0; piece + 1 < found.count; piece++) {
-        const double length = found.at[piece + 1] - found.at[piece];
-        for (int which = 0; which < points && length > 0; which++) {
-            self->point[axis] = found.at[piece] + (0.5 + rule->offsets[which]) * length;
-            const means inner = sweep_level(self, level + 1);
-            const double weight = rule->weights[which] * (length / (hi - lo));
-            total.mean += axis == given->series ? weight / inner.mean : weight * inner.mean;
-            total.size += weight * inner.size;
-        }
+    double from = found.at[0], row = hwi_row_walk_next(&rows);
+    for (const double *end = found.at + 1; end < found.at + found.count;) {
+        const bool ends_at_row = row < *end;
+        const double to = ends_at_row ? hwi_greater(row, from) : *end++;
+        if (ends_at_row) row = hwi_row_walk_next(&rows);
+        if (to > from) add_piece(self, level, from, to - from, &total);
+        from = to;
     }
     return axis == given->series ? (means){1 / total.mean, 1 / total.mean} : total;
 }

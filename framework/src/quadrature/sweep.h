@@ -1,5 +1,5 @@
 /* The mean over a box whose surfaces are nearly flat: Gauss's rule along one axis after another, in pieces that end
- * where a surface crosses the line or leaves the box. */
+ * where a surface crosses the line or leaves the box, and at the rows of the survey's swept tables. */
 #ifndef HWI_QUADRATURE_SWEEP_H
 #define HWI_QUADRATURE_SWEEP_H
 

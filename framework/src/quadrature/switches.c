@@ -1,5 +1,7 @@
 #include "quadrature/switches.h"
 
+#include "expression/table.h"
+
 #include <string.h>
 
 static bool is_staircase(hwi_operation operation)
@@ -14,6 +16,12 @@ hwi_switch hwi_switch_describe(const hwi_workspace *work, const hwi_graph *graph
     const bool kinks = operation == HWI_ABS || operation == HWI_MIN || operation == HWI_MAX;
     hwi_switch self = {position, work->bounds[position].axes, !kinks, {0, 1}};
     if (is_staircase(operation)) self.pieces = work->bounds[position].value;
+    if (hwi_is_table(operation)) {
+        const hwi_interval argument = work->bounds[node->operands[0]].value;
+        self.jumps = operation == HWI_TABLE_SLOPE || hwi_table_summarise(node->table, argument, false).jumps;
+        self.pieces =
+            (hwi_interval){hwi_table_find(node->table, argument.lo), hwi_table_find(node->table, argument.hi)};
+    }
     if (operation != HWI_MOD) return self;
     const hwi_interval ratio =
         hwi_quotient(work->bounds[node->operands[0]].value, work->bounds[node->operands[1]].value);
@@ -24,12 +32,12 @@ hwi_switch hwi_switch_describe(const hwi_workspace *work, const hwi_graph *graph
 /* Nodes that stand for the one at `position`, and follow the same nodes. */
 typedef struct {
     int position, count;
-    hwi_node nodes[5];
+    hwi_node nodes[HWI_TABLE_NODES];
 } replacement;
 
 static int append(replacement *self, hwi_operation operation, int first, int second, double number)
 {
-    self->nodes[self->count] = (hwi_node){operation, 0, {first, second}, number};
+    self->nodes[self->count] = (hwi_node){operation, 0, {first, second}, {number}};
     return self->position + self->count++;
 }
 
@@ -100,6 +108,9 @@ hwi_graph hwi_switch_function(hwi_workspace *work, const hwi_graph *graph, const
     } else if (is_staircase(operation)) {
         const double step = middle + (operation == HWI_FLOOR ? 1 : operation == HWI_CEIL ? 0 : 0.5);
         append(&new, HWI_SUBTRACT, node->operands[0], append_number(&new, step), 0);
+    } else if (hwi_is_table(operation)) {
+        append(&new, HWI_SUBTRACT, node->operands[0], append_number(&new, node->table->pieces[(int)middle + 1].start),
+               0);
     } else if (operation < HWI_ADD || operation == HWI_ATAN2) {
         append_copy(&new, node->operands[0]);
     } else if (hypotenuse_side(graph, node) >= 0) {
@@ -110,10 +121,36 @@ hwi_graph hwi_switch_function(hwi_workspace *work, const hwi_graph *graph, const
     return splice(work, graph, &new, 0);
 }
 
+hwi_graph hwi_graph_replace_table(hwi_workspace *work, const hwi_graph *graph, int position,
+                                  const hwi_polynomial *polynomial)
+{
+    replacement new = {.position = position};
+    const int argument = graph->nodes[position].operands[0];
+    const int offset = append(&new, HWI_SUBTRACT, argument, append_number(&new, polynomial->centre), 0);
+    const int scaled = append(&new, HWI_MULTIPLY, offset, append_number(&new, polynomial->scale), 0);
+    int sum = append_number(&new, polynomial->coefficients[polynomial->degree]);
+    for (int power = polynomial->degree - 1; power >= 0; power--) {
+        const int product = append(&new, HWI_MULTIPLY, sum, scaled, 0);
+        sum = append(&new, HWI_ADD, product, append_number(&new, polynomial->coefficients[power]), 0);
+    }
+    return splice(work, graph, &new, graph->count - position - 1);
+}
+
+static hwi_polynomial line_of(const hwi_node *node, int number)
+{
+    const hwi_table_piece *piece = &node->table->pieces[number];
+    if (node->operation == HWI_TABLE_SLOPE) return (hwi_polynomial){.coefficients = {piece->slope}};
+    return (hwi_polynomial){1, piece->start, 1, {piece->value, piece->slope}};
+}
+
 hwi_graph hwi_switch_decide(hwi_workspace *work, const hwi_graph *graph, const hwi_switch *self, int side)
 {
     const hwi_node *node = &graph->nodes[self->position];
     const double piece = side ? self->pieces.hi : self->pieces.lo;
+    if (hwi_is_table(node->operation)) {
+        const hwi_polynomial line = line_of(node, (int)piece);
+        return hwi_graph_replace_table(work, graph, self->position, &line);
+    }
     replacement new = {.position = self->position};
     if (node->operation == HWI_MOD)
         append_remainder(&new, node, piece);

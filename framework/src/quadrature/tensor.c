@@ -56,7 +56,8 @@ double hwi_tensor_mean(const hwi_sweep *sweep, bool positive, double *size)
     const unsigned axes = sweep->survey->bound.axes;
     int all = 1;
     HWI_EACH_AXIS (axis, axes) all *= sweep->points[axis];
-    if (sweep->survey->surface_count > 0 || sweep->series >= 0 || all < LEAST_POINTS) return NAN;
+    if (sweep->survey->surface_count > 0 || sweep->survey->swept_count > 0 || sweep->series >= 0 || all < LEAST_POINTS)
+        return NAN;
 
     block self;
     self.axes = 0;

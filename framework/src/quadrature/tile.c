@@ -3,6 +3,8 @@
 #include "quadrature/tile.h"
 
 #include "quadrature/gauss.h"
+#include "quadrature/projection.h"
+#include "quadrature/rows.h"
 #include "quadrature/terms.h"
 
 #include <string.h>
@@ -26,6 +28,7 @@ typedef struct {
     hwi_workspace *work;
     hw_means_report report;
     int64_t most_effort;
+    unsigned seam_axes; /* along which a row of a seamless table halves each cell */
 } tile;
 
 static hw_index extent_of(const hwi_cells *cells, int axis)
@@ -78,6 +81,18 @@ static unsigned choose_points(const hwi_request *job, const hwi_cells *block, co
     return failed;
 }
 
+/* Give each half of a cell its own points. Returns the axes along which that takes too many. */
+static unsigned split_points(unsigned axes, hwi_block *plan)
+{
+    unsigned failed = 0;
+    plan->split_axes = axes;
+    HWI_EACH_AXIS (axis, axes) {
+        plan->points[axis] *= 2;
+        if (plan->points[axis] > HWI_MOST_POINTS) failed |= 1U << axis;
+    }
+    return failed;
+}
+
 static double weighted_mean(hwi_cell_task task, const hwi_graph *graph, const hwi_graph *weight, const hwi_region *cell)
 {
     hwi_cell_task alone = task;
@@ -123,7 +138,8 @@ static unsigned open_axes(const hwi_workspace *work, const hwi_graph *graph)
 static int plan_block(const tile *self, const hwi_graph *graph, const hwi_cells *block, unsigned axes, hwi_block *plan)
 {
     const hwi_bound *bound = &self->work->bounds[graph->count - 1];
-    const unsigned failed = choose_points(self->job, block, bound, plan->points);
+    unsigned failed = choose_points(self->job, block, bound, plan->points);
+    failed |= split_points(self->seam_axes & bound->axes, plan);
     const int along = longest_axis(block, bound->axes, 0.25);
     plan->vector_axis = along >= 0 ? along : bound->axes ? __builtin_ctz(bound->axes) : 0;
     plan->checked = bound->may_be_nan ||
@@ -160,12 +176,27 @@ static void halve(tile *self, const hwi_graph *graph, const hwi_cells *block, co
     }
 }
 
+/* Along an axis on which the block has one cell, a table's projection serves all the block's cells. */
+static bool project_table(const tile *self, const hwi_graph *graph, const hwi_cells *block, const hwi_region *box,
+                          hwi_graph *projected)
+{
+    const hwi_request *job = self->job;
+    if (job->desc->mean != HW_MEAN_ARITHMETIC || job->weight) return false;
+    hwi_projection rules = {.positive = job->desc->flags & HW_MEANS_POSITIVE, .least_size = job->least_size};
+    HWI_EACH_AXIS (axis, ~self->seam_axes) rules.axes |= (unsigned)(extent_of(block, axis) == 1) << axis;
+    return hwi_project_table(self->work, graph, box, &rules, projected, &(int){-1});
+}
+
 static void descend(tile *self, const hwi_graph *whole, const hwi_cells *block, const hwi_cells *wanted)
 {
     const hwi_request *job = self->job;
     const hw_lattice *lattice = &job->desc->lattice;
     const hwi_region box = hwi_lattice_region(lattice, block->lo, block->hi);
     hwi_graph graph = hwi_graph_narrow(self->work, whole, &box, lattice->spacing);
+    for (hwi_graph projected; project_table(self, &graph, block, &box, &projected); hwi_graph_release(&projected)) {
+        hwi_graph_release(&graph);
+        graph = hwi_graph_narrow(self->work, &projected, &box, lattice->spacing);
+    }
     const hwi_bound bound = self->work->bounds[graph.count - 1];
     const bool vanishes = job->desc->mean == HW_MEAN_ARITHMETIC && !bound.may_be_nan &&
                           hwi_magnitude(bound.value) < HWI_NEGLIGIBLE * job->least_size;
@@ -208,8 +239,9 @@ hw_means_report hwi_tile_means(hwi_workspace *work, const hwi_request *job, cons
                                const hwi_cells *wanted)
 {
     tile self = {job, work, .most_effort = cell_effort};
+    if (job->desc->mean < HW_MEAN_CENTRE) self.seam_axes = hwi_rows_locate_seams(work, job->graph);
     if (job->desc->mean == HW_MEAN_CENTRE)
-        hwi_block_means(work, job->graph, &(hwi_block){job->desc, *wanted, {1, 1, 1, 1}, 0, -1, true}, &self.report);
+        hwi_block_means(work, job->graph, &(hwi_block){job->desc, *wanted, {1, 1, 1, 1}, 0, -1, true, 0}, &self.report);
     else if (job->desc->mean == HW_MEAN_HARMONIC)
         descend_reciprocal(&self, cells, wanted);
     else

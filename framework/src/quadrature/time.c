@@ -1,6 +1,6 @@
 /* How an expression changes with time: its range, the times at which it jumps, and the step that follows it. */
 #include "quadrature/extent.h"
-#include "quadrature/survey.h"
+#include "quadrature/rows.h"
 
 #include <string.h>
 
@@ -8,6 +8,9 @@ enum { MOST_DEPTH = 600 };
 
 /* The effort allowed between two breaks, and for one pace. */
 static const int64_t break_effort = 100000000, pace_effort = 30000000;
+
+/* The effort that does not count for a pace, for each node and each row of a table. */
+enum { ROW_EFFORT = 64 };
 
 static hw_status conclude(const hwi_workspace *work)
 {
@@ -97,47 +100,72 @@ static double front_step(const pace_search *self, const hwi_survey *survey, cons
 }
 
 /* Cells see only their means, so the infinite slope at the rim of a moving dome needs no endless number of steps. */
-static hwi_bound blur_over_cells(const pace_search *self, const hwi_survey *survey, const hwi_region *box)
+static void blur_of_cells(const pace_search *self, const hwi_survey *survey, const hwi_region *box,
+                          double blur[HWI_AXES])
 {
-    double blur[HWI_AXES] = {0};
+    for (int axis = 0; axis < HWI_AXES; axis++) blur[axis] = 0;
     HWI_EACH_AXIS (axis, survey->bound.axes & ~(1U << HWI_TIME_AXIS))
         blur[axis] = self->work->lattice->spacing[axis] / (box->hi[axis] - box->lo[axis]);
-    const hwi_bound *blurred = hwi_graph_blur(self->work, &survey->graph, box, blur);
-    return blurred ? *blurred : survey->bound;
+}
+
+/* Whether the graph has a jump that may move. A table in time alone has none, and its rows are not cut at. */
+static bool may_have_front(const hwi_graph *graph)
+{
+    for (const hwi_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        const hwi_operation operation = node->operation;
+        const bool jumps = operation == HWI_MOD || (operation >= HWI_LESS && operation != HWI_SELECT) ||
+                           (operation >= HWI_SIGN && operation <= HWI_RINT) ||
+                           (hwi_is_table(operation) && node->variables != 1U << HWI_TIME_AXIS);
+        if (jumps && node->variables >> HWI_TIME_AXIS & 1) return true;
+    }
+    return false;
+}
+
+/* Measured rows are steep from one to the next, although they go nowhere. So their slope counts for no more than they
+ * change by across the box. Returns whether the box crosses rows in time, and so has to be halved to find a faster
+ * part. */
+static bool clip_slopes(const pace_search *self, const hwi_graph *graph, const hwi_region *box,
+                        const double blur[HWI_AXES], hwi_bound *bound)
+{
+    if (hwi_graph_count_tables(graph) == 0) return false;
+    *bound = *hwi_graph_bound_with(self->work, graph, box, NULL, blur, HWI_CLIP_SLOPES);
+    const hwi_bound *bounds = self->work->bounds;
+    for (int position = 0; position < graph->count; position++)
+        if (bounds[position].axes >> HWI_TIME_AXIS & 1 && hwi_rows_crossed(graph, bounds, position) > 0) return true;
+    return false;
 }
 
 /* Returns the axis to halve, or -1 once the box has limited the step. */
 static int assess_pace(pace_search *self, const hwi_survey *survey, const hwi_region *box)
 {
-    const hwi_bound blurred = blur_over_cells(self, survey, box), *bound = &blurred;
+    double blur[HWI_AXES];
+    blur_of_cells(self, survey, box, blur);
+    const hwi_bound *blurred = hwi_graph_blur(self->work, &survey->graph, box, blur);
+    hwi_bound own = blurred ? *blurred : survey->bound, *bound = &own;
     const double duration = box->hi[HWI_TIME_AXIS] - box->lo[HWI_TIME_AXIS];
     double scores[HWI_AXES] = {0};
-    bool moves = false, small = true;
-    for (int position = 0; position < survey->graph.count; position++) {
-        const hwi_node *node = &survey->graph.nodes[position];
-        const bool jumps = node->operation == HWI_MOD || node->operation >= HWI_LESS ||
-                           (node->operation >= HWI_SIGN && node->operation <= HWI_RINT);
-        moves |= jumps && node->operation != HWI_SELECT && node->variables >> HWI_TIME_AXIS & 1;
-    }
+    bool small = true;
     HWI_EACH_AXIS (axis, bound->axes) {
         const double least = axis == HWI_TIME_AXIS ? self->step : self->work->lattice->spacing[axis];
         if (box->hi[axis] - box->lo[axis] > least / 2) scores[axis] = survey->free.scores[axis];
         small &= scores[axis] == 0;
     }
-    moves &= hwi_width(bound->value) > self->desc->allowance;
+    const bool moves = hwi_width(bound->value) > self->desc->allowance && may_have_front(&survey->graph);
     if (moves && survey->free.bent && !small) return hwi_region_choose_axis(self->work, box, scores, bound->axes);
     if (moves && !survey->free.bent) self->step = hwi_lesser(self->step, front_step(self, survey, box));
 
+    if (!(smooth_step(self->desc, bound, duration) < 0.9 * self->step)) return -1;
+    const bool crosses_rows = clip_slopes(self, &survey->graph, box, blur, bound);
     const double step = smooth_step(self->desc, bound, duration), size = hwi_magnitude(bound->value);
-    if (!(step < 0.9 * self->step)) return -1;
+    if (crosses_rows && !(step < duration)) return -1;
     HWI_EACH_AXIS (axis, bound->axes) {
         const hwi_derivatives *along = &bound->along[axis];
         const double change = 2 * along->second + hwi_magnitude(along->slope) / 2;
         scores[axis] = isinf(size) ? INFINITY : change > hwi_lesser(size, 20 * self->desc->allowance) / 2 ? change : 0;
     }
     const int axis = hwi_region_choose_axis(self->work, box, scores, bound->axes);
-    if (axis < 0) self->step = step;
-    return axis;
+    if (axis < 0) self->step = hwi_lesser(step, self->step);
+    return axis < 0 && crosses_rows ? HWI_TIME_AXIS : axis;
 }
 
 /* Two points tell a region with no finite value from a pole, or from the 0 / 0 of sin(x) / x. */
@@ -187,7 +215,12 @@ hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_desc *give
     const hwi_region whole = hwi_lattice_whole(&desc.lattice);
     pace_search self = {hwi_workspace_take(quadrature, 0, &desc.lattice, quadrature->graph->count), &desc,
                         desc.longest};
-    if (self.work) find_pace(&self, quadrature->graph, &whole, 0);
+    if (self.work) {
+        self.work->rows = HWI_IGNORE_ROWS;
+        self.work->effort -=
+            hwi_rows_count(self.work, quadrature->graph, &whole) * quadrature->graph->count * ROW_EFFORT;
+        find_pace(&self, quadrature->graph, &whole, 0);
+    }
     *step = self.step;
     return conclude(self.work);
 }

@@ -17,6 +17,9 @@ enum { TIME = 1 << HWI_TIME_AXIS, SPACE = TIME - 1 };
  * then right to about 5e-6 of the product's peak. */
 static const hwi_smoothness product_limits = {{0x1p-2, 0x1p-4, 0x1p-6, 0x1p-8}, 16, 20000, true};
 
+/* Beside a projected factor the others must be straighter, since all that they bend by meets its rows. */
+enum { PROJECTED_PARTS = 4 };
+
 /* A cubic through the means of four intervals is wrong by a fifth of the fourth derivative, where an interval is the
  * unit of time. That is held to 1e-5 of the peak. Fewer cells would not repay the search. */
 enum { LONGEST_INTERVAL = WINDOW_STEPS / HWI_INTERVALS, LEAST_INTERPOLATED_CELLS = 2048 };
@@ -30,7 +33,15 @@ typedef struct {
     hwi_window *window;
     hwi_expansion sum;
     hwi_workspace *work;
+    bool crosses_rows; /* in time alone */
 } planner;
+
+static bool crosses_rows_in_time(const hwi_graph *graph, const hwi_bound *bounds)
+{
+    for (int position = 0; position < graph->count; position++)
+        if (bounds[position].axes == TIME && hwi_rows_crossed(graph, bounds, position) > 0) return true;
+    return false;
+}
 
 /* A window is halved while a switch in time alone falls inside it, so that each leg of a path has its own factors. */
 static hwi_graph choose_steps(planner *self, const hw_lattice *lattice, hw_index step)
@@ -60,13 +71,14 @@ static void move_factor(hwi_factoring *nodes, int *from, int *to)
     *from = nodes->one;
 }
 
-/* The mixed factor takes those of its own axes. The factor of time alone goes to the first that changes anyway. */
-static hwi_factors regroup(hwi_factoring *nodes, hwi_factors factors)
+/* The mixed factor takes those of its own axes. The factor of time alone goes to the first that changes anyway,
+ * unless it is to be projected. */
+static hwi_factors regroup(hwi_factoring *nodes, hwi_factors factors, bool projects)
 {
     int *mixed = &factors.of[HWI_MIXED];
     for (int *own = factors.of + 1; own < mixed; own++)
         if (axes_at(nodes, *own) & axes_at(nodes, *mixed) & SPACE) move_factor(nodes, own, mixed);
-    for (int *other = factors.of + 1; other <= mixed; other++)
+    for (int *other = factors.of + 1; other <= mixed && !projects; other++)
         if (axes_at(nodes, *other) & TIME) move_factor(nodes, factors.of, other);
     return factors;
 }
@@ -81,6 +93,7 @@ static hw_status add_factor(planner *self, int position, hwi_outer_product *term
     hwi_factor *factor = &term->factors[term->count];
     HW_TRY(hwi_factoring_extract(&self->sum.nodes, position, &factor->graph));
     factor->axes = axes_at(&self->sum.nodes, position);
+    factor->is_projected = self->crosses_rows && factor->axes == TIME;
     term->count++;
     return HW_OK;
 }
@@ -107,11 +120,12 @@ static int choose_points(planner *self, const hwi_outer_product *term)
     if (changing < 2) return 1;
     int parts = 1;
     for (const hwi_factor *factor = term->factors; factor < term->factors + term->count && parts > 0; factor++) {
-        const int own =
-            hwi_factor_changes(factor) ? hwi_smoothness_parts(self->work, &factor->graph, &product_limits) : 1;
+        const int own = hwi_factor_changes(factor) && !factor->is_projected
+                            ? hwi_smoothness_parts(self->work, &factor->graph, &product_limits)
+                            : 1;
         if (own == 0 || own > parts) parts = own;
     }
-    return 2 * parts;
+    return 2 * parts * (term->factors[0].is_projected ? PROJECTED_PARTS : 1);
 }
 
 static int choose_interval(planner *self, const hwi_outer_product *term, const hwi_factor *factor)
@@ -146,7 +160,8 @@ static double measure(planner *self, const hwi_factor *factor)
 static hw_status plan_term(planner *self, hwi_term given, hwi_outer_product *term)
 {
     hwi_factoring *nodes = &self->sum.nodes;
-    const hwi_factors factors = regroup(nodes, given.factors);
+    const hwi_factors factors =
+        regroup(nodes, given.factors, self->crosses_rows && axes_at(nodes, given.factors.of[0]));
     for (int group = 0; group <= HWI_MIXED; group++)
         if (factors.of[group] != nodes->one) HW_TRY(add_factor(self, factors.of[group], term));
     self->work = hwi_workspace_take(self->quadrature, 0, &self->window->lattice, nodes->graph.count);
@@ -189,6 +204,7 @@ hw_status hwi_window_create(hw_quadrature *quadrature, const hw_lattice *lattice
                     .work = hwi_workspace_take(quadrature, 0, &window->lattice, quadrature->graph->count)};
     if (!self.work) return hwi_out_of_memory("a quadrature");
     hwi_graph pruned = choose_steps(&self, lattice, step);
+    self.crosses_rows = crosses_rows_in_time(&pruned, self.work->bounds);
     const hw_status status = plan_terms(&self, &pruned);
     hwi_graph_release(&pruned);
     hwi_expansion_release(&self.sum);

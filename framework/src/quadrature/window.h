@@ -1,6 +1,6 @@
 /* An expression during a few steps, as a sum of products of factors that share no axis in space.
  *
- * A factor's means fill a table along its own axes, and the term's means are the outer product of the tables. That is
+ * A factor's means fill an array along its own axes, and the term's means are the outer product of the arrays. That is
  * exact if at most one factor changes with time. Otherwise the product is taken at Gauss points within each step.
  * All of a window follows from the expression, the lattice and the step, and not from the cells that are asked for. */
 #ifndef HWI_QUADRATURE_WINDOW_H
@@ -15,6 +15,10 @@ typedef struct {
     unsigned axes;
     double size; /* what its errors are measured against */
     hwi_interval range;
+
+    /* It is of time alone, and may cross the rows of a table. In each part of a step it counts as the straight line
+     * that has its mean and its first moment. */
+    bool is_projected;
 
     /* Above 1, it changes so slowly that it is integrated over intervals of this many steps, HWI_INTERVALS at a time.
      * The steps' means are those of the polynomial that has the intervals' means. */

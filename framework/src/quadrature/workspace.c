@@ -15,7 +15,8 @@ hw_status hw_quadrature_create(const hw_expression *expression, const hw_options
         return hw_error_set(HW_ERR_ARGUMENT, "a quadrature takes an expression in its first four variables only.");
     hw_quadrature *self = calloc(1, sizeof *self + threads * sizeof *self->workspaces);
     if (!self) return hwi_out_of_memory("a quadrature");
-    *self = (hw_quadrature){.graph = graph, .isa = hw_options_isa(options), .threads = threads};
+    *self = (hw_quadrature){
+        .graph = graph, .isa = hw_options_isa(options), .threads = threads, .tables = hwi_graph_count_tables(graph)};
     *quadrature = self;
     return HW_OK;
 }
@@ -55,11 +56,13 @@ static hwi_workspace *create_workspace(hw_isa isa, int capacity)
 hwi_workspace *hwi_workspace_take(hw_quadrature *quadrature, int thread, const hw_lattice *lattice, int nodes)
 {
     hwi_workspace **work = &quadrature->workspaces[thread];
-    if (!*work || (*work)->capacity < nodes + HWI_EXTRA_NODES) {
+    const int capacity = nodes + HWI_EXTRA_NODES + quadrature->tables * HWI_TABLE_NODES;
+    if (!*work || (*work)->capacity < capacity) {
         destroy_workspace(*work);
-        if (!(*work = create_workspace(quadrature->isa, nodes + HWI_EXTRA_NODES))) return NULL;
+        if (!(*work = create_workspace(quadrature->isa, capacity))) return NULL;
     }
     (*work)->lattice = lattice;
+    (*work)->rows = HWI_CUT_ROWS;
     (*work)->effort = 0;
     (*work)->out_of_memory = false;
     return *work;
@@ -131,14 +134,14 @@ void hwi_graph_release(hwi_graph *graph)
     if (graph->nodes != &not_a_number) free(graph->nodes);
 }
 
-/* NULL lengths are those of the box. Returns the result's bound. */
-static const hwi_bound *bound_inside(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
-                                     const double *lengths, const double *blur)
+const hwi_bound *hwi_graph_bound_with(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
+                                      const double *lengths, const double *blur, unsigned table_rules)
 {
+    static const unsigned rules[] = {[HWI_SWEEP_ROWS] = HWI_OPEN_SEAMS, [HWI_IGNORE_ROWS] = HWI_CLOSE_KINKS};
     const hwi_region inside = hwi_region_inside(work, box);
     double own[HWI_AXES];
     for (int axis = 0; axis < HWI_AXES; axis++) own[axis] = box->hi[axis] - box->lo[axis];
-    hwi_bounds_compute(graph, &inside, lengths ? lengths : own, blur, work->bounds);
+    hwi_bounds_compute(graph, &inside, lengths ? lengths : own, blur, table_rules | rules[work->rows], work->bounds);
     return &work->bounds[graph->count - 1];
 }
 
@@ -146,14 +149,14 @@ hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hw
 {
     hwi_graph pruned = hwi_graph_allocate(work, graph->count);
     work->effort += BOUND_EFFORT * graph->count;
-    bound_inside(work, work->out_of_memory ? &pruned : graph, box, lengths, NULL);
+    hwi_graph_bound_with(work, work->out_of_memory ? &pruned : graph, box, lengths, NULL, 0);
     if (!work->out_of_memory) hwi_graph_prune(graph, work->bounds, work->scratch, &pruned);
     return pruned;
 }
 
 const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box)
 {
-    return bound_inside(work, graph, box, work->lattice->spacing, NULL);
+    return hwi_graph_bound_with(work, graph, box, work->lattice->spacing, NULL, 0);
 }
 
 const hwi_bound *hwi_graph_blur(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
@@ -163,7 +166,7 @@ const hwi_bound *hwi_graph_blur(hwi_workspace *work, const hwi_graph *graph, con
     for (int position = 0; position < graph->count; position++) has_root |= hwi_may_be_root(&graph->nodes[position]);
     if (!has_root) return NULL;
     work->effort += BOUND_EFFORT * graph->count;
-    return bound_inside(work, graph, box, NULL, blur);
+    return hwi_graph_bound_with(work, graph, box, NULL, blur, 0);
 }
 
 hwi_graph hwi_graph_reciprocal(hwi_workspace *work, const hwi_graph *graph)
@@ -185,6 +188,6 @@ hwi_graph hwi_graph_combine(hwi_workspace *work, const hwi_graph *first, hwi_ope
     }
     const int left = first->count - 1, right = both.count - 2;
     both.nodes[right + 1] =
-        (hwi_node){operation, both.nodes[left].variables | both.nodes[right].variables, {left, right}, 0};
+        (hwi_node){operation, both.nodes[left].variables | both.nodes[right].variables, {left, right}, {0}};
     return both;
 }

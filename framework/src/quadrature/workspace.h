@@ -12,8 +12,15 @@ enum { HWI_TIME_AXIS = 3, HWI_ALL_AXES = 15 };
 /* A value below this share of an expression's mean size counts as 0. */
 #define HWI_NEGLIGIBLE 0x1p-53
 
-/* Graphs that are made from an expression's have at most this many nodes more. */
-enum { HWI_EXTRA_NODES = 32 };
+/* Graphs that are made from an expression's have at most this many nodes more, and so many for each table. */
+enum { HWI_EXTRA_NODES = 64, HWI_TABLE_NODES = 14 };
+
+/* What a survey does about the rows of tables. */
+typedef enum {
+    HWI_CUT_ROWS,   /* it takes each like any other switch */
+    HWI_SWEEP_ROWS, /* it leaves them to a sweep where they are many, and sees those of seamless tables too */
+    HWI_IGNORE_ROWS /* it sees only jumps that lie aslant */
+} hwi_row_policy;
 
 typedef struct {
     hwi_bound *bounds;
@@ -23,6 +30,7 @@ typedef struct {
     hwi_interpreter *interpreter;
 
     const hw_lattice *lattice;
+    hwi_row_policy rows;
     int64_t effort;     /* so far, in units of about one node's value */
     bool out_of_memory; /* whatever was computed since is void */
 } hwi_workspace;
@@ -30,7 +38,7 @@ typedef struct {
 struct hw_quadrature {
     const hwi_graph *graph;
     hw_isa isa;
-    int threads;
+    int threads, tables;
     hw_lattice measured; /* the last lattice whose mean absolute value was sought, and that value */
     double size;
     hwi_workspace *workspaces[];
@@ -62,6 +70,10 @@ hwi_graph hwi_graph_narrow(hwi_workspace *work, const hwi_graph *graph, const hw
 /* The result's bound inside a box, with derivatives scaled by the lattice's spacings. Every node's is in work->bounds
  * until the next call. */
 const hwi_bound *hwi_graph_bound(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box);
+
+/* The same with all of hwi_bounds_compute's choices. NULL lengths are the box's own. */
+const hwi_bound *hwi_graph_bound_with(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box,
+                                      const double *lengths, const double *blur, unsigned table_rules);
 
 /* The result's bound with its roots blurred over these shares of the box, and derivatives scaled by the box's lengths.
  * NULL if the graph has no root. */

@@ -6,7 +6,8 @@ typedef struct {
 } sample;
 
 /* The workspace holds the function's nodes at another point of the line. Only those that vary along it are computed. */
-static sample take(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, double x)
+static sample take(hwi_workspace *work, const hwi_graph *function, double level, double point[HWI_AXES], int axis,
+                   double x)
 {
     double *values = work->values;
     point[axis] = x;
@@ -24,17 +25,18 @@ static sample take(hwi_workspace *work, const hwi_graph *function, double point[
         else if (node->operation == HWI_MULTIPLY)
             values[position] = a * b;
         else
-            values[position] = hwi_operation_value(node->operation, a, b, values[node->operands[2]]);
+            values[position] = hwi_node_value(node, a, b, values[node->operands[2]]);
     }
-    return (sample){x, values[function->count - 1]};
+    return (sample){x, values[function->count - 1] - level};
 }
 
-bool hwi_find_zero(hwi_workspace *work, const hwi_graph *function, double point[HWI_AXES], int axis, hwi_interval ends,
-                   double tolerance)
+bool hwi_find_level(hwi_workspace *work, const hwi_graph *function, double level, double point[HWI_AXES], int axis,
+                    hwi_interval ends, double tolerance)
 {
     enum { MOST_STEPS = 400 };
     point[axis] = ends.lo;
-    sample low = {ends.lo, hwi_graph_at(work, function, point)}, high = take(work, function, point, axis, ends.hi);
+    sample low = {ends.lo, hwi_graph_at(work, function, point) - level};
+    sample high = take(work, function, level, point, axis, ends.hi);
     if (!(low.y < 0 && high.y > 0) && !(low.y > 0 && high.y < 0)) return false;
     sample older = low, newer = high;
     double promised = ends.hi - ends.lo;
@@ -48,7 +50,7 @@ bool hwi_find_zero(hwi_workspace *work, const hwi_graph *function, double point[
         point[axis] = x;
         if (width <= 2 * least || (step > 1 && fabs(x - newer.x) <= tolerance)) break;
         older = newer;
-        newer = take(work, function, point, axis, hwi_lesser(hwi_greater(x, low.x + least), high.x - least));
+        newer = take(work, function, level, point, axis, hwi_lesser(hwi_greater(x, low.x + least), high.x - least));
         if (newer.y == 0) break;
         *((newer.y < 0) == (low.y < 0) ? &low : &high) = newer;
     }

@@ -65,6 +65,7 @@ static void a_lane_has_the_scalar_bits_whatever_its_neighbours(void **unused)
     for (hw_isa isa = HW_ISA_PORTABLE; isa <= hw_options_isa(NULL); isa++) {
         hwi_interpreter *interpreter = hwi_interpreter_create(isa);
         for (hwi_operation operation = HWI_NEGATE; operation <= HWI_SELECT; operation++) {
+            if (hwi_is_table(operation)) continue; /* tables.c has them */
             const int count = hwi_operand_count(operation);
             hwi_node nodes[] = {{.operation = HWI_VARIABLE, .variables = 1},
                                 {.operation = HWI_VARIABLE, .variables = 2},

@@ -1,11 +1,12 @@
 /* The block interpreter against the value at one point, on graphs that no parser has tidied. */
 #include "backend/interpreter.h"
 #include "numbers.h"
+#include "random_table.h"
 
 enum { GRAPHS = 1500, MOST_NODES = 40, VARIABLES = 4 };
 
 /* It may have constant, repeated and unused nodes. Most are arithmetic, so that few results are NaN. */
-static void draw_graph(uint64_t *seed, hwi_graph *graph)
+static void draw_graph(uint64_t *seed, table rows, hwi_graph *graph)
 {
     graph->count = (int)random_between(seed, 1, random_between(seed, 1, MOST_NODES));
     for (int i = 0; i < graph->count; i++) {
@@ -19,6 +20,7 @@ static void draw_graph(uint64_t *seed, hwi_graph *graph)
             *node = (hwi_node){.operation = kind < 7 ? random_between(seed, HWI_ADD, HWI_DIVIDE)
                                                      : random_between(seed, HWI_NEGATE, HWI_SELECT)};
         }
+        if (hwi_is_table(node->operation)) node->table = hwi_expression_graph(rows.expression)->nodes[1].table;
         for (int which = 0; which < hwi_operand_count(node->operation); which++) {
             node->operands[which] = (int)random_between(seed, random_between(seed, 0, i - 1), i - 1);
             node->variables |= graph->nodes[node->operands[which]].variables;
@@ -53,16 +55,18 @@ static void blocks_have_the_bits_of_single_points(void **unused)
     uint64_t seed = 3;
     hwi_node nodes[MOST_NODES];
     hwi_graph graph = {nodes, 0};
+    const table rows = table_draw(&seed, 40, -1, 2, true);
     for (hw_isa isa = HW_ISA_PORTABLE; isa <= hw_options_isa(NULL); isa++) {
         hwi_interpreter *interpreter = hwi_interpreter_create(isa);
         for (int trial = 0; trial < GRAPHS; trial++) {
-            draw_graph(&seed, &graph);
+            draw_graph(&seed, rows, &graph);
             const uint32_t varying = (uint32_t)random_between(&seed, 0, (1 << VARIABLES) - 1);
             assert_true(hwi_interpreter_load(interpreter, &graph, varying));
             for (int block = 0; block < 2; block++) compare_runs(interpreter, &graph, varying, &seed);
         }
         hwi_interpreter_destroy(interpreter);
     }
+    table_destroy(rows);
 }
 
 static void an_expression_keeps_its_own_copy_of_a_graph(void **unused)

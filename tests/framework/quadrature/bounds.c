@@ -1,6 +1,7 @@
 /* Interval bounds and pruned graphs against sampled values of random expressions. */
 #include "expression/bounds.h"
 #include "../expression/numbers.h"
+#include "../expression/random_table.h"
 #include "expression/builder.h"
 
 #include <stdlib.h>
@@ -14,6 +15,8 @@ typedef struct {
     hwi_bound bounds[MOST_NODES];
 } trial;
 
+static table tables[2];
+
 /* Equality is of switches and their operands only: smooth functions are taken never to be equal. */
 static int draw_operation(uint64_t *seed, hwi_builder *builder, const int *made, int count)
 {
@@ -23,6 +26,10 @@ static int draw_operation(uint64_t *seed, hwi_builder *builder, const int *made,
     int operands[3] = {0};
     for (int which = 0; which < hwi_operand_count(operation); which++)
         operands[which] = made[random_between(seed, random_between(seed, 0, count - 1), count - 1)];
+    if (hwi_is_table(operation)) {
+        const table rows = tables[random_between(seed, 0, 1)];
+        return hwi_build_table(builder, operation, hwi_expression_graph(rows.expression)->nodes[1].table, operands[0]);
+    }
     const int conditions = operation == HWI_NOT || operation == HWI_SELECT ? 1 : operation >= HWI_AND ? 2 : 0;
     for (int which = 0; which < conditions; which++)
         operands[which] = hwi_build_operation(builder, HWI_LESS, operands[which], made[1], 0);
@@ -47,7 +54,7 @@ static void draw_trial(uint64_t *seed, trial *self)
         self->box.lo[axis] = 5 * random_unit(seed) - 2;
         self->box.hi[axis] = self->box.lo[axis] + ldexp(1 + random_unit(seed), (int)random_between(seed, -6, 1));
     }
-    hwi_bounds_compute(&self->graph, &self->box, (const double[]){1, 1, 1, 1}, NULL, self->bounds);
+    hwi_bounds_compute(&self->graph, &self->box, (const double[]){1, 1, 1, 1}, NULL, 0, self->bounds);
 }
 
 static void draw_point(uint64_t *seed, const hwi_region *box, double point[HWI_AXES])
@@ -105,7 +112,7 @@ static void bounds_hold_every_value_and_pruning_keeps_it(void **unused)
             evaluate(&pruned, point, &left);
             require(&self, same_bits(left, value) || fabs(left - value) <= slack, "pruned value", left);
         }
-        free(self.graph.nodes);
+        hwi_graph_free(&self.graph);
     }
     assert_true(pruned_nodes > GRAPHS);
 }
@@ -143,7 +150,7 @@ static void bounds_hold_the_derivatives_of_what_is_smooth(void **unused)
             check_derivatives(&self, point, axis);
             smooth++;
         }
-        free(self.graph.nodes);
+        hwi_graph_free(&self.graph);
     }
     assert_true(smooth > GRAPHS / 4);
 }
@@ -154,5 +161,11 @@ int main(void)
         cmocka_unit_test(bounds_hold_every_value_and_pruning_keeps_it),
         cmocka_unit_test(bounds_hold_the_derivatives_of_what_is_smooth),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    uint64_t seed = 3;
+    tables[0] = table_draw(&seed, 5, -1, 2, true);
+    tables[1] = table_draw(&seed, 300, -2, 3, true);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    table_destroy(tables[0]);
+    table_destroy(tables[1]);
+    return failures != 0;
 }

@@ -16,6 +16,10 @@
 /* That of the latest formula. */
 static char formula_text[8192];
 
+/* Those that formulas may call. */
+static hw_function formula_functions[4];
+static int formula_function_count;
+
 typedef struct {
     hw_expression *expression;
     hw_quadrature *quadrature;
@@ -25,7 +29,9 @@ static inline hw_expression *parse(const char *text)
 {
     static const char *const variables[] = {"x", "y", "z", "t", "w", NULL};
     hw_expression *expression;
-    assert_ok(hw_expression_create(&(hw_expression_desc){sizeof(hw_expression_desc), text, .variables = variables},
+    assert_ok(hw_expression_create(&(hw_expression_desc){sizeof(hw_expression_desc), text, .variables = variables,
+                                                         .functions = formula_functions,
+                                                         .function_count = formula_function_count},
                                    &expression));
     return expression;
 }

@@ -59,6 +59,8 @@ static void draw_case(uint64_t *seed, test_case *self)
     random_update *drawn = &self->drawn;
     draw_update(seed, drawn);
     const hwi_update_text text = {.text = drawn->text,
+                                  .functions = random_functions(),
+                                  .function_count = FUNCTIONS,
                                   .dimensions = drawn->dimensions,
                                   .field_names = drawn->names,
                                   .scalar_names = (const char *[]){"p", "q"},

@@ -42,15 +42,15 @@ static double read_cell(const test_case *self, int field, const hw_index cell[3]
     return as_stored(self->drawn.types[field], self->expected[field][at]);
 }
 
-static double in_single_precision(hwi_operation operation, float a, float b, float c)
+static double in_single_precision(const hwi_node *node, float a, float b, float c)
 {
-    switch (operation) {
+    switch (node->operation) {
     case HWI_ADD: return a + b;
     case HWI_SUBTRACT: return a - b;
     case HWI_MULTIPLY: return a * b;
     case HWI_DIVIDE: return a / b;
     case HWI_SQRT: return sqrtf(a);
-    default: return (float)hwi_operation_value(operation, a, b, c);
+    default: return (float)hwi_node_value(node, a, b, c);
     }
 }
 
@@ -69,10 +69,10 @@ static void evaluate(const test_case *self, const hwi_update *update, const hw_i
         } else if (node->operation <= HWI_VARIABLE) {
             values[i] = node->variables ? variables[hwi_variable_number(node)] : node->number;
         } else if (hwi_update_is_single(update, node)) {
-            values[i] = in_single_precision(node->operation, (float)values[from[0]], (float)values[from[1]],
-                                            (float)values[from[2]]);
+            values[i] =
+                in_single_precision(node, (float)values[from[0]], (float)values[from[1]], (float)values[from[2]]);
         } else {
-            values[i] = hwi_operation_value(node->operation, values[from[0]], values[from[1]], values[from[2]]);
+            values[i] = hwi_node_value(node, values[from[0]], values[from[1]], values[from[2]]);
         }
     }
 }
@@ -210,7 +210,9 @@ static void draw_case(uint64_t *seed, test_case *self)
                                       .scalar_count = 2,
                                       .flags = drawn->flags,
                                       .dimensions = drawn->dimensions,
-                                      .types = drawn->types};
+                                      .types = drawn->types,
+                                      .functions = random_functions(),
+                                      .function_count = FUNCTIONS};
     for (int i = 0; i < drawn->field_count; i++) {
         self->initial[i] = malloc(self->cells * sizeof(double));
         self->expected[i] = malloc(self->cells * sizeof(double));

@@ -1,6 +1,7 @@
 #include "random_update.h"
 
-#include "../expression/numbers.h"
+#include "../expression/random_table.h"
+#include "../expression/texts.h"
 
 #define PICK(seed, list) (list)[random_between(seed, 0, sizeof(list) / sizeof *(list)-1)]
 
@@ -61,9 +62,9 @@ static void write_expression(author *self, int depth)
 {
     static const char *const arithmetic[] = {" + ", " - ", " * ", " + ", " * ", " / "};
     static const char *const logic[] = {" < ", " >= ", " == ", " != ", " and ", " or "};
-    static const char *const unary[] = {"-",    "not ", "abs", "sign", "floor", "ceil", "round",
-                                        "rint", "sqrt", "sin", "exp",  "sinh",  "erf"};
-    static const char *const binary[] = {"min", "max", "min", "max", "hypot", "mod", "atan2"};
+    static const char *const unary[] = {"-",   "not ", "abs",  "sign", "floor", "ceil", "round", "rint", "sqrt",
+                                        "sin", "exp",  "sinh", "erf",  "few",   "many", "few",   "many"};
+    static const char *const binary[] = {"min", "max", "min", "max", "hypot", "mod", "atan2", "blend"};
     if (depth == 0) return write_leaf(self);
     const hw_index kind = random_between(&self->seed, 0, 15);
     fputc('(', self->file);
@@ -86,6 +87,20 @@ static void write_expression(author *self, int depth)
         if (kind == 3) fputc(')', self->file);
     }
     fputc(')', self->file);
+}
+
+const hw_function *random_functions(void)
+{
+    static table few, many;
+    static hw_function functions[FUNCTIONS];
+    if (few.expression) return functions;
+    uint64_t seed = 1;
+    few = table_draw(&seed, 4, -1, 2, false);
+    many = table_draw(&seed, 500, -2, 4, true);
+    functions[0] = (hw_function){"few", few.expression, 1};
+    functions[1] = (hw_function){"many", many.expression, 1};
+    functions[2] = (hw_function){"blend", parse_calling("x < y ? few(x) : few(y) - many(y)", functions, 2), 2};
+    return functions;
 }
 
 void draw_update(uint64_t *seed, random_update *update)

@@ -1,10 +1,10 @@
-/* Random texts for stages, over fields a, b, c... and the scalars p and q. */
+/* Random texts for stages, over fields a, b, c..., the scalars p and q, and some functions. */
 #ifndef TESTS_RANDOM_UPDATE_H
 #define TESTS_RANDOM_UPDATE_H
 
 #include <halowave.h>
 
-enum { MOST_FIELDS = 4, RADIUS = 2 };
+enum { MOST_FIELDS = 4, RADIUS = 2, FUNCTIONS = 3 };
 
 typedef struct {
     int dimensions, field_count, flags;
@@ -12,6 +12,9 @@ typedef struct {
     const char *names[MOST_FIELDS + 1];
     char text[8192];
 } random_update;
+
+/* Two tables, and a function of two arguments that reads one. They last as long as the program. */
+const hw_function *random_functions(void);
 
 void draw_update(uint64_t *seed, random_update *update);
 

@@ -1,6 +1,7 @@
-#include "quadrature/tables.h"
+#include "quadrature/factor_arrays.h"
 
 #include "core/box.h"
+#include "quadrature/cell.h"
 #include "quadrature/tile.h"
 
 #include <stdlib.h>
@@ -8,7 +9,7 @@
 enum { THREADED_CELLS = 1 << 15 };
 
 /* Set the strides in space, and return the number of cells. */
-static hw_index lay_out(const hwi_tables *self, const hwi_factor *factor, hw_index stride[3])
+static hw_index lay_out(const hwi_factor_arrays *self, const hwi_factor *factor, hw_index stride[3])
 {
     hw_index cells = 1;
     for (int turn = 0; turn < 3; turn++) {
@@ -19,7 +20,7 @@ static hw_index lay_out(const hwi_tables *self, const hwi_factor *factor, hw_ind
     return cells;
 }
 
-hw_index hwi_tables_step_size(const hwi_tables *self, const hwi_outer_product *term)
+hw_index hwi_factor_arrays_step_size(const hwi_factor_arrays *self, const hwi_outer_product *term)
 {
     hw_index size = 0, stride[3];
     for (const hwi_factor *factor = term->factors; factor < term->factors + term->count; factor++)
@@ -40,11 +41,11 @@ static void move_to_gauss_points(double *restrict early, double *restrict late, 
 }
 
 typedef struct {
-    const hwi_tables *tables;
+    const hwi_factor_arrays *arrays;
     hw_quadrature *quadrature;
     const hwi_window *window;
     const hwi_factor *factor;
-    hw_index cells; /* of its table, at one time */
+    hw_index cells; /* of its array, at one time */
     hw_means_report *report;
 } filling;
 
@@ -56,13 +57,39 @@ static hw_status integrate(const filling *job, hw_index parts, hw_index first, h
     desc.lattice.spacing[HWI_TIME_AXIS] *= (double)desc.lattice.cells[HWI_TIME_AXIS] / (double)parts;
     desc.lattice.cells[HWI_TIME_AXIS] = parts;
     HWI_EACH_AXIS (axis, job->factor->axes) {
-        desc.lo[axis] = axis == HWI_TIME_AXIS ? first : job->tables->box.lo[axis];
-        desc.hi[axis] = axis == HWI_TIME_AXIS ? beyond : job->tables->box.hi[axis];
+        desc.lo[axis] = axis == HWI_TIME_AXIS ? first : job->arrays->box.lo[axis];
+        desc.hi[axis] = axis == HWI_TIME_AXIS ? beyond : job->arrays->box.hi[axis];
     }
     HWI_EACH_AXIS (axis, ~job->factor->axes) desc.lattice.cells[axis] = desc.hi[axis] = 1;
-    desc.stride[HWI_TIME_AXIS] = lay_out(job->tables, job->factor, desc.stride);
+    desc.stride[HWI_TIME_AXIS] = lay_out(job->arrays, job->factor, desc.stride);
     const hwi_request request = {&desc, &job->factor->graph, .series = -1, .least_size = job->factor->size};
     return hwi_request_means(job->quadrature, &request, job->report);
+}
+
+/* The values at its two Gauss points, of the straight line that a factor of time alone is projected on in a part. */
+static hw_status project(const filling *job, hw_index parts, hw_index part, double values[2])
+{
+    static const int64_t most_effort = 400000000;
+    const hw_lattice *lattice = &job->window->lattice;
+    const hwi_graph *graph = &job->factor->graph;
+    hwi_workspace *work = hwi_workspace_take(job->quadrature, 0, lattice, graph->count);
+    if (!work) return hwi_out_of_memory("a quadrature");
+    hwi_region box = hwi_lattice_whole(lattice);
+    const double start = box.lo[HWI_TIME_AXIS], length = (box.hi[HWI_TIME_AXIS] - start) / (double)parts;
+    box.lo[HWI_TIME_AXIS] = start + (double)part * length;
+    box.hi[HWI_TIME_AXIS] = start + (double)(part + 1) * length;
+    hwi_node offset[] = {{.operation = HWI_VARIABLE, .variables = 1U << HWI_TIME_AXIS},
+                         {.operation = HWI_NUMBER, .number = box.lo[HWI_TIME_AXIS] + length / 2},
+                         {.operation = HWI_SUBTRACT, .variables = 1U << HWI_TIME_AXIS, .operands = {0, 1}}};
+    hwi_graph product = hwi_graph_combine(work, graph, HWI_MULTIPLY, &(hwi_graph){offset, 3});
+    hwi_cell_task task = {work, -1, false, job->factor->size, most_effort, job->report};
+    const double mean = hwi_cell_mean(&task, graph, &box);
+    task.least_size *= length;
+    const double moment = hwi_cell_mean(&task, &product, &box), rise = length > 0 ? sqrt(12) * moment / length : 0;
+    hwi_graph_release(&product);
+    values[0] = mean - rise;
+    values[1] = mean + rise;
+    return hwi_conclude_means(work->out_of_memory, job->report);
 }
 
 /* The integral from 0 to `time` of the polynomial whose mean is 1 from `interval` to the next whole number, and 0 in
@@ -93,92 +120,99 @@ static void blend_intervals(const filling *job, const double *restrict means, co
 }
 
 /* The very first steps are integrated one by one, since there may be no more. */
-static hw_status interpolate(const filling *job, hwi_table *table, hw_index step, double *values)
+static hw_status interpolate(const filling *job, hwi_factor_array *array, hw_index step, double *values)
 {
     const hw_index steps = job->window->lattice.cells[HWI_TIME_AXIS], length = job->factor->interval;
     if (job->window->first + step < HWI_INTERVALS) return integrate(job, steps, step, step + 1, values);
     const hw_index first = step / length / HWI_INTERVALS * HWI_INTERVALS;
-    if (!table->intervals || table->first_interval != first) {
-        if (!table->intervals) table->intervals = malloc(HWI_INTERVALS * job->cells * sizeof *table->intervals);
-        if (!table->intervals) return hwi_out_of_memory("a quadrature");
-        HW_TRY(integrate(job, steps / length, first, first + HWI_INTERVALS, table->intervals));
-        table->first_interval = first;
+    if (!array->intervals || array->first_interval != first) {
+        if (!array->intervals) array->intervals = malloc(HWI_INTERVALS * job->cells * sizeof *array->intervals);
+        if (!array->intervals) return hwi_out_of_memory("a quadrature");
+        HW_TRY(integrate(job, steps / length, first, first + HWI_INTERVALS, array->intervals));
+        array->first_interval = first;
     }
     const double share = 1 / (double)length, start = (double)step * share - (double)first;
     double weights[HWI_INTERVALS];
     for (int interval = 0; interval < HWI_INTERVALS; interval++)
         weights[interval] = (integral_of_basis(interval, start + share) - integral_of_basis(interval, start)) / share;
-    blend_intervals(job, table->intervals, weights, values);
+    blend_intervals(job, array->intervals, weights, values);
     return HW_OK;
 }
 
-static hw_status fill_table(const filling *job, hwi_table *table, int points, hw_index first, hw_index beyond)
+static hw_status fill_array(const filling *job, hwi_factor_array *array, int points, hw_index first, hw_index beyond)
 {
     const hw_index times = hwi_factor_changes(job->factor) ? (beyond - first) * points : 1, cells = job->cells;
-    table->stride[HWI_TIME_AXIS] = hwi_factor_changes(job->factor) ? cells : 0;
-    if (times > table->room) {
-        free(table->values);
-        table->values = malloc(cells * times * sizeof *table->values);
-        table->room = times;
+    array->stride[HWI_TIME_AXIS] = hwi_factor_changes(job->factor) ? cells : 0;
+    if (times > array->room) {
+        free(array->values);
+        array->values = malloc(cells * times * sizeof *array->values);
+        array->room = times;
     }
-    if (!table->values) return hwi_out_of_memory("a quadrature");
+    if (!array->values) return hwi_out_of_memory("a quadrature");
+    if (job->factor->is_projected && points > 1) {
+        const hw_index parts = job->window->lattice.cells[HWI_TIME_AXIS] * points / 2;
+        for (hw_index time = 0; time < times; time += 2)
+            HW_TRY(project(job, parts, (first * points + time) / 2, array->values + time));
+        return HW_OK;
+    }
     if (job->factor->interval > 1) {
         for (hw_index step = first; step < beyond; step++)
-            HW_TRY(interpolate(job, table, step, table->values + (step - first) * cells));
+            HW_TRY(interpolate(job, array, step, array->values + (step - first) * cells));
         return HW_OK;
     }
     HW_TRY(integrate(job, job->window->lattice.cells[HWI_TIME_AXIS] * points, first * points, beyond * points,
-                     table->values));
+                     array->values));
     for (hw_index time = 0; time + 1 < times && points > 1; time += 2)
-        move_to_gauss_points(table->values + time * cells, table->values + (time + 1) * cells, cells);
+        move_to_gauss_points(array->values + time * cells, array->values + (time + 1) * cells, cells);
     return HW_OK;
 }
 
-hw_status hwi_tables_fill(hwi_tables *self, hw_quadrature *quadrature, const hwi_window *window,
-                          const hwi_outer_product *term, hw_index first, hw_index beyond, hw_means_report *report)
+hw_status hwi_factor_arrays_fill(hwi_factor_arrays *self, hw_quadrature *quadrature, const hwi_window *window,
+                                 const hwi_outer_product *term, hw_index first, hw_index beyond,
+                                 hw_means_report *report)
 {
     for (int which = 0; which < term->count && hw_box_cells(self->box) > 0; which++) {
         const hwi_factor *factor = &term->factors[which];
-        hwi_table *table = &self->of[which];
-        if (table->values && !hwi_factor_changes(factor)) continue;
-        const filling job = {self, quadrature, window, factor, lay_out(self, factor, table->stride), report};
-        HW_TRY(fill_table(&job, table, term->points, first, beyond));
+        hwi_factor_array *array = &self->of[which];
+        if (array->values && !hwi_factor_changes(factor)) continue;
+        const filling job = {self, quadrature, window, factor, lay_out(self, factor, array->stride), report};
+        HW_TRY(fill_array(&job, array, term->points, first, beyond));
     }
     return HW_OK;
 }
 
-void hwi_tables_release(hwi_tables *self)
+void hwi_factor_arrays_release(hwi_factor_arrays *self)
 {
-    for (hwi_table *table = self->of; table < self->of + HWI_MOST_FACTORS; table++) {
-        free(table->values);
-        free(table->intervals);
-        *table = (hwi_table){0};
+    for (hwi_factor_array *array = self->of; array < self->of + HWI_MOST_FACTORS; array++) {
+        free(array->values);
+        free(array->intervals);
+        *array = (hwi_factor_array){0};
     }
 }
 
-hwi_tables hwi_tables_part(const hwi_tables *self, hw_box cells, hw_index point)
+hwi_factor_arrays hwi_factor_arrays_part(const hwi_factor_arrays *self, hw_box cells, hw_index point)
 {
-    hwi_tables part = *self;
+    hwi_factor_arrays part = *self;
     part.box = hwi_box_intersect(self->box, cells);
-    for (hwi_table *table = part.of; table < part.of + HWI_MOST_FACTORS && hw_box_cells(part.box) > 0; table++) {
-        hw_index offset = point * table->stride[HWI_TIME_AXIS];
-        for (int axis = 0; axis < 3; axis++) offset += (part.box.lo[axis] - self->box.lo[axis]) * table->stride[axis];
-        if (table->values) table->values += offset;
+    for (hwi_factor_array *array = part.of; array < part.of + HWI_MOST_FACTORS && hw_box_cells(part.box) > 0; array++) {
+        hw_index offset = point * array->stride[HWI_TIME_AXIS];
+        for (int axis = 0; axis < 3; axis++) offset += (part.box.lo[axis] - self->box.lo[axis]) * array->stride[axis];
+        if (array->values) array->values += offset;
     }
     return part;
 }
 
-/* `at` is where the row starts in the tables. At most one of them varies along it. */
-static void add_row(const hwi_tables *self, const hwi_outer_product *term, const hw_index at[HWI_AXES],
+/* `at` is where the row starts in the arrays. At most one of them varies along it. */
+static void add_row(const hwi_factor_arrays *self, const hwi_outer_product *term, const hw_index at[HWI_AXES],
                     double *restrict row, hw_index stride)
 {
     const hw_index count = hwi_box_width(&self->box, self->axis);
     const double *along = NULL;
     double scale = 1.0 / term->points;
-    for (const hwi_table *table = self->of; table < self->of + term->count; table++) {
-        const double *value = table->values;
-        for (int axis = 0; axis < HWI_AXES; axis++) value += at[axis] * table->stride[axis];
-        if (table->stride[self->axis])
+    for (const hwi_factor_array *array = self->of; array < self->of + term->count; array++) {
+        const double *value = array->values;
+        for (int axis = 0; axis < HWI_AXES; axis++) value += at[axis] * array->stride[axis];
+        if (array->stride[self->axis])
             along = value;
         else
             scale *= *value;
@@ -192,7 +226,7 @@ static void add_row(const hwi_tables *self, const hwi_outer_product *term, const
     }
 }
 
-static void add_rows(const hwi_tables *self, const hwi_outer_product *term, hw_index first, hw_index beyond,
+static void add_rows(const hwi_factor_arrays *self, const hwi_outer_product *term, hw_index first, hw_index beyond,
                      double *values, const hw_index stride[3])
 {
     const int second = (self->axis + 1) % 3, third = (self->axis + 2) % 3;
@@ -210,8 +244,8 @@ static void add_rows(const hwi_tables *self, const hwi_outer_product *term, hw_i
     }
 }
 
-void hwi_tables_add(const hwi_tables *self, const hwi_outer_product *term, int threads, double *values,
-                    const hw_index stride[3])
+void hwi_factor_arrays_add(const hwi_factor_arrays *self, const hwi_outer_product *term, int threads, double *values,
+                           const hw_index stride[3])
 {
     const hw_index cells = hw_box_cells(self->box), rows = cells ? cells / hwi_box_width(&self->box, self->axis) : 0;
     if (cells < THREADED_CELLS || threads == 1) {
