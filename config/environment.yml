@@ -1,4 +1,4 @@
-# Everything that the build needs but inih, for a cluster without root. docs/install.md has the steps.
+# Everything that the build needs but inih and libcsv, for a cluster without root. docs/install.md has the steps.
 name: halowave
 channels:
   - conda-forge

@@ -3,6 +3,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET inih json-c sleef cairo libpng zlib)
 find_package(GIF 5.1 REQUIRED)
 find_package(Iconv REQUIRED)
+find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 # The common explicit updates are generated and compiled now, so that they need no compiler at run time.
 add_executable(write_kernels diffusion/linear/write_kernels.c diffusion/linear/update.c)
@@ -20,6 +22,8 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/diffusion/linear/write_kern
 add_library(solvers STATIC ${sources})
 target_include_directories(solvers PUBLIC . ../framework/shared)
 target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv)
+target_include_directories(solvers SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
+target_link_libraries(solvers PUBLIC ${CSV_LIBRARY})
 
 add_executable(halowave_program program/main.c)
 set_target_properties(halowave_program PROPERTIES OUTPUT_NAME halowave)

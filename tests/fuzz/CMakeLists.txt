@@ -34,6 +34,7 @@ add_harness(fasta runs/sequences/protein-*.fa)
 add_harness(submit config/site.ini)
 add_harness(duration)
 add_harness(captions)
+add_harness(table)
 add_harness(identity)
 # The library does not export this part.
 target_sources(fuzz_identity PRIVATE ${PROJECT_SOURCE_DIR}/framework/src/output/restart/identity.c)
