@@ -16,7 +16,7 @@ typedef struct {
     MPI_Comm comm;
     int rank, ranks;
     int threads;               /**< Of this rank; also OpenMP's default and the one in `options`. */
-    const run_file *file;      /**< Holds only the solver's keys, [run], [parameters] and [tuning]. */
+    const run_file *file;      /**< Holds only the solver's keys, [run], [parameters], [tables] and [tuning]. */
     const char *resolved;      /**< The text for the output's run_file attribute. */
     const hw_options *options; /**< From [tuning] and -t. */
     const char *output;        /**< Exists already only if `force` or `resume` is set. */

@@ -1,5 +1,5 @@
-/* Named sections, maps and lists, against the keys of a solver that has nothing else. */
-#include "program/allocate.h"
+/* Named sections, maps, tables of time and lists, against the keys of a solver that has nothing else. */
+#include "../fuzz/harness.h"
 #include "program/run_file/run_file.h"
 
 #include <setjmp.h>
@@ -12,6 +12,7 @@
 static const run_key keys[] = {
     {"parameters.*", NULL, "", KEY_PLAIN},
     {"maps.*", NULL, "", KEY_FIELD},
+    {"tables.*", NULL, "", KEY_TABLE},
     {"probes.*", NULL, "", KEY_PLAIN},
     {"grid.x", NULL, "", KEY_PLAIN},
     {"material.conductivity", NULL, "", KEY_FIELD},
@@ -156,6 +157,31 @@ static void maps_are_variables_where_they_are_offered(void **state)
     assert_int_equal(run_file_check_added_names(file), HW_OK);
 }
 
+static hw_status check_until(const char *text, double end)
+{
+    hw_expression *expression;
+    HW_TRY(run_file_expression(file, "grid.x", text, (const char *const[]){"x", "t", NULL}, &expression));
+    const hw_status status = run_file_check_tables(file, "grid.x", expression, 1, end);
+    hw_expression_destroy(expression);
+    return status;
+}
+
+static void a_table_of_time_must_last_the_run(void **state)
+{
+    (void)state;
+    static const char stamps[] = "45382,1\n45383,2\n";
+    char *log = allocate_text("tables.logged=%s", as_file((const uint8_t *)stamps, strlen(stamps)));
+    assert_int_equal(load("[tables]\nair = 10 1, 60 2\n[parameters]\nslow = air(t/2)", OVERRIDES(log)), HW_OK);
+    free(log);
+    static const char *const fine[] = {"air(x)",      "air(min(t, 60))",         "air(t % 60)",        "slow",
+                                       "logged(x)*t", "logged(45382 + t/86400)", "t < 50 ? air(t) : 0"};
+    for (size_t i = 0; i < sizeof fine / sizeof *fine; i++) assert_int_equal(check_until(fine[i], 120), HW_OK);
+    assert_int_equal(check_until("air(t)", 5), HW_OK);
+    assert_refused(check_until("x*air(t)", 61), "needs the table air past its last row, at 60, from about t = 60");
+    assert_refused(check_until("slow", 121), "ends at t = 121. Add rows, hold the last value with air(min(t, 60))");
+    assert_refused(check_until("logged(t)", 120), "starts at 45382, as time stamps do");
+}
+
 static void lists_are_split_outside_brackets(void **state)
 {
     (void)state;
@@ -178,6 +204,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(files_are_told_from_expressions),
         cmocka_unit_test(maps_are_variables_where_they_are_offered),
+        cmocka_unit_test(a_table_of_time_must_last_the_run),
         cmocka_unit_test(lists_are_split_outside_brackets),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

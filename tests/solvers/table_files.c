@@ -112,6 +112,7 @@ static void faults_are_named(void **state)
         {"t,v\n,1\n1,2\n2,3\n", "v", "line 2 has nothing in column 1"},
         {"0 s,1\n1,2\n2,3\n", NULL, "line 1 has '0 s'"},
         {"0,1\n1,2\n#REF!,3\n", NULL, "line 3 has '#REF!'"},
+        {"t,v\n-1;2\n0,1\n1,2\n", "v", "line 2 has '-1;2'"},
         {"0,1\n1,2\nTotal,3\n", NULL, "line 3 has 'Total'"},
         {"0,1\nbattery low\n1,2\n", NULL, "line 2 has 'battery low' among"},
         {"t,v,n\n0,1,x\n1,2,\"a\n2,3,b\n3,4,\"c\"\n", "v", "quote that opens on line 3"},

@@ -20,6 +20,7 @@ enum { SOLVERS = sizeof solver_table / sizeof *solver_table - 1 };
 const run_key solver_common_keys[] = {
     {"run.solver", NULL, "which solver runs the file", KEY_PLAIN},
     {"parameters.*", NULL, "an expression, which any value and any other parameter may use by this name", KEY_PLAIN},
+    {"tables.*", NULL, "a function NAME(a), linear between rows: 300 15, 800 22, or FILE.csv[:COLUMN]", KEY_TABLE},
     {"tuning.threads", NULL, "threads of each rank, unless -t is given", KEY_PLAIN},
     {"tuning.layout", NULL, "ranks along x [y [z]]; 0 leaves an axis open", KEY_PLAIN},
     {"tuning.tile", NULL, "cells of a cache tile along x [y [z]]; 0 leaves an axis open", KEY_PLAIN},

@@ -76,7 +76,9 @@ void run_file_destroy(run_file *file)
     for (int i = 0; i < file->section_count; i++) free(file->sections[i]);
     free(file->sections);
     free(file->parameters.entries);
+    free(file->tables.entries);
     free(file->maps.entries);
+    run_tables_destroy(file->loaded);
     free(file->parameter_texts);
     free(file->variables);
     free(file->path);

@@ -3,6 +3,7 @@
 #define SOLVERS_PROGRAM_RUN_FILE_ENTRIES_H
 
 #include "program/run_file/run_file.h"
+#include "program/tables/function.h"
 
 enum { FROM_COMMAND_LINE = 0, FROM_DEFAULT = -1 };
 
@@ -21,6 +22,14 @@ typedef struct {
     int count;
 } run_definitions;
 
+/* The first `count` of the [tables]. They are read in order, so that the numbers of one may use those above it. */
+typedef struct {
+    table_function **tables;
+    hw_function *functions;
+    int count;
+    bool reading;
+} run_tables;
+
 struct run_file {
     char *path;
     run_entry *entries;
@@ -28,7 +37,8 @@ struct run_file {
     char **sections; /* Such as "region.die". Until the file is resolved, all that look like one. */
     int section_count;
 
-    run_definitions parameters, maps;
+    run_definitions parameters, tables, maps;
+    run_tables *loaded;
     hw_parameter *parameter_texts; /* Their strings are the entries'. */
     const char **variables;        /* The solver's `variable_count`, then the maps, then NULL. */
     int variable_count;
@@ -56,6 +66,13 @@ const run_key *run_rule_find(const run_key *const *tables, const char *key);
 
 /** Refuse unknown keys, spell the others as their rules and sections do, and keep only the real named sections. */
 hw_status run_keys_match(run_file *file, const run_key *const *tables);
+
+/** Read the tables that are not yet loaded. */
+hw_status run_tables_load(const run_file *file);
+void run_tables_destroy(run_tables *loaded);
+
+/** The length of the first value of a list. */
+size_t run_item_length(const char *item);
 
 /** Where a comment starts, or the end. */
 size_t run_before_comment(const char *text);

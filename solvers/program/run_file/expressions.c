@@ -52,6 +52,8 @@ static void mark_used(const run_file *file, const hw_expression *expression, con
 {
     for (int i = 0; i < file->parameters.count; i++)
         file->parameters.entries[i]->used |= hw_expression_uses_parameter(expression, i);
+    for (int i = 0; i < file->tables.count; i++)
+        file->tables.entries[i]->used |= hw_expression_uses_function(expression, i);
     for (int i = 0; i < file->maps.count; i++)
         file->maps.entries[i]->used |=
             hw_expression_uses(expression, position_of(run_file_map_name(file, i), variables));
@@ -60,13 +62,17 @@ static void mark_used(const run_file *file, const hw_expression *expression, con
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
                               hw_expression **expression)
 {
+    *expression = NULL;
+    HW_TRY(run_tables_load(file));
     const hw_expression_desc desc = {.size = sizeof desc,
                                      .text = text,
                                      .variables = variables,
                                      .reserved = file->variables,
                                      .parameters = file->parameter_texts,
                                      .parameter_count = file->parameters.count,
-                                     .text_offset = offset_in_value(file, key, text)};
+                                     .text_offset = offset_in_value(file, key, text),
+                                     .functions = file->loaded ? file->loaded->functions : NULL,
+                                     .function_count = file->loaded ? file->loaded->count : 0};
     const hw_status status = hw_expression_create(&desc, expression);
     if (status == HW_OK) mark_used(file, *expression, variables);
     return status == HW_ERR_ARGUMENT ? refuse_expression(file, key, &desc) : status;

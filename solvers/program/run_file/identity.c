@@ -2,6 +2,7 @@
 #include "program/run_file/entries.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 void run_print_number(FILE *stream, double number)
@@ -18,25 +19,41 @@ void run_print_squeezed(FILE *stream, const char *text)
         if (!isspace((unsigned char)*text)) fputc(tolower((unsigned char)*text), stream);
 }
 
-static void print_parameter(FILE *stream, const hw_parameter *parameter)
+static void print_key(FILE *stream, const run_entry *entry)
 {
-    fputs("\nparameters.", stream);
-    for (const char *letter = parameter->name; *letter; letter++) fputc(tolower((unsigned char)*letter), stream);
+    fputc('\n', stream);
+    for (const char *letter = entry->key; *letter; letter++) fputc(tolower((unsigned char)*letter), stream);
     fputs(" =", stream);
+}
+
+static void print_parameter(FILE *stream, const run_entry *parameter)
+{
+    print_key(stream, parameter);
     char *end;
-    const double number = strtod(parameter->text, &end);
+    const double number = strtod(parameter->value, &end);
     if (*end)
-        run_print_squeezed(stream, parameter->text);
+        run_print_squeezed(stream, parameter->value);
     else
         run_print_number(stream, number);
 }
 
+static bool any_uses(int (*uses)(const hw_expression *, int64_t), const hw_expression *const *expressions, int count,
+                     int position)
+{
+    for (int i = 0; i < count; i++)
+        if (expressions[i] && uses(expressions[i], position)) return true;
+    return false;
+}
+
 void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream)
 {
-    for (int parameter = 0; parameter < file->parameters.count; parameter++) {
-        bool used = false;
-        for (int i = 0; i < count; i++)
-            used |= expressions[i] && hw_expression_uses_parameter(expressions[i], parameter);
-        if (used) print_parameter(stream, &file->parameter_texts[parameter]);
+    for (int i = 0; i < file->parameters.count; i++)
+        if (any_uses(hw_expression_uses_parameter, expressions, count, i))
+            print_parameter(stream, file->parameters.entries[i]);
+    for (int i = 0; i < file->tables.count; i++) {
+        if (!any_uses(hw_expression_uses_function, expressions, count, i)) continue;
+        const table_function *table = file->loaded->tables[i];
+        print_key(stream, file->tables.entries[i]);
+        fprintf(stream, " %d rows with checksum %016" PRIx64, table->count, table->checksum);
     }
 }

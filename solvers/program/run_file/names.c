@@ -1,4 +1,4 @@
-/* The names that a run file defines for its expressions: [parameters] and [maps]. */
+/* The names that a run file defines for its expressions: [parameters], [tables] and [maps]. */
 #include "program/allocate.h"
 #include "program/run_file/entries.h"
 
@@ -9,7 +9,7 @@
 
 static const struct {
     const char *section, *noun;
-} kinds[] = {{"parameters", "parameter"}, {"maps", "map"}};
+} kinds[] = {{"parameters", "parameter"}, {"tables", "table"}, {"maps", "map"}};
 
 enum { KINDS = sizeof kinds / sizeof *kinds };
 
@@ -35,7 +35,11 @@ static run_definitions collect(const run_file *file, const char *section)
 void run_file_define_names(run_file *file, const char *const *variables)
 {
     file->parameters = collect(file, "parameters");
+    file->tables = collect(file, "tables");
     file->maps = collect(file, "maps");
+    file->loaded = allocate(1, sizeof *file->loaded);
+    file->loaded->tables = allocate(file->tables.count, sizeof(table_function *));
+    file->loaded->functions = allocate(file->tables.count, sizeof(hw_function));
     file->parameter_texts = allocate(file->parameters.count, sizeof *file->parameter_texts);
     for (int i = 0; i < file->parameters.count; i++)
         file->parameter_texts[i] =
@@ -119,7 +123,9 @@ static hw_status check_parameters(const run_file *file)
                                      .variables = file->variables,
                                      .parameters = file->parameter_texts,
                                      .parameter_count = file->parameters.count,
-                                     .faulty_parameter = &faulty};
+                                     .faulty_parameter = &faulty,
+                                     .functions = file->loaded->functions,
+                                     .function_count = file->loaded->count};
     const hw_status status = hw_expression_check_parameters(&desc);
     if (status == HW_OK || faulty < 0) return status;
     return run_file_error(file, file->parameters.entries[faulty]->key, "is not a valid parameter: %s",
@@ -131,6 +137,7 @@ hw_status run_file_check_names(const run_file *file, const char *const *datasets
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++)
         if (*entry->value && kind_of(entry) >= 0) HW_TRY(check_name(file, entry, datasets));
     HW_TRY(check_maps(file));
+    HW_TRY(run_tables_load(file));
     return check_parameters(file);
 }
 

@@ -2,6 +2,7 @@
 #include "program/allocate.h"
 #include "program/run_file/entries.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,8 +25,19 @@ static bool has_array_ending(const char *value)
     return dot && (strcasecmp(dot, ".tif") == 0 || strcasecmp(dot, ".tiff") == 0 || strcasecmp(dot, ".npy") == 0);
 }
 
+/* Rows have spaces or commas. They start no path, and their only letter after a point is that of 1.e3. */
+static bool names_table_file(const char *value)
+{
+    for (const char *dot = value; (dot = strchr(dot, '.')); dot++) {
+        const bool exponent = tolower((unsigned char)dot[1]) == 'e' && !isalpha((unsigned char)dot[2]);
+        if (isalpha((unsigned char)dot[1]) && !exponent) return true;
+    }
+    return !strpbrk(value, " \t,") || strchr("/~", value[strspn(value, ".")]);
+}
+
 static bool holds_path(run_key_kind kind, const char *value)
 {
+    if (kind == KEY_TABLE) return names_table_file(value);
     if (kind == KEY_FIELD) return has_array_ending(value) || run_file_dataset_colon(value);
     return kind == KEY_PATH || kind == KEY_RECORD || (kind == KEY_WORD_OR_PATH && strpbrk(value, "./"));
 }
@@ -68,18 +80,20 @@ static const char *record_colon(const char *value)
     return colon;
 }
 
-/* Only the disk tells the dataset in maps.h5:/scan.tif from the file at 12:30/scan.tif. */
-static const char *name_colon(run_key_kind kind, const char *value)
+/* Where the path ends, or NULL at the end of the value.
+ * Only the disk tells the dataset in maps.h5:/scan.tif from the file at 12:30/scan.tif. */
+static const char *path_end(run_key_kind kind, const char *value)
 {
     if (kind == KEY_FIELD && !has_array_ending(value)) return run_file_dataset_colon(value);
-    return kind == KEY_FIELD || kind == KEY_RECORD ? record_colon(value) : NULL;
+    const char *colon = kind == KEY_FIELD || kind == KEY_RECORD || kind == KEY_TABLE ? record_colon(value) : NULL;
+    return colon || kind != KEY_TABLE ? colon : value + table_length_before_options(value);
 }
 
 static hw_status resolve_path(const run_file *file, run_key_kind kind, run_entry *entry)
 {
     if (*entry->value != '/') HW_TRY(make_absolute(file, entry));
-    const char *colon = name_colon(kind, entry->value);
-    entry->input = allocated(colon ? strndup(entry->value, colon - entry->value) : strdup(entry->value));
+    const char *end = path_end(kind, entry->value);
+    entry->input = allocated(end ? strndup(entry->value, end - entry->value) : strdup(entry->value));
     return HW_OK;
 }
 

@@ -18,6 +18,7 @@ typedef enum {
     KEY_WORD_OR_PATH, /**< A keyword, or if it holds a '.' or a '/', a path. */
     KEY_FIELD,        /**< An expression or a map: FILE:/DATASET, FILE.tif, FILE.tiff or FILE.npy, made absolute. */
     KEY_RECORD,       /**< FILE or FILE:NAME, whose path is made absolute. Either may hold colons. */
+    KEY_TABLE,        /**< Rows of numbers, or FILE[:COLUMN], whose path is made absolute. */
     KEY_ALTERNATIVE   /**< Given on the command line, it takes its section's other alternatives out of the file. */
 } run_key_kind;
 
@@ -46,9 +47,10 @@ hw_status run_file_override(run_file *file, const char *assignment);
 /** Refuse keys that are in none of the NULL-terminated `tables`, add the defaults and make input paths absolute. */
 hw_status run_file_resolve(run_file *file, const run_key *const *tables);
 
-/** Make a resolved run file's [parameters] and [maps] usable in its values. `variables` are all those of the solver.
+/** Make a resolved run file's [parameters], [tables] and [maps] usable in its values. Tables are read when first
+ * needed.
  *
- *  It is a list that ends with NULL, or is NULL, like the other lists of names here. */
+ *  `variables` are all those of the solver. The list ends with NULL, or is NULL, like the other lists of names here. */
 void run_file_define_names(run_file *file, const char *const *variables);
 
 /** Refuse a mistake in any of them, used or not, and a name that another, a variable or one of the `datasets` has. */
@@ -130,7 +132,7 @@ size_t run_word_length(const char *word);
 /** Refuse a list with a comma between two digits. It is for lists where that is more likely one number than two. */
 hw_status run_file_refuse_tight_comma(const run_file *file, const char *key);
 
-/** An expression in the file's parameters and in `variables`, from `text`, which is the value of `key`
+/** An expression in the file's parameters and tables and in `variables`, from `text`, which is the value of `key`
  *  or a part of it. Maps are variables too. The solver's other variables and the other maps are refused.
  *  After a failure the expression is NULL. */
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
@@ -138,6 +140,13 @@ hw_status run_file_expression(const run_file *file, const char *key, const char 
 
 /** Likewise, the finite value of a number or of an expression without variables. */
 hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value);
+
+/** Refuse the key's expression if it reads a table past its last row at some time from 0 to `end`, or if it
+ *  takes a file's Unix times or day numbers for t.
+ *
+ *  `time_variable` is the position of t among the expression's variables. The expression may be NULL. */
+hw_status run_file_check_tables(const run_file *file, const char *key, const hw_expression *expression,
+                                int time_variable, double end);
 
 /** The file that a resolved key names, or NULL. `name` becomes what follows that and a colon, or NULL. */
 const char *run_file_input(const run_file *file, const char *key, const char **name);
@@ -157,7 +166,8 @@ void run_print_number(FILE *stream, double number);
 /** A space, then the text in lower case and without spaces. */
 void run_print_squeezed(FILE *stream, const char *text);
 
-/** A line break and "parameters.name = value" for each parameter that any of the expressions uses. Some may be NULL. */
+/** A line break and "parameters.name = value" for each parameter that any of the expressions uses, and likewise a
+ *  checksum of each such table. Some of the expressions may be NULL. */
 void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream);
 
 #endif

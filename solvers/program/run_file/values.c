@@ -116,7 +116,7 @@ static bool is_signed(const char *word)
 }
 
 /* An item goes on over a space that has an operator on either side. */
-static size_t item_length(const char *item)
+size_t run_item_length(const char *item)
 {
     for (const char *end = item + run_word_length(item);;) {
         const char *next = end + strspn(end, blanks);
@@ -129,9 +129,9 @@ static size_t item_length(const char *item)
 /* 2 -1 is two values and 2 - 1 is one, but 3 * 2 -1 could be either. */
 static hw_status check_spaces(const run_file *file, const char *key, const char *text)
 {
-    for (const char *item = text; *(item += strspn(item, separators)); item += item_length(item)) {
-        const char *end = item + item_length(item), *next = end + strspn(end, blanks);
-        if (item_length(item) > run_word_length(item) && is_signed(next))
+    for (const char *item = text; *(item += strspn(item, separators)); item += run_item_length(item)) {
+        const char *end = item + run_item_length(item), *next = end + strspn(end, blanks);
+        if (run_item_length(item) > run_word_length(item) && is_signed(next))
             return run_file_error(file, key,
                                   "has spaces that may or may not part its values. Put commas between them, "
                                   "or write each in brackets.");
@@ -168,7 +168,7 @@ static hw_status count_items(const run_file *file, const char *key, int capacity
     if (is_bracketed_list(*text)) return run_file_error(file, key, "is a list, which takes no brackets around it.");
     HW_TRY(check_spaces(file, key, *text));
     *count = 0;
-    for (const char *rest = *text; *(rest += strspn(rest, separators)); rest += item_length(rest)) ++*count;
+    for (const char *rest = *text; *(rest += strspn(rest, separators)); rest += run_item_length(rest)) ++*count;
     if (*count >= 1 && *count <= capacity) return HW_OK;
     return run_file_error(file, key, "has %d values, but takes 1 to %d.", *count, capacity);
 }
@@ -182,7 +182,7 @@ hw_status run_file_split_list(const run_file *file, const char *key, int capacit
     char *next = (char *)(*items + *count);
     for (int i = 0; i < *count; i++) {
         rest += strspn(rest, separators);
-        const size_t length = item_length(rest);
+        const size_t length = run_item_length(rest);
         (*items)[i] = memcpy(next, rest, length);
         next += length + 1;
         rest += length;

@@ -144,7 +144,8 @@ static hw_status read_row(reader *self)
     date when;
     const number_form argument_form = number_parse(argument, &found->rows->arguments[at]);
     if (!argument_form && !date_parse(argument, &when)) {
-        if (value_form || (!self->in_head && isdigit((unsigned char)*argument))) return refuse_argument(self, argument);
+        if (value_form || isdigit((unsigned char)argument[strspn(argument, "+-.")]))
+            return refuse_argument(self, argument);
         pass_words(self, argument, value);
         return HW_OK;
     }
