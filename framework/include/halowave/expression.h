@@ -90,6 +90,27 @@ HW_API int hw_expression_equal(const hw_expression *a, const hw_expression *b);
  * a table's row, and that of a where min(a, b) or max(a, b) has a tie. What does not change adds no NaN. */
 HW_API hw_status hw_expression_derivative(const hw_expression *expression, int variable, hw_expression **derivative);
 
+typedef struct hw_branch {
+    hw_expression *where; /**< 1 or 0. It may be 0 everywhere. */
+    hw_expression *value; /**< What is left of the expression there, with 0 * a and a + 0 folded. */
+} hw_branch;
+
+enum { HW_MAX_BRANCHES = 1024 };
+
+typedef struct hw_branches {
+    int64_t count;
+    hw_branch *list;
+} hw_branches;
+
+/** Split an expression by its conditions on the `place` variables alone, wherever they stand. Sets have a bit for each
+ *  variable. The branches cover every place once, and no two have equal values. A value with none of the `state`
+ *  variables is not split further. A chain of n choices gives n + 1 branches, as does a sum over n separate boxes.
+ *
+ *  Fails with HW_ERR_ARGUMENT beyond HW_MAX_BRANCHES, or beyond 8 times as many cases on the way to them. */
+HW_API hw_status hw_expression_branches(const hw_expression *expression, uint32_t place, uint32_t state,
+                                        hw_branches *branches);
+HW_API void hw_branches_release(hw_branches *branches);
+
 /** The value at one point. Only those of hw_expression_variables are read.
  *
  *  It allocates only beyond 2000 operations, and then gives NaN for want of memory. */

@@ -6,14 +6,6 @@
 
 enum { WITHOUT, ALONE };
 
-static hw_status choose_groups(int variable, hwi_factoring *nodes)
-{
-    if (variable < 0 || variable > 31) return hw_error_set(HW_ERR_ARGUMENT, "an expression has variables 0 to 31.");
-    nodes->groups[ALONE] = UINT32_C(1) << variable;
-    nodes->groups[WITHOUT] = ~nodes->groups[ALONE];
-    return HW_OK;
-}
-
 static hw_status extract(const hwi_factoring *nodes, int root, hw_expression **expression)
 {
     hwi_graph graph;
@@ -29,14 +21,13 @@ static hw_status extract_product(const hwi_factoring *nodes, hwi_factors factors
     return extract(nodes, factors.of[ALONE], &product->alone);
 }
 
-hw_status hw_expression_separate(const hw_expression *expression, int variable, hw_expression **without,
-                                 hw_expression **alone)
+hw_status hw_expression_separate_set(const hw_expression *expression, uint32_t variables, hw_expression **without,
+                                     hw_expression **alone)
 {
     *without = *alone = NULL;
     const hwi_graph *graph = hwi_expression_graph(expression);
-    hwi_factoring nodes = {0};
+    hwi_factoring nodes = {.groups = {[WITHOUT] = ~variables, [ALONE] = variables}};
     hw_product product = {0};
-    HW_TRY(choose_groups(variable, &nodes));
     hw_status status = hwi_factoring_compute(&nodes, graph);
     if (status == HW_OK && (nodes.out_of_memory || nodes.plain[graph->count - 1].of[HWI_MIXED] == nodes.one))
         status = extract_product(&nodes, nodes.plain[graph->count - 1], &product);
@@ -45,6 +36,37 @@ hw_status hw_expression_separate(const hw_expression *expression, int variable, 
     *without = status == HW_OK ? product.without : NULL;
     *alone = product.alone;
     return status;
+}
+
+hw_status hw_expression_separate(const hw_expression *expression, int variable, hw_expression **without,
+                                 hw_expression **alone)
+{
+    *without = *alone = NULL;
+    HW_TRY(hwi_check_variable(variable));
+    return hw_expression_separate_set(expression, UINT32_C(1) << variable, without, alone);
+}
+
+/* The terms in the set alone become one, in the place of the first. */
+static void gather_alone(hwi_expansion *sum)
+{
+    hwi_factoring *nodes = &sum->nodes;
+    int count = 0, *first = NULL;
+    for (const hwi_term *term = sum->terms; term < sum->terms + sum->count; term++) {
+        hwi_term own = *term;
+        int *factors = own.factors.of;
+        const bool is_alone = factors[HWI_MIXED] == nodes->one && !nodes->graph.nodes[factors[WITHOUT]].variables;
+        if (is_alone) {
+            factors[ALONE] = hwi_factoring_join(nodes, HWI_MULTIPLY, factors[WITHOUT], factors[ALONE]);
+            factors[WITHOUT] = nodes->one;
+        }
+        if (is_alone && first) {
+            *first = hwi_factoring_append(nodes, HWI_ADD, *first, factors[ALONE]);
+            continue;
+        }
+        if (is_alone) first = &sum->terms[count].factors.of[ALONE];
+        sum->terms[count++] = own;
+    }
+    sum->count = count;
 }
 
 /* Add a product to one of the first `count` terms, if they have a factor in common. */
@@ -66,14 +88,10 @@ static int collect_products(hwi_expansion *sum)
     hwi_factoring *nodes = &sum->nodes;
     int count = 0, rest = -1;
     for (const hwi_term *term = sum->terms; term < sum->terms + sum->count; term++) {
-        hwi_factors product = term->factors;
+        const hwi_factors product = term->factors;
         if (product.of[HWI_MIXED] != nodes->one) {
             rest = rest < 0 ? term->whole : hwi_factoring_append(nodes, HWI_ADD, rest, term->whole);
             continue;
-        }
-        if (sum->count > 1 && !nodes->graph.nodes[product.of[WITHOUT]].variables) {
-            product.of[ALONE] = hwi_factoring_join(nodes, HWI_MULTIPLY, product.of[WITHOUT], product.of[ALONE]);
-            product.of[WITHOUT] = nodes->one;
         }
         if (!merge(sum, count, product)) sum->terms[count++].factors = product;
     }
@@ -84,6 +102,7 @@ static int collect_products(hwi_expansion *sum)
 static hw_status expand(hwi_expansion *sum, const hwi_graph *graph, hw_products *result)
 {
     HW_TRY(hwi_expansion_compute(sum, graph));
+    if (sum->count > 1) gather_alone(sum);
     const int rest = collect_products(sum);
     if (sum->count == 0) return hwi_expression_from_graph(graph, &result->rest);
     if (!(result->terms = calloc(sum->count, sizeof *result->terms))) return hwi_out_of_memory("an expression");
@@ -93,15 +112,21 @@ static hw_status expand(hwi_expansion *sum, const hwi_graph *graph, hw_products 
     return rest < 0 ? HW_OK : extract(&sum->nodes, rest, &result->rest);
 }
 
-hw_status hw_expression_expand(const hw_expression *expression, int variable, hw_products *products)
+hw_status hw_expression_expand_set(const hw_expression *expression, uint32_t variables, hw_products *products)
 {
     *products = (hw_products){0};
-    hwi_expansion sum = {.nodes.rules = HWI_SPLIT_WAVES};
-    HW_TRY(choose_groups(variable, &sum.nodes));
+    hwi_expansion sum = {.nodes = {.groups = {[WITHOUT] = ~variables, [ALONE] = variables}, .rules = HWI_SPLIT_WAVES}};
     const hw_status status = expand(&sum, hwi_expression_graph(expression), products);
     hwi_expansion_release(&sum);
     if (status != HW_OK) hw_products_release(products);
     return status;
+}
+
+hw_status hw_expression_expand(const hw_expression *expression, int variable, hw_products *products)
+{
+    *products = (hw_products){0};
+    HW_TRY(hwi_check_variable(variable));
+    return hw_expression_expand_set(expression, UINT32_C(1) << variable, products);
 }
 
 void hw_products_release(hw_products *products)

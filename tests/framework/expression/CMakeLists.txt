@@ -1,5 +1,6 @@
-halowave_add_program(expression_language SOURCES language.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
-halowave_add_program(expression_calls SOURCES calls.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
+foreach(name language calls derivative branches)
+    halowave_add_program(expression_${name} SOURCES ${name}.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 0)
+endforeach()
 foreach(name functions interpreter parser tables)
     halowave_add_program(expression_${name} SOURCES ${name}.c LIBRARIES halowave_objects PkgConfig::CMOCKA RANKS 0)
 endforeach()

@@ -1,4 +1,5 @@
-/* An expression as a product of a factor in one variable and a factor without it. */
+/* An expression as a product of a factor in some variables and a factor without them. */
+#include "../expression/texts.h"
 #include "formula.h"
 
 static void assert_separates(const char *text, int variable, uint64_t *seed)
@@ -122,6 +123,59 @@ static void random_expansions_keep_their_values(void **unused)
     }
 }
 
+/* Returns the number of products, plus 100 if there is a rest, plus 10 for each whose `without` is 1. */
+static int64_t assert_expands_in(const char *text, uint32_t set, uint64_t *seed)
+{
+    hw_expression *whole = parse_text(text), *one = parse_text("1");
+    hw_products sum;
+    assert_ok(hw_expression_expand_set(whole, set, &sum));
+    double point[VARIABLES];
+    for (int i = 0; i < VARIABLES; i++) point[i] = random_unit(seed);
+    double value = sum.rest ? hw_expression_value(sum.rest, point) : 0;
+    int64_t count = sum.count + (sum.rest ? 100 : 0);
+    for (const hw_product *term = sum.terms; term < sum.terms + sum.count; term++) {
+        assert_false(hw_expression_variables(term->without) & set || hw_expression_variables(term->alone) & ~set);
+        value += hw_expression_value(term->without, point) * hw_expression_value(term->alone, point);
+        count += hw_expression_equal(term->without, one) ? 10 : 0;
+    }
+    snprintf(formula_text, sizeof formula_text, "%s", text);
+    assert_near(value, hw_expression_value(whole, point), 1e-11 * (1 + fabs(value)));
+    hw_products_release(&sum);
+    hw_expression_destroy(whole);
+    hw_expression_destroy(one);
+    return count;
+}
+
+static void sets_of_variables_are_taken_apart(void **unused)
+{
+    (void)unused;
+    uint64_t seed = 3;
+    assert_int_equal(assert_expands_in("5.67e-8*(1 + x)*(300^4 - u^4)", 1 << U, &seed), 1);
+    assert_int_equal(assert_expands_in("y*(sin(t) - u)", 1 << T | 1 << U, &seed), 1);
+    assert_int_equal(assert_expands_in("y*(sin(t) - u)", 1 << U, &seed), 2);
+    assert_int_equal(assert_expands_in("m*exp(-(x - t)^2)", 15, &seed), 1);
+    assert_int_equal(assert_expands_in("m*exp(-(x - t)^2)", 1 << T, &seed), 100);
+    assert_int_equal(assert_expands_in("(m == 2 ? 5 : 0)*sin(t)", 1 << T, &seed), 1);
+    assert_int_equal(assert_expands_in("15 + 0.01*u", 1 << U, &seed), 11);
+    assert_int_equal(assert_expands_in("x*u + u + 15", 1 << U, &seed), 12);
+    static const char *const forms[] = {"# + #",           "# - #", "# * #", "#/(1 + #^2)",
+                                        "# < 0.5 ? # : #", "sin#",  "-#",    NULL};
+    static const char *const leaves[] = {"x", "y", "t", "u", "m", "2", "0", NULL};
+    for (int trial = 0; trial < 1000; trial++) {
+        char text[4096];
+        draw_text(&seed, (grammar){forms, leaves}, 1 + trial % 4, text);
+        assert_expands_in(text, (uint32_t)random_between(&seed, 0, 63), &seed);
+    }
+
+    hw_expression *whole = parse_text("m*x*(t - u)"), *without, *alone;
+    assert_ok(hw_expression_separate_set(whole, 1 << T | 1 << U, &without, &alone));
+    assert_int_equal(hw_expression_variables(without), 1 << M | 1 << X);
+    assert_int_equal(hw_expression_variables(alone), 1 << T | 1 << U);
+    hw_expression_destroy(without);
+    hw_expression_destroy(alone);
+    hw_expression_destroy(whole);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +183,7 @@ int main(void)
         cmocka_unit_test(other_expressions_have_no_factors),
         cmocka_unit_test(sums_choices_and_waves_are_expanded),
         cmocka_unit_test(random_expansions_keep_their_values),
+        cmocka_unit_test(sets_of_variables_are_taken_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
