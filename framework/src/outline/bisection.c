@@ -12,7 +12,11 @@ enum { MANY_CELLS = 256, WORK_OF_A_CELL = 50 };
 /* Off centre, because the planes and the symmetries of most shapes lie at simple fractions of a box. */
 static const double split_share = 0.49031746;
 
-static const double negligible_share = 0.02;
+/* Of the surface, what may be left to cells that must be settled. A box that has taken much work gets by with more. */
+static double negligible_share(const hw_outline *outline)
+{
+    return outline->work < HWI_MOST_WORK / 8 ? 0.02 : 0.2;
+}
 
 /* The area of its largest face, where the whole is a unit cube. */
 static double cross_section(const hwi_cuboid *box, const hwi_cuboid *whole)
@@ -48,7 +52,7 @@ void hwi_outline_bisect(hw_outline *outline, hwi_cells *cells, hwi_cell whole, h
     HWI_APPEND(outline, *cells, whole);
     while (cells->count > 0) {
         const int generation = cells->count;
-        const bool last = generation >= MANY_CELLS && pending <= negligible_share * settled;
+        const bool last = generation >= MANY_CELLS && pending <= negligible_share(outline) * settled;
         pending = 0;
         for (int i = 0; i < generation; i++) {
             if (!hwi_outline_spend(outline, WORK_OF_A_CELL)) return;

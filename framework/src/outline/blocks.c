@@ -123,6 +123,24 @@ static bool divide(hw_outline *outline, hwi_block block, int depth)
     return fits;
 }
 
+/* Whether a level of the function is itself the plane where coordinate `axis` is `at`, as that of sin(x) < 0 may be.
+ * Blocks that differ in two coordinates would then touch. A smooth function shows it at any point of the plane. */
+static bool is_level(hw_outline *outline, const hwi_cuboid *box, int axis, double at)
+{
+    static const double shares[3] = {0.4142135, 0.6180339, 0.3183098};
+    const hwi_blocks *blocks = outline->blocks;
+    double point[3];
+    for (int i = 0; i < 3; i++) point[i] = i == axis ? at : box->lo[i] + shares[i] * hwi_cuboid_width(box, i);
+    const hwi_cuboid place = hwi_cuboid_at(point);
+    hwi_formula_slopes(&blocks->function, &place, outline->slopes);
+    const hwi_slopes *slopes = &outline->slopes[blocks->function.count - 1];
+    const double tolerance =
+        8 * DBL_EPSILON * (slopes->size + hwi_magnitude(slopes->gradient[axis]) * hwi_cuboid_width(box, axis));
+    for (int i = 0; isfinite(tolerance) && i < blocks->cuts[HWI_FUNCTION_AXIS].count; i++)
+        if (fabs(slopes->value.lo - blocks->cuts[HWI_FUNCTION_AXIS].items[i]) <= tolerance) return true;
+    return false;
+}
+
 bool hwi_blocks_cut(hw_outline *outline, const hwi_cuboid *box)
 {
     if (!outline->blocks && !(outline->blocks = calloc(1, sizeof *outline->blocks))) {
@@ -135,6 +153,9 @@ bool hwi_blocks_cut(hw_outline *outline, const hwi_cuboid *box)
     const hwi_block whole = {.lo = {box->lo[0], box->lo[1], box->lo[2], -INFINITY},
                              .hi = {box->hi[0], box->hi[1], box->hi[2], INFINITY}};
     if (!divide(outline, whole, 0)) return outline->status != HW_OK;
+    for (int axis = 0; blocks->function.count > 0 && axis < 3; axis++)
+        for (int i = 0; i < blocks->cuts[axis].count; i++)
+            if (is_level(outline, box, axis, blocks->cuts[axis].items[i])) return false;
     hwi_blocks_tally(outline);
     return true;
 }

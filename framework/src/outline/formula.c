@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-enum { MOST_TERMS_OF_A_NODE = 4, SPACE = 7 };
+enum { MOST_TERMS_OF_A_NODE = HWI_DEEPEST_ROOT + 7 };
 
-static int append(hwi_formula *formula, hwi_operation operation, int a, int b, int c)
+int hwi_formula_append(hwi_formula *formula, hwi_operation operation, int a, int b, int c)
 {
     const int position = formula->count++, operands = hwi_operand_count(operation);
     formula->items[position] = (hwi_term){.branches = HWI_EVERYTHING,
@@ -14,6 +14,8 @@ static int append(hwi_formula *formula, hwi_operation operation, int a, int b, i
                                           .same_as = position,
                                           .operation = operation,
                                           .operand_count = operands};
+    for (int which = 0; which < operands; which++)
+        formula->items[position].axes |= formula->items[formula->items[position].operands[which]].axes;
     return position;
 }
 
@@ -21,25 +23,30 @@ static int append_leaf(hwi_formula *formula, const hwi_node *node, int dimension
 {
     const int variable = node->operation == HWI_VARIABLE ? hwi_variable_number(node) : -1;
     const bool varies = variable >= 3 || (variable >= 0 && variable < dimensions);
-    hwi_term *term = &formula->items[append(formula, varies ? HWI_VARIABLE : HWI_NUMBER, 0, 0, 0)];
+    hwi_term *term = &formula->items[hwi_formula_append(formula, varies ? HWI_VARIABLE : HWI_NUMBER, 0, 0, 0)];
     term->variable = variable;
+    term->axes = varies && variable < 3 ? 1U << variable : 0;
     term->value.lo = term->value.hi = variable < 0 ? node->number : 0;
     return term->origin;
 }
 
 /* The poles of a tangent, and the jumps of a remainder by a varying period, become those of simpler switches. */
-static int append_node(hwi_formula *formula, const hwi_graph *graph, const hwi_node *node, const int *positions)
+static int append_node(hwi_formula *formula, const hwi_node *node, const int *positions)
 {
     const int a = positions[node->operands[0]], b = positions[node->operands[1]];
+    if (node->operation == HWI_LESS || node->operation == HWI_LESS_EQUAL)
+        return hwi_formula_append_comparison(formula, node->operation, a, b);
     if (node->operation == HWI_TAN) {
-        const int sine = append(formula, HWI_SIN, a, 0, 0);
-        return append(formula, HWI_DIVIDE, sine, append(formula, HWI_COS, a, 0, 0), 0);
+        const int sine = hwi_formula_append(formula, HWI_SIN, a, 0, 0);
+        return hwi_formula_append(formula, HWI_DIVIDE, sine, hwi_formula_append(formula, HWI_COS, a, 0, 0), 0);
     }
-    if (node->operation == HWI_MOD && graph->nodes[node->operands[1]].variables & SPACE) {
-        const int periods = append(formula, HWI_FLOOR, append(formula, HWI_DIVIDE, a, b, 0), 0, 0);
-        return append(formula, HWI_SUBTRACT, a, append(formula, HWI_MULTIPLY, periods, b, 0), 0);
+    if (node->operation == HWI_MOD && formula->items[b].axes) {
+        const int periods =
+            hwi_formula_append(formula, HWI_FLOOR, hwi_formula_append(formula, HWI_DIVIDE, a, b, 0), 0, 0);
+        return hwi_formula_append(formula, HWI_SUBTRACT, a, hwi_formula_append(formula, HWI_MULTIPLY, periods, b, 0),
+                                  0);
     }
-    return append(formula, node->operation, a, b, positions[node->operands[2]]);
+    return hwi_formula_append(formula, node->operation, a, b, positions[node->operands[2]]);
 }
 
 hw_status hwi_formula_create(const hwi_graph *graph, int dimensions, hwi_formula *formula)
@@ -49,7 +56,7 @@ hw_status hwi_formula_create(const hwi_graph *graph, int dimensions, hwi_formula
     if (positions) formula->items = malloc((size_t)formula->capacity * sizeof *formula->items);
     for (int i = 0; formula->items && i < graph->count; i++) {
         const hwi_node *node = &graph->nodes[i];
-        positions[i] = hwi_operand_count(node->operation) ? append_node(formula, graph, node, positions)
+        positions[i] = hwi_operand_count(node->operation) ? append_node(formula, node, positions)
                                                           : append_leaf(formula, node, dimensions);
     }
     free(positions);

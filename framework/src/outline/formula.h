@@ -23,8 +23,15 @@ static inline const hwi_term *hwi_formula_result(const hwi_formula *formula)
 /* Local. The terms are the caller's to free. */
 hw_status hwi_formula_create(const hwi_graph *graph, int dimensions, hwi_formula *formula);
 
+/* While it is being created. Returns the position of the new term. A NUMBER has the value 0. */
+int hwi_formula_append(hwi_formula *formula, hwi_operation operation, int a, int b, int c);
+
 /* Copy what the term at `result` needs of `terms` into `formula`, which has room. `marks` has an int for each. */
 void hwi_formula_extract(const hwi_term *terms, int result, int *marks, hwi_formula *formula);
+
+/* roots.c. Append a < b or a <= b, without a square root that lies up to this many operations below either. */
+enum { HWI_DEEPEST_ROOT = 5 };
+int hwi_formula_append_comparison(hwi_formula *formula, hwi_operation less, int a, int b);
 
 /* simplify.c. Write each term, as it is within the box, to `terms`, and return the position of the result. Variables
  * beyond z take `variables`, or may have any value if that is NULL. What holds in a box holds in any box inside it. */
@@ -46,8 +53,9 @@ void hwi_formula_slopes(const hwi_formula *formula, const hwi_cuboid *box, hwi_s
 /* Narrow a function's range over a box by the mean value theorem, given its value at the centre. */
 hwi_interval hwi_slopes_range(const hwi_slopes *slopes, const hwi_cuboid *box, double at_centre);
 
-/* Which of the `axes` to halve, so that the function becomes more nearly affine. */
-int hwi_slopes_worst_axis(const hwi_slopes *slopes, const hwi_cuboid *box, unsigned axes);
+/* Which of the `axes` to halve, so that the function becomes more nearly affine. With `only_turns` it is so already,
+ * if the box is taken as a cube, and it is hwi_slopes_turn that must fall. */
+int hwi_slopes_worst_axis(const hwi_slopes *slopes, const hwi_cuboid *box, unsigned axes, bool only_turns);
 
 /* How much the gradient's direction may vary over the box, in radians or so, by the bounds along `axes`. */
 double hwi_slopes_turn(const hwi_slopes *slopes, unsigned axes);

@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-enum { MOST_BREAKS = 32, MOST_HALVINGS = 8, MOST_ITERATIONS = 50, WORK_OF_SLOPES = 4 };
+enum { MOST_BREAKS = 32, MOST_HALVINGS = 8, MOST_ITERATIONS = 50 };
 
 static double excess(const hwi_level_set *set, double point[3], int axis, double at)
 {
@@ -15,7 +15,7 @@ static double excess(const hwi_level_set *set, double point[3], int axis, double
 
 static const hwi_slopes *bound_function(const hwi_level_set *set, const hwi_cuboid *box)
 {
-    set->outline->work += WORK_OF_SLOPES * set->function->count;
+    set->outline->work += HWI_WORK_OF_SLOPES * set->function->count;
     hwi_formula_slopes(set->function, box, set->outline->slopes);
     return &set->outline->slopes[set->function->count - 1];
 }

@@ -82,12 +82,11 @@ static int settle_cell(void *context, hwi_cell *cell, bool must_settle)
     }
     hwi_height_plan plan = {.count = 1, .axes = {choose_height(&slopes, box, set->axes)}};
     const unsigned base = set->axes & ~(1U << plan.axes[0]);
-    const double own =
-        hwi_greater(variation(&slopes, box, set->axes, plan.axes[0]), hwi_slopes_turn(&slopes, set->axes));
-    if (own > most_variation(set->outline) && !must_settle) return hwi_slopes_worst_axis(&slopes, box, set->axes);
+    const double most = most_variation(set->outline), scaled = variation(&slopes, box, set->axes, plan.axes[0]);
+    const double own = hwi_greater(scaled, hwi_slopes_turn(&slopes, set->axes));
+    if (own > most && !must_settle) return hwi_slopes_worst_axis(&slopes, box, set->axes, scaled <= most);
     const double traces = base ? plan_base(set, box, &plan, &slopes) : 0;
-    if (traces > most_variation(set->outline) && !must_settle && cell->patience-- > 0)
-        return hwi_slopes_worst_axis(&slopes, box, base);
+    if (traces > most && !must_settle && cell->patience-- > 0) return hwi_slopes_worst_axis(&slopes, box, base, false);
     plan.points = count_points(hwi_greater(own, traces));
     for (int axis = 0; must_settle && axis < 3; axis++) plan.is_monotone[axis] = true;
     hwi_heights_integrate(set, &plan, box);

@@ -15,6 +15,7 @@
 
 /* The first two limit the planar pieces of a box, and the last the terms that are evaluated for it. */
 enum { HWI_MOST_PIECES = 4096, HWI_MOST_SPLITS = 1024, HWI_MOST_WORK = 60000000 };
+enum { HWI_WORK_OF_SLOPES = 4 }; /* for a term, where its value takes 1 */
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define HWI_LIST(type)       \
@@ -75,6 +76,11 @@ struct hw_outline {
     HWI_LIST(hw_facet) facets;           /* until the end, a normal is the sum of those of the pieces, by area */
     HWI_LIST(struct hwi_spread) spreads; /* by facet */
 };
+
+static inline double hwi_vector_dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
 
 static inline hwi_cuboid hwi_outline_inside(const hw_outline *outline, hwi_cuboid box)
 {

@@ -9,7 +9,7 @@
  * the plane by less than the second times the whole box, and if that moves less than the third of any face. */
 static const double most_turn = 0.1, most_offset = 1e-4, most_face_error = 2e-4;
 
-enum { WORK_OF_SLOPES = 4 };
+enum { KEPT_SURFACES = 8 }; /* of a piece, for those after them to coincide with */
 
 void hwi_pieces_destroy(hwi_pieces *pieces)
 {
@@ -19,13 +19,6 @@ void hwi_pieces_destroy(hwi_pieces *pieces)
     free(pieces->nodes.items);
     free(pieces);
 }
-
-/* An open switch, in the cell. */
-typedef struct {
-    hwi_term *term;
-    const hwi_term *second; /* operand */
-    hwi_plane tangent;      /* its distance is the argument */
-} surface;
 
 static hwi_slopes argument_slopes(const hwi_term *term, const hwi_slopes *all)
 {
@@ -54,7 +47,7 @@ static hwi_plane find_tangent(const hw_outline *outline, const hwi_term *term)
 }
 
 /* Whether taking the tangent, from which the argument strays by `error`, keeps the areas on a face of the whole box. */
-static bool keeps_face(const hw_outline *outline, const surface *curved, double error, int face)
+static bool keeps_face(const hw_outline *outline, const hwi_surface *curved, double error, int face)
 {
     const hwi_cuboid *box = &outline->pieces->box;
     const double *normal = curved->tangent.normal;
@@ -66,11 +59,12 @@ static bool keeps_face(const hw_outline *outline, const surface *curved, double 
     }
     const double middle = curved->tangent.offset + normal[face / 2] * (face % 2 - 0.5), reach = spread / 2 + 4 * error;
     const hwi_interval crossed =
-        hwi_switch_branches(curved->term, curved->second, (hwi_interval){middle - reach, middle + reach});
+        hwi_switch_branches(curved->term, hwi_surface_second(curved), (hwi_interval){middle - reach, middle + reach});
     return crossed.lo == crossed.hi || share * hwi_lesser(error / spread, 1) <= most_face_error;
 }
 
-static bool is_flat(const hw_outline *outline, const surface *curved, const hwi_slopes *slopes)
+/* An axis to halve, or -1 if the surface is flat enough. */
+static int find_bend(const hw_outline *outline, const hwi_surface *curved, const hwi_slopes *slopes)
 {
     const hwi_cuboid *box = &outline->pieces->box;
     double change = 0, rise = 0, whole_rise = 0;
@@ -79,17 +73,31 @@ static bool is_flat(const hw_outline *outline, const surface *curved, const hwi_
         rise += hwi_mignitude(slopes->gradient[axis]) * hwi_cuboid_width(box, axis);
         whole_rise += hwi_mignitude(slopes->gradient[axis]) * hwi_cuboid_width(&outline->box, axis);
     }
-    if (change == 0) return true;
+    if (change == 0) return -1;
     const double error = change / 8;
-    bool flat = change <= most_turn * rise && hwi_slopes_turn(slopes, curved->term->axes) <= most_turn &&
-                error <= most_offset * whole_rise;
+    bool flat = change <= most_turn * rise && error <= most_offset * whole_rise;
     for (int face = 0; flat && face < 6; face++)
         flat = !hwi_outline_touches(outline, box, face) || keeps_face(outline, curved, error, face);
-    return flat;
+    if (flat && hwi_slopes_turn(slopes, curved->term->axes) <= most_turn) return -1;
+    return hwi_slopes_worst_axis(slopes, box, curved->term->axes, flat);
+}
+
+/* Like find_bend, after narrowing the switch's branches. No axis that is too thin to halve counts. */
+static int inspect_curved(const hw_outline *outline, const hwi_surface *curved)
+{
+    const hwi_cuboid *box = &outline->pieces->box;
+    hwi_slopes slopes = argument_slopes(curved->term, outline->slopes);
+    const hwi_interval range = hwi_slopes_range(&slopes, box, curved->tangent.offset);
+    curved->term->branches = hwi_switch_branches(curved->term, hwi_surface_second(curved), range);
+    for (int axis = 0; axis < 3; axis++) {
+        const double least = hwi_mignitude(slopes.gradient[axis]);
+        if (hwi_outline_is_too_thin(outline, box, axis)) slopes.gradient[axis] = (hwi_interval){least, least};
+    }
+    return find_bend(outline, curved, &slopes);
 }
 
 /* Leave a switch the branches that its tangent takes both in the piece and away from the faces of the whole box. */
-static void narrow_branches(hw_outline *outline, int node, const surface *flat)
+static void narrow_branches(hw_outline *outline, int node, const hwi_surface *flat)
 {
     const hwi_cuboid *box = &outline->pieces->box, inside = hwi_outline_inside(outline, *box);
     const hwi_plane *plane = &flat->tangent;
@@ -103,7 +111,7 @@ static void narrow_branches(hw_outline *outline, int node, const surface *flat)
     const hwi_interval extent = hwi_piece_extent(outline, node, plane);
     const double margin = hwi_lesser(plane->tolerance, hwi_width(extent) / 2);
     const hwi_interval reached = hwi_between(extent.lo + margin, extent.hi - margin);
-    flat->term->branches = hwi_switch_branches(flat->term, flat->second, hwi_confined(reached, in_box));
+    flat->term->branches = hwi_switch_branches(flat->term, hwi_surface_second(flat), hwi_confined(reached, in_box));
 }
 
 static void bound_terms(hw_outline *outline, const hwi_formula *formula, bool must_settle)
@@ -116,45 +124,57 @@ static void bound_terms(hw_outline *outline, const hwi_formula *formula, bool mu
     bool any_curved = false;
     for (int i = 0; i < formula->count; i++) any_curved |= formula->items[i].is_open && formula->items[i].is_curved;
     if (any_curved && !must_settle) hwi_formula_slopes(formula, box, outline->slopes);
-    outline->work += WORK_OF_SLOPES * (1 + any_curved) * formula->count;
+    outline->work += HWI_WORK_OF_SLOPES * (1 + any_curved) * formula->count;
+}
+
+/* Returns false if none of the thresholds that are left is near the cell. */
+static bool find_threshold(hwi_surface *surface)
+{
+    const hwi_plane *plane = &surface->tangent;
+    const double reach = hwi_plane_steepness(plane);
+    const hwi_interval near = hwi_switch_branches(surface->term, hwi_surface_second(surface),
+                                                  (hwi_interval){plane->offset - reach, plane->offset + reach});
+    surface->threshold =
+        hwi_switch_threshold(surface->term, hwi_surface_second(surface), floor(hwi_middle(near) - 0.25));
+    return near.lo < near.hi;
 }
 
 /* Narrow the branches of the open switches. Unless one of them is left with a single branch, so that the formula should
  * first be simplified, `chosen` gets one to split the piece by. Returns an axis to halve if one is too curved, or -1.
  */
-static int survey(hw_outline *outline, int node, const hwi_formula *formula, bool must_settle, surface *chosen)
+static int survey(hw_outline *outline, int node, const hwi_formula *formula, bool must_settle, hwi_surface *chosen)
 {
-    const hwi_cuboid *box = &outline->pieces->box;
+    hwi_surface kept[KEPT_SURFACES];
+    const hwi_surface *const ancestors = chosen->earlier;
     bool any_decided = false;
-    int axis = -1;
+    int axis = -1, count = 0;
     bound_terms(outline, formula, must_settle);
     for (hwi_term *term = formula->items; term < formula->items + formula->count; term++) {
         if (!term->is_open) continue;
-        const surface next = {term, &formula->items[term->operands[1]], find_tangent(outline, term)};
-        bool flat = true;
-        if (term->is_curved && !must_settle) {
-            hwi_slopes slopes = argument_slopes(term, outline->slopes);
-            term->branches =
-                hwi_switch_branches(term, next.second, hwi_slopes_range(&slopes, box, next.tangent.offset));
-            for (int thin = 0; thin < 3; thin++)
-                if (hwi_outline_is_too_thin(outline, box, thin)) slopes.gradient[thin] = (hwi_interval){0, 0};
-            flat = is_flat(outline, &next, &slopes);
-            if (!flat && axis < 0) axis = hwi_slopes_worst_axis(&slopes, box, term->axes);
+        hwi_surface next = {formula, term, count ? &kept[count - 1] : ancestors,
+                            .tangent = find_tangent(outline, term)};
+        const bool is_near = find_threshold(&next);
+        const int bend = term->is_curved && !must_settle ? inspect_curved(outline, &next) : -1;
+        if (bend < 0) {
+            if (is_near) hwi_surface_join_earlier(outline, &next);
+            if (is_near && count < KEPT_SURFACES) kept[count++] = next;
+            narrow_branches(outline, node, &next);
         }
-        if (flat) narrow_branches(outline, node, &next);
+        if (axis < 0) axis = bend;
         any_decided |= term->branches.lo == term->branches.hi;
         if (!chosen->term) *chosen = next;
     }
+    chosen->earlier = ancestors;
     if (any_decided) chosen->term = NULL;
     return any_decided ? -1 : axis;
 }
 
 /* formulas[depth] is the label in the piece. Returns an axis to halve, or -1. */
-static int divide(hw_outline *outline, int node, int depth, bool must_settle)
+static int divide(hw_outline *outline, int node, int depth, const hwi_surface *ancestors, bool must_settle)
 {
     hwi_pieces *pieces = outline->pieces;
     const hwi_formula *formula = &outline->formulas[depth];
-    surface chosen = {0};
+    hwi_surface chosen = {.earlier = ancestors};
     while (!chosen.term) {
         pieces->nodes.items[node].label = hwi_formula_result(formula)->value.lo;
         if (hwi_term_is_number(hwi_formula_result(formula)) || pieces->nodes.items[node].faces.count == 0) return -1;
@@ -165,13 +185,15 @@ static int divide(hw_outline *outline, int node, int depth, bool must_settle)
     const hwi_interval branches = chosen.term->branches;
     const double middle = hwi_switch_middle(chosen.term);
     if (pieces->nodes.count > 2 * HWI_MOST_PIECES || !isfinite(middle)) hwi_outline_overflow(outline);
-    chosen.tangent.offset -= hwi_switch_threshold(chosen.term, chosen.second, middle);
-    hwi_piece_split(outline, node, &chosen.tangent);
+    chosen.threshold = hwi_switch_threshold(chosen.term, hwi_surface_second(&chosen), middle);
+    hwi_plane plane = chosen.tangent;
+    plane.offset -= chosen.threshold;
+    hwi_piece_split(outline, node, &plane);
     int axis = -1;
     for (int side = 0; side < 2 && axis < 0; side++) {
         chosen.term->branches = hwi_branches_beside(branches, middle, side);
         if (!hwi_outline_narrow(outline, formula, &pieces->box, depth + 1)) break;
-        axis = divide(outline, pieces->nodes.items[node].children[side], depth + 1, must_settle);
+        axis = divide(outline, pieces->nodes.items[node].children[side], depth + 1, &chosen, must_settle);
     }
     return axis;
 }
@@ -182,7 +204,7 @@ int hwi_pieces_cut(hw_outline *outline, const hwi_cuboid *box, bool must_settle)
         outline->status = hwi_out_of_memory("an outline");
     else
         hwi_pieces_start(outline, box);
-    const int axis = outline->status == HW_OK ? divide(outline, HWI_ROOT_PIECE, 0, must_settle) : -1;
+    const int axis = outline->status == HW_OK ? divide(outline, HWI_ROOT_PIECE, 0, NULL, must_settle) : -1;
     if (axis >= 0) return axis;
     if (outline->status == HW_OK) hwi_pieces_tally(outline);
     return HWI_SETTLED;

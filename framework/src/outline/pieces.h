@@ -15,6 +15,12 @@ typedef struct {
     double normal[3], offset, tolerance;
 } hwi_plane;
 
+/* How much the distance from it varies over the cell. */
+static inline double hwi_plane_steepness(const hwi_plane *plane)
+{
+    return fabs(plane->normal[0]) + fabs(plane->normal[1]) + fabs(plane->normal[2]);
+}
+
 typedef struct {
     int first, count; /* in a list */
 } hwi_range;
@@ -41,6 +47,23 @@ typedef struct hwi_pieces {
     HWI_LIST(hwi_polygon) polygons;
     HWI_LIST(hwi_piece) nodes;
 } hwi_pieces;
+
+/* An open switch, in a piece. */
+typedef struct hwi_surface {
+    const hwi_formula *formula;
+    hwi_term *term;
+    const struct hwi_surface *earlier; /* a list of those that the piece has been compared with */
+    hwi_plane tangent;                 /* its distance stands for the argument */
+    double threshold;                  /* the one that splits the piece, or else the nearest */
+} hwi_surface;
+
+static inline const hwi_term *hwi_surface_second(const hwi_surface *surface)
+{
+    return &surface->formula->items[surface->term->operands[1]];
+}
+
+/* coincidence.c */
+void hwi_surface_join_earlier(hw_outline *outline, hwi_surface *surface);
 
 /* polyhedra.c */
 

@@ -4,8 +4,7 @@
 
 static double distance(const hwi_plane *plane, const hwi_vertex *vertex)
 {
-    const double *normal = plane->normal, *at = vertex->at;
-    return normal[0] * at[0] + normal[1] * at[1] + normal[2] * at[2] + plane->offset;
+    return hwi_vector_dot(plane->normal, vertex->at) + plane->offset;
 }
 
 static double snapped_distance(const hwi_plane *plane, const hwi_vertex *vertex)

@@ -69,17 +69,22 @@ hwi_interval hwi_slopes_range(const hwi_slopes *slopes, const hwi_cuboid *box, d
 }
 
 /* Second derivatives are symmetric, so the axis whose slope varies most is also the one that makes the others vary.
- * Among those that come close, the longest is taken, since round bodies want cubes. */
-int hwi_slopes_worst_axis(const hwi_slopes *slopes, const hwi_cuboid *box, unsigned axes)
+ * Among those that come close, the longest is taken, since round bodies want cubes. At a critical point the
+ * bounds tell nothing. */
+int hwi_slopes_worst_axis(const hwi_slopes *slopes, const hwi_cuboid *box, unsigned axes, bool only_turns)
 {
     double changes[3], most = 0;
+    bool is_critical = true;
     for (int axis = 0; axis < 3; axis++) {
         changes[axis] = hwi_lesser(hwi_width(slopes->gradient[axis]) * hwi_cuboid_width(box, axis), INFINITY);
-        if (axes >> axis & 1) most = hwi_greater(most, changes[axis]);
+        if (!(axes >> axis & 1)) continue;
+        most = hwi_greater(most, changes[axis]);
+        is_critical &= hwi_holds_zero(slopes->gradient[axis]);
     }
+    const double least = only_turns || is_critical ? hwi_lesser(most, DBL_MIN) : most / 4;
     int worst = -1;
     for (int axis = 0; axis < 3; axis++)
-        if (axes >> axis & 1 && changes[axis] >= most / 2 &&
+        if (axes >> axis & 1 && changes[axis] >= least &&
             (worst < 0 || hwi_cuboid_width(box, axis) > hwi_cuboid_width(box, worst)))
             worst = axis;
     return worst;

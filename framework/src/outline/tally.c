@@ -45,11 +45,6 @@ void hwi_tally_part(hw_outline *outline, hwi_parts *parts, const hw_part *part)
     }
 }
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 /* The facet that a piece is closest to and may join, or -1. */
 static int find_facet(const hw_outline *outline, const hw_facet *piece)
 {
@@ -59,7 +54,8 @@ static int find_facet(const hw_outline *outline, const hw_facet *piece)
         const double *labels = outline->facets.items[i].labels;
         if (labels[0] != piece->labels[0] || labels[1] != piece->labels[1]) continue;
         const struct hwi_spread *spread = &outline->spreads.items[i];
-        const double cosine = hwi_lesser(dot(spread->first, piece->normal), dot(spread->farthest, piece->normal));
+        const double cosine =
+            hwi_lesser(hwi_vector_dot(spread->first, piece->normal), hwi_vector_dot(spread->farthest, piece->normal));
         if (cosine > best) best = cosine, found = i;
     }
     return found;
@@ -94,7 +90,7 @@ void hwi_tally_facet(hw_outline *outline, const hw_facet *given)
     struct hwi_spread *spread = &outline->spreads.items[number];
     hwi_add_weight(&facet->area, facet->centroid, piece.area, piece.centroid);
     for (int axis = 0; axis < 3; axis++) facet->normal[axis] += piece.area * piece.normal[axis];
-    if (dot(spread->first, piece.normal) < dot(spread->first, spread->farthest))
+    if (hwi_vector_dot(spread->first, piece.normal) < hwi_vector_dot(spread->first, spread->farthest))
         memcpy(spread->farthest, piece.normal, sizeof piece.normal);
 }
 
@@ -129,7 +125,7 @@ static void finish_facets(hw_outline *outline)
     for (int i = 0; i < outline->facets.count; i++) {
         hw_facet facet = outline->facets.items[i];
         for (int axis = 0; axis < 3; axis++) facet.normal[axis] /= facet.area;
-        const double length = sqrt(dot(facet.normal, facet.normal));
+        const double length = sqrt(hwi_vector_dot(facet.normal, facet.normal));
         for (int axis = 0; axis < 3; axis++) facet.normal[axis] /= length;
         confine(outline, &outline->box, facet.centroid);
         if (has_part(outline, facet.labels[0]) && has_part(outline, facet.labels[1]))

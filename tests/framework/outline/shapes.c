@@ -89,6 +89,7 @@ static const shape balls[] = {
     {"x^2 + y^2 + z^2 < 25", 500 * PI / 3, 100 * PI},
     {"4.999 < " R3 " < 5", 4 * PI / 3 * (125 - 4.999 * 4.999 * 4.999), 4 * PI *(25 + 4.999 * 4.999)},
     {"hypot(x, y) < 5 and abs(z) < 0.01", 0.5 * PI, 50.2 * PI},
+    {"1 - (25 - x^2 - y^2)^0.5/2 < 1 - abs(z)/2", 500 * PI / 3, 100 * PI},
     {R3 " < 5 and " Q " > 0", 250 * PI / 3, 75 * PI},
     {"hypot(" P ", " Q ") < 5 and abs(" S ") < 1", 50 * PI, 70 * PI},
     {"hypot(x, y) < 0.75*(3.5 - z) and z > -2.5", 40.5 * PI, 54 * PI},
@@ -137,6 +138,20 @@ static void small_bodies_are_found(void **state)
     CHECK(grains, &space, 1e-3, 1e-3);
 }
 
+static void one_surface_written_in_two_ways_leaves_no_gap(void **state)
+{
+    (void)state;
+    const char *const outsides[] = {"x^2 + y^2 > 25", "exp(hypot(x, y)/5) >= exp(1)",
+                                    "(x^2 + y^2)/(x + 9) > 25/(x + 9)"};
+    for (size_t i = 0; i < sizeof outsides / sizeof *outsides; i++) {
+        char text[99];
+        snprintf(text, sizeof text, "hypot(x, y) < 5 ? 1 : %s ? 2 : 0", outsides[i]);
+        const totals sums = cut_lattice(text, &plane);
+        assert_true(sums.sizes[0] == 0);
+        assert_near(sums.areas[1][2], 10 * PI, 6e-3);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +160,7 @@ int main(void)
         cmocka_unit_test(round_shapes_may_touch_the_faces),
         cmocka_unit_test(boxes_may_be_a_thousand_times_longer_than_wide),
         cmocka_unit_test(small_bodies_are_found),
+        cmocka_unit_test(one_surface_written_in_two_ways_leaves_no_gap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
