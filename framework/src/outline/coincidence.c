@@ -30,6 +30,13 @@ static void find_point(hw_outline *outline, const hwi_surface *surface, double p
     }
 }
 
+static bool is_near_threshold(const hwi_surface *surface, double value, double error)
+{
+    const hwi_interval branches = hwi_surface_branches(surface, value, error);
+    return isfinite(value) && branches.lo < branches.hi;
+}
+
+/* Two planes coincide if they are within the roundings of both. */
 static bool adopt_plane(hw_outline *outline, hwi_surface *surface, const hwi_surface *earlier)
 {
     const hwi_plane *own = &surface->tangent, *other = &earlier->tangent;
@@ -41,26 +48,25 @@ static bool adopt_plane(hw_outline *outline, hwi_surface *surface, const hwi_sur
         plane.normal[axis] = ratio * other->normal[axis];
         difference += fabs(plane.normal[axis] - own->normal[axis]);
     }
-    const double there = own->offset - plane.offset, reach = near_planes * hwi_plane_steepness(own);
-    if (!(difference < reach)) return false;
-    const hwi_term *second = hwi_surface_second(surface);
-    const hwi_interval near = hwi_switch_branches(surface->term, second, (hwi_interval){there - reach, there + reach});
-    if (near.lo == near.hi) return false;
-
-    double point[3];
-    find_point(outline, earlier, point);
-    const double value = argument_at(outline, surface, point),
-                 error = same_point * hwi_plane_steepness(own) + plane.tolerance;
-    const hwi_interval crossed =
-        hwi_switch_branches(surface->term, second, (hwi_interval){value - error, value + error});
-    if (!isfinite(value) || crossed.lo == crossed.hi) return false;
-    plane.offset += hwi_switch_threshold(surface->term, second, crossed.lo);
+    const bool is_curved = surface->term->is_curved || earlier->term->is_curved;
+    double value = own->offset - plane.offset,
+           error = is_curved ? near_planes * hwi_plane_steepness(own) : plane.tolerance;
+    if (!(difference < error) || !is_near_threshold(surface, value, error)) return false;
+    if (is_curved) {
+        double point[3];
+        find_point(outline, earlier, point);
+        value = argument_at(outline, surface, point);
+        error = same_point * hwi_plane_steepness(own) + plane.tolerance;
+        if (!is_near_threshold(surface, value, error)) return false;
+    }
+    plane.offset += hwi_switch_threshold(surface->term, hwi_surface_second(surface),
+                                         hwi_surface_branches(surface, value, error).lo);
     surface->tangent = plane;
     return true;
 }
 
 void hwi_surface_join_earlier(hw_outline *outline, hwi_surface *surface)
 {
-    for (const hwi_surface *earlier = surface->earlier; earlier; earlier = earlier->earlier)
-        if ((earlier->term->is_curved || surface->term->is_curved) && adopt_plane(outline, surface, earlier)) return;
+    for (const hwi_surface *earlier = surface->earlier; earlier; earlier = earlier->earlier, outline->work++)
+        if (adopt_plane(outline, surface, earlier)) return;
 }

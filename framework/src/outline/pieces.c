@@ -58,8 +58,7 @@ static bool keeps_face(const hw_outline *outline, const hwi_surface *curved, dou
         spread += fabs(normal[axis]);
     }
     const double middle = curved->tangent.offset + normal[face / 2] * (face % 2 - 0.5), reach = spread / 2 + 4 * error;
-    const hwi_interval crossed =
-        hwi_switch_branches(curved->term, hwi_surface_second(curved), (hwi_interval){middle - reach, middle + reach});
+    const hwi_interval crossed = hwi_surface_branches(curved, middle, reach);
     return crossed.lo == crossed.hi || share * hwi_lesser(error / spread, 1) <= most_face_error;
 }
 
@@ -130,10 +129,8 @@ static void bound_terms(hw_outline *outline, const hwi_formula *formula, bool mu
 /* Returns false if none of the thresholds that are left is near the cell. */
 static bool find_threshold(hwi_surface *surface)
 {
-    const hwi_plane *plane = &surface->tangent;
-    const double reach = hwi_plane_steepness(plane);
-    const hwi_interval near = hwi_switch_branches(surface->term, hwi_surface_second(surface),
-                                                  (hwi_interval){plane->offset - reach, plane->offset + reach});
+    const hwi_interval near =
+        hwi_surface_branches(surface, surface->tangent.offset, hwi_plane_steepness(&surface->tangent));
     surface->threshold =
         hwi_switch_threshold(surface->term, hwi_surface_second(surface), floor(hwi_middle(near) - 0.25));
     return near.lo < near.hi;

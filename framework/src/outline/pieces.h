@@ -62,6 +62,13 @@ static inline const hwi_term *hwi_surface_second(const hwi_surface *surface)
     return &surface->formula->items[surface->term->operands[1]];
 }
 
+/* Those that an argument within `error` of `value` reaches. */
+static inline hwi_interval hwi_surface_branches(const hwi_surface *surface, double value, double error)
+{
+    return hwi_switch_branches(surface->term, hwi_surface_second(surface),
+                               (hwi_interval){value - error, value + error});
+}
+
 /* coincidence.c */
 void hwi_surface_join_earlier(hw_outline *outline, hwi_surface *surface);
 

@@ -81,7 +81,7 @@ int hwi_slopes_worst_axis(const hwi_slopes *slopes, const hwi_cuboid *box, unsig
         most = hwi_greater(most, changes[axis]);
         is_critical &= hwi_holds_zero(slopes->gradient[axis]);
     }
-    const double least = only_turns || is_critical ? hwi_lesser(most, DBL_MIN) : most / 4;
+    const double least = only_turns ? 0 : is_critical ? hwi_lesser(most, DBL_MIN) : most / 4;
     int worst = -1;
     for (int axis = 0; axis < 3; axis++)
         if (axes >> axis & 1 && changes[axis] >= least &&

@@ -61,6 +61,8 @@ static void facets_are_merged_by_their_normals(void **state)
         {"x < 0.3 ? 1 : x > 0.1 + 0.2 ? 2 : 0", 2, 1},
         {"x + y < 0.7 ? 1 : 3*x + 3*y > 2.1 ? 2 : 0", 2, 1},
         {"y < 0.5 ? x < 0.3 : x < 0.1 + 0.2", 2, 1},
+        {"x + y + 1000 < 1000.7 ? 1 : x + y > 0.7 ? 2 : 0", 2, 1},
+        {"x < 0.5 ? 2 : sin(2*x - 1) > 0", 2, 1},
         {"x < y or x >= y", 1, 0},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

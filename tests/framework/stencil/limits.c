@@ -266,6 +266,44 @@ static void other_stencils_see_what_a_visitor_wrote(void **state)
     destroy();
 }
 
+static void shift_cells_twice(const hw_tile *tile)
+{
+    memcpy(tile->out[0], (const double *)tile->in[0] - 2, (size_t)hw_box_cells(tile->box) * sizeof(double));
+}
+
+static double cell_number(void *context, const hw_index cell[3])
+{
+    return (double)cell[0] + *(const double *)context;
+}
+
+/* Beyond the wall, cells -1 and -2 mirror cells 0 and 1. */
+static void alternating_stencils_share_the_ghost_cells_of_a_coefficient(void **state)
+{
+    (void)state;
+    static const hw_kernel twice = {sizeof twice, HW_F64, 1, 1, .portable = shift_cells_twice};
+    hw_field *coefficient;
+    hw_stencil *shifts[2];
+    create(CELLS, "auto", &count_steps, 0);
+    assert_ok(hw_field_create(grid, "coefficient", HW_F64, 0, &coefficient));
+    for (int i = 0; i < 2; i++) {
+        const hw_stage shift = {sizeof shift, i ? &twice : &shift_kernel, NULL, {coefficient}, {u}, .radius = i + 1};
+        assert_ok(hw_stencil_create(grid, &shifts[i]));
+        assert_ok(hw_stencil_add_stage(shifts[i], &shift));
+    }
+    for (int run = 0; run < 12; run++) {
+        const int far = run % 2;
+        double base = run - run % 3;
+        hw_summary summary;
+        if (run % 3 == 0) hw_field_fill(coefficient, cell_number, &base);
+        assert_ok(hw_stencil_run(shifts[far], run, 1));
+        assert_ok(hw_field_summarise(u, &summary));
+        assert_true(summary.sum == CELLS * base + (CELLS - 1 - far) * (CELLS - 2 - far) / 2.0 + far);
+    }
+    for (int i = 0; i < 2; i++) hw_stencil_destroy(shifts[i]);
+    hw_field_destroy(coefficient);
+    destroy();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -276,6 +314,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_refused),
         cmocka_unit_test(mistakes_with_visitors_are_refused),
         cmocka_unit_test(other_stencils_see_what_a_visitor_wrote),
+        cmocka_unit_test(alternating_stencils_share_the_ghost_cells_of_a_coefficient),
     };
     return run_on_ranks("stencil limits", tests, sizeof tests / sizeof *tests);
 }
