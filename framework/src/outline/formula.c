@@ -46,7 +46,9 @@ static int append_node(hwi_formula *formula, const hwi_node *node, const int *po
         return hwi_formula_append(formula, HWI_SUBTRACT, a, hwi_formula_append(formula, HWI_MULTIPLY, periods, b, 0),
                                   0);
     }
-    return hwi_formula_append(formula, node->operation, a, b, positions[node->operands[2]]);
+    const int position = hwi_formula_append(formula, node->operation, a, b, positions[node->operands[2]]);
+    if (hwi_is_table(node->operation)) hwi_table_retain(formula->items[position].table = node->table);
+    return position;
 }
 
 hw_status hwi_formula_create(const hwi_graph *graph, int dimensions, hwi_formula *formula)
@@ -61,6 +63,13 @@ hw_status hwi_formula_create(const hwi_graph *graph, int dimensions, hwi_formula
     }
     free(positions);
     return formula->items ? HW_OK : hwi_out_of_memory("an outline");
+}
+
+void hwi_formula_release(hwi_formula *formula)
+{
+    for (int i = 0; i < formula->count; i++)
+        if (hwi_is_table(formula->items[i].operation)) hwi_table_release(formula->items[i].table);
+    free(formula->items);
 }
 
 void hwi_formula_extract(const hwi_term *terms, int result, int *marks, hwi_formula *formula)

@@ -20,8 +20,9 @@ static inline const hwi_term *hwi_formula_result(const hwi_formula *formula)
 
 /* formula.c */
 
-/* Local. The terms are the caller's to free. */
+/* It holds the graph's tables, which the formulas that are made from it borrow. */
 hw_status hwi_formula_create(const hwi_graph *graph, int dimensions, hwi_formula *formula);
+void hwi_formula_release(hwi_formula *formula);
 
 /* While it is being created. Returns the position of the new term. A NUMBER has the value 0. */
 int hwi_formula_append(hwi_formula *formula, hwi_operation operation, int a, int b, int c);

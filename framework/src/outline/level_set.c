@@ -2,10 +2,14 @@
  * are gentle too. */
 #include "outline/heights.h"
 
-/* The most that a gradient may vary in a cell, over its size. A box with much detail gets by with less accuracy. */
-static double most_variation(const hw_outline *outline)
+/* The most that a gradient may vary in a cell, over its size. In a box with much detail, small cells get by with
+ * less accuracy. */
+static double most_variation(const hw_outline *outline, const hwi_cuboid *box)
 {
-    return outline->work < HWI_MOST_WORK / 64 ? 0.8 : 3;
+    double share = 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (box->hi[axis] > box->lo[axis]) share *= hwi_cuboid_width(box, axis) / hwi_cuboid_width(&outline->box, axis);
+    return outline->work > HWI_MOST_WORK / 64 && share < 1e-4 ? 3 : 0.8;
 }
 
 /* How often a cell is halved for the sake of its traces. Where the surface touches a face, they never become gentle. */
@@ -82,7 +86,7 @@ static int settle_cell(void *context, hwi_cell *cell, bool must_settle)
     }
     hwi_height_plan plan = {.count = 1, .axes = {choose_height(&slopes, box, set->axes)}};
     const unsigned base = set->axes & ~(1U << plan.axes[0]);
-    const double most = most_variation(set->outline), scaled = variation(&slopes, box, set->axes, plan.axes[0]);
+    const double most = most_variation(set->outline, box), scaled = variation(&slopes, box, set->axes, plan.axes[0]);
     const double own = hwi_greater(scaled, hwi_slopes_turn(&slopes, set->axes));
     if (own > most && !must_settle) return hwi_slopes_worst_axis(&slopes, box, set->axes, scaled <= most);
     const double traces = base ? plan_base(set, box, &plan, &slopes) : 0;

@@ -47,6 +47,7 @@ double hwi_term_value(const hwi_term *term, double a, double b)
 
 double hwi_term_constant(const hwi_term *term, double a, double b)
 {
+    if (hwi_is_table(term->operation)) return hwi_table_value(term->table, term->operation, a);
     return term->operation == HWI_AFFINE ? hwi_term_value(term, a, b) : hwi_operation_value(term->operation, a, b, 0);
 }
 
@@ -105,6 +106,8 @@ hwi_interval hwi_term_range(const hwi_term *term, hwi_interval a, hwi_interval b
     case HWI_ABS: return (hwi_interval){hwi_mignitude(a), hwi_magnitude(a)};
     case HWI_MIN: return (hwi_interval){hwi_lesser(a.lo, b.lo), hwi_lesser(a.hi, b.hi)};
     case HWI_MAX: return (hwi_interval){hwi_greater(a.lo, b.lo), hwi_greater(a.hi, b.hi)};
+    case HWI_TABLE: return hwi_table_summarise(term->table, a, false).value;
+    case HWI_TABLE_SLOPE: return hwi_table_summarise(term->table, a, false).slope;
     case HWI_MOD: return hwi_hull(b, (hwi_interval){0, 0});
     case HWI_SIGN:
     case HWI_FLOOR:

@@ -48,10 +48,11 @@ hw_status hw_outline_create(const hw_expression *labels, int dimensions, hw_outl
 void hw_outline_destroy(hw_outline *outline)
 {
     if (!outline) return;
-    void *const arrays[] = {outline->label.items,   outline->in_box.items, outline->terms,
-                            outline->marks,         outline->values,       outline->slopes,
-                            outline->centre_slopes, outline->cells.items,  outline->level_set_cells.items,
-                            outline->parts.items,   outline->facets.items, outline->spreads.items};
+    void *const arrays[] = {
+        outline->in_box.items, outline->terms,         outline->marks,        outline->values,
+        outline->slopes,       outline->centre_slopes, outline->cells.items,  outline->level_set_cells.items,
+        outline->parts.items,  outline->facets.items,  outline->spreads.items};
+    hwi_formula_release(&outline->label);
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) free(arrays[i]);
     for (int i = 0; i < HWI_NEIGHBOURHOODS; i++) free(outline->neighbourhoods[i].formula.items);
     for (int i = 0; i < HWI_MOST_SPLITS; i++) free(outline->formulas[i].items);

@@ -155,7 +155,7 @@ static inline void hwi_add_weight(double *total, double centroid[3], double weig
 
 /* Sizes that are not above 0 are ignored. */
 void hwi_tally_part(hw_outline *outline, hwi_parts *parts, const hw_part *part);
-void hwi_tally_facet(hw_outline *outline, const hw_facet *facet); /* its labels may be in either order */
+void hwi_tally_facet(hw_outline *outline, const hw_facet *given); /* its labels may be in either order */
 void hwi_tally_finish(hw_outline *outline, hw_cut *cut);
 
 #endif

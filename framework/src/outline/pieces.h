@@ -81,7 +81,7 @@ void hwi_pieces_start(hw_outline *outline, const hwi_cuboid *box);
 hwi_interval hwi_piece_extent(hw_outline *outline, int node, const hwi_plane *plane);
 
 /* A half has no vertices if the polygon does not reach that side. One that lies in the plane goes to side 1. */
-void hwi_polygon_split(hw_outline *outline, hwi_range vertices, const hwi_plane *plane, hwi_range halves[2]);
+void hwi_polygon_split(hw_outline *outline, hwi_range polygon, const hwi_plane *plane, hwi_range halves[2]);
 
 /* Give a piece two children. */
 void hwi_piece_split(hw_outline *outline, int node, const hwi_plane *plane);

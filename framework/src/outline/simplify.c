@@ -80,6 +80,16 @@ static void make_line(hwi_term *term, double slope, double from, double to)
     term->line.slope = slope, term->line.from = from, term->line.to = to;
 }
 
+static void take_piece(hwi_term *term, const hwi_table_piece *piece)
+{
+    if (term->operation == HWI_TABLE_SLOPE)
+        make_number(term, piece->slope);
+    else if (piece->slope == 0)
+        make_number(term, piece->value);
+    else
+        make_line(term, piece->slope, piece->start, piece->value);
+}
+
 /* Replace a switch by what it is on its one branch. */
 static void take_branch(hwi_term *term, const hwi_term *b, double branch)
 {
@@ -93,6 +103,8 @@ static void take_branch(hwi_term *term, const hwi_term *b, double branch)
     case HWI_RINT: make_number(term, branch); break;
     case HWI_MIN: term->same_as = term->operands[branch != 0]; break;
     case HWI_MAX: term->same_as = term->operands[branch == 0]; break;
+    case HWI_TABLE:
+    case HWI_TABLE_SLOPE: take_piece(term, &term->table->pieces[(int)branch]); break;
     case HWI_MOD: make_line(term, 1, (branch + (b->value.lo < 0)) * fabs(b->value.lo), 0); break;
     case HWI_ABS:
         if (branch != 0) term->same_as = term->operands[0];

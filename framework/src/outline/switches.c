@@ -30,6 +30,8 @@ bool hwi_is_switch(const hwi_term *term, const hwi_term *b)
     case HWI_CEIL:
     case HWI_ROUND:
     case HWI_RINT:
+    case HWI_TABLE:
+    case HWI_TABLE_SLOPE:
     case HWI_MOD: return true;
     case HWI_DIVIDE: return !hwi_term_is_number(b);
     case HWI_ATAN2: return b->value.lo < 0;
@@ -62,6 +64,8 @@ static inline double branch_of(const hwi_term *term, const hwi_term *b, double a
     case HWI_CEIL: return floor(argument);
     case HWI_ROUND:
     case HWI_RINT: return floor(argument + 0.5);
+    case HWI_TABLE:
+    case HWI_TABLE_SLOPE: return hwi_table_find(term->table, isnan(argument) ? 0 : argument);
     case HWI_MOD: return floor(argument / fabs(b->value.lo));
     case HWI_ASIN:
     case HWI_ACOS:
@@ -86,6 +90,9 @@ double hwi_switch_threshold(const hwi_term *term, const hwi_term *b, double bran
     case HWI_CEIL: return branch + 1;
     case HWI_ROUND:
     case HWI_RINT: return branch + 0.5;
+    case HWI_TABLE:
+    case HWI_TABLE_SLOPE:
+        return branch + 1 < term->table->count ? term->table->pieces[(int)branch + 1].start : INFINITY;
     case HWI_MOD: return (branch + 1) * fabs(b->value.lo);
     case HWI_ASIN:
     case HWI_ACOS:

@@ -5,8 +5,7 @@
 #ifndef HWI_OUTLINE_TERM_H
 #define HWI_OUTLINE_TERM_H
 
-#include "expression/graph.h"
-#include "expression/interval.h"
+#include "expression/table.h"
 
 /* One more operation, of one operand: slope * (a - from) + to. */
 enum { HWI_AFFINE = HWI_SELECT + 1 };
@@ -14,7 +13,10 @@ enum { HWI_AFFINE = HWI_SELECT + 1 };
 typedef struct {
     hwi_interval value; /* without NaN, unless it is a NUMBER */
     union {
-        hwi_interval branches; /* the first and the last that are left to a switch */
+        struct {
+            hwi_interval branches; /* the first and the last that are left to a switch */
+            hwi_table *table;      /* its pieces are the branches */
+        };
         struct {
             double slope, from, to;
         } line;

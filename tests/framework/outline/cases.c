@@ -117,7 +117,7 @@ static void further_variables_have_the_boxes_values(void **state)
     (void)state;
     hw_outline_box box = {{0}, {1}, (double[]){9, 9, 9, 0.25}};
     double label;
-    assert_true(cut_box("m == 2 ? 5 : x < m", 1, &box).parts[1].size == 0.25);
+    assert_true(cut_box("m == 2 ? 5 : x < profile(m)/16", 1, &box).parts[1].size == 0.25);
     assert_false(hw_outline_is_uniform(outline, &box, &label));
     box.variables = (double[]){9, 9, 9, 2};
     assert_true(hw_outline_is_uniform(outline, &box, &label) && label == 5);

@@ -9,9 +9,14 @@ typedef struct {
 hw_expression *parse(const char *text)
 {
     static const char *const names[] = {"x", "y", "z", "m", NULL};
-    hw_expression *expression;
+    static const double arguments[] = {-3, 0, 0.5, 0.5, 3.5}, values[] = {0, 4, 4, 2.25, 0};
+    hw_expression *table, *expression;
     assert_ok(
-        hw_expression_create(&(hw_expression_desc){sizeof(hw_expression_desc), text, .variables = names}, &expression));
+        hw_expression_create_table(&(hw_table_desc){sizeof(hw_table_desc), 5, arguments, .values = values}, &table));
+    const hw_expression_desc desc = {sizeof desc, text, .variables = names,
+                                     .functions = &(hw_function){"profile", table, 1}, .function_count = 1};
+    assert_ok(hw_expression_create(&desc, &expression));
+    hw_expression_destroy(table);
     return expression;
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     int most_facets;
 } totals;
 
-/* The variables are x, y, z and m. */
+/* The variables are x, y, z and m. The table `profile` rises from -3, is level from 0, jumps at 0.5 and falls
+ * until 3.5. */
 hw_expression *parse(const char *text);
 hw_outline *create_outline(const char *text, int dimensions);
 

@@ -25,7 +25,7 @@ static void write_form(writer *out, const char *form, int depth)
     static const char *const leaves[] = {"X", "(X - N)", "(N*X - N*X + N)", "(X + X - N)"};
     static const char *const values[] = {
         "abs(V - N)", "min(V, V)", "max(V, V)", "(V - V)", "mod(V, 0.3 + N)", "floor(2*V)", "(C ? V : N)", "ceil(V)/2",
-        "round(V)", "sign(V)", "mod(V, -0.7)", "max(V, 0)",
+        "round(V)", "sign(V)", "mod(V, -0.7)", "max(V, 0)", "profile(V)/5",
         /* Curved */
         "hypot(V, V)", "hypot(X - N, X - N)", "V*V", "sin(3*V)", "sqrt(V)", "atan2(V, X - N)", "N/(X - N)", "exp(V)",
         "log(X + N)", "tan(2*X)", "asin(2*X - N)", "(X - N)^1.5", "(N + 0.1)^V", "mod(X, X + 0.5)"};
@@ -41,7 +41,7 @@ static void write_form(writer *out, const char *form, int depth)
         else if (*form == 'V' && (depth <= 0 || pick(out, 4) == 0))
             write_form(out, leaves[pick(out, 4)], 0);
         else if (*form == 'V')
-            write_form(out, values[pick(out, out->planar ? 12 : sizeof values / sizeof *values)], depth - 1);
+            write_form(out, values[pick(out, out->planar ? 13 : sizeof values / sizeof *values)], depth - 1);
         else
             fputc(*form, out->text);
     }

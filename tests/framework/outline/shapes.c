@@ -58,6 +58,8 @@ static void planar_shapes_are_exact(void **state)
         {"(x < 0 ? -x : 0.5*x) + abs(y) < 2", 12, 4 * sqrt(2) + 4 * sqrt(5)},
     };
     CHECK(polygons, &plane, 1e-12, 1e-12);
+    /* Its obtuse corners are merged into one facet, so that its normals do not close. */
+    check_shapes(&(shape){"0 < y < profile(x)", 11.375, 17.5}, 1, &plane, 1e-10, 1e-12);
     const shape polyhedra[] = {
         {"0 < x < 3 and 0 < y < 0.01 and -2 < z < 2", 0.12, 24.14},
         {"abs(x) + abs(y) + abs(z) < 3", 36, 36 * sqrt(3)},
@@ -90,6 +92,7 @@ static const shape balls[] = {
     {"4.999 < " R3 " < 5", 4 * PI / 3 * (125 - 4.999 * 4.999 * 4.999), 4 * PI *(25 + 4.999 * 4.999)},
     {"hypot(x, y) < 5 and abs(z) < 0.01", 0.5 * PI, 50.2 * PI},
     {"1 - (25 - x^2 - y^2)^0.5/2 < 1 - abs(z)/2", 500 * PI / 3, 100 * PI},
+    {"hypot(x, y) < profile(z)", (24 + 5.0625) * PI, (20 + 4 + 16 - 5.0625 + 2.25 * 3.75) * PI},
     {R3 " < 5 and " Q " > 0", 250 * PI / 3, 75 * PI},
     {"hypot(" P ", " Q ") < 5 and abs(" S ") < 1", 50 * PI, 70 * PI},
     {"hypot(x, y) < 0.75*(3.5 - z) and z > -2.5", 40.5 * PI, 54 * PI},
