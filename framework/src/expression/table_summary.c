@@ -116,16 +116,16 @@ hwi_table_summary hwi_table_summarise(const hwi_table *table, hwi_interval argum
     return self.summary;
 }
 
-/* Windows overlap by half, so one of them holds any two arguments that are half a window apart. */
+/* Each window overlaps the next by the distance, so one of them holds any two arguments that are so far apart. */
 double hwi_table_greatest_change(const hwi_table *table, hwi_interval arguments, double distance)
 {
     const double windows = (double)hwi_clamp(hwi_table_crossings(table, arguments) / 4, 1, MOST_WINDOWS);
-    const double width = hwi_width(arguments), stride = hwi_greater(distance, width / windows);
-    if (!(2 * stride < width)) return hwi_width(hwi_table_summarise(table, arguments, false).value);
+    const double width = hwi_width(arguments), stride = hwi_greater(distance / 2, width / windows);
+    if (!(stride + distance < width)) return hwi_width(hwi_table_summarise(table, arguments, false).value);
     double most = 0;
-    for (int window = 0; (window + 1) * stride < width; window++) {
+    for (int window = 0; window * stride + distance < width; window++) {
         const hwi_interval part = {arguments.lo + window * stride,
-                                   hwi_lesser(arguments.lo + (window + 2) * stride, arguments.hi)};
+                                   hwi_lesser(arguments.lo + (window + 1) * stride + distance, arguments.hi)};
         most = hwi_greater(hwi_width(hwi_table_summarise(table, part, false).value), most);
     }
     return most;

@@ -2,6 +2,8 @@
 
 #include "expression/table.h"
 
+enum { MOST_COUNTED_ASLANT = 32 };
+
 static void advance(const hwi_row_walk *walk, hwi_row_cursor *self)
 {
     if (self->piece == self->last_piece) {
@@ -77,9 +79,11 @@ int64_t hwi_rows_count(hwi_workspace *work, const hwi_graph *graph, const hwi_re
     if (hwi_graph_count_tables(graph) == 0) return 0;
     hwi_graph_bound(work, graph, box);
     int64_t rows = 0;
-    for (int position = 0; position < graph->count; position++)
-        if (__builtin_popcount(work->bounds[position].axes) == 1)
-            rows += hwi_rows_crossed(graph, work->bounds, position);
+    for (int position = 0; position < graph->count; position++) {
+        const int64_t crossed = hwi_rows_crossed(graph, work->bounds, position),
+                      few = hwi_min(crossed, MOST_COUNTED_ASLANT);
+        rows += __builtin_popcount(work->bounds[position].axes) == 1 ? crossed : few * few;
+    }
     return rows;
 }
 
@@ -94,7 +98,6 @@ static double half_cells_to(const hwi_bound *argument, double row)
 /* The first, the middle and the last row stand for all. */
 unsigned hwi_rows_locate_seams(hwi_workspace *work, const hwi_graph *graph)
 {
-    if (hwi_graph_count_tables(graph) == 0) return 0;
     const hwi_region whole = hwi_lattice_whole(work->lattice);
     hwi_graph_bound(work, graph, &whole);
     unsigned axes = 0;

@@ -32,7 +32,7 @@ double hwi_row_walk_next(hwi_row_walk *self);
  * in the box must be in the workspace. */
 void hwi_rows_rescale(hwi_workspace *work, hwi_survey *survey, const hwi_region *box);
 
-/* How many rows a box crosses, in the tables whose arguments vary along one axis. */
+/* How many rows a box crosses. Rows that lie aslant cut it into more pieces, so the first few count as their square. */
 int64_t hwi_rows_count(hwi_workspace *work, const hwi_graph *graph, const hwi_region *box);
 
 /* The axes along which the rows of seamless tables lie in the middle of the lattice's cells. If they lie neither there

@@ -167,12 +167,12 @@ static void add_zeros(search *self, const hwi_graph *whole, int nesting)
     hwi_graph_release(&function);
 }
 
-/* Returns whether the switch is a table whose rows need no survey. */
+/* Returns whether the rows of an open table need no survey. */
 static bool set_rows_aside(search *self, int position)
 {
     hwi_survey *survey = self->survey;
     const hwi_node *node = &survey->graph.nodes[position];
-    if (!hwi_is_table(node->operation) || self->work->rows == HWI_CUT_ROWS) return false;
+    if (self->work->rows == HWI_CUT_ROWS) return false;
     const hwi_switch open = hwi_switch_describe(self->work, &survey->graph, position);
     const hwi_bound *argument = &self->work->bounds[node->operands[0]];
     if (self->work->rows == HWI_IGNORE_ROWS) return is_plane(self, open.axes);
@@ -197,7 +197,8 @@ static int list_switches(search *self, unsigned relevant, hwi_switch switches[MO
     int *planes = self->work->scratch, plane_count = 0, count = 0;
     for (int position = 0; position < graph->count; position++) {
         const hwi_node *node = &graph->nodes[position];
-        if (bounds[position].is_open && set_rows_aside(self, position)) bounds[position].is_open = false;
+        if (hwi_is_table(node->operation) && bounds[position].is_open && set_rows_aside(self, position))
+            bounds[position].is_open = false;
         if (!bounds[position].is_open || !is_plane(self, bounds[position].axes)) continue;
         if (!bounds[node->operands[0]].is_rough && !bounds[node->operands[1]].is_rough)
             planes[plane_count++] = position;

@@ -56,7 +56,7 @@ typedef struct {
 
 static means sweep_level(sweep *self, int level);
 
-static inline void add_piece(sweep *self, int level, double from, double length, means *total)
+HW_INLINE void add_piece(sweep *self, int level, double from, double length, means *total)
 {
     const hwi_sweep *given = &self->given;
     const int axis = self->order[level];
@@ -89,9 +89,10 @@ static means sweep_level(sweep *self, int level)
             add_edges(self, &given->survey->surfaces[which], axis, level + 1, &found);
 
     hwi_row_walk rows;
-    hwi_row_walk_start(&rows, given->work, given->survey, &self->inside, axis);
+    const bool has_rows = given->survey->swept_count > 0;
+    if (has_rows) hwi_row_walk_start(&rows, given->work, given->survey, &self->inside, axis);
     means total = {0, 0};
-    double from = found.at[0], row = hwi_row_walk_next(&rows);
+    double from = found.at[0], row = has_rows ? hwi_row_walk_next(&rows) : INFINITY;
     for (const double *end = found.at + 1; end < found.at + found.count;) {
         const bool ends_at_row = row < *end;
         const double to = ends_at_row ? hwi_greater(row, from) : *end++;

@@ -28,6 +28,7 @@ typedef struct {
     hwi_workspace *work;
     hw_means_report report;
     int64_t most_effort;
+    bool has_tables;
     unsigned seam_axes; /* along which a row of a seamless table halves each cell */
 } tile;
 
@@ -181,7 +182,7 @@ static bool project_table(const tile *self, const hwi_graph *graph, const hwi_ce
                           hwi_graph *projected)
 {
     const hwi_request *job = self->job;
-    if (job->desc->mean != HW_MEAN_ARITHMETIC || job->weight) return false;
+    if (!self->has_tables || job->desc->mean != HW_MEAN_ARITHMETIC || job->weight) return false;
     hwi_projection rules = {.positive = job->desc->flags & HW_MEANS_POSITIVE, .least_size = job->least_size};
     HWI_EACH_AXIS (axis, ~self->seam_axes) rules.axes |= (unsigned)(extent_of(block, axis) == 1) << axis;
     return hwi_project_table(self->work, graph, box, &rules, projected, &(int){-1});
@@ -238,8 +239,8 @@ static void descend_reciprocal(tile *self, const hwi_cells *block, const hwi_cel
 hw_means_report hwi_tile_means(hwi_workspace *work, const hwi_request *job, const hwi_cells *cells,
                                const hwi_cells *wanted)
 {
-    tile self = {job, work, .most_effort = cell_effort};
-    if (job->desc->mean < HW_MEAN_CENTRE) self.seam_axes = hwi_rows_locate_seams(work, job->graph);
+    tile self = {job, work, .most_effort = cell_effort, .has_tables = hwi_graph_count_tables(job->graph) > 0};
+    if (self.has_tables && job->desc->mean < HW_MEAN_CENTRE) self.seam_axes = hwi_rows_locate_seams(work, job->graph);
     if (job->desc->mean == HW_MEAN_CENTRE)
         hwi_block_means(work, job->graph, &(hwi_block){job->desc, *wanted, {1, 1, 1, 1}, 0, -1, true, 0}, &self.report);
     else if (job->desc->mean == HW_MEAN_HARMONIC)

@@ -47,9 +47,21 @@ struct hw_quadrature {
 /* A thread's workspace, with room for graphs of `nodes` nodes. NULL for want of memory. */
 hwi_workspace *hwi_workspace_take(hw_quadrature *quadrature, int thread, const hw_lattice *lattice, int nodes);
 
+/* For the end of a call. The workspace may be NULL. */
+static inline hw_status hwi_workspace_status(const hwi_workspace *work)
+{
+    return work && !work->out_of_memory ? HW_OK : hwi_out_of_memory("a quadrature");
+}
+
 hwi_region hwi_lattice_region(const hw_lattice *lattice, const hw_index lo[HWI_AXES], const hw_index hi[HWI_AXES]);
 hwi_region hwi_lattice_whole(const hw_lattice *lattice);
 void hwi_region_centre(const hwi_region *box, double centre[HWI_AXES]);
+
+static inline hwi_region hwi_region_half(hwi_region box, int axis, double at, int side)
+{
+    (side ? box.lo : box.hi)[axis] = at;
+    return box;
+}
 
 /* The box less a few roundings at each end, so that a jump on its surface is outside it. An axis that is no longer than
  * those roundings comes down to a point. */

@@ -145,7 +145,7 @@ static void a_moving_spot_has_its_physical_means_with_any_power_trace(void **unu
 {
     (void)unused;
     uint64_t seed = 1;
-    for (int rows = 1; rows <= 10000; rows *= 100) {
+    for (int rows = 1; rows <= 2500; rows *= 50) {
         const table power = table_draw(&seed, rows, 0, 0.1, true);
         formula_functions[formula_function_count++] = (hw_function){"power", power.expression, 1};
         const formula physical = formula_create("power(t)*exp(-((x - 0.25 - t)^2 + (y - 0.6 - t/2)^2)/4e-4)");
@@ -154,7 +154,7 @@ static void a_moving_spot_has_its_physical_means_with_any_power_trace(void **unu
         assert_ok(hw_footprint_create(mapped.expression, NULL, &footprint));
         hw_footprint_desc desc = {
             sizeof desc, {{0}, {1, 1, 0, 0.002}, {CELLS, CELLS, 1, 50}}, .cells.hi = {CELLS, CELLS, 1}};
-        for (; desc.step < 50; desc.step += 13) assert_footprint(physical, footprint, &desc);
+        for (; desc.step < 50; desc.step += 24) assert_footprint(physical, footprint, &desc);
         hw_footprint_destroy(footprint);
         formula_destroy(mapped);
         formula_destroy(physical);

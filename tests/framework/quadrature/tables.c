@@ -1,5 +1,6 @@
 /* Means, breaks and paces of tables with few rows and with many, against sums over the rows. */
 #include "../expression/random_table.h"
+#include "../expression/texts.h"
 #include "formula.h"
 
 static void name_tables(table f, table g)
@@ -44,7 +45,7 @@ static const char *const in_time[] = {"f(%s)",
 static void assert_means_in_time(const char *form, int warp, table f, table g)
 {
     static const char *const arguments[] = {"t", "1 - t", "t^2"};
-    char text[256];
+    char text[4096];
     snprintf(text, sizeof text, form, arguments[warp]);
     const formula self = formula_create("%s", text);
     double means[3], *ends = malloc((f.count + g.count + 1) * sizeof *ends);
@@ -69,6 +70,25 @@ static void means_in_time_are_right_for_any_number_of_rows(void **unused)
         name_tables(f, g);
         for (size_t form = 0; form < sizeof in_time / sizeof *in_time; form++)
             for (int warp = 0; warp < 3; warp++) assert_means_in_time(in_time[form], warp, f, g);
+        table_destroy(f);
+        table_destroy(g);
+    }
+}
+
+static void random_expressions_of_tables_have_their_means(void **unused)
+{
+    (void)unused;
+    static const char *const forms[] = {"# + #",           "# - #", "# * #", "# * #", "#/(2 + cos#)",
+                                        "t < 0.5 ? # : #", "-#",    "sin#",  NULL};
+    static const char *const leaves[] = {"f(1 - t)", "f(1 - t)", "g(t)", "t", "cos(5*t)", "0.7", NULL};
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 300; trial++) {
+        const table f = table_draw(&seed, (int)random_between(&seed, 2, 500), -0.1, 0.9, true);
+        const table g = table_draw(&seed, (int)random_between(&seed, 1, 40), 0.1, 1.2, true);
+        char text[2048];
+        name_tables(f, g);
+        draw_text(&seed, (grammar){forms, leaves}, 1 + trial % 3, text);
+        assert_means_in_time(text, 1, f, g);
         table_destroy(f);
         table_destroy(g);
     }
@@ -197,7 +217,8 @@ static void the_pace_follows_the_values_and_not_the_rows(void **unused)
                                            {"x*f(t)", "x*sin(7*t)"},
                                            {"f(x - t)", "sin(7*(x - t))"},
                                            {"f(x)*t", "(2 + sin(7*x))*t"},
-                                           {"x < g(t)/4", "x < (2 + sin(7*t))/4"}};
+                                           {"f(t)*exp(-(x - t)^2/0.01)", "(2 + sin(7*t))*exp(-(x - t)^2/0.01)"},
+                                           {"x < f(t)/4", "x < 1.75*t"}};
     uint64_t seed = 4;
     for (int rows = 30; rows <= 300000; rows *= 100) {
         const table noisy = sample(rows, 0.005, &seed), smooth = sample(rows, 0, &seed);
@@ -234,6 +255,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(means_in_time_are_right_for_any_number_of_rows),
+        cmocka_unit_test(random_expressions_of_tables_have_their_means),
         cmocka_unit_test(a_million_rows_in_one_step_are_never_too_many),
         cmocka_unit_test(rows_may_lie_aslant_or_in_series),
         cmocka_unit_test(each_kink_and_jump_is_a_break),
