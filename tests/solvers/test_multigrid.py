@@ -97,8 +97,8 @@ def checkerboard(waves, contrast):
         (["grid.cells=131 127", checkerboard(22, 10)], 22),
         (["grid.cells=131 127", checkerboard(22, 1e6)], 30),
         (["grid.cells=131 127", "material.conductivity=maps.h5:/fine"], 22),
-        (["grid.cells=131 127", "material.conductivity=maps.h5:/stretched", "grid.size=1 100"], 30),
-        (["grid.cells=131 127", "material.conductivity=maps.h5:/noise"], 30),
+        (["grid.cells=131 127", "material.conductivity=maps.h5:/stretched", "grid.size=1 100"], 36),
+        (["grid.cells=131 127", "material.conductivity=maps.h5:/noise"], 38),
         (["grid.cells=31 29 37", "material.conductivity=maps.h5:/blocks"], 25),
     ],
 )

@@ -15,6 +15,12 @@ void *hwi_allocate(hw_status *status, size_t count, size_t size)
     return memory;
 }
 
+void hwi_allocate_vectors(hw_status *status, double **const *vectors, size_t count, size_t length)
+{
+    double *memory = hwi_allocate(status, count * length, sizeof *memory);
+    for (size_t i = 0; memory && i < count; i++) *vectors[i] = memory + i * length;
+}
+
 hw_status hwi_allocate_doubles(const hw_grid *grid, hw_index count, double **values)
 {
     hw_status status = hw_memory_check(hw_grid_comm(grid), (double)count * sizeof **values, what);

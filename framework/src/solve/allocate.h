@@ -9,6 +9,9 @@
 /** Zeros, for free(). A failure sets `status`, and while that is set the result is NULL. Local. */
 void *hwi_allocate(hw_status *status, size_t count, size_t size);
 
+/** As hwi_allocate, for several vectors of one length. The first is for free(). */
+void hwi_allocate_vectors(hw_status *status, double **const *vectors, size_t count, size_t length);
+
 /** Zeros, for free(), once each node is known to have room for them. NULL after a failure. Collective. */
 hw_status hwi_allocate_doubles(const hw_grid *grid, hw_index count, double **values);
 

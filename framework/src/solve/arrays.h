@@ -5,15 +5,14 @@
 /** Several partial sums fill the vector units, which a single one would leave waiting. */
 static inline double hwi_dot(int count, const double *x, const double *y)
 {
-    enum { PARTS = 16 };
-    double parts[PARTS] = {0}, sum = 0;
+    enum { PARTS = 8 };
+    double parts[PARTS] = {0}, rest = 0;
     const int whole = count - count % PARTS;
     for (int i = 0; i < whole; i += PARTS)
 #pragma omp simd
         for (int part = 0; part < PARTS; part++) parts[part] += x[i + part] * y[i + part];
-    for (int i = whole; i < count; i++) sum += x[i] * y[i];
-    for (int part = 0; whole > 0 && part < PARTS; part++) sum += parts[part];
-    return sum;
+    for (int i = whole; i < count; i++) rest += x[i] * y[i];
+    return ((parts[0] + parts[4]) + (parts[2] + parts[6])) + ((parts[1] + parts[5]) + (parts[3] + parts[7])) + rest;
 }
 
 /** y += factor * x. */

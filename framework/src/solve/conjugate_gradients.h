@@ -2,6 +2,7 @@
 #ifndef HWI_SOLVE_CONJUGATE_GRADIENTS_H
 #define HWI_SOLVE_CONJUGATE_GRADIENTS_H
 
+#include "solve/aggregation.h"
 #include "solve/cycle.h"
 #include "solve/parts.h"
 #include "solve/tridiagonal.h"
@@ -11,18 +12,19 @@ typedef struct {
     const hwi_matrix *matrix;
     const hwi_parts *parts;
     hwi_vector residual, preconditioned, direction, product;
-    hwi_vector scratch; /**< Only with an algebraic cycle, which makes the method flexible. */
-    hwi_tridiagonal *direct;
+    hwi_tridiagonal *direct; /**< The preconditioner is one of these three. */
     hwi_cycle *cycle;
-    double negligible; /**< The row sum up to which a part counts as singular. */
-    bool singular;     /**< Whether any does. */
+    hwi_aggregation *algebraic; /**< It makes the method flexible. */
+    double negligible;          /**< The row sum up to which a part counts as singular. */
+    bool singular;              /**< Whether any does. */
 } hwi_cg;
 
-/** All are collective. Start from zeros, and release after a failure too. The arguments are as for hwi_cycle_desc. */
+/** All are collective. Start from zeros, and release after a failure too. */
 hw_status hwi_cg_create(const hwi_parts *parts, const double spacing[3], bool algebraic, hwi_cg *self);
 void hwi_cg_release(hwi_cg *self);
 
-/** As hwi_cycle_shift. */
+/** As hwi_cycle_update and hwi_cycle_shift. */
+hw_status hwi_cg_update(hwi_cg *self, bool faces_changed);
 void hwi_cg_shift(hwi_cg *self, double negligible);
 
 typedef struct {

@@ -73,7 +73,7 @@ hw_status hwi_cycle_create(const hwi_cycle_desc *desc, hwi_cycle **result)
     self->matrix = desc->matrix;
     self->finest = (level){*desc->matrix, *desc->x, *desc->b, *desc->scratch, .widths = {{1, 1, 1}, {1, 1, 1}}};
     level *last = &self->finest;
-    for (; !desc->algebraic && !is_coarsest(last); last = last->coarser) HW_TRY(add_coarser(last, desc->spacing));
+    for (; !is_coarsest(last); last = last->coarser) HW_TRY(add_coarser(last, desc->spacing));
     return hwi_aggregation_create(&last->matrix, &last->below);
 }
 
@@ -92,11 +92,6 @@ void hwi_cycle_destroy(hwi_cycle *self)
         free(at);
     }
     free(self);
-}
-
-bool hwi_cycle_is_exact(const hwi_cycle *self)
-{
-    return is_coarsest(&self->finest);
 }
 
 hw_status hwi_cycle_update(hwi_cycle *self, bool faces_changed)
@@ -149,28 +144,21 @@ static void correct(const void *context, const span *cells, double *sums)
 {
     (void)sums;
     const level *self = context;
-    if (self->below)
-        hwi_aggregation_add(self->below, cells, span_in(&self->x.view, cells));
-    else
-        hwi_intergrid_add(&self->down, &self->coarser->x.view, cells, span_in(&self->x.view, cells));
+    hwi_intergrid_add(&self->down, &self->coarser->x.view, cells, span_in(&self->x.view, cells));
 }
 
 static hw_status descend(const level *self)
 {
     static span_work *const before[] = {start, black, red, black, residual};
     static span_work *const after[] = {correct, black, red, black, red};
-    if (is_coarsest(self)) {
-        hwi_aggregation_solve_exactly(self->below, &self->b.view, &self->x.view);
+    if (self->below) {
+        hwi_aggregation_run(self->below, &self->b.view, &self->x.view);
         return HW_OK;
     }
     HW_TRY(hwi_run_fused_sweeps(&self->matrix, &self->x, before, sizeof before / sizeof *before, self));
-    if (self->below) {
-        hwi_aggregation_solve(self->below, &self->scratch.view);
-    } else {
-        HW_TRY(hwi_intergrid_restrict(&self->down, &self->coarser->b.view));
-        HW_TRY(descend(self->coarser));
-        HW_TRY(hwi_intergrid_send(&self->down, &self->coarser->x.view));
-    }
+    HW_TRY(hwi_intergrid_restrict(&self->down, &self->coarser->b.view));
+    HW_TRY(descend(self->coarser));
+    HW_TRY(hwi_intergrid_send(&self->down, &self->coarser->x.view));
     return hwi_run_fused_sweeps(&self->matrix, &self->x, after, sizeof after / sizeof *after, self);
 }
 

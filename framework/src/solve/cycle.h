@@ -1,4 +1,4 @@
-/* The multigrid preconditioner: a symmetric V-cycle with red-black Gauss-Seidel on ever coarser grids. */
+/* The geometric multigrid preconditioner: a symmetric V-cycle with red-black Gauss-Seidel on ever coarser grids. */
 #ifndef HWI_SOLVE_CYCLE_H
 #define HWI_SOLVE_CYCLE_H
 
@@ -11,7 +11,6 @@ typedef struct {
     const hwi_matrix *matrix;
     const hwi_vector *x, *b, *scratch;
     const double *spacing;
-    bool algebraic; /**< Coarsen by aggregation, not by boxes. The cycle is then not quite linear. */
 } hwi_cycle_desc;
 
 /** All are collective. Destroy the cycle after a failure too. */
@@ -27,8 +26,5 @@ void hwi_cycle_shift(hwi_cycle *self, double negligible);
 
 /** Set x to about the solution of A x = b. */
 hw_status hwi_cycle_run(hwi_cycle *self);
-
-/** Whether the grid is so small that this is a direct solve. */
-bool hwi_cycle_is_exact(const hwi_cycle *self);
 
 #endif

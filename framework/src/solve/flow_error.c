@@ -8,14 +8,15 @@ double hwi_flow_error_share(double tolerance)
     return fmin(fmax(100 * tolerance, 1e-13), 0.1);
 }
 
-/* Over the walls too: a film may be the weakest link. */
-static double weakest_over_strongest(const hwi_assembly *equations)
+/* A film may be the weakest link, but not in a floating part. */
+static double weakest_over_strongest(const hwi_assembly *equations, bool with_walls)
 {
     const hwi_coefficients *system = &equations->system;
     double weakest = INFINITY, strongest = 0;
     for (int face = 0; face < 6; face++) {
-        if (system->walls[face] > 0) weakest = fmin(weakest, system->walls[face]);
-        if (face >= 2 * equations->matrix.shape.dimensions && system->walls[face] == 0) continue;
+        const bool conducts = with_walls && system->walls[face] > 0;
+        if (conducts) weakest = fmin(weakest, system->walls[face]);
+        if (face >= 2 * equations->matrix.shape.dimensions && !conducts) continue;
         weakest = fmin(weakest, system->inner[face / 2]);
         strongest = fmax(strongest, system->inner[face / 2]);
     }
@@ -37,7 +38,7 @@ static double negligible_error(const hwi_assembly *equations, const hwi_residual
                                bool is_walled)
 {
     const hw_index *shape = equations->matrix.shape.cells;
-    const double cells = (double)(shape[0] * shape[1] * shape[2]), weakness = weakest_over_strongest(equations);
+    const double cells = (double)(shape[0] * shape[1] * shape[2]), weakness = weakest_over_strongest(equations, true);
     const double inputs = is_walled ? DBL_EPSILON * gross : sizes->rounding;
     const double underflow = 64 * DBL_MIN * cells * (1 + equations->system.inner[0] * equations->system.contrast);
     return weakness * inputs + DBL_EPSILON * hidden_by_rounding(equations, gross) + 4 * sizes->stored_rounding +
@@ -52,7 +53,7 @@ static double largest_flow(const hwi_assembly *equations, const hwi_residual_siz
     double largest = equations->matrix.shift > 0 || equations->matrix.own_sink.data ? sizes->heat : 0;
     for (int face = 0; face < 6; face++) largest = fmax(largest, fabs(flows->net[face]));
     if (floating_input == 0) return largest;
-    return fmin(largest > 0 ? largest : INFINITY, floating_input * weakest_over_strongest(equations));
+    return fmin(largest > 0 ? largest : INFINITY, floating_input * weakest_over_strongest(equations, false));
 }
 
 hwi_flow_error hwi_flow_error_judge(const hwi_assembly *equations, const hwi_residual_sizes *sizes,

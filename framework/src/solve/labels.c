@@ -145,15 +145,7 @@ static void list_contacts(const void *context, const span *cells, double *sums)
 /* The cells of a box whose low or high face leads to another box, or round to its other side. */
 static hw_box layer_of(const hwi_parts *self, int box, int face)
 {
-    const hw_grid_desc *shape = &self->matrix->shape;
-    const int axis = face / 2;
-    hw_box layer = box_of(self, box);
-    const bool at_end = face % 2 ? layer.hi[axis] == shape->cells[axis] : layer.lo[axis] == 0;
-    if (hw_box_cells(layer) == 0 || shape->cells[axis] == 1 || (at_end && !shape->periodic[axis]))
-        return (hw_box){{0}, {0}};
-    if (face % 2) layer.lo[axis] = layer.hi[axis] - 1;
-    layer.hi[axis] = layer.lo[axis] + 1;
-    return layer;
+    return hwi_matrix_inner_side(self->matrix, box_of(self, box), face);
 }
 
 static int compare_numbers(const void *one, const void *other)

@@ -65,6 +65,17 @@ hw_box hwi_inner_faces(const hw_grid *grid, int axis)
     return box;
 }
 
+hw_box hwi_matrix_inner_side(const hwi_matrix *self, hw_box box, int face)
+{
+    const int axis = face / 2;
+    const hw_index cells = self->shape.cells[axis];
+    const bool at_end = face % 2 ? box.hi[axis] == cells : box.lo[axis] == 0;
+    if (hw_box_cells(box) == 0 || cells == 1 || (at_end && !self->shape.periodic[axis])) return (hw_box){{0}, {0}};
+    if (face % 2) box.lo[axis] = box.hi[axis] - 1;
+    box.hi[axis] = box.lo[axis] + 1;
+    return box;
+}
+
 HW_INLINE double cell_term_at(const hwi_matrix_row *row, double shift, int i, matrix_form form)
 {
     return form.has_sink ? shift * row->mass[i] + row->sink[i] : shift * row->mass[i];

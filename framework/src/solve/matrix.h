@@ -59,6 +59,9 @@ hw_box hwi_cells_beside_wall(const hw_grid *grid, int face);
 /** This rank's cells whose low face across an axis joins two cells. A periodic axis of one cell has none. */
 hw_box hwi_inner_faces(const hw_grid *grid, int axis);
 
+/** The cells of a box along one of its sides. None if that is a wall, or its axis has one cell. */
+hw_box hwi_matrix_inner_side(const hwi_matrix *self, hw_box box, int face);
+
 /** A cell's place among those of a box, x fastest. */
 static inline hw_index hwi_cell_number(hw_box box, const hw_index at[3])
 {

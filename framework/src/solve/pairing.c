@@ -90,11 +90,11 @@ static hw_status pair_up(const hwi_sparse *fine, const hwi_sparse *latest, doubl
 {
     hw_status status = HW_OK;
     matching pairs = {.graph = latest, .nodes = *weights, .least = 1 / tolerance, .is_smoothed = latest == fine};
-    pairs.aggregate = hwi_allocate(&status, latest->nodes + latest->ghosts, sizeof *pairs.aggregate);
+    pairs.aggregate = hwi_allocate(&status, latest->nodes + latest->borders.ghosts, sizeof *pairs.aggregate);
     pairs.aggregates = hwi_allocate(&status, latest->nodes, sizeof *pairs.aggregates);
-    status = hwi_agree(fine->comm, status);
+    status = hwi_agree(fine->borders.comm, status);
     if (status == HW_OK) status = hwi_sparse_contract(latest, pairs.aggregate, match(&pairs), next);
-    for (int node = 0; status == HW_OK && node < fine->nodes + fine->ghosts; node++)
+    for (int node = 0; status == HW_OK && node < fine->nodes + fine->borders.ghosts; node++)
         aggregate[node] = pairs.aggregate[aggregate[node]];
     free(pairs.aggregate);
     free(*weights);
@@ -106,11 +106,11 @@ hw_status hwi_pairing_coarsen(const hwi_sparse *fine, double tolerance, int *agg
 {
     hw_status status = HW_OK;
     weight *weights = hwi_allocate(&status, fine->nodes, sizeof *weights);
-    hwi_sparse pairs = {.comm = MPI_COMM_NULL};
-    status = hwi_agree(fine->comm, status);
+    hwi_sparse pairs = {0};
+    status = hwi_agree(fine->borders.comm, status);
     if (status == HW_OK) {
         weigh_nodes(fine, weights);
-        for (int node = 0; node < fine->nodes + fine->ghosts; node++) aggregate[node] = node;
+        for (int node = 0; node < fine->nodes + fine->borders.ghosts; node++) aggregate[node] = node;
         status = pair_up(fine, fine, tolerance, aggregate, &weights, &pairs);
     }
     if (status == HW_OK) status = pair_up(fine, &pairs, tolerance, aggregate, &weights, coarse);

@@ -23,7 +23,7 @@ typedef struct {
     int shared_count;
     hwi_part_sums *sums, *shared_sums;
     double *to_walls, *mass, *links; /**< By piece, the totals of its part. */
-    double *amounts, *shares;        /**< By piece, for whoever needs them. */
+    double *amounts, *shares; /**< By piece: what one pass adds to a part, and what a whole solve takes from b. */
     MPI_Datatype sums_type;
     MPI_Op add_sums;
 } hwi_parts;

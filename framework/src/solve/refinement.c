@@ -58,7 +58,7 @@ hw_status hwi_refinement_update(hwi_refinement *self, const hwi_coefficients *sy
     equations->matrix.shift = NAN;
     hw_status status = hwi_assembly_update(equations, system, faces_changed);
     *is_kept = status == HW_OK && suits(self, system);
-    if (*is_kept && self->method.cycle) status = hwi_cycle_update(self->method.cycle, faces_changed);
+    if (*is_kept) status = hwi_cg_update(&self->method, faces_changed);
     hwi_assembly_unmap(equations);
     return status;
 }

@@ -20,12 +20,21 @@ static void settle_lone_cells(const operands *job, const span *cells, const int 
         if (labels[i] == HWI_LONE && row_sums[i] > 0) x[i] += (terms->high[i] + terms->low[i]) / row_sums[i];
 }
 
+/* Flows through walls are in twice the precision, but what is stored or sunk is not. */
+static void give_rounding(const operands *job, const span *cells, hwi_part_terms *terms)
+{
+    const hwi_matrix *matrix = job->parts->matrix;
+    const double *b = job->b ? span_in(job->b, cells) : hwi_zeros;
+    const double share = DBL_EPSILON * (matrix->shift > 0 || matrix->own_sink.data ? 1 : 4 * DBL_EPSILON);
+    for (int i = 0; i < cells->count; i++) terms->sizes[0][i] = share * (fabs(b[i]) + 4 * fabs(terms->high[i]));
+}
+
 /* Flows between cells cancel in the sum of the residuals, so they are left out, and their rounding with them. */
 static void give_net_inputs(const void *context, const span *cells, hwi_part_terms *terms)
 {
     const operands *job = context;
     hwi_extended_net_input(job->x, job->parts->matrix, cells, job->b, terms->high, terms->low);
-    for (int i = 0; job->x->count > 1 && i < cells->count; i++) terms->sizes[0][i] = fabs(terms->high[i]);
+    if (job->x->count > 1) give_rounding(job, cells, terms);
     const int *labels = hwi_parts_labels(job->parts, cells);
     if (labels) settle_lone_cells(job, cells, labels, terms);
 }
@@ -37,7 +46,7 @@ void hwi_residual_sum_cancel(const hwi_parts *parts, const hw_view *b, const hwi
     for (int piece = 0; piece < parts->pieces; piece++) {
         const double net = parts->sums[piece].net.high, row_sum = hwi_parts_row_sum(parts, piece);
         /* A constant that came only of this sum's rounding would bury the digits of the last term. */
-        const bool is_rounding = fabs(net) <= 16 * DBL_EPSILON * DBL_EPSILON * parts->sums[piece].sizes[0];
+        const bool is_rounding = fabs(net) <= parts->sums[piece].sizes[0];
         parts->amounts[piece] = row_sum == 0 || is_rounding ? 0 : net / row_sum;
     }
     hwi_parts_add_amounts(parts, hwi_extended_last(x));

@@ -112,7 +112,7 @@ void hwi_report_worst_part(const hwi_parts *parts, hw_solve_report *report)
     if (worst.rank == rank) {
         const hwi_part_sums *sums = &parts->sums[chosen];
         report->net_input = sums->net.high;
-        report->gross_input = fmax(sums->sizes[0], sums->sizes[1]);
+        report->gross_input = fmax(fmax(sums->sizes[0], sums->sizes[1]), fabs(sums->net.high));
         hwi_parts_find_cell(parts, chosen, report->cell);
     }
     MPI_Bcast(report, sizeof *report, MPI_BYTE, worst.rank, comm);

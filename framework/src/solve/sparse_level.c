@@ -1,227 +1,243 @@
 #include "solve/sparse_level.h"
 
-#include "solve/arrays.h"
-
-#include <math.h>
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
+
+/* Fewer entries than this do not pay for a thread. */
+enum { THREAD_ENTRIES = 8192, SUMS = 3 };
 
 typedef struct {
     const hwi_sparse_level *on;
-    const double *x, *y;
+    const double *x, *y, *z;
     double *out;
-    double x_factor, y_factor;
+    const int *aggregate;
+    double numbers[3];
 } operands;
 
-/* Works on the nodes from `begin` up to `end`, and may return a sum. */
-typedef double part_work(const operands *job, int begin, int end);
+/* Works on the slices from `begin` up to `end`, and may add to the sums. */
+typedef void slice_work(const operands *job, int begin, int end, double *sums);
 
-static double each_part(part_work *work, const operands *job)
+static void work_on_share(slice_work *work, const operands *job, int begin, int end, int threads, int thread,
+                          double *sums)
 {
-    const int parts = job->on->parts;
-    const hw_index nodes = job->on->graph.nodes;
-    if (parts == 1) return work(job, 0, (int)nodes);
-    double sums[parts], total = 0;
-#pragma omp parallel for schedule(static)
-    for (int part = 0; part < parts; part++)
-        sums[part] = work(job, (int)(nodes * part / parts), (int)(nodes * (part + 1) / parts));
-    for (int part = 0; part < parts; part++) total += sums[part];
-    return total;
+    for (const int *start = job->on->colour_starts + begin; start < job->on->colour_starts + end; start++)
+        work(job, *start + (int)hwi_share(start[1] - *start, threads, thread),
+             *start + (int)hwi_share(start[1] - *start, threads, thread + 1), sums);
 }
 
-void hwi_sparse_level_allocate(hw_status *status, hwi_sparse_level *self, bool dense)
-{
-    const size_t nodes = self->graph.nodes;
-    self->parts = (int)hwi_min(1 + self->graph.nodes / (THREADED_CELLS / 2), omp_get_max_threads());
-    self->row_sum = hwi_allocate(status, nodes, sizeof(double));
-    self->inverse = hwi_allocate(status, nodes, sizeof(double));
-    if (dense) self->factor = hwi_allocate(status, nodes * nodes, sizeof(double));
-}
-
-void hwi_sparse_level_release(hwi_sparse_level *self)
-{
-    hwi_sparse_release(&self->graph);
-    free(self->row_sum);
-    free(self->inverse);
-    free(self->factor);
-}
-
-/* A link out of the part is relaxed from both ends at once. Counting it more damps the oscillation that would follow.
+/* Cover some colours. Each thread takes a share of each, and so stays in one region of the grid. `totals` may be NULL.
  */
-static double invert_diagonal(const operands *job, int begin, int end)
+static void each_slice(slice_work *work, const operands *job, int begin, int end, double totals[SUMS])
 {
-    const hwi_sparse *graph = &job->on->graph;
-    for (int node = begin; node < end; node++) {
-        double sum = job->on->row_sum[node];
-        for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++)
-            sum += (graph->to[link] >= begin && graph->to[link] < end ? 1 : 1.5) * graph->conductance[link];
-        job->out[node] = sum > job->x_factor ? 1 / sum : 0;
+    const hwi_sparse_level *level = job->on;
+    const int *starts = level->colour_starts;
+    const hw_index entries = level->first[starts[end]] - level->first[starts[begin]];
+    const int threads =
+        entries < 2 * THREAD_ENTRIES ? 1 : (int)hwi_min(entries / THREAD_ENTRIES, omp_get_max_threads());
+    double sums[threads][SUMS];
+    memset(sums, 0, sizeof sums);
+    if (threads == 1) {
+        work(job, starts[begin], starts[end], sums[0]);
+    } else {
+#pragma omp parallel for schedule(static)
+        for (int thread = 0; thread < threads; thread++)
+            work_on_share(work, job, begin, end, threads, thread, sums[thread]);
     }
-    return 0;
-}
-
-/* A singular part is grounded at its best connected node, which changes only the constant in a solution. */
-static void ground_parts(const hwi_sparse_level *self, double negligible)
-{
-    const hwi_sparse *graph = &self->graph;
-    const size_t order = graph->nodes;
-    if (order == 0) return;
-    int queue[order];
-    bool is_found[order];
-    memset(is_found, 0, sizeof is_found);
-    for (int start = 0; start < graph->nodes; start++) {
-        if (is_found[start]) continue;
-        int count = 1, best = queue[0] = start;
-        double row_sum = 0;
-        is_found[start] = true;
-        for (int next = 0; next < count; next++) {
-            const int node = queue[next];
-            row_sum += self->row_sum[node];
-            if (self->inverse[node] < self->inverse[best]) best = node;
-            for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++) {
-                if (!is_found[graph->to[link]]) queue[count++] = graph->to[link];
-                is_found[graph->to[link]] = true;
-            }
-        }
-        if (row_sum <= negligible)
-            self->factor[best * order + best] += self->inverse[best] > 0 ? 1 / self->inverse[best] : 1;
+    for (int i = 0; totals && i < SUMS; i++) {
+        totals[i] = 0;
+        for (int thread = 0; thread < threads; thread++) totals[i] += sums[thread][i];
     }
 }
 
-/* Cholesky's factor, found without subtraction: eliminating a node passes its links and its row sum on to the nodes
- * that are left, and a pivot is the sum of those. The usual way would lose a weak link beside strong ones. */
-static void factorise(const hwi_sparse_level *self, double negligible)
+/* Unless the level is exact, a link to another rank is relaxed from both ends at once. Counting it more damps the
+ * oscillation that would follow. */
+static void add_up_links(const operands *job, int begin, int end, double *sums)
 {
-    const hwi_sparse *graph = &self->graph;
-    const size_t order = graph->nodes;
-    double *links = memset(self->factor, 0, order * order * sizeof *links);
-    for (size_t node = 0; node < order; node++) { /* the diagonal holds the row sums */
-        double *row = links + node * order;
-        for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++)
-            row[graph->to[link]] += graph->conductance[link];
-        row[node] = self->row_sum[node];
-    }
-    ground_parts(self, negligible);
-    for (size_t node = 0; node < order; node++) {
-        double *row = links + node * order, pivot = 0;
-        for (size_t other = node; other < order; other++) pivot += row[other];
-        for (size_t other = node + 1; other < order; other++) {
-            if (row[other] == 0) continue;
-            double *theirs = links + other * order;
-            const double share = row[other] / pivot;
-            theirs[other] += share * row[node];
-            for (size_t rest = other + 1; rest < order; rest++) theirs[rest] += share * row[rest];
-        }
-        row[node] = sqrt(pivot);
-        for (size_t other = node + 1; other < order; other++) row[other] /= -row[node];
+    (void)sums;
+    const hwi_sparse_level *self = job->on;
+    const bool is_damped = !self->is_exact && self->borders.ghosts > 0;
+    for (int slice = begin; slice < end; slice++) {
+        double links[HWI_SLICE] = {0};
+        for (hw_index entry = self->first[slice]; entry < self->first[slice + 1]; entry += HWI_SLICE)
+            for (int lane = 0; lane < HWI_SLICE; lane++)
+                links[lane] +=
+                    (is_damped && self->to[entry + lane] >= self->rows ? 1.5 : 1) * self->conductance[entry + lane];
+        memcpy(self->links + slice * HWI_SLICE, links, sizeof links);
     }
 }
 
-void hwi_sparse_level_shift(hwi_sparse_level *self, double shift, double negligible)
+void hwi_sparse_level_add_up_links(const hwi_sparse_level *self)
 {
-    hwi_sparse_level_combine(self, 1, self->graph.to_walls, shift, self->graph.mass, self->row_sum);
-    each_part(invert_diagonal, &(operands){self, .out = self->inverse, .x_factor = negligible});
-    if (self->factor) factorise(self, negligible);
+    each_slice(add_up_links, &(operands){.on = self}, 0, self->colours, NULL);
 }
 
-void hwi_sparse_level_solve(const hwi_sparse_level *self, const double *b, double *x)
+static void invert_diagonal(const operands *job, int begin, int end, double *sums)
 {
-    const int order = self->graph.nodes;
-    memcpy(x, b, order * sizeof *x);
-    for (int node = 0; node < order; node++) {
-        const double *row = self->factor + node * order + node;
-        x[node] /= row[0];
-        hwi_axpy(order - node - 1, -x[node], row + 1, x + node + 1);
+    const hwi_sparse_level self = *job->on;
+    const double shift = job->numbers[0], negligible = job->numbers[1], dominance = job->numbers[2];
+    double weak_rows = 0;
+#pragma omp simd reduction(+ : weak_rows)
+    for (int row = begin * HWI_SLICE; row < end * HWI_SLICE; row++) {
+        const double row_sum = self.row_sum[row] = self.to_walls[row] + shift * self.mass[row];
+        const double diagonal = row_sum + self.links[row], is_smoothed = diagonal > negligible ? 1 : 0;
+        self.inverse[row] = is_smoothed / (diagonal + (1 - is_smoothed));
+        weak_rows += self.links[row] > dominance * row_sum ? 1 : 0;
     }
-    for (int node = order - 1; node >= 0; node--) {
-        const double *row = self->factor + node * order + node;
-        x[node] = (x[node] - hwi_dot(order - node - 1, row + 1, x + node + 1)) / row[0];
+    sums[0] += weak_rows;
+}
+
+bool hwi_sparse_level_shift(const hwi_sparse_level *self, double shift, double negligible, double dominance)
+{
+    double sums[SUMS];
+    each_slice(invert_diagonal, &(operands){self, .numbers = {shift, negligible, dominance}}, 0, self->colours, sums);
+    hwi_borders_total(&self->borders, sums, 1);
+    return sums[0] == 0;
+}
+
+/* It is summed from differences of x, so it stays accurate where x is large and smooth. */
+HW_INLINE void multiply_slice(const hwi_sparse_level *self, int slice, const double *x, double product[HWI_SLICE])
+{
+    const double *own = x + slice * HWI_SLICE, *row_sum = self->row_sum + slice * HWI_SLICE;
+    for (int lane = 0; lane < HWI_SLICE; lane++) product[lane] = row_sum[lane] * own[lane];
+    for (hw_index entry = self->first[slice]; entry < self->first[slice + 1]; entry += HWI_SLICE) {
+        const int *to = self->to + entry;
+        const double *conductance = self->conductance + entry;
+        __builtin_prefetch(to + HWI_ENTRIES_AHEAD);
+        __builtin_prefetch(conductance + HWI_ENTRIES_AHEAD);
+        for (int lane = 0; lane < HWI_SLICE; lane++) product[lane] += conductance[lane] * (own[lane] - x[to[lane]]);
     }
 }
 
-static double sweep_up(const operands *job, int begin, int end)
+static void start(const operands *job, int begin, int end, double *sums)
 {
-    const hwi_sparse *graph = &job->on->graph;
+    (void)sums;
+    const double *b = job->y, *inverse = job->on->inverse;
+    double *restrict x = job->out;
+    for (int row = begin * HWI_SLICE; row < end * HWI_SLICE; row++) x[row] = b[row] * inverse[row];
+}
+
+static void clear(const operands *job, int begin, int end, double *sums)
+{
+    (void)sums;
+    memset(job->out + begin * HWI_SLICE, 0, (size_t)(end - begin) * HWI_SLICE * sizeof *job->out);
+}
+
+static void relax(const operands *job, int begin, int end, double *sums)
+{
+    (void)sums;
+    const hwi_sparse_level self = *job->on;
+    const double *b = job->y;
     double *x = job->out;
-    for (int node = begin; node < end; node++) {
-        double sum = job->y[node];
-        for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++)
-            if (graph->to[link] >= begin && graph->to[link] < node)
-                sum += graph->conductance[link] * x[graph->to[link]];
-        x[node] = sum * job->on->inverse[node];
+    for (int slice = begin, row = begin * HWI_SLICE; slice < end; slice++, row += HWI_SLICE) {
+        double values[HWI_SLICE];
+        multiply_slice(&self, slice, x, values);
+        for (int lane = 0; lane < HWI_SLICE; lane++)
+            values[lane] = x[row + lane] + (b[row + lane] - values[lane]) * self.inverse[row + lane];
+        memcpy(x + row, values, sizeof values);
     }
-    return 0;
+}
+
+static void relax_colour(const operands *job, int colour, bool exchanges)
+{
+    if (exchanges) hwi_borders_exchange(&job->on->borders, job->on->rows, job->out);
+    each_slice(relax, job, colour, colour + 1, NULL);
 }
 
 void hwi_sparse_level_sweep_up(const hwi_sparse_level *self, const double *b, double *x)
 {
-    each_part(sweep_up, &(operands){self, .y = b, .out = x});
+    const operands job = {self, .y = b, .out = x};
+    each_slice(start, &job, 0, 1, NULL);
+    each_slice(clear, &job, 1, self->colours, NULL);
+    memset(x + self->rows, 0, self->borders.ghosts * sizeof *x);
+    for (int colour = 1; colour < self->colours; colour++) relax_colour(&job, colour, self->is_exact);
 }
 
-static double sweep_down(const operands *job, int begin, int end)
+void hwi_sparse_level_sweep_down(const hwi_sparse_level *self, const double *b, double *x)
 {
-    const hwi_sparse *graph = &job->on->graph;
-    const double *old = job->x;
-    for (int node = end - 1; node >= begin; node--) {
-        double residual = job->y[node] - job->on->row_sum[node] * old[node];
-        for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++) {
-            const int other = graph->to[link];
-            residual += graph->conductance[link] * ((other > node && other < end ? job->out : old)[other] - old[node]);
-        }
-        job->out[node] = old[node] + residual * job->on->inverse[node];
+    const operands job = {self, .y = b, .out = x};
+    for (int colour = self->colours; colour-- > 0;)
+        relax_colour(&job, colour, self->is_exact || colour == self->colours - 1);
+}
+
+static int unsettled_colours(const hwi_sparse_level *self)
+{
+    return self->colours - (self->is_exact || self->borders.ghosts == 0);
+}
+
+int hwi_sparse_level_unsettled_rows(const hwi_sparse_level *self)
+{
+    return self->colour_starts[unsettled_colours(self)] * HWI_SLICE;
+}
+
+static void find_residual(const operands *job, int begin, int end, double *sums)
+{
+    (void)sums;
+    const operands given = *job;
+    const hwi_sparse_level self = *job->on;
+    for (int slice = begin, row = begin * HWI_SLICE; slice < end; slice++, row += HWI_SLICE) {
+        double values[HWI_SLICE];
+        multiply_slice(&self, slice, given.x, values);
+        for (int lane = 0; lane < HWI_SLICE; lane++) values[lane] = given.y[row + lane] - values[lane];
+        memcpy(given.out + row, values, sizeof values);
     }
-    return 0;
 }
 
-void hwi_sparse_level_sweep_down(const hwi_sparse_level *self, const double *b, const double *old, double *x)
+void hwi_sparse_level_residual(const hwi_sparse_level *self, const double *b, double *x, double *residual)
 {
-    each_part(sweep_down, &(operands){self, .x = old, .y = b, .out = x});
+    hwi_borders_exchange(&self->borders, self->rows, x);
+    each_slice(find_residual, &(operands){self, x, b, .out = residual}, 0, unsettled_colours(self), NULL);
 }
 
-static double apply(const operands *job, int begin, int end)
+static void prolong(const operands *job, int begin, int end, double *sums)
 {
-    const hwi_sparse *graph = &job->on->graph;
-    const double *x = job->x;
-    for (int node = begin; node < end; node++) {
-        double sum = job->on->row_sum[node] * x[node];
-        for (hw_index link = graph->first[node]; link < graph->first[node + 1]; link++)
-            sum += graph->conductance[link] * (x[node] - x[graph->to[link]]);
-        job->out[node] = sum;
-    }
-    return 0;
+    (void)sums;
+    const operands given = *job;
+    for (int row = begin * HWI_SLICE; row < end * HWI_SLICE; row++) given.out[row] += given.x[given.aggregate[row]];
 }
 
-void hwi_sparse_level_apply(const hwi_sparse_level *self, double *x, double *product)
+void hwi_sparse_level_prolong(const hwi_sparse_level *self, const int *aggregate, const double *coarse, double *x)
 {
-    hwi_sparse_exchange(&self->graph, x);
-    each_part(apply, &(operands){self, .x = x, .out = product});
+    each_slice(prolong, &(operands){self, coarse, .out = x, .aggregate = aggregate}, 0, unsettled_colours(self), NULL);
 }
 
-static double dot(const operands *job, int begin, int end)
-{
-    double sum = 0;
-    for (int at = begin; at < end; at += SPAN_CELLS)
-        sum += hwi_dot(end - at < SPAN_CELLS ? end - at : SPAN_CELLS, job->x + at, job->y + at);
-    return sum;
-}
-
-double hwi_sparse_level_dot(const hwi_sparse_level *self, const double *x, const double *y)
-{
-    return each_part(dot, &(operands){self, .x = x, .y = y});
-}
-
-static double combine(const operands *job, int begin, int end)
+static void apply(const operands *job, int begin, int end, double *sums)
 {
     const operands given = *job;
+    const hwi_sparse_level self = *job->on;
+    double dots[SUMS][HWI_SLICE] = {{0}};
+    for (int slice = begin, row = begin * HWI_SLICE; slice < end; slice++, row += HWI_SLICE) {
+        double product[HWI_SLICE];
+        multiply_slice(&self, slice, given.x, product);
+        for (int lane = 0; lane < HWI_SLICE; lane++) {
+            dots[0][lane] += given.x[row + lane] * product[lane];
+            dots[1][lane] += given.x[row + lane] * given.y[row + lane];
+            dots[2][lane] += given.x[row + lane] * given.z[row + lane];
+        }
+        memcpy(given.out + row, product, sizeof product);
+    }
+    for (int i = 0; i < SUMS; i++)
+        for (int lane = 0; lane < HWI_SLICE; lane++) sums[i] += dots[i][lane];
+}
+
+void hwi_sparse_level_apply(const hwi_sparse_level *self, double *x, double *product, const double *one,
+                            const double *other, double dots[3])
+{
+    hwi_borders_exchange(&self->borders, self->rows, x);
+    each_slice(apply, &(operands){self, x, one, other, .out = product}, 0, self->colours, dots);
+    hwi_borders_total(&self->borders, dots, SUMS);
+}
+
+static void combine(const operands *job, int begin, int end, double *sums)
+{
+    (void)sums;
+    const operands given = *job;
 #pragma omp simd
-    for (int node = begin; node < end; node++)
-        given.out[node] = given.x_factor * given.x[node] + given.y_factor * given.y[node];
-    return 0;
+    for (int row = begin * HWI_SLICE; row < end * HWI_SLICE; row++)
+        given.out[row] = given.numbers[0] * given.x[row] + given.numbers[1] * given.y[row];
 }
 
 void hwi_sparse_level_combine(const hwi_sparse_level *self, double x_factor, const double *x, double y_factor,
                               const double *y, double *out)
 {
-    each_part(combine, &(operands){self, x, y, out, x_factor, y_factor});
+    each_slice(combine, &(operands){self, x, y, .out = out, .numbers = {x_factor, y_factor}}, 0, self->colours, NULL);
 }
