@@ -4,74 +4,146 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <zlib.h>
 
-static void print_quantity(FILE *text, const quantity *given, uint64_t checksum)
+typedef struct {
+    const heat_problem *problem;
+    const cell_maps *maps;
+    FILE *text;
+} writer;
+
+static void print_map(const writer *self, int variable)
 {
-    if (given->dataset)
-        fprintf(text, " a map with checksum %016" PRIx64, checksum);
-    else if (quantity_varies(given) || given->uses[TIME])
-        run_print_squeezed(text, given->text);
+    fprintf(self->text, " a map with checksum %016" PRIx64, self->maps->checksums[variable]);
+}
+
+static void print_quantity(const writer *self, const quantity *given)
+{
+    if (given->flags & QUANTITY_FILE && run_file_names_map(given->file, given->key))
+        print_map(self, given->map);
+    else if (!quantity_is_constant(given))
+        run_print_squeezed(self->text, given->text);
     else
-        run_print_number(text, given->value);
+        run_print_number(self->text, given->value);
 }
 
-static void print_field(FILE *text, const quantity *given, uint64_t checksum)
+static void print_list(const writer *self, const char *key, const double *numbers, int count)
 {
-    fprintf(text, "\n%s =", given->key);
-    print_quantity(text, given, checksum);
+    fprintf(self->text, "\n%s =", key);
+    for (int which = 0; which < count; which++) run_print_number(self->text, numbers[which]);
 }
 
-static void print_list(FILE *text, const char *key, const double *numbers, int count)
+static void print_wall(const writer *self, const wall *edge)
 {
-    fprintf(text, "\n%s =", key);
-    for (int which = 0; which < count; which++) run_print_number(text, numbers[which]);
+    fprintf(self->text, "\n%s = %s", edge->value.key, wall_kind_names[edge->kind]);
+    if (edge->kind == WALL_CONVECTION) print_quantity(self, &edge->film);
+    if (wall_passes_heat(edge)) print_quantity(self, &edge->value);
 }
 
-static void print_wall(FILE *text, const wall *edge)
+static void print_grid(const writer *self)
 {
-    fprintf(text, "\n%s = %s", edge->value.key, wall_kind_names[edge->kind]);
-    if (edge->kind == WALL_CONVECTION) run_print_number(text, edge->film);
-    if (edge->kind != WALL_INSULATED && edge->kind != WALL_PERIODIC) print_quantity(text, &edge->value, 0);
+    const geometry *shape = &self->problem->shape;
+    const double cells[3] = {(double)shape->cells[0], (double)shape->cells[1], (double)shape->cells[2]};
+    print_list(self, "grid.cells", cells, shape->dimensions);
+    print_list(self, "grid.size", shape->size, shape->dimensions);
+    print_list(self, "grid.origin", shape->origin, shape->dimensions);
+    if (shape->kind != CARTESIAN)
+        fprintf(self->text, "\ngrid.geometry = %s", shape->kind == SPHERICAL ? "spherical" : "cylindrical");
+    for (int axis = 0; axis < shape->dimensions; axis++)
+        if (shape->faces[axis])
+            fprintf(self->text, "\ngrid.%c = graded, with checksum %08lx", "xyz"[axis],
+                    crc32_z(0, (const Bytef *)shape->faces[axis], (shape->cells[axis] + 1) * sizeof(double)));
+}
+
+static bool is_wall_key(const char *key)
+{
+    const char *name = strrchr(key, '.') + 1;
+    if (strcasestr(key, ".contact.")) return false;
+    for (int face = 0; face < 6; face++)
+        if (strcasecmp(name, wall_face_names[face]) == 0) return true;
+    return strcasecmp(name, "all") == 0 || strcasecmp(name, "outside") == 0;
+}
+
+static void print_melting(const writer *self, const char *section)
+{
+    const char *key = regions_key(&self->problem->reader, section, "melting");
+    double range[2];
+    int count;
+    if (key && run_file_numbers(self->problem->file, key, 2, range, &count) == HW_OK)
+        print_list(self, key, range, count);
+}
+
+static void print_regions(const writer *self)
+{
+    const region_list *regions = &self->problem->regions;
+    for (const region *next = regions->list; next < regions->list + regions->count; next++) {
+        fprintf(self->text, "\n%s = number %d", next->section, (int)(next - regions->list) + 1);
+        if (regions_key(&self->problem->reader, next->section, "box"))
+            print_list(self, next->shape_key, next->box, 2 * self->problem->shape.dimensions);
+        if (next->outside) print_wall(self, next->outside);
+        for (int face = 0; face < 6; face++)
+            if (next->walls[face]) print_wall(self, next->walls[face]);
+        print_melting(self, next->section);
+    }
 }
 
 /* A constant counts by its value, whatever parameters gave it. */
-static const hw_expression *formula_as_text(const quantity *given)
+static void print_names(const writer *self)
 {
-    return quantity_varies(given) || given->uses[TIME] ? given->formula : NULL;
+    const heat_problem *problem = self->problem;
+    int count = 0;
+    uint32_t maps = 0;
+    for (const statement *next = problem->reader.first; next; next = next->next) count++;
+    expression *formulas = allocate(count, sizeof(expression));
+    count = 0;
+    for (const statement *next = problem->reader.first; next; next = next->next) {
+        if (quantity_is_constant(&next->given) || next->given.flags & QUANTITY_READING) continue;
+        formulas[count++] = next->as_written;
+        maps |= next->given.maps;
+    }
+    run_file_print_parameters(problem->file, formulas, count, self->text);
+    free(formulas);
+    for (int map = 0; map < run_file_map_count(problem->file); map++) {
+        if (!(maps >> (FIRST_MAP + map) & 1)) continue;
+        fprintf(self->text, "\n%s =", run_file_map_key(problem->file, map));
+        print_map(self, FIRST_MAP + map);
+    }
 }
 
-static void print_parameters(FILE *text, const heat_problem *problem)
+char *identity_describe(const heat_problem *problem, const cell_maps *maps)
 {
-    const hw_expression *formulas[4 + 6] = {formula_as_text(&problem->conductivity),
-                                            formula_as_text(&problem->capacity), formula_as_text(&problem->source),
-                                            formula_as_text(&problem->initial)};
-    const int faces = 2 * problem->shape.dimensions;
-    for (int face = 0; face < faces; face++) formulas[4 + face] = formula_as_text(&problem->walls[face].value);
-    run_file_print_parameters(problem->file, formulas, 4 + faces, text);
+    char *lines;
+    size_t length;
+    const writer self = {problem, maps, allocated(open_memstream(&lines, &length))};
+    fputs("run.solver = diffusion", self.text);
+    print_grid(&self);
+    for (const statement *next = problem->reader.first; next; next = next->next) {
+        if (next->given.flags & QUANTITY_READING || is_wall_key(next->given.key)) continue;
+        fprintf(self.text, "\n%s =", next->given.key);
+        print_quantity(&self, &next->given);
+    }
+    for (int face = 0; face < 2 * problem->shape.dimensions; face++) print_wall(&self, &problem->walls[face]);
+    print_melting(&self, "material");
+    print_regions(&self);
+    print_names(&self);
+    fputs("\ntime.scheme =", self.text);
+    run_print_squeezed(self.text, run_file_find(problem->file, "time.scheme"));
+    if (problem->step > 0)
+        print_list(&self, "time.step", &problem->step, 1);
+    else
+        fputs("\ntime.step = auto", self.text);
+    return allocated(fclose(self.text) == 0 ? lines : NULL);
 }
 
-char *identity_describe(const heat_problem *problem, const grid_material *material, uint64_t initial_checksum)
+char *identity_of_statistic(const heat_problem *problem, const probe_statistic *given)
 {
     char *lines;
     size_t length;
     FILE *text = allocated(open_memstream(&lines, &length));
-    const geometry *shape = &problem->shape;
-    const double cells[3] = {(double)shape->cells[0], (double)shape->cells[1], (double)shape->cells[2]};
-    fputs("run.solver = diffusion", text);
-    print_list(text, "grid.cells", cells, shape->dimensions);
-    print_list(text, "grid.size", shape->size, shape->dimensions);
-    print_list(text, "grid.origin", shape->origin, shape->dimensions);
-    print_field(text, &problem->conductivity, material->conductivity.checksum);
-    print_field(text, &problem->capacity, material->capacity.checksum);
-    print_field(text, &problem->source, material->source.checksum);
-    print_field(text, &problem->initial, initial_checksum);
-    for (int face = 0; face < 2 * shape->dimensions; face++) print_wall(text, &problem->walls[face]);
-    print_parameters(text, problem);
-    fputs("\ntime.scheme =", text);
-    run_print_squeezed(text, run_file_find(problem->file, "time.scheme"));
-    if (problem->step > 0)
-        print_list(text, "time.step", &problem->step, 1);
-    else
-        fputs("\ntime.step = auto", text);
+    run_print_squeezed(text, run_file_find(problem->file, given->of.key));
+    for (const statement *next = problem->reader.first; next; next = next->next)
+        if (next->given.key == given->of.key) run_file_print_parameters(problem->file, &next->as_written, 1, text);
     return allocated(fclose(text) == 0 ? lines : NULL);
 }

@@ -1,6 +1,6 @@
 /* Making and releasing all that a diffusion run holds. */
 #include "diffusion/identity.h"
-#include "diffusion/inputs/fill.h"
+#include "diffusion/problem/metric.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
 
@@ -25,35 +25,96 @@ static hw_status create_grid(run *self)
     const axis_order *order = &problem->shape.order;
     HW_TRY(hw_grid_create_transposed(self->job->comm, &desc, order->dimensions, order->user, self->job->options,
                                      &self->grid));
-    char *what = allocate_text("grid.cells = %s", run_file_find(problem->file, "grid.cells"));
-    const int fields =
-        1 + material_fields(problem) + (problem->scheme == SCHEME_EXPLICIT ? EXPLICIT_FIELDS : IMPLICIT_FIELDS);
+    const hw_index *cells = problem->shape.cells;
+    const char *given = run_file_find(problem->file, "grid.cells");
+    char *what = given ? allocate_text("grid.cells = %s", given)
+                       : allocate_text("a grid of %.3g cells", (double)(cells[0] * cells[1] * cells[2]));
+    const int fields = self->methods->count_fields(problem) + problem->reader.map_count * !problem->is_linear_box +
+                       problem->wants_peak + problem->wants_flux * (3 + 2 * problem->shape.dimensions);
     const hw_status status = hw_memory_check(self->job->comm, fields * field_bytes(self->grid), what);
     free(what);
     return status;
 }
 
-static hw_status claim_output(run *self)
+static hw_status measure_region(run *self, int number, hw_field *scratch, double *volume)
 {
-    uint64_t initial_checksum = 0;
-    if (self->problem.initial.dataset) HW_TRY(hw_field_checksum(self->u, &initial_checksum));
-    char *identity = identity_describe(&self->problem, &self->material, initial_checksum);
-    const hw_status status = run_claim_output(self->job, (hw_output_desc){.identity = identity}, &self->loop->output);
-    free(identity);
+    const heat_problem *problem = &self->problem;
+    const quantity *power = &problem->body.heats[number].power;
+    const quantity inside = quantity_derive(power, regions_uncovered(&problem->regions, problem->pool, number));
+    hw_summary summary;
+    HW_TRY(fill_density(&self->body.site, &inside, scratch, NULL));
+    HW_TRY(hw_field_summarise(scratch, &summary));
+    *volume = summary.sum * metric_unit_volume(&problem->shape);
+    if (summary.sum > 1e-12 * self->body.volume / run_cell_count(self)) return HW_OK;
+    return run_file_error(problem->file, power->key,
+                          "has nowhere to go: its region lies outside the grid, or later ones cover it.");
+}
+
+static hw_status spread_powers(run *self)
+{
+    heat_problem *problem = &self->problem;
+    double *volumes = formula_pool_allocate(problem->pool, problem->regions.count, sizeof *volumes);
+    hw_field *scratch = NULL;
+    hw_status status = HW_OK;
+    for (int number = 0; number < problem->regions.count && status == HW_OK; number++) {
+        if (!problem->body.heats[number].power.formula) continue;
+        if (!scratch) status = hw_field_create(self->grid, "a region's volumes", HW_F64, 0, &scratch);
+        if (status == HW_OK) status = measure_region(self, number, scratch, &volumes[number]);
+    }
+    if (scratch && status == HW_OK) substance_spread_powers(&problem->body, &problem->regions, problem->pool, volumes);
+    hw_field_destroy(scratch);
     return status;
 }
 
-static hw_status add_contents(run *self)
+static hw_status create_fluxes(run *self)
 {
-    HW_TRY(hw_output_add_field(self->loop->output, self->u));
-    HW_TRY(run_add_saved_values(self));
-    const int probe_count = self->problem.probe_count, series_count = probe_count + self->heat.count;
-    self->series = allocate(series_count, sizeof *self->series);
-    self->loop->series = self->series;
-    self->samples = allocate(SAMPLE_BLOCK, (probe_count + 1) * sizeof *self->samples);
-    for (int series = 0; series < series_count; series++) {
-        char *name = series < probe_count ? allocate_text("probes/%s", self->problem.probes[series].name)
-                                          : allocate_text("balance/%s", balance_names[series - probe_count]);
+    static const char *const names[] = {"flux_x", "flux_y", "flux_z"};
+    for (int axis = 0; axis < self->problem.shape.dimensions; axis++)
+        HW_TRY(hw_field_create(self->grid, names[axis], HW_F64, 0, &self->fluxes[axis]));
+    if (!self->problem.is_linear_box) return HW_OK;
+    return network_create(&self->body, self->own_network = allocate(1, sizeof *self->own_network));
+}
+
+static hw_status claim_output(run *self)
+{
+    hw_output_desc desc = {.identity = identity_describe(&self->problem, &self->maps)};
+    for (int axis = 0; axis < 3; axis++) desc.faces[axis] = self->problem.shape.faces[axis];
+    const hw_status status = run_claim_output(self->job, desc, &self->loop->output);
+    free((char *)desc.identity);
+    return status;
+}
+
+static hw_status add_text(const run *self, const char *dataset, const char *attribute, const char *key)
+{
+    const char *text = run_file_find(self->problem.file, key);
+    return text ? hw_output_add_text(self->loop->output, dataset, attribute, text) : HW_OK;
+}
+
+static hw_status add_fields(const run *self)
+{
+    hw_output *output = self->loop->output;
+    hw_field *const states[] = {self->u, recorder_peak(self->readings)};
+    for (int number = 0; number < 2 && states[number]; number++) {
+        HW_TRY(hw_output_add_field(output, states[number]));
+        HW_TRY(add_text(self, hw_field_name(states[number]), "units", "output.units"));
+    }
+    for (int axis = 0; axis < self->problem.shape.dimensions; axis++) {
+        if (self->fluxes[axis]) HW_TRY(hw_output_add_derived_field(output, self->fluxes[axis]));
+        HW_TRY(add_text(self, (const char[]){"xyz"[axis], '\0'}, "units", "output.length_units"));
+    }
+    HW_TRY(add_text(self, "time", "units", "output.time_units"));
+    return add_text(self, "u", "long_name", "output.label");
+}
+
+static hw_status add_series(run *self)
+{
+    const probe_list *probes = &self->problem.probes;
+    const int count = probes->count + self->heat.count;
+    self->series = allocate(1 + count, sizeof *self->series);
+    self->loop->series = self->series + 1;
+    for (int series = 0; series < count; series++) {
+        char *name = series < probes->count ? allocate_text("probes/%s", probes->names[series])
+                                            : allocate_text("balance/%s", self->heat.names[series - probes->count]);
         const hw_status status = hw_output_add_series(self->loop->output, name);
         free(name);
         HW_TRY(status);
@@ -61,55 +122,50 @@ static hw_status add_contents(run *self)
     return HW_OK;
 }
 
-/* Building the multigrid levels is part of solving, and is timed as such. */
 static hw_status create_scheme(run *self)
 {
     const heat_problem *problem = &self->problem;
-    heat_totals *totals = &self->saved.totals;
-    if (problem->scheme == SCHEME_EXPLICIT)
-        return explicit_create(problem, &self->material, &self->plan, self->u, totals, self->watched, &self->explicit);
-    const double started = MPI_Wtime();
-    HW_TRY(implicit_create(problem, &self->material, &self->plan, self->u, totals, &self->implicit));
-    self->job->compute_seconds += MPI_Wtime() - started;
-    return HW_OK;
+    self->maps = (cell_maps){&problem->reader, self->grid, .isa = hw_options_isa(self->job->options)};
+    HW_TRY(body_create(problem, &self->maps, &self->body));
+    HW_TRY(spread_powers(self));
+    HW_TRY(recorder_create(problem, &self->body.site, &self->readings));
+    const scheme_context context = {problem,      self->grid,  &self->body, self->readings,
+                                    &self->saved, &self->plan, &self->u};
+    double seconds = 0;
+    HW_TRY(self->methods->create(&context, &self->scheme, &seconds));
+    self->job->compute_seconds += seconds;
+    return recorder_start_peaks(self->readings, self->u);
 }
 
-/* The order keeps the peak of memory low: a map of conductivities is gone before u comes, and u has its final
- * ghost cells before it is filled. */
 hw_status run_set_up(void *context, run_loop *loop)
 {
     run *self = context;
     *self = (run){.loop = loop, .job = loop->job};
-    const heat_problem *problem = &self->problem;
     HW_TRY(hw_error_agree(self->job->comm, problem_read(self->job->file, &self->problem)));
+    self->methods = self->problem.is_linear_box ? &linear_scheme : &network_scheme;
     HW_TRY(create_grid(self));
-    HW_TRY(material_fill(problem, self->grid, &self->material));
-    HW_TRY(probes_create(problem, self->grid, &self->material, &self->probes));
-    const cell_list cells = probes_cells(self->probes);
-    self->watched = watch_create(self->grid, &problem->shape.order, cells.at, cells.count);
-    HW_TRY(material_connect(problem, self->grid, &self->material));
-    HW_TRY(plan_create(problem, self->material.limit, &self->plan));
-    HW_TRY(hw_field_create(self->grid, "u", HW_F64, 0, &self->u));
     HW_TRY(create_scheme(self));
-    HW_TRY(balance_create(problem, &self->material, &self->heat));
-    HW_TRY(fill_initial_state(problem, &self->material, self->u));
+    if (self->problem.wants_flux) HW_TRY(create_fluxes(self));
+    balance_create(&self->problem, &self->heat);
     HW_TRY(claim_output(self));
-    return add_contents(self);
+    HW_TRY(add_fields(self));
+    HW_TRY(run_add_saved_values(self));
+    return add_series(self);
 }
 
 void run_release(void *context)
 {
     run *self = context;
     history_destroy(self->history);
-    explicit_destroy(self->explicit);
-    implicit_destroy(self->implicit);
+    if (self->own_network) network_release(self->own_network);
+    free(self->own_network);
+    if (self->methods) self->methods->destroy(self->scheme);
+    for (int axis = 0; axis < 3; axis++) hw_field_destroy(self->fluxes[axis]);
     free(self->series);
-    free(self->samples);
     plan_release(&self->plan);
-    hw_field_destroy(self->u);
-    watch_destroy(self->watched);
-    probes_destroy(self->probes);
-    material_release(&self->material);
+    recorder_destroy(self->readings);
+    body_release(&self->body);
+    maps_release(&self->maps, 0);
     hw_grid_destroy(self->grid);
     problem_release(&self->problem);
 }

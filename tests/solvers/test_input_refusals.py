@@ -24,7 +24,7 @@ ONE_STEP = ["time.scheme=backward-euler", "time.step=1"]
         ("material.conductivity=abs(x - 0.3)", r"falls to 0 near x = 0\.3, so that no heat could cross"),
         (
             "material.conductivity=abs(x - 0.3) < 1e-6 ? -2 : 1",
-            r"is -2 at x = 0\.(3|29999).* greater than 0 everywhere",
+            r"is -2 at x = 0\.(3|29999).* must not be negative",
         ),
         ("material.capacity=abs(x - 0.3) > 1e-6", r"is 0 at x = 0\.(3|29999).* greater than 0 everywhere"),
         ("material.source=sqrt(x - 0.01)", r"is NaN at x = 0\.00.* finite everywhere"),

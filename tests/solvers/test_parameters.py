@@ -117,7 +117,7 @@ def test_a_sweep_may_vary_a_parameter(halowave):
         ("2*n n", "2*n nn", "'nn' is unknown"),
         ("n + n", "n/4", "must be a whole number"),
         ("L L / 2", "L air", "of air, it uses t, but must be a constant"),
-        ("conductivity = k", "conductivity = air", "uses t"),
+        ("conductivity = k", "latent_heat = air", "uses t"),
         ("air = 20 + t", "air = z", "uses z, but the grid is 2D"),
     ],
 )

@@ -111,12 +111,8 @@ HW_API hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_des
 
 /** Write an expression as the product of one without the `variables`, a bit for each, and one of those alone. Both are
  *  NULL if its products, quotients and choices of 0 do not show such factors; otherwise destroy them. */
-HW_API hw_status hw_expression_separate_set(const hw_expression *expression, uint32_t variables,
+HW_API hw_status hw_expression_separate(const hw_expression *expression, uint32_t variables,
                                             hw_expression **without, hw_expression **alone);
-
-/** The same for a set of one variable. */
-HW_API hw_status hw_expression_separate(const hw_expression *expression, int variable, hw_expression **without,
-                                        hw_expression **alone);
 
 typedef struct hw_product {
     hw_expression *without, *alone;
@@ -131,10 +127,7 @@ typedef struct hw_products {
 /** Write an expression as a sum of such products, and a rest. It opens sums, choices such as x < 1 ? f(t) : g(t), and
  *  the sine or cosine of a sum. One that takes over 1024 terms is all rest. The addends in the set alone, with any
  *  constants, stay together in one term, whose `without` is 1 unless another term has the same `alone`. */
-HW_API hw_status hw_expression_expand_set(const hw_expression *expression, uint32_t variables, hw_products *products);
-
-/** The same for a set of one variable. */
-HW_API hw_status hw_expression_expand(const hw_expression *expression, int variable, hw_products *products);
+HW_API hw_status hw_expression_expand(const hw_expression *expression, uint32_t variables, hw_products *products);
 HW_API void hw_products_release(hw_products *products);
 
 /** The means of something that moves, such as a laser's spot, for one step after another.

@@ -21,7 +21,7 @@ static hw_status extract_product(const hwi_factoring *nodes, hwi_factors factors
     return extract(nodes, factors.of[ALONE], &product->alone);
 }
 
-hw_status hw_expression_separate_set(const hw_expression *expression, uint32_t variables, hw_expression **without,
+hw_status hw_expression_separate(const hw_expression *expression, uint32_t variables, hw_expression **without,
                                      hw_expression **alone)
 {
     *without = *alone = NULL;
@@ -36,14 +36,6 @@ hw_status hw_expression_separate_set(const hw_expression *expression, uint32_t v
     *without = status == HW_OK ? product.without : NULL;
     *alone = product.alone;
     return status;
-}
-
-hw_status hw_expression_separate(const hw_expression *expression, int variable, hw_expression **without,
-                                 hw_expression **alone)
-{
-    *without = *alone = NULL;
-    HW_TRY(hwi_check_variable(variable));
-    return hw_expression_separate_set(expression, UINT32_C(1) << variable, without, alone);
 }
 
 /* The terms in the set alone become one, in the place of the first. */
@@ -112,7 +104,7 @@ static hw_status expand(hwi_expansion *sum, const hwi_graph *graph, hw_products 
     return rest < 0 ? HW_OK : extract(&sum->nodes, rest, &result->rest);
 }
 
-hw_status hw_expression_expand_set(const hw_expression *expression, uint32_t variables, hw_products *products)
+hw_status hw_expression_expand(const hw_expression *expression, uint32_t variables, hw_products *products)
 {
     *products = (hw_products){0};
     hwi_expansion sum = {.nodes = {.groups = {[WITHOUT] = ~variables, [ALONE] = variables}, .rules = HWI_SPLIT_WAVES}};
@@ -120,13 +112,6 @@ hw_status hw_expression_expand_set(const hw_expression *expression, uint32_t var
     hwi_expansion_release(&sum);
     if (status != HW_OK) hw_products_release(products);
     return status;
-}
-
-hw_status hw_expression_expand(const hw_expression *expression, int variable, hw_products *products)
-{
-    *products = (hw_products){0};
-    HW_TRY(hwi_check_variable(variable));
-    return hw_expression_expand_set(expression, UINT32_C(1) << variable, products);
 }
 
 void hw_products_release(hw_products *products)

@@ -95,7 +95,7 @@ static const transfer *share_out(const apportioning *self, const transfer *first
     }
     for (int which = 0; which < NEIGHBOURS; which++)
         gains[which] = shares[0][which % 3] * shares[1][which / 3 % 3] * shares[2][which / 9];
-    if (!(self->given.request.flags & HW_MEANS_POSITIVE)) return next;
+    if (!(self->given.request.flags & (HW_MEANS_POSITIVE | HW_MEANS_EACH_CELL))) return next;
 
     /* Errors must not take from a centre the material that it lies in. */
     const integrand *formula = self->given.formula;

@@ -1,16 +1,11 @@
 #include "diffusion/composite/conductivity.h"
 
 #include "diffusion/composite/apportion.h"
+#include "diffusion/composite/dead_ends.h"
+#include "diffusion/composite/narrow_gaps.h"
 #include "diffusion/composite/thin_layers.h"
-#include "program/allocate.h"
 
 #include <stdlib.h>
-
-bool conductivity_acts_on(const heat_problem *problem, int face)
-{
-    const wall_kind kind = problem->walls[face].kind;
-    return kind == WALL_PERIODIC ? problem->shape.cells[face / 2] > 1 : kind == WALL_FIXED || kind == WALL_CONVECTION;
-}
 
 hw_lattice conductivity_wall_lattice(const geometry *shape, int face)
 {
@@ -106,22 +101,30 @@ hw_status conductivity_integrate(const heat_problem *problem, const integrand *f
     return HW_OK;
 }
 
+hw_status conductivity_follow_thin(const heat_problem *problem, const integrand *formula, const hw_grid *grid,
+                                   const hw_view faces[3])
+{
+    thin_cells found = {.problem = problem, .conductivity = formula, .grid = grid, .faces = faces};
+    hw_status status = thin_cells_find(&found);
+    if (status == HW_OK) status = dead_ends_connect(&found);
+    if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), narrow_gaps_check(&found));
+    thin_cells_release(&found);
+    return status;
+}
+
 hw_status conductivity_add_film(const heat_problem *problem, const hw_options *options, cut_cells *cuts, int face,
                                 const hw_view *faces)
 {
-    const quantity *given = &problem->conductivity;
+    const quantity *given = &problem->body.conductivity[0];
     const hw_box layer = wall_faces(&problem->shape, faces->owned, face);
     if (hw_box_cells(faces->owned) == 0 || hw_box_cells(layer) == 0) return HW_OK;
-    char *text = allocate_text("1/(1/(%s) + %.17g)", given->text,
-                               2 / (problem->walls[face].film * problem->shape.spacing[face / 2]));
-    quantity filmed = {0};
+    const double film = 2 / (problem->walls[face].film.value * problem->shape.spacing[face / 2]);
+    const quantity filmed = quantity_derive(
+        given, FORMULA(problem->pool, "1/(1/a + b)", given->formula, formula_number(problem->pool, film)));
     integrand formula = {0};
-    hw_status status = quantity_read(given->file, given->key, text, &problem->shape, QUANTITY_POSITIVE, &filmed);
-    if (status == HW_OK) status = integrand_create(&filmed, filmed.formula, &problem->shape, options, &formula);
+    hw_status status = integrand_create(&filmed, filmed.formula, &problem->shape, options, &formula);
     if (status == HW_OK) status = integrate_wall(&formula, cuts, face, layer, faces);
     integrand_release(&formula);
-    quantity_release(&filmed);
-    free(text);
     return status;
 }
 

@@ -6,8 +6,10 @@
 #include "diffusion/composite/cut_cells.h"
 #include "diffusion/problem/problem.h"
 
-/** Whether heat is conducted across the wall on an hw_face: false for insulated and flux walls. */
-bool conductivity_acts_on(const heat_problem *problem, int face);
+static inline bool conductivity_acts_on(const heat_problem *problem, int face)
+{
+    return problem->conducts[face];
+}
 
 /** Fill in the faces across `axis` of the view's cells. Face i is the low face of cell i, so there is one more face
  * than cells. Walls across which nothing is conducted are left unchanged. Local.
@@ -16,6 +18,11 @@ bool conductivity_acts_on(const heat_problem *problem, int face);
 hw_status conductivity_integrate(const heat_problem *problem, const integrand *formula, cut_cells *cuts, int axis,
                                  const hw_view *faces);
 void conductivity_combine(const heat_problem *problem, const hw_view *map, int axis, const hw_view *faces);
+
+/** Once all axes are integrated, mend the thin conductors that the grid breaks, and refuse the gaps that it closes.
+ *  Collective. */
+hw_status conductivity_follow_thin(const heat_problem *problem, const integrand *formula, const hw_grid *grid,
+                                   const hw_view faces[3]);
 
 /** Replace a convection wall's face values by the conductivity that gives a fixed wall the same conductance. At each
  * point of the wall, the film is in series with the half cell. For expressions only. Local. */

@@ -142,3 +142,22 @@ hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found)
     if (status != HW_OK) drop_newest_list(self);
     return status;
 }
+
+hw_status cut_cells_survey(const quantity *conductivity, const geometry *shape, const hw_grid *grid, cut_cells **result)
+{
+    hw_box around = geometry_owned(shape, grid);
+    const cut_list *found = &(cut_list){0};
+    for (int axis = 0; axis < 3; axis++) {
+        around.lo[axis]--;
+        around.hi[axis]++;
+    }
+    hw_status status = cut_cells_create(conductivity, shape, hw_grid_options(grid), result);
+    if (status == HW_OK && hw_box_cells(hw_grid_owned(grid)) > 0) status = cut_cells_find(*result, around, &found);
+    HW_TRY(hw_error_agree(hw_grid_comm(grid), status));
+    bool any = found->count > 0;
+    MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(grid));
+    if (any) return HW_OK;
+    cut_cells_destroy(*result);
+    *result = NULL;
+    return HW_OK;
+}

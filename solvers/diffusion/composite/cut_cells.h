@@ -30,6 +30,10 @@ hw_status cut_cells_create(const quantity *conductivity, const geometry *shape, 
                            cut_cells **result);
 void cut_cells_destroy(cut_cells *self);
 
+/** The same, but the result is NULL if no cell of the grid is cut. Collective. */
+hw_status cut_cells_survey(const quantity *conductivity, const geometry *shape, const hw_grid *grid,
+                           cut_cells **result);
+
 /** The cut halves of those `cells` that are in the grid, or of a slightly larger box. The list of each box is kept. */
 hw_status cut_cells_find(cut_cells *self, hw_box cells, const cut_list **found);
 

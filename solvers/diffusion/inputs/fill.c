@@ -1,146 +1,156 @@
 #include "diffusion/inputs/fill.h"
 
 #include "diffusion/composite/apportion.h"
-
-#include <float.h>
-#include <halowave/output.h>
-#include <math.h>
-
-typedef struct {
-    const quantity *given;
-    const geometry *shape;
-    hw_view view;
-} inspection;
-
-/* The greatest value, and the negatives of the least and of the position in file order of the first cell that is not
- * allowed. A position is below 2^48, so a double holds it. */
-enum { GREATEST, MINUS_LEAST, MINUS_FIRST_BAD, FINDINGS };
-
-static void inspect_span(const void *context, const span *cells, double *found)
-{
-    const inspection *job = context;
-    double *values = span_in(&job->view, cells), least = INFINITY, most = -INFINITY, zero = 0;
-    for (int i = 0; i < cells->count; i++) {
-        const double value = values[i] = fabs(values[i]) < DBL_MIN ? 0 : values[i];
-        least = value < least ? value : least;
-        most = value > most ? value : most;
-        zero += 0 * value;
-    }
-    found[MINUS_LEAST] = fmax(found[MINUS_LEAST], -least);
-    found[GREATEST] = fmax(found[GREATEST], most);
-    if (zero == 0 && quantity_allows(job->given, least)) return;
-    span bad = *cells;
-    while (quantity_allows(job->given, *values++)) bad.at[job->shape->order.user[0]]++;
-    const hw_index *size = job->shape->cells, position = bad.at[0] + size[0] * (bad.at[1] + size[1] * bad.at[2]);
-    found[MINUS_FIRST_BAD] = fmax(found[MINUS_FIRST_BAD], -(double)position);
-}
-
-static hw_status check_values(const inspection *job, const geometry *shape, MPI_Comm comm, double range[2])
-{
-    double found[FINDINGS] = {-INFINITY, -INFINITY, -INFINITY};
-    axis_order_greatest(&shape->order, job->view.owned, inspect_span, job, FINDINGS, found);
-    const double mine = found[MINUS_FIRST_BAD];
-    MPI_Allreduce(MPI_IN_PLACE, found, FINDINGS, MPI_DOUBLE, MPI_MAX, comm);
-    range[0] = -found[MINUS_LEAST];
-    range[1] = found[GREATEST];
-    if (isinf(found[MINUS_FIRST_BAD])) return HW_OK;
-    hw_status status = HW_OK;
-    if (mine == found[MINUS_FIRST_BAD]) {
-        const hw_index *cells = shape->cells, bad = (hw_index)-mine;
-        const hw_index index[3] = {bad % cells[0], bad / cells[0] % cells[1], bad / cells[0] / cells[1]};
-        status = quantity_refuse(job->given, shape, geometry_centre(shape, index, 0), *view_at(&job->view, index));
-    }
-    return hw_error_agree(comm, status);
-}
-
-static hw_status inspect(const quantity *given, const geometry *shape, hw_field *field, double range[2])
-{
-    inspection job = {given, shape, {0}};
-    HW_TRY(axis_order_map(&shape->order, field, HW_READ_WRITE, &job.view));
-    const hw_status status = check_values(&job, shape, hw_grid_comm(hw_field_grid(field)), range);
-    hw_field_unmap(field);
-    return status;
-}
-
-static hw_status read_map(const quantity *given, const geometry *shape, hw_field *field)
-{
-    hw_map_desc map = {.size = sizeof map, .path = given->path, .dataset = given->dataset};
-    for (int axis = 0; axis < shape->dimensions; axis++) {
-        map.origin[axis] = shape->origin[axis];
-        map.spacing[axis] = shape->spacing[axis];
-    }
-    const hw_status status = hw_field_read_map(field, &map);
-    if (status != HW_ERR_ARGUMENT) return status;
-    return run_file_error(given->file, given->key, "is unusable: %s", hw_error_message());
-}
+#include "diffusion/inputs/inspect.h"
+#include "diffusion/inputs/terms.h"
+#include "diffusion/problem/metric.h"
 
 typedef struct {
-    hw_mean mean;
-    const hw_expression *weight;
-    cut_cells *cuts;
+    const fill_site *site;
+    hw_mean mean; /* an arithmetic one is of a density */
+    expression weight;
     bool *unresolved;
-} integration;
+} filling;
 
-static hw_status integrate(const quantity *given, const geometry *shape, integration how, hw_field *field)
+expression fill_weighted(const fill_site *site, expression density)
 {
+    if (site->body && !formula_uses(site->body, MAP_SET))
+        density = FORMULA(site->shape->pool, "a ? b : 0", site->body, density);
+    return metric_weigh(site->shape, density, BODY);
+}
+
+static hw_status integrate(const filling *how, const quantity *given, expression formula, hw_field *field)
+{
+    const fill_site *site = how->site;
     const hw_grid *grid = hw_field_grid(field);
     hw_view view;
-    HW_TRY(axis_order_map(&shape->order, field, HW_WRITE, &view));
-    hw_means_desc request = integrand_request(geometry_lattice(shape, BODY), view.owned, &view);
-    request.mean = how.mean;
-    request.flags = given->flags & QUANTITY_POSITIVE ? HW_MEANS_POSITIVE : 0;
-    request.weight = how.weight;
-    integrand formula;
-    hw_status status = integrand_create(given, given->formula, shape, hw_grid_options(grid), &formula);
-    if (status == HW_OK) status = integrand_means(&formula, &request, how.unresolved);
-    if (status == HW_OK) status = apportion_means(how.cuts, &formula, &request, NO_NORMAL, view.owned, &view);
-    integrand_release(&formula);
+    HW_TRY(axis_order_map(&site->shape->order, field, HW_WRITE, &view));
+    hw_means_desc request = integrand_request(geometry_lattice(site->shape, BODY), view.owned, &view);
+    const bool may_vanish = site->body || site->shape->kind != CARTESIAN;
+    request.mean = how->mean;
+    request.flags = !(given->flags & QUANTITY_POSITIVE) ? 0 : may_vanish ? HW_MEANS_EACH_CELL : HW_MEANS_POSITIVE;
+    request.weight = how->weight;
+    integrand means;
+    bool unresolved = false;
+    hw_status status = integrand_create(given, formula, site->shape, hw_grid_options(grid), &means);
+    if (status == HW_OK) status = integrand_means(&means, &request, &unresolved);
+    if (status == HW_OK) status = apportion_means(site->cuts, &means, &request, NO_NORMAL, view.owned, &view);
+    if (how->unresolved) *how->unresolved |= unresolved;
+    integrand_release(&means);
     hw_field_unmap(field);
     return hw_error_agree(hw_grid_comm(grid), status);
 }
 
-hw_status fill_cells(const quantity *given, const geometry *shape, hw_mean mean, cut_cells *cuts, hw_field *field,
-                     double range[2])
+typedef struct {
+    const cell_maps *maps;
+    double factor;
+    expression law;
+    bool adds;
+} term_sum;
+
+/* The fields are the sum, and two factors that may be NULL. A law need have no value where its profile is 0. */
+static void add_row(const void *context, const row *next)
 {
-    HW_TRY(given->dataset ? read_map(given, shape, field)
-                          : integrate(given, shape, (integration){mean, .cuts = cuts}, field));
-    return inspect(given, shape, field, range);
+    const term_sum *job = context;
+    double *sum = next->values[0], law[SPAN_CELLS];
+    const double *first = next->values[1], *second = next->values[2];
+    if (job->law) maps_evaluate(job->maps, job->law, &next->cells, 0, NULL, law);
+    for (int i = 0; i < next->cells.count; i++) {
+        const double profile = job->factor * (first ? first[i] : 1) * (second ? second[i] : 1);
+        const double value = job->law && profile != 0 ? profile * law[i] : profile;
+        sum[i] = job->adds ? sum[i] + value : value;
+    }
 }
 
-static hw_status follow_capacity(const heat_problem *problem, const grid_material *material, initial_state state,
-                                 hw_field *u)
+static hw_status add_term(const filling *how, const term *added, bool is_first, hw_field *sum)
 {
-    const hw_options *options = hw_grid_options(hw_field_grid(u));
-    integrand initial = {0}, capacity = {0};
-    state.initial = &initial;
-    state.capacity = &capacity;
-    state.reciprocals = problem->scheme == SCHEME_EXPLICIT;
-    HW_TRY(axis_order_map(&problem->shape.order, u, HW_READ_WRITE, &state.u));
-    HW_TRY(axis_order_map(&problem->shape.order, material->capacity.field, HW_READ, &state.capacities));
+    const fill_site *site = how->site;
+    const quantity *profile = &added->profile;
+    const bool is_density = how->mean == HW_MEAN_ARITHMETIC && !how->unresolved;
+    const bool is_even = quantity_is_constant(profile) && !site->cuts;
+    hw_field *means = is_first ? sum : NULL,
+             *body = is_density && formula_uses(site->body, MAP_SET) ? site->fractions : NULL;
+    term_sum job = {site->maps, is_even ? profile->value : 1, added->law, !is_first};
+    row_pass pass = {&site->shape->order, add_row, &job, 1, {sum, is_density ? site->volumes : NULL}};
+    if (is_even) return rows_each(&pass, NULL);
+    if (!means) HW_TRY(hw_field_create(hw_field_grid(sum), profile->key, HW_F64, 0, &means));
     hw_status status =
-        integrand_create(&problem->initial, problem->initial.formula, &problem->shape, options, &initial);
-    if (status == HW_OK)
-        status = integrand_create(&problem->capacity, problem->capacity.formula, &problem->shape, options, &capacity);
-    if (status == HW_OK) status = apportion_state(material->cuts, &state);
-    integrand_release(&initial);
-    integrand_release(&capacity);
-    hw_field_unmap(material->capacity.field);
+        integrate(how, profile, is_density ? fill_weighted(site, profile->formula) : profile->formula, means);
+    pass.fields[1] = means;
+    pass.fields[2] = body;
+    if (status == HW_OK && (added->law || body || !is_first)) status = rows_each(&pass, NULL);
+    if (!is_first) hw_field_destroy(means);
+    return status;
+}
+
+static hw_status fill(const filling *how, const quantity *given, hw_field *field)
+{
+    const fill_site *site = how->site;
+    const bool is_density = how->mean == HW_MEAN_ARITHMETIC && !how->unresolved;
+    if (given->map && !(is_density && site->volumes)) return maps_read(site->maps, given->map, field);
+    HW_TRY(maps_load(site->maps, given->formula));
+    /* A map's values belong to the cells, so they are not apportioned. */
+    fill_site own = *site;
+    filling whole = *how;
+    if (given->maps) own.cuts = NULL;
+    whole.site = &own;
+    term_list terms;
+    HW_TRY(terms_expand(given, site->shape->pool, MAP_SET, &terms));
+    if (terms.count == 0) return rows_copy(&site->shape->order, field, NULL);
+    for (int number = 0; number < terms.count; number++)
+        HW_TRY(add_term(&whole, &terms.list[number], number == 0, field));
+    return HW_OK;
+}
+
+hw_status fill_density(const fill_site *site, const quantity *given, hw_field *field, double range[2])
+{
+    HW_TRY(fill(&(filling){site, .mean = HW_MEAN_ARITHMETIC}, given, field));
+    return inspect_cells(given, site->shape, site->fractions, field, range);
+}
+
+hw_status fill_centres(const fill_site *site, const quantity *given, hw_field *field, double range[2])
+{
+    HW_TRY(fill(&(filling){&(fill_site){site->shape, .maps = site->maps}, .mean = HW_MEAN_CENTRE}, given, field));
+    return inspect_cells(given, site->shape, NULL, field, range);
+}
+
+hw_status fill_state(const fill_site *site, const quantity *initial, const quantity *capacity, hw_field *u,
+                     filled_state *state)
+{
+    const bool is_weighed = quantity_is_integrated(capacity) && !capacity->uses[STATE];
+    const fill_site whole = {site->shape, .maps = site->maps};
+    filling how = {&whole, HW_MEAN_STATE, is_weighed ? capacity->formula : NULL, &state->averaged};
+    quantity given = *initial;
+    /* It need have no value outside the body. */
+    if (site->body && quantity_is_integrated(initial) && !formula_uses(site->body, MAP_SET))
+        given =
+            quantity_derive(initial, FORMULA(site->shape->pool, "a == a or b ? a : 0", initial->formula, site->body));
+    state->averaged = false;
+    HW_TRY(fill(&how, &given, u));
+    MPI_Allreduce(MPI_IN_PLACE, &state->averaged, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(hw_field_grid(u)));
+    how.mean = HW_MEAN_ARITHMETIC;
+    if (state->averaged) HW_TRY(fill(&how, &given, u));
+    return inspect_cells(initial, site->shape, site->fractions, u, state->range);
+}
+
+hw_status fill_follow_capacity(const fill_site *site, const quantity *initial, const quantity *capacity,
+                               hw_field *capacities, bool reciprocals, filled_state filled, hw_field *u)
+{
+    if (!site->cuts || !quantity_is_integrated(initial) || capacity->maps) return HW_OK;
+    const geometry *shape = site->shape;
+    const hw_options *options = hw_grid_options(hw_field_grid(u));
+    const quantity weighted = quantity_derive(capacity, fill_weighted(site, capacity->formula));
+    integrand of_initial = {0}, of_capacity = {0};
+    initial_state state = {&of_initial, &of_capacity, .reciprocals = reciprocals, .averaged = filled.averaged,
+                           .range = {filled.range[0], filled.range[1]}};
+    HW_TRY(axis_order_map(&shape->order, u, HW_READ_WRITE, &state.u));
+    HW_TRY(axis_order_map(&shape->order, capacities, HW_READ, &state.capacities));
+    hw_status status = integrand_create(initial, initial->formula, shape, options, &of_initial);
+    if (status == HW_OK) status = integrand_create(&weighted, weighted.formula, shape, options, &of_capacity);
+    if (status == HW_OK) status = apportion_state(site->cuts, &state);
+    integrand_release(&of_initial);
+    integrand_release(&of_capacity);
+    hw_field_unmap(capacities);
     hw_field_unmap(u);
     return hw_error_agree(hw_grid_comm(hw_field_grid(u)), status);
-}
-
-hw_status fill_initial_state(const heat_problem *problem, const grid_material *material, hw_field *u)
-{
-    const quantity *given = &problem->initial;
-    initial_state state = {0};
-    if (given->dataset) return fill_cells(given, &problem->shape, HW_MEAN_CENTRE, NULL, u, state.range);
-    const hw_expression *weight = quantity_is_integrated(&problem->capacity) ? problem->capacity.formula : NULL;
-    HW_TRY(integrate(given, &problem->shape, (integration){HW_MEAN_STATE, weight, .unresolved = &state.averaged}, u));
-    MPI_Allreduce(MPI_IN_PLACE, &state.averaged, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(hw_field_grid(u)));
-    if (state.averaged)
-        HW_TRY(integrate(given, &problem->shape, (integration){HW_MEAN_ARITHMETIC, .weight = weight}, u));
-    HW_TRY(inspect(given, &problem->shape, u, state.range));
-    const bool moved =
-        material->cuts && material->capacity.field && problem->capacity.formula && problem->scheme != SCHEME_STEADY;
-    return moved && quantity_varies(given) ? follow_capacity(problem, material, state, u) : HW_OK;
 }

@@ -63,17 +63,14 @@ static bool keeps_too_much(const forcing *self)
     return kept > MOST_PROFILES * cells[0] * cells[1] * cells[2];
 }
 
-hw_status forcing_create(const heat_problem *problem, const grid_material *material, int face,
+hw_status forcing_create(const quantity *given, const geometry *shape, cut_cells *cuts, int face,
                          const hw_options *options, forcing **result)
 {
-    const quantity *given = face == BODY ? &problem->source : &problem->walls[face].value;
-    cut_cells *cuts = face == BODY || problem->walls[face].kind == WALL_FLUX ? material->cuts : NULL;
     forcing *self = *result = allocate(1, sizeof *self);
-    self->site = (input_site){given, &problem->shape, geometry_lattice(&problem->shape, face), cuts,
-                              face == BODY ? NO_NORMAL : face / 2};
+    self->site = (input_site){given, shape, geometry_lattice(shape, face), cuts, face == BODY ? NO_NORMAL : face / 2};
     const bool varies = quantity_varies(given) || (cuts && (given->uses[TIME] || given->value != 0));
     if (!varies || !given->uses[TIME]) return create_single(self, varies, options);
-    HW_TRY(hw_expression_expand(given->formula, TIME, &self->expanded));
+    HW_TRY(hw_expression_expand(given->formula, TIME_SET, &self->expanded));
     HW_TRY(create_products(self, options));
     if (keeps_too_much(self)) release_products(self);
     const hw_expression *rest = self->count > 0 ? self->expanded.rest : given->formula;

@@ -5,16 +5,15 @@
 #define SOLVERS_DIFFUSION_INPUTS_FORCING_H
 
 #include "diffusion/inputs/moving.h"
-#include "diffusion/linear/material.h"
 
 typedef struct forcing forcing;
 
 /** Profiles are kept for at most this many times the grid's cells. Beyond that, a sum is all taken as moving. */
 enum { MOST_PROFILES = 6 };
 
-/** Of the wall on an hw_face, or for BODY of a source that is no dataset. Heat is apportioned among the material's cut
- * cells. The arguments must outlive the forcing, which is to be destroyed after a failure too. */
-hw_status forcing_create(const heat_problem *problem, const grid_material *material, int face,
+/** Of a quantity without u and maps, over the cells (BODY) or the wall on an hw_face. Heat is apportioned among `cuts`,
+ * unless that is NULL. The arguments must outlive the forcing, which is to be destroyed after a failure too. */
+hw_status forcing_create(const quantity *given, const geometry *shape, cut_cells *cuts, int face,
                          const hw_options *options, forcing **result);
 void forcing_destroy(forcing *self);
 

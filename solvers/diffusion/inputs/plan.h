@@ -2,7 +2,9 @@
  *
  * Time is divided into periods of one frame, and those into *segments* of equal steps. Where a given step does not
  * divide a period or the run, the last step before that frame is shorter. With step = auto, a segment ends wherever an
- * input jumps, and steps are shorter while an input changes fast. */
+ * input jumps, and steps are shorter while an input changes fast.
+ *
+ * Where a scheme chooses its own steps, the plan has one step a frame, and only the frames' times count. */
 #ifndef SOLVERS_DIFFUSION_INPUTS_PLAN_H
 #define SOLVERS_DIFFUSION_INPUTS_PLAN_H
 

@@ -39,12 +39,13 @@ static hw_status refuse_unstable(const heat_problem *problem, double limit)
     /* Rounded down, so that the number in the message is itself accepted. */
     const double unit = pow(10, floor(log10(limit)) - 5), shown = floor(limit * (1 + PLAN_ROUNDING / 2) / unit) * unit;
     return run_file_error(problem->file, "time.step",
-                          "is unstable: the limit for this grid is %.6g. Use step = auto or scheme = crank-nicolson.",
-                          shown);
+                          "is unstable: the limit for this grid is %.6g. Use step = auto or scheme = adaptive.", shown);
 }
 
 static hw_status choose_step(const heat_problem *problem, double limit, double period, double *step)
 {
+    *step = period > 0 ? period : 1;
+    if (problem->chooses_steps) return HW_OK;
     if (problem->scheme != SCHEME_EXPLICIT) limit = INFINITY;
     if (!(limit > 0) || (isinf(limit) && problem->step == 0))
         return run_file_error(problem->file, "time.step",
@@ -223,10 +224,12 @@ hw_status plan_create(const heat_problem *problem, double limit, time_plan *plan
     HW_TRY(choose_step(problem, limit, plan->period, &plan->step));
     if (!by_end && problem->steps <= 0) return HW_OK;
     planner self = {problem, plan, .wanted = by_end ? INT64_MAX : problem->steps};
-    hw_status status = problem->step == 0 ? step_control_create(problem, &self.inputs) : HW_OK;
+    hw_status status =
+        problem->step == 0 && !problem->chooses_steps ? step_control_create(problem, &self.inputs) : HW_OK;
     if (status == HW_OK) status = by_end ? plan_to_end(&self) : plan_by_count(&self);
     if (self.inputs) plan->step = self.longest;
     step_control_destroy(self.inputs);
-    if (status != HW_OK || isfinite(plan->end)) return status;
+    HW_TRY(status);
+    if (isfinite(plan->end)) return by_end || problem->chooses_steps ? HW_OK : problem_check_tables(problem, plan->end);
     return run_file_error(problem->file, "time.steps", "ends at a time beyond any double.");
 }

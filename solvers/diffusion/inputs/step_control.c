@@ -7,10 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INPUTS = 7, MOST_BREAKS = 1024 };
-
-/* In one step an input may change by this share of its range: a sine takes 63 steps. */
-static const double step_share = 0.05;
+enum { MOST_BREAKS = 1024 };
 
 /* Crank-Nicolson rings by about 0.3% of a smooth rise whose fourth derivative, times step^4, is this share of it. */
 static const double abrupt_share = 0.15;
@@ -21,51 +18,91 @@ static const double rounding = 0x1p-46;
 typedef struct {
     const quantity *given;
     hw_lattice lattice;
-    hw_expression *time_factor; /* its factor in time, if it is separable; only that is then examined */
     hw_quadrature *quadrature;
     double range[2];
 } input;
 
 struct step_control {
     const heat_problem *problem;
-    input inputs[MOST_INPUTS];
+    input *inputs;
     int count;
     const input *fastest;
     hw_means_report report; /* of the last search for a step */
-    double breaks[MOST_INPUTS * MOST_BREAKS + 1];
+    double *breaks;
     int break_count, breaks_left;
 };
 
-static hw_status add_input(step_control *self, const quantity *given, int face)
+static hw_status add_input(step_control *self, const quantity *given, int face, expression followed)
 {
+    if (!formula_uses(followed, TIME_SET)) return HW_OK;
+    self->inputs = allocated(realloc(self->inputs, (self->count + 1) * sizeof *self->inputs));
     input *added = &self->inputs[self->count++];
     *added = (input){given, geometry_lattice(&self->problem->shape, face), .range = {INFINITY, -INFINITY}};
     self->fastest = added;
-    hw_expression *profile;
-    HW_TRY(hw_expression_separate(given->formula, TIME, &profile, &added->time_factor));
+    return hw_quadrature_create(followed, NULL, &added->quadrature);
+}
+
+/* With u and the maps at 1, an expression shows when it jumps and about how fast it changes. */
+static expression without_state(formula_pool *pool, expression given)
+{
+    if (!formula_uses(given, STATE_SET | MAP_SET)) return given;
+    expression by[VARIABLES] = {[STATE] = formula_number(pool, 1)};
+    for (int variable = FIRST_MAP; variable < VARIABLES; variable++) by[variable] = by[STATE];
+    return FORMULA(pool, "a == a ? a : 0", formula_replace(pool, given, by));
+}
+
+/* Each factor in time is examined by itself, against its own range. */
+static hw_status add_factors(step_control *self, const quantity *given, int face)
+{
+    formula_pool *pool = self->problem->pool;
+    hw_products products;
+    HW_TRY(hw_expression_expand(given->formula, TIME_SET, &products));
+    hw_status status = HW_OK;
+    for (const hw_product *next = products.terms; next < products.terms + products.count && status == HW_OK; next++)
+        status = add_input(self, given, face, FORMULA(pool, "a", next->alone));
+    if (products.rest && status == HW_OK)
+        status = add_input(self, given, face, without_state(pool, FORMULA(pool, "a", products.rest)));
+    hw_products_release(&products);
+    return status;
+}
+
+static hw_status add_quantity(step_control *self, const quantity *given, int face)
+{
+    if (!given->uses[TIME]) return HW_OK;
+    if (!self->problem->is_linear_box) return add_factors(self, given, face);
+    hw_expression *profile, *factor;
+    HW_TRY(hw_expression_separate(given->formula, TIME_SET, &profile, &factor));
     hw_expression_destroy(profile);
-    return hw_quadrature_create(added->time_factor ? added->time_factor : given->formula, NULL, &added->quadrature);
+    return add_input(self, given, face, factor ? formula_keep(self->problem->pool, factor) : given->formula);
 }
 
 hw_status step_control_create(const heat_problem *problem, step_control **result)
 {
-    *result = NULL;
-    for (int face = BODY; face < 2 * problem->shape.dimensions; face++) {
-        const quantity *given = face == BODY ? &problem->source : &problem->walls[face].value;
-        if (!given->uses[TIME]) continue;
-        if (!*result) *result = allocate(1, sizeof **result);
-        (*result)->problem = problem;
-        HW_TRY(add_input(*result, given, face));
+    const substance *body = &problem->body;
+    step_control *self = *result = allocate(1, sizeof *self);
+    self->problem = problem;
+    HW_TRY(add_quantity(self, &body->source, BODY));
+    HW_TRY(add_quantity(self, &body->capacity, BODY));
+    for (int axis = 0; axis < (body->is_isotropic ? 1 : problem->shape.dimensions); axis++)
+        HW_TRY(add_quantity(self, &body->conductivity[axis], BODY));
+    problem_wall next;
+    for (int position = 0; problem_next_wall(problem, &position, &next);) {
+        HW_TRY(add_quantity(self, &next.edge->film, next.face));
+        HW_TRY(add_quantity(self, &next.edge->value, next.face));
     }
+    self->breaks = allocate(self->count * MOST_BREAKS + 1, sizeof *self->breaks);
+    if (self->count > 0) return HW_OK;
+    step_control_destroy(self);
+    *result = NULL;
     return HW_OK;
 }
 
 void step_control_destroy(step_control *self)
 {
-    for (int which = 0; self && which < self->count; which++) {
-        hw_quadrature_destroy(self->inputs[which].quadrature);
-        hw_expression_destroy(self->inputs[which].time_factor);
-    }
+    if (!self) return;
+    for (int which = 0; which < self->count; which++) hw_quadrature_destroy(self->inputs[which].quadrature);
+    free(self->inputs);
+    free(self->breaks);
     free(self);
 }
 
@@ -153,6 +190,63 @@ hw_status step_control_choose(step_control *self, double start, double end, doub
                    (hw_pace_desc){.order = 1, .allowance = step_share, .shortest = shortest, .longest = longest}, step);
 }
 
+/* A window may span many breaks, as those of a long table, if the input hardly changes in it. */
+static hw_status end_at_break(step_control *self, input *each, step_window *window)
+{
+    enum { MANY = 4 };
+    for (;;) {
+        self->break_count = 0;
+        HW_TRY(find_breaks(self, each, window->start * (1 + rounding), window->end * (1 - rounding), MANY));
+        if (self->break_count == 0) return HW_OK;
+        if (self->break_count < MANY) break;
+        hw_bounds bounds;
+        HW_TRY(hw_quadrature_bounds(each->quadrature, lattice_during(each, window->start, window->end), &bounds));
+        if (bounds.most - bounds.least <= step_share * (each->range[1] - each->range[0])) return HW_OK;
+        const double middle = window->start + (window->end - window->start) / 2;
+        if (middle <= self->breaks[MANY - 1]) break;
+        window->end = middle;
+        window->is_break = false;
+    }
+    window->end = self->breaks[0];
+    window->is_break = true;
+    return HW_OK;
+}
+
+hw_status step_control_follow(step_control *self, double share, int most_steps, step_window *window)
+{
+    for (input *each = self->inputs; each < self->inputs + self->count; each++)
+        HW_TRY(end_at_break(self, each, window));
+    const double longest = window->step;
+    for (int halvings = 0;; halvings++) {
+        const double length = window->end - window->start, wanted = fmin(longest, length);
+        const hw_pace_desc request = {
+            .order = 1, .allowance = share, .shortest = fmin(length / most_steps, wanted), .longest = wanted};
+        window->step = wanted;
+        if (length <= 0x1p-36 * window->start) return HW_OK;
+        HW_TRY(shorten(self, window->start, window->end, request, &window->step));
+        if (window->step >= request.shortest) return HW_OK;
+        if (window->step == 0 && halvings >= 8) HW_TRY(step_control_check_finite(self));
+        window->step = length / 2;
+        if (halvings == 48) return HW_OK; /* at a singularity; the means over the step are still right */
+        window->end = window->start + length / 2;
+        window->is_break = false;
+    }
+}
+
+hw_status step_control_growth(step_control *self, double now, double later, double *growth)
+{
+    *growth = INFINITY;
+    for (input *each = self->inputs; each < self->inputs + self->count; each++) {
+        hw_bounds so_far, to_come;
+        HW_TRY(hw_quadrature_bounds(each->quadrature, lattice_during(each, 0, now * (1 - rounding)), &so_far));
+        HW_TRY(hw_quadrature_bounds(each->quadrature, lattice_during(each, 0, later), &to_come));
+        if (so_far.most > so_far.least)
+            *growth = fmin(*growth, fmax(1, (to_come.most - to_come.least) / (so_far.most - so_far.least)));
+    }
+    if (isinf(*growth)) *growth = 1;
+    return HW_OK;
+}
+
 hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *abrupt)
 {
     self->break_count = 0;
@@ -174,6 +268,8 @@ const char *step_control_fastest(const step_control *self)
 hw_status step_control_check_finite(const step_control *self)
 {
     if (self->report.obstacle != HW_OBSTACLE_VALUE) return HW_OK;
-    const integrand input = {.given = self->fastest->given, .shape = &self->problem->shape};
+    const quantity given =
+        quantity_derive(self->fastest->given, without_state(self->problem->pool, self->fastest->given->formula));
+    const integrand input = {.given = &given, .shape = &self->problem->shape};
     return integrand_refuse(&input, &self->fastest->lattice, HW_MEAN_ARITHMETIC, &self->report);
 }

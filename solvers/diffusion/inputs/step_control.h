@@ -1,4 +1,4 @@
-/* Step-size control from the time-dependent sources and walls: where they jump, and how fast they change. All calls
+/* Step-size control from the time-dependent inputs: where they jump, and how fast they change. All calls
  * are local. */
 #ifndef SOLVERS_DIFFUSION_INPUTS_STEP_CONTROL_H
 #define SOLVERS_DIFFUSION_INPUTS_STEP_CONTROL_H
@@ -6,6 +6,9 @@
 #include "diffusion/problem/problem.h"
 
 typedef struct step_control step_control;
+
+/** In one explicit step an input may change by this share of its range: a sine takes 63 steps. */
+static const double step_share = 0.05;
 
 /** The result is NULL if nothing changes with time. The problem must outlive it. Destroy it after a failure too. */
 hw_status step_control_create(const heat_problem *problem, step_control **result);
@@ -22,6 +25,19 @@ hw_status step_control_breakpoints(step_control *self, double start, double end,
  * that no step of that length does. 0 means that the interval is too long to decide: try a shorter one. */
 hw_status step_control_choose(step_control *self, double start, double end, double shortest, double longest,
                               double *step);
+
+typedef struct {
+    double start, end, step;
+    bool is_break; /**< Whether an input jumps or kinks at the end. */
+} step_window;
+
+/** For steps that are chosen one after another: shorten a window and its step until no input jumps inside it, and none
+ *  changes by more than `share` of its range in a step. If the inputs set the step, there are at most `most_steps`. */
+hw_status step_control_follow(step_control *self, double share, int most_steps, step_window *window);
+
+/** How many times wider the inputs' ranges are from 0 to `later` than from 0 to `now`: the least, over those that have
+ *  begun to change. */
+hw_status step_control_growth(step_control *self, double now, double later, double *growth);
 
 /** Whether an input jumps at or after `start` and before `end`, or changes too abruptly for one step to follow. */
 hw_status step_control_is_abrupt(step_control *self, double start, double end, bool *abrupt);

@@ -1,7 +1,5 @@
 /* material_connect: the conductances of the faces, and the stable step that they allow. */
 #include "diffusion/composite/conductivity.h"
-#include "diffusion/composite/dead_ends.h"
-#include "diffusion/composite/narrow_gaps.h"
 #include "diffusion/linear/material.h"
 #include "program/allocate.h"
 
@@ -22,7 +20,7 @@ typedef struct {
 } face_layer;
 
 /* Visit the faces of this rank's cells: along each axis those between cells, and then each wall's. */
-static void each_face_layer(const assembly_views *views, span_work *work, double greatest[2])
+static void each_face_layer(const assembly_views *views, span_work *work, double greatest[3])
 {
     const geometry *shape = &views->problem->shape;
     for (int axis = 0; axis < shape->dimensions && hw_box_cells(views->faces[0].owned) > 0; axis++) {
@@ -31,62 +29,61 @@ static void each_face_layer(const assembly_views *views, span_work *work, double
         hw_box inner = all;
         inner.lo[axis] += all.lo[axis] == 0;
         inner.hi[axis] -= all.hi[axis] > shape->cells[axis];
-        axis_order_greatest(&shape->order, inner, work, &(face_layer){views, axis, BODY}, 2, greatest);
+        axis_order_greatest(&shape->order, inner, work, &(face_layer){views, axis, BODY}, 3, greatest);
         for (int side = 0; side < 2; side++) {
             hw_box layer = all;
             (side ? layer.lo : layer.hi)[axis] = (side ? inner.hi : inner.lo)[axis];
-            axis_order_greatest(&shape->order, layer, work, &(face_layer){views, axis, 2 * axis + side}, 2, greatest);
+            axis_order_greatest(&shape->order, layer, work, &(face_layer){views, axis, 2 * axis + side}, 3, greatest);
         }
     }
 }
 
+/* It also closes the links of no conductivity, and notes that there are any. */
 static void range_span(const void *context, const span *cells, double *greatest)
 {
     const face_layer *layer = context;
     if (layer->face != BODY && !conductivity_acts_on(layer->views->problem, layer->face)) return;
-    const double *values = span_in(&layer->views->faces[layer->axis], cells);
-    double least = INFINITY, most = 0;
+    const bool is_lifted = layer->views->problem->body.conductivity->flags & QUANTITY_LIFTED;
+    double *values = span_in(&layer->views->faces[layer->axis], cells), least = INFINITY, most = 0;
     for (int i = 0; i < cells->count; i++) {
-        least = values[i] < least ? values[i] : least;
+        if (is_lifted && values[i] < least_conductivity) values[i] = 0;
+        if (values[i] == 0) greatest[2] = 1;
+        least = values[i] > 0 && values[i] < least ? values[i] : least;
         most = values[i] > most ? values[i] : most;
     }
     greatest[0] = fmax(greatest[0], -least);
     greatest[1] = fmax(greatest[1], most);
 }
 
-static hw_status check_thin_conductors(const assembly_views *views, const integrand *formula, const hw_grid *grid)
-{
-    thin_cells found = {.problem = views->problem, .conductivity = formula, .grid = grid, .faces = views->faces};
-    hw_status status = thin_cells_find(&found);
-    if (status == HW_OK) status = dead_ends_connect(&found);
-    if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), narrow_gaps_check(&found));
-    thin_cells_release(&found);
-    return status;
-}
-
 /* Also sets the conductivity's range. A grid of one cell may have no conducting face: its centre is used then. */
 static hw_status integrate_conductivity(const assembly_views *views, const hw_grid *grid)
 {
     const heat_problem *problem = views->problem;
-    const quantity *given = &problem->conductivity;
+    const quantity *given = &problem->body.conductivity[0];
     integrand formula;
     hw_status status = integrand_create(given, given->formula, &problem->shape, hw_grid_options(grid), &formula);
     for (int axis = 0; axis < problem->shape.dimensions && status == HW_OK; axis++)
         status = conductivity_integrate(problem, &formula, views->material->cuts, axis, &views->faces[axis]);
     status = hw_error_agree(hw_grid_comm(grid), status);
-    if (status == HW_OK) status = check_thin_conductors(views, &formula, grid);
+    if (status == HW_OK) status = conductivity_follow_thin(problem, &formula, grid, views->faces);
     integrand_release(&formula);
     HW_TRY(status);
-    double greatest[2] = {-INFINITY, 0};
+    double greatest[3] = {-INFINITY, 0, 0};
     each_face_layer(views, range_span, greatest);
-    MPI_Allreduce(MPI_IN_PLACE, greatest, 2, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
+    MPI_Allreduce(MPI_IN_PLACE, greatest, 3, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
     const place centre = geometry_centre(&problem->shape, (const hw_index[3]){0}, 0);
     coefficient *conductivity = &views->material->conductivity;
     conductivity->least = greatest[1] > 0 ? -greatest[0] : quantity_at(given, centre);
+    conductivity->has_zeros = greatest[2] > 0;
     conductivity->most = fmax(greatest[1], conductivity->least);
     return quantity_allows(given, conductivity->least)
                ? HW_OK
                : quantity_refuse(given, &problem->shape, centre, conductivity->least);
+}
+
+static bool is_even(const coefficient *conductivity)
+{
+    return conductivity->least == conductivity->most && !conductivity->has_zeros;
 }
 
 /* Whether a convection wall's film resistance is integrated together with the conductivity. Below a Biot number of
@@ -95,9 +92,9 @@ static bool integrates_film(const assembly_views *views, int face)
 {
     const heat_problem *problem = views->problem;
     const coefficient *conductivity = &views->material->conductivity;
-    const double biot = problem->walls[face].film * problem->shape.spacing[face / 2] / conductivity->least;
-    return problem->walls[face].kind == WALL_CONVECTION && problem->conductivity.formula &&
-           conductivity->least < conductivity->most && biot > 1e-15;
+    const double biot = problem->walls[face].film.value * problem->shape.spacing[face / 2] / conductivity->least;
+    return problem->walls[face].kind == WALL_CONVECTION && !problem->body.conductivity->maps &&
+           !is_even(conductivity) && biot > 1e-15;
 }
 
 static hw_status add_films(const assembly_views *views, const hw_grid *grid)
@@ -110,6 +107,11 @@ static hw_status add_films(const assembly_views *views, const hw_grid *grid)
     return hw_error_agree(hw_grid_comm(grid), status);
 }
 
+static bool is_closed(const grid_material *material, double conductivity)
+{
+    return material->conductivity.has_zeros && conductivity < least_conductivity;
+}
+
 /* From conductivities to conductances, in place. */
 static void connect_span(const void *context, const span *cells, double *unused)
 {
@@ -119,7 +121,7 @@ static void connect_span(const void *context, const span *cells, double *unused)
     const grid_material *material = layer->views->material;
     const double spacing = problem->shape.spacing[layer->axis], square = spacing * spacing;
     double *values = span_in(&layer->views->faces[layer->axis], cells);
-    if (material->conductivity.least == material->conductivity.most)
+    if (is_even(&material->conductivity))
         for (int i = 0; i < cells->count; i++) values[i] = material->conductivity.least;
     const wall *edge = layer->face == BODY ? NULL : &problem->walls[layer->face];
     if (edge && !conductivity_acts_on(problem, layer->face)) {
@@ -128,7 +130,8 @@ static void connect_span(const void *context, const span *cells, double *unused)
     } else if (edge && edge->kind != WALL_PERIODIC) {
         const wall fixed = {.kind = WALL_FIXED},
                    *condition = integrates_film(layer->views, layer->face) ? &fixed : edge;
-        for (int i = 0; i < cells->count; i++) values[i] = wall_conductance(condition, values[i], spacing);
+        for (int i = 0; i < cells->count; i++)
+            values[i] = is_closed(material, values[i]) ? 0 : wall_conductance(condition, values[i], spacing);
     } else {
         for (int i = 0; i < cells->count; i++) values[i] /= square;
     }
@@ -171,18 +174,18 @@ static void bound_span(const void *context, const span *cells, double *greatest)
 
 static bool is_uniform(const grid_material *self)
 {
-    return self->conductivity.least == self->conductivity.most && !self->capacity.field;
+    return is_even(&self->conductivity) && !self->capacity.field;
 }
 
 static hw_status assemble(const assembly_views *views, const hw_grid *grid)
 {
     const heat_problem *problem = views->problem;
-    if (quantity_is_integrated(&problem->conductivity)) HW_TRY(integrate_conductivity(views, grid));
+    if (quantity_is_integrated(&problem->body.conductivity[0])) HW_TRY(integrate_conductivity(views, grid));
     if (is_uniform(views->material)) return HW_OK;
     for (int axis = 0; axis < problem->shape.dimensions && views->conductivity.data; axis++)
         conductivity_combine(problem, &views->conductivity, axis, &views->faces[axis]);
     HW_TRY(add_films(views, grid));
-    double bound[2] = {0};
+    double bound[3] = {0};
     each_face_layer(views, connect_span, bound);
     axis_order_greatest(&problem->shape.order, views->faces[0].owned, bound_span, views, 1, bound);
     MPI_Allreduce(MPI_IN_PLACE, bound, 1, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
@@ -246,7 +249,8 @@ static hw_status connect_faces(const heat_problem *problem, hw_grid *grid, grid_
 
 hw_status material_connect(const heat_problem *problem, hw_grid *grid, grid_material *self)
 {
-    if (quantity_is_integrated(&problem->conductivity) || !is_uniform(self)) HW_TRY(connect_faces(problem, grid, self));
+    if (quantity_is_integrated(&problem->body.conductivity[0]) || !is_uniform(self))
+        HW_TRY(connect_faces(problem, grid, self));
     hw_field_destroy(self->conductivity.field);
     self->conductivity.field = NULL;
     for (int axis = 0; axis < problem->shape.dimensions; axis++) {

@@ -83,7 +83,7 @@ static hw_status set_wall(explicit_scheme *self, hw_field *u, int face)
         const bool uniform = !apportioned && !given->uses[(face / 2 + 1) % 3] && !given->uses[(face / 2 + 2) % 3];
         const hw_grid *grid = hw_field_grid(u);
         HW_TRY(hw_error_agree(
-            self->comm, forcing_create(self->problem, self->material, face, hw_grid_options(grid), &rule->given)));
+            self->comm, material_forcing(self->problem, self->material, face, hw_grid_options(grid), &rule->given)));
         boundary.function = wall_values;
         boundary.context = rule;
         boundary.flags = (uniform ? HW_BOUNDARY_UNIFORM : 0) | (given->uses[TIME] ? 0 : HW_BOUNDARY_STEADY);
@@ -155,7 +155,8 @@ static hw_status add_receivers(explicit_scheme *self, hw_field *u)
 }
 
 hw_status explicit_create(const heat_problem *problem, const grid_material *material, const time_plan *plan,
-                          hw_field *u, heat_totals *totals, watch *watched, explicit_scheme **result)
+                          hw_field *u, heat_totals *totals, watch *watched, recorder *readings,
+                          explicit_scheme **result)
 {
     explicit_scheme *self = *result = allocate(1, sizeof *self);
     *self = (explicit_scheme){problem,         material, plan, hw_grid_comm(hw_field_grid(u)), .watched = watched,
@@ -168,6 +169,7 @@ hw_status explicit_create(const heat_problem *problem, const grid_material *mate
         if (wall_passes_heat(&problem->walls[face])) HW_TRY(add_wall_flow(self, u, face));
     }
     HW_TRY(add_receivers(self, u));
+    HW_TRY(recorder_attach(readings, self->stencil, u));
     return hw_stencil_prepare(self->stencil);
 }
 
@@ -236,7 +238,7 @@ hw_status explicit_advance(explicit_scheme *self, hw_index first, hw_index steps
         HW_TRY(run_stencil(self, first, &steps));
     }
     self->has_stepped = true;
-    heat_totals_add(self->totals, self->comm, self->increments);
+    heat_totals_add(self->totals, self->comm, self->increments, INFLOWS);
     return hw_error_agree(self->comm, self->fault ? hw_error_set(self->fault, "%s", self->fault_message) : HW_OK);
 }
 
@@ -252,10 +254,11 @@ static hw_status cache_materials(const heat_problem *problem, cut_cells *cuts, c
     const geometry *shape = &problem->shape;
     update_terms terms = terms_of_grid(shape);
     forcing *source;
-    hw_status status = forcing_create(problem, &(grid_material){.cuts = cuts}, BODY, NULL, &source);
+    hw_status status = material_forcing(problem, &(grid_material){.cuts = cuts}, BODY, NULL, &source);
     if (status == HW_OK) explicit_source_terms(source, &terms);
     forcing_destroy(source);
-    const int most = cuts || quantity_varies(&problem->capacity) ? 2 : quantity_varies(&problem->conductivity);
+    const int most =
+        cuts || quantity_varies(&problem->body.capacity) ? 2 : quantity_varies(&problem->body.conductivity[0]);
     for (int fields = cuts != NULL; fields <= most && status == HW_OK; fields++) {
         terms.conductances = fields >= 1;
         terms.capacities = fields == 2;
@@ -269,23 +272,14 @@ static hw_status cache_materials(const heat_problem *problem, cut_cells *cuts, c
     return status;
 }
 
-static hw_status cache_problem(const heat_problem *problem, const hw_options *options)
+hw_status explicit_cache_kernels(const heat_problem *problem, const hw_options *options)
 {
-    if (problem->scheme != SCHEME_EXPLICIT || !problem->source.uses[TIME]) return HW_OK;
+    if (problem->scheme != SCHEME_EXPLICIT || !problem->body.source.uses[TIME]) return HW_OK;
     HW_TRY(cache_materials(problem, NULL, options));
-    if (!quantity_is_integrated(&problem->conductivity)) return HW_OK;
+    if (!quantity_is_integrated(&problem->body.conductivity[0])) return HW_OK;
     cut_cells *cuts;
-    hw_status status = cut_cells_create(&problem->conductivity, &problem->shape, NULL, &cuts);
+    hw_status status = cut_cells_create(&problem->body.conductivity[0], &problem->shape, NULL, &cuts);
     if (status == HW_OK) status = cache_materials(problem, cuts, options);
     cut_cells_destroy(cuts);
-    return status;
-}
-
-hw_status explicit_cache_kernels(const run_file *file, const hw_options *options)
-{
-    heat_problem problem;
-    hw_status status = problem_read(file, &problem);
-    if (status == HW_OK) status = cache_problem(&problem, options);
-    problem_release(&problem);
     return status;
 }

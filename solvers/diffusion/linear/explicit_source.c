@@ -51,7 +51,7 @@ static hw_status fill_term(const explicit_source *self, tabled_term *term)
     if (product_is_uniform(term->given)) return HW_OK;
     hw_view view;
     hw_summary summary;
-    HW_TRY(hw_field_create(self->grid, self->problem->source.key, HW_F64, 0, &term->profile));
+    HW_TRY(hw_field_create(self->grid, self->problem->body.source.key, HW_F64, 0, &term->profile));
     HW_TRY(axis_order_map(&shape->order, term->profile, HW_WRITE, &view));
     const hw_status status = product_profile(term->given, view.owned, &view);
     hw_field_unmap(term->profile);
@@ -68,14 +68,14 @@ hw_status explicit_source_create(const heat_problem *problem, const grid_materia
     explicit_source *self = *result = allocate(1, sizeof *self);
     *self = (explicit_source){problem, material, plan, .grid = grid};
     hw_field **next_field = &fields[FIELD_SOURCE];
-    if (!problem->source.uses[TIME]) {
+    if (!problem->body.source.uses[TIME]) {
         *next_field = material->source.field;
         terms->source_fields = material->source.field != NULL;
         terms->uniform_source = !material->source.field && material->source.least != 0;
         return HW_OK;
     }
     HW_TRY(hw_error_agree(hw_grid_comm(grid),
-                          forcing_create(problem, material, BODY, hw_grid_options(grid), &self->given)));
+                          material_forcing(problem, material, BODY, hw_grid_options(grid), &self->given)));
     self->count = explicit_source_terms(self->given, terms);
     self->terms = allocate(self->count, sizeof *self->terms);
     for (tabled_term *term = self->terms; term < self->terms + self->count; term++) {

@@ -5,7 +5,7 @@
 #ifndef SOLVERS_DIFFUSION_LINEAR_EXPLICIT_SOURCE_H
 #define SOLVERS_DIFFUSION_LINEAR_EXPLICIT_SOURCE_H
 
-#include "diffusion/inputs/forcing.h"
+#include "diffusion/linear/material.h"
 #include "diffusion/linear/update.h"
 #include "diffusion/readings/balance.h"
 

@@ -9,13 +9,15 @@ hw_status flux_range_create(const heat_problem *problem, const grid_material *ma
 {
     const place centre = geometry_centre(&problem->shape, cell.lo, 0);
     const double spacing = problem->shape.spacing[face / 2];
-    if (quantity_is_integrated(&problem->conductivity)) conductivity = quantity_at(&problem->conductivity, centre);
-    const double capacity =
-        quantity_is_integrated(&problem->capacity) ? quantity_at(&problem->capacity, centre) : material->capacity.least;
+    if (quantity_is_integrated(&problem->body.conductivity[0]))
+        conductivity = quantity_at(&problem->body.conductivity[0], centre);
+    const double capacity = quantity_is_integrated(&problem->body.capacity)
+                                ? quantity_at(&problem->body.capacity, centre)
+                                : material->capacity.least;
     *self = (flux_range){
         .cell = cell,
         .period = {.length = capacity * spacing * spacing / (8 * conductivity), .number = -1, .count = INT64_MAX}};
-    return forcing_create(problem, material, face, options, &self->flux);
+    return material_forcing(problem, material, face, options, &self->flux);
 }
 
 void flux_range_release(flux_range *self)

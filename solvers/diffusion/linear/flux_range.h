@@ -5,7 +5,7 @@
 #ifndef SOLVERS_DIFFUSION_LINEAR_FLUX_RANGE_H
 #define SOLVERS_DIFFUSION_LINEAR_FLUX_RANGE_H
 
-#include "diffusion/inputs/forcing.h"
+#include "diffusion/linear/material.h"
 
 typedef struct {
     forcing *flux;

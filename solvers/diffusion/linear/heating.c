@@ -6,8 +6,8 @@ hw_status heating_create(const heat_problem *problem, const grid_material *mater
 {
     *self = (heating){problem, material, hw_grid_comm(grid), .uniform = material->source.least, .factor = NAN};
     MPI_Comm_rank(self->comm, &self->rank);
-    if (!problem->source.uses[TIME]) return HW_OK;
-    return forcing_create(problem, material, BODY, hw_grid_options(grid), &self->source);
+    if (!problem->body.source.uses[TIME]) return HW_OK;
+    return material_forcing(problem, material, BODY, hw_grid_options(grid), &self->source);
 }
 
 void heating_release(heating *self)
@@ -31,7 +31,7 @@ static hw_status fill_field(heating *self, time_span when)
     const hw_status status = forcing_means(self->source, when, view.owned, &view);
     hw_field_unmap(field);
     HW_TRY(hw_error_agree(self->comm, status));
-    return balance_source_total(self->problem, self->material, 0, &self->total);
+    return material_source_total(self->problem, self->material, 0, &self->total);
 }
 
 hw_status heating_set(heating *self, time_span when, hw_sum increments[INFLOWS])
@@ -39,7 +39,7 @@ hw_status heating_set(heating *self, time_span when, hw_sum increments[INFLOWS])
     if (!self->source) return HW_OK;
     if (!self->material->source.field) {
         HW_TRY(forcing_factor(self->source, when, &self->uniform));
-        HW_TRY(balance_source_total(self->problem, self->material, self->uniform, &self->total));
+        HW_TRY(material_source_total(self->problem, self->material, self->uniform, &self->total));
     } else if (factor_of(self, when) != self->factor) {
         HW_TRY(fill_field(self, when));
     }

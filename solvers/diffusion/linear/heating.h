@@ -2,7 +2,7 @@
 #ifndef SOLVERS_DIFFUSION_LINEAR_HEATING_H
 #define SOLVERS_DIFFUSION_LINEAR_HEATING_H
 
-#include "diffusion/inputs/forcing.h"
+#include "diffusion/linear/material.h"
 #include "diffusion/readings/balance.h"
 
 typedef struct {

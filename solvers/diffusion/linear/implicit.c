@@ -15,12 +15,14 @@ struct implicit_scheme {
     const time_plan *plan;
     hw_field *u;
     heat_totals *totals;
+    bool has_parts; /* whether links of no conductivity may part the body */
     load given;
     hw_multigrid *solver;
     hw_implicit *stepper; /* NULL in a steady run */
     hw_clock clock;
-    step_control *inputs;       /* for Crank-Nicolson, if any changes with time */
-    watch *watched;             /* during implicit_advance */
+    step_control *inputs; /* for Crank-Nicolson, if any changes with time */
+    watch *watched;       /* these two during implicit_advance */
+    recorder *readings;
     hw_sum increments[INFLOWS]; /* not yet in the totals */
 };
 
@@ -70,7 +72,7 @@ static void enter_heat(implicit_scheme *self, const double flows[6])
     for (int face = 0; face < 6 && rank == 0; face++)
         if (flows[face] != 0)
             hw_sum_add(&self->increments[axis_order_user_face(&self->problem->shape.order, face)], &flows[face], 1);
-    if (self->problem->source.uses[TIME])
+    if (self->problem->body.source.uses[TIME])
         hw_sum_merge(&self->increments[INFLOW_SOURCE], &self->given.increments[INFLOW_SOURCE]);
 }
 
@@ -78,6 +80,7 @@ static void record_step(void *context, hw_index step, const hw_view *u, const hw
 {
     implicit_scheme *self = context;
     watch_view(self->watched, u, step);
+    recorder_view(self->readings, u, step);
     self->totals->iterations += taken->iterations;
     self->totals->residual = fmax(self->totals->residual, taken->residual);
     enter_heat(self, taken->flows);
@@ -103,7 +106,8 @@ hw_status implicit_create(const heat_problem *problem, const grid_material *mate
                           hw_field *u, heat_totals *totals, implicit_scheme **result)
 {
     implicit_scheme *self = *result = allocate(1, sizeof *self);
-    *self = (implicit_scheme){.problem = problem, .plan = plan, .u = u, .totals = totals};
+    *self = (implicit_scheme){
+        .problem = problem, .plan = plan, .u = u, .totals = totals, .has_parts = material->conductivity.has_zeros};
     HW_TRY(load_create(problem, material, plan, hw_field_grid(u), &self->given));
     HW_TRY(create_solver(self, material));
     return problem->scheme == SCHEME_STEADY ? HW_OK : create_stepper(self);
@@ -120,11 +124,12 @@ void implicit_destroy(implicit_scheme *self)
 }
 
 /* Each run of the stepper has steps of one length. */
-hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched,
+hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched, recorder *readings,
                            hw_interruption *stop)
 {
     const hw_index end = first + *steps;
     self->watched = watched;
+    self->readings = readings;
     for (hw_index step = first; step < end;) {
         const time_span equal = plan_span(self->plan, step);
         const hw_index left = equal.count - equal.number;
@@ -135,27 +140,16 @@ hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *step
         *steps = step - first;
         if (stop->happened) break;
     }
-    heat_totals_add(self->totals, comm_of(self), self->increments);
+    heat_totals_add(self->totals, comm_of(self), self->increments, INFLOWS);
     return HW_OK;
 }
 
 static bool has_integrated_input(const heat_problem *problem)
 {
-    bool integrated = quantity_is_integrated(&problem->source);
+    bool integrated = quantity_is_integrated(&problem->body.source);
     for (int face = 0; face < 2 * problem->shape.dimensions; face++)
         integrated |= problem->walls[face].kind == WALL_FLUX && quantity_is_integrated(&problem->walls[face].value);
     return integrated;
-}
-
-static hw_status refuse_net_inflow(const heat_problem *problem, const hw_solve_report *found)
-{
-    double volume = 1;
-    for (int axis = 0; axis < problem->shape.dimensions; axis++) volume *= problem->shape.spacing[axis];
-    return run_file_error(problem->file, "time.scheme",
-                          "cannot be met: no solution exists, as no face is fixed or convective and the fluxes and "
-                          "sources leave a net inflow of %g (%.2g of their total). Balance them, or give one face a "
-                          "fixed or convection condition.",
-                          volume * found->net_input, fabs(found->net_input) / found->gross_input);
 }
 
 /* The inflows keep the inputs as given, so the balance shows any net inflow that the solver took out of them. */
@@ -170,10 +164,11 @@ hw_status implicit_settle(implicit_scheme *self, hw_interruption *stop)
                                 .imbalance = has_integrated_input(self->problem) ? integration_slack : 0};
     hw_solve_report found;
     const hw_status status = hw_multigrid_solve(self->solver, NULL, self->u, &desc, &found);
-    if (status == HW_ERR_ARGUMENT && found.net_input != 0) return refuse_net_inflow(self->problem, &found);
+    if (status == HW_ERR_ARGUMENT && found.net_input != 0)
+        return balance_refuse_net_inflow(self->problem, &found, self->has_parts);
     HW_TRY(status);
     *self->totals = (heat_totals){.iterations = found.iterations, .residual = stop->happened ? 0 : found.residual};
     enter_heat(self, found.flows);
-    heat_totals_add(self->totals, comm_of(self), self->increments);
+    heat_totals_add(self->totals, comm_of(self), self->increments, INFLOWS);
     return HW_OK;
 }

@@ -3,8 +3,10 @@
 #define SOLVERS_DIFFUSION_LINEAR_IMPLICIT_H
 
 #include "diffusion/inputs/plan.h"
+#include "diffusion/linear/material.h"
 #include "diffusion/linear/watch.h"
 #include "diffusion/readings/balance.h"
+#include "diffusion/readings/recorder.h"
 
 #include <halowave/multigrid.h>
 
@@ -20,7 +22,7 @@ void implicit_destroy(implicit_scheme *self);
 
 /** Take the plan's steps from number `first` on, noting the watched cells. An interrupted step leaves no trace, and
  * `steps` becomes the number that were finished. */
-hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched,
+hw_status implicit_advance(implicit_scheme *self, hw_index first, hw_index *steps, watch *watched, recorder *readings,
                            hw_interruption *stop);
 
 /** Replace u with the steady state. An interruption leaves it part of the way there, to go on from later. */

@@ -4,7 +4,7 @@ static hw_status create_forcings(load *self, const hw_grid *grid)
 {
     const heat_problem *problem = self->problem;
     for (int face = 0; face < 2 * problem->shape.dimensions; face++)
-        HW_TRY(forcing_create(problem, self->material, face, hw_grid_options(grid), &self->walls[face]));
+        HW_TRY(material_forcing(problem, self->material, face, hw_grid_options(grid), &self->walls[face]));
     return heating_create(problem, self->material, grid, &self->source);
 }
 
@@ -46,7 +46,7 @@ hw_condition load_condition(load *self, int face)
     return (hw_condition){.kind = edge->kind == WALL_FIXED  ? HW_DIRICHLET
                                   : edge->kind == WALL_FLUX ? HW_NEUMANN
                                                             : HW_ROBIN,
-                          .film = edge->kind == WALL_CONVECTION ? edge->film : 0,
+                          .film = edge->kind == WALL_CONVECTION ? edge->film.value : 0,
                           .function = find_wall_values,
                           .context = self,
                           .flags = forcing_is_uniform(self->walls[face]) ? HW_BOUNDARY_UNIFORM : 0};

@@ -1,69 +1,108 @@
 #include "diffusion/linear/material.h"
 
-#include "diffusion/inputs/fill.h"
-
-#include <halowave/output.h>
 #include <stdlib.h>
 
 static bool needs_faces(const heat_problem *problem)
 {
-    return quantity_varies(&problem->conductivity) || quantity_varies(&problem->capacity);
+    return quantity_varies(&problem->body.conductivity[0]) || quantity_varies(&problem->body.capacity);
 }
 
 /* A source that changes with time may keep its profile too. Fields that only cut cells call for are not counted. */
 int material_fields(const heat_problem *problem)
 {
-    return needs_faces(problem) * problem->shape.order.dimensions + quantity_varies(&problem->capacity) +
-           quantity_varies(&problem->source) * (1 + problem->source.uses[TIME]);
-}
-
-static hw_status find_cuts(const heat_problem *problem, const hw_grid *grid, grid_material *self)
-{
-    hw_box around = geometry_owned(&problem->shape, grid);
-    const cut_list *found = &(cut_list){0};
-    for (int axis = 0; axis < 3; axis++) {
-        around.lo[axis]--;
-        around.hi[axis]++;
-    }
-    hw_status status = cut_cells_create(&problem->conductivity, &problem->shape, hw_grid_options(grid), &self->cuts);
-    if (status == HW_OK && hw_box_cells(hw_grid_owned(grid)) > 0) status = cut_cells_find(self->cuts, around, &found);
-    HW_TRY(hw_error_agree(hw_grid_comm(grid), status));
-    bool any = found->count > 0;
-    MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(grid));
-    if (any) return HW_OK;
-    cut_cells_destroy(self->cuts);
-    self->cuts = NULL;
-    return HW_OK;
+    return needs_faces(problem) * problem->shape.order.dimensions + quantity_varies(&problem->body.capacity) +
+           quantity_varies(&problem->body.source) * (1 + problem->body.source.uses[TIME]);
 }
 
 /* Even a uniform value differs from cell to cell once it is apportioned. */
-static hw_status fill(const heat_problem *problem, const quantity *given, cut_cells *cuts, hw_grid *grid,
-                      coefficient *self)
+static hw_status fill(const heat_problem *problem, const quantity *given, const fill_site *site, coefficient *self)
 {
     self->least = self->most = given->value;
-    if (!quantity_varies(given) && !(cuts && (given->uses[TIME] || given->value != 0))) return HW_OK;
+    if (!quantity_varies(given) && !(site->cuts && (given->uses[TIME] || given->value != 0))) return HW_OK;
     if (given->uses[TIME] && problem->scheme == SCHEME_EXPLICIT) return HW_OK;
-    HW_TRY(hw_field_create(grid, given->key, HW_F64, given == &problem->conductivity, &self->field));
+    HW_TRY(hw_field_create(site->maps->grid, given->key, HW_F64, given == problem->body.conductivity, &self->field));
     if (given->uses[TIME]) return HW_OK;
     double range[2];
-    HW_TRY(fill_cells(given, &problem->shape, HW_MEAN_ARITHMETIC, cuts, self->field, range));
-    if (given->dataset) HW_TRY(hw_field_checksum(self->field, &self->checksum));
+    HW_TRY(fill_density(site, given, self->field, range));
     self->least = range[0];
     self->most = range[1];
-    if (range[0] < range[1]) return HW_OK;
+    if (range[0] < range[1] || (range[0] == 0 && given == problem->body.conductivity)) return HW_OK;
     hw_field_destroy(self->field);
     self->field = NULL;
     return HW_OK;
 }
 
-hw_status material_fill(const heat_problem *problem, hw_grid *grid, grid_material *self)
+static void find_least_positive(const void *context, const row *next)
 {
-    self->conductivity.least = self->conductivity.most = problem->conductivity.value;
-    if (problem->conductivity.dataset) HW_TRY(fill(problem, &problem->conductivity, NULL, grid, &self->conductivity));
-    if (quantity_is_integrated(&problem->conductivity)) HW_TRY(find_cuts(problem, grid, self));
-    HW_TRY(
-        fill(problem, &problem->capacity, problem->scheme == SCHEME_STEADY ? NULL : self->cuts, grid, &self->capacity));
-    return fill(problem, &problem->source, self->cuts, grid, &self->source);
+    (void)context;
+    const double *values = next->values[0];
+    for (int i = 0; i < next->cells.count; i++)
+        if (values[i] > 0) *next->greatest = greater(*next->greatest, -values[i]);
+}
+
+static hw_status fill_conductivity(const heat_problem *problem, const fill_site *site, coefficient *self)
+{
+    HW_TRY(fill(problem, problem->body.conductivity, site, self));
+    self->has_zeros = self->least == 0;
+    if (!self->has_zeros) return HW_OK;
+    row_totals found;
+    HW_TRY(rows_each(&(row_pass){&problem->shape.order, find_least_positive, .fields = {self->field}}, &found));
+    self->least = isinf(*found.greatest) ? 1 : -*found.greatest;
+    self->most = fmax(self->most, self->least);
+    return HW_OK;
+}
+
+hw_status material_fill(const heat_problem *problem, cell_maps *maps, grid_material *self)
+{
+    const quantity *conductivity = problem->body.conductivity;
+    fill_site site = {&problem->shape, .maps = maps};
+    self->conductivity.least = self->conductivity.most = conductivity->value;
+    if (conductivity->maps) HW_TRY(fill_conductivity(problem, &site, &self->conductivity));
+    if (quantity_is_integrated(conductivity))
+        HW_TRY(cut_cells_survey(conductivity, &problem->shape, maps->grid, &self->cuts));
+    site.cuts = problem->scheme == SCHEME_STEADY ? NULL : self->cuts;
+    HW_TRY(fill(problem, &problem->body.capacity, &site, &self->capacity));
+    site.cuts = self->cuts;
+    return fill(problem, &problem->body.source, &site, &self->source);
+}
+
+hw_status material_forcing(const heat_problem *problem, const grid_material *self, int face, const hw_options *options,
+                           forcing **result)
+{
+    const quantity *given = face == BODY ? &problem->body.source : &problem->walls[face].value;
+    cut_cells *cuts = face == BODY || problem->walls[face].kind == WALL_FLUX ? self->cuts : NULL;
+    return forcing_create(given, &problem->shape, cuts, face, options, result);
+}
+
+hw_status material_source_total(const heat_problem *problem, const grid_material *self, double uniform, double *total)
+{
+    const hw_index *cells = problem->shape.cells;
+    hw_summary summary = {.sum = uniform * (double)(cells[0] * cells[1] * cells[2])};
+    if (self->source.field) HW_TRY(hw_field_summarise(self->source.field, &summary));
+    *total = summary.sum;
+    return HW_OK;
+}
+
+static void weigh_by_reciprocals(const void *context, const row *next)
+{
+    (void)context;
+    double heat[SPAN_CELLS];
+    for (int i = 0; i < next->cells.count; i++) heat[i] = next->values[0][i] / next->values[1][i];
+    hw_sum_add(next->exact, heat, next->cells.count);
+}
+
+/* The explicit scheme keeps only the reciprocals of the capacities. */
+hw_status material_content(const heat_problem *problem, const grid_material *self, hw_field *u, double sum,
+                           double *content)
+{
+    hw_field *capacities = self->capacity.field;
+    *content = self->capacity.least * sum;
+    if (!capacities) return HW_OK;
+    if (problem->scheme != SCHEME_EXPLICIT) return hw_field_dot(u, capacities, content);
+    row_totals found;
+    HW_TRY(rows_each(&(row_pass){&problem->shape.order, weigh_by_reciprocals, .fields = {u, capacities}}, &found));
+    *content = found.exact;
+    return HW_OK;
 }
 
 /* The least conductivity keeps the ghost cell's offset large, and so loses least of the inflow to rounding. */

@@ -83,7 +83,7 @@ static int fixed_face_of(const heat_problem *problem, const probe_site *site)
 static hw_status add_probe(probes *self, int number, const integrand *formula, const double conductivities[CORNERS])
 {
     const heat_problem *problem = self->problem;
-    const probe_site site = probe_site_locate(problem, problem->probes[number].at);
+    const probe_site site = probe_site_locate(problem, problem->probes.points[number].at);
     const probe_weights weights = probe_site_weigh(&site, problem, formula, conductivities);
     double linear[CORNERS];
     probe_site_weigh_linearly(&site, problem->shape.dimensions, linear);
@@ -104,12 +104,14 @@ static hw_status add_probe(probes *self, int number, const integrand *formula, c
 static hw_status read_conductivities(const heat_problem *problem, const coefficient *conductivity,
                                      double (*values)[CORNERS])
 {
-    const int count = problem->probe_count * CORNERS;
-    for (int cell = 0; cell < count; cell++) values[cell / CORNERS][cell % CORNERS] = conductivity->least;
+    const int count = problem->probes.point_count * CORNERS;
+    for (int cell = 0; cell < count; cell++)
+        values[cell / CORNERS][cell % CORNERS] =
+            quantity_is_integrated(problem->body.conductivity) ? 1 : conductivity->least;
     if (!conductivity->field) return HW_OK;
     hw_index(*cells)[3] = allocate(count, sizeof *cells);
-    for (int probe = 0; probe < problem->probe_count; probe++) {
-        const probe_site site = probe_site_locate(problem, problem->probes[probe].at);
+    for (int probe = 0; probe < problem->probes.point_count; probe++) {
+        const probe_site site = probe_site_locate(problem, problem->probes.points[probe].at);
         for (int corner = 0; corner < CORNERS; corner++)
             probe_site_cell(&site, corner, cells[probe * CORNERS + corner]);
     }
@@ -117,7 +119,8 @@ static hw_status read_conductivities(const heat_problem *problem, const coeffici
         watch_create(hw_field_grid(conductivity->field), &problem->shape.order, (const hw_index(*)[3])cells, count);
     const double *read;
     const hw_status status = watch_read(corners, conductivity->field, &read);
-    if (status == HW_OK) memcpy(values, read, count * sizeof *read);
+    for (int cell = 0; cell < count && status == HW_OK; cell++)
+        values[cell / CORNERS][cell % CORNERS] = read[cell] > 0 ? read[cell] : lifted_zero;
     watch_destroy(corners);
     free(cells);
     return status;
@@ -127,15 +130,15 @@ static hw_status add_probes(probes *self, double (*conductivities)[CORNERS])
 {
     const hw_options *options = self->options;
     const heat_problem *problem = self->problem;
-    const quantity *given = &problem->conductivity;
+    const quantity *given = &problem->body.conductivity[0];
     for (int face = 0; face < 2 * problem->shape.dimensions; face++)
         if (problem->walls[face].kind == WALL_FLUX)
-            HW_TRY(forcing_create(problem, self->material, face, options, &self->fluxes[face]));
+            HW_TRY(material_forcing(problem, self->material, face, options, &self->fluxes[face]));
     integrand formula = {0};
     if (quantity_is_integrated(given))
         HW_TRY(integrand_create(given, given->formula, &problem->shape, options, &formula));
     hw_status status = HW_OK;
-    for (int probe = 0; probe < problem->probe_count && status == HW_OK; probe++)
+    for (int probe = 0; probe < problem->probes.point_count && status == HW_OK; probe++)
         status = add_probe(self, probe, formula.quadratures ? &formula : NULL, conductivities[probe]);
     integrand_release(&formula);
     return status;
@@ -144,7 +147,7 @@ static hw_status add_probes(probes *self, double (*conductivities)[CORNERS])
 hw_status probes_create(const heat_problem *problem, const hw_grid *grid, const grid_material *material,
                         probes **result)
 {
-    const int count = problem->probe_count;
+    const int count = problem->probes.point_count;
     probes *self = *result = allocate(1, sizeof *self);
     *self = (probes){.problem = problem,
                      .material = material,
@@ -205,7 +208,7 @@ static double wall_value(const probes *self, changing_term *changing, const time
 
 static double at_point(const probes *self, int number, const quantity *given, double time)
 {
-    const double *point = self->problem->probes[number].at;
+    const double *point = self->problem->probes.points[number].at;
     return quantity_varies(given) || given->uses[TIME]
                ? quantity_at(given, (place){{point[0], point[1], point[2], time}})
                : given->value;
@@ -215,7 +218,8 @@ static double at_point(const probes *self, int number, const quantity *given, do
 static double initial_value(const probes *self, int number, const double *cells)
 {
     const reading *probe = &self->readings[number];
-    const double value = self->problem->initial.formula ? at_point(self, number, &self->problem->initial, 0) : NAN;
+    const double value =
+        self->problem->body.initial.maps ? NAN : at_point(self, number, &self->problem->body.initial, 0);
     return isfinite(value) ? value : cells[probe->first] + interpolate(probe, self->linear_weights, cells);
 }
 
@@ -223,20 +227,21 @@ void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, 
 {
     const heat_problem *problem = self->problem;
     const bool initial = steps == 0 && problem->scheme != SCHEME_STEADY;
-    for (int number = 0; number < problem->probe_count; number++) {
+    for (int number = 0; number < problem->probes.point_count; number++) {
         const reading *probe = &self->readings[number];
+        double *value = &values[problem->probes.points[number].column];
         if (probe->fixed_face != INNER) {
-            values[number] = at_point(self, number, &problem->walls[probe->fixed_face].value, plan_time(plan, steps));
+            *value = at_point(self, number, &problem->walls[probe->fixed_face].value, plan_time(plan, steps));
             continue;
         }
         if (initial) {
-            values[number] = initial_value(self, number, cells);
+            *value = initial_value(self, number, cells);
             continue;
         }
         const double own = cells[probe->first];
         double walls = probe->wall_sum;
         for (int term = probe->first_term; term < probe->first_term + probe->term_count; term++)
             walls += self->terms[term].term.weight * wall_value(self, &self->terms[term], plan, steps);
-        values[number] = own + (interpolate(probe, self->weights, cells) + (walls - probe->wall_weight * own));
+        *value = own + (interpolate(probe, self->weights, cells) + (walls - probe->wall_weight * own));
     }
 }

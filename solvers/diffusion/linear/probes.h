@@ -19,7 +19,8 @@ typedef struct {
 } cell_list;
 cell_list probes_cells(const probes *self);
 
-/** Each probe's value once `steps` of the plan's steps are done, from the values then of probes_cells. Local.
+/** Each probe's value, in its column, once `steps` of the plan's steps are done, from the values then of probes_cells.
+ * Local.
  *
  *  A probe on a fixed wall has the wall's value. Any other starts with that of the initial state. */
 void probes_evaluate(const probes *self, const time_plan *plan, hw_index steps, const double *cells, double *values);

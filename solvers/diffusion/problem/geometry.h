@@ -1,12 +1,15 @@
-/* A run file's [grid], in the user's axes. */
+/* A run file's [grid], in the user's axes. Places and lattices here are in grid coordinates: see metric.h. */
 #ifndef SOLVERS_DIFFUSION_PROBLEM_GEOMETRY_H
 #define SOLVERS_DIFFUSION_PROBLEM_GEOMETRY_H
 
 #include "diffusion/problem/axis_order.h"
+#include "diffusion/problem/formula.h"
 #include "program/run_file/run_file.h"
 
 #include <halowave/coordinates.h>
 #include <halowave/quadrature.h>
+
+typedef enum { CARTESIAN, CYLINDRICAL, SPHERICAL } geometry_kind;
 
 /** An axis that the grid lacks has one cell. */
 typedef struct {
@@ -14,20 +17,24 @@ typedef struct {
     hw_index cells[3];
     double origin[3], size[3], spacing[3];
     axis_order order; /**< Set by problem_read, as it depends on the walls and the scheme. */
+
+    geometry_kind kind;
+    double *faces[3];                        /**< The true coordinates of the faces of a graded axis; else NULL. */
+    expression true_places[3], stretches[3]; /**< Likewise: the true coordinate by the grid's, and its slope. */
+    formula_pool *pool;
 } geometry;
 
 /** The coordinates x, y, z and t. */
-enum { TIME = 3 };
 typedef struct {
     double at[4];
 } place;
 
-hw_status geometry_read(const run_file *file, geometry *self);
+hw_status geometry_read(const run_file *file, formula_pool *pool, geometry *self);
 
 /** Read a list with one number for each axis. */
 hw_status geometry_read_point(const geometry *self, const run_file *file, const char *key, double point[3]);
 
-/** Text such as "x = 0.5, y = 2", for messages. */
+/** Text such as "x = 0.5, y = 2", for messages. It has true coordinates. */
 typedef struct {
     char text[128];
 } place_name;

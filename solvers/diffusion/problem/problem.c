@@ -1,19 +1,9 @@
 #include "diffusion/problem/problem.h"
 
-#include "program/allocate.h"
+#include "diffusion/problem/metric.h"
 
-#include <ctype.h>
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum { PROBE_NAME_BYTES = 64 };
-
-static hw_status read_field(const heat_problem *self, const char *key, int flags, quantity *value)
-{
-    return quantity_read(self->file, key, run_file_find(self->file, key), &self->shape, flags | QUANTITY_MAP, value);
-}
+#include <strings.h>
 
 static hw_status read_length(heat_problem *self)
 {
@@ -29,71 +19,123 @@ static hw_status read_length(heat_problem *self)
 /* A steady run is a plan of no steps and one frame. Keys that only transient runs use are ignored. */
 static hw_status read_steady(heat_problem *self)
 {
+    substance *body = &self->body;
     self->steps = 0;
     self->step = 1;
-    for (int face = -1; face < 2 * self->shape.dimensions; face++) {
-        const quantity *given = face < 0 ? &self->source : &self->walls[face].value;
-        if (given->uses[TIME]) return run_file_error(self->file, given->key, "uses t, but time.scheme is steady.");
-    }
+    body->change_count = 0;
+    if (body->capacity.uses[TIME] || body->capacity.uses[STATE])
+        body->capacity = quantity_derive(&body->capacity, formula_number(self->pool, 1));
+    for (const statement *next = self->reader.first; next; next = next->next)
+        if (next->given.uses[TIME] && !(next->given.flags & (QUANTITY_TRANSIENT | QUANTITY_READING)))
+            return run_file_error(self->file, next->given.key, "uses t, but time.scheme is steady.");
     return HW_OK;
+}
+
+static hw_status read_accuracy(heat_problem *self)
+{
+    self->accuracy = 1e-3;
+    if (run_file_find(self->file, "time.accuracy"))
+        HW_TRY(run_file_positive(self->file, "time.accuracy", &self->accuracy));
+    if (self->accuracy >= 1e-9 && self->accuracy < 1) return HW_OK;
+    return run_file_error(self->file, "time.accuracy", "is a share of the range of u, from 1e-9 to below 1.");
 }
 
 static hw_status read_time(heat_problem *self)
 {
-    static const char *const schemes[] = {"explicit", "backward-euler", "crank-nicolson", "steady", NULL};
+    static const char *const schemes[] = {"explicit", "backward-euler", "crank-nicolson", "steady", "adaptive", NULL};
     const run_file *file = self->file;
     int scheme;
     HW_TRY(run_file_choice(file, "time.scheme", schemes, &scheme));
     self->scheme = scheme;
     HW_TRY(run_file_positive(file, "time.tolerance", &self->tolerance));
     if (self->tolerance >= 1) return run_file_error(file, "time.tolerance", "is relative, so it must be less than 1.");
+    HW_TRY(read_accuracy(self));
     if (scheme == SCHEME_STEADY) return read_steady(self);
     HW_TRY(read_length(self));
     if (!run_file_is(file, "time.step", "auto")) HW_TRY(run_file_positive(file, "time.step", &self->step));
     if (run_file_find(file, "output.every")) HW_TRY(run_file_positive(file, "output.every", &self->every));
-    if (scheme == SCHEME_EXPLICIT || self->step > 0) return HW_OK;
+    if (scheme == SCHEME_ADAPTIVE) self->step = 0;
+    if (scheme == SCHEME_ADAPTIVE && self->steps >= 0)
+        return run_file_error(file, "time.steps",
+                              "does not suit scheme = adaptive, which chooses them. Give time.end.");
+    if (scheme == SCHEME_EXPLICIT || scheme == SCHEME_ADAPTIVE || self->step > 0) return HW_OK;
     return run_file_error(file, "time.step",
                           "suits only the explicit scheme. Any step is stable with %s, so give the one that the "
-                          "accuracy needs, such as a hundredth of the run.",
+                          "accuracy needs, such as a hundredth of the run, or use scheme = adaptive.",
                           schemes[scheme]);
 }
 
-/* A name goes into HDF5 paths, JSON and the resolved run file. */
-static bool is_probe_name(const char *name)
+static hw_status read_fields(heat_problem *self)
 {
-    if (!*name || *name == '.' || strlen(name) > PROBE_NAME_BYTES) return false;
-    for (; *name; name++)
-        if (!isalnum((unsigned char)*name) && !strchr("_-. ", *name)) return false;
-    return true;
-}
-
-static hw_status read_probe(const heat_problem *self, const char *key, probe_point *probe)
-{
-    const geometry *shape = &self->shape;
-    *probe = (probe_point){key, strchr(key, '.') + 1, {0}};
-    if (!is_probe_name(probe->name))
-        return run_file_error(self->file, key, "needs a name of up to %d ASCII letters, digits, spaces, _, - and dots.",
-                              PROBE_NAME_BYTES);
-    HW_TRY(geometry_read_point(shape, self->file, key, probe->at));
-    for (int axis = 0; axis < shape->dimensions; axis++) {
-        const double low = geometry_wall(shape, 2 * axis), high = geometry_wall(shape, 2 * axis + 1);
-        const double slack = 4 * DBL_EPSILON * fmax(fabs(low), fabs(high)); /* 0.8 is on the wall at 0.1 + 0.7 */
-        if (probe->at[axis] < low - slack || probe->at[axis] > high + slack)
-            return run_file_error(self->file, key, "lies outside the grid, where %c goes from %.15g to %.15g.",
-                                  "xyz"[axis], low, high);
-        if (probe->at[axis] < low + slack) probe->at[axis] = low;
-        if (probe->at[axis] > high - slack) probe->at[axis] = high;
+    if (!run_file_find(self->file, "output.fields")) return HW_OK;
+    char **words;
+    int count;
+    HW_TRY(run_file_split_list(self->file, "output.fields", 8, &words, &count));
+    bool known = true;
+    for (int word = 0; word < count; word++) {
+        const bool flux = strcasecmp(words[word], "flux") == 0, peak = strcasecmp(words[word], "peak") == 0;
+        self->wants_flux |= flux;
+        self->wants_peak |= peak;
+        known &= flux || peak || strcasecmp(words[word], "u") == 0;
     }
-    return HW_OK;
+    free(words);
+    return known ? HW_OK : run_file_error(self->file, "output.fields", "is not valid. Give flux, peak or both.");
 }
 
-static hw_status read_probes(heat_problem *self)
+bool problem_next_wall(const heat_problem *self, int *position, problem_wall *next)
 {
-    while (run_file_key_at(self->file, "probes", self->probe_count)) self->probe_count++;
-    self->probes = allocate(self->probe_count, sizeof *self->probes);
-    for (int i = 0; i < self->probe_count; i++)
-        HW_TRY(read_probe(self, run_file_key_at(self->file, "probes", i), &self->probes[i]));
-    return HW_OK;
+    enum { EACH = 7 };
+    for (; *position < EACH * (self->regions.count + 1); ++*position) {
+        const int owner = *position / EACH - 1, face = *position % EACH - 1;
+        const region *own = owner == NO_REGION ? NULL : &self->regions.list[owner];
+        const wall *edge = own            ? (face == BODY ? own->outside : own->walls[face])
+                           : face == BODY ? NULL
+                                          : &self->walls[face];
+        if (!edge || !wall_passes_heat(edge)) continue;
+        *next = (problem_wall){edge, face, owner};
+        ++*position;
+        return true;
+    }
+    return false;
+}
+
+static void find_conducting_faces(heat_problem *self)
+{
+    for (int face = 0; face < 6; face++)
+        self->conducts[face] = problem_is_periodic(self, face / 2) && self->shape.cells[face / 2] > 1;
+    problem_wall next;
+    for (int position = 0; problem_next_wall(self, &position, &next);)
+        if (next.face != BODY) self->conducts[next.face] |= wall_feels_state(next.edge);
+}
+
+static bool changes(const quantity *given)
+{
+    return given->uses[TIME] || given->uses[STATE];
+}
+
+static bool limit_changes(const heat_problem *self)
+{
+    const substance *body = &self->body;
+    bool found = changes(&body->capacity) || body->source.uses[STATE];
+    for (int axis = 0; axis < self->shape.dimensions; axis++) found |= changes(&body->conductivity[axis]);
+    problem_wall next;
+    for (int position = 0; problem_next_wall(self, &position, &next);)
+        found |= changes(&next.edge->film) || next.edge->value.uses[STATE];
+    return found;
+}
+
+static bool is_linear_box(const heat_problem *self)
+{
+    const substance *body = &self->body;
+    const region_list *regions = &self->regions;
+    const quantity *conductivity = &body->conductivity[0];
+    for (int face = 0; face < 2 * self->shape.dimensions; face++)
+        if (!quantity_is_constant(&self->walls[face].film) || self->walls[face].value.maps) return false;
+    if (conductivity->maps ? formula_uses(conductivity->formula, SPACE_SET) : formula_is(conductivity->formula, 0))
+        return false;
+    return self->scheme != SCHEME_ADAPTIVE && metric_is_plain(&self->shape) && !self->limit_changes &&
+           body->is_isotropic && body->change_count == 0 && !(body->source.maps && body->source.uses[TIME]) &&
+           !regions->has_outside && !regions->has_walls && !regions->has_contacts;
 }
 
 /* An explicit step reads a wall from its ghost cells. The linear solver needs none for an axis of one cell. */
@@ -101,30 +143,44 @@ static axis_order choose_order(const heat_problem *self)
 {
     bool needed[3] = {false};
     for (int face = 0; face < 2 * self->shape.dimensions; face++)
-        needed[face / 2] |= self->scheme == SCHEME_EXPLICIT && wall_passes_heat(&self->walls[face]);
+        needed[face / 2] |=
+            self->is_linear_box && self->scheme == SCHEME_EXPLICIT && wall_passes_heat(&self->walls[face]);
     return axis_order_choose(self->shape.cells, needed);
+}
+
+hw_status problem_check_tables(const heat_problem *self, double end)
+{
+    for (const statement *next = self->reader.first; next; next = next->next)
+        if (next->given.uses[TIME] && self->scheme != SCHEME_STEADY && end > 0)
+            HW_TRY(run_file_check_tables(self->file, next->given.key, next->as_written, TIME, end));
+    return HW_OK;
 }
 
 hw_status problem_read(const run_file *file, heat_problem *self)
 {
-    *self = (heat_problem){.file = file, .end = -1, .steps = -1};
-    HW_TRY(geometry_read(file, &self->shape));
-    HW_TRY(read_field(self, "material.conductivity", QUANTITY_POSITIVE | QUANTITY_STEADY, &self->conductivity));
-    HW_TRY(read_field(self, "material.capacity", QUANTITY_POSITIVE | QUANTITY_STEADY, &self->capacity));
-    HW_TRY(read_field(self, "material.source", 0, &self->source));
-    HW_TRY(read_field(self, "initial.u", 0, &self->initial));
-    HW_TRY(walls_read(file, &self->shape, self->walls));
+    *self = (heat_problem){.file = file, .pool = formula_pool_create(), .end = -1, .steps = -1};
+    HW_TRY(geometry_read(file, self->pool, &self->shape));
+    HW_TRY(quantity_reader_start(file, &self->shape, &self->reader));
+    HW_TRY(walls_read(&self->reader, self->walls));
+    HW_TRY(regions_read(&self->reader, self->walls, &self->regions));
+    HW_TRY(substance_read(&self->reader, &self->regions, &self->body));
     HW_TRY(read_time(self));
+    HW_TRY(read_fields(self));
+    HW_TRY(probe_list_read(&self->reader, &self->regions, &self->probes));
+    find_conducting_faces(self);
+    self->limit_changes = limit_changes(self);
+    self->is_linear_box = is_linear_box(self);
+    if (self->is_linear_box) HW_TRY(quantity_lift_zeros(&self->shape, self->body.conductivity));
+    self->chooses_steps =
+        self->scheme == SCHEME_ADAPTIVE || (self->scheme == SCHEME_EXPLICIT && self->step == 0 && self->limit_changes);
+    if (self->chooses_steps && self->steps >= 0 && self->every > 0)
+        return run_file_error(file, "output.every",
+                              "needs time.end or a time.step, as steps that follow the solution end at no known time.");
     self->shape.order = choose_order(self);
-    return read_probes(self);
+    return problem_check_tables(self, self->end);
 }
 
 void problem_release(heat_problem *self)
 {
-    quantity_release(&self->conductivity);
-    quantity_release(&self->capacity);
-    quantity_release(&self->source);
-    quantity_release(&self->initial);
-    for (int face = 0; face < 6; face++) quantity_release(&self->walls[face].value);
-    free(self->probes);
+    formula_pool_destroy(self->pool);
 }

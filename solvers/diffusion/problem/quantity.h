@@ -1,40 +1,87 @@
-/* A number, an expression in x, y, z and t, or a dataset, as a run file gives it. */
+/* A number, an expression or a map, as a run file gives it. All calls are local. */
 #ifndef SOLVERS_DIFFUSION_PROBLEM_QUANTITY_H
 #define SOLVERS_DIFFUSION_PROBLEM_QUANTITY_H
 
 #include "diffusion/problem/geometry.h"
 
-enum { QUANTITY_POSITIVE = 1, QUANTITY_STEADY = 2 /**< May not use t. */, QUANTITY_MAP = 4 /**< May be a dataset. */ };
+enum {
+    QUANTITY_POSITIVE = 1,
+    QUANTITY_NOT_NEGATIVE = 2,
+    QUANTITY_STEADY = 4,     /**< May not use t. */
+    QUANTITY_LINEAR = 8,     /**< May not use u. */
+    QUANTITY_FILE = 16,      /**< The key may name a map's file in place of an expression. */
+    QUANTITY_READING = 32,   /**< It only reads the result, so a resumed run may change it. */
+    QUANTITY_TRANSIENT = 64, /**< A steady run may ignore it, or takes it at t = 0. */
+    QUANTITY_LIFTED = 128    /**< See quantity_lift_zeros. */
+};
+
+/** Where a region's key gives a quantity its value. */
+typedef struct quantity_layer {
+    const struct quantity_layer *beneath;
+    const char *key;
+    expression where;
+} quantity_layer;
 
 typedef struct {
     const run_file *file;
     const char *key, *text;
     int flags;
-    double value; /**< If it uses no coordinate. */
-    bool uses[4]; /**< By coordinate. A dataset uses x, y and z. */
-    hw_expression *formula;
-    char *path; /**< These two are set for a dataset only. */
-    const char *dataset;
+    expression formula; /**< In grid coordinates. */
+    double value;       /**< If it uses no variable. */
+    bool uses[STATE + 1];
+    uint32_t maps; /**< The set of those that it uses. */
+    int map;       /**< The variable of the map that is all of it, or 0. */
+    const quantity_layer *layers;
 } quantity;
 
-/** Read `text`, which is the value of `key` or a suffix of it. Local. The file must outlive the quantity. */
-hw_status quantity_read(const run_file *file, const char *key, const char *text, const geometry *shape, int flags,
-                        quantity *self);
-void quantity_release(quantity *self);
+/** A quantity as it was read, before regions were laid over it. */
+typedef struct statement {
+    struct statement *next;
+    quantity given;
+    expression as_written; /**< In true coordinates. It knows the parameters and tables that it uses. */
+} statement;
 
-/** Whether it may differ from cell to cell. */
+/** What quantities are read with, and all that have been. A key that names a file adds a map without a name. */
+typedef struct {
+    const run_file *file;
+    const geometry *shape;
+    const char *map_keys[MOST_MAPS];
+    int map_count;
+    statement *first, *last;
+} quantity_reader;
+
+/** The arguments must outlive it and its quantities. */
+hw_status quantity_reader_start(const run_file *file, const geometry *shape, quantity_reader *self);
+
+/** Read `text`, which is the value of `key` or a part of it. */
+hw_status quantity_read(quantity_reader *reader, const char *key, const char *text, int flags, quantity *self);
+
+/** Another formula, whose faults are blamed on the same keys. */
+quantity quantity_derive(const quantity *from, expression formula);
+
+/** Means in series need a conductivity above 0. So where an expression in x, y and z is 0, make it this. A link that
+ *  then conducts less than the second value is closed. */
+static const double lifted_zero = 1e-100, least_conductivity = 1e-80;
+hw_status quantity_lift_zeros(const geometry *shape, quantity *self);
+
+/** Whether it may differ from cell to cell, even where u does not. */
 static inline bool quantity_varies(const quantity *self)
 {
-    return self->uses[0] || self->uses[1] || self->uses[2];
+    return self->uses[0] || self->uses[1] || self->uses[2] || self->maps;
 }
 
-/** Whether it is an expression that may differ from place to place. */
+static inline bool quantity_is_constant(const quantity *self)
+{
+    return !quantity_varies(self) && !self->uses[TIME] && !self->uses[STATE];
+}
+
+/** Whether it may differ from place to place, and uses no map. */
 static inline bool quantity_is_integrated(const quantity *self)
 {
-    return self->formula && quantity_varies(self);
+    return !self->maps && quantity_varies(self);
 }
 
-/** Not for datasets. Threads may call it at the same time. */
+/** For one without maps and u. Threads may call it at the same time. */
 static inline double quantity_at(const quantity *self, place where)
 {
     return hw_expression_value(self->formula, where.at);
@@ -42,7 +89,10 @@ static inline double quantity_at(const quantity *self, place where)
 
 bool quantity_allows(const quantity *self, double value);
 
-/** The error for a value at `where` that is not finite, or not positive. */
+/** The key that gives its value at a point, where the maps have the values in `variables`. */
+const char *quantity_key_at(const quantity *self, const double variables[VARIABLES]);
+
+/** The error for a value at `where` that is not allowed. */
 hw_status quantity_refuse(const quantity *self, const geometry *shape, place where, double value);
 
 #endif

@@ -1,4 +1,4 @@
-/* The condition on one face of the grid. */
+/* The condition on a face of the grid, on a part of one, or on an outline. */
 #ifndef SOLVERS_DIFFUSION_PROBLEM_WALL_H
 #define SOLVERS_DIFFUSION_PROBLEM_WALL_H
 
@@ -6,18 +6,30 @@
 
 typedef enum { WALL_INSULATED, WALL_PERIODIC, WALL_FIXED, WALL_FLUX, WALL_CONVECTION } wall_kind;
 
-extern const char *const wall_kind_names[];
+extern const char *const wall_kind_names[], *const wall_face_names[6];
 
 typedef struct {
     wall_kind kind;
-    double film;
+    quantity film;  /**< 0 unless the kind is convection. */
     quantity value; /**< The fixed value, the inflow, the ambient value, or 0. */
 } wall;
 
-/** Read the walls of the grid's faces, in the order of hw_face. */
-hw_status walls_read(const run_file *file, const geometry *shape, wall walls[6]);
+hw_status wall_read(quantity_reader *reader, const char *key, wall *self);
 
-/** Every boundary condition reduces to: u on the face = keep * u in the adjacent cell + gain * the wall's value.
+/** Read the walls of the grid's faces, in the order of hw_face, before any other quantity. */
+hw_status walls_read(quantity_reader *reader, wall walls[6]);
+
+/** Refuse a key for an hw_face that the grid lacks, or for one that passes heat through the axis of a round grid. */
+hw_status wall_check_face(const quantity_reader *reader, const char *key, int face, const wall *self);
+
+/** Whether the heat that comes in depends on u, or on what is conducted. */
+static inline bool wall_feels_state(const wall *self)
+{
+    return self->kind == WALL_FIXED || self->kind == WALL_CONVECTION || self->value.uses[STATE];
+}
+
+/** Every linear condition with a constant film reduces to: u on the face = keep * u in the adjacent cell + gain * the
+ * wall's value.
  *
  * This assumes a linear profile over the half cell, which is second-order accurate. */
 typedef struct {

@@ -1,112 +1,82 @@
 #include "diffusion/readings/balance.h"
 
-#include "span.h"
+#include "diffusion/problem/metric.h"
 
-#include <omp.h>
+enum { STORED, SOURCE, ERROR, FIRST_WALL };
 
-const char *const balance_names[BALANCE_MOST] = {"stored", "source", "error", "xmin", "xmax",
-                                                 "ymin",   "ymax",   "zmin",  "zmax"};
-
-void heat_totals_add(heat_totals *self, MPI_Comm comm, hw_sum increments[INFLOWS])
+static void add_to_account(double parts[3], hw_sum *increment)
 {
-    hw_sum_reduce(comm, increments, INFLOWS);
-    for (int inflow = 0; inflow < INFLOWS; inflow++) {
-        double *parts = self->inflows[inflow];
-        hw_sum_add(&increments[inflow], parts, 3);
-        for (int part = 0; part < 3; part++) {
-            parts[part] = hw_sum_value(&increments[inflow]);
-            hw_sum_add(&increments[inflow], &(double){-parts[part]}, 1);
-        }
-        increments[inflow] = (hw_sum){0};
+    hw_sum_add(increment, parts, 3);
+    for (int part = 0; part < 3; part++) {
+        parts[part] = hw_sum_value(increment);
+        hw_sum_add(increment, &(double){-parts[part]}, 1);
     }
+    *increment = (hw_sum){0};
 }
 
-hw_status balance_source_total(const heat_problem *problem, const grid_material *material, double uniform,
-                               double *total)
+void heat_totals_add(heat_totals *self, MPI_Comm comm, hw_sum *increments, int count)
 {
-    const hw_index *cells = problem->shape.cells;
-    hw_summary summary = {.sum = uniform * (double)(cells[0] * cells[1] * cells[2])};
-    if (material->source.field) HW_TRY(hw_field_summarise(material->source.field, &summary));
-    *total = summary.sum;
-    return HW_OK;
+    hw_sum_reduce(comm, increments, count);
+    for (int account = 0; account < count; account++) add_to_account(self->inflows[account], &increments[account]);
 }
 
-hw_status balance_create(const heat_problem *problem, const grid_material *material, balance *self)
+void heat_totals_enter(heat_totals *self, int account, double heat)
 {
-    *self = (balance){problem, material, .count = BALANCE_FACES + 2 * problem->shape.dimensions};
-    if (problem->source.uses[TIME]) return HW_OK;
-    return balance_source_total(problem, material, material->source.least, &self->steady_source);
+    if (heat == 0) return;
+    hw_sum increment = {0};
+    hw_sum_add(&increment, &heat, 1);
+    add_to_account(self->inflows[account], &increment);
 }
 
-typedef struct {
-    hw_view u, reciprocal;
-    hw_sum *sum;
-} weighing;
-
-static void weigh_span(const void *context, const span *cells, double *unused)
+static void add_entry(balance *self, const char *name, int account)
 {
-    (void)unused;
-    const weighing *job = context;
-    const double *u = span_in(&job->u, cells), *reciprocal = span_in(&job->reciprocal, cells);
-    double heat[SPAN_CELLS];
-    for (int i = 0; i < cells->count; i++) heat[i] = u[i] / reciprocal[i];
-    hw_sum_add(job->sum, heat, cells->count);
+    self->accounts[self->count] = account;
+    self->names[self->count++] = name;
 }
 
-/* The explicit scheme keeps only the reciprocals of the capacities. */
-static hw_status weigh_by_reciprocals(hw_field *u, hw_field *reciprocals, double *content)
+void balance_create(const heat_problem *problem, balance *self)
 {
-    hw_sum total = {0};
-    weighing shared = {0};
-    HW_TRY(hw_field_map(u, HW_READ, &shared.u));
-    HW_TRY(hw_field_map(reciprocals, HW_READ, &shared.reciprocal));
-#pragma omp parallel if (hw_box_cells(shared.u.owned) >= THREADED_CELLS)
-    {
-        hw_sum mine = {0};
-        const hw_box share = box_for_thread(shared.u.owned, omp_get_num_threads(), omp_get_thread_num());
-        spans_visit(share, weigh_span, &(weighing){shared.u, shared.reciprocal, &mine}, NULL);
-#pragma omp critical
-        hw_sum_merge(&total, &mine);
-    }
-    hw_field_unmap(u);
-    hw_field_unmap(reciprocals);
-    hw_sum_reduce(hw_grid_comm(hw_field_grid(u)), &total, 1);
-    *content = hw_sum_value(&total);
-    return HW_OK;
+    *self = (balance){FIRST_WALL, .names = {"stored", "source", "error"}};
+    for (int face = 0; face < 2 * problem->shape.dimensions; face++) add_entry(self, wall_face_names[face], face);
+    for (const region *next = problem->regions.list; next < problem->regions.list + problem->regions.count; next++)
+        if (next->account != NO_REGION) add_entry(self, next->name, FIRST_REGION_ACCOUNT + next->account);
 }
 
-hw_status balance_content(const balance *self, hw_field *u, double sum, double *content)
+void balance_measure(balance *self, const heat_problem *problem, heat_totals *totals, double content,
+                     double source_rate, double time)
 {
-    const coefficient *capacity = &self->material->capacity;
-    *content = capacity->least * sum;
-    if (!capacity->field) return HW_OK;
-    return self->problem->scheme == SCHEME_EXPLICIT ? weigh_by_reciprocals(u, capacity->field, content)
-                                                    : hw_field_dot(u, capacity->field, content);
-}
-
-hw_status balance_measure(balance *self, heat_totals *totals, hw_field *u, double sum, double time)
-{
-    const geometry *shape = &self->problem->shape;
-    double content, volume = 1, *values = self->values;
-    HW_TRY(balance_content(self, u, sum, &content));
     if (time == 0) totals->initial_heat = content;
-
-    for (int axis = 0; axis < shape->dimensions; axis++) volume *= shape->spacing[axis];
-    const double duration = self->problem->scheme == SCHEME_STEADY ? 1 : time;
-    values[BALANCE_STORED] = volume * (content - totals->initial_heat);
-    values[BALANCE_SOURCE] = volume * (totals->inflows[INFLOW_SOURCE][0] + duration * self->steady_source);
-    values[BALANCE_ERROR] = values[BALANCE_STORED] - values[BALANCE_SOURCE];
-    for (int face = 0; face < 2 * shape->dimensions; face++) {
-        values[BALANCE_FACES + face] = volume * totals->inflows[face][0];
-        values[BALANCE_ERROR] -= values[BALANCE_FACES + face];
+    const double volume = metric_unit_volume(&problem->shape), duration = problem->scheme == SCHEME_STEADY ? 1 : time;
+    double *values = self->values;
+    values[STORED] = volume * (content - totals->initial_heat + totals->inflows[STORED_BY_STEPS][0]);
+    values[SOURCE] = volume * (totals->inflows[INFLOW_SOURCE][0] + duration * source_rate);
+    values[ERROR] = values[STORED] - values[SOURCE];
+    for (int entry = FIRST_WALL; entry < self->count; entry++) {
+        values[entry] = volume * totals->inflows[self->accounts[entry]][0];
+        values[ERROR] -= values[entry];
     }
-    return HW_OK;
 }
 
 void balance_report(const balance *self, report *result)
 {
     report *object = report_object(result, "balance");
     for (int entry = 0; entry < self->count; entry++)
-        if (entry != BALANCE_ERROR) report_number(object, balance_names[entry], self->values[entry]);
-    report_number(object, balance_names[BALANCE_ERROR], self->values[BALANCE_ERROR]);
+        if (entry != ERROR) report_number(object, self->names[entry], self->values[entry]);
+    report_number(object, self->names[ERROR], self->values[ERROR]);
+}
+
+hw_status balance_refuse_net_inflow(const heat_problem *problem, const hw_solve_report *found, bool has_parts)
+{
+    const geometry *shape = &problem->shape;
+    hw_index cell[3];
+    for (int axis = 0; axis < 3; axis++) cell[axis] = found->cell[shape->order.stored[axis]];
+    char part[256] = "no face is fixed or convective";
+    if (has_parts)
+        snprintf(part, sizeof part, "the part of the body at %s touches no fixed or convective wall,",
+                 geometry_name(shape, geometry_centre(shape, cell, 0), false).text);
+    return run_file_error(
+        problem->file, "time.scheme",
+        "cannot be met: no solution exists, as %s and the fluxes and sources leave a net inflow of %g "
+        "(%.2g of their total). Balance them, or give one face a fixed or convection condition.",
+        part, metric_unit_volume(shape) * found->net_input, fabs(found->net_input) / found->gross_input);
 }

@@ -1,6 +1,7 @@
 #include "diffusion/readings/probe_site.h"
 
 #include "diffusion/composite/conductivity.h"
+#include "diffusion/problem/metric.h"
 
 #include <float.h>
 #include <math.h>
@@ -65,10 +66,11 @@ static double conductivity_over(const probe_context *context, int corner, hw_lat
 {
     if (!context->formula) return context->conductivities[corner];
     const double value = integrand_over(context->formula, box, mean, axis);
-    if (!isnan(value)) return value;
+    if (!isnan(value)) return value * context->conductivities[corner];
     hw_index index[3];
     probe_site_cell(context->site, corner, index);
-    return quantity_at(context->formula->given, geometry_centre(&context->problem->shape, index, 0));
+    return quantity_at(context->formula->given, geometry_centre(&context->problem->shape, index, 0)) *
+           context->conductivities[corner];
 }
 
 /* The piece of the path from the point to a node, along one axis, that lies in its own cell (0) or the next (1).
@@ -99,12 +101,19 @@ static double resistivity_to(const probe_context *context, int corner)
         for (int axis = 0; axis < shape->dimensions; axis++) {
             share *= piece_along(context->site, axis, corner >> axis & 1, piece >> axis & 1, ends);
             const double width = hw_cell_width(&grid, axis, index[axis]);
+            share *= metric_width(shape, axis, index[axis]) / metric_width(shape, axis, context->site->cell[0][axis]);
             box.origin[axis] = hw_cell_centre(&grid, axis, index[axis]) + ends[0] * width;
             box.spacing[axis] = (ends[1] - ends[0]) * width;
         }
         if (share > 0) sum += share / conductivity_over(context, piece, box, HW_MEAN_HARMONIC, 0);
     }
     return sum;
+}
+
+double probe_site_resistivity(const probe_site *self, const heat_problem *problem, const integrand *formula,
+                              const double conductivities[CORNERS], int corner)
+{
+    return resistivity_to(&(probe_context){self, problem, formula, conductivities}, corner);
 }
 
 static wall_closure closure_at(const probe_context *context, int corner, int face)
@@ -153,7 +162,8 @@ static void add_node(const probe_context *context, int corner, double weight, pr
         for (int other = 0; other < 3; other++)
             if (left >> other & 1 && (axis < 0 || wall_order(context, other) >= wall_order(context, axis)))
                 axis = other;
-        const wall_closure closure = closure_at(context, corner, site->face[axis]);
+        wall_closure closure = closure_at(context, corner, site->face[axis]);
+        if (closure.gain * least_conductivity > shape->spacing[axis]) closure.gain = 0; /* a flux into no conductor */
         if (closure.gain > 0)
             weights->walls[weights->wall_count++] = (wall_term){site->face[axis], corner, where, weight * closure.gain};
         weight *= closure.keep;

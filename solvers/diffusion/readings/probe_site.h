@@ -33,9 +33,13 @@ typedef struct {
     int wall_count;
 } probe_weights;
 
-/** The conductivity is `formula`, or if that is NULL, constant in each corner's cell. Local. */
+/** The conductivity is a constant in each corner's cell, times `formula` unless that is NULL. Local, like the rest. */
 probe_weights probe_site_weigh(const probe_site *self, const heat_problem *problem, const integrand *formula,
                                const double conductivities[CORNERS]);
+
+/** The mean of 1 / conductivity between the point and a node, with each cell's part weighted by its true size. */
+double probe_site_resistivity(const probe_site *self, const heat_problem *problem, const integrand *formula,
+                              const double conductivities[CORNERS], int corner);
 
 /** Multilinear weights, which ignore the walls and the material. They are for the initial state. */
 void probe_site_weigh_linearly(const probe_site *self, int dimensions, double weights[CORNERS]);

@@ -80,7 +80,7 @@ static void all_that_is_made_from_a_table_shares_its_rows(void **unused)
     hw_expression *product = parse_calling("x*f(t)", &(hw_function){"f", self.expression, 1}, 1);
     hw_products sum;
     table_destroy(self);
-    assert_ok(hw_expression_expand(product, T, &sum));
+    assert_ok(hw_expression_expand(product, 1U << T, &sum));
     assert_int_equal(rows->references, 2);
     hw_expression_destroy(product);
     assert_int_equal(rows->references, 1);

@@ -136,7 +136,7 @@ static void mistakes_in_other_calls_are_refused(void **unused)
 {
     (void)unused;
     const formula self = formula_create("t");
-    hw_expression *fifth = parse("w"), *factors[2];
+    hw_expression *fifth = parse("w");
     hw_quadrature *none = self.quadrature;
     assert_refused(hw_quadrature_create(fifth, NULL, &none), HW_ERR_ARGUMENT, "first four variables");
     assert_null(none);
@@ -145,8 +145,6 @@ static void mistakes_in_other_calls_are_refused(void **unused)
     const hw_pace_desc pace = {sizeof pace, unit_lattice(1, 0, 0, 1), .order = 2, .allowance = 1, .longest = 1};
     assert_refused(hw_quadrature_pace(self.quadrature, &pace, &step), HW_ERR_ARGUMENT, "order is 1 or 4");
     assert_refused(hw_quadrature_pace(self.quadrature, NULL, &step), HW_ERR_ARGUMENT, "NULL");
-    assert_refused(hw_expression_separate(fifth, 32, &factors[0], &factors[1]), HW_ERR_ARGUMENT, "0 to 31");
-    assert_refused(hw_expression_separate(fifth, -1, &factors[0], &factors[1]), HW_ERR_ARGUMENT, "0 to 31");
     hw_expression_destroy(fifth);
     formula_destroy(self);
 }

@@ -6,7 +6,7 @@ static void assert_separates(const char *text, int variable, uint64_t *seed)
 {
     const formula whole = formula_create("%s", text);
     hw_expression *without, *alone;
-    assert_ok(hw_expression_separate(whole.expression, variable, &without, &alone));
+    assert_ok(hw_expression_separate(whole.expression, 1U << variable, &without, &alone));
     if (!without || !alone) fail_msg("%s is not separated", text);
     for (int other = 0; other < 4; other++)
         assert_false(hw_expression_uses(other == variable ? without : alone, other));
@@ -58,7 +58,7 @@ static void other_expressions_have_no_factors(void **unused)
                                         "t < 1 ? x : 1", "x < 1 || t < 1", "x < 1 && t < 1 ? 0 : 2"};
     for (size_t which = 0; which < sizeof texts / sizeof *texts; which++) {
         hw_expression *whole = parse(texts[which]), *without = whole, *alone = whole;
-        assert_ok(hw_expression_separate(whole, 3, &without, &alone));
+        assert_ok(hw_expression_separate(whole, 1U << 3, &without, &alone));
         assert_true(!without && !alone);
         hw_expression_destroy(whole);
     }
@@ -69,7 +69,7 @@ static int64_t assert_expands(const char *text, uint64_t *seed)
 {
     const formula whole = formula_create("%s", text);
     hw_products sum;
-    assert_ok(hw_expression_expand(whole.expression, 3, &sum));
+    assert_ok(hw_expression_expand(whole.expression, 1U << 3, &sum));
     for (int sample = 0; sample < 30; sample++) {
         double point[4];
         for (int axis = 0; axis < 4; axis++) point[axis] = random_unit(seed);
@@ -128,7 +128,7 @@ static int64_t assert_expands_in(const char *text, uint32_t set, uint64_t *seed)
 {
     hw_expression *whole = parse_text(text), *one = parse_text("1");
     hw_products sum;
-    assert_ok(hw_expression_expand_set(whole, set, &sum));
+    assert_ok(hw_expression_expand(whole, set, &sum));
     double point[VARIABLES];
     for (int i = 0; i < VARIABLES; i++) point[i] = random_unit(seed);
     double value = sum.rest ? hw_expression_value(sum.rest, point) : 0;
@@ -168,7 +168,7 @@ static void sets_of_variables_are_taken_apart(void **unused)
     }
 
     hw_expression *whole = parse_text("m*x*(t - u)"), *without, *alone;
-    assert_ok(hw_expression_separate_set(whole, 1 << T | 1 << U, &without, &alone));
+    assert_ok(hw_expression_separate(whole, 1 << T | 1 << U, &without, &alone));
     assert_int_equal(hw_expression_variables(without), 1 << M | 1 << X);
     assert_int_equal(hw_expression_variables(alone), 1 << T | 1 << U);
     hw_expression_destroy(without);

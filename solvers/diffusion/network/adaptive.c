@@ -1,0 +1,233 @@
+#include "diffusion/network/adaptive.h"
+
+#include "diffusion/network/legendre.h"
+
+#include <float.h>
+
+/* A step's error may be the accuracy times these shares of its greatest change and of the range of u. So the errors of
+ * all the steps that a change takes add up to a share of it, however many they are. */
+static const double change_share = 2, range_share = 0.15;
+
+/* The solves' errors, beside that. */
+static const double solve_share = 0.2;
+
+/* In one step an input may change by this share of its range, so that the samples miss none of its features. */
+static const double input_share = 0.4;
+
+/* Beyond this many stages, two implicit solves cost less. In 1D they are direct. */
+static double most_stages(const network *net)
+{
+    return net->order->dimensions == 1 ? 15 : 255;
+}
+
+typedef struct {
+    double error, change, range[2];
+} step_measures;
+
+enum { ERROR, CHANGE, HIGHEST, MINUS_LOWEST };
+
+/* The fields are u, the start and the error. A NaN counts as an infinite error. */
+static void measure_row(const void *context, const row *next)
+{
+    (void)context;
+    const double *u = next->values[0], *start = next->values[1], *errors = next->values[2];
+    double error = 0, change = 0, highest = -INFINITY, minus_lowest = -INFINITY;
+#pragma omp simd reduction(max : error, change, highest, minus_lowest)
+    for (int i = 0; i < next->cells.count; i++) {
+        const double size = fabs(errors[i]) + 0 * u[i];
+        error = greater(isnan(size) ? INFINITY : size, error);
+        change = greater(fabs(u[i] - start[i]), change);
+        highest = greater(u[i], highest);
+        minus_lowest = greater(-u[i], minus_lowest);
+    }
+    const double found[] = {[ERROR] = error, [CHANGE] = change, [HIGHEST] = highest, [MINUS_LOWEST] = minus_lowest};
+    for (int which = 0; which <= MINUS_LOWEST; which++)
+        next->greatest[which] = greater(found[which], next->greatest[which]);
+}
+
+static hw_status measure(const network *net, hw_field *errors, step_measures *measures)
+{
+    row_totals found;
+    HW_TRY(rows_each(
+        &(row_pass){net->order, measure_row, .fields = {net->fields[WORK_U], net->fields[WORK_START], errors}},
+        &found));
+    *measures = (step_measures){
+        found.greatest[ERROR], found.greatest[CHANGE], {-found.greatest[MINUS_LOWEST], found.greatest[HIGHEST]}};
+    return HW_OK;
+}
+
+/* Below rounding, a range means nothing. */
+static double width_of(const double range[2])
+{
+    return fmax(range[1] - range[0], 1e-9 * fmax(fabs(range[0]), fabs(range[1])));
+}
+
+typedef struct {
+    step_window window;
+    bool is_implicit;
+    double flows[MOST_ACCOUNTS];
+    double range[2];
+    double excess; /* its error over what is allowed */
+    step_limits limits;
+} attempt;
+
+/* While u starts to move under an input that is still in its tail, the range that counts is the one to come. */
+static hw_status anticipate(const adaptive_stepper *self, const attempt *made, double *growth)
+{
+    const double before = width_of(self->saved->memory.range), now = made->window.end;
+    *growth = 1;
+    if (!self->inputs || width_of(made->range) < 1.02 * before) return HW_OK;
+    const double ratio = width_of(made->range) / before, square = ratio * ratio, fourth = square * square;
+    HW_TRY(step_control_growth(self->inputs, now, fmin(self->solver->net->problem->end, now + 16 * made->window.step),
+                               growth));
+    *growth = fmax(1, fmin(*growth, fourth * fourth) / 4);
+    return HW_OK;
+}
+
+/* A source that rises with u multiplies the errors of earlier steps, where conduction would damp them. */
+static double local_accuracy(const adaptive_stepper *self)
+{
+    const heat_problem *problem = self->solver->net->problem;
+    return problem->accuracy / fmin(1 + 6 * self->limits.growth * problem->end, 600);
+}
+
+/* Errors of a fixed size add up to their power 2/3, as smaller ones take more steps. */
+static double range_tolerance(double accuracy)
+{
+    return range_share * accuracy * sqrt(fmin(accuracy / 1e-3, 1));
+}
+
+static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt *made)
+{
+    network *net = self->solver->net;
+    const double accuracy = local_accuracy(self), *seen = self->saved->memory.range;
+    const time_span when = {made->window.start, made->window.step, .count = 1};
+    const double stages =
+        legendre_stages(when.length / self->limits.stable / (net->problem->limit_changes ? 0.8 : 0.95));
+    made->is_implicit = stages > most_stages(net);
+    self->implicit.when = when;
+    self->implicit.tolerance = solve_share * range_tolerance(accuracy) * width_of(seen);
+    self->implicit.share = solve_share * accuracy * change_share;
+    self->implicit.stop = stop;
+    HW_TRY(made->is_implicit ? tr_bdf2_step(self->solver, &self->implicit, made->flows)
+                             : legendre_step(net, when, (int)stages, made->flows));
+    if (stop->happened) return HW_OK;
+    step_measures found;
+    HW_TRY(measure(net, made->is_implicit ? self->solver->correction : net->fields[WORK_PREVIOUS], &found));
+    made->range[0] = fmin(seen[0], found.range[0]);
+    made->range[1] = fmax(seen[1], found.range[1]);
+    double growth;
+    HW_TRY(anticipate(self, made, &growth));
+    const double magnitude = fmax(fabs(made->range[0]), fabs(made->range[1]));
+    const double allowed = accuracy * change_share * found.change +
+                           range_tolerance(accuracy) * growth * width_of(made->range) +
+                           64 * DBL_EPSILON * magnitude * (made->is_implicit ? 16 : stages * stages);
+    made->excess = found.error == 0 ? 0 : isinf(found.error) ? INFINITY : found.error / allowed;
+    made->limits = self->limits;
+    if ((made->excess <= 1 && net->problem->limit_changes) || isinf(found.error))
+        HW_TRY(network_examine(net, made->window.end, &made->limits));
+    return HW_OK;
+}
+
+static void add_by_laws(const void *context, const row *next)
+{
+    const network *net = ((const void *const *)context)[0];
+    const double *middle = ((const void *const *)context)[1];
+    storage_add_by_laws(&net->stored, &next->cells, *middle, next->values[1], next->values[0], next->exact);
+}
+
+static hw_status accept(adaptive_stepper *self, attempt *made)
+{
+    const network *net = self->solver->net;
+    saved_state *saved = self->saved;
+    const double middle = made->window.start + made->window.step / 2;
+    saved->time = made->window.end;
+    saved->memory.longest = fmax(saved->memory.longest, made->window.step);
+    memcpy(saved->memory.range, made->range, sizeof made->range);
+    self->limits = made->limits;
+    if (made->is_implicit) return newton_close_step(self->solver, made->flows, middle);
+    row_totals found = {0};
+    if (net->stored.has_laws)
+        HW_TRY(rows_each(&(row_pass){net->order, add_by_laws, (const void *[]){net, &middle},
+                                     .fields = {net->fields[WORK_U], net->fields[WORK_START]}},
+                         &found));
+    made->flows[STORED_BY_STEPS] = found.exact;
+    for (int account = 0; account < net->account_count; account++)
+        heat_totals_enter(&saved->totals, account, made->flows[account]);
+    return HW_OK;
+}
+
+/* One step of about `length`. Two halves are better than a step and a scrap. */
+static hw_status fit_step(const adaptive_stepper *self, double length, double until, step_window *window)
+{
+    const double start = self->saved->time;
+    *window = (step_window){start, fmin(until, start + 2 * length), .step = 1.05 * length};
+    if (self->inputs) HW_TRY(step_control_follow(self->inputs, input_share, 8, window));
+    const double steps = ceil((window->end - start) / window->step * (1 - PLAN_ROUNDING));
+    if (steps > 1) *window = (step_window){start, .end = start + (window->end - start) / steps};
+    window->step = window->end - start;
+    return HW_OK;
+}
+
+/* The error over the change grows with the square of the step. Square roots have the same bits on any processor. */
+static double step_factor(double excess)
+{
+    return fmin(fmax(0.85 / sqrt(excess), 0.02), 4);
+}
+
+static hw_status begin(adaptive_stepper *self, double until)
+{
+    const network *net = self->solver->net;
+    step_memory *memory = &self->saved->memory;
+    step_measures found;
+    HW_TRY(measure(net, net->fields[WORK_START], &found));
+    memcpy(memory->range, found.range, sizeof found.range);
+    memory->step = fmin(fmin(self->limits.stable / 8, 8 * self->limits.accurate), 1e-3 * until);
+    return HW_OK;
+}
+
+static hw_status fail_short_step(const adaptive_stepper *self, double length)
+{
+    const double *range = self->saved->memory.range;
+    return hw_error_set(
+        HW_ERR_FAILED,
+        "the step has fallen to %.2g at t = %.9g, which is too short to go on, and u has ranged from %.3g "
+        "to %.3g. The solution may be running away there, or a law may jump in u: smooth it, as with a table.",
+        length, self->saved->time, range[0], range[1]);
+}
+
+hw_status adaptive_step(adaptive_stepper *self, double until, hw_interruption *stop)
+{
+    network *net = self->solver->net;
+    step_memory *memory = &self->saved->memory;
+    HW_TRY(network_need(net, WORK_START));
+    HW_TRY(rows_copy(net->order, net->fields[WORK_START], net->fields[WORK_U]));
+    if (memory->step == 0) HW_TRY(begin(self, until));
+    const bool is_at_rest = memory->range[0] == memory->range[1], is_at_break = self->saved->flags & SAVED_AT_BREAK;
+    double length =
+        is_at_break && memory->step_after_break > 0 ? fmin(memory->step, memory->step_after_break) : memory->step;
+    for (int failures = 0;; failures++) {
+        attempt made;
+        HW_TRY(fit_step(self, length, until, &made.window));
+        const double taken = made.window.step, shortest = 0x1p-36 * made.window.start;
+        const hw_status status = try_step(self, stop, &made);
+        if (status != HW_OK && status != HW_ERR_FAILED) return status;
+        if (stop->happened) return rows_copy(net->order, net->fields[WORK_U], net->fields[WORK_START]);
+        /* From rest, a short step's error is as large beside its change as a long one's, but both are soon nothing. */
+        const bool is_negligible =
+            isfinite(made.excess) && ((is_at_rest && failures >= 3) || (is_at_break && taken < 64 * shortest));
+        if (status == HW_OK && (made.excess <= 1 || is_negligible)) {
+            const double factor = made.excess > 1 ? 1 : step_factor(made.excess),
+                         next = taken * (failures ? fmin(factor, 1.5) : factor);
+            memory->step = factor >= 1 && !failures ? fmax(next, fmin(length, 0.85 * taken / sqrt(made.excess))) : next;
+            if (is_at_break) memory->step_after_break = memory->step;
+            self->saved->flags = (self->saved->flags & ~SAVED_AT_BREAK) | (made.window.is_break ? SAVED_AT_BREAK : 0);
+            return accept(self, &made);
+        }
+        const bool is_hopeless = status != HW_OK && taken < 1e-7 * made.window.start;
+        if (is_hopeless || taken < shortest || failures == 200)
+            return status != HW_OK ? status : fail_short_step(self, taken);
+        length = taken * (status == HW_OK && isfinite(made.excess) ? fmin(step_factor(made.excess), 0.8) : 0.25);
+        HW_TRY(rows_copy(net->order, net->fields[WORK_U], net->fields[WORK_START]));
+    }
+}

@@ -1,0 +1,233 @@
+#include "diffusion/network/linearise.h"
+
+#include "diffusion/inputs/inspect.h"
+#include "diffusion/network/stage.h"
+#include "program/allocate.h"
+
+#include <stdlib.h>
+
+/* A source in u may change by this share in an explicit step. Forward Euler is then off by half of it. */
+static const double reaction_share = 0.004;
+
+typedef struct {
+    const quantity *given; /* NULL if it is u itself that is not finite */
+    double position;       /* infinite if there is no fault */
+    double variables[VARIABLES], value;
+} fault;
+
+typedef struct {
+    const network *net;
+    linearisation request;
+    double time;
+    hw_view sink;
+    fault *faults; /* by thread */
+} inspection;
+
+static fault *note_fault(const inspection *self, int thread, const quantity *given, const hw_index cell[3], double u,
+                         double value)
+{
+    fault *first = &self->faults[thread];
+    const double position = inspect_position(&self->net->problem->shape, cell);
+    if (position >= first->position) return NULL;
+    *first = (fault){given, position, .value = value};
+    maps_variables(self->net->site.maps, cell, first->variables);
+    first->variables[TIME] = self->time;
+    first->variables[STATE] = u;
+    return first;
+}
+
+static void inspect_facets(void *context, int thread, const surface *on, const facet_batch *batch)
+{
+    const inspection *self = context;
+    const wall *edge = on->owner.edge;
+    for (int i = 0; i < batch->count; i++) {
+        const facet *piece = batch_facet(on, batch, i);
+        const bool anchors = edge->film.uses[STATE] || edge->value.uses[STATE];
+        const double floor = anchors ? fabs(batch->inflow[i]) * self->net->per_trust : 0;
+        *view_at(&self->sink, piece->cell) += greater(batch->sink[i], floor);
+        const bool bad_film = self->request.is_exact && batch->film[i] < 0, bad_law = !(batch->least_law[i] >= 0);
+        if ((!bad_film && !bad_law && isfinite(batch->inflow[i])) || !isfinite(batch->u[i])) continue;
+        const double face = isfinite(batch->rise[i]) ? batch->u[i] + batch->rise[i] : batch->u[i];
+        fault *found = bad_law ? note_fault(self, thread, on->conducts->given, piece->cell, face, batch->least_law[i])
+                       : bad_film || isnan(batch->film[i])
+                           ? note_fault(self, thread, &edge->film, piece->cell, face, batch->film[i])
+                           : note_fault(self, thread, &edge->value, piece->cell, face, NAN);
+        if (found) memcpy(found->variables, piece->at, sizeof piece->at);
+    }
+}
+
+/* The fields of inspect_row. */
+enum { ROW_SINK, ROW_CAPACITY, ROW_U, ROW_CONDUCTED, ROW_TREND, ROW_FRACTIONS };
+enum { FASTEST, FASTEST_REACTION, FASTEST_GROWTH };
+
+static const quantity *negative_conductivity(const network *net, const hw_index cell[3], double time, double u)
+{
+    double variables[VARIABLES];
+    maps_variables(net->site.maps, cell, variables);
+    variables[TIME] = time;
+    variables[STATE] = u;
+    const quantity *given = net->problem->body.conductivity;
+    for (int axis = 1; axis < net->problem->shape.dimensions; axis++)
+        if (!(hw_expression_value(given[axis].formula, variables) >= 0) && !net->problem->body.is_isotropic)
+            return &given[axis];
+    return given;
+}
+
+static void find_faults(const inspection *self, const row *next, const double *capacity)
+{
+    const network *net = self->net;
+    const substance *body = &net->problem->body;
+    const double *fractions = next->values[ROW_FRACTIONS];
+    for (int i = 0; i < next->cells.count; i++) {
+        const double u = next->values[ROW_U][i], conducted = next->values[ROW_CONDUCTED][i];
+        hw_index cell[3];
+        row_cell(net->order, &next->cells, i, cell);
+        const int thread = omp_get_thread_num();
+        if (fractions && fractions[i] == 0) continue;
+        if (!isfinite(u))
+            note_fault(self, thread, NULL, cell, u, u);
+        else if (!(conducted >= 0) || isinf(conducted))
+            note_fault(self, thread, negative_conductivity(net, cell, self->time, u), cell, u, conducted);
+        else if (isnan(next->values[ROW_SINK][i]))
+            note_fault(self, thread, &body->source, cell, u, NAN);
+        else if (capacity && !(capacity[i] > 0) && !(fractions && fractions[i] < 1 && capacity[i] == 0))
+            note_fault(self, thread, &body->capacity, cell, u, capacity[i]);
+    }
+}
+
+/* Before the walls are added: a source that rises with u is no sink, but it limits the step as well. */
+static void clip_row(const void *context, const row *next)
+{
+    const inspection *self = context;
+    double *sink = next->values[ROW_SINK], capacity[SPAN_CELLS], fastest = 0, growth = 0;
+    const bool stores = self->net->problem->scheme != SCHEME_STEADY;
+    if (stores) storage_capacity(&self->net->stored, &next->cells, self->time, next->values[ROW_U], NULL, capacity);
+    for (int i = 0; stores && i < next->cells.count; i++) {
+        const double speed = sink[i] / (capacity[i] > 0 ? capacity[i] : INFINITY);
+        fastest = greater(fabs(speed), fastest);
+        growth = greater(-speed, growth);
+    }
+    for (int i = 0; i < next->cells.count; i++) sink[i] = sink[i] < 0 ? 0 : sink[i];
+    next->greatest[FASTEST_GROWTH] = greater(growth, next->greatest[FASTEST_GROWTH]);
+    next->greatest[FASTEST_REACTION] = greater(fastest, next->greatest[FASTEST_REACTION]);
+}
+
+static void inspect_row(const void *context, const row *next)
+{
+    const inspection *self = context;
+    const storage *stored = &self->net->stored;
+    const double *u = next->values[ROW_U], *conducted = next->values[ROW_CONDUCTED], *sink = next->values[ROW_SINK];
+    const double *fractions = next->values[ROW_FRACTIONS];
+    const bool stores = self->net->problem->scheme != SCHEME_STEADY;
+    double capacity[SPAN_CELLS], fastest = 0, zero = 0, least = 1;
+    if (stores)
+        storage_capacity(stored, &next->cells, self->time, u, NULL, capacity);
+    else
+        view_uniform(capacity, 1);
+#pragma omp simd reduction(max : fastest) reduction(min : least) reduction(+ : zero)
+    for (int i = 0; i < next->cells.count; i++) {
+        const bool is_void = fractions && fractions[i] == 0;
+        const double speed = (2 * conducted[i] + sink[i]) / capacity[i];
+        fastest = greater(capacity[i] > 0 ? speed : 0, fastest);
+        zero += is_void ? 0 : 0 * speed + 0 * u[i];
+        least = -greater(is_void ? 0 : greater(-conducted[i], -capacity[i]), -least);
+    }
+    next->greatest[FASTEST] = greater(fastest, next->greatest[FASTEST]);
+    if (zero != 0 || least < 0) find_faults(self, next, stores ? capacity : NULL);
+    if (next->values[ROW_CAPACITY] && stores)
+        storage_capacity(stored, &next->cells, self->time, u, next->values[ROW_TREND], next->values[ROW_CAPACITY]);
+}
+
+static hw_status describe(const network *net, const fault *found)
+{
+    const heat_problem *problem = net->problem;
+    const double *at = found->variables;
+    const place_name where =
+        geometry_name(&problem->shape, (place){{at[0], at[1], at[2], at[TIME]}}, problem->scheme != SCHEME_STEADY);
+    if (!found->given)
+        return hw_error_set(
+            HW_ERR_FAILED,
+            "the solution has blown up: u is infinite or NaN at %s. Check the size of the initial field, "
+            "the source and the boundary values.",
+            where.text);
+    /* A layer that is thinner than a cell has another value than the centre. */
+    const double value = hw_expression_value(found->given->formula, at);
+    const bool is_capacity = found->given == &problem->body.capacity;
+    char what[64];
+    if (isfinite(found->value) && value <= 0)
+        snprintf(what, sizeof what, "is %.3g", value);
+    else
+        snprintf(what, sizeof what, "%s", isfinite(found->value) ? "falls below 0" : "has no finite value");
+    run_file_error(problem->file, quantity_key_at(found->given, at), "%s at %s, where u = %.6g. %s", what, where.text,
+                   at[STATE],
+                   !isfinite(found->value) ? "Limit it there, as with min(...) or max(...), or check for a runaway."
+                   : is_capacity           ? "A capacity must stay above 0: limit it, as with max(...)."
+                                           : "It must not be negative: limit it, as with max(...).");
+    return hw_error_set(HW_ERR_FAILED, "%s", hw_error_message());
+}
+
+static hw_status report_first_fault(const inspection *self, int threads)
+{
+    const MPI_Comm comm = network_comm(self->net);
+    const fault *own = self->faults;
+    for (const fault *next = self->faults; next < self->faults + threads; next++)
+        if (next->position < own->position) own = next;
+    double first;
+    MPI_Allreduce(&own->position, &first, 1, MPI_DOUBLE, MPI_MIN, comm);
+    if (isinf(first)) return HW_OK;
+    return hw_error_agree(comm, first == own->position ? describe(self->net, own) : HW_OK);
+}
+
+static hw_status inspect(network *net, inspection *self, step_limits *limits)
+{
+    hw_field *const *fields = net->fields;
+    row_pass pass = {net->order,
+                     clip_row,
+                     self,
+                     2,
+                     {fields[WORK_SINK], self->request.trend ? fields[WORK_CAPACITY] : NULL, fields[WORK_U],
+                      fields[WORK_SCRATCH], self->request.trend, net->site.fractions}};
+    row_totals found = {0};
+    if (net->form.heats_by_state) HW_TRY(rows_each(&pass, &found));
+    limits->growth = fmax(found.greatest[FASTEST_GROWTH], 0);
+    limits->accurate = reaction_share / fmax(found.greatest[FASTEST_REACTION], 0);
+    HW_TRY(axis_order_map(net->order, fields[WORK_SINK], HW_READ_WRITE, &self->sink));
+    const hw_status status = network_each_facet(net, self->request.substep, inspect_facets, self);
+    hw_field_unmap(fields[WORK_SINK]);
+    HW_TRY(status);
+    pass.work = inspect_row;
+    HW_TRY(rows_each(&pass, &found));
+    limits->stable = 2 / fmax(found.greatest[FASTEST], 0);
+    return HW_OK;
+}
+
+hw_status network_linearise(network *self, linearisation request, step_limits *limits)
+{
+    if (request.trend) HW_TRY(network_need(self, WORK_CAPACITY));
+    HW_TRY(stage_run(self, STAGE_DIAGONAL, request.substep, 1));
+    const int threads = omp_get_max_threads();
+    inspection job = {self, request, self->tables.time[schedule_slot(request.substep)],
+                      .faults = allocate(threads, sizeof(fault))};
+    for (int thread = 0; thread < threads; thread++) job.faults[thread].position = INFINITY;
+    hw_status status = inspect(self, &job, limits);
+    if (status == HW_OK) status = report_first_fault(&job, threads);
+    free(job.faults);
+    return status;
+}
+
+hw_status network_examine(network *self, double time, step_limits *limits)
+{
+    const schedule now = schedule_instant(time);
+    HW_TRY(network_prepare(self, &now));
+    self->tables.time[0] = time * (1 - 0x1p-41);
+    return network_linearise(self, (linearisation){.is_exact = true}, limits);
+}
+
+bool network_is_nonlinear(const network *self)
+{
+    const substance *body = &self->problem->body;
+    bool found = self->form.heats_by_state || body->capacity.uses[STATE] || self->stored.has_latent;
+    for (int axis = 0; axis < self->problem->shape.dimensions; axis++) found |= body->conductivity[axis].uses[STATE];
+    for (int number = 0; number < self->surfaces.count; number++) found |= self->surfaces.list[number].iterates;
+    return found;
+}

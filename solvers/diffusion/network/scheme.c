@@ -1,0 +1,140 @@
+/* The scheme for any problem: its network, and the stepper that the run file asks for. */
+#include "diffusion/network/adaptive.h"
+#include "diffusion/network/euler.h"
+#include "diffusion/network/flux.h"
+#include "diffusion/network/points.h"
+#include "diffusion/network/steady.h"
+#include "diffusion/network/theta.h"
+#include "program/allocate.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    scheme_context run;
+    network net;
+    step_control *inputs;
+    newton_solver solver;
+    euler_stepper euler;
+    adaptive_stepper adaptive;
+    bool has_stepped; /* in this attempt */
+} network_run;
+
+static int count_fields(const heat_problem *problem)
+{
+    return (problem->scheme == SCHEME_EXPLICIT   ? 6
+            : problem->scheme == SCHEME_ADAPTIVE ? 9
+                                                 : 16) +
+           problem->shape.order.dimensions;
+}
+
+static hw_status follow_inputs(network_run *self)
+{
+    const heat_problem *problem = self->run.problem;
+    if (!problem->chooses_steps && problem->scheme != SCHEME_CRANK_NICOLSON) return HW_OK;
+    HW_TRY(step_control_create(problem, &self->inputs));
+    const bool has_end = !problem->chooses_steps || problem->end > 0;
+    return self->inputs && has_end && self->run.plan->end > 0
+               ? step_control_extend_range(self->inputs, 0, self->run.plan->end)
+               : HW_OK;
+}
+
+static hw_status create(const scheme_context *run, void **result, double *seconds)
+{
+    network_run *self = *result = allocate(1, sizeof *self);
+    const heat_problem *problem = run->problem;
+    network *net = &self->net;
+    *seconds = 0;
+    self->run = *run;
+    HW_TRY(network_create(run->body, net));
+    *run->u = net->fields[WORK_U];
+    net->expected_steps = problem->steps >= 0 ? problem->steps
+                          : problem->step > 0 ? (hw_index)fmin(problem->end / problem->step, 1e12)
+                                              : 10000;
+    step_limits limits = {INFINITY, INFINITY, 0};
+    if (problem->scheme != SCHEME_STEADY) HW_TRY(network_examine(net, 0, &limits));
+    HW_TRY(plan_create(problem, limits.stable, run->plan));
+    HW_TRY(follow_inputs(self));
+    self->solver = (newton_solver){net, .totals = &run->saved->totals};
+    self->euler = (euler_stepper){net, &self->run, self->inputs, limits, NULL};
+    self->adaptive = (adaptive_stepper){&self->solver, run->saved, self->inputs, .limits = limits};
+    if (problem->scheme != SCHEME_EXPLICIT) return HW_OK;
+    net->expected_steps = problem->chooses_steps && problem->steps < 0
+                              ? (hw_index)fmin(1000 + problem->end / limits.stable, 1e12)
+                              : 1 + run->plan->steps;
+    return euler_start(&self->euler);
+}
+
+static void destroy(void *context)
+{
+    network_run *self = context;
+    if (!self) return;
+    newton_release(&self->solver);
+    euler_release(&self->euler);
+    step_control_destroy(self->inputs);
+    network_release(&self->net);
+    free(self);
+}
+
+static hw_index stride(const void *context)
+{
+    const network_run *self = context;
+    const bool tiles =
+        self->run.problem->scheme == SCHEME_EXPLICIT && !self->net.heated.moves && !self->net.surfaces.moves;
+    return tiles ? 32 : 1;
+}
+
+/* A resumed run has another state than the initial one. */
+static hw_status resume_limits(network_run *self)
+{
+    const bool is_due = !self->has_stepped && self->run.problem->limit_changes && self->run.saved->time > 0;
+    self->has_stepped = true;
+    if (is_due) HW_TRY(network_examine(&self->net, self->run.saved->time, &self->euler.limits));
+    if (is_due) self->adaptive.limits = self->euler.limits;
+    return HW_OK;
+}
+
+static hw_status advance(void *context, stepping *request)
+{
+    network_run *self = context;
+    const scheme_context *run = &self->run;
+    HW_TRY(resume_limits(self));
+    if (run->problem->scheme == SCHEME_EXPLICIT) return euler_advance(&self->euler, request);
+    request->stop->happened = false;
+    HW_TRY(run->problem->scheme == SCHEME_ADAPTIVE
+               ? adaptive_step(&self->adaptive, request->until, request->stop)
+               : theta_step(&self->solver, run, self->inputs, request->first, request->stop));
+    request->steps = !request->stop->happened;
+    if (request->stop->happened) return HW_OK;
+    if (run->problem->chooses_steps) recorder_set_time(run->readings, request->first, run->saved->time);
+    double *sample = recorder_sample(run->readings, request->first);
+    if (sample) HW_TRY(points_read(self->net.points, *sample, sample + 1));
+    return recorder_field(run->readings, *run->u, request->first);
+}
+
+static hw_status settle(void *context, hw_interruption *stop)
+{
+    network_run *self = context;
+    return steady_solve(&self->solver, stop);
+}
+
+static hw_status read_points(void *context, hw_index steps, double *values)
+{
+    (void)steps;
+    const network_run *self = context;
+    return points_read(self->net.points, self->run.saved->time, values);
+}
+
+static hw_status measure(void *context, double sum, heat_measure *heat)
+{
+    (void)sum;
+    const network_run *self = context;
+    *heat = (heat_measure){0};
+    return storage_content(&self->net.stored, *self->run.u, &heat->content);
+}
+
+network *network_of_scheme(void *scheme)
+{
+    return &((network_run *)scheme)->net;
+}
+
+const scheme_methods network_scheme = {count_fields, create, destroy, stride, advance, settle, read_points, measure};

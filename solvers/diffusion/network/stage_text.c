@@ -1,0 +1,357 @@
+#include "diffusion/network/stage_text.h"
+
+#include "program/allocate.h"
+
+#include <stdarg.h>
+
+typedef struct {
+    const network *net;
+    stage_text *result;
+    FILE *stream;
+} writer;
+
+/* A cell, by its offset along a stored axis. */
+typedef struct {
+    int axis, offset;
+} neighbour;
+
+static const neighbour here = {0, 0};
+
+__attribute__((format(printf, 2, 3))) static void say(const writer *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(self->stream, format, arguments);
+    va_end(arguments);
+}
+
+static const char *spell(const writer *self, int family, int number)
+{
+    snprintf(self->result->spellings[family][number], SYMBOL_BYTES, "%c%d", "fsg"[family], number);
+    return self->result->spellings[family][number];
+}
+
+static void say_field(const writer *self, hw_field *const *kept, neighbour at)
+{
+    stage_text *result = self->result;
+    int number = 0;
+    while (number < result->field_count && result->places[number] != kept) number++;
+    if (number == result->field_count) result->places[result->field_count++] = kept;
+    say(self, "%s", result->names[number] = spell(self, 0, number));
+    for (int axis = 0, count = self->net->order->dimensions; at.offset != 0 && axis < count; axis++)
+        say(self, "%c%d%s", axis ? ',' : '[', axis == at.axis ? at.offset : 0, axis == count - 1 ? "]" : "");
+}
+
+static void say_work(const writer *self, const char *before, work_field which, const char *after)
+{
+    say(self, "%s", before);
+    say_field(self, &self->net->fields[which], here);
+    say(self, "%s", after);
+}
+
+static void say_scalar(const writer *self, const double *values, hw_index period)
+{
+    hw_text_stage_desc *desc = &self->result->desc;
+    int number = 0;
+    while (number < desc->scalar_count && desc->scalars[number].values != values) number++;
+    if (number == desc->scalar_count)
+        self->result->scalars[desc->scalar_count++] = (hw_scalar){spell(self, 1, number), values, period};
+    say(self, "%s", desc->scalars[number].name);
+}
+
+static void say_table(const writer *self, const char *before, const double *values, const char *after)
+{
+    say(self, "%s", before);
+    say_scalar(self, values, SUBSTEPS);
+    say(self, "%s", after);
+}
+
+/* With the place and the maps of one cell, and the u of another. */
+static void say_law(const writer *self, expression law, neighbour place_of, neighbour state_of)
+{
+    hw_text_stage_desc *desc = &self->result->desc;
+    const uint32_t used = hw_expression_variables(law);
+    const int count = used ? 32 - __builtin_clz(used) : 1;
+    int number = 0;
+    while (number < desc->function_count && desc->functions[number].expression != law) number++;
+    if (number == desc->function_count)
+        self->result->functions[desc->function_count++] = (hw_function){spell(self, 2, number), law, count};
+    say(self, "%s", desc->functions[number].name);
+    for (int variable = 0; variable < count; variable++) {
+        say(self, "%c", variable ? ',' : '(');
+        if (!(used >> variable & 1))
+            say(self, "0");
+        else if (variable == TIME)
+            say_scalar(self, self->net->tables.time, SUBSTEPS);
+        else if (variable == STATE)
+            say_field(self, &self->net->fields[WORK_U], state_of);
+        else
+            say_field(self, &self->net->variables[variable], place_of);
+    }
+    say(self, ")");
+}
+
+/* Links: each is the low face of the cell `high`. Both of its cells write it alike, so it is computed once. */
+
+static const conduction *form_of(const writer *self, neighbour high)
+{
+    return &self->net->form.axes[self->net->order->user[high.axis]];
+}
+
+static const axis_links *links_of(const writer *self, neighbour high)
+{
+    return &self->net->links[self->net->order->user[high.axis]];
+}
+
+static void say_law_sum(const writer *self, neighbour high, int law, int side, bool is_raised)
+{
+    const neighbour low = {high.axis, high.offset - 1};
+    const expression given = form_of(self, high)->laws[law];
+    const bool is_local = law_is_local(given);
+    say(self, "%s(", is_raised ? "max" : "");
+    say_law(self, given, is_local && side ? high : low, low);
+    say(self, " + ");
+    say_law(self, given, is_local && !side ? low : high, high);
+    if (is_raised) say(self, ", ");
+    if (is_raised) say_scalar(self, &self->net->least_laws[self->net->order->user[high.axis]][law], 0);
+    say(self, ")");
+}
+
+static void say_conductance(const writer *self, neighbour high, bool is_raised)
+{
+    const conduction *form = form_of(self, high);
+    const axis_links *links = links_of(self, high);
+    say(self, "%s(", form->form == LINKS_MIXED ? "1/" : "");
+    if (form->form == LINKS_UNIFORM)
+        say_scalar(self, &links->uniform, 0);
+    else
+        say_field(self, links->fields, high);
+    if (form->form != LINKS_MIXED && form->law_count > 0) {
+        say(self, "*");
+        say_law_sum(self, high, 0, 0, is_raised);
+    }
+    for (int law = 0; form->form == LINKS_MIXED && law < form->law_count; law++)
+        for (int side = 0; side <= law_is_local(form->laws[law]); side++) {
+            say(self, " + (");
+            say_field(self, &links->fields[1 + 2 * law + side], high);
+            say(self, " > 0 ? ");
+            say_field(self, &links->fields[1 + 2 * law + side], high);
+            say(self, "/");
+            say_law_sum(self, high, law, side, is_raised);
+            say(self, " : 0)");
+        }
+    say(self, ")");
+}
+
+/* Towards the low cell. Beyond a wall u is that of the cell beside it, so nothing flows there. */
+static void say_flow(const writer *self, neighbour high)
+{
+    say_conductance(self, high, false);
+    say(self, "*(");
+    say_field(self, &self->net->fields[WORK_U], high);
+    say(self, " - ");
+    say_field(self, &self->net->fields[WORK_U], (neighbour){high.axis, high.offset - 1});
+    say(self, ")");
+}
+
+/* Opens "(the link is not on a wall ? ", for the caller to close with " : otherwise)". */
+static void say_if_inner(const writer *self, neighbour high)
+{
+    const heat_problem *problem = self->net->problem;
+    const int axis = self->net->order->user[high.axis];
+    if (problem_is_periodic(problem, axis))
+        say(self, "(%d ? ", problem->shape.cells[axis] > 1);
+    else
+        say(self, "(%c != %lld ? ", "ijk"[high.axis], high.offset ? (long long)problem->shape.cells[axis] - 1 : 0);
+}
+
+/* Sources */
+
+static void say_amount(const writer *self, int number)
+{
+    const network *net = self->net;
+    const source_term *own = &net->heated.terms[number];
+    const input_term *form = &net->form.source.list[number];
+    const bool has_field = equation_has_field(&net->form, net->problem, form);
+    for (int sample = 0; sample < (form->moves ? net->form.samples : 1); sample++) {
+        say(self, "%s", sample ? " + " : "(");
+        if (!has_field || form->moves || form->trace.formula)
+            say_table(self, "", own->factors[sample], has_field ? "*" : "");
+        if (has_field) say_field(self, &own->fields[sample], here);
+    }
+    say(self, ")");
+}
+
+typedef enum { ALL_TERMS, TERMS_WITH_LAWS, SLOPES } source_part;
+
+/* A law need have no value where its profile is 0. */
+static void say_sources(const writer *self, source_part part)
+{
+    const equation *form = &self->net->form;
+    for (int number = 0; number < form->source.count; number++) {
+        const input_term *next = &form->source.list[number];
+        const expression law = part == SLOPES ? next->slope : law_is_dynamic(next->law) ? next->law : NULL;
+        if (!law && part != ALL_TERMS) continue;
+        const bool may_vanish = law && equation_has_field(form, self->net->problem, next);
+        say(self, " + (");
+        if (may_vanish) say_amount(self, number);
+        if (may_vanish) say(self, " == 0 ? 0 : ");
+        say_amount(self, number);
+        if (law) say(self, "*");
+        if (law) say_law(self, law, here, here);
+        say(self, ")");
+    }
+}
+
+static void say_rate(const writer *self)
+{
+    for (int axis = 0; axis < self->net->order->dimensions; axis++) {
+        say(self, "%s(", axis ? " + " : "(");
+        say_flow(self, (neighbour){axis, 1});
+        say(self, " - ");
+        say_flow(self, (neighbour){axis, 0});
+        say(self, ")");
+    }
+    say_sources(self, ALL_TERMS);
+    say(self, ")");
+}
+
+static void say_heating(const writer *self, bool is_weighted)
+{
+    const input_terms *source = &self->net->form.source;
+    for (int number = 0; number < source->count; number++)
+        self->result->has_heating |= law_is_dynamic(source->list[number].law);
+    if (!self->result->has_heating) return;
+    say(self, "\nheating = ");
+    if (is_weighted) say_table(self, "", self->net->tables.weight, "*");
+    say(self, "(0");
+    say_sources(self, TERMS_WITH_LAWS);
+    say(self, ")");
+}
+
+/* Stages */
+
+/* `table` over the capacity, or with an enthalpy just the table, times what follows. */
+static void say_factor(const writer *self, const double *table)
+{
+    const network *net = self->net;
+    say_table(self, "", table, "*");
+    if (net->form.has_enthalpy) return;
+    if (net->form.even_capacity)
+        say_scalar(self, &net->per_capacity, 0);
+    else
+        say_field(self, &net->stored.reciprocals, here);
+    say(self, "*");
+}
+
+/* With an enthalpy u is only copied here, and a visitor sets it. */
+static void say_step(const writer *self, bool has_stages)
+{
+    const substep_tables *tables = &self->net->tables;
+    const bool has_enthalpy = self->net->form.has_enthalpy;
+    const work_field state = has_enthalpy ? WORK_HEAT : WORK_U;
+    say_work(self, "", state, " = ");
+    if (!has_enthalpy) say_work(self, "", has_stages ? WORK_START : WORK_U, " + ");
+    say(self, "(");
+    for (int back = 0; has_stages && back < 2; back++) {
+        say_table(self, "", back ? tables->nu : tables->mu, "*");
+        say_work(self, "(", back ? WORK_PREVIOUS : state, "");
+        if (!has_enthalpy) say_work(self, " - ", WORK_START, "");
+        say(self, ") + ");
+    }
+    if (has_stages) say_factor(self, tables->gamma);
+    if (has_stages) say_work(self, "", WORK_START_RATE, " + ");
+    say_factor(self, tables->gain);
+    say_rate(self);
+    say(self, ")");
+    if (has_stages) say_work(self, "\n", WORK_PREVIOUS, " = ");
+    if (has_stages) say_work(self, "", state, "");
+    if (has_enthalpy) say_work(self, "\n", WORK_U, " = ");
+    if (has_enthalpy) say_work(self, "", WORK_U, "");
+    say_heating(self, true);
+}
+
+/* The least of 0 and the cell's own values of the laws that its links have. It passes a NaN on. */
+static void say_least_law(const writer *self)
+{
+    say(self, "min(0");
+    for (int axis = 0; axis < self->net->order->dimensions; axis++) {
+        const conduction *form = form_of(self, (neighbour){axis, 0});
+        for (int law = 0; law < form->law_count; law++)
+            for (neighbour high = {axis, 0}; high.offset <= (form->form != LINKS_UNIFORM); high.offset++) {
+                const int field =
+                    form->form == LINKS_MIXED ? 1 + 2 * law + (law_is_local(form->laws[law]) && !high.offset) : 0;
+                say(self, ", ");
+                if (form->form != LINKS_UNIFORM) {
+                    say_if_inner(self, high);
+                    say_field(self, &links_of(self, high)->fields[field], high);
+                    say(self, " : 0) <= 0 ? 0 : ");
+                }
+                say_law(self, form->laws[law], here, here);
+            }
+    }
+    say(self, ")");
+}
+
+static void say_diagonal(const writer *self)
+{
+    const network *net = self->net;
+    say_work(self, "", WORK_SCRATCH, " = ");
+    say_least_law(self);
+    say(self, " != 0 ? ");
+    say_least_law(self);
+    say(self, " : 0");
+    for (neighbour high = {0, 0}; high.axis < net->order->dimensions; high.axis += high.offset, high.offset ^= 1) {
+        say(self, " + ");
+        say_if_inner(self, high);
+        say_conductance(self, high, false);
+        say(self, " : 0)");
+    }
+    say_work(self, "\n", WORK_SINK, " = 0*(0");
+    say_sources(self, TERMS_WITH_LAWS);
+    if (!net->form.heats_by_state) return say(self, ")");
+    const bool is_steady = net->problem->scheme == SCHEME_STEADY;
+    say(self, ") + %s(abs(0", is_steady ? "max" : "");
+    say_sources(self, SLOPES);
+    say(self, ") < 1e300 ? -(0");
+    say_sources(self, SLOPES);
+    say(self, ") : 0");
+    if (is_steady) {
+        say(self, ", abs(0");
+        say_sources(self, TERMS_WITH_LAWS);
+        say(self, ")*");
+        say_scalar(self, &net->per_trust, 0);
+    }
+    say(self, ")");
+}
+
+static void say_stage(const writer *self, stage_kind kind)
+{
+    if (kind == STAGE_EULER || kind == STAGE_LEGENDRE) return say_step(self, kind == STAGE_LEGENDRE);
+    if (kind == STAGE_DIAGONAL) return say_diagonal(self);
+    say_work(self, "", kind == STAGE_RATE ? WORK_RATE : WORK_SCRATCH, " = ");
+    if (kind == STAGE_RATE) {
+        say_rate(self);
+        return say_heating(self, false);
+    }
+    const neighbour high = {(kind - STAGE_FACES) % 3, 0};
+    say_if_inner(self, high);
+    if (kind >= STAGE_FLOWS) say(self, "-");
+    if (kind >= STAGE_FLOWS) say_flow(self, high);
+    if (kind < STAGE_FLOWS) say_conductance(self, high, true);
+    say(self, " : 0)");
+}
+
+void stage_text_compose(const network *net, stage_kind kind, stage_text *self)
+{
+    *self = (stage_text){.desc = {.size = sizeof self->desc,
+                                  .names = self->names,
+                                  .scalars = self->scalars,
+                                  .functions = self->functions,
+                                  .flags = HW_STAGE_FLUSH_SUBNORMALS,
+                                  .dimensions = net->order->dimensions}};
+    size_t length;
+    const writer job = {net, self, allocated(open_memstream(&self->text, &length))};
+    say_stage(&job, kind);
+    self->desc.text = allocated(fclose(job.stream) == 0 ? self->text : NULL);
+}

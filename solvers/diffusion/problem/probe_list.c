@@ -1,0 +1,102 @@
+#include "diffusion/problem/probe_list.h"
+
+#include "diffusion/problem/metric.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <string.h>
+#include <strings.h>
+
+enum { PROBE_NAME_BYTES = 64 };
+
+/* A name goes into HDF5 paths, JSON and the resolved run file. */
+static bool is_probe_name(const char *name)
+{
+    if (!*name || *name == '.' || strlen(name) > PROBE_NAME_BYTES) return false;
+    for (; *name; name++)
+        if (!isalnum((unsigned char)*name) && !strchr("_-. ", *name)) return false;
+    return true;
+}
+
+static hw_status place_point(const quantity_reader *reader, probe_point *probe)
+{
+    const geometry *shape = reader->shape;
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        const double low = metric_face(shape, axis, 0), high = metric_face(shape, axis, shape->cells[axis]);
+        const double slack = 4 * DBL_EPSILON * fmax(fabs(low), fabs(high)); /* 0.8 is on the wall at 0.1 + 0.7 */
+        double *at = &probe->at[axis];
+        if (*at < low - slack || *at > high + slack)
+            return run_file_error(reader->file, probe->key, "lies outside the grid, where %c goes from %.15g to %.15g.",
+                                  "xyz"[axis], low, high);
+        *at = metric_to_grid(shape, axis, *at < low + slack ? low : *at > high - slack ? high : *at);
+    }
+    return HW_OK;
+}
+
+/* What follows the statistic's name, or NULL if the text starts with none. */
+static const char *read_kind(const char *text, statistic_kind *kind)
+{
+    static const char *const names[] = {"max", "min", "mean", "total"};
+    for (*kind = PROBE_MAX; *kind <= PROBE_TOTAL; ++*kind) {
+        const size_t length = strlen(names[*kind]);
+        if (strncasecmp(text, names[*kind], length) == 0 && strchr(" \t(", text[length]))
+            return text + length + strspn(text + length, " \t");
+    }
+    return NULL;
+}
+
+static const char *find_in(const char *text)
+{
+    for (const char *next = text; *next; next++)
+        if (isblank((unsigned char)*next) && strncasecmp(next + 1, "in", 2) == 0 && isblank((unsigned char)next[3]))
+            return next;
+    return NULL;
+}
+
+static hw_status read_statistic(quantity_reader *reader, const region_list *regions, const char *key, const char *text,
+                                probe_statistic *self)
+{
+    const run_file *file = reader->file;
+    const char *in = find_in(text), *name = in ? in + 3 + strspn(in + 3, " \t") : NULL;
+    if (!*text) return run_file_error(file, key, "needs an expression, as in max u.");
+    self->region = in ? regions_find(regions, name) : NO_REGION;
+    if (in && self->region == NO_REGION)
+        return run_file_error(file, key, "names no region: there is no [region.%.64s].", name);
+    if (in && regions->list[self->region].outside)
+        return run_file_error(file, key, "names a region that is outside the body, where u has no value.");
+    if (in) text = memcpy(formula_pool_allocate(reader->shape->pool, in - text + 1, 1), text, in - text);
+    return quantity_read(reader, key, text, QUANTITY_READING, &self->of);
+}
+
+/* max(0.1, 0.2) is a point in 1D, and max(u) is a statistic. */
+static hw_status read_probe(quantity_reader *reader, const region_list *regions, int column, probe_list *self)
+{
+    const char *key = run_file_key_at(reader->file, "probes", column);
+    self->names[column] = strchr(key, '.') + 1;
+    if (!is_probe_name(self->names[column]))
+        return run_file_error(reader->file, key,
+                              "needs a name of up to %d ASCII letters, digits, spaces, _, - and dots.",
+                              PROBE_NAME_BYTES);
+    probe_point point = {key, column, {0}};
+    const hw_status status = geometry_read_point(reader->shape, reader->file, key, point.at);
+    if (status == HW_OK) {
+        self->points[self->point_count] = point;
+        return place_point(reader, &self->points[self->point_count++]);
+    }
+    probe_statistic *statistic = &self->statistics[self->statistic_count++];
+    statistic->column = column;
+    const char *rest = read_kind(run_file_find(reader->file, key), &statistic->kind);
+    return rest ? read_statistic(reader, regions, key, rest, statistic) : status;
+}
+
+hw_status probe_list_read(quantity_reader *reader, const region_list *regions, probe_list *self)
+{
+    formula_pool *pool = reader->shape->pool;
+    *self = (probe_list){0};
+    while (run_file_key_at(reader->file, "probes", self->count)) self->count++;
+    self->names = formula_pool_allocate(pool, self->count, sizeof *self->names);
+    self->points = formula_pool_allocate(pool, self->count, sizeof *self->points);
+    self->statistics = formula_pool_allocate(pool, self->count, sizeof *self->statistics);
+    for (int column = 0; column < self->count; column++) HW_TRY(read_probe(reader, regions, column, self));
+    return HW_OK;
+}
