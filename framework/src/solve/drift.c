@@ -80,10 +80,10 @@ static void compare_span(const void *context, const span *cells, double *extreme
     for (int i = 0; i < EXTREMES; i++) extremes[i] = found[i] > extremes[i] ? found[i] : extremes[i];
 }
 
-bool hwi_drift_is_large(const hwi_matrix *matrix, const uint16_t *record)
+bool hwi_drift_is_large(const hwi_matrix *matrix, const uint16_t *record, bool with_faces)
 {
     double extremes[EXTREMES] = {-INFINITY, -INFINITY, 0};
-    for (int axis = 0; axis <= matrix->shape.dimensions; axis++)
+    for (int axis = with_faces ? 0 : (int)matrix->shape.dimensions; axis <= matrix->shape.dimensions; axis++)
         spans_greatest(cells_of(matrix, axis), compare_span, &(axis_record){matrix, axis, NULL, record}, EXTREMES,
                        extremes);
     MPI_Allreduce(MPI_IN_PLACE, extremes, EXTREMES, MPI_DOUBLE, MPI_MAX, hw_grid_comm(matrix->grid));

@@ -9,6 +9,6 @@
 hw_status hwi_drift_record(const hwi_matrix *matrix, uint16_t **record);
 
 /** Whether a face has become 0 or ceased to be, or two of those have changed by factors that are far apart. */
-bool hwi_drift_is_large(const hwi_matrix *matrix, const uint16_t *record);
+bool hwi_drift_is_large(const hwi_matrix *matrix, const uint16_t *record, bool with_faces);
 
 #endif

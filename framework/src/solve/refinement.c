@@ -45,9 +45,9 @@ void hwi_refinement_release(hwi_refinement *self)
     memset(self, 0, sizeof *self);
 }
 
-static bool suits(const hwi_refinement *self, const hwi_coefficients *system)
+static bool suits(const hwi_refinement *self, const hwi_coefficients *system, bool faces_changed)
 {
-    if (self->record) return !hwi_drift_is_large(&self->equations.matrix, self->record);
+    if (self->record) return !hwi_drift_is_large(&self->equations.matrix, self->record, faces_changed);
     return self->method.direct ? !system->has_zeros : !wants_aggregates(system);
 }
 
@@ -57,7 +57,7 @@ hw_status hwi_refinement_update(hwi_refinement *self, const hwi_coefficients *sy
     hwi_assembly_map(equations);
     equations->matrix.shift = NAN;
     hw_status status = hwi_assembly_update(equations, system, faces_changed);
-    *is_kept = status == HW_OK && suits(self, system);
+    *is_kept = status == HW_OK && suits(self, system, faces_changed);
     if (*is_kept) status = hwi_cg_update(&self->method, faces_changed);
     hwi_assembly_unmap(equations);
     return status;

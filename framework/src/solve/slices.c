@@ -8,6 +8,19 @@
 /* Rows are sorted by length among this many neighbours, so that slices need little padding. */
 enum { WINDOW = 128, LONGEST_SORTED = 31 };
 
+enum { BLOCK_NODES = 32768 }; /* for each thread */
+
+/* Each colour reads nearly all of x. With colours of its own, a block of nodes keeps its part in the cache. */
+static int split_into_blocks(int nodes, int count, int *colours)
+{
+    const int blocks = (int)hwi_max(1, nodes / ((hw_index)BLOCK_NODES * omp_get_max_threads()));
+    for (int block = 1; block < blocks; block++)
+        for (hw_index node = hwi_share(nodes, blocks, block), end = hwi_share(nodes, blocks, block + 1); node < end;
+             node++)
+            colours[node] += block * count;
+    return blocks * count;
+}
+
 int hwi_sparse_colour(hw_status *status, const hwi_sparse *graph, int *colours)
 {
     int *taken_for = hwi_allocate(status, graph->nodes + 2, sizeof *taken_for), count = 1;
@@ -23,7 +36,7 @@ int hwi_sparse_colour(hw_status *status, const hwi_sparse *graph, int *colours)
         count = colour < count ? count : colour + 1;
     }
     free(taken_for);
-    return count;
+    return split_into_blocks(graph->nodes, count, colours);
 }
 
 static int degree_of(const hwi_sparse *graph, int node)

@@ -74,6 +74,7 @@ static void merge_links(const contraction *job, int run)
             for (hw_index link = fine.first[node], last = fine.first[node + 1]; link < last; link++) {
                 const int other = job->aggregate[fine.to[link]];
                 const hw_index known = ends[other], is_new = known <= first;
+                self.conductance[links] = 0; /* a new page that is read before it is written faults twice */
                 links += is_new;
                 const hw_index place = (ends[other] = known + (-is_new & (links - known))) - 1;
                 self.to[place] = other;
