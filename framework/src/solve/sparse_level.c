@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Fewer entries than this do not pay for a thread. */
-enum { THREAD_ENTRIES = 8192, SUMS = 3 };
+enum { THREAD_ENTRIES = 16384, SUMS = 3 };
 
 typedef struct {
     const hwi_sparse_level *on;
