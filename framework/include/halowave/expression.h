@@ -82,6 +82,10 @@ HW_API int hw_expression_uses_function(const hw_expression *expression, int64_t 
 /** A bit for each variable that is left after folding. One that a function ignores is not, nor the x of 0 ? x : 1. */
 HW_API uint32_t hw_expression_variables(const hw_expression *expression);
 
+/** How many of its operations are calls of functions or look-ups in tables, each of which costs as much as dozens of
+ *  the others. */
+HW_API int hw_expression_calls(const hw_expression *expression);
+
 /** Whether both take the same operations on the same variables, however they were written. So a + b equals b + a, but
  *  (a + b) + c does not equal a + (b + c), nor one table another with the same rows. It gives 0 for want of memory. */
 HW_API int hw_expression_equal(const hw_expression *a, const hw_expression *b);

@@ -128,6 +128,14 @@ int hw_expression_equal(const hw_expression *a, const hw_expression *b)
     return equal;
 }
 
+int hw_expression_calls(const hw_expression *expression)
+{
+    const hwi_graph *graph = &expression->parsed.graph;
+    int calls = 0;
+    for (int i = 0; i < graph->count; i++) calls += hwi_is_function(graph->nodes[i].operation);
+    return calls;
+}
+
 double hw_expression_value(const hw_expression *expression, const double *variables)
 {
     const hwi_graph *graph = &expression->parsed.graph;

@@ -130,8 +130,20 @@ double hwi_table_value(const hwi_table *table, hwi_operation operation, double a
     return look_up(table, operation, argument);
 }
 
+/* Neighbouring cells mostly lie in one piece, which then needs no search. */
 void hwi_table_values(const hwi_table *table, hwi_operation operation, double *results, const double *arguments,
                       int count)
 {
-    for (int i = 0; i < count; i++) results[i] = look_up(table, operation, arguments[i]);
+    const hwi_table_piece *piece = table->pieces;
+    for (int i = 0, end; i < count; i = end) {
+        if (!isnan(arguments[i])) piece = &table->pieces[find(table, arguments[i])];
+        const hwi_table_piece own = *piece;
+        const double low = piece > table->pieces ? own.start : -INFINITY;
+        const double high = piece + 1 < table->pieces + table->count ? piece[1].start : INFINITY;
+        results[i] = isnan(arguments[i])      ? arguments[i]
+                     : operation == HWI_TABLE ? hwi_table_piece_value(&own, arguments[i])
+                                              : own.slope;
+        for (end = i + 1; end < count && arguments[end] >= low && arguments[end] < high; end++)
+            results[end] = operation == HWI_TABLE ? hwi_table_piece_value(&own, arguments[end]) : own.slope;
+    }
 }

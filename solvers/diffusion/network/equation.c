@@ -2,6 +2,8 @@
 
 #include "diffusion/problem/metric.h"
 
+#include <math.h>
+
 /* A sum of more products than this is integrated as one moving profile. */
 enum { MOST_PRODUCTS = 4 };
 
@@ -53,6 +55,25 @@ hw_status equation_split_input(const quantity *given, formula_pool *pool, input_
     return HW_OK;
 }
 
+static hw_status find_potential(formula_pool *pool, conduction *self)
+{
+    self->has_potential = self->law_count == 0;
+    if (self->law_count == 0 || formula_uses(*self->laws, ~STATE_SET)) return HW_OK;
+    const expression law = formula_replace(pool, *self->laws, (const expression[VARIABLES]){[STATE] = formula_variable(pool, 0)});
+    hw_expression *slope;
+    HW_TRY(hw_expression_derivative(law, 0, &slope));
+    if (formula_uses(formula_keep(pool, slope), UINT32_MAX)) return HW_OK;
+    hw_quadrature *quadrature;
+    hw_bounds bounds;
+    HW_TRY(hw_quadrature_create(law, NULL, &quadrature));
+    const hw_status status = hw_quadrature_bounds(quadrature, &(hw_lattice){{-1e100}, {2e100}, {1, 1, 1, 1}}, &bounds);
+    hw_quadrature_destroy(quadrature);
+    self->potential[0] = 2 * formula_constant(law); /* the links' conductance is halved */
+    self->potential[1] = formula_constant(slope);
+    self->has_potential = status == HW_OK && bounds.surfaces == 0 && isfinite(self->potential[0] + self->potential[1]);
+    return status;
+}
+
 static hw_status split_conduction(const heat_problem *problem, int axis, conduction *self)
 {
     self->given = &problem->body.conductivity[axis];
@@ -73,7 +94,7 @@ static hw_status split_conduction(const heat_problem *problem, int axis, conduct
     self->form = is_single && is_even                ? LINKS_UNIFORM
                  : is_single || self->law_count == 0 ? LINKS_FACTORED
                                                      : LINKS_MIXED;
-    return HW_OK;
+    return self->form == LINKS_UNIFORM ? find_potential(problem->pool, self) : HW_OK;
 }
 
 static bool has_uneven_cells(const equation *self, const heat_problem *problem)

@@ -22,6 +22,10 @@ typedef struct {
     expression laws[MOST_LAWS]; /**< Those of the phases that change during a run, in their order. */
     int law_count;
     link_form form;
+    /** With uniform links and no law, or one that is a + b*u: the flow is then the difference of a *potential*, which
+     *  is u * (potential[0] + potential[1] * u). */
+    bool has_potential;
+    double potential[2];
 } conduction;
 
 /** Whether a law differs between the two cells of a link even at the same u. It then has a resistance for each. */

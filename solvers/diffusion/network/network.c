@@ -87,6 +87,7 @@ void network_release(network *self)
     cut_cells_destroy(self->site.cuts);
     for (int field = 0; field < WORK_FIELDS; field++) hw_field_destroy(self->fields[field]);
     for (int variable = 0; variable < VARIABLES; variable++) hw_field_destroy(self->variables[variable]);
+    for (int law = 0; law < 3 * MOST_LAWS; law++) hw_field_destroy(self->law_values[law]);
     free(self->increments);
 }
 

@@ -23,7 +23,7 @@ static void add_inflows(const stage *self, const hw_visit *visit, const surface 
     const network *net = self->net;
     const int slot = schedule_slot(visit->step);
     const bool is_step = self->kind != STAGE_RATE, is_direct = is_step && !net->form.has_enthalpy;
-    const hw_view target = axis_order_user_view(net->order, visit->after[is_direct ? VISIT_U : VISIT_TARGET]);
+    const hw_view target = axis_order_user_view(net->order, visit->after[VISIT_TARGET]);
     const cell_array *capacities = &net->stored.constant.amounts;
     const double gain =
         !is_step ? 1 : net->tables.gain[slot] * (is_direct && !capacities->field ? net->per_capacity : 1);
@@ -78,15 +78,14 @@ static void finish_cells(void *context, const hw_visit *visit)
 static hw_status add_visitor(network *net, stage *self)
 {
     const bool converts = self->kind != STAGE_RATE && net->form.has_enthalpy;
-    if (net->surfaces.count == 0 && !converts) return HW_OK;
-    if (converts && self->kind == STAGE_LEGENDRE) HW_TRY(network_need(net, WORK_START));
-    hw_field *fields[] = {net->fields[WORK_U],
-                          self->kind == STAGE_RATE ? net->fields[WORK_RATE]
-                          : converts               ? net->fields[WORK_HEAT]
-                                                   : NULL,
-                          converts && self->kind == STAGE_LEGENDRE ? net->fields[WORK_START] : NULL, NULL};
-    return hw_stencil_add_visitor(self->stencil,
-                                  &(hw_visitor){sizeof(hw_visitor), finish_cells, self, fields, HW_VISITOR_WRITES});
+    const work_field state = converts ? WORK_HEAT : WORK_U;
+    const work_field target = self->kind == STAGE_RATE ? WORK_RATE : self->kind == STAGE_LEGENDRE ? WORK_PREVIOUS : state;
+    if (target == WORK_PREVIOUS) HW_TRY(network_need(net, WORK_START));
+    hw_field *const fields[] = {net->fields[WORK_U], net->fields[target], target == WORK_PREVIOUS ? net->fields[WORK_START] : NULL, NULL};
+    if (net->surfaces.count > 0 || converts)
+        HW_TRY(hw_stencil_add_visitor(self->stencil, &(hw_visitor){sizeof(hw_visitor), finish_cells, self, fields, HW_VISITOR_WRITES}));
+    if (target != WORK_PREVIOUS) return HW_OK;
+    return hw_stencil_add_rotation(self->stencil, (hw_field *[]){net->fields[WORK_PREVIOUS], net->fields[state]}, 2);
 }
 
 static void fill_variable(const void *context, const row *next)
@@ -99,6 +98,8 @@ static hw_status make_field(network *net, hw_field *const *kept)
 {
     for (int field = 0; field < WORK_FIELDS; field++)
         if (kept == &net->fields[field]) return network_need(net, field);
+    for (int law = 0; law < 3 * MOST_LAWS; law++)
+        if (kept == &net->law_values[law] && !*kept) return hw_field_create(net->grid, "a law", HW_F64, 0, &net->law_values[law]);
     for (int variable = 0; variable < VARIABLES; variable++) {
         if (kept != &net->variables[variable] || *kept) continue;
         HW_TRY(hw_field_create(net->grid, "a law's variable", HW_F64, 0, &net->variables[variable]));
@@ -111,6 +112,7 @@ static hw_status make_field(network *net, hw_field *const *kept)
 /* For deciding whether to compile it. */
 static hw_index expected_runs(const heat_problem *problem, stage_kind kind, hw_index steps)
 {
+    if (kind == STAGE_LAWS) kind = problem->scheme == SCHEME_EXPLICIT ? STAGE_EULER : problem->scheme == SCHEME_ADAPTIVE ? STAGE_LEGENDRE : STAGE_RATE;
     if (kind == STAGE_EULER) return steps;
     if (kind >= STAGE_FLOWS || problem->scheme == SCHEME_STEADY) return 10;
     if (problem->scheme == SCHEME_ADAPTIVE) return kind == STAGE_LEGENDRE ? 20000 : 1000;
@@ -138,7 +140,10 @@ static hw_status create_stage(network *net, stage_text *text, stage *self)
             "Let regions share a law, or use a table.",
             hw_error_message());
     HW_TRY(status);
+    if (self->kind == STAGE_LAWS) return HW_OK;
+    if (text->needs_laws) HW_TRY(stage_need(net, STAGE_LAWS, NULL));
     HW_TRY(hw_stencil_create(net->grid, &self->stencil));
+    if (text->needs_laws) HW_TRY(hw_stencil_add_stage(self->stencil, hw_text_stage_describe(net->stages[STAGE_LAWS]->text)));
     HW_TRY(hw_stencil_add_stage(self->stencil, hw_text_stage_describe(self->text)));
     return self->kind < STAGE_DIAGONAL ? add_visitor(net, self) : HW_OK;
 }
@@ -202,6 +207,7 @@ void stage_destroy(stage *self)
 static bool is_needed(const network *net, stage_kind kind)
 {
     const scheme_kind scheme = net->problem->scheme;
+    if (kind == STAGE_LAWS) return true;
     if (kind >= STAGE_FACES)
         return (int)kind < STAGE_FACES + net->order->dimensions && scheme != SCHEME_EXPLICIT &&
                net->form.conducts_by_law;
@@ -222,7 +228,7 @@ hw_status stage_cache(const heat_problem *problem, const hw_options *options)
         text->desc.reductions = &(hw_named_reduction){"heating", NULL};
         text->desc.reduction_count = text->has_heating;
         text->desc.steps = expected_runs(problem, kind, problem->steps > 0 ? problem->steps : MOST_STEPS);
-        status = hw_text_stage_cache(&text->desc, options, (double)(cells[0] * cells[1] * cells[2]));
+        if (*text->text) status = hw_text_stage_cache(&text->desc, options, (double)(cells[0] * cells[1] * cells[2]));
         free(text->text);
     }
     free(net->heated.terms);

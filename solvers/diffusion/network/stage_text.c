@@ -103,15 +103,45 @@ static const axis_links *links_of(const writer *self, neighbour high)
     return &self->net->links[self->net->order->user[high.axis]];
 }
 
+/* Where a costly law's values are kept, which is with the first axis that has it. NULL for any other law. */
+static hw_field *const *kept_values(const network *net, expression law)
+{
+    if (law_is_local(law) || hw_expression_calls(law) == 0) return NULL;
+    for (int place = 0;; place++) {
+        const conduction *form = &net->form.axes[place / MOST_LAWS];
+        if (place % MOST_LAWS < form->law_count && hw_expression_equal(form->laws[place % MOST_LAWS], law)) return &net->law_values[place];
+    }
+}
+
+static void say_conduction_law(const writer *self, expression law, neighbour place_of, neighbour state_of)
+{
+    hw_field *const *kept = kept_values(self->net, law);
+    self->result->needs_laws |= kept != NULL;
+    return kept ? say_field(self, kept, state_of) : say_law(self, law, place_of, state_of);
+}
+
+static void say_kept_laws(const writer *self)
+{
+    const network *net = self->net;
+    for (int place = 0; place < 3 * MOST_LAWS; place++) {
+        const conduction *form = &net->form.axes[place / MOST_LAWS];
+        if (place % MOST_LAWS >= form->law_count || kept_values(net, form->laws[place % MOST_LAWS]) != &net->law_values[place]) continue;
+        say_field(self, &net->law_values[place], here);
+        say(self, " = ");
+        say_law(self, form->laws[place % MOST_LAWS], here, here);
+        say(self, "\n");
+    }
+}
+
 static void say_law_sum(const writer *self, neighbour high, int law, int side, bool is_raised)
 {
     const neighbour low = {high.axis, high.offset - 1};
     const expression given = form_of(self, high)->laws[law];
     const bool is_local = law_is_local(given);
     say(self, "%s(", is_raised ? "max" : "");
-    say_law(self, given, is_local && side ? high : low, low);
+    say_conduction_law(self, given, is_local && side ? high : low, low);
     say(self, " + ");
-    say_law(self, given, is_local && !side ? low : high, high);
+    say_conduction_law(self, given, is_local && !side ? low : high, high);
     if (is_raised) say(self, ", ");
     if (is_raised) say_scalar(self, &self->net->least_laws[self->net->order->user[high.axis]][law], 0);
     say(self, ")");
@@ -203,6 +233,73 @@ static void say_sources(const writer *self, source_part part)
     }
 }
 
+static void say_potential(const writer *self, neighbour at)
+{
+    const conduction *form = self->net->form.axes;
+    say_field(self, &self->net->fields[WORK_U], at);
+    if (form->law_count == 0) return;
+    say(self, "*(%.17g + %.17g*", form->potential[0], form->potential[1]);
+    say_field(self, &self->net->fields[WORK_U], at);
+    say(self, ")");
+}
+
+/* The sums of the neighbours' potentials, less the cell's, over axes that have the same conductance. */
+static void say_second_difference(const writer *self, int first, int beyond)
+{
+    /* In a plane, the second pair is the first pair of the next cell along the diagonal, and is computed once. */
+    static const neighbour line[] = {{0, -1}, {0, 1}}, cube[] = {{0, -1}, {1, -1}, {1, 1}, {0, 1}, {2, -1}, {2, 1}};
+    const int count = 2 * (beyond - first);
+    for (int number = 0; number < count; number++) {
+        say(self, "%s", number % 2 ? " + " : number ? " + (" : "((");
+        say_potential(self, count == 2 ? (neighbour){first, line[number].offset} : cube[number]);
+        if (number % 2) say(self, ")");
+    }
+    say(self, " - %d*(", count);
+    say_potential(self, here);
+    say(self, "))");
+}
+
+static bool has_equal_links(const network *net)
+{
+    const double *spacing = net->problem->shape.spacing;
+    for (int axis = 1; axis < net->order->dimensions; axis++)
+        if (spacing[net->order->user[axis]] != spacing[*net->order->user]) return false;
+    return true;
+}
+
+/* `table` over the capacity, or with an enthalpy just the table, times what follows. */
+static void say_factor(const writer *self, const double *table)
+{
+    const network *net = self->net;
+    say_table(self, "", table, "*");
+    if (net->form.has_enthalpy) return;
+    if (net->form.even_capacity)
+        say_scalar(self, &net->per_capacity, 0);
+    else
+        say_field(self, &net->stored.reciprocals, here);
+    say(self, "*");
+}
+
+/* The gain times the rate, in the fewest operations. Its rounding is that of u, and not of u's differences. */
+static void say_potential_gain(const writer *self)
+{
+    const network *net = self->net;
+    const int together = has_equal_links(net) ? net->order->dimensions : 1;
+    for (int axis = 0; axis < net->order->dimensions; axis += together) {
+        say(self, "%s", axis ? " + " : "");
+        say_factor(self, net->tables.gain);
+        say_scalar(self, &links_of(self, (neighbour){axis, 0})->uniform, 0);
+        say(self, "*");
+        say_second_difference(self, axis, axis + together);
+    }
+    if (net->form.source.count == 0) return;
+    say(self, " + ");
+    say_factor(self, net->tables.gain);
+    say(self, "(0");
+    say_sources(self, ALL_TERMS);
+    say(self, ")");
+}
+
 static void say_rate(const writer *self)
 {
     for (int axis = 0; axis < self->net->order->dimensions; axis++) {
@@ -231,26 +328,14 @@ static void say_heating(const writer *self, bool is_weighted)
 
 /* Stages */
 
-/* `table` over the capacity, or with an enthalpy just the table, times what follows. */
-static void say_factor(const writer *self, const double *table)
-{
-    const network *net = self->net;
-    say_table(self, "", table, "*");
-    if (net->form.has_enthalpy) return;
-    if (net->form.even_capacity)
-        say_scalar(self, &net->per_capacity, 0);
-    else
-        say_field(self, &net->stored.reciprocals, here);
-    say(self, "*");
-}
-
-/* With an enthalpy u is only copied here, and a visitor sets it. */
+/* With an enthalpy u is only copied here, and a visitor sets it. A stage replaces the one before the last, and the two
+ * then change places. */
 static void say_step(const writer *self, bool has_stages)
 {
     const substep_tables *tables = &self->net->tables;
     const bool has_enthalpy = self->net->form.has_enthalpy;
     const work_field state = has_enthalpy ? WORK_HEAT : WORK_U;
-    say_work(self, "", state, " = ");
+    say_work(self, "", has_stages ? WORK_PREVIOUS : state, " = ");
     if (!has_enthalpy) say_work(self, "", has_stages ? WORK_START : WORK_U, " + ");
     say(self, "(");
     for (int back = 0; has_stages && back < 2; back++) {
@@ -261,11 +346,13 @@ static void say_step(const writer *self, bool has_stages)
     }
     if (has_stages) say_factor(self, tables->gamma);
     if (has_stages) say_work(self, "", WORK_START_RATE, " + ");
-    say_factor(self, tables->gain);
-    say_rate(self);
+    if (self->net->form.axes->has_potential) {
+        say_potential_gain(self);
+    } else {
+        say_factor(self, tables->gain);
+        say_rate(self);
+    }
     say(self, ")");
-    if (has_stages) say_work(self, "\n", WORK_PREVIOUS, " = ");
-    if (has_stages) say_work(self, "", state, "");
     if (has_enthalpy) say_work(self, "\n", WORK_U, " = ");
     if (has_enthalpy) say_work(self, "", WORK_U, "");
     say_heating(self, true);
@@ -287,7 +374,7 @@ static void say_least_law(const writer *self)
                     say_field(self, &links_of(self, high)->fields[field], high);
                     say(self, " : 0) <= 0 ? 0 : ");
                 }
-                say_law(self, form->laws[law], here, here);
+                say_conduction_law(self, form->laws[law], here, here);
             }
     }
     say(self, ")");
@@ -329,6 +416,7 @@ static void say_stage(const writer *self, stage_kind kind)
 {
     if (kind == STAGE_EULER || kind == STAGE_LEGENDRE) return say_step(self, kind == STAGE_LEGENDRE);
     if (kind == STAGE_DIAGONAL) return say_diagonal(self);
+    if (kind == STAGE_LAWS) return say_kept_laws(self);
     say_work(self, "", kind == STAGE_RATE ? WORK_RATE : WORK_SCRATCH, " = ");
     if (kind == STAGE_RATE) {
         say_rate(self);

@@ -3,6 +3,8 @@
 /* How often a capacity with no enthalpy is taken again, at the middle of the change that it last gave. */
 enum { SECANT_ROUNDS = 6 };
 
+enum { BLOCK_CELLS = 32 };
+
 /* A store's amounts in a span: amounts[i * stride]. */
 typedef struct {
     const double *amounts;
@@ -99,15 +101,44 @@ static double walk(store_row *rows, int count, int cell, double constant, double
             end = (own_end < end) == rising ? own_end : end;
         }
         if (!(capacity > 0)) return isfinite(end) ? u + (end - u) * 0x1p-10 : u;
-        double change = heat / capacity;
-        if (slope != 0) {
-            const double square = 1 + 2 * change * slope / capacity;
-            change = square > 0 ? 2 * change / (1 + sqrt(square)) : -capacity / slope * (1 + 0x1p-20);
-        }
+        const double square = capacity * capacity + 2 * slope * heat;
+        const double change = slope == 0 ? heat / capacity : square > 0 ? 2 * heat / (capacity + sqrt(square)) : -capacity / slope * (1 + 0x1p-20);
         if (!(fabs(change) > fabs(end - u))) return u + change;
         heat -= (end - u) * (capacity + slope * (end - u) / 2);
         u = end;
         if (rising ? heat <= 0 : heat >= 0) return u;
+    }
+}
+
+/* Most cells stay within the segments of the first cell of their block. For those this is `walk` in vectors, with its
+ * bits. It gives NaN for the rest. */
+static void advance_block(store_row *rows, int stores, int first, int count, const double *constant, const double *from,
+                          const double *heat, double *to)
+{
+    double capacity[BLOCK_CELLS], slope[BLOCK_CELLS], change[BLOCK_CELLS], low = -INFINITY, high = INFINITY;
+    bool is_sloped = false;
+    for (int i = 0; i < count; i++) {
+        capacity[i] = constant[i];
+        slope[i] = 0;
+    }
+    for (store_row *own = rows; own < rows + stores; own++) {
+        const enthalpy_segment piece = *(own->segment = enthalpy_find(own->table, *from, *heat >= 0, own->segment));
+        low = greater(piece.from, low);
+        high = -greater(-piece.to, -high);
+        is_sloped |= piece.slope != 0;
+        const double *amounts = own->amounts + first * own->stride, uniform = *amounts;
+        for (int i = 0; i < count && (piece.capacity != 0 || piece.slope != 0); i++) {
+            const double amount = own->stride ? amounts[i] : uniform;
+            capacity[i] += amount * enthalpy_capacity(&piece, from[i]);
+            slope[i] += amount * piece.slope;
+        }
+    }
+    for (int i = 0; i < count && !is_sloped; i++) change[i] = heat[i] / capacity[i];
+    for (int i = 0; i < count && is_sloped; i++)
+        change[i] = 2 * heat[i] / (capacity[i] + sqrt(capacity[i] * capacity[i] + 2 * slope[i] * heat[i]));
+    for (int i = 0; i < count; i++) {
+        const bool stays = (from[i] >= low) & (from[i] <= high) & (change[i] >= low - from[i]) & (change[i] <= high - from[i]);
+        to[i] = heat[i] == 0 ? from[i] : (stays & (capacity[i] > 0) & (change[i] != 0)) ? from[i] + change[i] : NAN;
     }
 }
 
@@ -121,10 +152,10 @@ void storage_advance(const storage *self, const span *cells, double time, const 
     double capacity[SPAN_CELLS], reached[SPAN_CELLS];
     for (int round = 0; round < (self->has_laws ? SECANT_ROUNDS : 1); round++) {
         find_secant(self, cells, time, from, round ? reached : from, capacity);
+        for (int i = 0; i < cells->count; i += BLOCK_CELLS)
+            advance_block(rows, count, i, cells->count - i < BLOCK_CELLS ? cells->count - i : BLOCK_CELLS, capacity + i, from + i, heat + i, reached + i);
         for (int i = 0; i < cells->count; i++)
-            reached[i] = heat[i] == 0        ? from[i]
-                         : isfinite(heat[i]) ? walk(rows, count, i, capacity[i], from[i], heat[i])
-                                             : NAN;
+            if (isnan(reached[i]) && isfinite(heat[i])) reached[i] = walk(rows, count, i, capacity[i], from[i], heat[i]);
     }
     memcpy(to, reached, cells->count * sizeof *to);
 }
