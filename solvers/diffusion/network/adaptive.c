@@ -20,42 +20,6 @@ static double most_stages(const network *net)
     return net->order->dimensions == 1 ? 15 : 255;
 }
 
-typedef struct {
-    double error, change, range[2];
-} step_measures;
-
-enum { ERROR, CHANGE, HIGHEST, MINUS_LOWEST };
-
-/* The fields are u, the start and the error. A NaN counts as an infinite error. */
-static void measure_row(const void *context, const row *next)
-{
-    (void)context;
-    const double *u = next->values[0], *start = next->values[1], *errors = next->values[2];
-    double error = 0, change = 0, highest = -INFINITY, minus_lowest = -INFINITY;
-#pragma omp simd reduction(max : error, change, highest, minus_lowest)
-    for (int i = 0; i < next->cells.count; i++) {
-        const double size = fabs(errors[i]) + 0 * u[i];
-        error = greater(isnan(size) ? INFINITY : size, error);
-        change = greater(fabs(u[i] - start[i]), change);
-        highest = greater(u[i], highest);
-        minus_lowest = greater(-u[i], minus_lowest);
-    }
-    const double found[] = {[ERROR] = error, [CHANGE] = change, [HIGHEST] = highest, [MINUS_LOWEST] = minus_lowest};
-    for (int which = 0; which <= MINUS_LOWEST; which++)
-        next->greatest[which] = greater(found[which], next->greatest[which]);
-}
-
-static hw_status measure(const network *net, hw_field *errors, step_measures *measures)
-{
-    row_totals found;
-    HW_TRY(rows_each(
-        &(row_pass){net->order, measure_row, .fields = {net->fields[WORK_U], net->fields[WORK_START], errors}},
-        &found));
-    *measures = (step_measures){
-        found.greatest[ERROR], found.greatest[CHANGE], {-found.greatest[MINUS_LOWEST], found.greatest[HIGHEST]}};
-    return HW_OK;
-}
-
 /* Below rounding, a range means nothing. */
 static double width_of(const double range[2])
 {
@@ -109,11 +73,11 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
     self->implicit.tolerance = solve_share * range_tolerance(accuracy) * width_of(seen);
     self->implicit.share = solve_share * accuracy * change_share;
     self->implicit.stop = stop;
-    HW_TRY(made->is_implicit ? tr_bdf2_step(self->solver, &self->implicit, made->flows)
-                             : legendre_step(net, when, (int)stages, made->flows));
-    if (stop->happened) return HW_OK;
     step_measures found;
-    HW_TRY(measure(net, made->is_implicit ? self->solver->correction : net->fields[WORK_PREVIOUS], &found));
+    HW_TRY(made->is_implicit ? tr_bdf2_step(self->solver, &self->implicit, made->flows)
+                             : legendre_step(net, when, (int)stages, made->flows, &found));
+    if (stop->happened) return HW_OK;
+    if (made->is_implicit) HW_TRY(step_measures_find(net, self->solver->correction, &found));
     made->range[0] = fmin(seen[0], found.range[0]);
     made->range[1] = fmax(seen[1], found.range[1]);
     double growth;
@@ -180,7 +144,7 @@ static hw_status begin(adaptive_stepper *self, double until)
     const network *net = self->solver->net;
     step_memory *memory = &self->saved->memory;
     step_measures found;
-    HW_TRY(measure(net, net->fields[WORK_START], &found));
+    HW_TRY(step_measures_find(net, net->fields[WORK_START], &found));
     memcpy(memory->range, found.range, sizeof found.range);
     memory->step = fmin(fmin(self->limits.stable / 8, 8 * self->limits.accurate), 1e-3 * until);
     return HW_OK;

@@ -59,7 +59,8 @@ static hw_status find_potential(formula_pool *pool, conduction *self)
 {
     self->has_potential = self->law_count == 0;
     if (self->law_count == 0 || formula_uses(*self->laws, ~STATE_SET)) return HW_OK;
-    const expression law = formula_replace(pool, *self->laws, (const expression[VARIABLES]){[STATE] = formula_variable(pool, 0)});
+    const expression law =
+        formula_replace(pool, *self->laws, (const expression[VARIABLES]){[STATE] = formula_variable(pool, 0)});
     hw_expression *slope;
     HW_TRY(hw_expression_derivative(law, 0, &slope));
     if (formula_uses(formula_keep(pool, slope), UINT32_MAX)) return HW_OK;

@@ -51,45 +51,53 @@ static schedule tabulate(legendre *self, time_span when, int stages, substep_tab
     return (schedule){when, 0, stages + 1, fractions, bump};
 }
 
-/* The fields are u, the starting rate, the previous stage, the heat or NULL, and the rate. */
+/* Without an enthalpy. */
+static const double *find_reciprocals(const network *net, const double *field, int count, double room[SPAN_CELLS])
+{
+    const double uniform = net->per_capacity;
+    for (int i = 0; i < count && !field; i++) room[i] = uniform;
+    return field ? field : room;
+}
+
+/* The fields are u, the starting rate, the previous stage, the heat or NULL, the rate and the reciprocal capacities. */
 static void take_first_stage(const void *context, const row *next)
 {
     const legendre *self = context;
     const int count = next->cells.count;
-    double *u = next->values[0], *previous = next->values[2], *heat = next->values[3], capacity[SPAN_CELLS];
+    double *u = next->values[0], *previous = next->values[2], *heat = next->values[3], room[SPAN_CELLS];
     const double *rate = memcpy(next->values[1], next->values[4], count * sizeof *u);
     for (int i = 0; i < count; i++) previous[i] = heat ? 0 : u[i];
     if (heat) {
         for (int i = 0; i < count; i++) heat[i] = self->first_gain * rate[i];
         return storage_advance(&self->net->stored, &next->cells, *self->net->tables.middle, u, heat, u);
     }
-    storage_capacity(&self->net->stored, &next->cells, 0, u, NULL, capacity);
-    for (int i = 0; i < count; i++) u[i] += self->first_gain * rate[i] / (capacity[i] > 0 ? capacity[i] : INFINITY);
+    const double gain = self->first_gain, *reciprocals = find_reciprocals(self->net, next->values[5], count, room);
+    for (int i = 0; i < count; i++) u[i] += gain * reciprocals[i] * rate[i];
 }
 
-/* The difference from the trapezoidal rule, as in the code RKC. The fields are the error, u, the start, the two rates,
- * and the heat or NULL. */
+/* The difference from the trapezoidal rule, as in the code RKC. The fields are u, the start, the two rates, the heat or
+ * NULL, and the reciprocal capacities. */
 static void estimate_error(const void *context, const row *next)
 {
     const legendre *self = context;
-    const storage *stored = &self->net->stored;
-    const double *u = next->values[1], *start = next->values[2], *heat = next->values[5];
-    const double *first = next->values[3], *last = next->values[4], time = self->net->tables.time[0] + self->length / 2;
-    double *error = next->values[0], capacity[SPAN_CELLS];
+    const int count = next->cells.count;
+    const double *u = next->values[0], *start = next->values[1], *heat = next->values[4];
+    const double *first = next->values[2], *last = next->values[3], share = 0.4 * self->length;
+    double error[SPAN_CELLS];
     if (heat) {
-        for (int i = 0; i < next->cells.count; i++)
-            error[i] = 0.4 * self->length * (first[i] + last[i]) - 0.8 * heat[i];
-        storage_advance(stored, &next->cells, time, u, error, error);
-        for (int i = 0; i < next->cells.count; i++) error[i] -= u[i];
-        return;
+        memcpy(error, heat, count * sizeof *error);
+        for (int i = 0; i < count; i++) error[i] = share * (first[i] + last[i]) - 0.8 * error[i];
+        storage_advance(&self->net->stored, &next->cells, *self->net->tables.time + self->length / 2, u, error, error);
+        for (int i = 0; i < count; i++) error[i] -= u[i];
+    } else {
+        const double *reciprocals = find_reciprocals(self->net, next->values[5], count, error);
+        for (int i = 0; i < count; i++)
+            error[i] = share * (first[i] + last[i]) * reciprocals[i] - 0.8 * (u[i] - start[i]);
     }
-    storage_capacity(stored, &next->cells, time, u, NULL, capacity);
-    for (int i = 0; i < next->cells.count; i++)
-        error[i] = 0.4 * self->length * (first[i] + last[i]) / (capacity[i] > 0 ? capacity[i] : INFINITY) -
-                   0.8 * (u[i] - start[i]);
+    step_measures_add(u, start, error, count, next->greatest);
 }
 
-hw_status legendre_step(network *net, time_span when, int stages, double flows[MOST_ACCOUNTS])
+hw_status legendre_step(network *net, time_span when, int stages, double flows[MOST_ACCOUNTS], step_measures *measures)
 {
     hw_field *const *fields = net->fields;
     legendre self = {net, .length = when.length};
@@ -99,22 +107,25 @@ hw_status legendre_step(network *net, time_span when, int stages, double flows[M
     hw_field *heat = net->form.has_enthalpy ? fields[WORK_HEAT] : NULL;
     HW_TRY(network_prepare(net, &substeps));
     HW_TRY(network_rate(net, 0, first));
-    HW_TRY(rows_each(
-        &(row_pass){net->order,
-                    take_first_stage,
-                    &self,
-                    4,
-                    {fields[WORK_U], fields[WORK_START_RATE], fields[WORK_PREVIOUS], heat, fields[WORK_RATE]}},
-        NULL));
+    HW_TRY(rows_each(&(row_pass){net->order,
+                                 take_first_stage,
+                                 &self,
+                                 4,
+                                 {fields[WORK_U], fields[WORK_START_RATE], fields[WORK_PREVIOUS], heat,
+                                  fields[WORK_RATE], net->stored.reciprocals}},
+                     NULL));
     HW_TRY(stage_run(net, STAGE_LEGENDRE, 1, stages - 1));
     network_take_flows(net, flows);
     for (int account = 0; account < net->account_count; account++) flows[account] += self.first_weight * first[account];
     HW_TRY(network_rate(net, stages, last));
-    return rows_each(&(row_pass){net->order,
+    row_totals found;
+    HW_TRY(rows_each(&(row_pass){net->order,
                                  estimate_error,
                                  &self,
-                                 1,
-                                 {fields[WORK_PREVIOUS], fields[WORK_U], fields[WORK_START], fields[WORK_START_RATE],
-                                  fields[WORK_RATE], heat}},
-                     NULL);
+                                 0,
+                                 {fields[WORK_U], fields[WORK_START], fields[WORK_START_RATE], fields[WORK_RATE], heat,
+                                  net->stored.reciprocals}},
+                     &found));
+    *measures = step_measures_of(&found);
+    return HW_OK;
 }

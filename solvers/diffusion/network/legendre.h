@@ -5,13 +5,13 @@
 #ifndef SOLVERS_DIFFUSION_NETWORK_LEGENDRE_H
 #define SOLVERS_DIFFUSION_NETWORK_LEGENDRE_H
 
-#include "diffusion/network/network.h"
+#include "diffusion/network/step_measures.h"
 
 /** The stages that a step of so many Euler steps needs. Local. */
 double legendre_stages(double euler_steps);
 
-/** Step u, which WORK_START holds too, with fewer than SUBSTEPS stages. `flows` become the heat by account, and
- *  WORK_PREVIOUS an estimate of the step's error in u. Collective. */
-hw_status legendre_step(network *net, time_span when, int stages, double flows[MOST_ACCOUNTS]);
+/** Step u, which WORK_START holds too, with fewer than SUBSTEPS stages. `flows` become the heat by account. Collective.
+ */
+hw_status legendre_step(network *net, time_span when, int stages, double flows[MOST_ACCOUNTS], step_measures *measures);
 
 #endif

@@ -21,7 +21,7 @@ typedef enum {
                          sink = how fast its source falls as u rises, or NaN if the source is not finite. */
     STAGE_FACES,    /**< For each stored axis: scratch = the conductance of the low face. */
     STAGE_FLOWS = STAGE_FACES + 3, /**< Likewise the flow through it, along the axis. */
-    STAGE_LAWS = STAGE_FLOWS + 3, /**< Before any of those: each costly law of the conductivity, once for each cell. */
+    STAGE_LAWS = STAGE_FLOWS + 3,  /**< Before any of those: each costly law of the conductivity, once for each cell. */
     STAGE_KINDS
 } stage_kind;
 
@@ -62,7 +62,7 @@ typedef struct {
     point_probes *points;
 
     hw_field *fields[WORK_FIELDS];
-    hw_field *variables[VARIABLES]; /* copies, for stages, of the coordinates and the maps that laws use */
+    hw_field *variables[VARIABLES];      /* copies, for stages, of the coordinates and the maps that laws use */
     hw_field *law_values[3 * MOST_LAWS]; /* of STAGE_LAWS, by axis and law */
     stage *stages[STAGE_KINDS];
     substep_tables tables;

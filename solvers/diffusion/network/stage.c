@@ -11,6 +11,7 @@ struct stage {
     hw_text_stage *text;
     hw_stencil *stencil;
     hw_reduction *heating; /* NULL if no source has a law */
+    hw_box *bounds;        /* of each surface, in the stored axes */
     int threads;
     hw_sum *sums; /* by thread and then account */
 };
@@ -58,9 +59,20 @@ static void convert_span(const void *context, const span *stored, double *unused
                             &self->sums[visit->thread * net->account_count + STORED_BY_STEPS]);
 }
 
-static void finish_cells(void *context, const hw_visit *visit)
+/* Most tiles touch no wall, and they are small, so that is found out first. */
+static bool touches_walls(const stage *self, const hw_box *cells)
 {
-    const stage *self = context;
+    for (const hw_box *walls = self->bounds; walls < self->bounds + self->net->surfaces.count; walls++) {
+        bool meets = true;
+        for (int axis = 0; axis < 3; axis++)
+            meets &= (cells->lo[axis] < walls->hi[axis]) & (walls->lo[axis] < cells->hi[axis]);
+        if (meets) return true;
+    }
+    return false;
+}
+
+static void add_walls(const stage *self, const hw_visit *visit)
+{
     const network *net = self->net;
     const int slot = schedule_slot(visit->step);
     const hw_box cells = axis_order_user_box(net->order, visit->cells);
@@ -71,7 +83,13 @@ static void finish_cells(void *context, const hw_visit *visit)
             surface_evaluate(on, slot, net->tables.time[slot], &batch);
             add_inflows(self, visit, on, &batch);
         }
-    if (self->kind != STAGE_RATE && net->form.has_enthalpy)
+}
+
+static void finish_cells(void *context, const hw_visit *visit)
+{
+    const stage *self = context;
+    if (touches_walls(self, &visit->cells)) add_walls(self, visit);
+    if (self->kind != STAGE_RATE && self->net->form.has_enthalpy)
         spans_visit(visit->cells, convert_span, &(conversion){self, visit}, NULL);
 }
 
@@ -79,11 +97,15 @@ static hw_status add_visitor(network *net, stage *self)
 {
     const bool converts = self->kind != STAGE_RATE && net->form.has_enthalpy;
     const work_field state = converts ? WORK_HEAT : WORK_U;
-    const work_field target = self->kind == STAGE_RATE ? WORK_RATE : self->kind == STAGE_LEGENDRE ? WORK_PREVIOUS : state;
+    const work_field target = self->kind == STAGE_RATE       ? WORK_RATE
+                              : self->kind == STAGE_LEGENDRE ? WORK_PREVIOUS
+                                                             : state;
     if (target == WORK_PREVIOUS) HW_TRY(network_need(net, WORK_START));
-    hw_field *const fields[] = {net->fields[WORK_U], net->fields[target], target == WORK_PREVIOUS ? net->fields[WORK_START] : NULL, NULL};
+    hw_field *const fields[] = {net->fields[WORK_U], net->fields[target],
+                                target == WORK_PREVIOUS ? net->fields[WORK_START] : NULL, NULL};
     if (net->surfaces.count > 0 || converts)
-        HW_TRY(hw_stencil_add_visitor(self->stencil, &(hw_visitor){sizeof(hw_visitor), finish_cells, self, fields, HW_VISITOR_WRITES}));
+        HW_TRY(hw_stencil_add_visitor(
+            self->stencil, &(hw_visitor){sizeof(hw_visitor), finish_cells, self, fields, HW_VISITOR_WRITES}));
     if (target != WORK_PREVIOUS) return HW_OK;
     return hw_stencil_add_rotation(self->stencil, (hw_field *[]){net->fields[WORK_PREVIOUS], net->fields[state]}, 2);
 }
@@ -99,7 +121,8 @@ static hw_status make_field(network *net, hw_field *const *kept)
     for (int field = 0; field < WORK_FIELDS; field++)
         if (kept == &net->fields[field]) return network_need(net, field);
     for (int law = 0; law < 3 * MOST_LAWS; law++)
-        if (kept == &net->law_values[law] && !*kept) return hw_field_create(net->grid, "a law", HW_F64, 0, &net->law_values[law]);
+        if (kept == &net->law_values[law] && !*kept)
+            return hw_field_create(net->grid, "a law", HW_F64, 0, &net->law_values[law]);
     for (int variable = 0; variable < VARIABLES; variable++) {
         if (kept != &net->variables[variable] || *kept) continue;
         HW_TRY(hw_field_create(net->grid, "a law's variable", HW_F64, 0, &net->variables[variable]));
@@ -112,7 +135,10 @@ static hw_status make_field(network *net, hw_field *const *kept)
 /* For deciding whether to compile it. */
 static hw_index expected_runs(const heat_problem *problem, stage_kind kind, hw_index steps)
 {
-    if (kind == STAGE_LAWS) kind = problem->scheme == SCHEME_EXPLICIT ? STAGE_EULER : problem->scheme == SCHEME_ADAPTIVE ? STAGE_LEGENDRE : STAGE_RATE;
+    if (kind == STAGE_LAWS)
+        kind = problem->scheme == SCHEME_EXPLICIT   ? STAGE_EULER
+               : problem->scheme == SCHEME_ADAPTIVE ? STAGE_LEGENDRE
+                                                    : STAGE_RATE;
     if (kind == STAGE_EULER) return steps;
     if (kind >= STAGE_FLOWS || problem->scheme == SCHEME_STEADY) return 10;
     if (problem->scheme == SCHEME_ADAPTIVE) return kind == STAGE_LEGENDRE ? 20000 : 1000;
@@ -143,7 +169,8 @@ static hw_status create_stage(network *net, stage_text *text, stage *self)
     if (self->kind == STAGE_LAWS) return HW_OK;
     if (text->needs_laws) HW_TRY(stage_need(net, STAGE_LAWS, NULL));
     HW_TRY(hw_stencil_create(net->grid, &self->stencil));
-    if (text->needs_laws) HW_TRY(hw_stencil_add_stage(self->stencil, hw_text_stage_describe(net->stages[STAGE_LAWS]->text)));
+    if (text->needs_laws)
+        HW_TRY(hw_stencil_add_stage(self->stencil, hw_text_stage_describe(net->stages[STAGE_LAWS]->text)));
     HW_TRY(hw_stencil_add_stage(self->stencil, hw_text_stage_describe(self->text)));
     return self->kind < STAGE_DIAGONAL ? add_visitor(net, self) : HW_OK;
 }
@@ -154,6 +181,9 @@ hw_status stage_need(network *net, stage_kind kind, hw_stencil **stencil)
         stage *self = net->stages[kind] = allocate(1, sizeof *self);
         *self = (stage){net, kind, .threads = hw_options_threads(hw_grid_options(net->grid))};
         self->sums = allocate(self->threads * net->account_count, sizeof *self->sums);
+        self->bounds = allocate(net->surfaces.count, sizeof *self->bounds);
+        for (int number = 0; number < net->surfaces.count; number++)
+            self->bounds[number] = axis_order_stored_box(net->order, net->surfaces.list[number].bounds);
         stage_text *text = allocate(1, sizeof *text);
         stage_text_compose(net, kind, text);
         const hw_status status = create_stage(net, text, self);
@@ -201,6 +231,7 @@ void stage_destroy(stage *self)
     hw_text_stage_destroy(self->text);
     hw_reduction_destroy(self->heating);
     free(self->sums);
+    free(self->bounds);
     free(self);
 }
 

@@ -109,7 +109,8 @@ static hw_field *const *kept_values(const network *net, expression law)
     if (law_is_local(law) || hw_expression_calls(law) == 0) return NULL;
     for (int place = 0;; place++) {
         const conduction *form = &net->form.axes[place / MOST_LAWS];
-        if (place % MOST_LAWS < form->law_count && hw_expression_equal(form->laws[place % MOST_LAWS], law)) return &net->law_values[place];
+        if (place % MOST_LAWS < form->law_count && hw_expression_equal(form->laws[place % MOST_LAWS], law))
+            return &net->law_values[place];
     }
 }
 
@@ -125,7 +126,9 @@ static void say_kept_laws(const writer *self)
     const network *net = self->net;
     for (int place = 0; place < 3 * MOST_LAWS; place++) {
         const conduction *form = &net->form.axes[place / MOST_LAWS];
-        if (place % MOST_LAWS >= form->law_count || kept_values(net, form->laws[place % MOST_LAWS]) != &net->law_values[place]) continue;
+        if (place % MOST_LAWS >= form->law_count ||
+            kept_values(net, form->laws[place % MOST_LAWS]) != &net->law_values[place])
+            continue;
         say_field(self, &net->law_values[place], here);
         say(self, " = ");
         say_law(self, form->laws[place % MOST_LAWS], here, here);

@@ -17,7 +17,7 @@ typedef struct {
     hw_scalar scalars[STAGE_SYMBOLS];
     hw_function functions[STAGE_SYMBOLS];
     int field_count;
-    bool needs_laws; /**< Whether it reads what STAGE_LAWS sets. */
+    bool needs_laws;  /**< Whether it reads what STAGE_LAWS sets. */
     bool has_heating; /**< Whether it assigns to "heating" the weighted sources that depend on laws. */
     char spellings[3][STAGE_SYMBOLS][SYMBOL_BYTES];
 } stage_text;

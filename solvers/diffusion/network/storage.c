@@ -102,7 +102,9 @@ static double walk(store_row *rows, int count, int cell, double constant, double
         }
         if (!(capacity > 0)) return isfinite(end) ? u + (end - u) * 0x1p-10 : u;
         const double square = capacity * capacity + 2 * slope * heat;
-        const double change = slope == 0 ? heat / capacity : square > 0 ? 2 * heat / (capacity + sqrt(square)) : -capacity / slope * (1 + 0x1p-20);
+        const double change = slope == 0   ? heat / capacity
+                              : square > 0 ? 2 * heat / (capacity + sqrt(square))
+                                           : -capacity / slope * (1 + 0x1p-20);
         if (!(fabs(change) > fabs(end - u))) return u + change;
         heat -= (end - u) * (capacity + slope * (end - u) / 2);
         u = end;
@@ -137,7 +139,8 @@ static void advance_block(store_row *rows, int stores, int first, int count, con
     for (int i = 0; i < count && is_sloped; i++)
         change[i] = 2 * heat[i] / (capacity[i] + sqrt(capacity[i] * capacity[i] + 2 * slope[i] * heat[i]));
     for (int i = 0; i < count; i++) {
-        const bool stays = (from[i] >= low) & (from[i] <= high) & (change[i] >= low - from[i]) & (change[i] <= high - from[i]);
+        const bool stays =
+            (from[i] >= low) & (from[i] <= high) & (change[i] >= low - from[i]) & (change[i] <= high - from[i]);
         to[i] = heat[i] == 0 ? from[i] : (stays & (capacity[i] > 0) & (change[i] != 0)) ? from[i] + change[i] : NAN;
     }
 }
@@ -153,9 +156,11 @@ void storage_advance(const storage *self, const span *cells, double time, const 
     for (int round = 0; round < (self->has_laws ? SECANT_ROUNDS : 1); round++) {
         find_secant(self, cells, time, from, round ? reached : from, capacity);
         for (int i = 0; i < cells->count; i += BLOCK_CELLS)
-            advance_block(rows, count, i, cells->count - i < BLOCK_CELLS ? cells->count - i : BLOCK_CELLS, capacity + i, from + i, heat + i, reached + i);
+            advance_block(rows, count, i, cells->count - i < BLOCK_CELLS ? cells->count - i : BLOCK_CELLS, capacity + i,
+                          from + i, heat + i, reached + i);
         for (int i = 0; i < cells->count; i++)
-            if (isnan(reached[i]) && isfinite(heat[i])) reached[i] = walk(rows, count, i, capacity[i], from[i], heat[i]);
+            if (isnan(reached[i]) && isfinite(heat[i]))
+                reached[i] = walk(rows, count, i, capacity[i], from[i], heat[i]);
     }
     memcpy(to, reached, cells->count * sizeof *to);
 }

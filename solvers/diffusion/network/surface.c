@@ -40,8 +40,11 @@ static bool skip_to_box(const int user[3], hw_box cells, hw_index at[3])
 bool surface_next_batch(const surface *self, hw_box cells, const hw_view *u, hw_index *position, facet_batch *batch)
 {
     batch->count = 0;
-    cells = cells_in_both(cells, self->bounds);
-    if (hw_box_cells(cells) == 0) return false;
+    for (int axis = 0; axis < 3; axis++) {
+        if (cells.lo[axis] < self->bounds.lo[axis]) cells.lo[axis] = self->bounds.lo[axis];
+        if (cells.hi[axis] > self->bounds.hi[axis]) cells.hi[axis] = self->bounds.hi[axis];
+        if (cells.lo[axis] >= cells.hi[axis]) return false;
+    }
     while (*position < self->facets.count && batch->count < BATCH_FACETS) {
         const hw_index *cell = self->facets.list[*position].cell;
         if (cells_hold(cells, cell)) {
