@@ -10,6 +10,7 @@ typedef struct {
     hw_mean mean; /* an arithmetic one is of a density */
     expression weight;
     bool *unresolved;
+    int flags;
 } filling;
 
 expression fill_weighted(const fill_site *site, expression density)
@@ -28,7 +29,8 @@ static hw_status integrate(const filling *how, const quantity *given, expression
     hw_means_desc request = integrand_request(geometry_lattice(site->shape, BODY), view.owned, &view);
     const bool may_vanish = site->body || site->shape->kind != CARTESIAN;
     request.mean = how->mean;
-    request.flags = !(given->flags & QUANTITY_POSITIVE) ? 0 : may_vanish ? HW_MEANS_EACH_CELL : HW_MEANS_POSITIVE;
+    request.flags = how->flags;
+    if (given->flags & QUANTITY_POSITIVE) request.flags = may_vanish ? HW_MEANS_EACH_CELL : HW_MEANS_POSITIVE;
     request.weight = how->weight;
     integrand means;
     bool unresolved = false;
@@ -114,22 +116,55 @@ hw_status fill_centres(const fill_site *site, const quantity *given, hw_field *f
     return inspect_cells(given, site->shape, NULL, field, range);
 }
 
+/* What a mean of the initial state is weighted by, or NULL. A weight must be positive, even outside the body. */
+static expression state_weight(const fill_site *site, const quantity *capacity, expression body)
+{
+    const geometry *shape = site->shape;
+    const bool is_weighed = quantity_is_integrated(capacity) && !capacity->uses[STATE];
+    if (!is_weighed && !body && shape->kind == CARTESIAN) return NULL;
+    expression weight = is_weighed ? capacity->formula : formula_number(shape->pool, 1);
+    if (body) weight = FORMULA(shape->pool, "a ? b : 1e-100", body, weight);
+    return shape->kind == CARTESIAN ? weight : metric_weigh(shape, weight, BODY);
+}
+
+static void divide_row(const void *context, const row *next)
+{
+    (void)context;
+    for (int i = 0; i < next->cells.count; i++) next->values[0][i] /= next->values[1][i];
+}
+
+/* The quadrature weights only the cells that it splits, but a radius matters in all of them. */
+static hw_status average_state(filling how, const quantity *given, hw_field *u)
+{
+    const geometry *shape = how.site->shape;
+    how.mean = HW_MEAN_ARITHMETIC;
+    if (shape->kind == CARTESIAN) return fill(&how, given, u);
+    const quantity weight = quantity_derive(given, how.weight);
+    const quantity heat = quantity_derive(given, FORMULA(shape->pool, "a*b", given->formula, how.weight));
+    how.weight = NULL;
+    how.flags = HW_MEANS_EACH_CELL;
+    HW_TRY(fill(&how, &heat, u));
+    hw_field *weights;
+    HW_TRY(hw_field_create(hw_field_grid(u), "weights", HW_F64, 0, &weights));
+    hw_status status = fill(&how, &weight, weights);
+    if (status == HW_OK) status = rows_each(&(row_pass){&shape->order, divide_row, NULL, 1, {u, weights}}, NULL);
+    hw_field_destroy(weights);
+    return status;
+}
+
 hw_status fill_state(const fill_site *site, const quantity *initial, const quantity *capacity, hw_field *u,
                      filled_state *state)
 {
-    const bool is_weighed = quantity_is_integrated(capacity) && !capacity->uses[STATE];
+    const bool is_shaped = formula_uses(initial->formula, SPACE_SET) && !formula_uses(site->body, MAP_SET);
+    const expression body = is_shaped ? site->body : NULL;
     const fill_site whole = {site->shape, .maps = site->maps};
-    filling how = {&whole, HW_MEAN_STATE, is_weighed ? capacity->formula : NULL, &state->averaged};
-    quantity given = *initial;
-    /* It need have no value outside the body. */
-    if (site->body && quantity_is_integrated(initial) && !formula_uses(site->body, MAP_SET))
-        given =
-            quantity_derive(initial, FORMULA(site->shape->pool, "a == a or b ? a : 0", initial->formula, site->body));
+    filling how = {&whole, HW_MEAN_STATE, state_weight(site, capacity, body), .unresolved = &state->averaged};
+    const quantity given =
+        body ? quantity_derive(initial, FORMULA(site->shape->pool, "a ? b : 0", body, initial->formula)) : *initial;
     state->averaged = false;
     HW_TRY(fill(&how, &given, u));
     MPI_Allreduce(MPI_IN_PLACE, &state->averaged, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(hw_field_grid(u)));
-    how.mean = HW_MEAN_ARITHMETIC;
-    if (state->averaged) HW_TRY(fill(&how, &given, u));
+    if (state->averaged) HW_TRY(average_state(how, &given, u));
     return inspect_cells(initial, site->shape, site->fractions, u, state->range);
 }
 

@@ -52,7 +52,7 @@ static double round_down(double length)
 
 /* Detail along one axis is cheap to follow; along several, the costs multiply. */
 static hw_status refuse_detail(const integrand *self, const hw_lattice *lattice, const hw_means_report *report,
-                               const char *near)
+                               const char *key, const char *near)
 {
     char features[160] = "", needs[200] = "";
     int fine = 0;
@@ -71,7 +71,7 @@ static hw_status refuse_detail(const integrand *self, const hw_lattice *lattice,
             snprintf(needs + asked, sizeof needs - asked, "%s%.3g cells along %c", separator,
                      ceil(self->shape->size[axis] / length), "xyz"[axis]);
     }
-    return run_file_error(self->given->file, self->given->key,
+    return run_file_error(self->given->file, key,
                           "has too many %s to integrate: near %s they come about every %s. That needs about %s, or "
                           "give its mean in their place.",
                           report->obstacle == HW_OBSTACLE_JUMPS ? "jumps" : "waves or peaks", near, features, needs);
@@ -97,13 +97,14 @@ hw_status integrand_refuse(const integrand *self, const hw_lattice *lattice, hw_
         const double value = quantity_at(given, where);
         return quantity_refuse(given, self->shape, where, quantity_allows(given, value) ? NAN : value);
     }
-    if (report->obstacle != HW_OBSTACLE_UNBOUNDED) return refuse_detail(self, lattice, report, near.text);
+    const char *key = quantity_key_at(given, (const double[VARIABLES]){where.at[0], where.at[1], where.at[2]});
+    if (report->obstacle != HW_OBSTACLE_UNBOUNDED) return refuse_detail(self, lattice, report, key, near.text);
     if (mean == HW_MEAN_SERIES)
-        return run_file_error(given->file, given->key,
+        return run_file_error(given->file, key,
                               "falls to 0 near %s, so that no heat could cross there. Keep it above 0, as with "
                               "max(..., 1e-9), or insulate that wall.",
                               near.text);
-    return run_file_error(given->file, given->key,
+    return run_file_error(given->file, key,
                           "has no finite total: it grows without bound near %s. Limit it there, as with min(...).",
                           near.text);
 }

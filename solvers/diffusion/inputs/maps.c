@@ -79,6 +79,7 @@ void maps_evaluate(const cell_maps *self, expression given, const span *cells, d
         for (int i = 0; i < cells->count; i++)
             places[axis][i] = axis == TIME ? time : shape->origin[axis] + (first + along * i) * shape->spacing[axis];
     }
+    if (self->move_inside && formula_uses(given, SPACE_SET)) self->move_inside(self->body, cells, places);
     for (int variable = FIRST_MAP; variable < FIRST_MAP + self->names->map_count; variable++)
         if (self->loaded[variable].field) variables[variable] = span_in(&self->loaded[variable].view, cells);
     maps_values(self, given, variables, cells->count, values);

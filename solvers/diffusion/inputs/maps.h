@@ -12,6 +12,10 @@ typedef struct {
     hw_isa isa;
     cell_array loaded[VARIABLES];  /**< With their ghost cells. */
     uint64_t checksums[VARIABLES]; /**< Of those that have been read. */
+
+    /** Optional. An expression need have no value outside the body, so this moves the centres that lie there. */
+    void (*move_inside)(const void *body, const span *cells, double places[][SPAN_CELLS]);
+    const void *body;
 } cell_maps;
 
 /** Read a map into a field of one's own, flushing subnormal numbers. Collective, like the next two. */

@@ -47,7 +47,12 @@ static hw_status choose_step(const heat_problem *problem, double limit, double p
     *step = period > 0 ? period : 1;
     if (problem->chooses_steps) return HW_OK;
     if (problem->scheme != SCHEME_EXPLICIT) limit = INFINITY;
-    if (!(limit > 0) || (isinf(limit) && problem->step == 0))
+    if (isinf(limit) && problem->step == 0)
+        return period > 0 ? HW_OK
+                          : run_file_error(problem->file, "time.step",
+                                           "has no stable limit to follow, as nothing conducts. Give a step, or "
+                                           "time.end in place of time.steps.");
+    if (!(limit > 0))
         return run_file_error(problem->file, "time.step",
                               "cannot be met: conductivity / (capacity * cell size^2) is beyond the range of doubles.");
     if (problem->step > limit * (1 + PLAN_ROUNDING)) return refuse_unstable(problem, limit);

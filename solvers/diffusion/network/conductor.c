@@ -51,7 +51,7 @@ static hw_status compose_reference(conductor *self)
     /* It need not be valid outside the body. */
     const expression body = self->body->site.body;
     if (body && !formula_uses(body, MAP_SET) && formula_uses(sum, SPACE_SET))
-        sum = FORMULA(pool, "a > 0 or b ? a : 1", sum, body);
+        sum = FORMULA(pool, "a >= 0 or b ? a : 1", sum, body);
     if (formula_is(sum, 0)) sum = formula_number(pool, lifted_zero);
     self->reference = quantity_derive(self->form->given, sum);
     return quantity_lift_zeros(shape, &self->reference);

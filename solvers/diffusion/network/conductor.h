@@ -34,6 +34,13 @@ void conductor_split_box(const conductor *self, hw_lattice box, const double poi
                          double parts[MOST_PHASES]);
 void conductor_split_point(const conductor *self, const double point[VARIABLES], double parts[MOST_PHASES]);
 
+static inline double conductor_total(const conductor *self, const double parts[MOST_PHASES])
+{
+    double total = 0;
+    for (int phase = 0; phase < self->count; phase++) total += parts[phase];
+    return total;
+}
+
 /** Add `length` times such parts to a constant resistance, and to one for each law, which lie `stride` apart after it.
  *  Laws of maps alone take the cell's `variables`. False if one of those is negative or NaN. */
 bool conductor_add(const conductor *self, const double parts[MOST_PHASES], double length,

@@ -2,6 +2,7 @@
 
 #include "diffusion/composite/conductivity.h"
 #include "diffusion/inputs/inspect.h"
+#include "diffusion/network/cut_paths.h"
 #include "diffusion/network/nodes.h"
 #include "diffusion/problem/metric.h"
 
@@ -107,7 +108,18 @@ static hw_status split_halves(link_builder *self, hw_box box)
 typedef struct {
     double variables[VARIABLES], parts[MOST_PHASES], length, resistivity;
     bool is_cut;
+    double least; /* the resistivity of what a node's move takes from the link */
 } half_link;
+
+static void describe_cut_half(const conductor *along, const hw_index cell[3], int side, half_link *half)
+{
+    cut_path path;
+    cut_path_find(along, cell, !side, &path);
+    memcpy(half->variables, path.point, sizeof path.point);
+    half->least = path.least;
+    for (int phase = 0; phase < along->count; phase++)
+        half->parts[phase] = path.shares[phase] * (path.least + path.excess / half->length);
+}
 
 static void describe_half(const link_builder *self, const hw_index link[3], int side, half_link *half)
 {
@@ -121,8 +133,7 @@ static void describe_half(const link_builder *self, const hw_index link[3], int 
     half->length = metric_width(shape, axis, wrapped[axis]) / 2;
     half->is_cut = body_fraction(along->body, cell) < 1;
     if (half->is_cut) {
-        body_centroid(along->body, cell, half->variables);
-        conductor_split_point(along, half->variables, half->parts);
+        describe_cut_half(along, cell, side, half);
     } else if (self->halves.data) {
         for (int phase = 0; phase < along->count; phase++)
             half->parts[phase] = view_at(&self->halves, at)[phase * self->phase_stride];
@@ -130,8 +141,8 @@ static void describe_half(const link_builder *self, const hw_index link[3], int 
         half->parts[0] = self->survey->faces[axis].data ? 1 : 1 / along->reference.value;
     }
     if (!half->is_cut && along->form->given->maps) maps_variables(along->body->site.maps, cell, half->variables);
-    half->resistivity = 0;
-    for (int phase = 0; phase < along->count; phase++) half->resistivity += half->parts[phase];
+    half->resistivity = conductor_total(along, half->parts);
+    if (!half->is_cut) half->least = half->resistivity;
 }
 
 /* `resistances` start as zeros. Returns the side whose law is not allowed, or -1. */
@@ -150,9 +161,10 @@ static int resist(const link_builder *self, const hw_index cell[3], double resis
                  mean = (halves[0].resistivity + halves[1].resistivity) / 2;
     const double conductivity = faces->data && !is_cut ? *view_at(faces, cell) : 1 / mean;
     if (conductivity < least_conductivity) return -1;
-    const double share = is_cut ? node_link_share(self->survey->conductors, cell, axis, length) : 1;
-    const double factor = share / (conductivity * mean * area), unit = metric_unit_volume(along->body->site.shape);
-    const double own = factor * (halves[0].length * halves[0].resistivity + halves[1].length * halves[1].resistivity);
+    const double whole = halves[0].length * halves[0].resistivity + halves[1].length * halves[1].resistivity;
+    const double lost = is_cut ? length * (1 - node_link_share(self->survey->conductors, cell, axis, length)) : 0;
+    const double factor = (1 - lost * fmin(halves[0].least, halves[1].least) / whole) / (conductivity * mean * area);
+    const double own = factor * whole, unit = metric_unit_volume(along->body->site.shape);
     *resistances = unit * contacts_resistance(&self->survey->contacts,
                                               &(contact_link){cell, axis, area, length, own, along->reference.formula});
     for (int side = 0; side < 2; side++)

@@ -13,13 +13,13 @@ hw_status network_need(network *self, work_field which)
     return self->fields[which] ? HW_OK : hw_field_create(self->grid, names[which], HW_F64, 0, &self->fields[which]);
 }
 
-/* A cut cell's mean would count what lies outside the body. */
+/* A mean over a sliver of the body is not reliable, and one in a body that maps shape counts what lies outside it. */
 static void centre_cut_cells(const void *context, const row *next)
 {
     const body_cells *body = context;
     const double *fractions = next->values[1];
     for (int i = 0; i < next->cells.count; i++) {
-        if (fractions[i] == 0 || fractions[i] == 1) continue;
+        if (fractions[i] == 0 || fractions[i] >= (formula_uses(body->site.body, MAP_SET) ? 1 : 1e-3)) continue;
         hw_index cell[3];
         double variables[VARIABLES];
         row_cell(&body->site.shape->order, &next->cells, i, cell);

@@ -2,8 +2,8 @@
 
 #include "diffusion/problem/metric.h"
 
-/* In cells. Smaller values would be more accurate near the wall, and would shorten explicit steps. */
-static const double least_depth = 0.125, least_link = 0.25;
+/* As a share of its length, for the sake of explicit steps. */
+static const double least_link = 0.25;
 
 double node_conductivity(const conductor axes[3], const facet *piece, const double point[VARIABLES])
 {
@@ -28,13 +28,12 @@ static double depth_in(const conductor axes[3], const facet *piece, const hw_ind
         squares += extent * extent;
     }
     const double width = sqrt(squares);
-    if (edge->kind == WALL_FIXED) least = least_depth * width;
+    if (edge->kind == WALL_FIXED) least = least_node_depth * width;
     if (edge->kind == WALL_CONVECTION && edge->film.value > 0) {
         body_centroid(body, cell, point);
-        least = least_depth * width - 0.5 * node_conductivity(axes, piece, point) / edge->film.value;
+        least = least_node_depth * width - 0.5 * node_conductivity(axes, piece, point) / edge->film.value;
     }
-    const double moved = fmax(depth, least);
-    return fabs(moved) < 1e-9 * width ? 1e-9 * width : moved;
+    return fmax(depth, least);
 }
 
 double node_depth(const conductor axes[3], const facet *piece)

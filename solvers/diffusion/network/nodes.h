@@ -8,7 +8,10 @@
 
 #include "diffusion/network/conductor.h"
 
-/** How far a facet lies beyond its cell's node. It is not 0. `axes` has a conductor for each. */
+/** In cells. A smaller value would be more accurate near the wall, and would shorten explicit steps. */
+static const double least_node_depth = 0.125;
+
+/** How far a facet lies beyond its cell's node. `axes` has a conductor for each. */
 double node_depth(const conductor axes[3], const facet *piece);
 
 typedef struct {

@@ -1,5 +1,6 @@
 /* points_create: the weights of each probe's cells and facets. */
 #include "diffusion/inputs/cells.h"
+#include "diffusion/network/cut_paths.h"
 #include "diffusion/network/nodes.h"
 #include "diffusion/network/points.h"
 #include "diffusion/problem/metric.h"
@@ -13,6 +14,7 @@ static const double slack = 0.02;
 /* What the owner of a corner's cell knows about it. The other ranks have zeros. */
 typedef struct {
     double is_body, holds_point, is_cut, factor, solid, shift[3], point_solid;
+    double conductivity, is_layered; /* at its centroid, and whether its mean is far from that */
 } corner_facts;
 
 typedef struct {
@@ -58,6 +60,25 @@ static double law_factor(const conductor *along, const double variables[VARIABLE
     return 1;
 }
 
+static bool is_layered(const probe_plan *self, const hw_index cell[3], bool is_cut, const double variables[VARIABLES])
+{
+    const geometry *shape = &self->net->problem->shape;
+    const conductor *along = &self->survey->conductors[self->axis];
+    if (!self->net->site.body || !quantity_varies(&along->reference)) return false;
+    hw_lattice box = {.cells = {1, 1, 1, 1}};
+    for (int face = 0; face < 2 * shape->dimensions; face++) {
+        const int axis = face / 2;
+        box.spacing[axis] = shape->spacing[axis];
+        box.origin[axis] = variables[axis] - box.spacing[axis] / 2;
+        if (!is_cut) continue;
+        cut_path path;
+        cut_path_find(&self->survey->conductors[axis], cell, face % 2, &path);
+        if (path.excess > 0.25 * path.least * metric_width(shape, axis, cell[axis])) return true;
+    }
+    return !is_cut && hw_expression_value(along->reference.formula, variables) >
+                          1.25 * integrand_over(&along->whole, box, HW_MEAN_HARMONIC, 0);
+}
+
 static void describe_corner(probe_plan *self, int corner, corner_facts *facts)
 {
     enum { DIRECTIONS = 27, STILL = 13 };
@@ -79,6 +100,9 @@ static void describe_corner(probe_plan *self, int corner, corner_facts *facts)
     facts->is_cut = body_fraction(body, cell) < 1;
     body_centroid(body, cell, variables);
     facts->factor = law_factor(&self->survey->conductors[self->axis], variables);
+    facts->conductivity =
+        facts->factor * hw_expression_value(self->survey->conductors[self->axis].reference.formula, variables);
+    facts->is_layered = is_layered(self, cell, facts->is_cut, variables);
     if (contacts->label) facts->solid = contacts_label_at(contacts, variables);
     const node_shift shift = node_shift_of(self->survey->conductors, cell);
     for (int axis = 0; axis < 3; axis++) facts->shift[axis] = shift.distance * shift.inwards[axis];
@@ -111,6 +135,16 @@ static double distance_from(const probe_plan *self, int corner, int axis)
            self->corners[corner].shift[axis];
 }
 
+/* Beside an outline there is no path to weigh a node by, so one in another material than the point's has no weight to
+ * speak of. Its facets still give the gradient. */
+static bool is_foreign(const probe_plan *self, int corner)
+{
+    const corner_facts *own = self->corners, *other = &self->corners[corner];
+    while (!own->holds_point) own++;
+    const double ratio = other->conductivity / own->conductivity;
+    return other != own && (own->is_layered || other->is_layered || ratio > 2 || ratio < 0.5);
+}
+
 /* `gap` becomes what interpolation leaves of the way to the point. */
 static void weigh_corners(probe_plan *self, double gap[3])
 {
@@ -129,7 +163,7 @@ static void weigh_corners(probe_plan *self, double gap[3])
     for (int corner = 0; corner < CORNERS; corner++) {
         const int own = cell_corner(&self->site, corner);
         if (!self->corners[own].is_body || !(nodes[corner] > 0 || self->corners[own].holds_point)) continue;
-        const double weight = fmax(nodes[corner], 1e-30);
+        const double weight = fmax(nodes[corner], 1e-30) * (is_cut && is_foreign(self, own) ? 1e-45 : 1);
         const double linear = weight / probe_site_resistivity(&self->site, problem, NULL, ones, corner);
         const double resistivity =
             probe_site_resistivity(&self->site, problem, formula, is_cut ? ones : factors, corner);
@@ -148,18 +182,49 @@ static void weigh_corners(probe_plan *self, double gap[3])
     }
 }
 
+static bool lies_on(const probe_plan *self, const facet *piece)
+{
+    const geometry *shape = &self->net->problem->shape;
+    double beyond = 0;
+    for (int axis = 0; axis < shape->dimensions; axis++)
+        beyond += piece->normal[axis] * (self->given->at[axis] - piece->at[axis]) / shape->spacing[axis];
+    return beyond >= -(facet_is_aligned(piece) ? 1e-6 : slack);
+}
+
+/* The mean resistivity from a whole cell's centre to the point, over that from the centre to a face. */
+static double layering_towards(const probe_plan *self, const facet *piece)
+{
+    const geometry *shape = &self->net->problem->shape;
+    const int axis = piece->face / 2;
+    const conductor *along = &self->survey->conductors[axis];
+    const double centre = geometry_centre(shape, piece->cell, 0).at[axis];
+    const double half = (piece->face % 2 - 0.5) * shape->spacing[axis], way = self->given->at[axis] - centre;
+    if (!quantity_varies(&along->reference) || body_fraction(along->body, piece->cell) < 1 ||
+        !(way / half > 1e-6 && way / half < 1))
+        return 1;
+    double means[2];
+    for (int which = 0; which < 2; which++) {
+        hw_lattice line = {.cells = {1, 1, 1, 1}};
+        memcpy(line.origin, piece->at, sizeof piece->at);
+        line.origin[axis] = centre + fmin(which ? half : way, 0);
+        line.spacing[axis] = fabs(which ? half : way);
+        means[which] = integrand_over(&along->whole, line, HW_MEAN_HARMONIC, 0);
+    }
+    return isnan(means[1] / means[0]) ? 1 : means[1] / means[0];
+}
+
 /* Facets of a face count on the point's side only, each by its part of that face. The slanted facets of the cut cells
  * all have about the same normal, so together they stand for the cells that have none. */
 static double facet_factor(const probe_plan *self, int corner, const surface *on, hw_index number, const double gap[3])
 {
     const facet *piece = &on->facets.list[number];
-    double along = 0, cut = 0;
+    double along = lies_on(self, piece) ? on->coats[number] : 0, cut = 0;
     for (int axis = 0; axis < 3; axis++) along += piece->normal[axis] * gap[axis];
     for (int other = 0; other < CORNERS; other++) cut += self->corners[other].is_cut * self->weights[other];
     const double factor = self->weights[corner] * along / on->depths[number];
     if (piece->face == BODY) return cut > 0 ? factor / cut : 0;
     const double open = body_open_area(self->net->body, piece->cell, piece->face);
-    return along > 1e-12 * on->depths[number] ? factor * piece->area / open : 0;
+    return along > 1e-12 * on->depths[number] ? factor * layering_towards(self, piece) * piece->area / open : 0;
 }
 
 static void add_facets(const probe_plan *self, int corner, const double gap[3], point_probes *result, probe_node *node)

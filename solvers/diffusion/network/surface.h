@@ -9,7 +9,8 @@ typedef struct {
     const input_term *form;
     quantity profile; /* as it is integrated */
     forcing *trace, *on_wall;
-    integrand on_outline;
+    bool is_exact_on_parts; /* whether on_wall also gives the means of facets that are parts of faces */
+    integrand on_facets;
     double *values[MOST_SAMPLES]; /* by facet; NULL where the profile is the same on all */
     double factors[MOST_SAMPLES][SUBSTEPS];
 } surface_term;
@@ -27,10 +28,11 @@ typedef struct {
     int axis, account;
     bool iterates; /* whether the value on the face has to be found by iteration */
 
-    facet_list facets; /* their places are in grid coordinates */
-    hw_box bounds;     /* of their cells */
-    double *areas;     /* per volume of the equal cells */
-    double *depths;
+    facet_list facets;   /* their places are in grid coordinates */
+    hw_box bounds;       /* of their cells */
+    double *areas;       /* per volume of the equal cells */
+    double *depths;      /* from node to facet, with the coats */
+    double *coats;       /* in a cut cell: the extra depth that stands for layers before the facet */
     double *resistances; /* from node to facet, times area: the constant ones, and then those of each law */
     surface_input film, value;
 } surface;

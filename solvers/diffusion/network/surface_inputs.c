@@ -15,6 +15,12 @@ static bool is_flux(const surface *self)
     return self->owner.edge->kind == WALL_FLUX;
 }
 
+/* Whether the radius changes across its facets, so that a mean is weighted by it. */
+static bool is_ring(const surface *self)
+{
+    return self->maps->names->shape->kind == CYLINDRICAL && self->axis == 1;
+}
+
 /* A flux is integrated as heat per area of the equal cells' faces, over just the wall's own part of each. */
 static hw_status sample_wall(const surface *self, const surface_term *input, time_span when, double *values)
 {
@@ -29,55 +35,102 @@ static hw_status sample_wall(const surface *self, const surface_term *input, tim
     return status;
 }
 
-/* A facet that lies across an axis is a whole side of its cell, or a slice through it. Any other counts as a point. */
+/* A facet that lies across an axis is taken as a rectangle that reaches the cell's nearer sides, unless its area shows
+ * otherwise. Any other counts as a point. */
+static hw_lattice extent_of(const geometry *shape, const facet *piece)
+{
+    hw_lattice point = {.cells = {1, 1, 1, 1}};
+    memcpy(point.origin, piece->at, sizeof piece->at);
+    if (!facet_is_aligned(piece)) return point;
+    hw_lattice rectangle = point;
+    double size = piece->area / metric_revolution(shape, metric_from_grid(shape, 0, piece->at[0]));
+    for (int axis = 0; axis < shape->dimensions; axis++) {
+        if (axis == facet_axis(piece)) continue;
+        const double offset =
+            (piece->at[axis] - shape->origin[axis]) / shape->spacing[axis] - (double)piece->cell[axis];
+        const double width = metric_width(shape, axis, piece->cell[axis]);
+        const double share = shape->dimensions == 2 ? size / width : 2 * fmin(offset, 1 - offset);
+        rectangle.spacing[axis] = share * (1 - 1e-9) * shape->spacing[axis];
+        rectangle.origin[axis] -= rectangle.spacing[axis] / 2;
+        size /= share * width;
+    }
+    return fabs(size - 1) < 1e-3 ? rectangle : point;
+}
+
 static hw_status sample_facet(const surface *self, const surface_term *input, time_span when, hw_index number,
                               double *value)
 {
     const geometry *shape = self->maps->names->shape;
     const facet *piece = &self->facets.list[number];
-    hw_means_desc request = {sizeof request, {.cells = {1, 1, 1, 1}}, .hi = {1, 1, 1, 1}, .values = value};
-    const double side = metric_face_area(shape, piece->cell, 2 * self->axis + 1);
-    const bool is_whole =
-        fabs(piece->normal[self->axis]) == 1 && (piece->area > 0.999 * side || shape->kind != CARTESIAN);
-    for (int axis = 0; axis < shape->dimensions; axis++) {
-        const bool spans = is_whole && axis != self->axis;
-        request.lattice.origin[axis] =
-            spans ? shape->origin[axis] + (double)piece->cell[axis] * shape->spacing[axis] : piece->at[axis];
-        request.lattice.spacing[axis] = spans ? shape->spacing[axis] : 0;
-    }
+    hw_means_desc request = {sizeof request, extent_of(shape, piece), .hi = {1, 1, 1, 1}, .values = value};
     request.lattice.origin[TIME] = time_span_start(when);
     request.lattice.spacing[TIME] = when.length;
-    return integrand_means(&input->on_outline, &request, NULL);
+    HW_TRY(integrand_means(&input->on_facets, &request, NULL));
+    if (is_ring(self)) *value /= metric_from_grid(shape, 0, piece->at[0]);
+    return HW_OK;
+}
+
+/* Whether the means over the wall's faces are not this facet's own. */
+static bool is_sampled_alone(const surface *self, const surface_term *input, hw_index number)
+{
+    const facet *piece = &self->facets.list[number];
+    return !input->on_wall ||
+           (!input->is_exact_on_parts &&
+            piece->area < (1 - 1e-9) * metric_face_area(self->maps->names->shape, piece->cell, piece->face));
 }
 
 /* A failure is repeated on the calling thread, for its message. */
 static hw_status sample(const surface *self, const surface_term *input, time_span when, double *values)
 {
-    if (input->on_wall) return sample_wall(self, input, when, values);
+    if (input->on_wall) HW_TRY(sample_wall(self, input, when, values));
+    if (input->is_exact_on_parts) return HW_OK;
     hw_index failed = self->facets.count;
 #pragma omp parallel for schedule(dynamic, 64) reduction(min : failed) if (self->facets.count > 256)
     for (hw_index number = 0; number < self->facets.count; number++)
-        if (number < failed && sample_facet(self, input, when, number, &values[number]) != HW_OK) failed = number;
+        if (number < failed && is_sampled_alone(self, input, number) &&
+            sample_facet(self, input, when, number, &values[number]) != HW_OK)
+            failed = number;
     return failed < self->facets.count ? sample_facet(self, input, when, failed, values) : HW_OK;
 }
 
-static expression weigh_flux(const surface *self, const heat_problem *problem, expression flux)
+/* 1 on the surface's own part of a face of the grid, and 0 on the rest. NULL if there are no parts. */
+static expression own_part(const surface *self, const heat_problem *problem)
 {
     const region_list *regions = &problem->regions;
     const geometry *shape = &problem->shape;
     const int face = self->owner.face;
-    if (regions->has_walls || regions->has_outside) {
-        /* Labels are taken just inside the wall, as those of its facets are. */
-        const double inside = geometry_wall(shape, face) + (face % 2 ? -1e-7 : 1e-7) * shape->spacing[face / 2];
-        expression by[VARIABLES] = {0};
-        by[face / 2] = formula_number(shape->pool, inside);
-        const expression label =
-            formula_replace(shape->pool, metric_on_grid(shape, regions_label_wall(regions, shape->pool, face)), by);
-        if (!formula_uses(label, MAP_SET))
-            flux = FORMULA(shape->pool, "a == b ? c : 0", label, formula_number(shape->pool, self->owner.region + 1),
-                           flux);
-    }
-    return metric_weigh(shape, flux, face);
+    if (!regions->has_walls && !regions->has_outside) return NULL;
+    /* Labels are taken just inside the wall, as those of its facets are. */
+    const double inside = geometry_wall(shape, face) + (face % 2 ? -1e-7 : 1e-7) * shape->spacing[face / 2];
+    expression by[VARIABLES] = {0};
+    by[face / 2] = formula_number(shape->pool, inside);
+    const expression label =
+        formula_replace(shape->pool, metric_on_grid(shape, regions_label_wall(regions, shape->pool, face)), by);
+    return FORMULA(shape->pool, "a == b", label, formula_number(shape->pool, self->owner.region + 1));
+}
+
+static hw_status integrate_on_wall(const surface *self, const heat_problem *problem, cut_cells *cuts,
+                                   surface_term *input)
+{
+    const geometry *shape = &problem->shape;
+    const expression part = own_part(self, problem);
+    const bool is_masked = part && !formula_uses(part, MAP_SET);
+    expression profile = input->form->profile.formula;
+    if (is_masked) profile = FORMULA(shape->pool, "a ? b : 0", part, profile);
+    if (is_flux(self)) profile = metric_weigh(shape, profile, self->owner.face);
+    input->profile = quantity_derive(&input->form->profile, profile);
+    input->is_exact_on_parts = !part || (is_masked && is_flux(self));
+    return forcing_create(&input->profile, shape, cuts, self->owner.face, hw_grid_options(self->maps->grid),
+                          &input->on_wall);
+}
+
+static hw_status integrate_on_facets(const surface *self, surface_term *input)
+{
+    const geometry *shape = self->maps->names->shape;
+    const quantity *given = &input->form->profile;
+    const expression radius = metric_on_grid(shape, formula_variable(shape->pool, 0));
+    return integrand_create(given, is_ring(self) ? FORMULA(shape->pool, "a*b", given->formula, radius) : given->formula,
+                            shape, hw_grid_options(self->maps->grid), &input->on_facets);
 }
 
 static hw_status create_term(const surface *self, const heat_problem *problem, cut_cells *cuts, int samples,
@@ -86,7 +139,6 @@ static hw_status create_term(const surface *self, const heat_problem *problem, c
     const input_term *form = input->form;
     const geometry *shape = &problem->shape;
     const hw_options *options = hw_grid_options(self->maps->grid);
-    const int face = self->owner.face;
     if (!is_flux(self) || problem->regions.has_walls) cuts = NULL;
     const bool varies = quantity_varies(&form->profile) || cuts;
     for (int slot = 0; slot < SUBSTEPS; slot++) input->factors[0][slot] = varies ? 1 : form->profile.value;
@@ -94,11 +146,8 @@ static hw_status create_term(const surface *self, const heat_problem *problem, c
     if (!varies) return HW_OK;
     for (int number = 0; number < (form->moves ? samples : 1); number++)
         if (!(input->values[number] = calloc(self->facets.count, sizeof(double)))) return out_of_memory();
-    input->profile = face != BODY && is_flux(self)
-                         ? quantity_derive(&form->profile, weigh_flux(self, problem, form->profile.formula))
-                         : form->profile;
-    HW_TRY(face == BODY ? integrand_create(&input->profile, input->profile.formula, shape, options, &input->on_outline)
-                        : forcing_create(&input->profile, shape, cuts, face, options, &input->on_wall));
+    if (self->owner.face != BODY) HW_TRY(integrate_on_wall(self, problem, cuts, input));
+    if (!input->is_exact_on_parts) HW_TRY(integrate_on_facets(self, input));
     return form->moves ? HW_OK : sample(self, input, ANY_TIME, *input->values);
 }
 
@@ -124,7 +173,7 @@ void surface_release_inputs(surface *self)
         for (surface_term *next = input->terms; next && next < input->terms + input->form.count; next++) {
             forcing_destroy(next->trace);
             forcing_destroy(next->on_wall);
-            integrand_release(&next->on_outline);
+            integrand_release(&next->on_facets);
             for (int number = 0; number < MOST_SAMPLES; number++) free(next->values[number]);
         }
         free(input->terms);

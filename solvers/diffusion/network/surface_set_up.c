@@ -1,6 +1,7 @@
 /* surfaces_create: sorting the facets by wall, and the resistance behind each. */
 #include "diffusion/composite/conductivity.h"
 #include "diffusion/inputs/cells.h"
+#include "diffusion/network/cut_paths.h"
 #include "diffusion/network/nodes.h"
 #include "diffusion/network/surface.h"
 #include "diffusion/problem/metric.h"
@@ -9,36 +10,40 @@
 
 #include <stdlib.h>
 
-/* The resistivity between a facet and its cell's node, by phase. */
+/* The resistivity between a facet and the node of its cell, by phase, for a whole cell. */
 static void split_behind(const conduction_survey *survey, const facet *piece, int axis, double point[VARIABLES],
                          double parts[MOST_PHASES])
 {
     const conductor *along = &survey->conductors[axis];
     const body_cells *body = along->body;
     const geometry *shape = body->site.shape;
-    double scale = 1;
-    if (body_fraction(body, piece->cell) < 1) {
-        body_centroid(body, piece->cell, point);
-        conductor_split_point(along, point, parts);
-        scale =
-            hw_expression_value(along->reference.formula, point) / node_conductivity(survey->conductors, piece, point);
-    } else {
-        maps_variables(body->site.maps, piece->cell, point);
-        hw_lattice half = {.cells = {1, 1, 1, 1}};
-        for (int other = 0; other < shape->dimensions; other++) {
-            half.spacing[other] = shape->spacing[other] / (other == axis ? 2 : 1);
-            half.origin[other] = point[other] - (other == axis && piece->face % 2 ? 0 : shape->spacing[other] / 2);
-        }
-        conductor_split_box(along, half, point, parts);
-        const hw_view *faces = &survey->faces[axis];
-        const bool is_wall =
-            geometry_on_wall(shape, piece->cell, piece->face) && !problem_is_periodic(body->problem, axis);
-        double total = 0;
-        for (int phase = 0; phase < along->count; phase++) total += parts[phase];
-        if (faces->data && is_wall && conductivity_acts_on(body->problem, piece->face))
-            scale = 1 / (total * view_at(faces, piece->cell)[piece->face % 2 * faces->stride[axis]]);
+    maps_variables(body->site.maps, piece->cell, point);
+    hw_lattice half = {.cells = {1, 1, 1, 1}};
+    for (int other = 0; other < shape->dimensions; other++) {
+        half.spacing[other] = shape->spacing[other] / (other == axis ? 2 : 1);
+        half.origin[other] = point[other] - (other == axis && piece->face % 2 ? 0 : shape->spacing[other] / 2);
     }
+    conductor_split_box(along, half, point, parts);
+    const hw_view *faces = &survey->faces[axis];
+    const bool is_wall = geometry_on_wall(shape, piece->cell, piece->face) && !problem_is_periodic(body->problem, axis);
+    if (!faces->data || !is_wall || !conductivity_acts_on(body->problem, piece->face)) return;
+    const double scale =
+        1 / (conductor_total(along, parts) * view_at(faces, piece->cell)[piece->face % 2 * faces->stride[axis]]);
     for (int phase = 0; phase < along->count; phase++) parts[phase] *= scale;
+}
+
+/* The same for a cut cell. Returns the depth of that material which resists as much as the layers before the facet. */
+static double split_behind_cut(const conduction_survey *survey, const facet *piece, int axis, double point[VARIABLES],
+                               double parts[MOST_PHASES])
+{
+    const conductor *along = &survey->conductors[axis];
+    cut_path path;
+    cut_path_find(along, piece->cell, piece->normal[axis] > 0, &path);
+    memcpy(point, path.point, sizeof path.point);
+    const double scale =
+        hw_expression_value(along->reference.formula, point) / node_conductivity(survey->conductors, piece, point);
+    for (int phase = 0; phase < along->count; phase++) parts[phase] = path.shares[phase] * path.least * scale;
+    return fabs(piece->normal[axis]) * path.excess / path.least;
 }
 
 static void describe_facet(const conduction_survey *survey, surface *self, hw_index number)
@@ -46,13 +51,18 @@ static void describe_facet(const conduction_survey *survey, surface *self, hw_in
     const conductor *along = &survey->conductors[self->axis];
     const geometry *shape = along->body->site.shape;
     facet *piece = &self->facets.list[number];
-    double point[VARIABLES], parts[MOST_PHASES], total = 0, *resistance = &self->resistances[number];
-    split_behind(survey, piece, self->axis, point, parts);
-    for (int phase = 0; phase < along->count; phase++) total += parts[phase];
+    double point[VARIABLES], parts[MOST_PHASES], *resistance = &self->resistances[number];
+    if (body_fraction(along->body, piece->cell) < 1)
+        self->coats[number] = split_behind_cut(survey, piece, self->axis, point, parts);
+    else
+        split_behind(survey, piece, self->axis, point, parts);
     self->areas[number] = piece->area / metric_unit_volume(shape);
-    self->depths[number] = node_depth(survey->conductors, piece);
-    if (total * least_conductivity > 1 || !conductor_add(along, parts, self->depths[number], point, resistance,
-                                                         resistance + self->facets.count, self->facets.count))
+    const double width = metric_width(shape, self->axis, piece->cell[self->axis]);
+    double *depth = &self->depths[number];
+    *depth = node_depth(survey->conductors, piece) + self->coats[number];
+    if (fabs(*depth) < 1e-9 * width) *depth = 1e-9 * width;
+    if (conductor_total(along, parts) * (1 + self->coats[number] / width) * least_conductivity > 1 ||
+        !conductor_add(along, parts, *depth, point, resistance, resistance + self->facets.count, self->facets.count))
         *resistance = INFINITY;
     for (int axis = 0; axis < shape->dimensions; axis++) piece->at[axis] = metric_to_grid(shape, axis, piece->at[axis]);
 }
@@ -63,10 +73,11 @@ static hw_status take_facets(const conduction_survey *survey, const facet_list *
     for (const facet *piece = all->list; piece < all->list + all->count; piece++)
         count += piece->region == self->owner.region && facet_axis(piece) == self->axis;
     self->facets.list = malloc((count + 1) * sizeof *self->facets.list);
-    self->areas = calloc((3 + self->conducts->law_count) * count + 1, sizeof *self->areas);
+    self->areas = calloc((4 + self->conducts->law_count) * count + 1, sizeof *self->areas);
     if (!self->facets.list || !self->areas) return hw_error_set(HW_ERR_MEMORY, "out of memory for the walls.");
     self->depths = self->areas + count;
-    self->resistances = self->depths + count;
+    self->coats = self->depths + count;
+    self->resistances = self->coats + count;
     for (const facet *piece = all->list; piece < all->list + all->count; piece++) {
         if (piece->region != self->owner.region || facet_axis(piece) != self->axis) continue;
         const hw_index *at = piece->cell;

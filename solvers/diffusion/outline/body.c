@@ -1,5 +1,6 @@
 #include "diffusion/outline/body.h"
 
+#include "diffusion/outline/gaps.h"
 #include "diffusion/problem/metric.h"
 
 /* Less of a cell than this is rounding. */
@@ -52,6 +53,22 @@ static hw_status find_outlines(body_cells *self, cell_maps *maps)
     return cell_array_create(maps->grid, &problem->shape.order, "the body's fractions", 1, &self->fractions);
 }
 
+static void move_inside(const void *context, const span *cells, double places[][SPAN_CELLS])
+{
+    const body_cells *self = context;
+    const geometry *shape = &self->problem->shape;
+    const double *fractions = span_in(&self->fractions.view, cells);
+    for (int i = 0; i < cells->count; i++) {
+        if (fractions[i] == 0 || fractions[i] == 1) continue;
+        hw_index cell[3];
+        double variables[VARIABLES];
+        row_cell(&shape->order, cells, i, cell);
+        maps_variables(self->site.maps, cell, variables);
+        if (hw_expression_value(self->site.body, variables) != 0 || !body_centroid(self, cell, variables)) continue;
+        for (int axis = 0; axis < shape->dimensions; axis++) places[axis][i] = variables[axis];
+    }
+}
+
 hw_status body_create(const heat_problem *problem, cell_maps *maps, body_cells *self)
 {
     const geometry *shape = &problem->shape;
@@ -70,7 +87,11 @@ hw_status body_create(const heat_problem *problem, cell_maps *maps, body_cells *
     if (self->volume == 0)
         return run_file_error(problem->file, first_outside_key(&problem->regions),
                               "leaves no body: all of the grid is outside it.");
-    return self->fractions.field ? cell_array_exchange(&self->fractions) : HW_OK;
+    if (!self->fractions.field) return HW_OK;
+    HW_TRY(cell_array_exchange(&self->fractions));
+    maps->move_inside = move_inside;
+    maps->body = self;
+    return gaps_check(self);
 }
 
 void body_release(body_cells *self)

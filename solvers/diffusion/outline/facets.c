@@ -92,38 +92,14 @@ bool facet_from_cut(const body_cells *body, const hw_index cell[3], const hw_fac
     return surface->labels[0] == 0;
 }
 
-/* A cell has one value of u, so it would join the two sides of a gap. The tip of a notch does little harm. */
-static hw_status check_gap(const search *self, const facet *first, const facet *second)
-{
-    const geometry *shape = self->labels->shape;
-    const int axis = facet_axis(first);
-    double facing = 0, width = 0;
-    for (int along = 0; along < shape->dimensions; along++) {
-        facing -= first->normal[along] * second->normal[along];
-        width += first->normal[along] * (second->at[along] - first->at[along]);
-    }
-    const double side = metric_cell_volume(shape, first->cell) / metric_width(shape, axis, first->cell[axis]);
-    if (facing < 0.995 || width <= 0 || fmin(first->area, second->area) < 0.5 * side) return HW_OK;
-    const heat_problem *problem = self->body->problem;
-    return run_file_error(problem->file, problem->regions.list[first->region].shape_key,
-                          "leaves a gap of %.2g near %s, which is narrower than a cell, so heat would cross it. Use "
-                          "cells under %.2g there, or give the gap a conductivity of 0 in place of outside.",
-                          width, geometry_name(shape, geometry_centre(shape, first->cell, 0), false).text,
-                          width / sqrt(shape->dimensions));
-}
-
 static hw_status search_outline_cell(const search *self, const hw_index cell[3])
 {
     for (int face = 0; face < 2 * self->labels->shape->dimensions; face++) HW_TRY(search_face(self, cell, face));
     int label;
     const hw_cut *cut = labels_cut(self->labels, cell, &label);
     for (int64_t number = 0; cut && number < cut->facet_count; number++) {
-        facet piece, other;
-        if (!facet_from_cut(self->body, cell, &cut->facets[number], &piece)) continue;
-        for (int64_t earlier = 0; earlier < number; earlier++)
-            if (facet_from_cut(self->body, cell, &cut->facets[earlier], &other))
-                HW_TRY(check_gap(self, &piece, &other));
-        HW_TRY(add(self, piece));
+        facet piece;
+        if (facet_from_cut(self->body, cell, &cut->facets[number], &piece)) HW_TRY(add(self, piece));
     }
     return HW_OK;
 }

@@ -20,7 +20,7 @@ typedef struct {
 } facet_list;
 
 /** This rank's facets on an hw_face of the grid, or for BODY on the outlines. Those that are insulated are left out.
- *  The regions' maps are loaded. A gap that is narrower than a cell is refused. */
+ *  The regions' maps are loaded. */
 hw_status facets_find(const body_cells *body, int face, facet_list *self);
 
 /** The facet of the body that a surface inside a cell is, if it is one. The cell may lie beside this rank's. */
@@ -28,6 +28,12 @@ bool facet_from_cut(const body_cells *body, const hw_index cell[3], const hw_fac
 
 /** The axis that is nearest to its normal. */
 int facet_axis(const facet *self);
+
+/** Whether it lies across that axis. */
+static inline bool facet_is_aligned(const facet *self)
+{
+    return fabs(self->normal[facet_axis(self)]) > 1 - 1e-9;
+}
 
 /** How far it lies beyond its cell's centre, along its normal. */
 double facet_depth(const geometry *shape, const facet *self);

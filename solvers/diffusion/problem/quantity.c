@@ -123,7 +123,8 @@ hw_status quantity_lift_zeros(const geometry *shape, quantity *self)
     self->flags |= QUANTITY_POSITIVE;
     if (bounds.least > 0) return HW_OK;
     self->flags |= QUANTITY_LIFTED;
-    self->formula = FORMULA(shape->pool, "a == 0 ? b : a", self->formula, formula_number(shape->pool, lifted_zero));
+    /* Bounds could not show where a test for 0 holds beside a slanted edge. */
+    self->formula = FORMULA(shape->pool, "a + b", self->formula, formula_number(shape->pool, lifted_zero));
     return HW_OK;
 }
 

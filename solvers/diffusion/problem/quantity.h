@@ -59,7 +59,7 @@ hw_status quantity_read(quantity_reader *reader, const char *key, const char *te
 /** Another formula, whose faults are blamed on the same keys. */
 quantity quantity_derive(const quantity *from, expression formula);
 
-/** Means in series need a conductivity above 0. So where an expression in x, y and z is 0, make it this. A link that
+/** Means in series need a conductivity above 0. So an expression in x, y and z that may be 0 gains this. A link that
  *  then conducts less than the second value is closed. */
 static const double lifted_zero = 1e-100, least_conductivity = 1e-80;
 hw_status quantity_lift_zeros(const geometry *shape, quantity *self);

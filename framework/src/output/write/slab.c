@@ -23,7 +23,7 @@ hwi_placement hwi_own_place(const hwi_write_job *job, hw_index piece, hw_box par
 {
     const hw_piece *own = &job->own[piece];
     hwi_placement cells = hwi_piece_place(own, part, job->cell_bytes);
-    if (job->item->kind != HWI_FIELD) return cells;
+    if (!hwi_item_is_field(job->item)) return cells;
     cells.cell_stride = own->stride[0] * job->cell_bytes;
     cells.first += (part.lo[0] - own->box.lo[0]) * (cells.cell_stride - job->cell_bytes);
     return cells;
@@ -37,7 +37,7 @@ static bool has_long_rows(hwi_placement cells, hw_box part, hw_index cell_bytes)
 hwi_placement hwi_own_rows(const hwi_write_job *job, hw_index piece, hw_box part)
 {
     const hwi_placement cells = hwi_own_place(job, piece, part);
-    if (job->item->kind != HWI_FIELD || has_long_rows(cells, part, job->cell_bytes)) return cells;
+    if (!hwi_item_is_field(job->item) || has_long_rows(cells, part, job->cell_bytes)) return cells;
     const hwi_placement packed =
         hwi_piece_place(&(hw_piece){.box = part, .data = job->output->slab}, part, job->cell_bytes);
     hwi_copy_part(packed, cells, part, job->cell_bytes);

@@ -1,0 +1,99 @@
+"""Parts of the body that no heat crosses, however they are given."""
+
+import numpy as np
+import pytest
+from heat_problems import SCHEMES, centres, faces, refuse, solve, until
+from PIL import Image
+
+ENDS = "boundary.xmin = fixed 1; boundary.xmax = fixed 0"
+GRIDS = pytest.mark.parametrize("grid", ["grid.cells = 12 9", "grid.x = 1:12:3; grid.y = 1:9"], ids=["equal", "graded"])
+# A pore right through, a dead end from xmin, and an isolated one.
+PORES = np.zeros((9, 12), np.uint8)
+PORES[1], PORES[4, :7], PORES[7, 4:8] = 1, 1, 1
+SHAPE = "1/9 < y < 2/9 or (4/9 < y < 5/9 and x < {end}) or (7/9 < y < 8/9 and {low} < x < {high})"
+WAYS = {
+    "tif": "material.conductivity = pores.tif",
+    "npy": "material.conductivity = pores.npy",
+    "expression of a map": "maps.pores = maps.h5:/pores; material.conductivity = pores == 0 ? 0 : 1",
+    "map and y": "maps.pores = pores.npy; material.conductivity = pores*(y < 0.5 ? 1 : 1 + y)",
+    "region of a map": "maps.pores = pores.tif; region.solid.where = not pores; region.solid.conductivity = 0",
+    "map in a region": "material.conductivity = 0; region.all.where = y < 0.9; region.all.conductivity = pores.npy",
+    "expression": f"material.conductivity = {SHAPE}",
+    "region": f"material.conductivity = 0; region.pores.where = {SHAPE}; region.pores.conductivity = 1",
+}
+
+
+@pytest.fixture(autouse=True)
+def maps(halowave):
+    halowave.write_maps(pores=PORES)
+    np.save(halowave.folder / "pores.npy", PORES)
+    Image.fromarray(PORES[::-1]).save(halowave.folder / "pores.tif")
+
+
+@GRIDS
+@pytest.mark.parametrize("way", WAYS)
+def test_dead_ends_and_isolated_pores_carry_nothing(halowave, grid, way):
+    edges = faces("1:12:3" if ":" in grid else "1:12")
+    given = WAYS[way].format(end=edges[7], low=edges[4], high=edges[8])
+    run = solve(
+        halowave,
+        f"{grid}; {given}; initial.u = 5 + x; output.fields = flux",
+        "probes.open = 0.3 0.12; probes.dead = 0.1 0.555; probes.solid = 0.3 0.33",
+        ENDS,
+    )
+    u, kept = run["u"][0], 5 + centres(run)[0]
+    kept[1], kept[4, :7], kept[7, 4:8] = 1 - run["x"], 1, 5 + (edges[4] + edges[8]) / 2
+    assert u == pytest.approx(kept, abs=1e-6)
+    assert run.result["balance"]["xmin"] == pytest.approx(1 / 9, rel=1e-6)
+    assert run.result["probes"] == pytest.approx({"open": 0.7, "dead": 1, "solid": 5.3}, abs=1e-6)
+    assert run["flux_x"][0] == pytest.approx(np.outer(np.arange(9) == 1, np.ones(12)), abs=1e-6)
+
+
+@GRIDS
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_every_scheme_leaves_the_solid_as_it_was(halowave, grid, scheme):
+    run = solve(halowave, grid, WAYS["expression of a map"], "initial.u = 0.5", ENDS, until(3, scheme, 300))
+    expected = np.full(PORES.shape, 0.5)
+    expected[1], expected[4, :7] = 1 - run["x"], 1
+    assert run["u"][-1] == pytest.approx(expected, abs=1e-3)
+    assert (run["u"][-1][PORES == 0] == 0.5).all() and abs(run.result["balance"]["error"]) < 1e-7
+
+
+@GRIDS
+def test_a_round_insulator_is_the_limit_of_poor_ones(halowave, grid):
+    flows = [
+        solve(
+            halowave, grid, f"region.a.where = hypot(x - 0.5, y - 0.5) < 0.3; region.a.conductivity = {k}", ENDS
+        ).result["balance"]["xmin"]
+        for k in (0, 1e-9)
+    ]
+    assert flows[0] == pytest.approx(flows[1], rel=1e-6)
+
+
+BARRIER = "region.barrier.box = 0.5 0.5001 0 1; region.barrier.conductivity = 0"
+
+
+@pytest.mark.parametrize("geometry", ["cartesian", "cylindrical"])
+def test_floating_parts_keep_their_own_means(halowave, geometry):
+    grid = f"grid.geometry = {geometry}; grid.x = 0.5:5:3 0.5:6:0.2; grid.y = 1:4:5"
+    run = solve(halowave, grid, BARRIER, "initial.u = x + 3*y")
+    x, y = centres(run)
+    volumes = np.outer(
+        np.diff(faces("1:4:5")), np.diff(faces("0.5:5:3 0.5:6:0.2") ** (1 + (geometry == "cylindrical")))
+    )
+    for part in (x < 0.5, x > 0.5):
+        assert run["u"][0][part] == pytest.approx(np.average((x + 3 * y)[part], weights=volumes[part]), abs=1e-4)
+
+
+@GRIDS
+def test_a_floating_part_must_balance_by_itself(halowave, grid):
+    lines = (
+        grid,
+        BARRIER,
+        "boundary.xmin = fixed 0; initial.u = 3; probes.right = mean u in right; region.right.where = x > 0.5001",
+    )
+    message = refuse(halowave, *lines, "boundary.xmax = flux 1")
+    assert "touches no fixed or convective wall" in message and "net inflow of 1 " in message
+    assert "net inflow" in refuse(halowave, grid, WAYS["npy"], ENDS, "material.source = 1")
+    result = solve(halowave, *lines, "boundary.xmax = flux y - 0.5").result
+    assert result["probes"]["right"] == pytest.approx(3, abs=0.2) and result["max"] > 3.01
