@@ -59,9 +59,7 @@ def test_manufactured_solution_converges_at_second_order(halowave, geometry, dim
         run = solve(halowave, graded(dimensions, cells), *lines)
         exact = eval(u, {"cos": np.cos, "exp": np.exp, **dict(zip("xyz", centres(run), strict=False))})
         errors.append(np.sqrt(np.mean((run["u"][0] - exact) ** 2)))
-    print(
-        f"\n{geometry} {run.result['cells']} from {inner}, by axis {by_axis}: {errors[-1]:.2g}, order {order(errors):.2f}"
-    )
+    print(f"\n{geometry} {run.result['cells']} from {inner}, {by_axis=}: {errors[-1]:.2g}, order {order(errors):.2f}")
     assert order(errors) > 1.85 and errors[-1] < 5e-3
 
 
@@ -77,7 +75,8 @@ def test_layers_are_exact_however_thin_and_along_any_axis(halowave, axis, others
     lines = [f"grid.{each} = {'0.4:3:3 0.6:4:0.3' if each == name else others}" for each in "xyz"]
     for number, (low, high, k) in enumerate(layers):
         lines += [
-            f"region.r{number}.box = {'0 1 ' * axis}{low} {high}{' 0 1' * (2 - axis)}; region.r{number}.conductivity = {k}"
+            f"region.r{number}.box = {'0 1 ' * axis}{low} {high}{' 0 1' * (2 - axis)}; "
+            f"region.r{number}.conductivity = {k}"
         ]
     lines += [f"probes.p{number} = {'0.3 ' * axis}{at}{' 0.3' * (2 - axis)}" for number, at in enumerate(points)]
     result = solve(halowave, *lines, f"boundary.{name}min = convection 5 0; boundary.{name}max = convection 2 1").result
@@ -93,7 +92,8 @@ def test_layers_are_exact_however_thin_and_along_any_axis(halowave, axis, others
 def test_lagged_pipe_and_shell(halowave, geometry, resistance):
     balance = solve(
         halowave,
-        f"grid.geometry = {geometry}; grid.x = 0.4005:20:1.5 0.5995:20:1.5; grid.origin = 0.5; boundary.all = fixed 0; boundary.xmin = fixed 1",
+        f"grid.geometry = {geometry}; grid.x = 0.4005:20:1.5 0.5995:20:1.5; grid.origin = 0.5; "
+        f"boundary.all = fixed 0; boundary.xmin = fixed 1",
         "region.foil.box = 0.9 0.901; region.foil.conductivity = 1e-3",
     ).result["balance"]
     assert 1 / balance["xmin"] == pytest.approx(resistance(0.5, 1.5) + 999 * resistance(0.9, 0.901), rel=1e-3)

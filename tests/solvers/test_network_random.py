@@ -1,4 +1,4 @@
-"""Problems that are no linear box: against the solver for those that are, and the same bits however they are computed."""
+"""Problems that are no linear box: against the solver for boxes, and the same bits on any ranks and threads."""
 
 import h5py
 import numpy as np
@@ -22,12 +22,21 @@ def test_a_linear_box_gives_the_same_as_a_network(halowave, seed):
 
 READINGS = "output.fields = flux peak; probes.most = max u; probes.heat = total u*x; initial.u = sin(7*x)"
 FEATURES = {
-    "graded": "grid.x = 0.4:7:3 0.6:6; grid.y = 1:9:0.3; grid.z = 1:5:2; material.conductivity_z = 1 + x; boundary.zmin = convection (1 + y) t; probes.p = 0.4 0.5 0; material.source = exp(-((x - 90*t)^2 + y^2)/0.01)",
-    "cylinder": "grid.geometry = cylindrical; grid.x = 1:23:2; grid.y = 1:17; boundary.ymin = periodic; boundary.ymax = periodic; boundary.xmax = flux y*(t < 1e-3); probes.p = 1 0",
-    "sphere": "grid.geometry = spherical; grid.x = 1:37:0.5; region.core.box = 0 0.31; region.core.power = t < 1e-3; region.core.initial = 3; probes.p = 0; probes.core = mean u in core",
-    "regions": "grid.cells = 23 17; region.a.where = 1; region.b.where = hypot(x - 0.5, y) < 0.4; region.b.conductivity = 3; region.b.capacity = 2; region.b.contact.a = 0.1; region.b.ymin = flux x; region.b.power = 3; probes.p = 0.5 0.4; probes.b = min u in b",
-    "outline": "grid.cells = 13 11 9; material.conductivity = 1 + (y > 0.52); region.air.where = hypot(x - 0.5, y - 0.4) + z/4 < 0.4; region.air.outside = convection (9 + x) t; region.cut.where = z > 0.83; region.cut.outside = fixed y; boundary.zmin = fixed x; probes.p = 0.1 0.5 0.83",
-    "maps": "grid.cells = 23 17; maps.m = maps.h5:/m; material.conductivity = m == 0 ? 0 : 1 + x; region.hole.where = m == 3; region.hole.outside = flux m + y; material.source = m; boundary.all = periodic; probes.p = 0.01 0.01",
+    "graded": "grid.x = 0.4:7:3 0.6:6; grid.y = 1:9:0.3; grid.z = 1:5:2; material.conductivity_z = 1 + x; "
+    "boundary.zmin = convection (1 + y) t; probes.p = 0.4 0.5 0; material.source = exp(-((x - 90*t)^2 + y^2)/0.01)",
+    "cylinder": "grid.geometry = cylindrical; grid.x = 1:23:2; grid.y = 1:17; boundary.ymin = periodic; "
+    "boundary.ymax = periodic; boundary.xmax = flux y*(t < 1e-3); probes.p = 1 0",
+    "sphere": "grid.geometry = spherical; grid.x = 1:37:0.5; region.core.box = 0 0.31; "
+    "region.core.power = t < 1e-3; region.core.initial = 3; probes.p = 0; probes.core = mean u in core",
+    "regions": "grid.cells = 23 17; region.a.where = 1; region.b.where = hypot(x - 0.5, y) < 0.4; "
+    "region.b.conductivity = 3; region.b.capacity = 2; region.b.contact.a = 0.1; region.b.ymin = flux x; "
+    "region.b.power = 3; probes.p = 0.5 0.4; probes.b = min u in b",
+    "outline": "grid.cells = 13 11 9; material.conductivity = 1 + (y > 0.52); "
+    "region.air.where = hypot(x - 0.5, y - 0.4) + z/4 < 0.4; region.air.outside = convection (9 + x) t; "
+    "region.cut.where = z > 0.83; region.cut.outside = fixed y; boundary.zmin = fixed x; probes.p = 0.1 0.5 0.83",
+    "maps": "grid.cells = 23 17; maps.m = maps.h5:/m; material.conductivity = m == 0 ? 0 : 1 + x; "
+    "region.hole.where = m == 3; region.hole.outside = flux m + y; material.source = m; boundary.all = periodic; "
+    "probes.p = 0.01 0.01",
 }
 
 

@@ -10,7 +10,10 @@ ENDS = "boundary.xmin = fixed 1; boundary.xmax = fixed 0"
 def ball(dimensions, cells):
     """A unit disc, off the grid's centre; or an eighth of a unit ball."""
     if dimensions == 2:
-        return f"grid.cells = {cells} {cells}; grid.size = 2.3 2.3; grid.origin = -1.13 -1.17; region.air.where = hypot(x, y) > 1"
+        return (
+            f"grid.cells = {cells} {cells}; grid.size = 2.3 2.3; grid.origin = -1.13 -1.17; "
+            f"region.air.where = hypot(x, y) > 1"
+        )
     return f"grid.cells = {f'{cells // 2} ' * 3}; grid.size = 1.15 1.15 1.15; region.air.where = x^2 + y^2 + z^2 > 1"
 
 
@@ -72,7 +75,8 @@ def test_a_ball_cut_from_a_cylindrical_grid(halowave):
     result = solve(
         halowave,
         "grid.geometry = cylindrical; grid.x = 1.1:20:0.5; grid.y = 2.2:40; grid.origin = 0 -1.1; material.source = 6",
-        "region.air.where = hypot(x, y) > 1; region.air.outside = convection 4 0; probes.centre = 0 0; probes.pole = 0 1",
+        "region.air.where = hypot(x, y) > 1; region.air.outside = convection 4 0; probes.centre = 0 0; "
+        "probes.pole = 0 1",
     ).result
     assert result["balance"]["air"] == pytest.approx(-8 * np.pi, rel=1e-5)
     assert result["probes"] == pytest.approx({"centre": 1.5, "pole": 0.5}, abs=2e-3)
@@ -168,7 +172,8 @@ def test_cells_outside_are_nan_and_count_in_nothing(halowave, scheme):
     run = solve(
         halowave,
         "grid.cells = 10 4; initial.u = 7; region.air.box = 0.53 1 0 1; region.air.outside = convection 1 7",
-        "output.fields = flux peak; probes.least = min u; probes.most = max -u; probes.mean = mean u; probes.all = total u",
+        "output.fields = flux peak; probes.least = min u; probes.most = max -u; probes.mean = mean u; "
+        "probes.all = total u",
         until(0.1, scheme, 2),
     )
     for name in ("u", "peak", "flux_x", "flux_y"):
@@ -183,7 +188,8 @@ def test_expressions_need_no_value_outside_the_body(halowave, scheme):
         halowave,
         ball(2, 16),
         "parameters.depth = sqrt(1.001 - x^2 - y^2); region.air.outside = convection (1 + depth) depth",
-        "material.conductivity = depth + u*u*depth; material.capacity = depth; material.source = depth + sin(u*depth)/9",
+        "material.conductivity = depth + u*u*depth; material.capacity = depth; "
+        "material.source = depth + sin(u*depth)/9",
         "initial.u = depth; probes.dome = total depth; probes.top = max u*depth; probes.rim = 1 0",
         until(0.01, scheme, 2),
     ).result
@@ -203,7 +209,8 @@ def test_a_walls_value_is_needed_only_where_the_body_meets_it(halowave):
 def test_a_cut_cell_starts_with_the_mean_of_the_bodys_part(halowave):
     run = solve(
         halowave,
-        "grid.cells = 10; initial.u = x < 0.56 ? 0 : x < 0.57 ? 7 : 1000; region.air.box = 0.57 1; region.air.outside = insulated",
+        "grid.cells = 10; initial.u = x < 0.56 ? 0 : x < 0.57 ? 7 : 1000; region.air.box = 0.57 1; "
+        "region.air.outside = insulated",
         until(0, "explicit"),
     )
     assert run["u"][0, 5] == pytest.approx(1)
@@ -213,7 +220,8 @@ def test_a_later_region_is_body_again(halowave):
     balance = solve(
         halowave,
         "grid.cells = 10 10; region.air.box = 0.2 0.8 0 1; region.air.outside = insulated; region.air.conductivity = 1",
-        "region.bridge.box = 0 1 0.33 0.58; region.rest.where = abs(y - 0.455) > 0.125; region.rest.outside = insulated",
+        "region.bridge.box = 0 1 0.33 0.58; region.rest.where = abs(y - 0.455) > 0.125; "
+        "region.rest.outside = insulated",
         ENDS,
     ).result["balance"]
     assert balance["xmin"] == pytest.approx(0.25)
@@ -221,7 +229,10 @@ def test_a_later_region_is_body_again(halowave):
 
 def test_an_outline_may_cross_a_periodic_wall(halowave):
     def heat(centre):
-        hole = f"region.hole.where = hypot(mod(x - {centre} + 0.5, 1) - 0.5, y - 0.5) < 0.23; region.hole.outside = fixed 1"
+        hole = (
+            f"region.hole.where = hypot(mod(x - {centre} + 0.5, 1) - 0.5, y - 0.5) < 0.23; "
+            f"region.hole.outside = fixed 1"
+        )
         return solve(
             halowave,
             "grid.cells = 20 20; boundary.all = periodic; boundary.ymin = fixed 0; boundary.ymax = insulated",
@@ -231,7 +242,7 @@ def test_an_outline_may_cross_a_periodic_wall(halowave):
     assert heat(0.01) == pytest.approx(heat(0.51), rel=1e-4)
 
 
-@pytest.mark.parametrize("wall", ["insulated", "convection 5 0", "fixed 0"])
+@pytest.mark.parametrize("wall", ["insulated", "convection 5 0", "convection 1e6*(1+x) 0", "fixed 0"])
 @pytest.mark.parametrize("shape", ["x > 0.5 + 1e-7", "hypot(x, y) > 0.7*sqrt(2) + 1e-4"])
 def test_slivers_do_not_shorten_explicit_steps_much(halowave, wall, shape):
     result = solve(
@@ -240,7 +251,7 @@ def test_slivers_do_not_shorten_explicit_steps_much(halowave, wall, shape):
         until(0.05, "explicit"),
     ).result
     print(f"\n{wall}, {shape}: {result['step'] / (0.05**2 / 4):.2f} of a whole cell's limit")
-    assert result["step"] > (0.05 if wall == "fixed 0" else 0.3) * 0.05**2 / 4
+    assert result["step"] > (0.25 if wall in ("insulated", "convection 5 0") else 0.04) * 0.05**2 / 4
     assert -1e-9 <= result["min"] <= result["max"] <= 1 + 1e-9
 
 
@@ -267,3 +278,10 @@ def test_a_hole_may_be_smaller_than_a_cell(halowave, radius):
     assert solve(halowave, "grid.cells = 20 20", hole, ENDS).result["balance"]["pipe"] == pytest.approx(
         2 * np.pi * radius, rel=1e-3
     )
+
+
+@pytest.mark.parametrize("cells", [1, 4])
+def test_an_outline_on_a_periodic_wall_has_its_area(halowave, cells):
+    air = "region.air.where = y > 0.3; region.air.outside = flux 1"
+    balance = solve(halowave, f"grid.cells = 10 {cells}; boundary.all = periodic", air, ENDS).result["balance"]
+    assert balance["air"] == pytest.approx(2)

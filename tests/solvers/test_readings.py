@@ -79,7 +79,8 @@ def test_corner_of_a_good_conductor_as_a_general_problem(halowave, grid):
 def test_a_probe_at_an_interface_follows_both_conductivities(halowave, law):
     probes = solve(
         halowave,
-        f"grid.x = 0.5:3 0.5:4; region.a.box = 0 0.5; region.a.conductivity = {law}; probes.at = 0.5; probes.near = 0.53",
+        f"grid.x = 0.5:3 0.5:4; region.a.box = 0 0.5; region.a.conductivity = {law}; probes.at = 0.5; "
+        f"probes.near = 0.53",
         "boundary.xmin = fixed 1; boundary.xmax = fixed 0",
         until(5, "backward-euler"),
     ).result["probes"]
@@ -110,7 +111,8 @@ def test_statistics_and_peaks_match_the_frames(halowave, grid, scheme):
         halowave,
         f"{grid}; region.a.where = x < 0.4; boundary.xmin = fixed y; material.source = x; initial.u = sin(5*x + y)",
         "probes.most = max u; probes.least = min u*x - t; probes.mean = mean u; probes.total = total u^2",
-        "probes.most_a = max u in a; probes.least_a = min u in a; probes.mean_a = mean u in a; probes.total_a = total u in a",
+        "probes.most_a = max u in a; probes.least_a = min u in a; probes.mean_a = mean u in a; "
+        "probes.total_a = total u in a",
         "output.fields = peak; output.every = 1e-4",
         until(1e-3, scheme, 10),
     )
@@ -189,7 +191,8 @@ def test_flux_of_a_linear_field(halowave, grid):
 def test_flux_from_an_even_source(halowave, geometry, dimensions):
     run = solve(
         halowave,
-        f"grid.geometry = {geometry}; grid.x = 1:9:2; material.source = 6; boundary.xmax = fixed 0; output.fields = flux",
+        f"grid.geometry = {geometry}; grid.x = 1:9:2; material.source = 6; boundary.xmax = fixed 0; "
+        f"output.fields = flux",
     )
     assert run["flux_x"][0] == pytest.approx(6 * run["x"] / dimensions, abs=1e-6)
 
@@ -222,7 +225,8 @@ def test_flux_of_a_decaying_wave_in_each_frame(halowave, general):
 def test_label_and_units_are_attributes(halowave):
     run = solve(
         halowave,
-        "grid.x = 1:4:2; output.label = température <core>; output.units = °C; output.length_units = m; output.fields = peak",
+        "grid.x = 1:4:2; output.label = température <core>; output.units = °C; output.length_units = m; "
+        "output.fields = peak",
     )
     with h5py.File(run.path) as file:
         found = [
@@ -235,3 +239,25 @@ def test_label_and_units_are_attributes(halowave):
         "°C",
         "m",
     ]
+
+
+@pytest.mark.parametrize("grid", ["grid.cells = 10", "grid.x = 1:10:2"])
+@pytest.mark.parametrize("start", [0.47, 0.5, 0.53])
+def test_a_region_inside_a_cell_is_read_on_its_own_side_of_an_insulator(halowave, grid, start):
+    probes = solve(
+        halowave,
+        f"{grid}; region.die.box = {start} {start + 0.004}; region.die.power = 1; region.die.conductivity = 100",
+        f"region.glue.box = {start + 0.004} {start + 0.005}; region.glue.conductivity = 1e-5",
+        "boundary.xmax = fixed 0; probes.most = max u in die; probes.mean = mean u in die",
+    ).result["probes"]
+    assert list(probes.values()) == pytest.approx([101 - start] * 2, rel=2e-3)
+
+
+@pytest.mark.parametrize("wall", ["fixed 0", "convection 1e6*(1+x) 0"])
+def test_a_probe_where_an_outline_touches_a_face_of_its_cell(halowave, wall):
+    probes = solve(
+        halowave,
+        f"grid.cells = 20 20; region.air.where = hypot(x, y) > 0.9; region.air.outside = {wall}",
+        "material.source = 4; probes.centre = 0 0; probes.top = 0 0.9",
+    ).result["probes"]
+    assert probes == pytest.approx({"centre": 0.81, "top": 0}, abs=2e-3)

@@ -59,8 +59,8 @@ def test_a_power_follows_time_and_adds_nothing_to_what_covers_it(halowave, schem
 
 
 def test_an_override_changes_one_key_and_keeps_the_order(halowave):
-    text = "[run]\nsolver = diffusion\n[grid]\ncells = 4\n[region.die]\nbox = 0 1\npower = 100\n[region.lid]\nbox = 0.5 1\n"
-    text += "[material]\nconductivity = 0\n[time]\nend = 1\n"
+    text = "[run]\nsolver = diffusion\n[grid]\ncells = 4\n[region.die]\nbox = 0 1\npower = 100\n"
+    text += "[region.lid]\nbox = 0.5 1\n[material]\nconductivity = 0\n[time]\nend = 1\n"
     assert halowave.run(text, "region.die.power=120")["u"][-1] == pytest.approx([240, 240, 0, 0])
 
 
@@ -104,14 +104,16 @@ def test_a_contact_is_exact_anywhere_in_a_cell(halowave, grid, at):
     ("lines", "area", "tolerance"),
     [
         (
-            "grid.cells = 10 10; region.a.where = x < 0.52; region.air.where = y > 0.53; region.air.outside = insulated",
+            "grid.cells = 10 10; region.a.where = x < 0.52; region.air.where = y > 0.53; "
+            "region.air.outside = insulated",
             0.53,
             1e-4,
         ),
         ("grid.cells = 10 10; region.a.where = x < 0.3 + 0.4*y", np.hypot(1, 0.4), 1e-3),
         ("grid.cells = 8 8 8; region.a.where = x < 0.2 + 0.4*y + 0.2*z", np.sqrt(1.2), 0.025),
         (
-            "grid.cells = 40 40; region.a.where = hypot(x, y - 0.5) < 0.4; boundary.xmin = insulated; region.a.xmin = fixed 1",
+            "grid.cells = 40 40; region.a.where = hypot(x, y - 0.5) < 0.4; boundary.xmin = insulated; "
+            "region.a.xmin = fixed 1",
             0.4 * np.pi,
             0.01,
         ),

@@ -58,6 +58,7 @@ static hw_status create(const scheme_context *run, void **result, double *second
     cell_maps *maps = run->body->site.maps;
     self->run = *run;
     HW_TRY(material_fill(problem, maps, &self->material));
+    HW_TRY(recorder_select(run->readings, &(fill_site){&problem->shape, maps, .cuts = self->material.cuts}));
     maps_release(maps, problem->body.initial.maps | recorder_maps(run->readings));
     HW_TRY(probes_create(problem, run->grid, &self->material, &self->probes));
     const cell_list cells = probes_cells(self->probes);

@@ -14,6 +14,15 @@ double node_conductivity(const conductor axes[3], const facet *piece, const doub
     return conductivity;
 }
 
+/* The links are made before a film's maps are loaded. */
+static double starting_film(const body_cells *body, const wall *edge, const facet *piece)
+{
+    if (edge->film.maps) return 0;
+    double variables[VARIABLES] = {[STATE] = body->filler};
+    for (int axis = 0; axis < 3; axis++) variables[axis] = metric_to_grid(body->site.shape, axis, piece->at[axis]);
+    return hw_expression_value(edge->film.formula, variables);
+}
+
 /* `cell` is the facet's, with its indices as this rank knows them. */
 static double depth_in(const conductor axes[3], const facet *piece, const hw_index cell[3])
 {
@@ -29,9 +38,10 @@ static double depth_in(const conductor axes[3], const facet *piece, const hw_ind
     }
     const double width = sqrt(squares);
     if (edge->kind == WALL_FIXED) least = least_node_depth * width;
-    if (edge->kind == WALL_CONVECTION && edge->film.value > 0) {
+    const double film = edge->kind == WALL_CONVECTION ? starting_film(body, edge, piece) : 0;
+    if (film > 0) {
         body_centroid(body, cell, point);
-        least = least_node_depth * width - 0.5 * node_conductivity(axes, piece, point) / edge->film.value;
+        least = least_node_depth * width - 0.5 * node_conductivity(axes, piece, point) / film;
     }
     return fmax(depth, least);
 }

@@ -213,6 +213,31 @@ static double layering_towards(const probe_plan *self, const facet *piece)
     return isnan(means[1] / means[0]) ? 1 : means[1] / means[0];
 }
 
+static void find_facets(const surface *on, const hw_index cell[3], facet_batch *batch)
+{
+    const hw_box box = {{cell[0], cell[1], cell[2]}, {cell[0] + 1, cell[1] + 1, cell[2] + 1}};
+    double unused = 0;
+    hw_index position = 0;
+    surface_next_batch(on, box, &(hw_view){.data = &unused}, &position, batch);
+}
+
+/* Facets of a cell that face the same way give the same gradient, so they share it. This is their area. */
+static double area_facing_alike(const surface_list *surfaces, const facet *piece)
+{
+    double area = 0;
+    facet_batch batch;
+    for (const surface *on = surfaces->list; on < surfaces->list + surfaces->count; on++) {
+        find_facets(on, piece->cell, &batch);
+        for (int i = 0; i < batch.count; i++) {
+            const facet *other = batch_facet(on, &batch, i);
+            double cosine = 0;
+            for (int axis = 0; axis < 3; axis++) cosine += piece->normal[axis] * other->normal[axis];
+            if (cosine > 0.9) area += other->area;
+        }
+    }
+    return area;
+}
+
 /* Facets of a face count on the point's side only, each by its part of that face. The slanted facets of the cut cells
  * all have about the same normal, so together they stand for the cells that have none. */
 static double facet_factor(const probe_plan *self, int corner, const surface *on, hw_index number, const double gap[3])
@@ -222,21 +247,19 @@ static double facet_factor(const probe_plan *self, int corner, const surface *on
     for (int axis = 0; axis < 3; axis++) along += piece->normal[axis] * gap[axis];
     for (int other = 0; other < CORNERS; other++) cut += self->corners[other].is_cut * self->weights[other];
     const double factor = self->weights[corner] * along / on->depths[number];
-    if (piece->face == BODY) return cut > 0 ? factor / cut : 0;
-    const double open = body_open_area(self->net->body, piece->cell, piece->face);
+    const double alike = area_facing_alike(&self->net->surfaces, piece);
+    if (piece->face == BODY) return cut > 0 ? factor / cut * (piece->area / alike) : 0;
+    const double open = fmax(body_open_area(self->net->body, piece->cell, piece->face), alike);
     return along > 1e-12 * on->depths[number] ? factor * layering_towards(self, piece) * piece->area / open : 0;
 }
 
 static void add_facets(const probe_plan *self, int corner, const double gap[3], point_probes *result, probe_node *node)
 {
     const network *net = self->net;
-    const hw_index *at = node->cell;
-    const hw_box cell = {{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
-    double unused = 0, on_fixed = 0;
+    double on_fixed = 0;
     facet_batch batch;
     for (const surface *on = net->surfaces.list; on < net->surfaces.list + net->surfaces.count; on++) {
-        hw_index position = 0;
-        surface_next_batch(on, cell, &(hw_view){.data = &unused}, &position, &batch);
+        find_facets(on, node->cell, &batch);
         for (int i = 0; i < batch.count; i++) {
             const double factor = facet_factor(self, corner, on, batch.facets[i], gap);
             if (factor == 0) continue;

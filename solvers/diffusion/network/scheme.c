@@ -46,6 +46,7 @@ static hw_status create(const scheme_context *run, void **result, double *second
     *seconds = 0;
     self->run = *run;
     HW_TRY(network_create(run->body, net));
+    HW_TRY(recorder_select(run->readings, &net->site));
     *run->u = net->fields[WORK_U];
     net->expected_steps = problem->steps >= 0 ? problem->steps
                           : problem->step > 0 ? (hw_index)fmin(problem->end / problem->step, 1e12)

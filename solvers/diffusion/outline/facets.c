@@ -56,10 +56,9 @@ static hw_status search_face(const search *self, const hw_index cell[3], int fac
     const body_cells *body = self->body;
     const geometry *shape = self->labels->shape;
     const int axis = face / 2;
-    if (shape->cells[axis] == 1 || (geometry_on_wall(shape, cell, face) && !problem_is_periodic(body->problem, axis)))
-        return HW_OK;
+    if (geometry_on_wall(shape, cell, face) && !problem_is_periodic(body->problem, axis)) return HW_OK;
     hw_index other[3] = {cell[0], cell[1], cell[2]};
-    other[axis] += face % 2 ? 1 : -1;
+    if (shape->cells[axis] > 1) other[axis] += face % 2 ? 1 : -1;
     if (body_fraction(body, other) == 1) return HW_OK;
     const double own = body_open_area(body, cell, face), closed = own - body_open_area(body, other, face ^ 1);
     if (!(closed > fmin(0.1 * own, 5e-3 * metric_face_area(shape, cell, face)))) return HW_OK;

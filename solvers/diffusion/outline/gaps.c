@@ -94,7 +94,8 @@ static hw_status refuse_gap(const gap *self)
     const geometry *shape = &problem->shape;
     return run_file_error(problem->file, problem->regions.list[self->sides->region].shape_key,
                           "leaves a gap of %.2g near %s, which lies inside a cell, so heat would cross it. Use cells "
-                          "under %.2g there, or give the gap a conductivity of 0 in place of outside.",
+                          "under %.2g there, or give the gap a conductivity of 0 in place of outside. Parts that "
+                          "should touch must overlap.",
                           self->width, geometry_name(shape, geometry_centre(shape, self->sides->cell, 0), false).text,
                           self->width / sqrt(shape->dimensions));
 }

@@ -20,10 +20,9 @@ struct recorder {
 
 static hw_status add_statistic(recorder *self, const fill_site *site, const probe_statistic *given)
 {
-    cell_selection *cells = &self->selections[given->region + 1];
-    if (cells->volume == 0) HW_TRY(selection_create(self->problem, site, given->region, given->of.key, cells));
     HW_TRY(maps_load(site->maps, given->of.formula));
-    statistic_create(given, site->maps, cells, RECORDER_STEPS, &self->statistics[self->statistic_count++]);
+    statistic_create(given, site->maps, &self->selections[given->region + 1], RECORDER_STEPS,
+                     &self->statistics[self->statistic_count++]);
     return HW_OK;
 }
 
@@ -39,6 +38,16 @@ hw_status recorder_create(const heat_problem *problem, const fill_site *site, re
     for (int number = 0; number < probes->statistic_count; number++)
         HW_TRY(add_statistic(self, site, &probes->statistics[number]));
     return problem->wants_peak ? hw_field_create(site->maps->grid, "peak", HW_F64, 0, &self->peak) : HW_OK;
+}
+
+hw_status recorder_select(recorder *self, const fill_site *site)
+{
+    for (const statistic *next = self->statistics; next < self->statistics + self->statistic_count; next++) {
+        cell_selection *cells = &self->selections[next->given->region + 1];
+        if (cells->volume == 0)
+            HW_TRY(selection_create(self->problem, site, next->given->region, next->given->of.key, cells));
+    }
+    return HW_OK;
 }
 
 void recorder_destroy(recorder *self)

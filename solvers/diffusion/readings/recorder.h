@@ -19,6 +19,10 @@ enum { RECORDER_STEPS = 256 };
 hw_status recorder_create(const heat_problem *problem, const fill_site *site, recorder **result);
 void recorder_destroy(recorder *self);
 
+/** Find the statistics' cells, before any are shown. With the site's cuts, a region's part of a cut cell is read at the
+ *  centre that it is joined to. Collective. */
+hw_status recorder_select(recorder *self, const fill_site *site);
+
 /** The field /peak, or NULL; and the set of maps that it needs. */
 hw_field *recorder_peak(const recorder *self);
 uint32_t recorder_maps(const recorder *self);

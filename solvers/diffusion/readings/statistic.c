@@ -70,14 +70,16 @@ static hw_status select_cells(const heat_problem *problem, const fill_site *site
     const expression where = number == NO_REGION ? formula_number(problem->pool, 1)
                                                  : regions_uncovered(&problem->regions, problem->pool, number);
     const quantity indicator = quantity_derive(&(quantity){problem->file, .key = key}, where);
-    HW_TRY(fill_density(site, &indicator, volumes->field, NULL));
+    fill_site own = *site;
+    if (number == NO_REGION) own.cuts = NULL;
+    HW_TRY(fill_density(&own, &indicator, volumes->field, NULL));
     row_totals found;
     HW_TRY(rows_each(&(row_pass){&site->shape->order, survey_row, NULL, 1, {volumes->field, site->volumes}}, &found));
     self->volume = found.exact;
     if (!(self->volume > 0))
         return run_file_error(problem->file, key,
                               "has no cells: its region lies outside the grid, or later ones cover it.");
-    const double least_share = number == NO_REGION ? 0 : 0.499 * *found.greatest;
+    const double least_share = number == NO_REGION ? 0 : 0.499 * fmin(*found.greatest, 1);
     return hw_error_agree(hw_grid_comm(site->maps->grid), crop(site, volumes, least_share, self));
 }
 
