@@ -285,3 +285,8 @@ def test_an_outline_on_a_periodic_wall_has_its_area(halowave, cells):
     air = "region.air.where = y > 0.3; region.air.outside = flux 1"
     balance = solve(halowave, f"grid.cells = 10 {cells}; boundary.all = periodic", air, ENDS).result["balance"]
     assert balance["air"] == pytest.approx(2)
+
+
+def test_a_steady_state_of_zero_is_found_from_any_start(halowave):
+    run = solve(halowave, ball(3, 20), "region.air.outside = convection 1 0; initial.u = x")
+    assert np.nanmax(np.abs(run["u"])) < 1e-20

@@ -261,3 +261,12 @@ def test_a_probe_where_an_outline_touches_a_face_of_its_cell(halowave, wall):
         "material.source = 4; probes.centre = 0 0; probes.top = 0 0.9",
     ).result["probes"]
     assert probes == pytest.approx({"centre": 0.81, "top": 0}, abs=2e-3)
+
+
+def test_a_hole_that_the_cells_do_not_resolve_carries_no_reading_past_its_wall(halowave):
+    probes = solve(
+        halowave,
+        "grid.cells = 1 2 2; boundary.zmin = fixed 2; probes.p = 0.2 0 0.6; region.hole.outside = convection 1e5 1",
+        "region.hole.where = (x - 0.3)^2 + (y - 0.035)^2 + (z - 0.975)^2 < 0.2^2",
+    ).result["probes"]
+    assert 1 - 1e-9 <= probes["p"] <= 2

@@ -152,20 +152,43 @@ static hw_status average_state(filling how, const quantity *given, hw_field *u)
     return status;
 }
 
-hw_status fill_state(const fill_site *site, const quantity *initial, const quantity *capacity, hw_field *u,
-                     filled_state *state)
+/* Whether it has no jump or kink anywhere in the grid. */
+static hw_status find_smoothness(const geometry *shape, const quantity *given, bool *is_smooth)
 {
-    const bool is_shaped = formula_uses(initial->formula, SPACE_SET) && !formula_uses(site->body, MAP_SET);
-    const expression body = is_shaped ? site->body : NULL;
+    const hw_lattice whole = geometry_lattice(shape, BODY);
+    hw_quadrature *quadrature;
+    hw_bounds bounds = {0};
+    HW_TRY(hw_quadrature_create(given->formula, NULL, &quadrature));
+    const hw_status status = hw_quadrature_bounds(quadrature, &whole, &bounds);
+    hw_quadrature_destroy(quadrature);
+    *is_smooth = bounds.surfaces == 0;
+    return status;
+}
+
+static hw_status fill_within(const fill_site *site, expression body, const quantity *initial, const quantity *capacity,
+                             hw_field *u, filled_state *state)
+{
     const fill_site whole = {site->shape, .maps = site->maps};
     filling how = {&whole, HW_MEAN_STATE, state_weight(site, capacity, body), .unresolved = &state->averaged};
     const quantity given =
         body ? quantity_derive(initial, FORMULA(site->shape->pool, "a ? b : 0", body, initial->formula)) : *initial;
-    state->averaged = false;
+    *state = (filled_state){.follows_body = body != NULL};
     HW_TRY(fill(&how, &given, u));
     MPI_Allreduce(MPI_IN_PLACE, &state->averaged, 1, MPI_C_BOOL, MPI_LOR, hw_grid_comm(hw_field_grid(u)));
     if (state->averaged) HW_TRY(average_state(how, &given, u));
     return inspect_cells(initial, site->shape, site->fractions, u, state->range);
+}
+
+/* Means that follow an outline are costly. A smooth state needs them only if it has no value outside the body. */
+hw_status fill_state(const fill_site *site, const quantity *initial, const quantity *capacity, hw_field *u,
+                     filled_state *state)
+{
+    if (!site->body || formula_uses(site->body, MAP_SET) || !formula_uses(initial->formula, SPACE_SET))
+        return fill_within(site, NULL, initial, capacity, u, state);
+    bool is_smooth = false;
+    if (!initial->maps) HW_TRY(find_smoothness(site->shape, initial, &is_smooth));
+    if (is_smooth && fill_within(site, NULL, initial, capacity, u, state) == HW_OK && !state->averaged) return HW_OK;
+    return fill_within(site, site->body, initial, capacity, u, state);
 }
 
 hw_status fill_follow_capacity(const fill_site *site, const quantity *initial, const quantity *capacity,

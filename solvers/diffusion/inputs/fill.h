@@ -31,6 +31,7 @@ hw_status fill_centres(const fill_site *site, const quantity *given, hw_field *f
 typedef struct {
     double range[2];
     bool averaged;
+    bool follows_body; /**< Whether the means in cut cells are over the body's part alone. */
 } filled_state;
 hw_status fill_state(const fill_site *site, const quantity *initial, const quantity *capacity, hw_field *u,
                      filled_state *state);

@@ -13,13 +13,18 @@ hw_status network_need(network *self, work_field which)
     return self->fields[which] ? HW_OK : hw_field_create(self->grid, names[which], HW_F64, 0, &self->fields[which]);
 }
 
-/* A mean over a sliver of the body is not reliable, and one in a body that maps shape counts what lies outside it. */
+typedef struct {
+    const body_cells *body;
+    double most_fraction;
+} centring;
+
 static void centre_cut_cells(const void *context, const row *next)
 {
-    const body_cells *body = context;
+    const centring *job = context;
+    const body_cells *body = job->body;
     const double *fractions = next->values[1];
     for (int i = 0; i < next->cells.count; i++) {
-        if (fractions[i] == 0 || fractions[i] >= (formula_uses(body->site.body, MAP_SET) ? 1 : 1e-3)) continue;
+        if (fractions[i] == 0 || fractions[i] >= job->most_fraction) continue;
         hw_index cell[3];
         double variables[VARIABLES];
         row_cell(&body->site.shape->order, &next->cells, i, cell);
@@ -37,8 +42,10 @@ static hw_status fill_initial_state(network *self, filled_state *state)
     HW_TRY(fill_state(&self->site, &given->initial, &given->capacity, u, state));
     body->filler = state->range[1];
     if (!body->fractions.field) return HW_OK;
+    /* A cut cell takes the value at its centroid, unless a mean is needed and it is more than a sliver. */
+    const centring job = {body, state->follows_body ? 1e-3 : 1};
     if (formula_uses(given->initial.formula, SPACE_SET))
-        HW_TRY(rows_each(&(row_pass){self->order, centre_cut_cells, body, 1, {u, body->fractions.field}}, NULL));
+        HW_TRY(rows_each(&(row_pass){self->order, centre_cut_cells, &job, 1, {u, body->fractions.field}}, NULL));
     hw_summary summary;
     HW_TRY(body_summarise(body, u, &summary));
     body->filler = summary.max;

@@ -3,19 +3,30 @@
 #include "diffusion/inputs/cells.h"
 #include "diffusion/problem/metric.h"
 
-static void note_cells(const point_probes *self, hw_box cells, const hw_view *u, hw_index substep, double *values)
+/* The value that a wall draws u towards. A flux has none, and gives NaN. */
+static double wall_value(const surface *on, const facet_batch *batch)
+{
+    const double face = *batch->u + *batch->rise;
+    if (on->owner.edge->kind == WALL_FLUX) return NAN;
+    return *batch->film > 0 ? face + *batch->inflow / (on->areas[*batch->facets] * *batch->film) : face;
+}
+
+static void note_cells(const point_probes *self, hw_box cells, const hw_view *u, hw_index substep, node_values *values)
 {
     const int slot = schedule_slot(substep);
-    for (const probe_node *node = self->nodes; node < self->nodes + self->node_count; node++, values += 2) {
+    for (const probe_node *node = self->nodes; node < self->nodes + self->node_count; node++, values++) {
         if (!cells_hold(cells, node->cell)) continue;
-        values[0] = *view_at(u, node->cell);
+        values->u = values->least = values->most = *view_at(u, node->cell);
         for (const facet_share *share = node->facets; share < node->facets + node->facet_count; share++) {
             facet_batch batch;
             batch.count = 1;
             *batch.facets = share->facet;
-            *batch.u = values[0];
+            *batch.u = values->u;
             surface_evaluate(share->on, slot, self->net->tables.time[slot], &batch);
-            values[1] += share->factor * *batch.rise;
+            values->added += share->factor * *batch.rise;
+            const double wall = wall_value(share->on, &batch);
+            values->least = isnan(wall) ? -INFINITY : fmin(values->least, wall);
+            values->most = isnan(wall) ? INFINITY : fmax(values->most, wall);
         }
     }
 }
@@ -24,23 +35,27 @@ static void note_cells(const point_probes *self, hw_box cells, const hw_view *u,
 static void gather(const point_probes *self, hw_index steps)
 {
     if (self->node_count * steps > 0)
-        MPI_Allreduce(MPI_IN_PLACE, self->rows, (int)(2 * self->node_count * steps), MPI_UINT64_T, MPI_BOR,
+        MPI_Allreduce(MPI_IN_PLACE, self->rows, (int)(self->node_count * steps * sizeof *self->rows), MPI_BYTE, MPI_BOR,
                       network_comm(self->net));
 }
 
-/* A uniform field is read exactly. */
-static double interpolate(const point_reading *probe, const double *values, bool is_initial)
+/* A uniform field is read exactly. Where the cells do not resolve a wall, its gradient would carry a reading past the
+ * wall's own value. */
+static double interpolate(const point_reading *probe, const node_values *values, bool is_initial)
 {
-    double change = 0;
+    double change = 0, least = INFINITY, most = -INFINITY;
     for (int number = 0; number < probe->node_count; number++) {
         const probe_node *node = &probe->nodes[number];
-        change += (is_initial ? node->linear_weight : node->weight) * (values[2 * number] - *values);
-        if (!is_initial) change += values[2 * number + 1];
+        change += (is_initial ? node->linear_weight : node->weight) * (values[number].u - values->u);
+        if (!is_initial) change += values[number].added;
+        least = fmin(least, values[number].least);
+        most = fmax(most, values[number].most);
     }
-    return *values + change;
+    const double value = values->u + change;
+    return value < least ? least : value > most ? most : value;
 }
 
-static void evaluate(const point_probes *self, const double *noted, double time, double *values)
+static void evaluate(const point_probes *self, const node_values *noted, double time, double *values)
 {
     const heat_problem *problem = self->net->problem;
     const bool is_initial = time == 0 && problem->scheme != SCHEME_STEADY;
@@ -53,7 +68,7 @@ static void evaluate(const point_probes *self, const double *noted, double time,
         if (!probe->fixed && is_initial && !initial->maps && !problem->regions.has_outside)
             value = quantity_at(initial, where);
         if (!probe->fixed && !isfinite(value))
-            value = interpolate(probe, noted + 2 * (probe->nodes - self->nodes), is_initial);
+            value = interpolate(probe, noted + (probe->nodes - self->nodes), is_initial);
         values[given->column] = value;
     }
 }
@@ -119,7 +134,7 @@ static void visit_cells(void *context, const hw_visit *visit)
     const point_probes *self = context;
     const hw_view u = axis_order_user_view(self->net->order, *visit->after);
     note_cells(self, axis_order_user_box(self->net->order, visit->cells), &u, visit->step,
-               self->rows + (visit->step - self->first) * 2 * self->node_count);
+               self->rows + (visit->step - self->first) * self->node_count);
 }
 
 hw_status points_attach(point_probes *self, hw_stencil *stencil)
@@ -132,7 +147,7 @@ hw_status points_attach(point_probes *self, hw_stencil *stencil)
 void points_begin(point_probes *self, hw_index first, hw_index steps)
 {
     self->first = first;
-    memset(self->rows, 0, steps * 2 * self->node_count * sizeof *self->rows);
+    memset(self->rows, 0, steps * self->node_count * sizeof *self->rows);
 }
 
 void points_finish(point_probes *self, const recorder *readings, hw_index steps)
@@ -140,6 +155,6 @@ void points_finish(point_probes *self, const recorder *readings, hw_index steps)
     gather(self, steps);
     for (hw_index done = 0; done < steps && self->net->problem->probes.point_count > 0; done++) {
         double *sample = recorder_sample(readings, self->first + done);
-        evaluate(self, self->rows + done * 2 * self->node_count, *sample, sample + 1);
+        evaluate(self, self->rows + done * self->node_count, *sample, sample + 1);
     }
 }

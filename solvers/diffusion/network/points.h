@@ -27,6 +27,11 @@ typedef struct {
     const quantity *fixed; /* the value of the fixed wall that it lies on, or NULL */
 } point_reading;
 
+/** A node's u, what its facets add to the reading, and the range of u and of the values of those walls. */
+typedef struct {
+    double u, added, least, most;
+} node_values;
+
 struct point_probes {
     network *net;
     point_reading *readings;
@@ -35,7 +40,7 @@ struct point_probes {
     bool feels_changes; /**< Whether a reading depends on a wall that changes with time. */
     double flux_period; /* see points_read */
     hw_index first;
-    double *rows; /* by step and node: its u, and what its facets add */
+    node_values *rows; /* by step and node */
 };
 
 /** Collective. Destroy it after a failure too. */

@@ -338,7 +338,7 @@ hw_status points_create(network *net, const conduction_survey *survey, point_pro
     for (int number = 0; number < probes->point_count; number++)
         HW_TRY(plan_probe(survey, &probes->points[number], self, &self->readings[number]));
     MPI_Allreduce(MPI_IN_PLACE, &self->feels_changes, 1, MPI_C_BOOL, MPI_LOR, network_comm(net));
-    self->rows = allocate(RECORDER_STEPS * 2 * self->node_count, sizeof *self->rows);
+    self->rows = allocate(RECORDER_STEPS * self->node_count, sizeof *self->rows);
     return HW_OK;
 }
 

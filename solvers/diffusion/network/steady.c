@@ -145,6 +145,7 @@ static hw_status iterate(steady_search *self, hw_interruption *stop)
     heat_totals *totals = self->solver->totals;
     const bool is_nonlinear = network_is_nonlinear(net);
     const double tolerance = fmax(net->problem->tolerance, 1e-15);
+    const double vanished = DBL_EPSILON * self->magnitude; /* a solution of 0 has no size of its own to go by */
     double relaxation = 0, reduction = is_nonlinear ? 1e-2 : fmax(tolerance, 1e-10);
     for (int iteration = 0;
          iteration < (is_nonlinear ? MOST_ITERATIONS : 20) && self->magnitude < 1e60 * (is_nonlinear ? 1 : INFINITY);
@@ -168,7 +169,7 @@ static hw_status iterate(steady_search *self, hw_interruption *stop)
         for (int account = 0; account < net->account_count; account++)
             largest = fmax(largest, fabs(self->flows[account]));
         const double left = is_nonlinear ? fmax(relaxation, 1) : iteration > 0 ? fmax(report.residual, reduction) : 1;
-        const bool is_rounding = self->size <= 16 * DBL_EPSILON * self->magnitude;
+        const bool is_rounding = self->size <= 16 * DBL_EPSILON * fmax(self->magnitude, vanished);
         totals->residual = self->range > 0 ? left * self->size / self->range : 0;
         if (is_rounding && reduction <= 1e-8) return HW_OK;
         if (totals->residual <= 10 * tolerance && left * flow_change_size <= 10 * tolerance * largest &&
