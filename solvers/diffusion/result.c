@@ -49,9 +49,7 @@ static hw_status label_frame(run *self)
     self->saved.flags |= SAVED_FRAMED;
     self->loop->time = self->problem.chooses_steps ? self->saved.time : plan_frame_time(&self->plan, self->frame);
     self->frame++;
-    return self->problem.chooses_steps
-               ? problem_check_tables(&self->problem, self->problem.steps >= 0 ? self->saved.time : 0)
-               : HW_OK;
+    return HW_OK;
 }
 
 hw_status run_measure(void *context)

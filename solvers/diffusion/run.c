@@ -120,7 +120,8 @@ static hw_status advance(void *context, hw_index *steps)
     }
     self->loop->batch.stride = self->methods->stride(self->scheme);
     update_loop(self, true);
-    return HW_OK;
+    const bool end_is_unknown = self->problem.chooses_steps && !run_goes_by_time(self);
+    return end_is_unknown ? problem_check_tables(&self->problem, self->saved.time) : HW_OK;
 }
 
 const run_methods diffusion_run = {

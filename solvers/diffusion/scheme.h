@@ -18,7 +18,7 @@ enum {
 /** What a scheme that chooses its steps carries from one to the next. It starts as zeros. */
 typedef struct {
     double step, step_after_break; /**< The lengths to try next. For explicit steps, the first is how many to take. */
-    double range[2];               /**< Of u so far, once a step has been taken. */
+    double range[2];               /**< Of u so far, for all but explicit steps. */
     double longest;
 } step_memory;
 

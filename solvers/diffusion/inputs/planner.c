@@ -138,6 +138,19 @@ static hw_status add_adaptive_steps(planner *self, double start, double duration
     return add_segment(self, start, duration / count, count);
 }
 
+/* Where breakpoints are far denser than the steps, as a logger's rows are, a step may span those that change little. */
+static hw_status add_steps_across_breakpoints(planner *self, double *start, double until, double end)
+{
+    while (*start < until && !is_done(self)) {
+        step_window window = {*start, fmin(end, *start + self->plan->step), .step = self->plan->step};
+        HW_TRY(step_control_follow(self->inputs, step_share, WINDOW_STEPS, &window));
+        const double duration = window.end - *start, count = ceil(duration / window.step * (1 - PLAN_ROUNDING));
+        HW_TRY(add_segment(self, *start, duration / count, count));
+        *start = window.end;
+    }
+    return HW_OK;
+}
+
 static hw_status add_steps_by_breakpoints(planner *self, double start, double duration)
 {
     const double first = start, end = start + duration;
@@ -146,6 +159,10 @@ static hw_status add_steps_by_breakpoints(planner *self, double start, double du
         const double *times;
         int count;
         HW_TRY(step_control_breakpoints(self->inputs, start, end, &times, &count));
+        if (count > WINDOW_STEPS && 8 * (times[count - 1] - start) < count * self->plan->step) {
+            HW_TRY(add_steps_across_breakpoints(self, &start, times[count - 1], end));
+            continue;
+        }
         for (int which = 0; which < count; start = times[which++])
             HW_TRY(add_adaptive_steps(self, start,
                                       start == first && times[which] == end ? duration : times[which] - start));

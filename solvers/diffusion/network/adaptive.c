@@ -35,17 +35,29 @@ typedef struct {
     step_limits limits;
 } attempt;
 
-/* While u starts to move under an input that is still in its tail, the range that counts is the one to come. */
+/* While u starts to move under an input that is still in its tail, the range that counts is the one to come. It grows
+ * e-fold in the time `pace`. An input is followed only as far as it grows smoothly, and about as u does. */
 static hw_status anticipate(const adaptive_stepper *self, const attempt *made, double *growth)
 {
-    const double before = width_of(self->saved->memory.range), now = made->window.end;
+    const double before = width_of(self->saved->memory.range), after = width_of(made->range), now = made->window.end;
+    const double pace = made->window.step * (after + before) / (2 * (after - before));
     *growth = 1;
-    if (!self->inputs || width_of(made->range) < 1.02 * before) return HW_OK;
-    const double ratio = width_of(made->range) / before, square = ratio * ratio, fourth = square * square;
-    HW_TRY(step_control_growth(self->inputs, now, fmin(self->solver->net->problem->end, now + 16 * made->window.step),
-                               growth));
-    *growth = fmax(1, fmin(*growth, fourth * fourth) / 4);
+    if (!self->inputs || !(pace < 0.7 * now)) return HW_OK;
+    double most = 16, ahead = 0;
+    for (int reach = 1; reach <= 64; reach *= 8, most = ahead * ahead * ahead * ahead) {
+        HW_TRY(
+            step_control_growth(self->inputs, now, fmin(self->solver->net->problem->end, now + reach * pace), &ahead));
+        ahead = fmin(ahead, most);
+    }
+    *growth = fmax(1, ahead / 4);
     return HW_OK;
+}
+
+/* A brief peak, as under a flash, must not set the scale for what comes long after it. */
+static double relevant_width(const adaptive_stepper *self, const double present[2], const double ever[2])
+{
+    const double *initial = self->initial_range, whole = width_of(ever);
+    return fmin(whole, fmax(whole / 256, 4 * (fmax(present[1], initial[1]) - fmin(present[0], initial[0]))));
 }
 
 /* A source that rises with u multiplies the errors of earlier steps, where conduction would damp them. */
@@ -72,6 +84,8 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
     self->implicit.when = when;
     self->implicit.tolerance = solve_share * range_tolerance(accuracy) * width_of(seen);
     self->implicit.share = solve_share * accuracy * change_share;
+    self->implicit.chatter = accuracy;
+    self->implicit.seen = seen;
     self->implicit.stop = stop;
     step_measures found;
     HW_TRY(made->is_implicit ? tr_bdf2_step(self->solver, &self->implicit, made->flows)
@@ -84,7 +98,7 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
     HW_TRY(anticipate(self, made, &growth));
     const double magnitude = fmax(fabs(made->range[0]), fabs(made->range[1]));
     const double allowed = accuracy * change_share * found.change +
-                           range_tolerance(accuracy) * growth * width_of(made->range) +
+                           range_tolerance(accuracy) * growth * relevant_width(self, found.range, made->range) +
                            64 * DBL_EPSILON * magnitude * (made->is_implicit ? 16 : stages * stages);
     made->excess = found.error == 0 ? 0 : isinf(found.error) ? INFINITY : found.error / allowed;
     made->limits = self->limits;
@@ -139,17 +153,6 @@ static double step_factor(double excess)
     return fmin(fmax(0.85 / sqrt(excess), 0.02), 4);
 }
 
-static hw_status begin(adaptive_stepper *self, double until)
-{
-    const network *net = self->solver->net;
-    step_memory *memory = &self->saved->memory;
-    step_measures found;
-    HW_TRY(step_measures_find(net, net->fields[WORK_START], &found));
-    memcpy(memory->range, found.range, sizeof found.range);
-    memory->step = fmin(fmin(self->limits.stable / 8, 8 * self->limits.accurate), 1e-3 * until);
-    return HW_OK;
-}
-
 static hw_status fail_short_step(const adaptive_stepper *self, double length)
 {
     const double *range = self->saved->memory.range;
@@ -166,7 +169,7 @@ hw_status adaptive_step(adaptive_stepper *self, double until, hw_interruption *s
     step_memory *memory = &self->saved->memory;
     HW_TRY(network_need(net, WORK_START));
     HW_TRY(rows_copy(net->order, net->fields[WORK_START], net->fields[WORK_U]));
-    if (memory->step == 0) HW_TRY(begin(self, until));
+    if (memory->step == 0) memory->step = fmin(fmin(self->limits.stable / 8, 8 * self->limits.accurate), 1e-3 * until);
     const bool is_at_rest = memory->range[0] == memory->range[1], is_at_break = self->saved->flags & SAVED_AT_BREAK;
     double length =
         is_at_break && memory->step_after_break > 0 ? fmin(memory->step, memory->step_after_break) : memory->step;

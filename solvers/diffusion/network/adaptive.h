@@ -7,12 +7,13 @@
 #include "diffusion/network/tr_bdf2.h"
 #include "diffusion/scheme.h"
 
-/** Set the first four members, and leave the others 0. */
+/** Set the first five members, and leave the others 0. */
 typedef struct {
     newton_solver *solver;
     saved_state *saved;
     step_control *inputs; /**< NULL if none changes with time. */
     step_limits limits;   /**< Of the present state. */
+    double initial_range[2];
     tr_bdf2 implicit;
 } adaptive_stepper;
 

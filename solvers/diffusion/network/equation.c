@@ -1,5 +1,6 @@
 #include "diffusion/network/equation.h"
 
+#include "diffusion/network/sharp_laws.h"
 #include "diffusion/problem/metric.h"
 
 #include <math.h>
@@ -86,6 +87,7 @@ static hw_status split_conduction(const heat_problem *problem, int axis, conduct
             return run_file_error(problem->file, self->given->key,
                                   "has, with the regions' own, over %d different laws in u or t. That is the limit.",
                                   MOST_LAWS);
+        HW_TRY(sharp_law_mean(phase->law, problem->pool, &self->means[self->law_count]));
         self->laws[self->law_count++] = phase->law;
     }
     const bool is_single = self->phases.count == 1 && !law_is_local(phases->law) && !problem->regions.has_contacts;

@@ -19,7 +19,8 @@ typedef enum {
 typedef struct {
     const quantity *given;
     term_list phases;
-    expression laws[MOST_LAWS]; /**< Those of the phases that change during a run, in their order. */
+    expression laws[MOST_LAWS];  /**< Those of the phases that change during a run, in their order. */
+    expression means[MOST_LAWS]; /**< For each, what sharp_law_mean gives. */
     int law_count;
     link_form form;
     /** With uniform links and no law, or one that is a + b*u: the flow is then the difference of a *potential*, which

@@ -87,11 +87,30 @@ static hw_status choose_steps(const euler_stepper *self, const stepping *request
         recorder_set_time(self->run->readings, request->first + step - 1,
                           step == when->count ? window.end : start + (double)step * when->length);
     self->run->saved->time = *count == when->count ? window.end : start + (double)*count * when->length;
-    if (when->length > 0x1p-40 * start) return HW_OK;
-    return hw_error_set(HW_ERR_FAILED,
-                        "the stable step has fallen to %.3g at t = %.9g, which is too short to go on. The solution may "
-                        "be running away there; if not, use scheme = adaptive.",
-                        when->length, start);
+    return HW_OK;
+}
+
+/* Steps shrink without end as a capacity falls to 0 or a source nears the end of its values. A longer one shows that.
+ */
+static hw_status refuse_short_step(const euler_stepper *self, hw_index first, double start, double length)
+{
+    const time_span beyond = {start, 0x1p-26 * start, .count = 1};
+    recorder_begin(self->run->readings, first, 1, 1);
+    HW_TRY(take_steps(self, first, beyond, 1));
+    HW_TRY(network_examine(self->net, start + beyond.length, &(step_limits){0}));
+    return hw_error_set(
+        HW_ERR_FAILED,
+        "the stable step has fallen to %.3g at t = %.9g, which is too short to go on, and u ranges from "
+        "%.3g to %.3g. The solution may be running away there; if not, use scheme = adaptive.",
+        length, start, self->limits.range[0], self->limits.range[1]);
+}
+
+/* The limit is known only before and after a run of steps. */
+static bool hides_peak(const euler_stepper *self, step_limits after, double start, double end)
+{
+    const double *before = self->limits.range;
+    return law_watch_has_peak(self->laws, (double[]){fmin(before[0], after.range[0]), fmax(before[1], after.range[1])},
+                              start, end);
 }
 
 static hw_status refuse_unstable(const euler_stepper *self, double time, double limit)
@@ -129,13 +148,15 @@ static hw_status advance_with_checks(euler_stepper *self, stepping *request)
         if (!chooses)
             count = (hw_index)fmin(fmin((double)count, (double)request->steps), (double)(when.count - when.number));
         const double end = chooses ? saved->time : plan_time(self->run->plan, request->first + count);
+        if (chooses && longest <= 0x1p-40 * start) return refuse_short_step(self, request->first, start, longest);
+        if (count > 1 && hides_peak(self, self->limits, start, end)) continue;
         recorder_begin(self->run->readings, request->first, count, 1);
         HW_TRY(take_steps(self, request->first, when, count));
         step_limits after = {0};
         const hw_status status = network_examine(self->net, end, &after);
         if (status != HW_OK && status != HW_ERR_FAILED) return status;
         if (status == HW_OK && when.length <= after.stable * (1 + PLAN_ROUNDING) &&
-            (!chooses || when.length <= 2 * after.accurate)) {
+            (!chooses || when.length <= 2 * after.accurate) && (count == 1 || !hides_peak(self, after, start, end))) {
             remember_count(self, request->steps = count, after);
             saved->memory.longest = fmax(saved->memory.longest, when.length);
             self->limits = after;

@@ -9,6 +9,9 @@
 /* A source in u may change by this share in an explicit step. Forward Euler is then off by half of it. */
 static const double reaction_share = 0.004;
 
+/* The sink, beside a cell's conductance, of a steady law in u that is 0 and flat, as radiation is at u = 0. */
+static const double least_anchor = 1e-10;
+
 typedef struct {
     const quantity *given; /* NULL if it is u itself that is not finite */
     double position;       /* infinite if there is no fault */
@@ -19,7 +22,7 @@ typedef struct {
     const network *net;
     linearisation request;
     double time;
-    hw_view sink;
+    hw_view sink, conducted;
     fault *faults; /* by thread */
 } inspection;
 
@@ -36,17 +39,25 @@ static fault *note_fault(const inspection *self, int thread, const quantity *giv
     return first;
 }
 
+static double anchor_of(double conducted)
+{
+    return least_anchor * (conducted > 0 ? conducted : 1);
+}
+
 static void inspect_facets(void *context, int thread, const surface *on, const facet_batch *batch)
 {
     const inspection *self = context;
     const wall *edge = on->owner.edge;
     for (int i = 0; i < batch->count; i++) {
         const facet *piece = batch_facet(on, batch, i);
-        const bool anchors = edge->film.uses[STATE] || edge->value.uses[STATE];
-        const double floor = anchors ? fabs(batch->inflow[i]) * self->net->per_trust : 0;
-        *view_at(&self->sink, piece->cell) += greater(batch->sink[i], floor);
+        const bool anchors = self->net->per_trust > 0 && (edge->film.uses[STATE] || edge->value.uses[STATE]);
+        const double sink = greater(batch->sink[i], anchors ? fabs(batch->inflow[i]) * self->net->per_trust : 0);
+        *view_at(&self->sink, piece->cell) +=
+            anchors && sink == 0 ? anchor_of(*view_at(&self->conducted, piece->cell)) : sink;
         const bool bad_film = self->request.is_exact && batch->film[i] < 0, bad_law = !(batch->least_law[i] >= 0);
         if ((!bad_film && !bad_law && isfinite(batch->inflow[i])) || !isfinite(batch->u[i])) continue;
+        const bool is_inside = !isfinite(*view_at(&self->conducted, piece->cell));
+        if (is_inside) continue; /* the cell's own fault is found later */
         const double face = isfinite(batch->rise[i]) ? batch->u[i] + batch->rise[i] : batch->u[i];
         fault *found = bad_law ? note_fault(self, thread, on->conducts->given, piece->cell, face, batch->least_law[i])
                        : bad_film || isnan(batch->film[i])
@@ -58,7 +69,7 @@ static void inspect_facets(void *context, int thread, const surface *on, const f
 
 /* The fields of inspect_row. */
 enum { ROW_SINK, ROW_CAPACITY, ROW_U, ROW_CONDUCTED, ROW_TREND, ROW_FRACTIONS };
-enum { FASTEST, FASTEST_REACTION, FASTEST_GROWTH };
+enum { FASTEST, FASTEST_REACTION, FASTEST_GROWTH, HIGHEST, MINUS_LOWEST };
 
 static const quantity *negative_conductivity(const network *net, const hw_index cell[3], double time, double u)
 {
@@ -112,6 +123,29 @@ static void clip_row(const void *context, const row *next)
     next->greatest[FASTEST_REACTION] = greater(fastest, next->greatest[FASTEST_REACTION]);
 }
 
+/* The fields are the sink, the conductances, and the amounts of a source term in u, or NULL if they are uniform. */
+static void anchor_row(const void *context, const row *next)
+{
+    (void)context;
+    double *sink = next->values[0];
+    const double *amounts = next->values[2];
+    for (int i = 0; i < next->cells.count; i++)
+        if (sink[i] == 0 && (!amounts || amounts[i] != 0)) sink[i] = anchor_of(next->values[1][i]);
+}
+
+static hw_status anchor_sources(const network *net)
+{
+    for (const source_term *next = net->heated.terms; next < net->heated.terms + net->heated.count; next++)
+        if (next->form->slope && (*next->fields || next->form->profile.value != 0))
+            HW_TRY(rows_each(&(row_pass){net->order,
+                                         anchor_row,
+                                         NULL,
+                                         1,
+                                         {net->fields[WORK_SINK], net->fields[WORK_SCRATCH], *next->fields}},
+                             NULL));
+    return HW_OK;
+}
+
 static void inspect_row(const void *context, const row *next)
 {
     const inspection *self = context;
@@ -119,20 +153,24 @@ static void inspect_row(const void *context, const row *next)
     const double *u = next->values[ROW_U], *conducted = next->values[ROW_CONDUCTED], *sink = next->values[ROW_SINK];
     const double *fractions = next->values[ROW_FRACTIONS];
     const bool stores = self->net->problem->scheme != SCHEME_STEADY;
-    double capacity[SPAN_CELLS], fastest = 0, zero = 0, least = 1;
+    double capacity[SPAN_CELLS], fastest = 0, zero = 0, least = 1, highest = -INFINITY, minus_lowest = -INFINITY;
     if (stores)
         storage_capacity(stored, &next->cells, self->time, u, NULL, capacity);
     else
         view_uniform(capacity, 1);
-#pragma omp simd reduction(max : fastest) reduction(min : least) reduction(+ : zero)
+#pragma omp simd reduction(max : fastest, highest, minus_lowest) reduction(min : least) reduction(+ : zero)
     for (int i = 0; i < next->cells.count; i++) {
         const bool is_void = fractions && fractions[i] == 0;
         const double speed = (2 * conducted[i] + sink[i]) / capacity[i];
         fastest = greater(capacity[i] > 0 ? speed : 0, fastest);
+        highest = greater(is_void ? -INFINITY : u[i], highest);
+        minus_lowest = greater(is_void ? -INFINITY : -u[i], minus_lowest);
         zero += is_void ? 0 : 0 * speed + 0 * u[i];
         least = -greater(is_void ? 0 : greater(-conducted[i], -capacity[i]), -least);
     }
     next->greatest[FASTEST] = greater(fastest, next->greatest[FASTEST]);
+    next->greatest[HIGHEST] = greater(highest, next->greatest[HIGHEST]);
+    next->greatest[MINUS_LOWEST] = greater(minus_lowest, next->greatest[MINUS_LOWEST]);
     if (zero != 0 || least < 0) find_faults(self, next, stores ? capacity : NULL);
     if (next->values[ROW_CAPACITY] && stores)
         storage_capacity(stored, &next->cells, self->time, u, next->values[ROW_TREND], next->values[ROW_CAPACITY]);
@@ -160,7 +198,7 @@ static hw_status describe(const network *net, const fault *found)
         snprintf(what, sizeof what, "%s", isfinite(found->value) ? "falls below 0" : "has no finite value");
     run_file_error(problem->file, quantity_key_at(found->given, at), "%s at %s, where u = %.6g. %s", what, where.text,
                    at[STATE],
-                   !isfinite(found->value) ? "Limit it there, as with min(...) or max(...), or check for a runaway."
+                   !isfinite(found->value) ? "Limit it there, as with min(...) or max(...)."
                    : is_capacity           ? "A capacity must stay above 0: limit it, as with max(...)."
                                            : "It must not be negative: limit it, as with max(...).");
     return hw_error_set(HW_ERR_FAILED, "%s", hw_error_message());
@@ -189,15 +227,20 @@ static hw_status inspect(network *net, inspection *self, step_limits *limits)
                       fields[WORK_SCRATCH], self->request.trend, net->site.fractions}};
     row_totals found = {0};
     if (net->form.heats_by_state) HW_TRY(rows_each(&pass, &found));
+    if (net->per_trust > 0) HW_TRY(anchor_sources(net));
     limits->growth = fmax(found.greatest[FASTEST_GROWTH], 0);
     limits->accurate = reaction_share / fmax(found.greatest[FASTEST_REACTION], 0);
     HW_TRY(axis_order_map(net->order, fields[WORK_SINK], HW_READ_WRITE, &self->sink));
-    const hw_status status = network_each_facet(net, self->request.substep, inspect_facets, self);
+    hw_status status = axis_order_map(net->order, fields[WORK_SCRATCH], HW_READ, &self->conducted);
+    if (status == HW_OK) status = network_each_facet(net, self->request.substep, inspect_facets, self);
+    hw_field_unmap(fields[WORK_SCRATCH]);
     hw_field_unmap(fields[WORK_SINK]);
     HW_TRY(status);
     pass.work = inspect_row;
     HW_TRY(rows_each(&pass, &found));
     limits->stable = 2 / fmax(found.greatest[FASTEST], 0);
+    limits->range[0] = -found.greatest[MINUS_LOWEST];
+    limits->range[1] = found.greatest[HIGHEST];
     return HW_OK;
 }
 

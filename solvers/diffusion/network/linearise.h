@@ -8,6 +8,7 @@ typedef struct {
     double stable;   /**< The longest stable step of forward Euler, by Gershgorin's bound. It may be infinite. */
     double accurate; /**< The longest that follows a source in u closely. */
     double growth;   /**< The fastest rate at which such a source makes a change of u grow. */
+    double range[2]; /**< Of u in the body. */
 } step_limits;
 
 typedef struct {
@@ -17,7 +18,8 @@ typedef struct {
 } linearisation;
 
 /** Set WORK_SINK to how fast the walls and the source give less heat as u rises, where they do. In a steady run, one
- *  that depends on u has at least its own size times `per_trust`, so that it always anchors its part of the body.
+ *  that depends on u has at least its own size times `per_trust`, and is never 0, so that it always anchors its part of
+ * the body.
  *
  *  Fails with HW_ERR_FAILED, and names the place, the time and u, if a conductivity is negative, a capacity is not
  *  above 0, or anything is not finite. The limits have the same bits on any ranks and threads. Collective. */

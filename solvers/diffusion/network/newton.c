@@ -1,5 +1,6 @@
 #include "diffusion/network/newton.h"
 
+#include "diffusion/network/flow_change.h"
 #include "diffusion/network/stage.h"
 
 #include <float.h>
@@ -80,31 +81,46 @@ hw_status newton_correct(newton_solver *self, hw_field *b, hw_correction_desc de
 static void compare_corrections(const void *context, const row *next)
 {
     const double per_size = *(const double *)context, *latest = next->values[1];
-    double *last = next->values[0], along = 0, square = 0, size = 0;
-#pragma omp simd reduction(+ : along, square) reduction(max : size)
+    double *last = next->values[0], along = 0, square = 0, overlap = 0, size = 0;
+#pragma omp simd reduction(+ : along, square, overlap) reduction(max : size)
     for (int i = 0; i < next->cells.count; i++) {
         const double change = (latest[i] - last[i]) * per_size;
         along += last[i] * per_size * change;
+        overlap += last[i] * per_size * latest[i] * per_size;
         square += change * change;
         size = greater(fabs(latest[i]), size);
         last[i] = latest[i];
     }
     next->sums[0] += along;
     next->sums[1] += square;
+    next->sums[2] += overlap;
     *next->greatest = greater(size, *next->greatest);
 }
 
-hw_status newton_relax(newton_solver *self, double *relaxation, double *size)
+hw_status newton_relax(newton_solver *self, relaxing *state)
 {
-    const double per_size = *size > 1e-290 ? 1 / *size : 1;
+    const network *net = self->net;
+    const double per_size = state->size > 1e-290 ? 1 / state->size : 1;
     row_totals found;
     HW_TRY(rows_each(
-        &(row_pass){self->net->order, compare_corrections, &per_size, 1, {self->last_correction, self->correction}},
-        &found));
-    const double factor = -*relaxation * found.sums[0] / found.sums[1];
-    *relaxation = *relaxation > 0 && factor > 0 ? fmin(fmax(factor, 0.1), self->net->stored.has_latent ? 1 : 4) : 1;
-    *size = *found.greatest;
+        &(row_pass){net->order, compare_corrections, &per_size, 1, {self->last_correction, self->correction}}, &found));
+    const double factor = -state->factor * found.sums[0] / found.sums[1];
+    const double most = net->stored.has_latent ? 1 : 100;
+    state->turns = state->factor > 0 && found.sums[2] < 0 && *found.greatest > state->size / 2;
+    state->factor = state->factor > 0 && factor > 0 ? fmin(fmax(factor, 0.1), most) : 1;
+    state->size = *found.greatest;
     return HW_OK;
+}
+
+double newton_reach(const relaxing *state, double reach, double moved)
+{
+    return state->turns ? moved / 2 : 1.5 * reach;
+}
+
+bool newton_has_stalled(stall_memory *memory, double size, int patience)
+{
+    if (memory->least == 0 || size < 0.7 * memory->least) *memory = (stall_memory){size, 0};
+    return memory->since++ >= patience;
 }
 
 /* Implicit stages */
@@ -112,10 +128,11 @@ hw_status newton_relax(newton_solver *self, double *relaxation, double *size)
 typedef struct {
     const network *net;
     const implicit_stage *equations;
-    double factor, lean; /* u gains factor * correction + lean * |correction| */
+    double factor, lean;   /* u gains factor * correction + lean * |correction| */
+    const law_watch *laws; /* NULL if u may go anywhere */
 } stage_work;
 
-enum { CHANGE, MAGNITUDE };
+enum { CHANGE, HIGHEST, MINUS_LOWEST };
 enum { NET, TAKEN };
 
 /* The fields are the rate, which becomes the residual, u, the start and the base. */
@@ -124,20 +141,23 @@ static void find_residual(const void *context, const row *next)
     const stage_work *job = context;
     const double *u = next->values[1], *start = next->values[2], *base = next->values[3],
                  shift = 1 / job->equations->length;
-    double *residual = next->values[0], heat[SPAN_CELLS], net = 0, taken = 0, change = 0, magnitude = 0;
+    double *residual = next->values[0], heat[SPAN_CELLS], net = 0, taken = 0, change = 0, highest = -INFINITY,
+           minus_lowest = -INFINITY;
     storage_heat(&job->net->stored, &next->cells, job->equations->middle, start, u, heat);
-#pragma omp simd reduction(+ : net, taken) reduction(max : change, magnitude)
+#pragma omp simd reduction(+ : net, taken) reduction(max : change, highest, minus_lowest)
     for (int i = 0; i < next->cells.count; i++) {
         residual[i] -= (heat[i] - (base ? base[i] : 0)) * shift;
         net += residual[i];
         taken += fabs(heat[i]) * shift;
         change = greater(fabs(u[i] - start[i]), change);
-        magnitude = greater(fabs(u[i]), magnitude);
+        highest = greater(u[i], highest);
+        minus_lowest = greater(-u[i], minus_lowest);
     }
     next->sums[NET] += net;
     next->sums[TAKEN] += taken;
     next->greatest[CHANGE] = greater(change, next->greatest[CHANGE]);
-    next->greatest[MAGNITUDE] = greater(magnitude, next->greatest[MAGNITUDE]);
+    next->greatest[HIGHEST] = greater(highest, next->greatest[HIGHEST]);
+    next->greatest[MINUS_LOWEST] = greater(minus_lowest, next->greatest[MINUS_LOWEST]);
 }
 
 /* The fields are the correction, the capacity and the sink. */
@@ -165,22 +185,24 @@ static void apply_correction(const void *context, const row *next)
     double *u = next->values[0], change[SPAN_CELLS], reached[SPAN_CELLS];
     const double *correction = next->values[1], *capacity = next->values[2];
     const int count = next->cells.count;
-    if (!job->net->form.has_enthalpy) {
-        for (int i = 0; i < count; i++) u[i] += job->factor * correction[i] + job->lean * fabs(correction[i]);
-        return;
+    for (int i = 0; i < count; i++) change[i] = job->factor * correction[i] + job->lean * fabs(correction[i]);
+    if (job->net->form.has_enthalpy) {
+        for (int i = 0; i < count; i++) change[i] *= capacity[i];
+        storage_advance(&job->net->stored, &next->cells, job->equations->middle, u, change, reached);
+    } else {
+        for (int i = 0; i < count; i++) reached[i] = u[i] + change[i];
     }
-    memcpy(change, capacity, count * sizeof *change);
-    for (int i = 0; i < count; i++) change[i] *= job->factor * correction[i] + job->lean * fabs(correction[i]);
-    storage_advance(&job->net->stored, &next->cells, job->equations->middle, u, change, reached);
-    for (int i = 0; i < count; i++) {
+    if (job->laws) law_watch_hold_back(job->laws, &next->cells, job->equations->middle, u, reached);
+    for (int i = 0; job->net->form.has_enthalpy && i < count; i++)
         *next->greatest = greater(fabs(reached[i] - u[i]), *next->greatest);
-        u[i] = reached[i];
-    }
+    memcpy(u, reached, count * sizeof *u);
 }
 
 typedef struct {
     int count;
-    double error, size, relaxation; /* of u as it stands; of the last correction; and its factor */
+    double error, size; /* of u as it stands, and of the last correction */
+    relaxing relaxed;
+    stall_memory stall;
 } progress;
 
 /* Leaning the correction a little makes the residuals add up to 0, and leaves alone the cells that it does not touch.
@@ -206,8 +228,12 @@ static hw_status correct_stage(newton_solver *self, implicit_stage *equations, d
                      &found));
     const double lean = found.sums[1] > 0 ? fmin(fmax((net_residual - found.sums[0]) / found.sums[1], -0.3), 0.3) : 0;
     double size = *found.greatest;
-    if (is_nonlinear) HW_TRY(newton_relax(self, &state->relaxation, &(double){size}));
-    const stage_work job = {net, equations, is_nonlinear ? state->relaxation : 1, lean};
+    if (is_nonlinear) HW_TRY(newton_relax(self, &state->relaxed));
+    /* A rough correction may undershoot ahead of a front. If it is the root that is not allowed, that shows at last. */
+    const bool holds_back =
+        state->count < equations->most_iterations - 2 && state->stall.since < equations->patience - 2;
+    const stage_work job = {net, equations, is_nonlinear ? state->relaxed.factor : 1, lean,
+                            holds_back ? self->laws : NULL};
     HW_TRY(rows_each(
         &(row_pass){
             net->order, apply_correction, &job, 1, {net->fields[WORK_U], self->correction, net->fields[WORK_CAPACITY]}},
@@ -220,6 +246,32 @@ static hw_status correct_stage(newton_solver *self, implicit_stage *equations, d
     state->error = size * fmax(ratio / (1 - ratio), fmax(report.residual, fabs(lean)));
     state->size = size;
     return HW_OK;
+}
+
+/* Solve with the laws as they stand, each cell on its present side of a jump. */
+static hw_status finish_across_jump(newton_solver *self, implicit_stage *equations)
+{
+    network *net = self->net;
+    hw_solve_report report;
+    HW_TRY(newton_update_matrix(self, equations->substep));
+    HW_TRY(newton_correct(self, net->fields[WORK_RATE],
+                          (hw_correction_desc){0, 1 / equations->length, 1e-8, equations->stop}, &report));
+    HW_TRY(flow_change_add(net, equations->substep, self->correction, equations->flows, &(double){0}));
+    const stage_work job = {net, equations, 1, 0, self->laws};
+    return rows_each(
+        &(row_pass){
+            net->order, apply_correction, &job, 1, {net->fields[WORK_U], self->correction, net->fields[WORK_CAPACITY]}},
+        &(row_totals){0});
+}
+
+static hw_status fail_to_converge(const implicit_stage *equations, const progress *state)
+{
+    return hw_error_set(
+        HW_ERR_FAILED,
+        "the implicit solve did not converge near t = %.9g: after %d iterations u still changes by %.2g "
+        "in each, even with a stage of only %.2g. The solution may be running away there; if not, "
+        "use a shorter time.step or scheme = adaptive.",
+        equations->middle, state->count, state->size, equations->length);
 }
 
 static double gross_flow(const network *net, const double flows[MOST_ACCOUNTS])
@@ -244,21 +296,32 @@ hw_status newton_solve_stage(newton_solver *self, implicit_stage *equations)
                                      {fields[WORK_RATE], fields[WORK_U], fields[WORK_START],
                                       equations->has_base ? self->base : NULL}},
                          &found));
-        const double residual = found.sums[NET], rounding = 8 * DBL_EPSILON * found.greatest[MAGNITUDE];
+        const double range[2] = {-found.greatest[MINUS_LOWEST], found.greatest[HIGHEST]}, *seen = equations->seen;
+        const double residual = found.sums[NET], rounding = 8 * DBL_EPSILON * fmax(-range[0], range[1]);
         if (!isfinite(residual)) {
-            HW_TRY(network_linearise(net, (linearisation){.substep = equations->substep}, &(step_limits){0}));
+            const hw_status status =
+                network_linearise(net, (linearisation){.substep = equations->substep}, &(step_limits){0});
+            if (status != HW_OK)
+                return hw_error_set(status, "%s The solution may be running away.", hw_error_message());
             return hw_error_set(HW_ERR_FAILED, "the heat flows are beyond the range of doubles.");
         }
         const double goal = fmax(equations->tolerance, equations->share * found.greatest[CHANGE]);
         const bool conserves =
             fabs(residual) <= fmax(equations->share * found.sums[TAKEN], 1e-11 * gross_flow(net, equations->flows));
         if ((state.error <= goal && conserves) || (state.count > 0 && state.size <= rounding)) return HW_OK;
-        if (state.count == equations->most_iterations)
-            return hw_error_set(HW_ERR_FAILED,
-                                "the implicit solve did not converge near t = %.9g: after %d iterations u still "
-                                "changes by %.2g in each, even with a stage of only %.2g. The solution may be running "
-                                "away there, or a law may jump in u: smooth it, as with a table.",
-                                equations->middle, state.count, state.size, equations->length);
+        const law_jump jump =
+            state.count > 0 && newton_has_stalled(&state.stall, state.size, 4)
+                ? law_watch_find_jump(self->laws, (double[]){range[0] - state.size, range[1] + state.size},
+                                      equations->middle)
+                : (law_jump){0};
+        const bool is_near = state.size <= equations->chatter * (fmax(range[1], seen[1]) - fmin(range[0], seen[0]));
+        /* A conductivity on the wrong side of its jump is off by about a cell, which no shorter step would mend.
+         * Beside the earlier rate of a centred step, it would be unstable. */
+        if (jump.given)
+            return is_near || (jump.conducts && !equations->has_base) ? finish_across_jump(self, equations)
+                                                                      : fail_to_converge(equations, &state);
+        if (state.count == equations->most_iterations || (state.stall.since > equations->patience))
+            return fail_to_converge(equations, &state);
         HW_TRY(correct_stage(self, equations, residual, goal, &state));
         if (equations->stop && equations->stop->happened) return HW_OK;
     }

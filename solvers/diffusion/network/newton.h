@@ -6,13 +6,15 @@
 #ifndef SOLVERS_DIFFUSION_NETWORK_NEWTON_H
 #define SOLVERS_DIFFUSION_NETWORK_NEWTON_H
 
+#include "diffusion/network/law_watch.h"
 #include "diffusion/network/linearise.h"
 
 #include <halowave/multigrid.h>
 
-/** Set the first two members, and leave the others 0. */
+/** Set the first three members, and leave the others 0. */
 typedef struct {
     network *net;
+    law_watch *laws;
     heat_totals *totals; /**< For the count of iterations. */
     hw_multigrid *solver;
     hw_field *faces[3]; /* where the links' own will not do */
@@ -30,7 +32,9 @@ typedef struct {
     bool has_base;
     double tolerance, share; /**< The error in u may be the first, or this share of its change, whichever is more. */
     double expected;         /**< About how far off u is at first; it becomes how far off it was. 0 if unknown. */
-    int most_iterations;
+    double chatter; /**< Where a law jumps in u there may be no root. u may then be off by this share of its range, */
+    const double *seen;            /**< which includes this one. */
+    int most_iterations, patience; /**< The second is how many in a row may make no headway. */
     hw_interruption *stop;
     double flows[MOST_ACCOUNTS]; /**< Set to the rate's parts. */
 } implicit_stage;
@@ -46,7 +50,23 @@ hw_status newton_close_step(newton_solver *self, const double flows[MOST_ACCOUNT
 hw_status newton_update_matrix(newton_solver *self, hw_index substep);
 hw_status newton_correct(newton_solver *self, hw_field *b, hw_correction_desc desc, hw_solve_report *report);
 
-/** From this correction and the last, the factor to apply to this one; `relaxation` is that of the last, or 0. */
-hw_status newton_relax(newton_solver *self, double *relaxation, double *size);
+/** Whether the corrections have ceased to shrink. Call it once an iteration with a memory that starts as zeros. */
+typedef struct {
+    double least;
+    int since;
+} stall_memory;
+bool newton_has_stalled(stall_memory *memory, double size, int patience);
+
+typedef struct {
+    double factor, size; /**< The factor to apply to a correction, or 0 before the first; and its greatest value. */
+    bool turns;          /**< Whether it points against the one before, and has not shrunk much. */
+} relaxing;
+
+/** Go on from the last correction's values to this one's. */
+hw_status newton_relax(newton_solver *self, relaxing *state);
+
+/** How far a cell may move, given the last limit and the last move. It starts infinite, and closes in on a kink that
+ *  the iterations leap to and fro across. */
+double newton_reach(const relaxing *state, double reach, double moved);
 
 #endif

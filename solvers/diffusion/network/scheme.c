@@ -13,6 +13,7 @@ typedef struct {
     scheme_context run;
     network net;
     step_control *inputs;
+    law_watch *laws;
     newton_solver solver;
     euler_stepper euler;
     adaptive_stepper adaptive;
@@ -51,13 +52,16 @@ static hw_status create(const scheme_context *run, void **result, double *second
     net->expected_steps = problem->steps >= 0 ? problem->steps
                           : problem->step > 0 ? (hw_index)fmin(problem->end / problem->step, 1e12)
                                               : 10000;
-    step_limits limits = {INFINITY, INFINITY, 0};
+    step_limits limits = {.stable = INFINITY, .accurate = INFINITY};
     if (problem->scheme != SCHEME_STEADY) HW_TRY(network_examine(net, 0, &limits));
     HW_TRY(plan_create(problem, limits.stable, run->plan));
     HW_TRY(follow_inputs(self));
-    self->solver = (newton_solver){net, .totals = &run->saved->totals};
-    self->euler = (euler_stepper){net, &self->run, self->inputs, limits, NULL};
-    self->adaptive = (adaptive_stepper){&self->solver, run->saved, self->inputs, .limits = limits};
+    HW_TRY(law_watch_create(net, &self->laws));
+    memcpy(run->saved->memory.range, limits.range, sizeof limits.range);
+    self->solver = (newton_solver){net, self->laws, .totals = &run->saved->totals};
+    self->euler = (euler_stepper){net, &self->run, self->inputs, self->laws, limits, NULL};
+    self->adaptive = (adaptive_stepper){&self->solver, run->saved, self->inputs, limits,
+                                        .initial_range = {limits.range[0], limits.range[1]}};
     if (problem->scheme != SCHEME_EXPLICIT) return HW_OK;
     net->expected_steps = problem->chooses_steps && problem->steps < 0
                               ? (hw_index)fmin(1000 + problem->end / limits.stable, 1e12)
@@ -72,6 +76,7 @@ static void destroy(void *context)
     newton_release(&self->solver);
     euler_release(&self->euler);
     step_control_destroy(self->inputs);
+    law_watch_destroy(self->laws);
     network_release(&self->net);
     free(self);
 }

@@ -66,17 +66,22 @@ static void say_table(const writer *self, const char *before, const double *valu
     say(self, "%s", after);
 }
 
-/* With the place and the maps of one cell, and the u of another. */
-static void say_law(const writer *self, expression law, neighbour place_of, neighbour state_of)
+static void say_function(const writer *self, expression law, int count)
 {
     hw_text_stage_desc *desc = &self->result->desc;
-    const uint32_t used = hw_expression_variables(law);
-    const int count = used ? 32 - __builtin_clz(used) : 1;
     int number = 0;
     while (number < desc->function_count && desc->functions[number].expression != law) number++;
     if (number == desc->function_count)
         self->result->functions[desc->function_count++] = (hw_function){spell(self, 2, number), law, count};
     say(self, "%s", desc->functions[number].name);
+}
+
+/* With the place and the maps of one cell, and the u of another. */
+static void say_law(const writer *self, expression law, neighbour place_of, neighbour state_of)
+{
+    const uint32_t used = hw_expression_variables(law);
+    const int count = used ? 32 - __builtin_clz(used) : 1;
+    say_function(self, law, count);
     for (int variable = 0; variable < count; variable++) {
         say(self, "%c", variable ? ',' : '(');
         if (!(used >> variable & 1))
@@ -136,15 +141,30 @@ static void say_kept_laws(const writer *self)
     }
 }
 
+static void say_twice_mean(const writer *self, expression mean, neighbour low, neighbour high)
+{
+    say(self, "2*");
+    say_function(self, mean, 2);
+    say(self, "(");
+    say_field(self, &self->net->fields[WORK_U], low);
+    say(self, ",");
+    say_field(self, &self->net->fields[WORK_U], high);
+    say(self, ")");
+}
+
 static void say_law_sum(const writer *self, neighbour high, int law, int side, bool is_raised)
 {
     const neighbour low = {high.axis, high.offset - 1};
     const expression given = form_of(self, high)->laws[law];
     const bool is_local = law_is_local(given);
     say(self, "%s(", is_raised ? "max" : "");
-    say_conduction_law(self, given, is_local && side ? high : low, low);
-    say(self, " + ");
-    say_conduction_law(self, given, is_local && !side ? low : high, high);
+    if (form_of(self, high)->means[law]) {
+        say_twice_mean(self, form_of(self, high)->means[law], low, high);
+    } else {
+        say_conduction_law(self, given, is_local && side ? high : low, low);
+        say(self, " + ");
+        say_conduction_law(self, given, is_local && !side ? low : high, high);
+    }
     if (is_raised) say(self, ", ");
     if (is_raised) say_scalar(self, &self->net->least_laws[self->net->order->user[high.axis]][law], 0);
     say(self, ")");

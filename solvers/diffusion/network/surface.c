@@ -126,12 +126,15 @@ static void find_resistances(const evaluation *self, double *resistances)
     for (int i = 0; i < batch->count; i++) batch->least_law[i] = 1;
     for (int law = 0; law < on->conducts->law_count; law++) {
         const double *parts = on->resistances + (law + 1) * on->facets.count, least = 1e-12 * on->typical[law];
-        lanes outer;
+        const expression sharp = on->conducts->means[law];
+        lanes outer, means;
         evaluate(self, on->conducts->laws[law], outer);
+        if (sharp) maps_values(on->maps, sharp, (const double *[VARIABLES]){batch->u, self->face}, batch->count, means);
         for (int i = 0; i < batch->count; i++) {
             if (parts[batch->facets[i]] == 0) continue;
             if (!(outer[i] >= batch->least_law[i])) batch->least_law[i] = outer[i];
-            resistances[i] += parts[batch->facets[i]] / greater((self->inner_laws[law][i] + outer[i]) / 2, least);
+            resistances[i] +=
+                parts[batch->facets[i]] / greater(sharp ? means[i] : (self->inner_laws[law][i] + outer[i]) / 2, least);
         }
     }
 }

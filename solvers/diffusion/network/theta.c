@@ -1,6 +1,9 @@
 #include "diffusion/network/theta.h"
 
-enum { DAMPED_PARTS = 4, DAMPED_STEPS = 2, MOST_HALVINGS = 12, MOST_ITERATIONS = 60 };
+enum { DAMPED_PARTS = 4, DAMPED_STEPS = 2, MOST_HALVINGS = 12, MOST_ITERATIONS = 1000, PATIENCE = 40 };
+
+/* A step is halved until a jump of a law in u leaves less than this share of the range of u in doubt. */
+static const double chatter = 0.005;
 
 static void scale_row(const void *context, const row *next)
 {
@@ -8,7 +11,7 @@ static void scale_row(const void *context, const row *next)
 }
 
 /* `share` is that of the step's end in its rate. */
-static hw_status try_step(newton_solver *solver, time_span when, double share, hw_interruption *stop)
+static hw_status try_step(newton_solver *solver, double seen[2], time_span when, double share, hw_interruption *stop)
 {
     network *net = solver->net;
     const double start = time_span_start(when), rest = (1 - share) * when.length;
@@ -17,7 +20,10 @@ static hw_status try_step(newton_solver *solver, time_span when, double share, h
                                 .middle = start + when.length / 2,
                                 .has_base = rest > 0,
                                 .share = net->problem->tolerance,
+                                .chatter = chatter,
+                                .seen = seen,
                                 .most_iterations = MOST_ITERATIONS,
+                                .patience = PATIENCE,
                                 .stop = stop};
     double flows[MOST_ACCOUNTS] = {0};
     if (equations.has_base) {
@@ -26,24 +32,28 @@ static hw_status try_step(newton_solver *solver, time_span when, double share, h
     }
     HW_TRY(newton_solve_stage(solver, &equations));
     if (stop->happened) return HW_OK;
-    if (net->problem->limit_changes) HW_TRY(network_examine(net, start + when.length, &(step_limits){0}));
+    step_limits after = {.range = {seen[0], seen[1]}};
+    if (net->problem->limit_changes) HW_TRY(network_examine(net, start + when.length, &after));
+    seen[0] = fmin(seen[0], after.range[0]);
+    seen[1] = fmax(seen[1], after.range[1]);
     for (int account = 0; account < net->account_count; account++)
         flows[account] = rest * flows[account] + equations.length * equations.flows[account];
     return newton_close_step(solver, flows, equations.middle);
 }
 
-static hw_status take_parts(newton_solver *solver, time_span when, int parts, double share, int halvings,
-                            hw_interruption *stop)
+/* A step that fails is too long for the solution, which Crank-Nicolson would not damp: its halves are backward ones. */
+static hw_status take_parts(newton_solver *solver, double seen[2], time_span when, int parts, double share,
+                            int halvings, hw_interruption *stop)
 {
     network *net = solver->net;
     if (parts > 1) when = (time_span){time_span_start(when), when.length / parts, .count = parts};
     for (int part = 0; part < parts && !stop->happened; part++, when.number++) {
         HW_TRY(rows_copy(net->order, net->fields[WORK_START], net->fields[WORK_U]));
-        const hw_status status = try_step(solver, when, share, stop);
+        const hw_status status = try_step(solver, seen, when, share, stop);
         if (status == HW_OK) continue;
         if (status != HW_ERR_FAILED || !network_is_nonlinear(net) || halvings == MOST_HALVINGS) return status;
         HW_TRY(rows_copy(net->order, net->fields[WORK_U], net->fields[WORK_START]));
-        HW_TRY(take_parts(solver, when, 2, share, halvings + 1, stop));
+        HW_TRY(take_parts(solver, seen, when, 2, 1, halvings + 1, stop));
     }
     return HW_OK;
 }
@@ -66,11 +76,15 @@ hw_status theta_step(newton_solver *solver, const scheme_context *run, step_cont
     HW_TRY(newton_start(solver));
     HW_TRY(network_need(net, WORK_PREVIOUS));
     if (is_centred) HW_TRY(is_damped(run->plan, inputs, step, &damped));
+    step_memory memory = run->saved->memory;
     const heat_totals before = *solver->totals;
     HW_TRY(rows_copy(net->order, net->fields[WORK_PREVIOUS], net->fields[WORK_U]));
-    HW_TRY(take_parts(solver, plan_span(run->plan, step), damped ? DAMPED_PARTS : 1, is_centred && !damped ? 0.5 : 1, 0,
-                      stop));
-    if (!stop->happened) return HW_OK;
+    HW_TRY(take_parts(solver, memory.range, plan_span(run->plan, step), damped ? DAMPED_PARTS : 1,
+                      is_centred && !damped ? 0.5 : 1, 0, stop));
+    if (!stop->happened) {
+        run->saved->memory = memory;
+        return HW_OK;
+    }
     *solver->totals = before;
     return rows_copy(net->order, net->fields[WORK_U], net->fields[WORK_PREVIOUS]);
 }

@@ -10,6 +10,7 @@ enum { MOST_ITERATIONS = 12 };
 
 typedef struct {
     const storage *stored;
+    const law_watch *laws;
     double length, middle;
 } step_work;
 
@@ -28,16 +29,18 @@ static void start_trapezoid(const void *context, const row *next)
 static void start_backward_difference(const void *context, const row *next)
 {
     const step_work *job = context;
-    double *base = next->values[0], *u = next->values[1], more[SPAN_CELLS];
+    double *base = next->values[0], *u = next->values[1], more[SPAN_CELLS], reached[SPAN_CELLS];
     const double *start = next->values[2];
     const int count = next->cells.count;
     storage_heat(job->stored, &next->cells, job->middle, start, u, base);
+    memcpy(reached, u, count * sizeof *u);
     if (job->stored->count > 0) {
         for (int i = 0; i < count; i++) more[i] = (1 / SHARE - 1) * base[i];
         if (!job->stored->has_latent) storage_advance(job->stored, &next->cells, job->middle, u, more, u);
     } else {
         for (int i = 0; i < count; i++) u[i] += (1 / SHARE - 1) * (u[i] - start[i]);
     }
+    law_watch_hold_back(job->laws, &next->cells, job->middle, reached, u);
     for (int i = 0; i < count; i++) base[i] *= EARLIER / OWN;
 }
 
@@ -62,7 +65,10 @@ static hw_status solve(newton_solver *solver, tr_bdf2 *step, int number, double 
                                 .tolerance = step->tolerance,
                                 .share = step->share,
                                 .expected = step->expected[number],
+                                .chatter = step->chatter,
+                                .seen = step->seen,
                                 .most_iterations = MOST_ITERATIONS,
+                                .patience = MOST_ITERATIONS,
                                 .stop = step->stop};
     HW_TRY(newton_solve_stage(solver, &equations));
     step->expected[number] = equations.expected;
@@ -77,7 +83,7 @@ hw_status tr_bdf2_step(newton_solver *solver, tr_bdf2 *step, double flows[MOST_A
     network *net = solver->net;
     hw_field *const *fields = net->fields;
     const double start = time_span_start(step->when), length = step->when.length;
-    step_work job = {&net->stored, length, start + SHARE * length / 2};
+    step_work job = {&net->stored, solver->laws, length, start + SHARE * length / 2};
     HW_TRY(newton_start(solver));
     HW_TRY(network_need(net, WORK_START_RATE));
     HW_TRY(network_prepare(net, &(schedule){step->when, 0, 3, fractions, EARLIER * SHARE * (1 - SHARE)}));

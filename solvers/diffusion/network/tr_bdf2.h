@@ -8,8 +8,9 @@
 
 typedef struct {
     time_span when;
-    double tolerance, share; /**< Of each solve, as in implicit_stage. */
-    double expected[2];      /**< Likewise, for each stage. Keep them from step to step. */
+    double tolerance, share, chatter; /**< Of each solve, as in implicit_stage, like the next. */
+    const double *seen;
+    double expected[2]; /**< Likewise, for each stage. Keep them from step to step. */
     hw_interruption *stop;
 } tr_bdf2;
 
