@@ -248,6 +248,23 @@ def test_submit_compiles_every_case_for_nodes_with_no_compiler(site, key, values
     assert "compil" not in halowave(*briefly, "--quiet", status=75).stderr
 
 
+@pytest.mark.parametrize("scheme", ["explicit", "adaptive"])
+def test_submit_compiles_all_stages_of_a_nonlinear_run_which_has_the_same_bits_without(site, scheme):
+    halowave = site.halowave
+    halowave.environment["HALOWAVE_CACHE"] = str(site.folder / "cache")
+    halowave.environment["HALOWAVE_CC"] = str(site.folder / "bin" / "compiler")
+    halowave.write(
+        "[run]\nsolver = diffusion\n[grid]\nx = 1:19:2\n[material]\nconductivity = exp(u)\nsource = 1 - u*t\n"
+        f"[boundary]\nxmin = fixed 1\n[time]\nscheme = {scheme}\nend = 1\n[output]\nfields = flux\n"
+    )
+    site.install("compiler", 'exec cc "$@"')
+    halowave("submit", "case.ini", "tuning.compile=always")
+    (site.folder / "bin" / "compiler").unlink()
+    assert "compil" not in halowave("run", "case.ini", "-o", "cached.h5", "tuning.compile=always").stderr
+    with h5py.File(site.folder / "cached.h5") as file:
+        assert file["u"][()].tobytes() == halowave.run(site.folder / "case.ini", "tuning.compile=never")["u"].tobytes()
+
+
 def test_submit_compiles_a_short_run_only_if_the_run_would(site):
     halowave, cache = site.halowave, site.folder / "cache"
     halowave.environment["HALOWAVE_CACHE"] = str(cache)

@@ -28,6 +28,7 @@ struct step_control {
     int count;
     const input *fastest;
     hw_means_report report; /* of the last search for a step */
+    double horizon;         /* of step_control_look_ahead */
     double *breaks;
     int break_count, breaks_left;
 };
@@ -118,6 +119,15 @@ hw_status step_control_extend_range(step_control *self, double start, double end
     for (input *each = self->inputs; each < self->inputs + self->count; each++)
         HW_TRY(hw_quadrature_range(each->quadrature, lattice_during(each, start, end), each->range));
     return HW_OK;
+}
+
+hw_status step_control_look_ahead(step_control *self, double time)
+{
+    const double horizon = ldexp(2, ilogb(time));
+    if (horizon == self->horizon) return HW_OK;
+    for (input *each = self->inputs; each < self->inputs + self->count; each++)
+        memcpy(each->range, (double[]){INFINITY, -INFINITY}, sizeof each->range);
+    return step_control_extend_range(self, 0, self->horizon = horizon);
 }
 
 static int record_break(void *context, double time)

@@ -17,6 +17,10 @@ void step_control_destroy(step_control *self);
 /** Extend each input's known range by its values from `start` to `end`. Changes are measured against that range. */
 hw_status step_control_extend_range(step_control *self, double start, double end);
 
+/** For a run with no known end: take the ranges from 0 to the first power of 2 beyond a time. They then do not depend
+ * on earlier calls, so a resumed run has the same. */
+hw_status step_control_look_ahead(step_control *self, double time);
+
 /** The times between `start` and `end` at which an input jumps or kinks, in rising order, and then `end`. If there are
  * too many, the list stops early: call again from its last time. It is not empty, and lasts until the next call. */
 hw_status step_control_breakpoints(step_control *self, double start, double end, const double **times, int *count);

@@ -77,7 +77,7 @@ static hw_status choose_steps(const euler_stepper *self, const stepping *request
         return run_file_error(problem->file, "time.steps", "needs a time.step, as nothing limits the step at t = %g.",
                               start);
     step_window window = {start, fmin(request->until, start + 2 * (double)*count * longest), .step = longest};
-    if (self->inputs && isinf(request->until)) HW_TRY(step_control_extend_range(self->inputs, start, window.end));
+    if (self->inputs && isinf(request->until)) HW_TRY(step_control_look_ahead(self->inputs, window.end));
     if (self->inputs) HW_TRY(step_control_follow(self->inputs, step_share, 64, &window));
     const double steps = fmax(1, ceil((window.end - start) / window.step * (1 - PLAN_ROUNDING)));
     *when = (time_span){start, (window.end - start) / steps, 0, (hw_index)steps, NULL};

@@ -176,6 +176,17 @@ static void inspect_row(const void *context, const row *next)
         storage_capacity(stored, &next->cells, self->time, u, next->values[ROW_TREND], next->values[ROW_CAPACITY]);
 }
 
+/* A link or a cell that a region shares with others has its law, even where the cell's centre is not in the region. */
+static const quantity *blame_conductivity(const heat_problem *problem, const quantity *given, const double *at)
+{
+    if (!(hw_expression_value(given->formula, at) >= 0)) return given;
+    for (const statement *next = problem->reader.first; next; next = next->next)
+        if (strcasestr(strrchr(next->given.key, '.'), "conductivity") && law_is_dynamic(next->given.formula) &&
+            !(hw_expression_value(next->given.formula, at) >= 0))
+            return &next->given;
+    return given;
+}
+
 static hw_status describe(const network *net, const fault *found)
 {
     const heat_problem *problem = net->problem;
@@ -188,15 +199,16 @@ static hw_status describe(const network *net, const fault *found)
             "the solution has blown up: u is infinite or NaN at %s. Check the size of the initial field, "
             "the source and the boundary values.",
             where.text);
-    /* A layer that is thinner than a cell has another value than the centre. */
-    const double value = hw_expression_value(found->given->formula, at);
+    const bool conducts = found->given >= problem->body.conductivity && found->given < problem->body.conductivity + 3;
+    const quantity *given = conducts ? blame_conductivity(problem, found->given, at) : found->given;
+    const double value = hw_expression_value(given->formula, at);
     const bool is_capacity = found->given == &problem->body.capacity;
     char what[64];
     if (isfinite(found->value) && value <= 0)
         snprintf(what, sizeof what, "is %.3g", value);
     else
         snprintf(what, sizeof what, "%s", isfinite(found->value) ? "falls below 0" : "has no finite value");
-    run_file_error(problem->file, quantity_key_at(found->given, at), "%s at %s, where u = %.6g. %s", what, where.text,
+    run_file_error(problem->file, quantity_key_at(given, at), "%s at %s, where u = %.6g. %s", what, where.text,
                    at[STATE],
                    !isfinite(found->value) ? "Limit it there, as with min(...) or max(...)."
                    : is_capacity           ? "A capacity must stay above 0: limit it, as with max(...)."

@@ -239,6 +239,7 @@ static bool is_needed(const network *net, stage_kind kind)
 {
     const scheme_kind scheme = net->problem->scheme;
     if (kind == STAGE_LAWS) return true;
+    if (kind >= STAGE_FLOWS) return (int)kind < STAGE_FLOWS + net->order->dimensions && net->problem->wants_flux;
     if (kind >= STAGE_FACES)
         return (int)kind < STAGE_FACES + net->order->dimensions && scheme != SCHEME_EXPLICIT &&
                net->form.conducts_by_law;

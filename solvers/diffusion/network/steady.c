@@ -187,6 +187,8 @@ static hw_status iterate(steady_search *self, hw_interruption *stop)
         if (totals->residual <= 10 * tolerance && left * flow_change <= 10 * tolerance * largest &&
             !(width == 0 && self->size > 0))
             return HW_OK;
+        /* A direct solve never asks. */
+        if (is_nonlinear && (stop->happened = stop->is_wanted(stop->context))) return HW_OK;
         reduction = is_rounding ? 1e-8 : 1e-2;
         if (!newton_has_stalled(&self->stall, self->size, JUMP_PATIENCE) || isinf(reach)) continue;
         const law_jump jump =
