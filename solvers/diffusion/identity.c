@@ -128,6 +128,7 @@ char *identity_describe(const heat_problem *problem, const cell_maps *maps)
     print_melting(&self, "material");
     print_regions(&self);
     print_names(&self);
+    if (problem->wants_peak) fputs("\noutput.fields = peak", self.text);
     fputs("\ntime.scheme =", self.text);
     run_print_squeezed(self.text, run_file_find(problem->file, "time.scheme"));
     if (problem->step > 0)
