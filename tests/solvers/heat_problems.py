@@ -42,9 +42,9 @@ def faces(segments, origin=0.0):
     return origin + np.cumsum([0, *widths])
 
 
-def order(errors):
-    """Of convergence, between the first and the last of grids that each have twice the cells along an axis."""
-    return np.log2(errors[0] / errors[-1]) / (len(errors) - 1)
+def order(errors, refinement=2):
+    """Of convergence, between two grids of which the second has so many times the cells along an axis."""
+    return np.log(errors[0] / errors[1]) / np.log(refinement)
 
 
 def bessel(kind, x):

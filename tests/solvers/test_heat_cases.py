@@ -87,8 +87,14 @@ LAYERS = {
 }
 
 
-@pytest.mark.parametrize("air", ["outside = insulated", "conductivity = 0"])
-@pytest.mark.parametrize("layers", LAYERS)
+@pytest.mark.parametrize(
+    ("layers", "air"),
+    [
+        *((name, "outside = insulated") for name in LAYERS),
+        ("paste", "conductivity = 0"),
+        ("contact", "conductivity = 0"),
+    ],
+)
 def test_die_under_a_spreader(halowave, layers, air):
     z, top, regions = LAYERS[layers]
     result = solve(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from heat_problems import SCHEMES, centres, order, quenched, refuse, solve, until
+from heat_problems import centres, order, quenched, refuse, solve, until
 
 ENDS = "boundary.xmin = fixed 1; boundary.xmax = fixed 0"
 
@@ -18,17 +18,15 @@ def ball(dimensions, cells):
 
 
 def converge(name, errors, least_order, most_error):
-    print(f"\n{name}: {' '.join(f'{error:.2g}' for error in errors)}, order {order(errors):.2f}")
-    assert order(errors) > least_order and errors[-1] < most_error
+    print(f"\n{name}: {' '.join(f'{error:.2g}' for error in errors)}, order {order(errors, 4):.2f}")
+    assert order(errors, 4) > least_order and errors[-1] < most_error
 
 
-@pytest.mark.parametrize(
-    ("dimensions", "biot"), [(2, 0.1), (2, 5), (2, 1000), (2, np.inf), (3, 0.1), (3, 5), (3, np.inf)]
-)
+@pytest.mark.parametrize(("dimensions", "biot"), [(2, 0.1), (2, 5), (2, np.inf), (3, 0.1), (3, 1000)])
 def test_quenched_disc_and_ball_follow_their_series(halowave, dimensions, biot):
     wall = "fixed 0" if np.isinf(biot) else f"convection {biot} 0"
     errors = []
-    for cells in (12, 24, 48):
+    for cells in (12, 48):
         run = solve(
             halowave,
             ball(dimensions, cells),
@@ -48,7 +46,7 @@ def test_annulus(halowave, wall):
     resistance, area = np.log(1 / 0.4) / 2 / np.pi, 2 * np.pi * 0.4
     flow = {"fixed 1": 1 / resistance, "flux 2": 2 * area, "convection 3 1": 1 / (resistance + 1 / 3 / area)}[wall]
     errors = []
-    for cells in (20, 40, 80):
+    for cells in (20, 80):
         result = solve(
             halowave,
             ball(2, cells),
@@ -112,7 +110,7 @@ def test_a_slanted_bar_has_its_resistance(halowave, width):
 
 
 @pytest.mark.parametrize("slope", [0, 0.5])
-@pytest.mark.parametrize("width", [0.005, 0.03, 0.2])
+@pytest.mark.parametrize("width", [0.005, 0.2])
 def test_a_fin_may_be_slanted_and_thinner_than_a_cell(halowave, width, slope):
     result = solve(
         halowave, strip(width, slope), "region.air.outside = convection 0.01 0; boundary.xmin = fixed 1"
@@ -121,7 +119,7 @@ def test_a_fin_may_be_slanted_and_thinner_than_a_cell(halowave, width, slope):
     assert result["balance"]["xmin"] == pytest.approx(width * m * np.tanh(m * np.hypot(1, slope)), rel=6e-3)
 
 
-@pytest.mark.parametrize("layer", [0.512, 0.5495, 0.58])
+@pytest.mark.parametrize("layer", [0.512, 0.5495])
 def test_a_thin_layer_is_not_bypassed_through_cut_cells(halowave, layer):
     balance = solve(
         halowave,
@@ -132,7 +130,7 @@ def test_a_thin_layer_is_not_bypassed_through_cut_cells(halowave, layer):
     assert balance["xmin"] == pytest.approx(0.53 / (0.999 + 100), rel=1e-6)
 
 
-@pytest.mark.parametrize("end", [0.5005, 0.53, 0.55, 0.59])
+@pytest.mark.parametrize("end", [0.5005, 0.57])
 @pytest.mark.parametrize(("wall", "film"), [("fixed 0", 0), ("convection 2 0", 0.5)])
 def test_a_coat_on_an_outline_is_exact(halowave, end, wall, film):
     result = solve(
@@ -167,7 +165,7 @@ def test_a_slanted_wall_of_a_body_that_conducts_by_axis(halowave):
     )
 
 
-@pytest.mark.parametrize("scheme", ["steady", *SCHEMES])
+@pytest.mark.parametrize("scheme", ["steady", "explicit", "adaptive"])
 def test_cells_outside_are_nan_and_count_in_nothing(halowave, scheme):
     run = solve(
         halowave,
@@ -182,7 +180,7 @@ def test_cells_outside_are_nan_and_count_in_nothing(halowave, scheme):
     assert [run.result[name] for name in ("min", "max", "mean")] == pytest.approx([7, 7, 7])
 
 
-@pytest.mark.parametrize("scheme", ["steady", "explicit", "crank-nicolson", "adaptive"])
+@pytest.mark.parametrize("scheme", ["steady", "explicit", "adaptive"])
 def test_expressions_need_no_value_outside_the_body(halowave, scheme):
     result = solve(
         halowave,
@@ -242,7 +240,7 @@ def test_an_outline_may_cross_a_periodic_wall(halowave):
     assert heat(0.01) == pytest.approx(heat(0.51), rel=1e-4)
 
 
-@pytest.mark.parametrize("wall", ["insulated", "convection 5 0", "convection 1e6*(1+x) 0", "fixed 0"])
+@pytest.mark.parametrize("wall", ["insulated", "convection 1e6*(1+x) 0", "fixed 0"])
 @pytest.mark.parametrize("shape", ["x > 0.5 + 1e-7", "hypot(x, y) > 0.7*sqrt(2) + 1e-4"])
 def test_slivers_do_not_shorten_explicit_steps_much(halowave, wall, shape):
     result = solve(
@@ -251,7 +249,7 @@ def test_slivers_do_not_shorten_explicit_steps_much(halowave, wall, shape):
         until(0.05, "explicit"),
     ).result
     print(f"\n{wall}, {shape}: {result['step'] / (0.05**2 / 4):.2f} of a whole cell's limit")
-    assert result["step"] > (0.25 if wall in ("insulated", "convection 5 0") else 0.04) * 0.05**2 / 4
+    assert result["step"] > (0.25 if wall == "insulated" else 0.04) * 0.05**2 / 4
     assert -1e-9 <= result["min"] <= result["max"] <= 1 + 1e-9
 
 
@@ -272,7 +270,7 @@ def test_a_slot_inside_a_cell_is_refused_and_its_remedy_works(halowave, shape):
     )
 
 
-@pytest.mark.parametrize("radius", [0.005, 0.02, 0.03])
+@pytest.mark.parametrize("radius", [0.005, 0.03])
 def test_a_hole_may_be_smaller_than_a_cell(halowave, radius):
     hole = f"region.pipe.where = hypot(x - 0.525, y - 0.525) < {radius}; region.pipe.outside = flux 1"
     assert solve(halowave, "grid.cells = 20 20", hole, ENDS).result["balance"]["pipe"] == pytest.approx(

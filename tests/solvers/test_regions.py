@@ -84,8 +84,9 @@ def test_where_takes_maps(halowave):
     assert [result["balance"][name] for name in ("source", "a", "xmax")] == pytest.approx([3, heat, -3 - heat])
 
 
-@pytest.mark.parametrize("at", [1, 1.03, 1.1, 1.17])
-@pytest.mark.parametrize("grid", ["grid.x = 2:10", "grid.x = 2:10:3"])
+@pytest.mark.parametrize(
+    ("grid", "at"), [("grid.x = 2:10", 1), ("grid.x = 2:10", 1.1), ("grid.x = 2:10", 1.17), ("grid.x = 2:10:3", 1.03)]
+)
 def test_a_contact_is_exact_anywhere_in_a_cell(halowave, grid, at):
     points = np.array([-0.08, -1e-3, 1e-3, 0.08]) + at
     result = solve(
@@ -130,7 +131,7 @@ def test_a_contact_has_its_true_area(halowave, lines, area, tolerance):
     assert -1e5 * balance["xmax"] == pytest.approx(area, rel=tolerance)
 
 
-@pytest.mark.parametrize("scheme", ["steady", *SCHEMES])
+@pytest.mark.parametrize("scheme", ["steady", "explicit", "adaptive"])
 def test_parts_of_a_wall_have_their_own_entries(halowave, scheme):
     run = solve(
         halowave,

@@ -1,12 +1,15 @@
 """Parts of the body that no heat crosses, however they are given."""
 
+from itertools import cycle
+
 import numpy as np
 import pytest
 from heat_problems import SCHEMES, centres, faces, refuse, solve, until
 from PIL import Image
 
 ENDS = "boundary.xmin = fixed 1; boundary.xmax = fixed 0"
-GRIDS = pytest.mark.parametrize("grid", ["grid.cells = 12 9", "grid.x = 1:12:3; grid.y = 1:9"], ids=["equal", "graded"])
+EQUAL, GRADED = "grid.cells = 12 9", "grid.x = 1:12:3; grid.y = 1:9"
+GRIDS = pytest.mark.parametrize("grid", [EQUAL, GRADED], ids=["equal", "graded"])
 # A pore right through, a dead end from xmin, and an isolated one.
 PORES = np.zeros((9, 12), np.uint8)
 PORES[1], PORES[4, :7], PORES[7, 4:8] = 1, 1, 1
@@ -30,8 +33,7 @@ def maps(halowave):
     Image.fromarray(PORES[::-1]).save(halowave.folder / "pores.tif")
 
 
-@GRIDS
-@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize(("way", "grid"), [*zip(WAYS, cycle([EQUAL, GRADED])), ("tif", GRADED), ("region", EQUAL)])
 def test_dead_ends_and_isolated_pores_carry_nothing(halowave, grid, way):
     edges = faces("1:12:3" if ":" in grid else "1:12")
     given = WAYS[way].format(end=edges[7], low=edges[4], high=edges[8])

@@ -39,6 +39,6 @@ hw_status fill_state(const fill_site *site, const quantity *initial, const quant
 /** Then, with cuts: let the capacity that has left a cut cell take its own heat along. The field holds the apportioned
  *  capacities, or their reciprocals. */
 hw_status fill_follow_capacity(const fill_site *site, const quantity *initial, const quantity *capacity,
-                               hw_field *capacities, bool reciprocals, filled_state state, hw_field *u);
+                               hw_field *capacities, bool reciprocals, filled_state filled, hw_field *u);
 
 #endif

@@ -99,9 +99,9 @@ void cut_path_find(const conductor *along, const hw_index cell[3], int side, cut
         cut_cell found = {.along = along, .point = self->point};
         hw_index wrapped[3];
         labels_wrap(shape, cell, wrapped);
-        for (int face = 0; face < 2 * shape->dimensions; face++)
-            found.faces[face / 2][face % 2] =
-                shape->origin[face / 2] + (double)(wrapped[face / 2] + face % 2) * shape->spacing[face / 2];
+        for (int other = 0; other < shape->dimensions; other++)
+            for (int end = 0; end < 2; end++)
+                found.faces[other][end] = shape->origin[other] + (double)(wrapped[other] + end) * shape->spacing[other];
         if (!find_box(&found, cell)) find_line(&found);
         double others[MOST_PHASES];
         own = mean_towards(&found, side, self->shares);
