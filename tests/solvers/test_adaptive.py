@@ -75,6 +75,19 @@ def test_tail_of_a_pulse_takes_few_steps(halowave):
     assert adaptive(halowave, accuracy=1e-4, **PROBLEMS["pulse"]).result["steps"] < 400
 
 
+@pytest.mark.parametrize(
+    ("keys", "reached"),
+    [
+        ({"source": "1 - 10*exp(-((u - 5)/0.05)^2)"}, 5 - 0.05 * np.sqrt(np.log(10))),
+        ({"source": "5 < u < 5.1 ? 0.05 : 1"}, 8.1),
+        ({"source": "1 + t/1e6", "capacity": "(1 + t/1e6)*(1 + 2/(0.05*sqrt(pi))*exp(-((u - 5)/0.05)^2))"}, 8),
+    ],
+)
+def test_steps_do_not_skip_a_narrow_feature_in_u(halowave, keys, reached):
+    run = halowave.run(EMPTY, *overrides({"cells": 3, "scheme": "adaptive", "end": 10} | keys))
+    assert run.result["mean"] == pytest.approx(reached, abs=0.02)
+
+
 def test_each_of_many_frames_has_its_time(halowave):
     run = adaptive(halowave, cells=5, source="2*t", end=0.1, every=2e-4, probes__p=0.5)
     np.testing.assert_allclose(run["time"], np.arange(501) * 2e-4, rtol=1e-14)

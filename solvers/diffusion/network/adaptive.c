@@ -73,6 +73,52 @@ static double range_tolerance(double accuracy)
     return range_share * accuracy * sqrt(fmin(accuracy / 1e-3, 1));
 }
 
+/* No stage need land on a narrow feature of a law, and the error estimate is then blind to it. The cells between the
+ * least and the greatest u sample the rest. */
+static bool skips_feature(const adaptive_stepper *self, const attempt *made)
+{
+    for (int side = 0; side < 2; side++) {
+        const double from = self->limits.range[side], to = made->limits.range[side];
+        if (fabs(to - from) > self->solver->net->problem->accuracy * width_of(made->range) &&
+            law_watch_has_feature(self->solver->laws, (double[]){fmin(from, to), fmax(from, to)}, made->window.end))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const storage *stored;
+    double middle;
+} step_storage;
+
+/* A capacity with no enthalpy is taken at the middle of a step's change. This is how far Simpson's rule would differ.
+ */
+static void measure_curvature(const void *context, const row *next)
+{
+    const step_storage *job = context;
+    const double *u = next->values[0], *start = next->values[1];
+    double halfway[SPAN_CELLS], first[SPAN_CELLS], middle[SPAN_CELLS], last[SPAN_CELLS];
+    for (int i = 0; i < next->cells.count; i++) halfway[i] = (start[i] + u[i]) / 2;
+    storage_capacity(job->stored, &next->cells, job->middle, start, NULL, first);
+    storage_capacity(job->stored, &next->cells, job->middle, halfway, NULL, middle);
+    storage_capacity(job->stored, &next->cells, job->middle, u, NULL, last);
+    for (int i = 0; i < next->cells.count; i++) {
+        const double heat = (first[i] - 2 * middle[i] + last[i]) / 6 * (u[i] - start[i]);
+        if (last[i] > 0) *next->greatest = greater(4 * fabs(heat) / last[i], *next->greatest);
+    }
+}
+
+static hw_status add_storage_error(const network *net, double middle, double *error)
+{
+    row_totals found;
+    if (!net->stored.has_laws || !net->problem->body.capacity.uses[STATE]) return HW_OK;
+    HW_TRY(rows_each(&(row_pass){net->order, measure_curvature, &(step_storage){&net->stored, middle},
+                                 .fields = {net->fields[WORK_U], net->fields[WORK_START]}},
+                     &found));
+    *error = fmax(*error, *found.greatest);
+    return HW_OK;
+}
+
 static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt *made)
 {
     network *net = self->solver->net;
@@ -92,6 +138,7 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
                              : legendre_step(net, when, (int)stages, made->flows, &found));
     if (stop->happened) return HW_OK;
     if (made->is_implicit) HW_TRY(step_measures_find(net, self->solver->correction, &found));
+    HW_TRY(add_storage_error(net, made->window.start + when.length / 2, &found.error));
     made->range[0] = fmin(seen[0], found.range[0]);
     made->range[1] = fmax(seen[1], found.range[1]);
     double growth;
@@ -104,14 +151,14 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
     made->limits = self->limits;
     if ((made->excess <= 1 && net->problem->limit_changes) || isinf(found.error))
         HW_TRY(network_examine(net, made->window.end, &made->limits));
+    if (made->excess <= 1 && skips_feature(self, made)) made->excess = 3;
     return HW_OK;
 }
 
 static void add_by_laws(const void *context, const row *next)
 {
-    const network *net = ((const void *const *)context)[0];
-    const double *middle = ((const void *const *)context)[1];
-    storage_add_by_laws(&net->stored, &next->cells, *middle, next->values[1], next->values[0], next->exact);
+    const step_storage *job = context;
+    storage_add_by_laws(job->stored, &next->cells, job->middle, next->values[1], next->values[0], next->exact);
 }
 
 static hw_status accept(adaptive_stepper *self, attempt *made)
@@ -126,7 +173,7 @@ static hw_status accept(adaptive_stepper *self, attempt *made)
     if (made->is_implicit) return newton_close_step(self->solver, made->flows, middle);
     row_totals found = {0};
     if (net->stored.has_laws)
-        HW_TRY(rows_each(&(row_pass){net->order, add_by_laws, (const void *[]){net, &middle},
+        HW_TRY(rows_each(&(row_pass){net->order, add_by_laws, &(step_storage){&net->stored, middle},
                                      .fields = {net->fields[WORK_U], net->fields[WORK_START]}},
                          &found));
     made->flows[STORED_BY_STEPS] = found.exact;

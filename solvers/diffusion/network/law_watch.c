@@ -11,8 +11,8 @@
 static const double peak_share = 0.1;
 
 enum { MOST_BISECTIONS = 8, MOST_BREAKS = 4096 };
-/* What a law is watched for: its peaks, or else its jumps. */
-typedef enum { STIFFENS, HEATS, CONDUCTS } law_role;
+/* What a law is watched for: the first two for peaks, and the others for jumps. */
+typedef enum { STIFFENS, DRIVES, HEATS, CONDUCTS } law_role;
 
 /* Breaks are sought along the fourth variable, so u is that one here, and t is the first. */
 typedef struct {
@@ -44,11 +44,19 @@ static hw_status watch(law_watch *self, const quantity *given, expression law, l
     return hw_quadrature_create(added->formula, NULL, &added->quadrature);
 }
 
+static hw_status watch_features(law_watch *self, const quantity *given, expression law)
+{
+    if (self->net->problem->scheme != SCHEME_ADAPTIVE || !formula_uses(law, STATE_SET)) return HW_OK;
+    HW_TRY(watch(self, given, law, DRIVES));
+    return watch(self, given, FORMULA(self->net->problem->pool, "-a", law), DRIVES);
+}
+
 static hw_status watch_terms(law_watch *self, const quantity *given, const input_terms *terms)
 {
     formula_pool *pool = self->net->problem->pool;
     for (const input_term *next = terms->list; next < terms->list + terms->count; next++) {
         if (!next->slope) continue;
+        HW_TRY(watch_features(self, given, next->law));
         const expression trace = next->trace.formula ? next->trace.formula : formula_number(pool, 1);
         HW_TRY(watch(self, given, FORMULA(pool, "abs(a*b)", next->slope, trace), STIFFENS));
     }
@@ -62,6 +70,7 @@ static hw_status watch_walls(law_watch *self)
     for (int position = 0; problem_next_wall(problem, &position, &next);) {
         input_terms terms;
         HW_TRY(watch(self, &next.edge->film, next.edge->film.formula, STIFFENS));
+        HW_TRY(watch_features(self, &next.edge->film, next.edge->film.formula));
         HW_TRY(equation_split_input(&next.edge->value, problem->pool, &terms));
         HW_TRY(watch_terms(self, &next.edge->value, &terms));
     }
@@ -76,6 +85,8 @@ static hw_status watch_material(law_watch *self)
     for (const conduction *along = net->form.axes;
          along < net->form.axes + (problem->body.is_isotropic ? 1 : problem->shape.dimensions); along++)
         for (int law = 0; law < along->law_count; law++) HW_TRY(watch(self, along->given, along->laws[law], STIFFENS));
+    for (const heat_store *store = net->stored.stores; store < net->stored.stores + net->stored.count; store++)
+        HW_TRY(watch_features(self, capacity, store->law));
     if (!law_is_dynamic(capacity->formula)) return HW_OK;
     term_list phases;
     HW_TRY(terms_by_phase(capacity, problem->pool, STATE_SET | TIME_SET | MAP_SET, &phases));
@@ -165,19 +176,29 @@ static bool may_exceed(const watched_law *law, hw_lattice box, double level, int
     return may_exceed(law, box, level, bisections + 1);
 }
 
-bool law_watch_has_peak(law_watch *self, const double range[2], double start, double end)
+static bool has_peak(const law_watch *self, law_role role, const double range[2], double start, double end)
 {
     const double margin = 0x1p-41 * end; /* beyond the rounding of a jump's time */
     start += margin;
     end -= margin;
     for (const watched_law *law = self->laws; law < self->laws + self->count && start < end; law++) {
-        if (law->role != STIFFENS) continue;
+        if (law->role != role) continue;
         double most = -INFINITY;
         for (int corner = 0; corner < 4; corner++)
             most = fmax(most, value_at(law, corner / 2 ? end : start, range[corner % 2]));
         if (may_exceed(law, lattice_over(range, start, end), most + peak_share * fabs(most) + 1e-150, 0)) return true;
     }
     return false;
+}
+
+bool law_watch_has_peak(law_watch *self, const double range[2], double start, double end)
+{
+    return has_peak(self, STIFFENS, range, start, end);
+}
+
+bool law_watch_has_feature(law_watch *self, const double range[2], double time)
+{
+    return has_peak(self, DRIVES, range, time * (1 - 0x1p-39), time);
 }
 
 typedef struct {
@@ -199,7 +220,7 @@ law_jump law_watch_find_jump(law_watch *self, const double range[2], double time
     const double width = range[1] - range[0], wider[2] = {range[0] - width / 8, range[1] + width / 8};
     const hw_lattice box = lattice_over(wider, time, time + fmax(0x1p-40 * time, 1e-200));
     for (const watched_law *law = self->laws; law < self->laws + self->count; law++) {
-        if (law->role == STIFFENS) continue;
+        if (law->role < HEATS) continue;
         jump_search search = {law, time, width, NAN, MOST_BREAKS};
         if (hw_quadrature_breaks(law->quadrature, &box, check_break, &search) == HW_ERR_MEMORY) allocated(NULL);
         if (!isnan(search.found)) return (law_jump){law->given, search.found, law->role == CONDUCTS};
