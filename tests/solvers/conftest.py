@@ -14,7 +14,14 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HALOWAVE_BUILD", ROOT / "build"))
 # Their cases run the same code on other numbers, which under a sanitiser takes minutes.
-SAMPLED_UNDER_SANITISERS = ("test_flows", "test_input_bits", "test_multigrid", "test_thin_layers")
+SAMPLED_UNDER_SANITISERS = (
+    "test_adaptive",
+    "test_nonlinear",
+    "test_flows",
+    "test_input_bits",
+    "test_multigrid",
+    "test_thin_layers",
+)
 
 
 def pytest_collection_modifyitems(items):

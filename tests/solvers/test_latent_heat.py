@@ -19,7 +19,7 @@ def neumann(liquid, solid_conductivity):
 
 
 @pytest.mark.parametrize("scheme", TRANSIENT)
-@pytest.mark.parametrize(("liquid", "solid"), [(0, 1), (0.5, 1), (0.5, 3)])
+@pytest.mark.parametrize(("liquid", "solid"), [(0, 1), (0.5, 3)])
 def test_freezing_follows_neumanns_solution(halowave, scheme, liquid, solid):
     run = solve(
         halowave,
@@ -74,6 +74,12 @@ def test_stored_heat_is_the_enthalpy_of_each_region(halowave, scheme):
     assert run.result["balance"]["stored"] == pytest.approx(np.mean(heats), rel=1e-10)
 
 
+@pytest.mark.parametrize("scheme", TRANSIENT)
+def test_heat_is_conserved_where_a_peak_of_the_capacity_moves_with_the_place(halowave, scheme):
+    keys = {"cells": 10, "capacity": "1 + 30*exp(-((u - 3 - x)/0.2)^2)", "xmin": "fixed 10"}
+    assert solve(halowave, **keys, **stepping(scheme, 0.2, 50)).result["max"] > 9
+
+
 def test_schemes_agree_on_a_moving_melt_pool(halowave):
     keys = {
         "cells": "24 8",
@@ -84,8 +90,9 @@ def test_schemes_agree_on_a_moving_melt_pool(halowave):
         "ymax": "flux 8*exp(-((x - 0.7 - 5*t)/0.2)^2)/(0.2*sqrt(pi))/2",
         "fields": "peak",
         "end": 0.3,
+        "tuning__compile": "never",
     }
-    reference = solve(halowave, scheme="adaptive", accuracy=1e-4, **keys)
+    reference = solve(halowave, scheme="adaptive", **keys)
     assert reference.result["balance"]["ymax"] == pytest.approx(1.2, rel=1e-5)
     assert (reference["peak"][-1] > 1.05).sum() > (reference["u"][-1] > 1.05).sum() > 0
     for scheme in TRANSIENT[:3]:

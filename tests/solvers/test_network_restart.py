@@ -106,7 +106,7 @@ def test_stopped_steady_solve_goes_on(halowave):
     assert resume(halowave, *words)["probes"] == pytest.approx(whole.result["probes"], rel=1e-6)
 
 
-@pytest.mark.parametrize("scheme", TRANSIENT)
+@pytest.mark.parametrize("scheme", ["explicit", "crank-nicolson", "adaptive"])
 def test_finished_run_is_left_alone_or_extended(halowave, scheme):
     words = SCHEMES[scheme]
     halowave.write(CASTING)

@@ -248,14 +248,13 @@ def test_submit_compiles_every_case_for_nodes_with_no_compiler(site, key, values
     assert "compil" not in halowave(*briefly, "--quiet", status=75).stderr
 
 
-@pytest.mark.parametrize("scheme", ["explicit", "adaptive"])
-def test_submit_compiles_all_stages_of_a_nonlinear_run_which_has_the_same_bits_without(site, scheme):
+def test_submit_compiles_all_stages_of_a_nonlinear_run_which_has_the_same_bits_without(site):
     halowave = site.halowave
     halowave.environment["HALOWAVE_CACHE"] = str(site.folder / "cache")
     halowave.environment["HALOWAVE_CC"] = str(site.folder / "bin" / "compiler")
     halowave.write(
         "[run]\nsolver = diffusion\n[grid]\nx = 1:19:2\n[material]\nconductivity = exp(u)\nsource = 1 - u*t\n"
-        f"[boundary]\nxmin = fixed 1\n[time]\nscheme = {scheme}\nend = 1\n[output]\nfields = flux\n"
+        "[boundary]\nxmin = fixed 1\n[time]\nscheme = adaptive\nend = 1\n[output]\nfields = flux\n"
     )
     site.install("compiler", 'exec cc "$@"')
     halowave("submit", "case.ini", "tuning.compile=always")

@@ -1,7 +1,7 @@
 #include "diffusion/network/storage.h"
 
-/* How often a capacity with no enthalpy is taken again, at the middle of the change that it last gave. */
-enum { SECANT_ROUNDS = 6 };
+/* How often, at most, a capacity with no enthalpy is taken again at the middle of a change. */
+enum { SECANT_ROUNDS = 60 };
 
 enum { BLOCK_CELLS = 32 };
 
@@ -145,6 +145,25 @@ static void advance_block(store_row *rows, int stores, int first, int count, con
     }
 }
 
+/* The search for a change whose middle has the capacity that gives that change. Sizes are measured from the start. */
+typedef struct {
+    double short_of, beyond, last_miss, stride;
+} secant_search;
+
+/* False once it is found. Taking the last result again would swing to and fro across a peak. */
+static bool guess_again(secant_search *self, double from, double reached, double *guess)
+{
+    const double tried = fabs(*guess - from), found = fabs(reached - from), miss = fabs(found - tried);
+    if (!(miss > 1e-13 * found + 0x1p-51 * fabs(from))) return false;
+    *(found > tried ? &self->short_of : &self->beyond) = tried;
+    const bool is_closing = found > self->short_of && found < self->beyond && miss < self->last_miss / 2;
+    self->last_miss = miss;
+    self->stride *= is_closing ? 1 : 2;
+    const double next = isinf(self->beyond) ? tried + self->stride * miss : (self->short_of + self->beyond) / 2;
+    *guess = is_closing ? reached : from + copysign(next, *guess - from);
+    return true;
+}
+
 void storage_advance(const storage *self, const span *cells, double time, const double *from, const double *heat,
                      double *to)
 {
@@ -152,15 +171,23 @@ void storage_advance(const storage *self, const span *cells, double time, const 
     int count = 0;
     for (const heat_store *store = self->stores; store < self->stores + self->count; store++)
         if (store->table) rows[count++] = row_of(store, cells);
-    double capacity[SPAN_CELLS], reached[SPAN_CELLS];
-    for (int round = 0; round < (self->has_laws ? SECANT_ROUNDS : 1); round++) {
-        find_secant(self, cells, time, from, round ? reached : from, capacity);
+    double capacity[SPAN_CELLS], reached[SPAN_CELLS], guesses[SPAN_CELLS];
+    secant_search searches[SPAN_CELLS];
+    for (int i = 0; self->has_laws && i < cells->count; i++) {
+        guesses[i] = from[i];
+        searches[i] = (secant_search){0, INFINITY, INFINITY, 1};
+    }
+    for (int round = 0, left = 1; left > 0 && round < SECANT_ROUNDS; round++) {
+        find_secant(self, cells, time, from, round ? guesses : from, capacity);
         for (int i = 0; i < cells->count; i += BLOCK_CELLS)
             advance_block(rows, count, i, cells->count - i < BLOCK_CELLS ? cells->count - i : BLOCK_CELLS, capacity + i,
                           from + i, heat + i, reached + i);
         for (int i = 0; i < cells->count; i++)
             if (isnan(reached[i]) && isfinite(heat[i]))
                 reached[i] = walk(rows, count, i, capacity[i], from[i], heat[i]);
+        left = 0;
+        for (int i = 0; self->has_laws && i < cells->count; i++)
+            left += guess_again(&searches[i], from[i], reached[i], &guesses[i]);
     }
     memcpy(to, reached, cells->count * sizeof *to);
 }

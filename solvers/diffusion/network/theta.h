@@ -3,7 +3,7 @@
 #define SOLVERS_DIFFUSION_NETWORK_THETA_H
 
 #include "diffusion/inputs/step_control.h"
-#include "diffusion/network/newton.h"
+#include "diffusion/network/implicit_stage.h"
 #include "diffusion/scheme.h"
 
 /** Take one step, with the inputs' means over it. One whose iteration fails is taken in halves. An interrupted one

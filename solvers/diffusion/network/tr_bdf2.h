@@ -4,7 +4,7 @@
 #ifndef SOLVERS_DIFFUSION_NETWORK_TR_BDF2_H
 #define SOLVERS_DIFFUSION_NETWORK_TR_BDF2_H
 
-#include "diffusion/network/newton.h"
+#include "diffusion/network/implicit_stage.h"
 
 typedef struct {
     time_span when;
