@@ -16,6 +16,7 @@ PROBLEMS = {
     "pulse": {"cells": 30, "source": "exp(-((x - 0.4)/0.1)^2 - ((t - 0.1)/0.01)^2)", "all": "fixed 0", "end": 0.2},
     "valve": {"cells": 20, "u": 1, "xmin": "convection (1000*(5 < t < 5.1)) 0", "end": 10},
     "front": {"cells": 50, "size": 20, "source": "u*(1 - u)", "u": "x < 2", "end": 4},
+    "capacity": {"cells": 2, "capacity": "2 + sin(9*t)", "u": 1, "xmin": "fixed t > 0.1", "end": 0.3},
     "melting": {"cells": 20, "latent_heat": 3, "melting": "0.2 0.21", "xmin": "fixed 1", "end": 0.3},
 }
 

@@ -88,34 +88,39 @@ static bool skips_feature(const adaptive_stepper *self, const attempt *made)
 
 typedef struct {
     const storage *stored;
-    double middle;
+    double middle, reach; /* the second is a little under half the step, as the capacity may jump at its ends */
 } step_storage;
 
-/* A capacity with no enthalpy is taken at the middle of a step's change. This is how far Simpson's rule would differ.
- */
+/* A capacity with no enthalpy is taken at the middle of a step, which the methods' own estimates know nothing of. That
+ * is off by its curvature, and by its slope times that of the rate. */
 static void measure_curvature(const void *context, const row *next)
 {
     const step_storage *job = context;
     const double *u = next->values[0], *start = next->values[1];
     double halfway[SPAN_CELLS], first[SPAN_CELLS], middle[SPAN_CELLS], last[SPAN_CELLS];
     for (int i = 0; i < next->cells.count; i++) halfway[i] = (start[i] + u[i]) / 2;
-    storage_capacity(job->stored, &next->cells, job->middle, start, NULL, first);
+    storage_capacity(job->stored, &next->cells, job->middle - job->reach, start, NULL, first);
     storage_capacity(job->stored, &next->cells, job->middle, halfway, NULL, middle);
-    storage_capacity(job->stored, &next->cells, job->middle, u, NULL, last);
+    storage_capacity(job->stored, &next->cells, job->middle + job->reach, u, NULL, last);
     for (int i = 0; i < next->cells.count; i++) {
-        const double heat = (first[i] - 2 * middle[i] + last[i]) / 6 * (u[i] - start[i]);
-        if (last[i] > 0) *next->greatest = greater(4 * fabs(heat) / last[i], *next->greatest);
+        if (!(last[i] > 0 && middle[i] > 0)) continue;
+        const double rise = last[i] - first[i], bend = first[i] - 2 * middle[i] + last[i];
+        const double heat = (fabs(bend) + rise * rise / middle[i]) * fabs(u[i] - start[i]);
+        next->greatest[0] = greater(heat / last[i], next->greatest[0]);
+        next->greatest[1] = greater(fabs(rise) / middle[i], next->greatest[1]);
     }
 }
 
-static hw_status add_storage_error(const network *net, double middle, double *error)
+static hw_status add_storage_error(const network *net, time_span when, step_measures *step)
 {
     row_totals found;
-    if (!net->stored.has_laws || !net->problem->body.capacity.uses[STATE]) return HW_OK;
-    HW_TRY(rows_each(&(row_pass){net->order, measure_curvature, &(step_storage){&net->stored, middle},
-                                 .fields = {net->fields[WORK_U], net->fields[WORK_START]}},
-                     &found));
-    *error = fmax(*error, *found.greatest);
+    if (!net->stored.has_laws) return HW_OK;
+    const step_storage job = {&net->stored, when.origin + when.length / 2, 0.499 * when.length};
+    HW_TRY(rows_each(
+        &(row_pass){net->order, measure_curvature, &job, .fields = {net->fields[WORK_U], net->fields[WORK_START]}},
+        &found));
+    const double rate_change = sqrt(step->error * step->change); /* roughly, as a change of u */
+    step->error = fmax(step->error, fmax(found.greatest[0], 4 * fmax(found.greatest[1], 0) * rate_change));
     return HW_OK;
 }
 
@@ -138,7 +143,7 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
                              : legendre_step(net, when, (int)stages, made->flows, &found));
     if (stop->happened) return HW_OK;
     if (made->is_implicit) HW_TRY(step_measures_find(net, self->solver->correction, &found));
-    HW_TRY(add_storage_error(net, made->window.start + when.length / 2, &found.error));
+    HW_TRY(add_storage_error(net, when, &found));
     made->range[0] = fmin(seen[0], found.range[0]);
     made->range[1] = fmax(seen[1], found.range[1]);
     double growth;
@@ -173,7 +178,7 @@ static hw_status accept(adaptive_stepper *self, attempt *made)
     if (made->is_implicit) return newton_close_step(self->solver, made->flows, middle);
     row_totals found = {0};
     if (net->stored.has_laws)
-        HW_TRY(rows_each(&(row_pass){net->order, add_by_laws, &(step_storage){&net->stored, middle},
+        HW_TRY(rows_each(&(row_pass){net->order, add_by_laws, &(step_storage){&net->stored, middle, 0},
                                      .fields = {net->fields[WORK_U], net->fields[WORK_START]}},
                          &found));
     made->flows[STORED_BY_STEPS] = found.exact;
