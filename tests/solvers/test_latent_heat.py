@@ -4,7 +4,7 @@ from math import erf, erfc, exp, pi, sqrt
 
 import numpy as np
 import pytest
-from heat_runs import TRANSIENT, solve, stepping
+from heat_runs import TRANSIENT, failure, solve, stepping
 
 
 def neumann(liquid, solid_conductivity):
@@ -76,8 +76,17 @@ def test_stored_heat_is_the_enthalpy_of_each_region(halowave, scheme):
 
 @pytest.mark.parametrize("scheme", TRANSIENT)
 def test_heat_is_conserved_where_a_peak_of_the_capacity_moves_with_the_place(halowave, scheme):
-    keys = {"cells": 10, "capacity": "1 + 30*exp(-((u - 3 - x)/0.2)^2)", "xmin": "fixed 10"}
-    assert solve(halowave, **keys, **stepping(scheme, 0.2, 50)).result["max"] > 9
+    keys = {"cells": 10, "capacity": "1 + 30*exp(-((u - 3 - x)/1.5)^2)", "xmin": "fixed 10"}
+    assert solve(halowave, **keys, **stepping(scheme, 0.2, 50)).result["max"] > 7
+
+
+@pytest.mark.parametrize("scheme", TRANSIENT)
+def test_only_adaptive_steps_take_a_narrow_peak_that_moves_with_the_place(halowave, scheme):
+    keys = {"cells": 1, "capacity": "1 + 5/(0.05*sqrt(pi))*exp(-((u - 3 - x)/0.05)^2)", "source": 15}
+    if scheme == "adaptive":
+        assert solve(halowave, **keys, **stepping(scheme, 1, 5)).result["mean"] == pytest.approx(10, abs=0.02)
+    else:
+        assert "could step over it" in failure(halowave, **keys, scheme=scheme, end=1, step=0.2)
 
 
 def test_schemes_agree_on_a_moving_melt_pool(halowave):

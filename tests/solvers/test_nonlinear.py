@@ -241,6 +241,12 @@ def test_radiating_lump(halowave, scheme):
     assert run.result["mean"] == pytest.approx((1e-9 + 6 * SIGMA * 2000 / 1e5) ** (-1 / 3), abs=0.7)
 
 
+def test_chosen_explicit_steps_follow_a_thin_plate_that_radiates(halowave):
+    keys = {"cells": "4 1", "size": "4 1", "conductivity_y": 1e9, "capacity": 1e5, "u": 1000}
+    run = solve(halowave, end=2000, ymin=f"flux -{SIGMA}*u^4", ymax=f"flux -{SIGMA}*u^4", **keys)
+    assert run.result["mean"] == pytest.approx((1e-9 + 6 * SIGMA * 2000 / 1e5) ** (-1 / 3), abs=1)
+
+
 @pytest.mark.parametrize(("scheme", "dimensions"), list(itertools.product(TRANSIENT, [1, 2])))
 def test_barenblatt_front_enters_a_conductivity_of_zero(halowave, scheme, dimensions):
     radius, cells = ("x^2", 100) if dimensions == 1 else ("(x^2 + y^2)", "24 24")

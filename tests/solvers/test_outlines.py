@@ -99,6 +99,22 @@ def test_a_narrow_spot_on_a_flat_outline_keeps_its_total(halowave, lines, heat):
     ] == pytest.approx(heat, rel=1e-4)
 
 
+@pytest.mark.parametrize("width", [0.1, 0.01, 0.0005])
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_a_narrow_spot_on_a_round_outline_keeps_its_total(halowave, dimensions, width):
+    """The beam runs along x, and meets the surface where that is x of the way out."""
+    across = "(y - 0.5)^2" + " + (z - 0.4)^2" * (dimensions - 2)
+    beam = f"region.air.outside = flux (x > 0)*exp(-({across})/{width}^2)"
+    heat = solve(halowave, ball(dimensions, 24), beam, until(1, "backward-euler", 1)).result["balance"]["air"]
+    y, z = np.meshgrid(*[width * np.linspace(-3.5, 3.5, 71)] * 2)
+    x = np.sqrt(np.maximum(1 - (0.5 + y) ** 2 - (0.4 + z) ** 2 * (dimensions - 2), 0.01))
+    weights = np.exp(-(y**2 + z**2) / width**2)
+    assert heat == pytest.approx(
+        (np.pi * width**2) ** ((dimensions - 1) / 2) * np.average(1 / x, weights=weights),
+        rel=0.02 if width == 0.1 else 0.08,
+    )
+
+
 def strip(width, slope):
     return f"grid.cells = 20 20; region.air.where = abs(y - 0.23 - {slope}*x) > {width / 2 * np.hypot(1, slope)}"
 

@@ -11,8 +11,8 @@
 static const double peak_share = 0.1;
 
 enum { MOST_BISECTIONS = 8, MOST_BREAKS = 4096 };
-/* What a law is watched for: the first two for peaks, and the others for jumps. */
-typedef enum { STIFFENS, DRIVES, HEATS, CONDUCTS } law_role;
+/* What a law is watched for: the first three for peaks, and the others for jumps. */
+typedef enum { STIFFENS, DRIVES, STORES, HEATS, CONDUCTS } law_role;
 
 /* Breaks are sought along the fourth variable, so u is that one here, and t is the first. */
 typedef struct {
@@ -86,7 +86,9 @@ static hw_status watch_material(law_watch *self)
          along < net->form.axes + (problem->body.is_isotropic ? 1 : problem->shape.dimensions); along++)
         for (int law = 0; law < along->law_count; law++) HW_TRY(watch(self, along->given, along->laws[law], STIFFENS));
     for (const heat_store *store = net->stored.stores; store < net->stored.stores + net->stored.count; store++)
-        HW_TRY(watch_features(self, capacity, store->law));
+        HW_TRY(problem->scheme == SCHEME_ADAPTIVE || !formula_uses(store->law, STATE_SET)
+                   ? watch_features(self, capacity, store->law)
+                   : watch(self, capacity, store->law, STORES));
     if (!law_is_dynamic(capacity->formula)) return HW_OK;
     term_list phases;
     HW_TRY(terms_by_phase(capacity, problem->pool, STATE_SET | TIME_SET | MAP_SET, &phases));
@@ -199,6 +201,22 @@ bool law_watch_has_peak(law_watch *self, const double range[2], double start, do
 bool law_watch_has_feature(law_watch *self, const double range[2], double time)
 {
     return has_peak(self, DRIVES, range, time * (1 - 0x1p-39), time);
+}
+
+hw_status law_watch_check_capacity(law_watch *self, const double range[2], double time)
+{
+    const quantity *capacity = &self->net->problem->body.capacity;
+    const double half = (range[1] - range[0]) / 32;
+    for (int window = 0; window < 31; window++) {
+        const double low = range[0] + window * half;
+        if (!has_peak(self, STORES, (double[]){low, low + 2 * half}, time * (1 - 0x1p-39), time)) continue;
+        run_file_error(capacity->file, capacity->key,
+                       "has a narrow peak near u = %.4g that also depends on the place or the time, and this scheme "
+                       "could step over it. Use scheme = adaptive, or latent_heat, with regions if need be.",
+                       low + half);
+        return hw_error_set(HW_ERR_FAILED, "%s", hw_error_message());
+    }
+    return HW_OK;
 }
 
 typedef struct {

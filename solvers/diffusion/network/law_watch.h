@@ -19,6 +19,9 @@ bool law_watch_has_peak(law_watch *self, const double range[2], double start, do
 /** Whether a source, a wall or a capacity with no enthalpy has a peak or a dip inside a range of u, at a time. */
 bool law_watch_has_feature(law_watch *self, const double range[2], double time);
 
+/** Fails if a capacity with no enthalpy has a peak within a 16th of a range of u. Only adaptive steps follow that. */
+hw_status law_watch_check_capacity(law_watch *self, const double range[2], double time);
+
 typedef struct {
     const quantity *given; /**< NULL if there is no jump. */
     double u;

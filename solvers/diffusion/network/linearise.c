@@ -44,6 +44,16 @@ static double anchor_of(double conducted)
     return least_anchor * (conducted > 0 ? conducted : 1);
 }
 
+/* Across an axis of one cell no link keeps an explicit step short, and a thin plate would cool in a step or two. So the
+ * step is as short as conduction to the wall would make it, or as a source in u would, if that is longer. */
+static double sink_for_step(const heat_problem *problem, const surface *on, const facet_batch *batch, int i)
+{
+    const bool is_lumped =
+        problem->scheme == SCHEME_EXPLICIT && problem->step == 0 && problem->shape.cells[on->axis] == 1;
+    return is_lumped ? greater(fmin(batch->sink[i] / reaction_share, batch->conductance[i]), batch->sink[i])
+                     : batch->sink[i];
+}
+
 static void inspect_facets(void *context, int thread, const surface *on, const facet_batch *batch)
 {
     const inspection *self = context;
@@ -51,7 +61,8 @@ static void inspect_facets(void *context, int thread, const surface *on, const f
     for (int i = 0; i < batch->count; i++) {
         const facet *piece = batch_facet(on, batch, i);
         const bool anchors = self->net->per_trust > 0 && (edge->film.uses[STATE] || edge->value.uses[STATE]);
-        const double sink = greater(batch->sink[i], anchors ? fabs(batch->inflow[i]) * self->net->per_trust : 0);
+        const double sink = greater(sink_for_step(self->net->problem, on, batch, i),
+                                    anchors ? fabs(batch->inflow[i]) * self->net->per_trust : 0);
         *view_at(&self->sink, piece->cell) +=
             anchors && sink == 0 ? anchor_of(*view_at(&self->conducted, piece->cell)) : sink;
         const bool bad_film = self->request.is_exact && batch->film[i] < 0, bad_law = !(batch->least_law[i] >= 0);

@@ -99,11 +99,9 @@ static hw_status resume_limits(network_run *self)
     return HW_OK;
 }
 
-static hw_status advance(void *context, stepping *request)
+static hw_status take_steps(network_run *self, stepping *request)
 {
-    network_run *self = context;
     const scheme_context *run = &self->run;
-    HW_TRY(resume_limits(self));
     if (run->problem->scheme == SCHEME_EXPLICIT) return euler_advance(&self->euler, request);
     request->stop->happened = false;
     HW_TRY(run->problem->scheme == SCHEME_ADAPTIVE
@@ -115,6 +113,21 @@ static hw_status advance(void *context, stepping *request)
     double *sample = recorder_sample(run->readings, request->first);
     if (sample) HW_TRY(points_read(self->net.points, *sample, sample + 1));
     return recorder_field(run->readings, *run->u, request->first);
+}
+
+static hw_status advance(void *context, stepping *request)
+{
+    network_run *self = context;
+    HW_TRY(resume_limits(self));
+    step_limits *limits = &self->euler.limits;
+    const step_limits before = *limits;
+    HW_TRY(take_steps(self, request));
+    if (!self->net.stored.has_laws || self->run.problem->scheme == SCHEME_ADAPTIVE || !request->steps) return HW_OK;
+    const double time = self->run.problem->chooses_steps ? self->run.saved->time
+                                                         : plan_time(self->run.plan, request->first + request->steps);
+    if (self->run.problem->scheme != SCHEME_EXPLICIT) HW_TRY(network_examine(&self->net, time, limits));
+    const double range[2] = {fmin(before.range[0], limits->range[0]), fmax(before.range[1], limits->range[1])};
+    return law_watch_check_capacity(self->laws, range, time);
 }
 
 static hw_status settle(void *context, hw_interruption *stop)

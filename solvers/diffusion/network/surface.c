@@ -149,7 +149,7 @@ static void conduct_from_fixed(evaluation *self)
     for (int i = 0; i < batch->count; i++) {
         batch->film[i] = 0;
         batch->rise[i] = values[i] - batch->u[i];
-        batch->sink[i] = 1 / resistances[i];
+        batch->sink[i] = batch->conductance[i] = 1 / resistances[i];
         batch->inflow[i] = batch->sink[i] * batch->rise[i];
     }
 }
@@ -206,6 +206,7 @@ static void balance_fluxes(evaluation *self)
             const double miss = resistance * fluxes[i] - rise;
             const bool is_closed = isinf(resistance);
             batch->film[i] = films[i];
+            batch->conductance[i] = 1 / resistances[i];
             batch->inflow[i] = !feels ? fluxes[i] : is_closed ? 0 : fluxes[i] - falls[i] * miss / slope;
             if (rise == 0 && feels && !is_closed && slope > 0.25) batch->inflow[i] = fluxes[i] / slope;
             batch->sink[i] = is_closed ? 0 : falls[i] / slope;
@@ -235,6 +236,7 @@ void surface_evaluate(const surface *self, int slot, double time, facet_batch *b
         balance_fluxes(&job);
     for (int i = 0; i < batch->count; i++) {
         batch->inflow[i] *= self->areas[batch->facets[i]];
+        batch->conductance[i] *= self->areas[batch->facets[i]];
         batch->sink[i] *= self->areas[batch->facets[i]];
     }
 }

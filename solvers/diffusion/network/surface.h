@@ -65,6 +65,7 @@ typedef struct {
     /* Set by surface_evaluate. */
     double inflow[BATCH_FACETS], sink[BATCH_FACETS];    /**< Per volume: the heat, and how fast it falls as u rises. */
     double rise[BATCH_FACETS];                          /**< From the cell's u to the facet's. */
+    double conductance[BATCH_FACETS];                   /**< Per volume, from the cell to the facet. */
     double film[BATCH_FACETS], least_law[BATCH_FACETS]; /**< Negative values of these were taken as 0. */
 } facet_batch;
 

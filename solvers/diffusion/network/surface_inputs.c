@@ -1,4 +1,5 @@
 /* A wall's film and value on its facets: their means over each facet and step. */
+#include "diffusion/network/patch_mean.h"
 #include "diffusion/network/surface.h"
 #include "diffusion/problem/metric.h"
 #include "program/allocate.h"
@@ -36,7 +37,7 @@ static hw_status sample_wall(const surface *self, const surface_term *input, tim
 }
 
 /* A facet that lies across an axis is taken as a rectangle that reaches the cell's nearer sides, unless its area shows
- * otherwise. Any other counts as a point. */
+ * otherwise. Any other is first taken as a point. */
 static hw_lattice extent_of(const geometry *shape, const facet *piece)
 {
     hw_lattice point = {.cells = {1, 1, 1, 1}};
@@ -58,7 +59,7 @@ static hw_lattice extent_of(const geometry *shape, const facet *piece)
 }
 
 static hw_status sample_facet(const surface *self, const surface_term *input, time_span when, hw_index number,
-                              double *value)
+                              double negligible, double *value)
 {
     const geometry *shape = self->maps->names->shape;
     const facet *piece = &self->facets.list[number];
@@ -66,6 +67,7 @@ static hw_status sample_facet(const surface *self, const surface_term *input, ti
     request.lattice.origin[TIME] = time_span_start(when);
     request.lattice.spacing[TIME] = when.length;
     HW_TRY(integrand_means(&input->on_facets, &request, NULL));
+    if (!facet_is_aligned(piece)) *value = patch_mean(&input->on_facets, piece, request.lattice, *value, negligible);
     if (is_ring(self)) *value /= metric_from_grid(shape, 0, piece->at[0]);
     return HW_OK;
 }
@@ -84,13 +86,14 @@ static hw_status sample(const surface *self, const surface_term *input, time_spa
 {
     if (input->on_wall) HW_TRY(sample_wall(self, input, when, values));
     if (input->is_exact_on_parts) return HW_OK;
+    const double negligible = patch_negligible(&input->on_facets, time_span_start(when), when.length);
     hw_index failed = self->facets.count;
 #pragma omp parallel for schedule(dynamic, 64) reduction(min : failed) if (self->facets.count > 256)
     for (hw_index number = 0; number < self->facets.count; number++)
         if (number < failed && is_sampled_alone(self, input, number) &&
-            sample_facet(self, input, when, number, &values[number]) != HW_OK)
+            sample_facet(self, input, when, number, negligible, &values[number]) != HW_OK)
             failed = number;
-    return failed < self->facets.count ? sample_facet(self, input, when, failed, values) : HW_OK;
+    return failed < self->facets.count ? sample_facet(self, input, when, failed, negligible, values) : HW_OK;
 }
 
 /* 1 on the surface's own part of a face of the grid, and 0 on the rest. NULL if there are no parts. */
