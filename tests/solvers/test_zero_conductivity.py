@@ -87,6 +87,12 @@ def test_floating_parts_keep_their_own_means(halowave, geometry):
         assert run["u"][0][part] == pytest.approx(np.average((x + 3 * y)[part], weights=volumes[part]), abs=1e-4)
 
 
+@pytest.mark.parametrize("grid", ["grid.cells = 10 4", "grid.x = 0.9:9:2 0.1:1; grid.y = 1:4"])
+def test_a_source_where_nothing_conducts_has_no_steady_state(halowave, grid):
+    message = refuse(halowave, grid, "material.conductivity = x < 0.9; material.source = 1; boundary.xmin = fixed 0")
+    assert "at x = 0.95, y = 0.125 touches no fixed or convective wall" in message
+
+
 @GRIDS
 def test_a_floating_part_must_balance_by_itself(halowave, grid):
     lines = (

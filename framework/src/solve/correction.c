@@ -121,6 +121,8 @@ hw_status hw_multigrid_correct(hw_multigrid *self, hw_field *b, hw_field *x, con
     hw_field_map(x, HW_WRITE, &call.x.view);
     hwi_multigrid_enter(self, false);
     const hw_status status = correct(&call);
+    if (status == HW_OK && call.desc.shift == 0)
+        hwi_report_loaded_cell(&self->refinement.equations.parts, &call.b.view, call.report);
     hwi_multigrid_leave(self);
     hw_field_unmap(x);
     hw_field_unmap(b);

@@ -187,7 +187,6 @@ hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, voi
                                           : set_varying_wall(self, face, when, flux);
     }
     HW_TRY(hw_error_agree(comm, status));
-    hwi_copy_live_cells(parts_of(self), &self->b.view, &self->b.view, true);
     if (varying > 0) hw_sum_reduce(comm, fluxes, varying);
     for (int face = 0, next = 0; face < 6; face++)
         if (has_varying_flux(self, face)) self->fluxes[face] = hw_sum_value(&fluxes[next++]);

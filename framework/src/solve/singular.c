@@ -1,5 +1,7 @@
 #include "solve/singular.h"
 
+#include <limits.h>
+
 /* Inert cells */
 
 typedef struct {
@@ -29,6 +31,49 @@ void hwi_copy_live_cells(const hwi_parts *parts, const hw_view *to, const hw_vie
         spans_each(to->owned, copy_live_span, &(live_copy){parts->matrix, to, from, clears});
     else if (to != from)
         view_copy(to, from);
+}
+
+typedef struct {
+    const hwi_matrix *matrix;
+    const hw_view *b;
+    hw_solve_report *first;
+} load_search;
+
+static bool comes_before(const hw_index cell[3], const hw_index other[3])
+{
+    const int axis = cell[2] != other[2] ? 2 : cell[1] != other[1];
+    return cell[axis] < other[axis];
+}
+
+static void search_span(const void *context, const span *cells, double *sums)
+{
+    (void)sums;
+    const load_search *job = context;
+    const double *b = span_in(job->b, cells);
+    double diagonal[SPAN_CELLS];
+    hwi_matrix_diagonal(job->matrix, cells, diagonal);
+    int i = 0;
+    while (i < cells->count && (diagonal[i] > 0 || !(fabs(b[i]) > 0))) i++;
+    if (i == cells->count) return;
+    const hw_solve_report found = {
+        .net_input = b[i], .gross_input = fabs(b[i]), .cell = {cells->at[0] + i, cells->at[1], cells->at[2]}};
+#pragma omp critical
+    if (job->first->gross_input == 0 || comes_before(found.cell, job->first->cell)) *job->first = found;
+}
+
+bool hwi_report_loaded_cell(const hwi_parts *parts, const hw_view *b, hw_solve_report *report)
+{
+    const MPI_Comm comm = hw_grid_comm(parts->matrix->grid);
+    hw_solve_report first = {0};
+    if (parts->labels) spans_each(b->owned, search_span, &(load_search){parts->matrix, b, &first});
+    int finder;
+    MPI_Comm_rank(comm, &finder);
+    if (first.gross_input == 0) finder = INT_MAX;
+    MPI_Allreduce(MPI_IN_PLACE, &finder, 1, MPI_INT, MPI_MIN, comm);
+    if (finder == INT_MAX) return false;
+    MPI_Bcast(&first, sizeof first, MPI_BYTE, finder, comm);
+    *report = first;
+    return true;
 }
 
 /* The inputs of floating parts */

@@ -8,6 +8,9 @@
 /** Copy the cells that are not inert. The others are cleared, or left as they are. The views may be the same. Local. */
 void hwi_copy_live_cells(const hwi_parts *parts, const hw_view *to, const hw_view *from, bool clears);
 
+/** Whether an inert cell has an input other than 0 or NaN, which it then reports as a part. Collective. */
+bool hwi_report_loaded_cell(const hwi_parts *parts, const hw_view *b, hw_solve_report *report);
+
 /** Set the parts' sums to the total of b, that of |b|, and that of `flux_sizes` if given. Collective. */
 void hwi_total_inputs(const hwi_parts *parts, const hw_view *b, const hw_view *flux_sizes);
 

@@ -121,6 +121,9 @@ static hw_status solve(hw_multigrid *self, const solve_call *call)
     const bool floats = hwi_parts_any_within(parts_of(self), 0);
     view_copy(&self->b.view, call->b.field ? &call->b.view : NULL);
     HW_TRY(hwi_multigrid_add_load(self, desc->load, desc->context, &(hw_interval){.length = 1, .parts = 1}));
+    if (desc->imbalance < 1 && hwi_report_loaded_cell(parts_of(self), &self->b.view, call->report))
+        return refuse_net_input(call->report, true, desc->imbalance);
+    hwi_copy_live_cells(parts_of(self), &self->b.view, &self->b.view, true);
     if (floats) HW_TRY(balance(self, desc->imbalance, call->report, &request.has_floating_input));
 
     if (has_mass) view_copy(&self->x.view, NULL);

@@ -27,11 +27,18 @@ static void share_block(const hw_grid *grid, hw_index threads, hw_index share, h
     hwi_choose_layout(block, grid->partition.dimensions, threads, (hw_index[3]){0}, tuning->pieces);
 }
 
+static bool has_writing_visitor(const hw_stencil *stencil)
+{
+    bool found = false;
+    for (int i = 0; i < stencil->stage_count; i++) found |= stencil->stages[i]->owned_only;
+    return found;
+}
+
 /* A 1D tile stays in the level 1 cache. In 2D, the rows that one level hands to the next stay in level 2; long rows pay
  * for each call and keep the hardware prefetchers at work. AVX-512 outruns level 2, so its rows are cut to stay in
- * level 1. A 3D tile, with the planes that it leans back over, stays in level 2. If that would leave it too few rows
- * for a deep round, it takes a core's share of level 3. Nearly all of a step is then spent in the kernel, so a second
- * level of tiles, or work stealing, has nothing to gain. */
+ * level 1, unless a visitor has work to do for each tile. A 3D tile, with the planes that it leans back over, stays in
+ * level 2. If that would leave it too few rows for a deep round, it takes a core's share of level 3. Nearly all of a
+ * step is then spent in the kernel, so a second level of tiles, or work stealing, has nothing to gain. */
 static void choose_tile(const hw_stencil *stencil, hwi_tuning *tuning)
 {
     const int dimensions = stencil->grid->partition.dimensions;
@@ -42,7 +49,7 @@ static void choose_tile(const hw_stencil *stencil, hwi_tuning *tuning)
     if (dimensions == 1) {
         tile[0] = hwi_round_up(near * 7 / 8, 16);
     } else if (dimensions == 2) {
-        const bool fast = hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512;
+        const bool fast = hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512 && !has_writing_visitor(stencil);
         tile[0] = hwi_clamp((fast ? near / 6 : far / 16) / 16 * 16, 128, LONGEST_ROW);
         const bool narrow = hwi_box_width(&stencil->grid->owned, 0) <= 256;
         tile[1] = fast ? (narrow ? 24 : 4) : (narrow ? 64 : 8);
@@ -76,11 +83,9 @@ static hw_index choose_depth(const hw_stencil *stencil, const hwi_tuning *tuning
 {
     const hw_grid *grid = stencil->grid;
     hw_index reach[3] = {0}; /* the ghost width that one step consumes, at most */
-    bool owned_only = false;
-    for (int i = 0; i < stencil->stage_count; i++) {
+    const bool owned_only = has_writing_visitor(stencil);
+    for (int i = 0; i < stencil->stage_count; i++)
         for (int axis = 0; axis < 3; axis++) reach[axis] += stencil->stages[i]->radius[axis];
-        owned_only |= stencil->stages[i]->owned_only;
-    }
     hw_index depth = grid->options.depth ? grid->options.depth : useful_depth(stencil, tuning, reach);
     for (int axis = 0; axis < 3; axis++)
         if (reach[axis] > 0 && hwi_partition_joins(&grid->partition, axis))

@@ -130,6 +130,7 @@ static hw_status solve_part(stepping *job, const hw_interval *when, double theta
     hwi_refinement_shift(&self->solver->refinement, job->shift);
     spans_each(job->u.owned, begin_span, job);
     HW_TRY(hwi_multigrid_add_load(self->solver, self->desc.load, self->desc.context, when));
+    hwi_copy_live_cells(&self->solver->refinement.equations.parts, &self->solver->b.view, &self->solver->b.view, true);
     hwi_solve_request request = {.interruption = job->interruption};
     const hw_status status = hwi_multigrid_run(self->solver, &request);
     if (status == HW_ERR_FAILED) {
