@@ -54,7 +54,7 @@ void maps_release(cell_maps *self, uint32_t kept)
 void maps_values(const cell_maps *self, expression given, const double *const variables[VARIABLES], int count,
                  double *values)
 {
-    enum { FEW = 6 };
+    enum { FEW = 24 }; /* too few to pay for an interpreter */
     if (count > FEW) {
         if (hw_expression_values(given, self->isa, variables, count, values) != HW_OK) allocated(NULL);
         return;

@@ -17,7 +17,7 @@ static const double input_share = 0.4;
 /* Beyond this many stages, two implicit solves cost less. In 1D they are direct. */
 static double most_stages(const network *net)
 {
-    return net->order->dimensions == 1 ? 15 : 255;
+    return (const double[]){15, 401, 255}[net->order->dimensions - 1];
 }
 
 /* Below rounding, a range means nothing. */

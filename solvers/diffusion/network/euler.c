@@ -131,7 +131,7 @@ static void remember_count(const euler_stepper *self, hw_index count, step_limit
     const double most = fmin(RECORDER_STEPS, fmax(16, floor(most_updates / (double)(cells[0] * cells[1] * cells[2]))));
     double *remembered = &self->run->saved->memory.step;
     if (change > 0.08) *remembered = fmax(1, floor((double)count / 2));
-    if (change < 0.04) *remembered = fmin(most, fmax(*remembered, 2 * (double)count));
+    if (change < 0.04) *remembered = fmin(most, fmax(*remembered, (change < 0.005 ? 8 : 2) * (double)count));
 }
 
 static hw_status advance_with_checks(euler_stepper *self, stepping *request)

@@ -157,6 +157,21 @@ static hw_status anchor_sources(const network *net)
     return HW_OK;
 }
 
+/* Enough separate maxima to keep the vector units busy. `faults` is 0 while all is well. */
+enum { LANES = 8 };
+typedef struct {
+    double fastest[LANES], highest[LANES], minus_lowest[LANES], faults[LANES];
+} row_extremes;
+
+HW_INLINE void inspect_cell(row_extremes *most, int lane, double u, double conducted, double sink, double capacity)
+{
+    const double speed = (2 * conducted + sink) / capacity;
+    most->fastest[lane] = greater(capacity > 0 ? speed : 0, most->fastest[lane]);
+    most->highest[lane] = greater(u, most->highest[lane]);
+    most->minus_lowest[lane] = greater(-u, most->minus_lowest[lane]);
+    most->faults[lane] += 0 * speed + 0 * u + greater(greater(-conducted, -capacity), 0);
+}
+
 static void inspect_row(const void *context, const row *next)
 {
     const inspection *self = context;
@@ -164,25 +179,28 @@ static void inspect_row(const void *context, const row *next)
     const double *u = next->values[ROW_U], *conducted = next->values[ROW_CONDUCTED], *sink = next->values[ROW_SINK];
     const double *fractions = next->values[ROW_FRACTIONS];
     const bool stores = self->net->problem->scheme != SCHEME_STEADY;
-    double capacity[SPAN_CELLS], fastest = 0, zero = 0, least = 1, highest = -INFINITY, minus_lowest = -INFINITY;
+    double capacity[SPAN_CELLS];
     if (stores)
         storage_capacity(stored, &next->cells, self->time, u, NULL, capacity);
     else
         view_uniform(capacity, 1);
-#pragma omp simd reduction(max : fastest, highest, minus_lowest) reduction(min : least) reduction(+ : zero)
-    for (int i = 0; i < next->cells.count; i++) {
-        const bool is_void = fractions && fractions[i] == 0;
-        const double speed = (2 * conducted[i] + sink[i]) / capacity[i];
-        fastest = greater(capacity[i] > 0 ? speed : 0, fastest);
-        highest = greater(is_void ? -INFINITY : u[i], highest);
-        minus_lowest = greater(is_void ? -INFINITY : -u[i], minus_lowest);
-        zero += is_void ? 0 : 0 * speed + 0 * u[i];
-        least = -greater(is_void ? 0 : greater(-conducted[i], -capacity[i]), -least);
+    row_extremes most = {0};
+    for (int lane = 0; lane < LANES; lane++) most.highest[lane] = most.minus_lowest[lane] = -INFINITY;
+    int i = 0;
+    for (; !fractions && i + LANES <= next->cells.count; i += LANES)
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++)
+            inspect_cell(&most, lane, u[i + lane], conducted[i + lane], sink[i + lane], capacity[i + lane]);
+    for (; i < next->cells.count; i++)
+        if (!fractions || fractions[i] != 0) inspect_cell(&most, i % LANES, u[i], conducted[i], sink[i], capacity[i]);
+    double faults = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        next->greatest[FASTEST] = greater(most.fastest[lane], next->greatest[FASTEST]);
+        next->greatest[HIGHEST] = greater(most.highest[lane], next->greatest[HIGHEST]);
+        next->greatest[MINUS_LOWEST] = greater(most.minus_lowest[lane], next->greatest[MINUS_LOWEST]);
+        faults += most.faults[lane];
     }
-    next->greatest[FASTEST] = greater(fastest, next->greatest[FASTEST]);
-    next->greatest[HIGHEST] = greater(highest, next->greatest[HIGHEST]);
-    next->greatest[MINUS_LOWEST] = greater(minus_lowest, next->greatest[MINUS_LOWEST]);
-    if (zero != 0 || least < 0) find_faults(self, next, stores ? capacity : NULL);
+    if (faults != 0) find_faults(self, next, stores ? capacity : NULL);
     if (next->values[ROW_CAPACITY] && stores)
         storage_capacity(stored, &next->cells, self->time, u, next->values[ROW_TREND], next->values[ROW_CAPACITY]);
 }
