@@ -8,6 +8,9 @@
  * all the steps that a change takes add up to a share of it, however many they are. */
 static const double change_share = 2, range_share = 0.15;
 
+/* Where nothing drives the body, earlier errors fade with the changes that made them, and the second share is more. */
+static const double relaxing_gain = 3;
+
 /* The solves' errors, beside that. */
 static const double solve_share = 0.2;
 
@@ -149,8 +152,10 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
     double growth;
     HW_TRY(anticipate(self, made, &growth));
     const double magnitude = fmax(fabs(made->range[0]), fabs(made->range[1]));
-    const double allowed = accuracy * change_share * found.change +
-                           range_tolerance(accuracy) * growth * relevant_width(self, found.range, made->range) +
+    const double by_change = accuracy * change_share * found.change,
+                 by_range = range_tolerance(accuracy) * growth * relevant_width(self, found.range, made->range);
+    const bool relaxes = !self->inputs && !net->form.heats_by_state;
+    const double allowed = fmax(by_change + by_range, relaxes ? relaxing_gain * by_range : 0) +
                            64 * DBL_EPSILON * magnitude * (made->is_implicit ? 16 : stages * stages);
     made->excess = found.error == 0 ? 0 : isinf(found.error) ? INFINITY : found.error / allowed;
     made->limits = self->limits;

@@ -181,13 +181,14 @@ static bool may_exceed(const watched_law *law, hw_lattice box, double level, int
 static bool has_peak(const law_watch *self, law_role role, const double range[2], double start, double end)
 {
     const double margin = 0x1p-41 * end; /* beyond the rounding of a jump's time */
+    const double examined = start > margin ? start - margin : margin;
     start += margin;
     end -= margin;
     for (const watched_law *law = self->laws; law < self->laws + self->count && start < end; law++) {
         if (law->role != role) continue;
         double most = -INFINITY;
         for (int corner = 0; corner < 4; corner++)
-            most = fmax(most, value_at(law, corner / 2 ? end : start, range[corner % 2]));
+            most = fmax(most, value_at(law, corner / 2 ? end : examined, range[corner % 2]));
         if (may_exceed(law, lattice_over(range, start, end), most + peak_share * fabs(most) + 1e-150, 0)) return true;
     }
     return false;
