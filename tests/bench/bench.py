@@ -43,7 +43,6 @@ class Unavailable(Exception):
 class Run(NamedTuple):
     printed: str
     seconds: float  # from start to exit
-    peak_bytes: int  # of the largest process
 
     @property
     def report(self) -> Any:
@@ -67,14 +66,14 @@ class Bench:
                 command, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=self.folder, env=os.environ | environment
             ) as child:
                 printed = child.stdout.read() if child.stdout else ""
-                _, status, usage = os.wait4(child.pid, 0)
+                status = child.wait()
             seconds = time.perf_counter() - started
             errors.seek(0)
-            if os.waitstatus_to_exitcode(status) == 77:
+            if status == 77:
                 raise Unavailable(errors.read().strip())
             if status:
                 raise Failure(f"{' '.join(command)} failed:\n{errors.read()}")
-        return Run(printed, seconds, 1024 * usage.ru_maxrss)
+        return Run(printed, seconds)
 
     def halowave(self, run_file: Path | str, *words: object, launcher: Words = (), prefix: Path = BUILD) -> Run:
         """A relative run file is one of runs/."""
@@ -83,6 +82,18 @@ class Bench:
         finished = self.run(*launcher, *solve, *words, "--json", "--quiet", "-o", output)
         output.unlink()
         return finished
+
+    def cost_ratios(self, run_file: Path, first: Sequence[object], second: Sequence[object]) -> list[str]:
+        """The time and the peak memory of a whole run on 2 threads with the first words, over those with the second."""
+
+        def cost(words: Sequence[object]) -> tuple[float, int]:
+            # A child of this process would start with its peak.
+            meter = ("time", "--format", "%M", "--output", self.folder / "peak")
+            seconds = self.halowave(run_file, *WORKERS["2 threads"], *words, launcher=meter).seconds
+            return seconds, int((self.folder / "peak").read_text())
+
+        ones, others = self.take_turns({"first": lambda: cost(first), "second": lambda: cost(second)}).values()
+        return [figure(min(one[i] for one in ones) / min(other[i] for other in others), 2) for i in range(2)]
 
     def program(self, name: str, *words: object, ranks: int = 1, threads: int = 2) -> list[str]:
         """The words that a program of tests/bench/ prints."""

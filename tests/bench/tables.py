@@ -11,6 +11,7 @@ import traceback
 from pathlib import Path
 
 import alignment
+import heat
 import kernels
 import manual
 import mpi_peers
@@ -31,6 +32,8 @@ TABLES = [
     thin_axes.TABLE,
     sources.TABLE,
     sources.COMPILING,
+    heat.TABLE,
+    heat.GROWTH,
     release.TABLE,
     stencils.AGAINST_RELEASE,
     kernels.TABLE,

@@ -1,9 +1,6 @@
 """Grids with thin axes, against the same cells along x. Whole runs are timed, with their set-up and output."""
 
-from collections.abc import Callable
-from functools import partial
-
-from bench import WORKERS, Bench, Run, Table, Words, figure
+from bench import Bench, Table, Words
 
 PROBLEM = "[run]\nsolver = diffusion\n[material]\nsource = 1\n"
 STEADY = ("time.scheme=steady", "boundary.all=fixed 0")
@@ -16,16 +13,8 @@ GRIDS = [
 ]
 
 
-def solve(bench: Bench, cells: str, scheme: Words) -> Run:
-    return bench.halowave(bench.write("thin.ini", PROBLEM), f"grid.cells={cells}", *scheme, *WORKERS["2 threads"])
-
-
 def ratios(bench: Bench, pair: tuple[str, str], scheme: Words) -> list[str]:
-    contenders: dict[str, Callable[[], Run]] = {cells: partial(solve, bench, cells, scheme) for cells in pair}
-    turns = bench.take_turns(contenders).values()
-    thin, along_x = (min(run.seconds for run in runs) for runs in turns)
-    thin_peak, along_x_peak = (min(run.peak_bytes for run in runs) for runs in turns)
-    return [figure(thin / along_x, 2), figure(thin_peak / along_x_peak, 2)]
+    return bench.cost_ratios(bench.write("thin.ini", PROBLEM), *([f"grid.cells={cells}", *scheme] for cells in pair))
 
 
 TABLE = Table(

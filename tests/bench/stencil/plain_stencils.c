@@ -1,5 +1,6 @@
 /* Heat stencils as a competent programmer writes them: OpenMP, huge pages, rows in blocks, no time tiling.
- * Usage: plain_stencils heat2d|heat3d|varying N STEPS. Prints 1e9 cell updates a second, for the best block. */
+ * Usage: plain_stencils heat2d|heat3d|varying|nonlinear N STEPS.
+ * Prints 1e9 cell updates a second, for the best block. */
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,20 @@ static void varying(double *const fields[4], long i)
                   south[c] * (u[c - row] - u[c]) + south[c + row] * (u[c + row] - u[c]);
 }
 
+/* Conductivity 1 + u/2, taken at the mean u of each face. */
+static void nonlinear(double *const fields[4], long i)
+{
+    const double *restrict u = fields[0];
+    double *restrict next = fields[1];
+#pragma omp simd
+    for (long c = i; c < i + n; c++) {
+        const double here = u[c], west = u[c - 1], east = u[c + 1], south = u[c - row], north = u[c + row];
+        const double half = 1 + here / 4;
+        next[c] = here + 0.1 * (((half + west / 4) * (west - here) + (half + east / 4) * (east - here)) +
+                                ((half + south / 4) * (south - here) + (half + north / 4) * (north - here)));
+    }
+}
+
 /* Fields start at different places in a page, so that they do not share cache sets. */
 static double *create_field(long cells, int number)
 {
@@ -75,10 +90,12 @@ int main(int argc, char **argv)
         const char *name;
         update *kernel;
         int dimensions, fields;
-    } problems[] = {{"heat2d", heat2d, 2, 2}, {"heat3d", heat3d, 3, 2}, {"varying", varying, 2, 4}};
+    } problems[] = {
+        {"heat2d", heat2d, 2, 2}, {"heat3d", heat3d, 3, 2}, {"varying", varying, 2, 4}, {"nonlinear", nonlinear, 2, 2}};
+    const int count = sizeof problems / sizeof *problems;
     int which = 0;
-    while (argc == 4 && which < 3 && strcmp(argv[1], problems[which].name) != 0) which++;
-    if (argc != 4 || which == 3) return 2;
+    while (argc == 4 && which < count && strcmp(argv[1], problems[which].name) != 0) which++;
+    if (argc != 4 || which == count) return 2;
     const int cube = problems[which].dimensions == 3;
     n = atol(argv[2]), row = n + 2 * GHOSTS, plane = row * row;
     const long steps = atol(argv[3]), origin = GHOSTS * (1 + row + cube * plane);
