@@ -111,8 +111,8 @@ HW_API hw_status hw_quadrature_pace(hw_quadrature *quadrature, const hw_pace_des
 
 /** Write an expression as the product of one without the `variables`, a bit for each, and one of those alone. Both are
  *  NULL if its products, quotients and choices of 0 do not show such factors; otherwise destroy them. */
-HW_API hw_status hw_expression_separate(const hw_expression *expression, uint32_t variables,
-                                            hw_expression **without, hw_expression **alone);
+HW_API hw_status hw_expression_separate(const hw_expression *expression, uint32_t variables, hw_expression **without,
+                                        hw_expression **alone);
 
 typedef struct hw_product {
     hw_expression *without, *alone;

@@ -22,7 +22,7 @@ static hw_status extract_product(const hwi_factoring *nodes, hwi_factors factors
 }
 
 hw_status hw_expression_separate(const hw_expression *expression, uint32_t variables, hw_expression **without,
-                                     hw_expression **alone)
+                                 hw_expression **alone)
 {
     *without = *alone = NULL;
     const hwi_graph *graph = hwi_expression_graph(expression);
