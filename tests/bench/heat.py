@@ -10,6 +10,7 @@ import numpy
 import release
 import stencils
 from bench import BUILD, ROOT, WORKERS, Bench, Failure, Run, Table, figure, time_against
+from numpy.typing import NDArray
 
 THREADS = WORKERS["2 threads"]
 ACCURACY = 1e-3
@@ -39,7 +40,7 @@ step = {DWELL}
 """
 
 
-def frames(bench: Bench, run_file: Path, *words: str) -> tuple[float, numpy.ndarray]:
+def frames(bench: Bench, run_file: Path, *words: str) -> tuple[float, NDArray[numpy.float64]]:
     """The seconds of a whole run, and its u."""
     output = bench.folder / "frames.h5"
     run = bench.run(BUILD / "bin/halowave", "run", run_file, *THREADS, *words, "--quiet", "--force", "-o", output)
@@ -103,7 +104,9 @@ def nonlinear(bench: Bench) -> list[float]:
 def write_sample(bench: Bench, cells: int, porosity: float, solid: float) -> list[str]:
     """The keys for smoothed noise, cut at a level. Its pores are about eight cells across."""
     noise = numpy.random.default_rng(2).standard_normal((cells,) * 3)
-    waves = numpy.meshgrid(*[numpy.fft.fftfreq(cells)] * 2, numpy.fft.rfftfreq(cells), indexing="ij", sparse=True)
+    waves = numpy.meshgrid(
+        *[numpy.fft.fftfreq(cells, 1.0)] * 2, numpy.fft.rfftfreq(cells, 1.0), indexing="ij", sparse=True
+    )
     damping = numpy.exp(-2 * (2 * math.pi) ** 2 * sum(wave**2 for wave in waves))
     smooth = numpy.fft.irfftn(numpy.fft.rfftn(noise) * damping, noise.shape)
     path = bench.folder / f"sample-{cells}-{solid}.h5"

@@ -1,4 +1,3 @@
-# mypy: allow-untyped-defs, allow-untyped-calls
 """Short ways to state a heat problem, and the series solutions of round bodies."""
 
 import numpy as np
