@@ -1,6 +1,6 @@
 /* Making and releasing all that a diffusion run holds. */
 #include "diffusion/identity.h"
-#include "diffusion/problem/metric.h"
+#include "diffusion/outline/region_sizes.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
 
@@ -33,36 +33,6 @@ static hw_status create_grid(run *self)
                        problem->wants_peak + problem->wants_flux * (3 + 2 * problem->shape.dimensions);
     const hw_status status = hw_memory_check(self->job->comm, fields * field_bytes(self->grid), what);
     free(what);
-    return status;
-}
-
-static hw_status measure_region(run *self, int number, hw_field *scratch, double *volume)
-{
-    const heat_problem *problem = &self->problem;
-    const quantity *power = &problem->body.heats[number].power;
-    const quantity inside = quantity_derive(power, regions_uncovered(&problem->regions, problem->pool, number));
-    hw_summary summary;
-    HW_TRY(fill_density(&self->body.site, &inside, scratch, NULL));
-    HW_TRY(hw_field_summarise(scratch, &summary));
-    *volume = summary.sum * metric_unit_volume(&problem->shape);
-    if (summary.sum > 1e-12 * self->body.volume / run_cell_count(self)) return HW_OK;
-    return run_file_error(problem->file, power->key,
-                          "has nowhere to go: its region lies outside the grid, or later ones cover it.");
-}
-
-static hw_status spread_powers(run *self)
-{
-    heat_problem *problem = &self->problem;
-    double *volumes = formula_pool_allocate(problem->pool, problem->regions.count, sizeof *volumes);
-    hw_field *scratch = NULL;
-    hw_status status = HW_OK;
-    for (int number = 0; number < problem->regions.count && status == HW_OK; number++) {
-        if (!problem->body.heats[number].power.formula) continue;
-        if (!scratch) status = hw_field_create(self->grid, "a region's volumes", HW_F64, 0, &scratch);
-        if (status == HW_OK) status = measure_region(self, number, scratch, &volumes[number]);
-    }
-    if (scratch && status == HW_OK) substance_spread_powers(&problem->body, &problem->regions, problem->pool, volumes);
-    hw_field_destroy(scratch);
     return status;
 }
 
@@ -127,7 +97,8 @@ static hw_status create_scheme(run *self)
     const heat_problem *problem = &self->problem;
     self->maps = (cell_maps){&problem->reader, self->grid, .isa = hw_options_isa(self->job->options)};
     HW_TRY(body_create(problem, &self->maps, &self->body));
-    HW_TRY(spread_powers(self));
+    HW_TRY(region_sizes_spread_powers(&self->problem, &self->body));
+    HW_TRY(region_sizes_check(&self->body));
     HW_TRY(recorder_create(problem, &self->body.site, &self->readings));
     const scheme_context context = {problem,      self->grid,  &self->body, self->readings,
                                     &self->saved, &self->plan, &self->u};

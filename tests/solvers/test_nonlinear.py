@@ -342,3 +342,10 @@ def test_auto_steps_can_be_counted(halowave):
     steps = np.diff(run["history/time"])
     assert len(steps) == 300
     assert steps[-1] < steps[0] / 4
+
+
+@pytest.mark.parametrize(("start", "ambient"), [(0, 300), (20, 370), (290, 300)])
+def test_self_heating_from_a_cold_start_finds_the_cool_state(halowave, start, ambient):
+    keys = {"geometry": "spherical", "cells": 50, "size": 0.05, "conductivity": 0.1, "xmax": f"convection 20 {ambient}"}
+    run = solve(halowave, scheme="steady", u=start, source="1e17*exp(-1e5/(8.314*u))", **keys)
+    assert ambient < run.result["max"] < ambient + 10

@@ -304,3 +304,8 @@ def test_an_outline_on_a_periodic_wall_has_its_area(halowave, cells):
 def test_a_steady_state_of_zero_is_found_from_any_start(halowave):
     run = solve(halowave, ball(3, 20), "region.air.outside = convection 1 0; initial.u = x")
     assert np.nanmax(np.abs(run["u"])) < 1e-20
+
+
+def test_a_probe_on_a_fixed_outline_gives_its_value(halowave):
+    lines = "region.air.outside = fixed 90 + y; material.source = 50; probes.a = 1 0; probes.b = 0.6 0.8"
+    assert solve(halowave, ball(2, 9), lines).result["probes"] == pytest.approx({"a": 90, "b": 90.8})

@@ -206,3 +206,37 @@ AB = A + "region.b.box = 0.5 1 0 1; "
 )
 def test_refusals(halowave, lines, words):
     assert words in refuse(halowave, "grid.cells = 8 8", lines)
+
+
+@pytest.mark.parametrize("contact", ["region.a.contact.b = 1", "region.b.contact.a = 1"])
+@pytest.mark.parametrize("insert", ["0.25 0.5 0 0.5", "0.5 0.7 0 0.5", "0.2 0.49 0 1"])
+def test_an_insert_has_the_contact_of_the_region_that_it_lies_in(halowave, contact, insert):
+    result = solve(
+        halowave,
+        "grid.cells = 10 4; region.a.box = 0 0.5 0 1; region.b.box = 0.5 1 0 1; probes.l = 0.499 0.1; probes.r = 0.501 0.1",
+        f"{contact}; region.insert.box = {insert}; region.insert.conductivity = 1",
+        ENDS,
+    ).result
+    assert result["balance"]["xmin"] == pytest.approx(0.5)
+    assert result["probes"] == pytest.approx({"l": 0.7505, "r": 0.2495})
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        (
+            "region.stud.box = 0.4 0.6; region.stud.conductivity = 50; region.wool.box = 0.2 0.8; region.wool.conductivity = 0.04",
+            "stud.conductivity = 50 has no effect",
+        ),
+        ("region.none.where = x > 2; region.none.conductivity = 0", "its region is empty"),
+        ("region.die.box = 0 0.5; region.die.capacity = 1.6e6", "default capacity of 1"),
+    ],
+)
+def test_a_material_that_is_hidden_or_forgotten_is_refused(halowave, lines, words):
+    assert words in refuse(halowave, "grid.cells = 10; time.scheme = adaptive; time.end = 1", lines)
+
+
+def test_regions_may_give_every_capacity(halowave):
+    lines = "region.a.box = 0 0.33; region.a.capacity = 1e6; region.b.box = 0.33 1; region.b.capacity = 2e6"
+    result = solve(halowave, "grid.cells = 10; time.scheme = adaptive; time.end = 1; material.source = 1", lines).result
+    assert result["balance"]["stored"] == pytest.approx(1)

@@ -13,7 +13,8 @@ static const double slack = 0.02;
 
 /* What the owner of a corner's cell knows about it. The other ranks have zeros. */
 typedef struct {
-    double is_body, holds_point, is_cut, factor, solid, shift[3], point_solid;
+    double is_body, holds_point, is_cut, factor, shift[3];
+    contact_side solid, point_solid;
     double conductivity, is_layered; /* at its centroid, and whether its mean is far from that */
 } corner_facts;
 
@@ -89,7 +90,7 @@ static void describe_corner(probe_plan *self, int corner, corner_facts *facts)
     if (!cells_hold(geometry_owned(body->site.shape, self->net->grid), cell)) return;
     double variables[VARIABLES];
     move_into(self, cell, STILL, variables);
-    if (contacts->label) facts->point_solid = contacts_label_at(contacts, variables);
+    if (contacts->label) facts->point_solid = contacts_side_at(contacts, variables);
     facts->factor = 1;
     if (body_fraction(body, cell) == 0) return;
     for (int direction = 0; direction < DIRECTIONS; direction++)
@@ -103,7 +104,7 @@ static void describe_corner(probe_plan *self, int corner, corner_facts *facts)
     facts->conductivity =
         facts->factor * hw_expression_value(self->survey->conductors[self->axis].reference.formula, variables);
     facts->is_layered = is_layered(self, cell, facts->is_cut, variables);
-    if (contacts->label) facts->solid = contacts_label_at(contacts, variables);
+    if (contacts->label) facts->solid = contacts_side_at(contacts, variables);
     const node_shift shift = node_shift_of(self->survey->conductors, cell);
     for (int axis = 0; axis < 3; axis++) facts->shift[axis] = shift.distance * shift.inwards[axis];
 }
@@ -112,14 +113,13 @@ static void describe_corner(probe_plan *self, int corner, corner_facts *facts)
 static double contact_resistivity(const probe_plan *self, int corner)
 {
     const probe_site *site = &self->site;
-    const int own = (int)self->corners->point_solid, other = (int)self->corners[corner].solid;
-    if (own == other) return 0;
+    const contact_side sides[2] = {self->corners->point_solid, self->corners[corner].solid};
     int across = self->axis;
     for (int axis = 0; axis < 3; axis++)
-        if (corner >> axis & 1 && self->corners[1 << axis].solid == other) across = axis;
+        if (corner >> axis & 1 && self->corners[1 << axis].solid.label == sides[1].label) across = axis;
     double variables[VARIABLES] = {self->given->at[0], self->given->at[1], self->given->at[2]};
     const double way = corner >> across & 1 ? 1 - fabs(site->offset[across]) : fmax(fabs(site->offset[across]), 1e-9);
-    return contacts_between(&self->survey->contacts, own, other, variables) /
+    return contacts_between(&self->survey->contacts, sides, variables) /
            (way * metric_width(&self->net->problem->shape, across, site->cell[0][across]));
 }
 
@@ -275,6 +275,24 @@ static void add_facets(const probe_plan *self, int corner, const double gap[3], 
         node->facets[number].factor *= node->weight / on_fixed;
 }
 
+/* A point that is typed for a round outline lies near it. */
+static const quantity *fixed_outline_at(const probe_plan *self)
+{
+    const heat_problem *problem = self->net->problem;
+    const geometry *shape = &problem->shape;
+    if (!problem->regions.has_outside) return NULL;
+    const expression label = metric_on_grid(shape, regions_label_outside(&problem->regions, problem->pool));
+    for (int face = 0; face < 2 * shape->dimensions && !formula_uses(label, MAP_SET); face++) {
+        double at[VARIABLES] = {self->given->at[0], self->given->at[1], self->given->at[2]};
+        at[face / 2] += (face % 2 ? 1e-3 : -1e-3) * shape->spacing[face / 2];
+        const int owner = (int)hw_expression_value(label, at) - 1;
+        const wall *edge = owner == NO_REGION ? NULL : problem->regions.list[owner].outside;
+        const bool is_in_grid = fabs((at[face / 2] - shape->origin[face / 2]) / shape->size[face / 2] - 0.5) < 0.5;
+        if (is_in_grid && edge && edge->kind == WALL_FIXED && !edge->value.maps) return &edge->value;
+    }
+    return NULL;
+}
+
 static const quantity *fixed_wall_at(const probe_plan *self)
 {
     const heat_problem *problem = self->net->problem;
@@ -292,7 +310,7 @@ static const quantity *fixed_wall_at(const probe_plan *self)
                                                 : problem->regions.list[owner].walls[face];
         if (edge && edge->kind == WALL_FIXED && !edge->value.maps) return &edge->value;
     }
-    return NULL;
+    return fixed_outline_at(self);
 }
 
 static hw_status add_probe(probe_plan *self, point_probes *result, point_reading *reading)

@@ -99,7 +99,7 @@ static hw_status linearise(steady_search *self)
         if (halvings == MOST_HALVINGS)
             return hw_error_set(
                 status,
-                "%s The solve went there as it did not converge: there may be no steady state, as in a runaway.",
+                "the steady solve did not converge: there may be no steady state, as in a runaway. It got to where %s",
                 hw_error_message());
         self->factor /= 2;
         self->trust /= 2;
@@ -169,7 +169,8 @@ static hw_status iterate(steady_search *self, hw_interruption *stop)
         HW_TRY(correct(self, (hw_correction_desc){0, 0, reduction, stop}, &report, &flow_change));
         relaxing made = {relaxation, before, false};
         if (is_nonlinear) HW_TRY(newton_relax(self->solver, &made));
-        relaxation = made.factor;
+        /* Extrapolation needs the last move to have been made in full. Otherwise it may leap to a far root. */
+        relaxation = made.factor = self->factor * before > self->trust ? fmin(made.factor, 1) : made.factor;
         reach = newton_reach(&made, reach, fmin(self->factor * before, self->trust));
         self->factor = is_nonlinear ? relaxation : 1;
         self->trust = is_nonlinear ? fmin(1 / net->per_trust, reach) : INFINITY;
@@ -193,7 +194,7 @@ static hw_status iterate(steady_search *self, hw_interruption *stop)
         if (!newton_has_stalled(&self->stall, self->size, JUMP_PATIENCE) || isinf(reach)) continue;
         const law_jump jump =
             law_watch_find_jump(self->solver->laws, (double[]){self->range[0] - reach, self->range[1] + reach}, 0);
-        if (jump.given) return finish_across_jump(self, jump, stop);
+        if (jump.given && width < 1e6 * (1 + fabs(jump.u))) return finish_across_jump(self, jump, stop);
     }
     return fail_to_converge(self);
 }

@@ -144,8 +144,9 @@ static hw_status check_touches(const surface_list *self, const problem_wall *giv
     MPI_Allreduce(MPI_IN_PLACE, &touches, 1, MPI_C_BOOL, MPI_LOR, comm);
     if (touches) return HW_OK;
     return run_file_error(given->edge->value.file, given->edge->value.key, "has no effect: %s.",
-                          given->face == BODY ? "the region does not touch the body inside the grid"
-                                              : "what later regions leave of this one does not reach that wall");
+                          given->face == BODY
+                              ? "the region does not touch the body inside the grid, or later ones cover it"
+                              : "what later regions leave of this one does not reach that wall");
 }
 
 hw_status surfaces_create(const equation *form, const conduction_survey *survey, const axis_links links[3],

@@ -34,7 +34,7 @@ void contacts_release(contact_map *self)
     *self = (contact_map){0};
 }
 
-int contacts_label_at(const contact_map *self, const double variables[VARIABLES])
+static int label_at(const contact_map *self, const double variables[VARIABLES])
 {
     const geometry *shape = &self->body->problem->shape;
     double point[VARIABLES];
@@ -43,40 +43,53 @@ int contacts_label_at(const contact_map *self, const double variables[VARIABLES]
     return (int)hw_expression_value(self->label, point);
 }
 
-/* A region has the contacts of those that it covers, as it has their other keys. */
-static const contact *find_contact(const region_list *regions, int own, int other, const double *variables, int *owner)
-{
-    for (*owner = own; *owner >= 0; --*owner) {
-        const region *next = &regions->list[*owner];
-        for (const contact *given = next->contacts; given < next->contacts + next->contact_count; given++)
-            if (given->other == other && (*owner == own || hw_expression_value(next->on_grid, variables) != 0))
-                return given;
-    }
-    return NULL;
-}
-
-/* `sides` are points of the two solids. */
-static double resistance_between(const contact_map *self, const int labels[2], const double *const sides[2])
+static contact_side side_with_label(const contact_map *self, int label, const double variables[VARIABLES])
 {
     const region_list *regions = &self->body->problem->regions;
-    if (labels[0] <= 0 || labels[1] <= 0 || labels[0] == labels[1]) return 0;
-    for (int turn = 0; turn < 2; turn++) {
-        const int side = (labels[1] > labels[0]) != turn; /* the later region's word holds */
-        int owner;
-        const contact *found = find_contact(regions, labels[side] - 1, labels[!side] - 1, sides[side], &owner);
-        if (!found) continue;
-        const double value = hw_expression_value(found->resistance.formula, sides[side]);
-        const bool is_allowed = quantity_allows(&found->resistance, value);
-        atomic_fetch_or(&self->findings[owner * regions->count + found->other],
-                        TOUCHED | (is_allowed ? 0 : NOT_ALLOWED));
-        return is_allowed ? value : 0;
-    }
-    return 0;
+    contact_side side = {.label = label};
+    for (int number = 0; number < label; number++)
+        if (number == label - 1 || hw_expression_value(regions->list[number].on_grid, variables) != 0)
+            side.within[number / 8] |= 1 << number % 8;
+    return side;
 }
 
-double contacts_between(const contact_map *self, int first, int second, const double variables[VARIABLES])
+contact_side contacts_side_at(const contact_map *self, const double variables[VARIABLES])
 {
-    return resistance_between(self, (const int[]){first, second}, (const double *const[]){variables, variables});
+    return side_with_label(self, label_at(self, variables), variables);
+}
+
+static bool is_within(const contact_side *side, int number)
+{
+    return side->within[number / 8] >> number % 8 & 1;
+}
+
+/* Whether one side is in the later of two regions, and the other is in the earlier alone. So a region has the contacts
+ * of those that it covers, as it has their other keys. */
+static bool parts(const contact_side sides[2], int earlier, int later)
+{
+    const contact_side *other = &sides[is_within(sides, later)];
+    return is_within(sides, later) != is_within(sides + 1, later) && is_within(other, earlier);
+}
+
+double contacts_between(const contact_map *self, const contact_side sides[2], const double variables[VARIABLES])
+{
+    const region_list *regions = &self->body->problem->regions;
+    if (sides[0].label <= 0 || sides[1].label <= 0 || sides[0].label == sides[1].label) return 0;
+    const contact *found = NULL;
+    int pair = -1; /* that of the latest regions holds */
+    for (int own = 0; own < regions->count; own++)
+        for (int which = 0; which < regions->list[own].contact_count; which++) {
+            const contact *given = &regions->list[own].contacts[which];
+            const int later = own > given->other ? own : given->other, earlier = own + given->other - later;
+            if (later * regions->count + earlier < pair || !parts(sides, earlier, later)) continue;
+            pair = later * regions->count + earlier;
+            found = given;
+        }
+    if (!found) return 0;
+    const double value = hw_expression_value(found->resistance.formula, variables);
+    const bool is_allowed = quantity_allows(&found->resistance, value);
+    atomic_fetch_or(&self->findings[pair], TOUCHED | (is_allowed ? 0 : NOT_ALLOWED));
+    return is_allowed ? value : 0;
 }
 
 /* Where a link passes from one solid to another. */
@@ -111,8 +124,9 @@ static void add_crossing(link_survey *self, const hw_facet *surface, const int c
         }
         resistivity += 0.5 / hw_expression_value(link->conductivity, sides[side]);
     }
-    const int labels[2] = {(int)surface->labels[0], (int)surface->labels[1]};
-    const double resistance = resistance_between(self->map, labels, (const double *const[]){sides[0], sides[1]});
+    const contact_side solids[2] = {side_with_label(self->map, (int)surface->labels[0], sides[0]),
+                                    side_with_label(self->map, (int)surface->labels[1], sides[1])};
+    const double resistance = contacts_between(self->map, solids, sides[solids[1].label > solids[0].label]);
     if (resistance == 0 || self->count == MOST_CROSSINGS) return;
     const double share = surface->area * link->resistance / (link->length * resistivity);
     self->found[self->count++] =
@@ -227,7 +241,7 @@ double contacts_resistance(const contact_map *self, const contact_link *link)
     for (int side = 0; side < 2; side++) {
         memcpy(survey.cells[side], side ? link->cell : before, sizeof before);
         maps_variables(self->body->site.maps, survey.cells[side], survey.centres[side]);
-        labels[side] = contacts_label_at(self, survey.centres[side]);
+        labels[side] = label_at(self, survey.centres[side]);
     }
     survey_face(&survey);
     for (int side = 0; side < 2; side++) survey_inside(&survey, side, labels);
@@ -250,10 +264,11 @@ hw_status contacts_check(const contact_map *self)
             const contact *given = &regions->list[own].contacts[which];
             const int finding = found[own * count + given->other] | found[given->other * count + own];
             if (finding != TOUCHED)
-                status = run_file_error(problem->file, given->resistance.key, "%s",
-                                        finding ? "is negative or not finite on a part of the contact."
-                                                : "has no effect: the two regions do not touch between any two cells' "
-                                                  "centres. Check their shapes, or use finer cells.");
+                status = run_file_error(
+                    problem->file, given->resistance.key, "%s",
+                    finding ? "is negative or not finite on a part of the contact."
+                            : "has no effect: the two regions do not touch between any two cells' "
+                              "centres. Check their shapes and units, as one may cover the other, or use finer cells.");
         }
     free(found);
     return status;

@@ -28,11 +28,17 @@ typedef struct {
 /** What the contacts add to its resistance. Threads may call it at the same time. Local, like the next two. */
 double contacts_resistance(const contact_map *self, const contact_link *link);
 
-/** The label of the solid at a point, in grid coordinates and with its cell's maps. */
-int contacts_label_at(const contact_map *self, const double variables[VARIABLES]);
+/** A solid's label, and a bit for each region up to it whose shape holds the point. */
+typedef struct {
+    int label;
+    unsigned char within[(MOST_REGIONS + 7) / 8];
+} contact_side;
 
-/** The resistance times area between two solids near that point; 0 if they have no contact. */
-double contacts_between(const contact_map *self, int first, int second, const double variables[VARIABLES]);
+/** At a point in grid coordinates, with its cell's maps. */
+contact_side contacts_side_at(const contact_map *self, const double variables[VARIABLES]);
+
+/** The resistance times area between two sides near such a point; 0 if they have no contact. */
+double contacts_between(const contact_map *self, const contact_side sides[2], const double variables[VARIABLES]);
 
 /** Once all links are known, refuse a contact that was negative, or whose regions never touched. Collective. */
 hw_status contacts_check(const contact_map *self);
