@@ -67,7 +67,7 @@ static const run_key keys[] = {
     {"output.label", NULL, "what u is, for plots, such as temperature", KEY_PLAIN},
     {"output.units", NULL, "its units, such as K", KEY_PLAIN},
     {"output.length_units", NULL, "those of x, y and z", KEY_PLAIN},
-    {"output.time_units", NULL, "those of t", KEY_PLAIN},
+    {"output.time_units", NULL, "those of t, with which the header of a table of t must agree (taken as s)", KEY_PLAIN},
     {"output.title", NULL, "a title for plots", KEY_PLAIN},
     {"probes.*", NULL, "a point x [y [z]], or max, min, mean or total EXPRESSION [in REGION]; followed at every step",
      KEY_PLAIN},

@@ -158,6 +158,15 @@ def test_mistakes_in_a_file_are_located(halowave, old, new, expected):
         ("initial.u=(x", "not a valid expression"),
         ("initial.u=z", "uses z, but the grid is 2D"),
         ("boundary.xmin=dirichlet 1", "Use insulated, periodic, fixed"),
+        ("boundary.xmin=radiation 0.9 300", "flux 0.9*5.67e-8*(300^4 - u^4)"),
+        ("boundary.left=fixed 0", "unknown key boundary.left. Use boundary.xmin."),
+        ("boundary.Top=fixed 0", "Use boundary.ymax, or zmax"),
+        ("material.k=200", "Use material.conductivity."),
+        ("region.die.lambda=200", "Use region.die.conductivity."),
+        ("material.cp=900", "Use material.capacity, which is density times specific heat."),
+        ("grid.left=0", "The nearest valid key is grid."),
+        ("material.conductivity=200 W/mK", "Values carry no units"),
+        ("time.end=10min", "Values carry no units"),
         ("boundary.xmin=fixed", "needs a value"),
         ("boundary.xmin=insulated 0", "takes no value"),
         ("boundary.xmin=convection 5", "film coefficient"),
@@ -180,6 +189,11 @@ def test_mistakes_in_a_file_are_located(halowave, old, new, expected):
 )
 def test_bad_values_are_explained(halowave, override, expected):
     assert expected in halowave.refuse(CLEAN, override)
+
+
+@pytest.mark.parametrize(("wall", "expected"), [("radiation 0.9 300", "(300^4 - u^4)"), ("open", "insulated, fixed")])
+def test_a_region_is_offered_the_walls_that_it_can_have(halowave, wall, expected):
+    assert expected in halowave.refuse(CLEAN, "region.air.where=x > 1.5", f"region.air.outside={wall}")
 
 
 @pytest.mark.parametrize(("size", "length"), [("2 * pi", 2 * math.pi), ("1 - 0.5", 0.5), ("3 /-2 * -1", 1.5)])

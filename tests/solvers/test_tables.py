@@ -30,6 +30,17 @@ integrand = f(x1)
 upper = 6
 samples = 2e5
 """
+HEATED = """[run]
+solver = diffusion
+[grid]
+cells = 2
+[tables]
+f = data.csv
+[material]
+source = f(t)
+[time]
+end = 2
+"""
 CLEAN = "time,wind,heat\n0,9,1\n2,9,5\n3,9,-1.5\n3,9,4\n6,9,2\n"
 
 
@@ -90,6 +101,56 @@ def test_every_solver_takes_tables_in_any_value(halowave):
 )
 def test_mistakes_are_explained(halowave, override, expected):
     assert expected in halowave.refuse(CASE, override)
+
+
+@pytest.mark.parametrize(
+    ("head", "named", "call"),
+    [
+        ("Time (ms),P (W)", "Time (ms)", "f(t*1000)"),
+        ("t [µs] since start,P", "t [µs] since start", "f(t*1000000)"),
+        (b"t/\xb5s,P", "t/?s", "f(t*1000000)"),
+        ("time_min,P", "time_min", "f(t/60)"),
+        ("Test 4\nTime in Hours,P", "Time in Hours", "f(t/3600)"),
+        ("time,P\nd,W", "d", "f(t/86400)"),
+        ("Time (msec.),P\n,W", "Time (msec.)", "f(t*1000)"),
+    ],
+)
+@pytest.mark.parametrize("column", ["", ":P"])
+def test_another_unit_of_time_is_refused_before_a_table_that_ends_early(halowave, head, named, call, column):
+    halowave.write((head if isinstance(head, bytes) else head.encode()) + b"\n0,1\n1,2\n", "data.csv")
+    assert f"headed '{named}'. Write {call}, or set output.time_units" in halowave.refuse(
+        HEATED, f"tables.f=data.csv{column}"
+    )
+
+
+def test_both_remedies_for_another_unit_work(halowave):
+    halowave.write("Time (ms),P\n0,0\n2000,2000\n", "data.csv")
+    assert halowave.run(HEATED, "material.source=f(t*1000)")["u"][-1] == pytest.approx(2000)
+    assert halowave.run(HEATED, "output.time_units=milliseconds")["u"][-1] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("content", "overrides", "expected"),
+    [
+        ("t (ms),P\n0,1\n9,1", ["parameters.p=f(t)", "material.source=f(t*1000 % 9) + x*p"], "f(t*1000)"),
+        ("t (ms),P\n0,1\n9,1", ["time.steps=1"], "f(t*1000)"),
+        ("t (s),P\n0,1\n9,1", ["output.time_units=h"], "f(t*3600), or set output.time_units = s "),
+        ("t,P\n12:00,1\n13:00,1", ["output.time_units=min"], "read as seconds. Write f(t*60)"),
+        ("# t (ms) P (W)\n0 1\n9 1", [], "f(t*1000)"),
+        ("n (s),t (min),P\n0,0,1\n9,9,1", ["tables.f=data.csv:P against t"], "f(t/60)"),
+    ],
+)
+def test_units_are_compared_wherever_t_is_plain(halowave, content, overrides, expected):
+    halowave.write(content, "data.csv")
+    assert expected in halowave.refuse(HEATED, *overrides)
+
+
+@pytest.mark.parametrize(
+    "head", ["Time (s),P (min)", "Time of day,P", "items,P", "Logged for 5 min\nt,P", "Interval (ms),10\nt,P"]
+)
+def test_other_words_above_a_table_are_no_units(halowave, head):
+    halowave.write(head + "\n0,1\n9,1\n", "data.csv")
+    assert halowave.run(HEATED)["u"][-1] == pytest.approx(2)
 
 
 def test_files_past_the_limits_are_refused(halowave):

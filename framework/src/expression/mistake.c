@@ -99,6 +99,7 @@ hw_status hwi_mistake_no_operator(hwi_text_place place)
 {
     const hwi_token token = hwi_token_read(place.at);
     const char *cure = cure_for_foreign_word(token);
+    if (!cure && token.kind == HWI_TOKEN_NAME) cure = "Write a product as 2*x. Values carry no units";
     const hwi_token next = hwi_token_read(token.start + token.length);
     if (next.kind == HWI_TOKEN_MISTAKE && *next.start == '=')
         cure = "If another assignment starts here, put a ; before it";

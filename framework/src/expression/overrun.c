@@ -1,7 +1,7 @@
-/* Where a table is read beyond its last row.
+/* Where a table is read: at a variable itself, or beyond its last row.
  *
- * That is written as a condition in the one variable, and bisection with interval bounds finds where it first holds.
- * Conditions on other variables, or on the table itself, are taken to go either way. */
+ * The latter is written as a condition in the one variable, and bisection with interval bounds finds where it first
+ * holds. Conditions on other variables, or on the table itself, are taken to go either way. */
 #include "expression/bounds.h"
 #include "expression/builder.h"
 #include "expression/table.h"
@@ -163,4 +163,16 @@ int hw_expression_overruns(const hw_expression *expression, const hw_expression 
     hwi_builder_release(&reads.builder);
     free(reads.facts);
     return found;
+}
+
+int hw_expression_looks_up(const hw_expression *expression, const hw_expression *table, int variable)
+{
+    const hwi_graph *graph = hwi_expression_graph(expression), *look_up = hwi_expression_graph(table);
+    const hwi_node *root = &look_up->nodes[look_up->count - 1];
+    if (!hwi_is_table(root->operation) || variable < 0 || variable >= HW_EXPRESSION_MAX_VARIABLES) return 0;
+    for (const hwi_node *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        if (hwi_is_table(node->operation) && node->table == root->table && node->variables == UINT32_C(1) << variable &&
+            graph->nodes[node->operands[0]].operation == HWI_VARIABLE)
+            return 1;
+    return 0;
 }

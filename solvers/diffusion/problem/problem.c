@@ -148,6 +148,14 @@ static axis_order choose_order(const heat_problem *self)
     return axis_order_choose(self->shape.cells, needed);
 }
 
+static hw_status check_table_units(const heat_problem *self)
+{
+    for (const statement *next = self->reader.first; next; next = next->next)
+        if (next->given.uses[TIME] && self->scheme != SCHEME_STEADY)
+            HW_TRY(run_file_check_table_units(self->file, next->given.key, next->as_written, TIME));
+    return HW_OK;
+}
+
 hw_status problem_check_tables(const heat_problem *self, double end)
 {
     for (const statement *next = self->reader.first; next; next = next->next)
@@ -177,6 +185,7 @@ hw_status problem_read(const run_file *file, heat_problem *self)
         return run_file_error(file, "output.every",
                               "needs time.end or a time.step, as steps that follow the solution end at no known time.");
     self->shape.order = choose_order(self);
+    HW_TRY(check_table_units(self));
     return problem_check_tables(self, self->end);
 }
 

@@ -20,8 +20,14 @@ static hw_status read_kind(const run_file *file, const char *key, wall *self, co
         *rest += length + strspn(*rest + length, separators);
         return HW_OK;
     }
-    return run_file_error(
-        file, key, "is not valid. Use insulated, periodic, fixed VALUE, flux INFLOW or convection FILM AMBIENT.");
+    if (strncasecmp(*rest, "radiat", strlen("radiat")) == 0)
+        return run_file_error(file, key,
+                              "is not valid. Write radiation as a flux, with u in kelvin: flux 0.9*5.67e-8*(300^4 - "
+                              "u^4) for an emissivity of 0.9 and surroundings at 300 K.");
+    const bool is_whole_face = strncmp(key, "boundary.", strlen("boundary.")) == 0;
+    return run_file_error(file, key,
+                          "is not valid. Use insulated, %sfixed VALUE, flux INFLOW or convection FILM AMBIENT.",
+                          is_whole_face ? "periodic, " : "");
 }
 
 static hw_status read_film(quantity_reader *reader, const char *key, wall *self, const char **rest)

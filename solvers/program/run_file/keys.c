@@ -84,6 +84,33 @@ static int distance_between(const char *key, const char *valid, const run_key *r
     return whole > 3 && same_name ? 3 : whole;
 }
 
+/* Names that people try, which no spelling leads from to the key that they mean. */
+static const struct {
+    const char *tried[5], *meant, *note;
+} other_names[] = {
+    {{"k", "lambda", "kappa", "thermal_conductivity"}, "conductivity", ""},
+    {{"density", "rho", "specific_heat", "cp", "heat_capacity"}, "capacity", ", which is density times specific heat"},
+    {{"left"}, "xmin", ""},
+    {{"right"}, "xmax", ""},
+    {{"bottom"}, "ymin", ", or zmin if z points up"},
+    {{"top"}, "ymax", ", or zmax if z points up"},
+};
+
+/* HW_OK unless the key ends in one of those, and its section has the one that is meant. */
+static hw_status refuse_other_name(const run_file *file, const run_entry *entry, const run_key *const *tables)
+{
+    const char *key = entry->key, *name = last_part(key);
+    for (size_t row = 0; row < sizeof other_names / sizeof *other_names; row++)
+        for (size_t i = 0; i < sizeof other_names->tried / sizeof(char *) && other_names[row].tried[i]; i++) {
+            char meant[KEY_BYTES];
+            snprintf(meant, sizeof meant, "%.*s%s", (int)(name - key), key, other_names[row].meant);
+            if (strcasecmp(name, other_names[row].tried[i]) == 0 && run_rule_find(tables, meant))
+                return run_line_error(file, entry->line, "unknown key %.*s. Use %s%s.", run_quoted_length(key), key,
+                                      meant, other_names[row].note);
+        }
+    return HW_OK;
+}
+
 static hw_status suggest_nearest(const run_file *file, const run_entry *entry, const run_key *const *tables)
 {
     char nearest[KEY_BYTES] = "", valid[KEY_BYTES];
@@ -124,6 +151,7 @@ static hw_status refuse_unknown(const run_file *file, const run_entry *entry, co
                                       "in %.*s, the %.*s needs a name after a dot. Head its section [%.*s.NAME].",
                                       run_quoted_length(key), key, family, rule->key, family, rule->key);
         }
+    HW_TRY(refuse_other_name(file, entry, tables));
     return suggest_nearest(file, entry, tables);
 }
 

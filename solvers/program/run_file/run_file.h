@@ -148,6 +148,10 @@ hw_status run_file_constant(const run_file *file, const char *key, const char *t
 hw_status run_file_check_tables(const run_file *file, const char *key, const hw_expression *expression,
                                 int time_variable, double end);
 
+/** Likewise if it calls a table with plain t, and the table's file has another unit than output.time_units, or s. */
+hw_status run_file_check_table_units(const run_file *file, const char *key, const hw_expression *expression,
+                                     int time_variable);
+
 /** The file that a resolved key names, or NULL. `name` becomes what follows that and a colon, or NULL. */
 const char *run_file_input(const run_file *file, const char *key, const char **name);
 

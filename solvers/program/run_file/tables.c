@@ -127,3 +127,32 @@ hw_status run_file_check_tables(const run_file *file, const char *key, const hw_
     }
     return HW_OK;
 }
+
+static hw_status refuse_unit(const run_file *file, const char *key, int position, const time_unit *own,
+                             const time_unit *run)
+{
+    const table_function *table = file->loaded->tables[position];
+    const char *name = file->loaded->functions[position].name;
+    const bool is_finer = own->seconds < run->seconds;
+    char cause[128] = "its dates or times are read as seconds";
+    if (!table->dated) snprintf(cause, sizeof cause, "its argument is headed '%s'", table->heading.text);
+    return run_file_error(file, key,
+                          "calls the table %s with t in %s, but %s. Write %s(t%c%.12g), or set output.time_units = %s "
+                          "if the whole run is in that unit.",
+                          name, run->name, cause, name, is_finer ? '*' : '/',
+                          is_finer ? run->seconds / own->seconds : own->seconds / run->seconds, own->name);
+}
+
+hw_status run_file_check_table_units(const run_file *file, const char *key, const hw_expression *expression,
+                                     int time_variable)
+{
+    const char *given = run_file_find(file, "output.time_units");
+    const time_unit *seconds = time_unit_find("s"), *run = given ? time_unit_find(given) : seconds;
+    for (int i = 0; run && expression && i < file->tables.count; i++) {
+        const table_function *table = file->loaded->tables[i];
+        const time_unit *own = table->dated ? seconds : table->heading.unit;
+        if (own && own != run && hw_expression_looks_up(expression, table->expression, time_variable))
+            return refuse_unit(file, key, i, own, run);
+    }
+    return HW_OK;
+}

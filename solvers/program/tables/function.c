@@ -23,6 +23,7 @@ hw_status table_function_create(const table_rows *rows, table_function **functio
                                   .first = rows->arguments[0],
                                   .last = rows->arguments[rows->count - 1],
                                   .dated = rows->dated,
+                                  .heading = rows->heading,
                                   .checksum = table_checksum(rows),
                                   .users = 1};
     return HW_OK;

@@ -11,6 +11,7 @@ typedef struct {
     int count;          /**< Of rows. */
     double first, last; /**< Arguments. */
     bool dated;
+    table_heading heading;
     uint64_t checksum;
 
     char *path, *selection; /**< NULL unless it is from a file. */

@@ -223,3 +223,31 @@ hw_status layout_find(records *rows, const char *text, const table_request *requ
                                       "that column is the table's argument. Name another, or both as in "
                                       "FILE:temperature against time.");
 }
+
+static void read_heading(const records *rows, const table_layout *layout, table_heading *heading)
+{
+    const int column = layout->argument + comment_cells(rows);
+    const char *cell = records_cell(rows, column), *next = records_cell(rows, column + 1);
+    /* Between spaces, the unit of "Time (ms)" is a cell of its own. */
+    const bool is_split = rows->separator == ' ' && *next && strchr("([", *next) && !strpbrk(cell, "([");
+    const time_unit *unit = time_unit_find(is_split ? next : cell);
+    if (!unit) return;
+    heading->unit = unit;
+    snprintf(heading->text, sizeof heading->text, "%s", text_show(is_split ? next : cell).text);
+}
+
+hw_status layout_find_heading(records *rows, const table_layout *layout, table_heading *heading)
+{
+    record_place body, above[LISTED_ROWS] = {layout->header};
+    if (!layout->header.text) HW_TRY(find_numbers(rows, layout, &body, above));
+    if (!above[0].text) return HW_OK;
+    records_seek(rows, above[above[1].text ? 1 : 0], layout->separator);
+    for (int row = 0; row < LISTED_ROWS; row++) {
+        HW_TRY(records_next(rows));
+        if (rows->count == 0 || starts_numbers(rows, layout->argument)) break;
+        /* A title has one cell, and a note such as "Interval (ms), 10" has a number. */
+        const bool is_note = rows->end - rows->first < 2 || has_number_after_first(rows);
+        if (!is_note || rows->start.text == layout->header.text) read_heading(rows, layout, heading);
+    }
+    return HW_OK;
+}

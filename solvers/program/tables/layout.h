@@ -19,6 +19,9 @@ typedef struct {
 
 hw_status layout_find(records *rows, const char *text, const table_request *request, table_layout *layout);
 
+/** Look for the argument's unit in the header and in the rows of units under it. */
+hw_status layout_find_heading(records *rows, const table_layout *layout, table_heading *heading);
+
 /** Whether the cell is a number, a date or a time. */
 bool layout_is_argument(const char *cell);
 

@@ -4,16 +4,25 @@
 #ifndef SOLVERS_PROGRAM_TABLES_TABLE_H
 #define SOLVERS_PROGRAM_TABLES_TABLE_H
 
+#include "program/tables/time_unit.h"
+
 #include <halowave/base.h>
 #include <stdbool.h>
 
 enum { TABLE_BYTES = 1 << 29, TABLE_LINES = 5000000, TABLE_ROW_BYTES = 1 << 18, TABLE_HEAD_ROWS = 1000 };
+
+/** The cell above the arguments that names a unit of time. */
+typedef struct {
+    const time_unit *unit; /**< NULL if none does. */
+    char text[64];
+} table_heading;
 
 /** At least two finite rows. The arguments never fall, and no three are equal. */
 typedef struct {
     int count;
     double *arguments, *values;
     bool dated; /**< The arguments are seconds since the earliest date or time in the file. */
+    table_heading heading;
 } table_rows;
 
 /** Read the file at `path`. `selection` is NULL or "[COLUMN [against COLUMN]] [with OPTION [and OPTION]...]".
