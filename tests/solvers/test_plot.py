@@ -545,3 +545,47 @@ def test_stretch_and_dpi_set_the_size(plot, output):
         height, width, _ = heat_map(plot(path, "--stretch", stretch)).shape
         assert height == pytest.approx(width / slenderness, abs=1)
     assert np.array_equal(plot(path, "--dpi", 200).shape[:2], np.multiply(plot(path).shape[:2], 2))
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_ends_of_a_contour_do_not_cross_at_a_wall(plot, output, turns):
+    faces = [np.linspace(0, 7, 8)] * 2
+    x, y = mesh(*faces)
+    path = output(faces, u=[np.rot90(6.6 - y - np.abs(x - 3.5), turns)])  # 0 is a roof whose ridge is at y = 6.6
+    bare, drawn = heat_map(plot(path, "--contours", 0)), heat_map(plot(path, "--levels", 0))
+    rows, _ = np.nonzero(np.rot90((bare != drawn).any(axis=-1)[::-1], -turns))
+    assert 7 * rows.max() / len(bare) == pytest.approx(6.6, abs=0.03)
+
+
+def test_steep_slope_round_a_pipe_gets_contours(plot, output):
+    faces = [np.linspace(-1, 1, 81)] * 2
+    radius = np.hypot(*mesh(*faces))
+    path = output(faces, u=[np.interp(radius, [0.1, 0.15, 1], [90, 21, 10], left=np.nan)])
+    assert not np.array_equal(heat_map(plot(path)), heat_map(plot(path, "--contours", 0)))
+
+
+def test_mostly_blank_map_is_cropped_alike_in_all_frames(halowave, plot, images, output):
+    faces = [np.linspace(0, 37, 38), np.linspace(0, 23, 24)]
+    u = np.full((2, 23, 37), np.nan)
+    u[0, 3:9, 5:11], u[1, 3:9, 11:17] = 1, 2
+    path = output(faces, u=u)
+    still = heat_map(plot(path))
+    assert still.shape[0] == still.shape[1] and not mask(still, BLANK).any()
+    assert mask(heat_map(plot(path, "--zoom", "x=0,37")), BLANK).mean() == pytest.approx(1 - 36 / 851, abs=0.002)
+    halowave("plot", path, "--animate")
+    first, second = (mask(heat_map(pixels), BLANK) for pixels in film_frames(images, path.with_suffix(".gif")))
+    assert first.shape[1] == 2 * first.shape[0] and first.mean() == pytest.approx(0.5, abs=0.01)
+    assert np.array_equal(first, second[:, ::-1])
+
+
+def test_place_of_a_slice_has_the_figures_that_its_cell_needs(words, output):
+    for low, width, place in [(0, 0.0658166, "0.0329,"), (1234567, 1, "1234567.5,")]:
+        u = np.zeros((1, 3, 5, 7))
+        u[0, 0, 2, 3] = 1
+        faces = [np.arange(8.0), np.arange(6.0), low + width * np.arange(4.0)]
+        assert f"slice at z = {place}" in words(output(faces, u=u))
+
+
+def test_flat_map_has_a_tall_colour_bar(plot, output):
+    pixels = plot(output([np.linspace(0, 20, 9), [0, 0.5, 1]], u=[np.eye(2, 8)]))
+    assert np.ptp(np.nonzero(np.ptp(pixels, axis=-1) > 30)[0]) > 180

@@ -128,9 +128,25 @@ hw_status caption_choose_unit(const run_file *settings, caption_dimension dimens
                         is_length ? "nm, um, mm, cm, m and km" : "ps, ns, us, ms, s, min, h, days and years");
 }
 
+static caption state(const char *name, chart_number number, const caption_unit *unit)
+{
+    return caption_format("%s = %s%s%s", name, number.text, *unit->name.text ? " " : "", unit->name.text);
+}
+
 caption caption_value(const char *name, double stored, const caption_unit *unit)
 {
     const int figures = unit->size > 1 ? 4 : 6; /* a round number of seconds is none in days */
-    return caption_format("%s = %s%s%s", name, chart_format_number(stored / unit->size, figures).text,
-                          *unit->name.text ? " " : "", unit->name.text);
+    return state(name, chart_format_number(stored / unit->size, figures), unit);
+}
+
+caption caption_place(const char *name, double stored, double slack, const caption_unit *unit)
+{
+    enum { FEWEST = 3, MOST = 15 };
+    const double place = stored / unit->size;
+    double rounded = place;
+    for (int figures = FEWEST; figures <= MOST; figures++) {
+        rounded = strtod(caption_format("%.*g", figures, place).text, NULL);
+        if (fabs(rounded - place) <= slack / unit->size) break;
+    }
+    return state(name, chart_format_number(rounded, MOST), unit);
 }

@@ -42,4 +42,7 @@ hw_status caption_choose_unit(const run_file *settings, caption_dimension dimens
 /* Such as "t = 2.5 ms". */
 caption caption_value(const char *name, double stored, const caption_unit *unit);
 
+/* The same with three figures, or as many more as bring it within `slack` of the stored value. */
+caption caption_place(const char *name, double stored, double slack, const caption_unit *unit);
+
 #endif

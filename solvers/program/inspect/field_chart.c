@@ -45,7 +45,9 @@ static caption describe_slice(const view *chosen)
     const hw_index index = chosen->box.start[chosen->cut];
     double place = axis->cells.centres ? hw_array_value(axis->cells.centres, index) : (double)index;
     if (fabs(place) < 1e-14 * fabs(axis->cells.high - axis->cells.low)) place = 0;
-    return caption_format("slice at %s%s", caption_value(axis->name, place, &axis->unit).text, chosen->through.text);
+    const double width = fabs(stored_axis_face(&axis->cells, index + 1) - stored_axis_face(&axis->cells, index));
+    return caption_format("slice at %s%s", caption_place(axis->name, place, width / 100, &axis->unit).text,
+                          chosen->through.text);
 }
 
 /* What a map of one colour or of none would leave the reader to guess. */

@@ -23,6 +23,7 @@ typedef struct {
     stored_axis cells;
     const char *name; /* On the picture, where a radius is r. */
     double low, high; /* What is shown of it. */
+    bool zoomed;
     caption_unit unit;
 } view_axis;
 
@@ -70,6 +71,11 @@ hw_index view_time_index(const hw_array *times, double time);
 
 /* Read the axes of the view's dataset, if it has one, and apply --zoom and --slice. */
 hw_status view_choose_window(view *chosen);
+
+/* view_crop.c */
+
+/* Narrow a map that is mostly blank, and not zoomed, to the cells that are not NaN in any of the frames shown. */
+hw_status view_crop(view *chosen);
 
 /* view_style.c */
 

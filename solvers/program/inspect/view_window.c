@@ -68,6 +68,7 @@ static hw_status zoom_axis(view *chosen, int position, const char *given, const 
     if (high - low <= 1e-10 * fmax(fabs(cells->low), fabs(cells->high)))
         return hw_error_set(HW_ERR_ARGUMENT, "--zoom %s shows nothing: the grid runs from %g to %g.", given,
                             tidy(axis, cells->low), tidy(axis, cells->high));
+    axis->zoomed = true;
     axis->low = falling ? high : low;
     axis->high = falling ? low : high;
     const hw_index first = stored_axis_cell(cells, axis->low), last = stored_axis_cell(cells, axis->high);
@@ -174,5 +175,6 @@ hw_status view_choose_window(view *chosen)
     chosen->across = last - (chosen->cut == last);
     chosen->up = chosen->across - 1 - (chosen->cut == chosen->across - 1);
     if (chosen->up < (int)chosen->dataset->in_time) chosen->up = -1;
+    HW_TRY(view_crop(chosen));
     return choose_units(chosen);
 }

@@ -121,7 +121,7 @@ typedef struct chart_map {
     const void *context;
 } chart_map;
 
-enum { CHART_SHORTEST_BAR = 130 }; /* The colour bar of a flatter map rises above it. */
+enum { CHART_SHORTEST_BAR = 200 }; /* The colour bar of a flatter map rises above it. */
 
 /* The layout's axes give the map's outer edges. Fails only as `read` does. */
 hw_status chart_heat_map(picture *page, const chart_layout *layout, const chart_map *map);

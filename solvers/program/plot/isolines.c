@@ -104,8 +104,16 @@ static void add_point(const tracer *self, isoline *line, const double place[2])
     line->points[line->count++] = point;
 }
 
-/* A line that leaves the last centres by `side` goes straight on to the wall, within the two cells of that side. Beside
- * a hole it stops level with their centres, where a line from round the corner takes over. */
+/* Whether the level also crosses the same side of the next square in `direction` along it. */
+static bool crosses_next(const tracer *self, square here, int side, int direction)
+{
+    here.at[side % 2] += direction;
+    return is_whole(self, here) && is_above(self, here, side) != is_above(self, here, side + 1);
+}
+
+/* A line that leaves the last centres by `side` goes straight on to the wall, within the two cells of that side. It
+ * stops level with a centre if it could cross a line from the other side of it, and beside a hole, where a line from
+ * round the corner takes over. */
 static void add_end(const tracer *self, isoline *line, square here, int side, int other_side)
 {
     const int out = side % 2 == 0, beside = !out, direction = side_normals[side][out],
@@ -119,8 +127,9 @@ static void add_end(const tracer *self, isoline *line, square here, int side, in
     const double *centres = self->strips[beside]->centres + here.at[beside], inset = 0.5 / self->pixel[beside];
     const int *cells = self->strips[beside]->starts + here.at[beside];
     const bool at_edge = face == 0 || face == self->strips[out]->count;
-    const double limits[2] = {fmin(centres[0], at_edge ? cells[0] + inset : INFINITY),
-                              fmax(centres[1], at_edge ? cells[2] - inset : -INFINITY)};
+    const double limits[2] = {
+        fmin(centres[0], at_edge && !crosses_next(self, here, side, -1) ? cells[0] + inset : INFINITY),
+        fmax(centres[1], at_edge && !crosses_next(self, here, side, 1) ? cells[2] - inset : -INFINITY)};
     const double wanted = end[beside] + slope * (wall - end[out]), reached = fmin(fmax(wanted, limits[0]), limits[1]);
     end[out] = reached == wanted || slope == 0 ? wall : end[out] + (reached - end[beside]) / slope;
     end[beside] = reached;
@@ -175,6 +184,16 @@ static void trace_level(tracer *self, bool from_walls)
     }
 }
 
+/* Whether the change to the next value along `axis` stands alone. On a steep slope it goes on before or after. */
+static bool is_jump(const tracer *self, square here, int axis)
+{
+    const size_t stride = axis ? self->strips[0]->count : 1, from = corner_of(self, here, 0), to = from + stride;
+    const double *values = self->values, change = values[to] - values[from];
+    const double before = here.at[axis] > 0 ? values[from] - values[from - stride] : 0;
+    const double after = here.at[axis] + 2 < self->strips[axis]->count ? values[to + stride] - values[to] : 0;
+    return !(fmax(before / change, after / change) > 0.25);
+}
+
 /* Estimates the lines' length from the levels that lie between neighbours. */
 static bool would_help(const tracer *self)
 {
@@ -195,7 +214,7 @@ static bool would_help(const tracer *self)
                 const int next = self->bands[corner_of(self, here, axis ? 3 : 1)];
                 const int crossed = next == NO_VALUE ? 0 : abs(next - band);
                 length += crossed * sides[!axis];
-                if (crossed >= step) at_steps += crossed * sides[!axis];
+                if (crossed >= step && is_jump(self, here, axis)) at_steps += crossed * sides[!axis];
             }
         }
     return length < 0.2 * area && at_steps < 0.5 * length;
