@@ -138,14 +138,17 @@ static hw_status add_adaptive_steps(planner *self, double start, double duration
     return add_segment(self, start, duration / count, count);
 }
 
-/* Where breakpoints are far denser than the steps, as a logger's rows are, a step may span those that change little. */
-static hw_status add_steps_across_breakpoints(planner *self, double *start, double until, double end)
+/* Where breakpoints are far denser than the steps, as a logger's rows are, a step may span those that change little.
+ * It stops short of `until` after a run of steps that span few, since those cost less to plan one by one. */
+static hw_status add_steps_across_breakpoints(planner *self, double *start, double until, int breakpoints, double end)
 {
-    while (*start < until && !is_done(self)) {
+    const double few = 4 * (until - *start) / breakpoints;
+    for (int short_steps = 0; *start < until && short_steps < 8 && !is_done(self);) {
         step_window window = {*start, fmin(end, *start + self->plan->step), .step = self->plan->step};
         HW_TRY(step_control_follow(self->inputs, step_share, WINDOW_STEPS, &window));
         const double duration = window.end - *start, count = ceil(duration / window.step * (1 - PLAN_ROUNDING));
         HW_TRY(add_segment(self, *start, duration / count, count));
+        short_steps = duration < few ? short_steps + 1 : 0;
         *start = window.end;
     }
     return HW_OK;
@@ -155,14 +158,17 @@ static hw_status add_steps_by_breakpoints(planner *self, double start, double du
 {
     const double first = start, end = start + duration;
     HW_TRY(step_control_extend_range(self->inputs, start, end));
-    while (start < end && !is_done(self)) {
+    for (bool may_span = true; start < end && !is_done(self);) {
         const double *times;
         int count;
         HW_TRY(step_control_breakpoints(self->inputs, start, end, &times, &count));
-        if (count > WINDOW_STEPS && 8 * (times[count - 1] - start) < count * self->plan->step) {
-            HW_TRY(add_steps_across_breakpoints(self, &start, times[count - 1], end));
+        if (may_span && count > WINDOW_STEPS && 8 * (times[count - 1] - start) < count * self->plan->step) {
+            const double until = times[count - 1];
+            HW_TRY(add_steps_across_breakpoints(self, &start, until, count, end));
+            may_span = start >= until;
             continue;
         }
+        may_span = true;
         for (int which = 0; which < count; start = times[which++])
             HW_TRY(add_adaptive_steps(self, start,
                                       start == first && times[which] == end ? duration : times[which] - start));
