@@ -213,7 +213,8 @@ def test_refusals(halowave, lines, words):
 def test_an_insert_has_the_contact_of_the_region_that_it_lies_in(halowave, contact, insert):
     result = solve(
         halowave,
-        "grid.cells = 10 4; region.a.box = 0 0.5 0 1; region.b.box = 0.5 1 0 1; probes.l = 0.499 0.1; probes.r = 0.501 0.1",
+        "grid.cells = 10 4; region.a.box = 0 0.5 0 1; region.b.box = 0.5 1 0 1",
+        "probes.l = 0.499 0.1; probes.r = 0.501 0.1",
         f"{contact}; region.insert.box = {insert}; region.insert.conductivity = 1",
         ENDS,
     ).result
@@ -225,7 +226,8 @@ def test_an_insert_has_the_contact_of_the_region_that_it_lies_in(halowave, conta
     ("lines", "words"),
     [
         (
-            "region.stud.box = 0.4 0.6; region.stud.conductivity = 50; region.wool.box = 0.2 0.8; region.wool.conductivity = 0.04",
+            "region.stud.box = 0.4 0.6; region.stud.conductivity = 50; "
+            "region.wool.box = 0.2 0.8; region.wool.conductivity = 0.04",
             "stud.conductivity = 50 has no effect",
         ),
         ("region.none.where = x > 2; region.none.conductivity = 0", "its region is empty"),
