@@ -24,6 +24,8 @@ target_include_directories(solvers PUBLIC . ../framework/shared)
 target_link_libraries(solvers PUBLIC diffusion_kernels PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv)
 target_include_directories(solvers SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
 target_link_libraries(solvers PUBLIC ${CSV_LIBRARY})
+# clang keeps an `omp simd` loop scalar if it takes the maximum of doubles, and warns of that.
+target_compile_options(solvers PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
 add_executable(halowave_program program/main.c)
 set_target_properties(halowave_program PROPERTIES OUTPUT_NAME halowave)
