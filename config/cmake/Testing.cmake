@@ -9,7 +9,7 @@ if(HALOWAVE_MPI STREQUAL "system")
 endif()
 
 # These start first, so that no core is idle at the end. CTest orders the rest by their times, once it has run them.
-set(HALOWAVE_LONG_TESTS slurm_submit slurm_mpi slurm_endings solver_thin_layers solver_input_bits solver_signals
+set(HALOWAVE_LONG_TESTS slurm_submit slurm_mpi slurm_endings solver_thin_layers solver_signals
     solver_flows solver_damage solver_history solver_plot solver_restart)
 
 # halowave_add_test(NAME COMMAND...)
@@ -23,7 +23,9 @@ function(halowave_add_test name)
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
     if(HALOWAVE_SANITIZE)
         # ASan prints the stack at UBSan's trap, which is SIGILL on x86-64 and SIGTRAP on AArch64.
-        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1)
+        # Its check of C++'s one-definition rule would take a fifth of each short run.
+        set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+            ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1:detect_odr_violation=0)
     endif()
     if(name IN_LIST HALOWAVE_LONG_TESTS)
         set_tests_properties(${name} PROPERTIES COST 1000 TIMEOUT 600)

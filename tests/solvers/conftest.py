@@ -16,10 +16,22 @@ BUILD = Path(os.environ.get("HALOWAVE_BUILD", ROOT / "build"))
 # Their cases run the same code on other numbers, which under a sanitiser takes minutes.
 SAMPLED_UNDER_SANITISERS = (
     "test_adaptive",
-    "test_nonlinear",
+    "test_cut_cells",
+    "test_diffusion_random",
     "test_flows",
+    "test_graded",
+    "test_implicit",
     "test_input_bits",
+    "test_input_totals",
+    "test_latent_heat",
+    "test_map_axes",
+    "test_monte_carlo",
+    "test_moving_sources",
     "test_multigrid",
+    "test_network_random",
+    "test_nonlinear",
+    "test_outlines",
+    "test_thin_axes",
     "test_thin_layers",
 )
 
@@ -69,6 +81,9 @@ class Halowave:
     def __call__(self, *words, status=0, before=(), **options):
         """Run `halowave WORDS`, after the words `before`, and check its exit status."""
         options = {"cwd": self.folder, "env": self.environment, "timeout": 120, **options}
+        if words[:1] == ("plot",):
+            # LeakSanitizer would read all debugging information, only to pass over fontconfig's tables.
+            options["env"] = {**options["env"], "LSAN_OPTIONS": options["env"].get("LSAN_OPTIONS", "") + ":symbolize=0"}
         command = [str(word) for word in (*before, self.program, *words)]
         done = subprocess.run(command, capture_output=True, text=True, **options)
         assert done.returncode == status, done.stderr

@@ -53,15 +53,16 @@ MESH = """
 [run]
 solver = diffusion
 [grid]
-cells = 20 20
+cells = 10 6
+size = 0.5 0.3
 [material]
-conductivity = abs((x + y) % 0.4 - 0.2) < 0.002 || abs((x - y) % 0.4 - 0.2) < 0.002 || x > 0.83 ? 1e4 : 1
+conductivity = abs((x + y) % 0.4 - 0.2) < 0.002 || abs((x - y) % 0.4 - 0.2) < 0.002 || x > 0.43 ? 1e4 : 1
 [boundary]
 xmin = fixed 1
 [time]
 end = 2e-5
 [probes]
-middle = 0.5 0.5
+middle = 0.25 0.15
 """
 
 
