@@ -165,7 +165,7 @@ void chart_bars(picture *page, const chart_layout *layout, const chart_bar *bars
         axis_include(&layout->x, &ranges[0], bars[which / 2].x[which % 2]);
         axis_include(&layout->y, &ranges[1], bars[which / 2].y[which % 2]);
     }
-    chart_curve entries[LINE_COLOURS];
+    chart_curve entries[LINE_COLOURS] = {0};
     int named = 0;
     for (; legend && named < LINE_COLOURS && legend[named]; named++)
         entries[named] = (chart_curve){.label = legend[named], .colour = named};
