@@ -84,7 +84,7 @@ hw_status step_control_create(const heat_problem *problem, step_control **result
     self->problem = problem;
     HW_TRY(add_quantity(self, &body->source, BODY));
     HW_TRY(add_quantity(self, &body->capacity, BODY));
-    for (int axis = 0; axis < (body->is_isotropic ? 1 : problem->shape.dimensions); axis++)
+    for (int axis = 0; axis < problem_conductivity_count(problem); axis++)
         HW_TRY(add_quantity(self, &body->conductivity[axis], BODY));
     problem_wall next;
     for (int position = 0; problem_next_wall(problem, &position, &next);) {

@@ -77,6 +77,15 @@ static void apply_correction(const void *context, const row *next)
     memcpy(u, reached, count * sizeof *u);
 }
 
+static hw_status move(const newton_solver *self, const stage_work *job, row_totals *found)
+{
+    const network *net = self->net;
+    return rows_each(
+        &(row_pass){
+            net->order, apply_correction, job, 1, {net->fields[WORK_U], self->correction, net->fields[WORK_CAPACITY]}},
+        found);
+}
+
 typedef struct {
     int count;
     double error, size; /* of u as it stands, and of the last correction */
@@ -113,10 +122,7 @@ static hw_status correct_stage(newton_solver *self, implicit_stage *equations, d
         state->count < equations->most_iterations - 2 && state->stall.since < equations->patience - 2;
     const stage_work job = {net, equations, is_nonlinear ? state->relaxed.factor : 1, lean,
                             holds_back ? self->laws : NULL};
-    HW_TRY(rows_each(
-        &(row_pass){
-            net->order, apply_correction, &job, 1, {net->fields[WORK_U], self->correction, net->fields[WORK_CAPACITY]}},
-        &found));
+    HW_TRY(move(self, &job, &found));
     size = fmax(size, *found.greatest);
     if (state->count++ == 0) equations->expected = size;
     const double ratio = !is_nonlinear                                 ? 0
@@ -136,11 +142,7 @@ static hw_status finish_across_jump(newton_solver *self, implicit_stage *equatio
     HW_TRY(newton_correct(self, net->fields[WORK_RATE],
                           (hw_correction_desc){0, 1 / equations->length, 1e-8, equations->stop}, &report));
     HW_TRY(flow_change_add(net, equations->substep, self->correction, equations->flows, &(double){0}));
-    const stage_work job = {net, equations, 1, 0, self->laws};
-    return rows_each(
-        &(row_pass){
-            net->order, apply_correction, &job, 1, {net->fields[WORK_U], self->correction, net->fields[WORK_CAPACITY]}},
-        &(row_totals){0});
+    return move(self, &(stage_work){net, equations, 1, 0, self->laws}, &(row_totals){0});
 }
 
 static hw_status fail_to_converge(const implicit_stage *equations, const progress *state)

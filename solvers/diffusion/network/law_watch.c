@@ -137,7 +137,7 @@ hw_status law_watch_create(const network *net, law_watch **result)
     if (problem->scheme == SCHEME_EXPLICIT) return HW_OK;
     HW_TRY(watch_for_jumps(self, HEATS));
     HW_TRY(watch_for_jumps(self, CONDUCTS));
-    for (int axis = 0; axis < (body->is_isotropic ? 1 : problem->shape.dimensions); axis++)
+    for (int axis = 0; axis < problem_conductivity_count(problem); axis++)
         require(self, &body->conductivity[axis], "a >= 0");
     require(self, &body->capacity, "a >= 0");
     require(self, &body->source, "a == a");

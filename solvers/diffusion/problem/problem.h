@@ -64,4 +64,10 @@ typedef struct {
 /** Step through the walls that pass heat: start `position` at 0. False past the last. */
 bool problem_next_wall(const heat_problem *self, int *position, problem_wall *next);
 
+/** How many of the body's conductivities, from the first, stand for all axes. */
+static inline int problem_conductivity_count(const heat_problem *self)
+{
+    return self->body.is_isotropic ? 1 : self->shape.dimensions;
+}
+
 #endif
