@@ -307,6 +307,18 @@ def test_negative_law_is_reported_where_it_is_met(halowave, scheme, keys, key, t
     assert float(found[1]) == pytest.approx(time, abs=0.05)
 
 
+DIP = "(1 - 1.1*exp(-((t - 0.05)/0.001)^2))"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"conductivity": DIP}, {"conductivity": "u > 0.3 && u < 0.301 ? -0.1 : 1"}, {"xmax": f"convection {DIP} 1"}],
+    ids=["in t", "in u", "film"],
+)
+def test_negative_law_that_passes_within_explicit_steps_is_reported(halowave, keys):
+    assert "must not be negative" in failure(halowave, cells="40 40", xmin="fixed 1", end=0.1, **keys)
+
+
 def test_fault_is_the_same_on_any_ranks(halowave):
     keys = {"cells": "13 7", "conductivity": "1 - u", "source": "1 + x*y", "end": 2}
     assert failure(halowave, **keys) == failure(halowave, "-n", 3, **keys)
