@@ -238,6 +238,14 @@ def test_a_material_that_is_hidden_or_forgotten_is_refused(halowave, lines, word
     assert words in refuse(halowave, "grid.cells = 10; time.scheme = adaptive; time.end = 1", lines)
 
 
+def test_a_conductivity_by_axis_is_refused_only_if_it_is_hidden_along_all(halowave):
+    stud = "grid.cells = 5 5; region.stud.box = 0.4 0.6 0 1; region.stud.conductivity = 50"
+    wool = "region.wool.box = 0.2 0.8 0 1; region.wool.conductivity_x = 0.04"
+    walls = "boundary.ymin = fixed 1; boundary.ymax = fixed 0"
+    assert solve(halowave, stud, wool, walls).result["balance"]["ymin"] == pytest.approx(0.8 + 0.2 * 50)
+    assert "stud.conductivity = 50 has no effect" in refuse(halowave, stud, wool, "region.wool.conductivity_y = 0.1")
+
+
 def test_regions_may_give_every_capacity(halowave):
     lines = "region.a.box = 0 0.33; region.a.capacity = 1e6; region.b.box = 0.33 1; region.b.capacity = 2e6"
     result = solve(halowave, "grid.cells = 10; time.scheme = adaptive; time.end = 1; material.source = 1", lines).result

@@ -95,21 +95,40 @@ static hw_status find_layer(const body_cells *body, const quantity *given, const
     return HW_OK;
 }
 
+typedef struct {
+    const char *key;
+    bool holds;
+} key_finding;
+
+/* A key may be covered along one axis and hold along another. */
+static bool holds_along_any_axis(const key_finding *findings, int count, const char *key)
+{
+    for (const key_finding *next = findings; next < findings + count; next++)
+        if (next->holds && strcmp(next->key, key) == 0) return true;
+    return false;
+}
+
 static hw_status check_conductivities(const body_cells *body)
 {
-    const quantity *given = body->problem->body.conductivity;
-    if (!given->layers) return HW_OK;
-    layer_search job = {.is_seen = (unsigned char[MOST_REGIONS + 2]){0}};
-    HW_TRY(search_centres(body, given, &job));
-    int number = 1;
-    for (const quantity_layer *layer = given->layers; layer; layer = layer->beneath, number++) {
-        bool holds;
-        HW_TRY(find_layer(body, given, &job, number, &holds));
-        if (!holds && body->problem->body.is_isotropic)
-            return run_file_error(given->file, layer->key,
+    const heat_problem *problem = body->problem;
+    key_finding findings[3 * MOST_REGIONS];
+    int count = 0;
+    for (int axis = 0; axis < problem_conductivity_count(problem); axis++) {
+        const quantity *given = &problem->body.conductivity[axis];
+        if (!given->layers) continue;
+        layer_search job = {.is_seen = (unsigned char[MOST_REGIONS + 2]){0}};
+        HW_TRY(search_centres(body, given, &job));
+        int number = 1;
+        for (const quantity_layer *layer = given->layers; layer; layer = layer->beneath, number++, count++) {
+            findings[count].key = layer->key;
+            HW_TRY(find_layer(body, given, &job, number, &findings[count].holds));
+        }
+    }
+    for (const key_finding *next = findings; next < findings + count; next++)
+        if (!holds_along_any_axis(findings, count, next->key))
+            return run_file_error(problem->file, next->key,
                                   "has no effect: its region is empty or outside the body, or later ones cover it. "
                                   "Check its shape, and write a small part after the one that it lies in.");
-    }
     return HW_OK;
 }
 
