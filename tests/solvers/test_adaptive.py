@@ -116,6 +116,13 @@ def test_extremes_hold_the_peaks_between_frames(halowave):
     assert run["history/junction"].max() == run.result["extremes"]["junction"][1]
 
 
+@pytest.mark.parametrize("middle", [0.0313, 0.0517, 0.07])
+def test_steps_do_not_skip_a_pulse_that_takes_its_heat_back(halowave, middle):
+    source = f"-8000*(t - {middle})/5e-4*exp(-((t - {middle})/5e-4)^2)"
+    run = adaptive(halowave, cells=40, u="cos(pi*x)", source=source, end=0.1, probes__mean="mean u")
+    assert run.result["extremes"]["mean"][1] == pytest.approx(2, rel=0.02)
+
+
 def test_late_jump_does_not_ring(halowave):
     skin = solve_file(halowave, "late-jump.ini")["history/skin"]
     assert 20 - 0.08 < skin.min() < skin.max() < 100

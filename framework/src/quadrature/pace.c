@@ -23,13 +23,22 @@ static double duration_of(const hwi_region *box)
     return box->hi[HWI_TIME_AXIS] - box->lo[HWI_TIME_AXIS];
 }
 
+/* Such a box is not halved. It still limits a step that is longer than itself, in which many such changes add up. */
+static bool changes_little(const hw_pace_desc *desc, const hwi_bound *bound)
+{
+    return hwi_width(bound->value) <= desc->allowance / (desc->order == 1 ? 1 : 16);
+}
+
 /* The step that the smooth pieces allow, by bounds that a smaller box would improve on. */
 static double smooth_step(const hw_pace_desc *desc, const hwi_bound *bound, double duration)
 {
     const hwi_derivatives *along = &bound->along[HWI_TIME_AXIS];
-    if (desc->order == 1 ? hwi_width(bound->value) <= desc->allowance : hwi_width(bound->value) <= desc->allowance / 16)
-        return INFINITY;
-    if (desc->order == 1) return duration * (desc->allowance / hwi_magnitude(along->slope));
+    const double slope = hwi_magnitude(along->slope), width = hwi_width(bound->value);
+    if (changes_little(desc, bound))
+        return desc->order == 1 && isfinite(slope) && width > 0
+                   ? duration * (desc->allowance / hwi_lesser(slope, width))
+                   : INFINITY;
+    if (desc->order == 1) return duration * (desc->allowance / slope);
     return duration * sqrt(sqrt(desc->allowance / along->fourth));
 }
 
@@ -159,7 +168,7 @@ static int assess_pace(pace_search *self, hwi_survey *survey, const hwi_region *
     if (crosses_rows_in_time(self, graph, box)) return assess_rows(self, graph, box, blur);
     if (hwi_graph_count_tables(graph) > 0)
         bound = *hwi_graph_bound_with(self->work, graph, box, NULL, blur, HWI_CLIP_SLOPES);
-    axis = choose_loose_axis(self, &bound, box);
+    axis = changes_little(self->desc, &bound) ? -1 : choose_loose_axis(self, &bound, box);
     if (axis < 0) self->step = step;
     return axis;
 }

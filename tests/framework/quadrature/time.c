@@ -111,6 +111,19 @@ static void the_pace_keeps_changes_within_the_allowance(void **unused)
     assert_near(pace_of(formula_create("(t < 0.4) + x + 0.01 * t"), 1, 0.1), 1, 0);
 }
 
+/* The search halves this one until each piece changes by less than the allowance. */
+static void the_pace_sees_a_pulse_under_a_large_allowance(void **unused)
+{
+    (void)unused;
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 100; trial++) {
+        const double rate = 10 * pow(100, random_unit(&seed)), centre = random_in(&seed, 0.2, 0.8);
+        const double step = pace_of(
+            formula_create("%.17g * (t - %g) * exp(-(%.17g * (t - %g))^2)", rate, centre, rate, centre), 1, 0.35);
+        assert_about(step, 0.35 / rate);
+    }
+}
+
 static void a_jump_travels_half_a_cell_in_a_step(void **unused)
 {
     (void)unused;
@@ -126,6 +139,7 @@ int main(void)
         cmocka_unit_test(the_search_for_breaks_ends_when_asked_to),
         cmocka_unit_test(a_range_lies_within_the_values_and_spans_half_of_them),
         cmocka_unit_test(the_pace_keeps_changes_within_the_allowance),
+        cmocka_unit_test(the_pace_sees_a_pulse_under_a_large_allowance),
         cmocka_unit_test(a_jump_travels_half_a_cell_in_a_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
