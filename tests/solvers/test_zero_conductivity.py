@@ -93,6 +93,16 @@ def test_a_source_where_nothing_conducts_has_no_steady_state(halowave, grid):
     assert "at x = 0.95, y = 0.125 touches no fixed or convective wall" in message
 
 
+@pytest.mark.parametrize("grid", ["grid.cells = 4 4", "grid.x = 0.25:1 0.75:5:2; grid.y = 1:4"])
+@pytest.mark.parametrize("flux", ["1", "1 + y"])
+def test_a_flux_where_nothing_conducts_has_no_steady_state(halowave, grid, flux):
+    body = f"{grid}; material.conductivity = x > 0.25 or y > 0.5; boundary.xmax = fixed 0"
+    message = refuse(halowave, body, f"boundary.xmin = flux {flux}")
+    assert "at x = 0.125, y = 0.125 touches no fixed or convective wall" in message
+    balance = solve(halowave, body, "boundary.xmin = flux y > 0.5").result["balance"]
+    assert (balance["xmin"], balance["xmax"]) == pytest.approx((0.5, -0.5))
+
+
 @GRIDS
 def test_a_floating_part_must_balance_by_itself(halowave, grid):
     lines = (

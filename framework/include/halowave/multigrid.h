@@ -116,7 +116,7 @@ HW_API void hw_multigrid_destroy(hw_multigrid *solver);
  *
  *  Faces of conductance 0 divide the cells into connected parts. One with no diagonal, no sink and no wall that
  * conducts is singular: x keeps its mean there, and inputs that do not add up to 0 fail with HW_ERR_ARGUMENT. A cell
- * that has no conductance either is left as it is, and its b must be 0 or NaN.
+ * that has no conductance either is left as it is, and its b, with any wall's flux, must be 0 or NaN.
  *
  *  A solve that does not converge fails with HW_ERR_FAILED, and one whose
  *  fields are mapped with HW_ERR_STATE. A failure leaves x as it was. */

@@ -59,7 +59,7 @@ typedef struct {
     hw_sum *total;
 } wall_arguments;
 
-/* Nothing enters an inert cell. */
+/* An inert cell's flux counts in no total. It stays in b, where a solve refuses it unless b is NaN. */
 static void sift_inflows(const hw_multigrid *self, const span *cells, double *inflows)
 {
     double diagonal[SPAN_CELLS], *sizes = span_in(&self->flux_sizes.view, cells);
@@ -77,8 +77,8 @@ static void add_flux(const void *context, const span *cells, double *sums)
     const double *flux = span_in(job->fluxes, cells);
     double *b = span_in(&job->solver->b.view, cells), inflows[SPAN_CELLS];
     for (int i = 0; i < cells->count; i++) inflows[i] = flux[i] / job->spacing;
-    if (parts_of(job->solver)->labels) sift_inflows(job->solver, cells, inflows);
     for (int i = 0; i < cells->count; i++) b[i] += inflows[i];
+    if (parts_of(job->solver)->labels) sift_inflows(job->solver, cells, inflows);
     hw_sum_add(job->total, inflows, cells->count);
 }
 

@@ -71,7 +71,7 @@ hw_status hwi_multigrid_measure(hw_multigrid *self, int64_t flags);
 hw_status hwi_multigrid_allocate_load(hw_multigrid *self);
 
 /** Add the load, if any, and the Neumann walls' fluxes to b, and set the other walls' values.
- *  Inert cells get no flux, so the matrix must have its shift. */
+ *  The totals leave out inert cells, so the matrix must have its shift. */
 hw_status hwi_multigrid_add_load(hw_multigrid *self, hw_load_function *load, void *context, const hw_interval *when);
 
 /* multigrid.c */
