@@ -308,12 +308,22 @@ def test_negative_law_is_reported_where_it_is_met(halowave, scheme, keys, key, t
 
 
 DIP = "(1 - 1.1*exp(-((t - 0.05)/0.001)^2))"
+LOCAL_DIP = "(1 - 1.1*exp(-((t - 0.05)/0.001)^2 - ((y - 0.1)/0.1)^2))"
 
 
 @pytest.mark.parametrize(
     "keys",
-    [{"conductivity": DIP}, {"conductivity": "u > 0.3 && u < 0.301 ? -0.1 : 1"}, {"xmax": f"convection {DIP} 1"}],
-    ids=["in t", "in u", "film"],
+    [
+        {"conductivity": DIP},
+        {"conductivity": "u > 0.3 && u < 0.301 ? -0.1 : 1"},
+        {"xmax": f"convection {DIP} 1"},
+        {"conductivity": "1 - 1.002*exp(-((t - 0.05)/0.02)^2)", "step": 1e-4},
+        {"conductivity": LOCAL_DIP},
+        {"conductivity": LOCAL_DIP, "latent_heat": 1, "melting": "0.4 0.5"},
+        {"xmax": f"convection {LOCAL_DIP} 1"},
+        {"conductivity": "1 - u/2", "source": "-9e3*(t - 0.05)/5e-4*exp(-((t - 0.05)/5e-4)^2)", "step": 1e-4},
+    ],
+    ids=["in t", "in u", "film", "shallow", "local", "local with melting", "local film", "overshoot of u"],
 )
 def test_negative_law_that_passes_within_explicit_steps_is_reported(halowave, keys):
     assert "must not be negative" in failure(halowave, cells="40 40", xmin="fixed 1", end=0.1, **keys)

@@ -34,6 +34,7 @@ static hw_status take_steps(const euler_stepper *self, hw_index first, time_span
     const recorder *readings = self->run->readings;
     const bool reads_apart = net->points->feels_changes;
     const int length = net->heated.moves || net->surfaces.moves || reads_apart ? 1 : (int)count;
+    net->tripwire = net->problem->limit_changes && count > 1 ? NAN : 0;
     points_begin(net->points, first, count);
     for (hw_index done = 0; done < count; done += length, when.number += length) {
         const schedule steps = {when, first + done, .count = length};

@@ -44,14 +44,6 @@ static hw_status watch(law_watch *self, const quantity *given, expression law, l
     return hw_quadrature_create(added->formula, NULL, &added->quadrature);
 }
 
-/* Of a conductivity or a film. A dip below 0 counts as a peak, so that a state within it is examined and refused.
- * One of under a hundredth of the law does not: loose bounds show that of many a law that only touches 0. */
-static hw_status watch_conduction(law_watch *self, const quantity *given, expression law)
-{
-    if (!law_is_dynamic(law)) return HW_OK;
-    return watch(self, given, FORMULA(self->net->problem->pool, "max(a, -110*a)", law), STIFFENS);
-}
-
 static hw_status watch_features(law_watch *self, const quantity *given, expression law)
 {
     if (self->net->problem->scheme != SCHEME_ADAPTIVE || !formula_uses(law, STATE_SET)) return HW_OK;
@@ -77,7 +69,7 @@ static hw_status watch_walls(law_watch *self)
     problem_wall next;
     for (int position = 0; problem_next_wall(problem, &position, &next);) {
         input_terms terms;
-        HW_TRY(watch_conduction(self, &next.edge->film, next.edge->film.formula));
+        HW_TRY(watch(self, &next.edge->film, next.edge->film.formula, STIFFENS));
         HW_TRY(watch_features(self, &next.edge->film, next.edge->film.formula));
         HW_TRY(equation_split_input(&next.edge->value, problem->pool, &terms));
         HW_TRY(watch_terms(self, &next.edge->value, &terms));
@@ -92,7 +84,7 @@ static hw_status watch_material(law_watch *self)
     const quantity *capacity = &problem->body.capacity;
     for (const conduction *along = net->form.axes; along < net->form.axes + problem_conductivity_count(problem);
          along++)
-        for (int law = 0; law < along->law_count; law++) HW_TRY(watch_conduction(self, along->given, along->laws[law]));
+        for (int law = 0; law < along->law_count; law++) HW_TRY(watch(self, along->given, along->laws[law], STIFFENS));
     for (const heat_store *store = net->stored.stores; store < net->stored.stores + net->stored.count; store++)
         HW_TRY(problem->scheme == SCHEME_ADAPTIVE || !formula_uses(store->law, STATE_SET)
                    ? watch_features(self, capacity, store->law)

@@ -13,8 +13,7 @@ typedef struct law_watch law_watch;
 hw_status law_watch_create(const network *net, law_watch **result);
 void law_watch_destroy(law_watch *self);
 
-/** Whether a law may be over a tenth stiffer inside a range of u and a span of time than at their ends, or be
- *  negative there. */
+/** Whether a law may be over a tenth stiffer inside a range of u and a span of time than at their ends. */
 bool law_watch_has_peak(law_watch *self, const double range[2], double start, double end);
 
 /** Whether a source, a wall or a capacity with no enthalpy has a peak or a dip inside a range of u, at a time. */

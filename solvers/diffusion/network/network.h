@@ -69,6 +69,9 @@ typedef struct {
     double per_capacity;             /* if it is even */
     double least_laws[3][MOST_LAWS]; /* what STAGE_FACES raises the sum of two values of each law to */
     double per_trust;                /* see network_linearise */
+    /** What an explicit step adds to a cell where it meets a negative law. NaN spoils a run of steps whose inner states
+     *  nothing examines, so that it is taken again in shorter ones. Otherwise it is 0. */
+    double tripwire;
     hw_index expected_steps;
     int account_count;
     hw_sum *increments; /**< This rank's heat by account, which the stages add to. */

@@ -31,6 +31,7 @@ static void add_inflows(const stage *self, const hw_visit *visit, const surface 
     for (int i = 0; i < batch->count; i++) {
         const hw_index *cell = batch_facet(on, batch, i)->cell;
         const double capacity = is_direct && capacities->field ? *view_at(&capacities->view, cell) : 1;
+        if (batch->film[i] < 0 || batch->least_law[i] < 0) batch->inflow[i] += net->tripwire;
         if (capacity > 0) *view_at(&target, cell) += gain * batch->inflow[i] / capacity;
         if (is_step) batch->inflow[i] *= net->tables.weight[slot];
     }

@@ -125,6 +125,28 @@ static void say_if_inner(const writer *self, neighbour high)
         say(self, "(%c != %lld ? ", "ijk"[high.axis], high.offset ? (long long)problem->shape.cells[axis] - 1 : 0);
 }
 
+/* The least of 0 and the cell's own values of the laws that its links have. It passes a NaN on. */
+static void say_least_law(const writer *self)
+{
+    say(self, "min(0");
+    for (int axis = 0; axis < self->net->order->dimensions; axis++) {
+        const conduction *form = form_of(self, (neighbour){axis, 0});
+        for (int law = 0; law < form->law_count; law++)
+            for (neighbour high = {axis, 0}; high.offset <= (form->form != LINKS_UNIFORM); high.offset++) {
+                const int field =
+                    form->form == LINKS_MIXED ? 1 + 2 * law + (law_is_local(form->laws[law]) && !high.offset) : 0;
+                say(self, ", ");
+                if (form->form != LINKS_UNIFORM) {
+                    say_if_inner(self, high);
+                    say_field(self, &links_of(self, high)->fields[field], high);
+                    say(self, " : 0) <= 0 ? 0 : ");
+                }
+                say_conduction_law(self, form->laws[law], here, here);
+            }
+    }
+    say(self, ")");
+}
+
 /* Sources */
 
 static void say_amount(const writer *self, int number)
@@ -258,6 +280,15 @@ static void say_heating(const writer *self, bool is_weighted)
 
 /* Stages */
 
+static void say_tripwire(const writer *self)
+{
+    say(self, " + (");
+    say_least_law(self);
+    say(self, " < 0 ? ");
+    say_scalar(self, &self->net->tripwire, 0);
+    say(self, " : 0)");
+}
+
 /* With an enthalpy u is only copied here, and a visitor sets it. A stage replaces the one before the last, and the two
  * then change places. */
 static void say_step(const writer *self, bool has_stages)
@@ -283,31 +314,10 @@ static void say_step(const writer *self, bool has_stages)
         say_rate(self);
     }
     say(self, ")");
+    if (!has_stages && self->net->form.conducts_by_law) say_tripwire(self);
     if (has_enthalpy) say_work(self, "\n", WORK_U, " = ");
     if (has_enthalpy) say_work(self, "", WORK_U, "");
     say_heating(self, true);
-}
-
-/* The least of 0 and the cell's own values of the laws that its links have. It passes a NaN on. */
-static void say_least_law(const writer *self)
-{
-    say(self, "min(0");
-    for (int axis = 0; axis < self->net->order->dimensions; axis++) {
-        const conduction *form = form_of(self, (neighbour){axis, 0});
-        for (int law = 0; law < form->law_count; law++)
-            for (neighbour high = {axis, 0}; high.offset <= (form->form != LINKS_UNIFORM); high.offset++) {
-                const int field =
-                    form->form == LINKS_MIXED ? 1 + 2 * law + (law_is_local(form->laws[law]) && !high.offset) : 0;
-                say(self, ", ");
-                if (form->form != LINKS_UNIFORM) {
-                    say_if_inner(self, high);
-                    say_field(self, &links_of(self, high)->fields[field], high);
-                    say(self, " : 0) <= 0 ? 0 : ");
-                }
-                say_conduction_law(self, form->laws[law], here, here);
-            }
-    }
-    say(self, ")");
 }
 
 static void say_diagonal(const writer *self)
