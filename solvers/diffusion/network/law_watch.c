@@ -26,9 +26,11 @@ struct law_watch {
     const network *net;
     watched_law *laws;
     int count;
+    bool is_blind;      /* whether a law may stiffen in a place that none of them shows */
     expression allowed; /* not 0 where all the laws of a cell are; NULL if none has u in it */
 };
 
+/* At the grid's middle, and with the maps at 1. */
 static hw_status watch(law_watch *self, const quantity *given, expression law, law_role role)
 {
     if (!law_is_dynamic(law)) return HW_OK;
@@ -42,6 +44,27 @@ static hw_status watch(law_watch *self, const quantity *given, expression law, l
     watched_law *added = &self->laws[self->count++];
     *added = (watched_law){given, formula_replace(pool, law, by), .role = role};
     return hw_quadrature_create(added->formula, NULL, &added->quadrature);
+}
+
+/* Where the peaks of a law's size matter, or with a `sign` of -1 its dips. One that differs from place to place is
+ * watched by its factors in u and t. In a sum, a factor's dip may be the law's peak. */
+static hw_status watch_size(law_watch *self, const quantity *given, expression law, int sign, law_role role)
+{
+    formula_pool *pool = self->net->problem->pool;
+    const char *size = sign > 0 ? "abs(a)" : "-abs(a)";
+    if (!law_is_dynamic(law)) return HW_OK;
+    if (!law_is_local(law)) return watch(self, given, FORMULA(pool, size, law), role);
+    hw_products products;
+    HW_TRY(hw_expression_expand(law, TIME_SET | STATE_SET, &products));
+    self->is_blind |= role == STIFFENS && law_is_dynamic(products.rest);
+    hw_status status = products.rest ? watch(self, given, FORMULA(pool, size, law), role) : HW_OK;
+    const bool is_sum = role == STIFFENS && products.count + (products.rest != NULL) > 1;
+    for (const hw_product *next = products.terms; next < products.terms + products.count && status == HW_OK; next++) {
+        status = watch(self, given, FORMULA(pool, is_sum ? "a" : size, next->alone), role);
+        if (is_sum && status == HW_OK) status = watch(self, given, FORMULA(pool, "-a", next->alone), role);
+    }
+    hw_products_release(&products);
+    return status;
 }
 
 static hw_status watch_features(law_watch *self, const quantity *given, expression law)
@@ -58,7 +81,7 @@ static hw_status watch_terms(law_watch *self, const quantity *given, const input
         if (!next->slope) continue;
         HW_TRY(watch_features(self, given, next->law));
         const expression trace = next->trace.formula ? next->trace.formula : formula_number(pool, 1);
-        HW_TRY(watch(self, given, FORMULA(pool, "abs(a*b)", next->slope, trace), STIFFENS));
+        HW_TRY(watch_size(self, given, FORMULA(pool, "a*b", next->slope, trace), 1, STIFFENS));
     }
     return HW_OK;
 }
@@ -69,7 +92,7 @@ static hw_status watch_walls(law_watch *self)
     problem_wall next;
     for (int position = 0; problem_next_wall(problem, &position, &next);) {
         input_terms terms;
-        HW_TRY(watch(self, &next.edge->film, next.edge->film.formula, STIFFENS));
+        HW_TRY(watch_size(self, &next.edge->film, next.edge->film.formula, 1, STIFFENS));
         HW_TRY(watch_features(self, &next.edge->film, next.edge->film.formula));
         HW_TRY(equation_split_input(&next.edge->value, problem->pool, &terms));
         HW_TRY(watch_terms(self, &next.edge->value, &terms));
@@ -84,16 +107,17 @@ static hw_status watch_material(law_watch *self)
     const quantity *capacity = &problem->body.capacity;
     for (const conduction *along = net->form.axes; along < net->form.axes + problem_conductivity_count(problem);
          along++)
-        for (int law = 0; law < along->law_count; law++) HW_TRY(watch(self, along->given, along->laws[law], STIFFENS));
+        for (int law = 0; law < along->law_count; law++)
+            HW_TRY(watch_size(self, along->given, along->laws[law], 1, STIFFENS));
     for (const heat_store *store = net->stored.stores; store < net->stored.stores + net->stored.count; store++)
         HW_TRY(problem->scheme == SCHEME_ADAPTIVE || !formula_uses(store->law, STATE_SET)
                    ? watch_features(self, capacity, store->law)
-                   : watch(self, capacity, store->law, STORES));
+                   : watch_size(self, capacity, store->law, 1, STORES));
     if (!law_is_dynamic(capacity->formula)) return HW_OK;
     term_list phases;
     HW_TRY(terms_by_phase(capacity, problem->pool, STATE_SET | TIME_SET | MAP_SET, &phases));
     for (const term *next = phases.list; next < phases.list + phases.count; next++)
-        if (next->law) HW_TRY(watch(self, capacity, FORMULA(problem->pool, "-abs(a)", next->law), STIFFENS));
+        HW_TRY(watch_size(self, capacity, next->law, -1, STIFFENS));
     return HW_OK;
 }
 
@@ -196,7 +220,7 @@ static bool has_peak(const law_watch *self, law_role role, const double range[2]
 
 bool law_watch_has_peak(law_watch *self, const double range[2], double start, double end)
 {
-    return has_peak(self, STIFFENS, range, start, end);
+    return self->is_blind || has_peak(self, STIFFENS, range, start, end);
 }
 
 bool law_watch_has_feature(law_watch *self, const double range[2], double time)

@@ -1,7 +1,8 @@
 /* What a network's laws in u and t do between the states that a scheme looks at: peaks that shorten the stable step,
  * jumps that leave an implicit equation without a root, and values of u at which they are not allowed.
  *
- * A law that also varies in space or with a map is watched at the middle of the grid, with the maps at 1. */
+ * A law that also varies in space or with a map is watched for peaks by its factors in u and t, and for the rest at the
+ * middle of the grid, with the maps at 1. */
 #ifndef SOLVERS_DIFFUSION_NETWORK_LAW_WATCH_H
 #define SOLVERS_DIFFUSION_NETWORK_LAW_WATCH_H
 
@@ -13,7 +14,8 @@ typedef struct law_watch law_watch;
 hw_status law_watch_create(const network *net, law_watch **result);
 void law_watch_destroy(law_watch *self);
 
-/** Whether a law may be over a tenth stiffer inside a range of u and a span of time than at their ends. */
+/** Whether a law may be over a tenth stiffer inside a range of u and a span of time than at their ends. It always
+ *  may if it does not come apart into factors of place and of u and t. */
 bool law_watch_has_peak(law_watch *self, const double range[2], double start, double end);
 
 /** Whether a source, a wall or a capacity with no enthalpy has a peak or a dip inside a range of u, at a time. */
