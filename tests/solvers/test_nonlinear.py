@@ -322,8 +322,9 @@ LOCAL_DIP = "(1 - 1.1*exp(-((t - 0.05)/0.001)^2 - ((y - 0.1)/0.1)^2))"
         {"conductivity": LOCAL_DIP, "latent_heat": 1, "melting": "0.4 0.5"},
         {"xmax": f"convection {LOCAL_DIP} 1"},
         {"conductivity": "1 - u/2", "source": "-9e3*(t - 0.05)/5e-4*exp(-((t - 0.05)/5e-4)^2)", "step": 1e-4},
+        {"conductivity": "1 + u/2", "source": "9e3*(t - 0.05)/5e-4*exp(-((t - 0.05)/5e-4)^2)", "step": 1e-4},
     ],
-    ids=["in t", "in u", "film", "shallow", "local", "local with melting", "local film", "overshoot of u"],
+    ids=["in t", "in u", "film", "shallow", "local", "local with melting", "local film", "overshoot", "undershoot"],
 )
 def test_negative_law_that_passes_within_explicit_steps_is_reported(halowave, keys):
     assert "must not be negative" in failure(halowave, cells="40 40", xmin="fixed 1", end=0.1, **keys)
@@ -355,6 +356,29 @@ def test_auto_step_sees_a_narrow_peak_of_the_conductivity(halowave, variable):
 def test_given_step_that_becomes_unstable_is_an_error(halowave, law):
     message = failure(halowave, cells=20, conductivity=law, capacity=100, source=100, u="x/9", step=0.01, end=1)
     assert "time.step = 0.01 has become unstable" in message
+
+
+PULSE_AT_AN_EDGE = "exp(-((t - 0.05)/0.001)^2 - ((x - 0.1)/0.1)^2)"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"conductivity": f"1 + 30*{PULSE_AT_AN_EDGE}"},
+        {"conductivity": f"1 + 30*tanh({PULSE_AT_AN_EDGE})"},
+        {"capacity": f"1 - 0.97*{PULSE_AT_AN_EDGE}"},
+    ],
+    ids=["in factors", "in one piece", "capacity"],
+)
+def test_given_step_that_is_unstable_only_near_an_edge_and_briefly_is_an_error(halowave, keys):
+    assert "has become unstable" in failure(halowave, cells="40 40", xmin="fixed 1", step=1e-4, end=0.1, **keys)
+
+
+def test_auto_step_sees_a_narrow_peak_that_is_only_near_an_edge(halowave):
+    law = "1 + 50*exp(-((u - 0.5)/0.01)^2 - ((x - 0.1)/0.1)^2)"
+    watched = {"probes__least": "min u", "probes__most": "max u"}
+    extremes = solve(halowave, cells="40 40", conductivity=law, xmin="fixed 1", end=0.1, **watched).result["extremes"]
+    assert 0 <= extremes["least"][0] < extremes["most"][1] <= 1
 
 
 def test_auto_steps_can_be_counted(halowave):

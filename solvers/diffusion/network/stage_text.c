@@ -125,25 +125,33 @@ static void say_if_inner(const writer *self, neighbour high)
         say(self, "(%c != %lld ? ", "ijk"[high.axis], high.offset ? (long long)problem->shape.cells[axis] - 1 : 0);
 }
 
-/* The least of 0 and the cell's own values of the laws that its links have. It passes a NaN on. */
-static void say_least_law(const writer *self)
+/* Lists the cell's own values of the laws that its links have, each between two texts. */
+static void say_own_laws(const writer *self, const char *before, const char *after)
 {
-    say(self, "min(0");
-    for (int axis = 0; axis < self->net->order->dimensions; axis++) {
+    const int axes = self->net->form.axes->form == LINKS_UNIFORM ? 1 : self->net->order->dimensions;
+    for (int axis = 0; axis < axes; axis++) {
         const conduction *form = form_of(self, (neighbour){axis, 0});
         for (int law = 0; law < form->law_count; law++)
             for (neighbour high = {axis, 0}; high.offset <= (form->form != LINKS_UNIFORM); high.offset++) {
                 const int field =
                     form->form == LINKS_MIXED ? 1 + 2 * law + (law_is_local(form->laws[law]) && !high.offset) : 0;
-                say(self, ", ");
+                say(self, "%s(", before);
                 if (form->form != LINKS_UNIFORM) {
                     say_if_inner(self, high);
                     say_field(self, &links_of(self, high)->fields[field], high);
                     say(self, " : 0) <= 0 ? 0 : ");
                 }
                 say_conduction_law(self, form->laws[law], here, here);
+                say(self, ")%s", after);
             }
     }
+}
+
+/* It is at most 0, and passes a NaN on. */
+static void say_least_law(const writer *self)
+{
+    say(self, "min(0");
+    say_own_laws(self, ", ", "");
     say(self, ")");
 }
 
@@ -280,11 +288,19 @@ static void say_heating(const writer *self, bool is_weighted)
 
 /* Stages */
 
+/* A law with a potential is a line, whose root is cheaper to compare with than its value is to find. */
 static void say_tripwire(const writer *self)
 {
-    say(self, " + (");
-    say_least_law(self);
-    say(self, " < 0 ? ");
+    const conduction *form = self->net->form.axes;
+    const double root = -form->potential[0] / (2 * form->potential[1]);
+    if (form->has_potential && isfinite(root)) {
+        say_work(self, " + (", WORK_U, form->potential[1] > 0 ? " < " : " > ");
+        say(self, "%.17g ? ", root);
+    } else {
+        say(self, " + (0");
+        say_own_laws(self, " || ", " < 0");
+        say(self, " ? ");
+    }
     say_scalar(self, &self->net->tripwire, 0);
     say(self, " : 0)");
 }
