@@ -24,7 +24,6 @@ xmin = fixed 1
 steps = 111
 """
 TWO_NODES = ("--nodes", 2, "--ranks-per-node", 1, "-t", 1)
-LONG = "time.steps=15013"
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -71,8 +70,7 @@ def assert_same_as_one_rank(output, *overrides):
     call(HALOWAVE, "diff", output, "reference.h5")
 
 
-def hold_once_requeued(job, output):
-    wait_until(lambda: Path(f"{output}.part").exists() or Path(output).exists())
+def hold_once_requeued(job):
     assert ending(job, "PENDING") == ["PENDING"], logs()
     call("scontrol", "hold", job)
     return job
@@ -84,15 +82,19 @@ def preempted(folder):
     job = submit("time.steps=1e12", *TWO_NODES, "-o", "preempted.h5")
     wait_until(Path("preempted.h5.part").exists)
     call("sbatch", "--partition=urgent", "--nodes=2", "--exclusive", "--output=/dev/null", "--wrap=true")
-    return hold_once_requeued(job, "preempted.h5")
+    return hold_once_requeued(job)
 
 
 @pytest.fixture(scope="module", autouse=True)
 def signalled(preempted):
-    # The job warns itself as soon as it writes, so that the run can be short.
-    watcher = "until [[ -e signalled.h5.part ]]; do sleep 0.02; done; scancel --batch --signal=USR1 $SLURM_JOB_ID"
-    Path("site.ini").write_text(f'[slurm]\nsetup = "((SLURM_RESTART_COUNT)) || ({watcher}) &"\n')
-    return hold_once_requeued(submit(LONG, *TWO_NODES, "--profile", "site.ini", "-o", "signalled.h5"), "signalled.h5")
+    # Each attempt reads its length from a file. The first is endless, so that it cannot finish before the signal.
+    Path("length").write_text("time.steps=1e12")
+    Path("setup.sh").write_text('srun() { exec srun "$@" "$(<length)"; }\n')
+    Path("site.ini").write_text('[slurm]\nsetup = ". ./setup.sh"\n')
+    job = submit(*TWO_NODES, "--profile", "site.ini", "-o", "signalled.h5")
+    wait_until(Path("signalled.h5.part").exists)
+    call("scancel", "--batch", "--signal=USR1", job)
+    return hold_once_requeued(job)
 
 
 def test_a_job_on_two_nodes_gives_the_bits_of_one_rank_despite_edits_and_awkward_names():
@@ -119,11 +121,15 @@ def test_an_array_has_one_output_for_each_value():
 
 
 def test_a_signalled_job_is_requeued_and_finishes(signalled):
+    stopped_at = int(re.search(r"^ +steps +(\d+)$", logs("signalled"), re.MULTILINE)[1])
+    assert stopped_at > 0
+    length = f"time.steps={stopped_at + 111}"
+    Path("length").write_text(length)
     call("scontrol", "release", signalled)
     assert ending(signalled) == ["COMPLETED"], logs()
     assert "Restarts=1 " in call("scontrol", "show", "job", signalled)
-    assert re.search(r"SIGUSR1.*first_step\W+[1-9]", logs("signalled"), re.DOTALL), logs()
-    assert_same_as_one_rank("signalled.h5", LONG)
+    assert re.search(rf"SIGUSR1.*first_step +{stopped_at}\n", logs("signalled"), re.DOTALL), logs()
+    assert_same_as_one_rank("signalled.h5", length)
 
 
 def test_a_job_resumes_after_preemption_and_stays_cancelled(preempted):
