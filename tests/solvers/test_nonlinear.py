@@ -395,3 +395,10 @@ def test_self_heating_from_a_cold_start_finds_the_cool_state(halowave, start, am
     keys = {"geometry": "spherical", "cells": 50, "size": 0.05, "conductivity": 0.1, "xmax": f"convection 20 {ambient}"}
     run = solve(halowave, scheme="steady", u=start, source="1e17*exp(-1e5/(8.314*u))", **keys)
     assert ambient < run.result["max"] < ambient + 10
+
+
+def test_radiation_of_the_wrong_sign_is_named(halowave):
+    wall = "flux 0.8*5.67e-8*(u^4 - 300^4)"
+    keys = {"cells": 50, "size": 0.025, "conductivity": "k(u)", "capacity": 4.7e6, "u": 1150, "xmax": wall}
+    message = failure(halowave, "tables.k=300 45, 1200 26", geometry="spherical", scheme="adaptive", end=300, **keys)
+    assert "heat that comes in" in message and "sign" in message and "conductivity" not in message

@@ -62,6 +62,53 @@ def test_every_scheme_leaves_the_solid_as_it_was(halowave, grid, scheme):
 
 
 @GRIDS
+@pytest.mark.parametrize("law", ["pores*(1 + u)", "pores == 0 ? 0 : 1 + u", "max(pores*u + pores, 0)"])
+def test_a_law_in_u_leaves_the_zeros_of_a_map_alone(halowave, grid, law):
+    given = f"{grid}; maps.pores = pores.npy; material.conductivity = {law}; initial.u = 5 + x"
+    run = solve(halowave, given, "boundary.xmin = fixed 1; boundary.xmax = fixed 0; boundary.ymax = convection 3 0")
+    edges, kept = faces("1:12:3" if ":" in grid else "1:12"), 5 + centres(run)[0]
+    kept[1], kept[4, :7], kept[7, 4:8] = np.sqrt(4 - 3 * run["x"]) - 1, 1, 5 + (edges[4] + edges[8]) / 2
+    assert run["u"][0] == pytest.approx(kept, abs=1e-6 if grid == EQUAL else 2e-3)
+    assert (run["u"][0][PORES == 0] == kept[PORES == 0]).all()
+    assert run.result["balance"]["xmin"] == pytest.approx(1.5 / 9, rel=1e-6 if grid == EQUAL else 2e-3)
+    assert "net inflow" in refuse(halowave, given, ENDS, "material.source = pores == 0")
+
+
+@pytest.mark.parametrize("solid", [0, 1e-12])
+def test_a_law_on_a_random_scan_gives_kirchhoffs_transform_of_the_linear_field(halowave, solid):
+    scan = np.where(np.random.default_rng(3).random((30, 48)) < 0.25, solid, 1.0)
+    np.save(halowave.folder / "scan.npy", scan)
+    given = "grid.cells = 48 30; maps.scan = scan.npy"
+    linear = solve(halowave, given, "material.conductivity = scan; boundary.xmin = fixed 1.5; boundary.xmax = fixed 0")
+    potential, flow = linear["u"][0], linear.result["balance"]["xmin"]
+    run = solve(halowave, given, "material.conductivity = scan*(1 + u)", ENDS)
+    assert run["u"][0] == pytest.approx(np.sqrt(1 + 2 * potential) - 1, abs=1e-5)
+    assert run.result["balance"]["xmin"] == pytest.approx(flow, rel=1e-6)
+
+
+def test_a_front_enters_a_map_whose_law_starts_at_zero(halowave):
+    given = "maps.pores = pores.npy; material.conductivity = pores*u"
+    u = solve(halowave, EQUAL, given, "boundary.xmin = fixed 1")["u"][0]
+    assert u[1] == pytest.approx(1, abs=1e-6) and not u[PORES == 0].any() and not u[7].any()
+
+
+@pytest.mark.parametrize(
+    "sink",
+    [
+        "material.source = left*(2 - u)",
+        "boundary.ymax = flux left*(2 - u)",
+        "boundary.ymax = flux (x < 0.5)*(2 - u)",
+        "boundary.ymax = convection left*(1 + u*u) 2",
+    ],
+)
+def test_a_part_that_a_law_in_u_does_not_reach_keeps_its_mean(halowave, sink):
+    np.save(halowave.folder / "left.npy", np.tile(np.arange(12.0) < 6, (9, 1)).astype(float))
+    named = "maps.left = left.npy" if "left" in sink else ""
+    u = solve(halowave, EQUAL, BARRIER, named, "initial.u = x*x + 3*y", sink)["u"][0]
+    assert u[:, :6] == pytest.approx(2) and u[:, 6:] == pytest.approx(7 / 12 + 1.5, abs=1e-3)
+
+
+@GRIDS
 def test_a_round_insulator_is_the_limit_of_poor_ones(halowave, grid):
     flows = [
         solve(

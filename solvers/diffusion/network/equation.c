@@ -17,7 +17,8 @@ static hw_status add_input(const term *from, expression profile, expression trac
                               "maps. That is the limit.",
                               MOST_SOURCES);
     input_term *added = &self->list[self->count++];
-    *added = (input_term){quantity_derive(&from->profile, profile), .law = from->law};
+    *added =
+        (input_term){quantity_derive(&from->profile, profile), .law = from->law, .reach = law_reach(from->law, pool)};
     added->moves = added->profile.uses[TIME];
     if (trace) added->trace = quantity_derive(&from->profile, trace);
     if (!formula_uses(from->law, STATE_SET)) return HW_OK;
@@ -88,6 +89,7 @@ static hw_status split_conduction(const heat_problem *problem, int axis, conduct
                                   "has, with the regions' own, over %d different laws in u or t. That is the limit.",
                                   MOST_LAWS);
         HW_TRY(sharp_law_mean(phase->law, problem->pool, &self->means[self->law_count]));
+        self->reaches[self->law_count] = law_reach(phase->law, problem->pool);
         self->laws[self->law_count++] = phase->law;
     }
     const bool is_single = self->phases.count == 1 && !law_is_local(phases->law) && !problem->regions.has_contacts;

@@ -5,6 +5,7 @@
 #define SOLVERS_DIFFUSION_NETWORK_EQUATION_H
 
 #include "diffusion/inputs/terms.h"
+#include "diffusion/network/law_reach.h"
 #include "diffusion/problem/problem.h"
 
 enum { MOST_LAWS = 8, MOST_SOURCES = 16, LINK_FIELDS = 1 + 2 * MOST_LAWS };
@@ -19,8 +20,9 @@ typedef enum {
 typedef struct {
     const quantity *given;
     term_list phases;
-    expression laws[MOST_LAWS];  /**< Those of the phases that change during a run, in their order. */
-    expression means[MOST_LAWS]; /**< For each, what sharp_law_mean gives. */
+    expression laws[MOST_LAWS];    /**< Those of the phases that change during a run, in their order. */
+    expression means[MOST_LAWS];   /**< For each, what sharp_law_mean gives. */
+    expression reaches[MOST_LAWS]; /**< Likewise law_reach. */
     int law_count;
     link_form form;
     /** With uniform links and no law, or one that is a + b*u: the flow is then the difference of a *potential*, which
@@ -29,17 +31,12 @@ typedef struct {
     double potential[2];
 } conduction;
 
-/** Whether a law differs between the two cells of a link even at the same u. It then has a resistance for each. */
-static inline bool law_is_local(expression law)
-{
-    return formula_uses(law, SPACE_SET | MAP_SET);
-}
-
 /** A term of a source or of a wall's value: profile * trace * law. Each of the last two may be NULL. */
 typedef struct {
     quantity profile, trace;
     bool moves;            /**< The profile has t in it, so that it is integrated anew for each step. */
     expression law, slope; /**< The second is the law's derivative in u. */
+    expression reach;      /**< What law_reach gives. */
 } input_term;
 
 typedef struct {

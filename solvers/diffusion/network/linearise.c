@@ -16,6 +16,7 @@ typedef struct {
     const quantity *given; /* NULL if it is u itself that is not finite */
     double position;       /* infinite if there is no fault */
     double variables[VARIABLES], value;
+    bool is_on_wall; /* whether it is a wall's value that is at fault */
 } fault;
 
 typedef struct {
@@ -26,16 +27,28 @@ typedef struct {
     fault *faults; /* by thread */
 } inspection;
 
+static bool is_conductivity(const heat_problem *problem, const quantity *given)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (given == &problem->body.conductivity[axis]) return true;
+    return false;
+}
+
 static fault *note_fault(const inspection *self, int thread, const quantity *given, const hw_index cell[3], double u,
                          double value)
 {
     fault *first = &self->faults[thread];
-    const double position = inspect_position(&self->net->problem->shape, cell);
-    if (position >= first->position) return NULL;
-    *first = (fault){given, position, .value = value};
-    maps_variables(self->net->site.maps, cell, first->variables);
-    first->variables[TIME] = self->time;
-    first->variables[STATE] = u;
+    fault found = {given, inspect_position(&self->net->problem->shape, cell), .value = value};
+    if (found.position >= first->position) return NULL;
+    maps_variables(self->net->site.maps, cell, found.variables);
+    found.variables[TIME] = self->time;
+    found.variables[STATE] = u;
+    /* A conductance that is not finite, in a cell whose own law is, comes from a neighbour, which is named instead. */
+    if (is_conductivity(self->net->problem, given) && !isfinite(value) &&
+        isfinite(hw_expression_value(given->formula, found.variables)))
+        found.position += 0x1p48;
+    if (found.position >= first->position) return NULL;
+    *first = found;
     return first;
 }
 
@@ -63,8 +76,9 @@ static void inspect_facets(void *context, int thread, const surface *on, const f
         const bool anchors = self->net->per_trust > 0 && (edge->film.uses[STATE] || edge->value.uses[STATE]);
         const double sink = greater(sink_for_step(self->net->problem, on, batch, i),
                                     anchors ? fabs(batch->inflow[i]) * self->net->per_trust : 0);
-        *view_at(&self->sink, piece->cell) +=
-            anchors && sink == 0 ? anchor_of(*view_at(&self->conducted, piece->cell)) : sink;
+        const bool is_flat = anchors && sink == 0 && batch->conductance[i] != 0 &&
+                             surface_may_feel(on, schedule_slot(self->request.substep), batch->facets[i]);
+        *view_at(&self->sink, piece->cell) += is_flat ? anchor_of(*view_at(&self->conducted, piece->cell)) : sink;
         const bool bad_film = self->request.is_exact && batch->film[i] < 0, bad_law = !(batch->least_law[i] >= 0);
         if ((!bad_film && !bad_law && isfinite(batch->inflow[i])) || !isfinite(batch->u[i])) continue;
         const bool is_inside = !isfinite(*view_at(&self->conducted, piece->cell));
@@ -74,7 +88,9 @@ static void inspect_facets(void *context, int thread, const surface *on, const f
                        : bad_film || isnan(batch->film[i])
                            ? note_fault(self, thread, &edge->film, piece->cell, face, batch->film[i])
                            : note_fault(self, thread, &edge->value, piece->cell, face, NAN);
-        if (found) memcpy(found->variables, piece->at, sizeof piece->at);
+        if (!found) continue;
+        memcpy(found->variables, piece->at, sizeof piece->at);
+        found->is_on_wall = found->given == &edge->value && edge->kind == WALL_FLUX && edge->value.uses[STATE];
     }
 }
 
@@ -134,14 +150,21 @@ static void clip_row(const void *context, const row *next)
     next->greatest[FASTEST_REACTION] = greater(fastest, next->greatest[FASTEST_REACTION]);
 }
 
+typedef struct {
+    const cell_maps *maps;
+    expression reach;
+} anchoring;
+
 /* The fields are the sink, the conductances, and the amounts of a source term in u, or NULL if they are uniform. */
 static void anchor_row(const void *context, const row *next)
 {
-    (void)context;
-    double *sink = next->values[0];
+    const anchoring *job = context;
+    double *sink = next->values[0], reaches[SPAN_CELLS];
     const double *amounts = next->values[2];
+    if (job->reach) maps_evaluate(job->maps, job->reach, &next->cells, 0, NULL, reaches);
     for (int i = 0; i < next->cells.count; i++)
-        if (sink[i] == 0 && (!amounts || amounts[i] != 0)) sink[i] = anchor_of(next->values[1][i]);
+        if (sink[i] == 0 && (!amounts || amounts[i] != 0) && (!job->reach || reaches[i] > 0))
+            sink[i] = anchor_of(next->values[1][i]);
 }
 
 static hw_status anchor_sources(const network *net)
@@ -150,7 +173,7 @@ static hw_status anchor_sources(const network *net)
         if (next->form->slope && (*next->fields || next->form->profile.value != 0))
             HW_TRY(rows_each(&(row_pass){net->order,
                                          anchor_row,
-                                         NULL,
+                                         &(anchoring){net->site.maps, next->form->reach},
                                          1,
                                          {net->fields[WORK_SINK], net->fields[WORK_SCRATCH], *next->fields}},
                              NULL));
@@ -226,13 +249,20 @@ static hw_status describe(const network *net, const fault *found)
         return hw_error_set(
             HW_ERR_FAILED,
             "the solution has blown up: u is infinite or NaN at %s. Check the size of the initial field, "
-            "the source and the boundary values.",
+            "the source and the boundary values, and the sign of any flux: it is the heat that comes in.",
             where.text);
-    const bool conducts = found->given >= problem->body.conductivity && found->given < problem->body.conductivity + 3;
-    const quantity *given = conducts ? blame_conductivity(problem, found->given, at) : found->given;
+    const quantity *given =
+        is_conductivity(problem, found->given) ? blame_conductivity(problem, found->given, at) : found->given;
     const double value = hw_expression_value(given->formula, at);
     const bool is_capacity = found->given == &problem->body.capacity;
     char what[64];
+    if (found->is_on_wall && isfinite(value) && !isfinite(found->value)) {
+        run_file_error(problem->file, given->key,
+                       "runs away at %s, where u = %.6g: no u on the face balances it. A flux is the heat that "
+                       "comes in, so check its sign.",
+                       where.text, at[STATE]);
+        return hw_error_set(HW_ERR_FAILED, "%s", hw_error_message());
+    }
     if (isfinite(found->value) && value <= 0)
         snprintf(what, sizeof what, "is %.3g", value);
     else

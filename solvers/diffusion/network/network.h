@@ -66,9 +66,8 @@ typedef struct {
     hw_field *law_values[3 * MOST_LAWS]; /* of STAGE_LAWS, by axis and law */
     stage *stages[STAGE_KINDS];
     substep_tables tables;
-    double per_capacity;             /* if it is even */
-    double least_laws[3][MOST_LAWS]; /* what STAGE_FACES raises the sum of two values of each law to */
-    double per_trust;                /* see network_linearise */
+    double per_capacity; /* if it is even */
+    double per_trust;    /* see network_linearise */
     /** What an explicit step adds to a cell where it meets a negative law. NaN spoils a run of steps whose inner states
      *  nothing examines, so that it is taken again in shorter ones. Otherwise it is 0. */
     double tripwire;

@@ -2,9 +2,6 @@
 
 #include "diffusion/network/stage.h"
 
-/* In the matrix a law is at least this share of its typical value, so that a front can enter a conductivity of 0. */
-static const double least_law = 1e-8;
-
 static hw_status create_field(const newton_solver *self, const char *name, hw_field **field)
 {
     return hw_field_create(self->net->grid, name, HW_F64, 0, field);
@@ -17,9 +14,6 @@ hw_status newton_start(newton_solver *self)
     HW_TRY(create_field(self, "correction", &self->correction));
     if (network_is_nonlinear(net)) HW_TRY(create_field(self, "last correction", &self->last_correction));
     if (net->problem->scheme != SCHEME_STEADY) HW_TRY(create_field(self, "base", &self->base));
-    for (int axis = 0; axis < 3; axis++)
-        for (int law = 0; law < MOST_LAWS; law++)
-            net->least_laws[axis][law] = least_law * net->links[axis].typical[law];
     for (int stored = 0; stored < net->order->dimensions; stored++)
         if (net->form.axes[net->order->user[stored]].law_count > 0)
             HW_TRY(links_create_field(net->grid, stored, &self->faces[stored]));

@@ -59,6 +59,17 @@ static void say_twice_mean(const writer *self, expression mean, neighbour low, n
     say(self, ")");
 }
 
+/* In the matrix a law is at least a share of its typical value, so that a front can enter a conductivity of 0. */
+static void say_floor(const writer *self, neighbour high, int law, neighbour place_of)
+{
+    const expression reach = form_of(self, high)->reaches[law];
+    say(self, "1e-8*%s(", reach ? "min" : "");
+    say_scalar(self, &links_of(self, high)->typical[law], 0);
+    if (reach) say(self, ", ");
+    if (reach) say_law(self, reach, place_of, place_of);
+    say(self, ")");
+}
+
 static void say_law_sum(const writer *self, neighbour high, int law, int side, bool is_raised)
 {
     const neighbour low = {high.axis, high.offset - 1};
@@ -73,7 +84,7 @@ static void say_law_sum(const writer *self, neighbour high, int law, int side, b
         say_conduction_law(self, given, is_local && !side ? low : high, high);
     }
     if (is_raised) say(self, ", ");
-    if (is_raised) say_scalar(self, &self->net->least_laws[self->net->order->user[high.axis]][law], 0);
+    if (is_raised) say_floor(self, high, law, side ? high : low);
     say(self, ")");
 }
 

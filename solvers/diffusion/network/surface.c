@@ -61,6 +61,9 @@ bool surface_next_batch(const surface *self, hw_box cells, const hw_view *u, hw_
 
 typedef double lanes[BATCH_FACETS];
 
+/* Of a law's typical value, what a facet conducts at least. */
+static const double least_share = 1e-12;
+
 typedef struct {
     const surface *on;
     facet_batch *batch;
@@ -96,6 +99,13 @@ static void gather_variables(evaluation *self, double time)
     }
 }
 
+static void find_amounts(const surface_term *term, int slot, const hw_index *facets, int count, double *amounts)
+{
+    for (int i = 0; i < count; i++) amounts[i] = *term->values ? 0 : term->factors[0][slot];
+    for (int sample = 0; sample < MOST_SAMPLES && term->values[sample]; sample++)
+        for (int i = 0; i < count; i++) amounts[i] += term->factors[sample][slot] * term->values[sample][facets[i]];
+}
+
 /* An input at the facets' u, and its derivative in that. */
 static void sum_terms(const evaluation *self, const surface_input *input, double *values, double *slopes)
 {
@@ -103,10 +113,7 @@ static void sum_terms(const evaluation *self, const surface_input *input, double
     for (int i = 0; i < count; i++) values[i] = slopes[i] = 0;
     for (const surface_term *next = input->terms; next < input->terms + input->form.count; next++) {
         lanes amounts, law;
-        for (int i = 0; i < count; i++) amounts[i] = *next->values ? 0 : next->factors[0][self->slot];
-        for (int sample = 0; sample < MOST_SAMPLES && next->values[sample]; sample++)
-            for (int i = 0; i < count; i++)
-                amounts[i] += next->factors[sample][self->slot] * next->values[sample][self->batch->facets[i]];
+        find_amounts(next, self->slot, self->batch->facets, count, amounts);
         if (next->form->law) evaluate(self, next->form->law, law);
         for (int i = 0; i < count; i++)
             values[i] += next->form->law && amounts[i] != 0 ? amounts[i] * law[i] : amounts[i];
@@ -117,7 +124,7 @@ static void sum_terms(const evaluation *self, const surface_input *input, double
 }
 
 /* Each law takes its mean between node and facet. Where that is 0, a little conduction lets the facet's u depart from
- * the cell's, and so lets a front start. */
+ * the cell's, and so lets a front start, unless the law is 0 there at any u. */
 static void find_resistances(const evaluation *self, double *resistances)
 {
     const surface *on = self->on;
@@ -125,16 +132,21 @@ static void find_resistances(const evaluation *self, double *resistances)
     for (int i = 0; i < batch->count; i++) resistances[i] = on->resistances[batch->facets[i]];
     for (int i = 0; i < batch->count; i++) batch->least_law[i] = 1;
     for (int law = 0; law < on->conducts->law_count; law++) {
-        const double *parts = on->resistances + (law + 1) * on->facets.count, least = 1e-12 * on->typical[law];
-        const expression sharp = on->conducts->means[law];
-        lanes outer, means;
+        const double *parts = on->resistances + (law + 1) * on->facets.count, least = least_share * on->typical[law];
+        const expression sharp = on->conducts->means[law], reach = on->conducts->reaches[law];
+        lanes outer, means, reaches;
+        bool has_reaches = false;
         evaluate(self, on->conducts->laws[law], outer);
         if (sharp) maps_values(on->maps, sharp, (const double *[VARIABLES]){batch->u, self->face}, batch->count, means);
         for (int i = 0; i < batch->count; i++) {
             if (parts[batch->facets[i]] == 0) continue;
             if (!(outer[i] >= batch->least_law[i])) batch->least_law[i] = outer[i];
-            resistances[i] +=
-                parts[batch->facets[i]] / greater(sharp ? means[i] : (self->inner_laws[law][i] + outer[i]) / 2, least);
+            const double mean = sharp ? means[i] : (self->inner_laws[law][i] + outer[i]) / 2;
+            const bool asks_reach = reach && !(mean >= least);
+            if (asks_reach && !has_reaches) evaluate(self, reach, reaches);
+            has_reaches |= asks_reach;
+            const double raised = greater(mean, asks_reach ? fmin(least, least_share * reaches[i]) : least);
+            resistances[i] = raised == 0 ? INFINITY : resistances[i] + parts[batch->facets[i]] / raised;
         }
     }
 }
@@ -239,4 +251,20 @@ void surface_evaluate(const surface *self, int slot, double time, facet_batch *b
         batch->conductance[i] *= self->areas[batch->facets[i]];
         batch->sink[i] *= self->areas[batch->facets[i]];
     }
+}
+
+bool surface_may_feel(const surface *self, int slot, hw_index number)
+{
+    const bool is_flux = self->owner.edge->kind == WALL_FLUX;
+    const surface_input *input = is_flux ? &self->value : &self->film;
+    const facet *piece = &self->facets.list[number];
+    double variables[VARIABLES], amount;
+    maps_variables(self->maps, piece->cell, variables);
+    memcpy(variables, piece->at, sizeof piece->at);
+    for (const surface_term *next = input->terms; next < input->terms + input->form.count; next++) {
+        if (is_flux && !next->form->slope) continue;
+        find_amounts(next, slot, &number, 1, &amount);
+        if (amount != 0 && (!next->form->reach || hw_expression_value(next->form->reach, variables) > 0)) return true;
+    }
+    return false;
 }

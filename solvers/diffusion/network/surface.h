@@ -76,6 +76,9 @@ bool surface_next_batch(const surface *self, hw_box cells, const hw_view *u, hw_
 /** No result depends on what else is in the batch. Threads may call it at the same time. */
 void surface_evaluate(const surface *self, int slot, double time, facet_batch *batch);
 
+/** Whether a facet's flux or film, in a steady run, has a part that changes its heat at some u. */
+bool surface_may_feel(const surface *self, int slot, hw_index number);
+
 static inline const facet *batch_facet(const surface *self, const facet_batch *batch, int number)
 {
     return &self->facets.list[batch->facets[number]];

@@ -70,13 +70,16 @@ hw_status balance_refuse_net_inflow(const heat_problem *problem, const hw_solve_
     const geometry *shape = &problem->shape;
     hw_index cell[3];
     for (int axis = 0; axis < 3; axis++) cell[axis] = found->cell[shape->order.stored[axis]];
-    char part[256] = "no face is fixed or convective";
+    char part[320] = "no face is fixed or convective";
     if (has_parts)
-        snprintf(part, sizeof part, "the part of the body at %s touches no fixed or convective wall,",
+        snprintf(part, sizeof part,
+                 "the part of the body at %s touches no fixed or convective wall, or a conductivity of 0 cuts it off,",
                  geometry_name(shape, geometry_centre(shape, cell, 0), false).text);
     return run_file_error(
         problem->file, "time.scheme",
         "cannot be met: no solution exists, as %s and the fluxes and sources leave a net inflow of %g "
-        "(%.2g of their total). Balance them, or give one face a fixed or convection condition.",
-        part, metric_unit_volume(shape) * found->net_input, fabs(found->net_input) / found->gross_input);
+        "(%.2g of their total). Balance them, or %s.",
+        part, metric_unit_volume(shape) * found->net_input, fabs(found->net_input) / found->gross_input,
+        has_parts ? "keep them out of that part, or join it to a fixed or convective wall"
+                  : "give one face a fixed or convection condition");
 }
