@@ -178,7 +178,8 @@ static void a_table_of_time_must_last_the_run(void **state)
     for (size_t i = 0; i < sizeof fine / sizeof *fine; i++) assert_int_equal(check_until(fine[i], 120), HW_OK);
     assert_int_equal(check_until("air(t)", 5), HW_OK);
     assert_refused(check_until("x*air(t)", 61), "needs the table air past its last row, at 60, from about t = 60");
-    assert_refused(check_until("slow", 121), "ends at t = 121. Add rows, hold the last value with air(min(t, 60))");
+    assert_refused(check_until("slow", 121),
+                   "ends at t = 121. Add rows, or wrap its present argument: air(min(..., 60))");
     assert_refused(check_until("logged(t)", 120), "starts at 45382, as time stamps do");
 }
 

@@ -134,6 +134,9 @@ def test_both_remedies_for_another_unit_work(halowave):
     [
         ("t (ms),P\n0,1\n9,1", ["parameters.p=f(t)", "material.source=f(t*1000 % 9) + x*p"], "f(t*1000)"),
         ("t (ms),P\n0,1\n9,1", ["time.steps=1"], "f(t*1000)"),
+        ("t (ms),P\n0,1\n9,1", ["material.source=f(min(t, 9))"], "f(t*1000)"),
+        ("t (ms),P\n0,1\n9,1", ["material.source=f(t % 9)"], "f(t*1000)"),
+        ("t (min),P\n0:00,1\n1:30,1", [], "line 2 is ambiguous under 't (min)'"),
         ("t (s),P\n0,1\n9,1", ["output.time_units=h"], "f(t*3600), or set output.time_units = s "),
         ("t,P\n12:00,1\n13:00,1", ["output.time_units=min"], "read as seconds. Write f(t*60)"),
         ("# t (ms) P (W)\n0 1\n9 1", [], "f(t*1000)"),
@@ -151,6 +154,24 @@ def test_units_are_compared_wherever_t_is_plain(halowave, content, overrides, ex
 def test_other_words_above_a_table_are_no_units(halowave, head):
     halowave.write(head + "\n0,1\n9,1\n", "data.csv")
     assert halowave.run(HEATED)["u"][-1] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("content", "seconds"),
+    [
+        ("Time (mm:ss),P\n00:00,0\n01:30,1", 90),
+        ("Time;P\nmin:sec;W\n0:00;0\n75:30;1", 4530),
+        ("Time [m:s] P\n0:00 0\n1:00:00 1", 3600),
+        ("Time,P\n00:00,0\n00:02.5,1", 2.5),
+        ("Zeit;P\n00:00,0;0\n00:02,5;1", 2.5),
+        ("Time (hh:mm:ss),P\n00:00,0\n01:30,1", 5400),
+        ("Time (h),P\n00:00,0\n01:30,1", 5400),
+        ("Time,P\n00:00,0\n01:30,1", 5400),
+    ],
+)
+def test_minutes_and_seconds_are_told_from_hours_and_minutes(halowave, content, seconds):
+    halowave.write(content, "data.csv")
+    assert halowave.run(HEATED, "tables.f=data.csv")["u"][-1] == pytest.approx(2 / seconds)
 
 
 def test_files_past_the_limits_are_refused(halowave):

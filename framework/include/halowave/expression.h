@@ -71,7 +71,8 @@ HW_API hw_status hw_expression_create_table(const hw_table_desc *desc, hw_expres
 HW_API int hw_expression_overruns(const hw_expression *expression, const hw_expression *table, int variable,
                                   double from, double to, double *at);
 
-/** Whether the expression reads `table` at the variable itself, as air(t) does and air(t/60) does not. */
+/** Whether the expression reads `table` at the variable without scaling it, as air(t), air(t + 5) and
+ *  air(min(t, 60) % 10) do and air(t/60) does not. */
 HW_API int hw_expression_looks_up(const hw_expression *expression, const hw_expression *table, int variable);
 
 /** Fail like hw_expression_create on a mistake in any parameter or function, used or not. The text is ignored. */

@@ -1,4 +1,4 @@
-/* Where a table is read: at a variable itself, or beyond its last row.
+/* Where a table is read: at an unscaled variable, or beyond its last row.
  *
  * The latter is written as a condition in the one variable, and bisection with interval bounds finds where it first
  * holds. Conditions on other variables, or on the table itself, are taken to go either way. */
@@ -165,6 +165,20 @@ int hw_expression_overruns(const hw_expression *expression, const hw_expression 
     return found;
 }
 
+/* Whether a node is a variable, or one that constants shift, limit or repeat. */
+static bool is_unscaled(const hwi_graph *graph, const hwi_node *node)
+{
+    while (node->operation != HWI_VARIABLE) {
+        const hwi_operation operation = node->operation;
+        const bool commutes = operation == HWI_ADD || operation == HWI_MIN || operation == HWI_MAX;
+        if (!commutes && operation != HWI_SUBTRACT && operation != HWI_MOD) return false;
+        const hwi_node *first = &graph->nodes[node->operands[0]], *second = &graph->nodes[node->operands[1]];
+        if (second->variables && (first->variables || !commutes)) return false;
+        node = second->variables ? second : first;
+    }
+    return true;
+}
+
 int hw_expression_looks_up(const hw_expression *expression, const hw_expression *table, int variable)
 {
     const hwi_graph *graph = hwi_expression_graph(expression), *look_up = hwi_expression_graph(table);
@@ -172,7 +186,7 @@ int hw_expression_looks_up(const hw_expression *expression, const hw_expression 
     if (!hwi_is_table(root->operation) || variable < 0 || variable >= HW_EXPRESSION_MAX_VARIABLES) return 0;
     for (const hwi_node *node = graph->nodes; node < graph->nodes + graph->count; node++)
         if (hwi_is_table(node->operation) && node->table == root->table && node->variables == UINT32_C(1) << variable &&
-            graph->nodes[node->operands[0]].operation == HWI_VARIABLE)
+            is_unscaled(graph, &graph->nodes[node->operands[0]]))
             return 1;
     return 0;
 }

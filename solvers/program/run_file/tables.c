@@ -115,8 +115,8 @@ hw_status run_file_check_tables(const run_file *file, const char *key, const hw_
         if (hw_expression_overruns(expression, table->expression, time_variable, 0, end, &at))
             return run_file_error(file, key,
                                   "needs the table %s past its last row, at %.15g%s, from about t = %.6g on; the run "
-                                  "ends at t = %.15g. Add rows, hold the last value with %s(min(t, %.15g)), or repeat "
-                                  "the table with %s(t %% %.15g).",
+                                  "ends at t = %.15g. Add rows, or wrap its present argument: %s(min(..., %.15g)) "
+                                  "holds the last value, and %s((...) %% %.15g) repeats the table.",
                                   name, table->last, table->dated ? " s after its first" : "", at, end, name,
                                   table->last, name, table->last);
         if (holds_time_stamps(table, expression, time_variable, end))

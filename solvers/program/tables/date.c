@@ -144,10 +144,13 @@ static bool read_time(const char **at, bool compact, date *self)
     if (!take_digits(at, self->has_date ? 2 : 5, &hour)) return false;
     const bool colon = take_word(at, ":"), has_minute = colon || (compact && isdigit((unsigned char)**at));
     if (has_minute && !take_digits(at, 2, &minute)) return false;
-    if (colon ? take_word(at, ":") : has_minute && isdigit((unsigned char)**at)) {
-        if (!take_digits(at, 2, &second)) return false;
-        take_fraction(at, &self->when);
-    }
+    const bool has_second = colon ? take_word(at, ":") : has_minute && isdigit((unsigned char)**at);
+    if (has_second && !take_digits(at, 2, &second)) return false;
+    const char *whole = *at;
+    if (has_second || (colon && !self->has_date)) take_fraction(at, &self->when);
+    self->when.is_pair = colon && !has_second && !self->has_date && !**at;
+    if (!has_second && *at != whole) self->has_split_seconds = true;
+    if (self->has_split_seconds && !self->when.is_pair) return false;
     take_spaces(at);
     const bool morning = take_word(at, "am") || take_word(at, "a.m.");
     if (morning || take_word(at, "pm") || take_word(at, "p.m.")) {

@@ -10,11 +10,13 @@ typedef struct {
     int32_t day[2]; /**< Days since the year 0, as read in each order; NO_DAY where there is no such date. */
     int32_t second; /**< Since midnight, less the zone's offset. */
     int32_t nanosecond;
+    bool is_pair; /**< A time alone like 14:30. It is read as hours and minutes, but may be minutes and seconds. */
 } moment;
 
 typedef struct {
     moment when;
     bool has_date, has_time, has_zone;
+    bool has_split_seconds;      /**< A pair with a fraction, like 14:30.5, which only minutes and seconds have. */
     int first_field, short_year; /**< Of a date like 24/03/01, whose year is taken to come last; else -1. */
 } date;
 

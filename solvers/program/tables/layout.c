@@ -231,6 +231,7 @@ static void read_heading(const records *rows, const table_layout *layout, table_
     /* Between spaces, the unit of "Time (ms)" is a cell of its own. */
     const bool is_split = rows->separator == ' ' && *next && strchr("([", *next) && !strpbrk(cell, "([");
     const time_unit *unit = time_unit_find(is_split ? next : cell);
+    heading->is_stopwatch |= time_unit_is_stopwatch(is_split ? next : cell);
     if (!unit) return;
     heading->unit = unit;
     snprintf(heading->text, sizeof heading->text, "%s", text_show(is_split ? next : cell).text);

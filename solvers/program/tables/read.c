@@ -48,8 +48,8 @@ static hw_status read_text(records *rows, const char *text, int lines, const tab
     HW_TRY(samples_read(rows, &layout, request, lines, found));
     HW_TRY(settle_numbers(found, ARGUMENT, &layout, request->options));
     HW_TRY(settle_numbers(found, VALUE, &layout, request->options));
-    HW_TRY(found->moments ? samples_count_seconds(found, request->options)
-                          : layout_find_heading(rows, &layout, &found->rows->heading));
+    HW_TRY(layout_find_heading(rows, &layout, &found->rows->heading));
+    if (found->moments) HW_TRY(samples_count_seconds(found, request->options));
     return table_order(found->rows, found->lines, "line");
 }
 

@@ -105,6 +105,7 @@ static hw_status keep_argument(const reader *self, const char *text, const date 
                             self->row->start.line, text_show(text).text, kind, found->lines[0], first_kind);
     if (!when || !found->moments) return HW_OK;
     found->moments[found->rows->count] = when->when;
+    found->has_split_seconds |= when->has_split_seconds;
     found->first_field_varies |= when->first_field != found->first.first_field;
     found->short_year_varies |= when->short_year != found->first.short_year;
     return HW_OK;

@@ -13,7 +13,7 @@ typedef struct {
     uint8_t (*forms)[2]; /**< The number_form of the argument and of the value. */
     moment *moments;     /**< NULL unless the arguments are dates or times. */
     date first;          /**< The first row's. */
-    bool first_field_varies, short_year_varies;
+    bool first_field_varies, short_year_varies, has_split_seconds;
 } samples;
 
 /** Read up to `capacity` rows. Release them after a failure too. */
@@ -21,7 +21,7 @@ hw_status samples_read(records *rows, const table_layout *layout, const table_re
                        samples *self);
 void samples_release(samples *self);
 
-/** Set the arguments from the moments. */
+/** Set the arguments from the moments. The rows have their heading. */
 hw_status samples_count_seconds(const samples *self, unsigned options);
 
 #endif

@@ -82,10 +82,28 @@ static void pass_midnights(moment *times, int count)
         times[row].day[DAY_FIRST] = times[row - 1].day[DAY_FIRST] + midnights_between(&times[row - 1], &times[row]);
 }
 
+/* 14:30 is minutes and seconds if the header says so, or if some row has a fraction. */
+static hw_status settle_pairs(const samples *self)
+{
+    const table_heading *heading = &self->rows->heading;
+    const bool is_stopwatch = heading->is_stopwatch || self->has_split_seconds;
+    for (int row = 0; row < self->rows->count; row++) {
+        if (!self->moments[row].is_pair) continue;
+        if (is_stopwatch)
+            self->moments[row].second /= 60;
+        else if (heading->unit && heading->unit->seconds < 3600)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "the time on line %d is ambiguous under '%s'. Head the column mm:ss or hh:mm.",
+                                self->lines[row], heading->text);
+    }
+    return HW_OK;
+}
+
 hw_status samples_count_seconds(const samples *self, unsigned options)
 {
     table_rows *rows = self->rows;
     int order = DAY_FIRST;
+    HW_TRY(settle_pairs(self));
     if (self->first.has_date)
         HW_TRY(choose_order(self, options, &order));
     else

@@ -14,6 +14,7 @@ enum { TABLE_BYTES = 1 << 29, TABLE_LINES = 5000000, TABLE_ROW_BYTES = 1 << 18, 
 /** The cell above the arguments that names a unit of time. */
 typedef struct {
     const time_unit *unit; /**< NULL if none does. */
+    bool is_stopwatch;     /**< It names minutes and seconds, as in mm:ss. */
     char text[64];
 } table_heading;
 

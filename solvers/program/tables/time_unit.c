@@ -1,5 +1,6 @@
 #include "program/tables/time_unit.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -38,4 +39,15 @@ const time_unit *time_unit_find(const char *text)
     /* "Time of day" and "day_of_year" do not end in their units. */
     if (word - text >= 4 && strchr(" _", word[-4]) && strncasecmp(word - 3, "of", 2) == 0) return NULL;
     return spelt(word, strlen(word));
+}
+
+bool time_unit_is_stopwatch(const char *text)
+{
+    for (const char *colon = text; (colon = strchr(colon, ':')); colon++) {
+        const char *word = colon;
+        while (word > text && isalpha((unsigned char)word[-1])) word--;
+        if (tolower((unsigned char)*word) == 'm' && tolower((unsigned char)colon[1]) == 's')
+            return word == text || word[-1] != ':';
+    }
+    return false;
 }

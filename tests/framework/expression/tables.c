@@ -148,17 +148,27 @@ static void overruns_are_reads_past_the_last_row_that_nothing_hides(void **unuse
     table_destroy(other);
 }
 
-static void a_look_up_at_a_variable_is_told_from_one_at_an_expression(void **state)
+static void a_look_up_at_a_variable_is_told_from_a_scaled_one(void **state)
 {
     (void)state;
-    static const char *const cases[] = {"air(t)", "x*air((t)) + air(2*t)", "air(t/60)", "air(x + t)",
-                                        "air(u) + other(t)"};
+    static const char *const cases[] = {"air(t)",
+                                        "x*air((t)) + air(2*t)",
+                                        "air(min(60, t) % 10)",
+                                        "air(5 + t)",
+                                        "air(max(t - 5, 0))",
+                                        "air(t/60)",
+                                        "air(x + t)",
+                                        "air(u) + other(t)",
+                                        "air(t + t)",
+                                        "air(min(t, 5)*1000)",
+                                        "air(t*1000 % 9)",
+                                        "air(5 - t)"};
     uint64_t seed = 4;
     const table air = table_draw(&seed, 9, 0, 100, false), other = table_draw(&seed, 9, 0, 100, false);
     const hw_function functions[] = {{"air", air.expression, 1}, {"other", other.expression, 1}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         hw_expression *expression = parse_calling(cases[i], functions, 2);
-        assert_int_equal(hw_expression_looks_up(expression, air.expression, T), i < 2);
+        assert_int_equal(hw_expression_looks_up(expression, air.expression, T), i < 5);
         hw_expression_destroy(expression);
     }
     table_destroy(air);
@@ -173,7 +183,7 @@ int main(void)
         cmocka_unit_test(all_that_is_made_from_a_table_shares_its_rows),
         cmocka_unit_test(faulty_rows_are_refused),
         cmocka_unit_test(overruns_are_reads_past_the_last_row_that_nothing_hides),
-        cmocka_unit_test(a_look_up_at_a_variable_is_told_from_one_at_an_expression),
+        cmocka_unit_test(a_look_up_at_a_variable_is_told_from_a_scaled_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }
