@@ -1,5 +1,6 @@
 /* Making and releasing all that a diffusion run holds. */
 #include "diffusion/identity.h"
+#include "diffusion/outline/region_checks.h"
 #include "diffusion/outline/region_sizes.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
@@ -98,7 +99,7 @@ static hw_status create_scheme(run *self)
     self->maps = (cell_maps){&problem->reader, self->grid, .isa = hw_options_isa(self->job->options)};
     HW_TRY(body_create(problem, &self->maps, &self->body));
     HW_TRY(region_sizes_spread_powers(&self->problem, &self->body));
-    HW_TRY(region_sizes_check(&self->body));
+    HW_TRY(region_checks_run(&self->body));
     HW_TRY(recorder_create(problem, &self->body.site, &self->readings));
     const scheme_context context = {problem,      self->grid,  &self->body, self->readings,
                                     &self->saved, &self->plan, &self->u};

@@ -11,13 +11,13 @@ from heat_problems import STEADY, keys, until
 def test_a_linear_box_gives_the_same_as_a_network(halowave, seed):
     text = random_problem(seed).run_file(halowave)
     box = halowave.run(text, "-t", 1, "output.fields=flux")
-    unchanged = "region.nowhere.where = 0; region.nowhere.outside = insulated"
+    unchanged = "material.latent_heat = 1; material.melting = 1e3 2e3"  # never reached
     network = halowave.run(text, "-t", 1, "output.fields=flux", f"time.step={box.result['step']!r}", *keys(unchanged))
     scale = np.abs(box["u"]).max()
     assert network["u"] == pytest.approx(box["u"], abs=1e-9 * scale)
     assert network["flux_x"] == pytest.approx(box["flux_x"], abs=1e-7 * scale)
     assert network.result["probes"] == pytest.approx(box.result["probes"], abs=0.05 * scale)
-    assert network.result["balance"] == pytest.approx({**box.result["balance"], "nowhere": 0}, abs=1e-9 * scale)
+    assert network.result["balance"] == pytest.approx(box.result["balance"], abs=1e-9 * scale)
 
 
 READINGS = "output.fields = flux peak; probes.most = max u; probes.heat = total u*x; initial.u = sin(7*x)"

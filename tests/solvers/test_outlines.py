@@ -234,7 +234,7 @@ def test_a_later_region_is_body_again(halowave):
     balance = solve(
         halowave,
         "grid.cells = 10 10; region.air.box = 0.2 0.8 0 1; region.air.outside = insulated; region.air.conductivity = 1",
-        "region.bridge.box = 0 1 0.33 0.58; region.rest.where = abs(y - 0.455) > 0.125; "
+        "region.bridge.box = 0 1 0.33 0.58; region.rest.where = abs(y - 0.455) > 0.125 and abs(x - 0.5) > 0.3; "
         "region.rest.outside = insulated",
         ENDS,
     ).result["balance"]

@@ -231,11 +231,32 @@ def test_an_insert_has_the_contact_of_the_region_that_it_lies_in(halowave, conta
             "stud.conductivity = 50 has no effect",
         ),
         ("region.none.where = x > 2; region.none.conductivity = 0", "its region is empty"),
-        ("region.die.box = 0 0.5; region.die.capacity = 1.6e6", "default capacity of 1"),
+        ("region.die.box = 0 0.5; region.die.capacity = 1.6e6", "at x = 0.55 is left with the default capacity of 1"),
+        ("material.capacity = 2e6; region.a.box = 0 0.3; region.a.conductivity = 9", "default conductivity of 1"),
+        (
+            "material.capacity = 2e6; region.a.box = 0 0.31; region.a.conductivity = 9; "
+            "region.b.box = 0.32 1; region.b.conductivity = 9",
+            "a sliver of the body",
+        ),
+        ("region.pad.box = 0.01 0.5; region.pad.xmin = insulated; boundary.all = fixed 1", "does not reach that wall"),
+        ("region.hole.where = x > 2; region.hole.outside = insulated", "makes no hole"),
+        ("region.hole.box = 0.4 0.6; region.hole.outside = insulated; region.plate.box = 0 1", "makes no hole"),
     ],
 )
 def test_a_material_that_is_hidden_or_forgotten_is_refused(halowave, lines, words):
     assert words in refuse(halowave, "grid.cells = 10; time.scheme = adaptive; time.end = 1", lines)
+
+
+def test_a_steady_run_of_real_materials_needs_every_conductivity_but_it_may_be_1(halowave):
+    lines = "grid.cells = 10; region.a.box = 0 0.5; region.a.conductivity = 3; region.a.capacity = 2e6"
+    assert "at x = 0.55 is left with the default conductivity of 1" in refuse(halowave, lines, ENDS)
+    assert solve(halowave, lines, ENDS, "material.conductivity = 1").result["balance"]["xmin"] == pytest.approx(1.5)
+
+
+def test_an_insulated_hole_may_lie_inside_one_cell(halowave):
+    hole = "region.hole.where = hypot(x - 0.29, y - 0.29) < 0.02; region.hole.outside = insulated"
+    result = solve(halowave, "grid.cells = 4 4; probes.area = total 1", hole, ENDS, words=("-n", 2)).result
+    assert result["probes"]["area"] == pytest.approx(1 - np.pi * 0.02**2, abs=2e-5)
 
 
 def test_a_conductivity_by_axis_is_refused_only_if_it_is_hidden_along_all(halowave):

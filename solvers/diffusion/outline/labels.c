@@ -240,3 +240,23 @@ int labels_on_face(const cell_labels *self, const hw_index cell[3], int face, hw
     }
     return 1;
 }
+
+static void mark_cell(const cell_labels *self, const hw_index cell[3], int face, unsigned char *is_seen)
+{
+    int label;
+    const hw_cut *cut = labels_cut(self, cell, &label);
+    if (!cut && label >= 0) is_seen[label] = 1;
+    if (!cut) return;
+    const hw_part *parts = face == BODY ? cut->parts : cut->faces[face];
+    for (const hw_part *part = parts; part < parts + (face == BODY ? cut->part_count : cut->face_counts[face]); part++)
+        if (part->label >= 0) is_seen[(int)part->label] = 1;
+}
+
+void labels_mark(const cell_labels *self, int face, unsigned char *is_seen)
+{
+    const hw_box box = self->box;
+    hw_index cell[3];
+    for (cell[2] = box.lo[2]; cell[2] < box.hi[2]; cell[2]++)
+        for (cell[1] = box.lo[1]; cell[1] < box.hi[1]; cell[1]++)
+            for (cell[0] = box.lo[0]; cell[0] < box.hi[0]; cell[0]++) mark_cell(self, cell, face, is_seen);
+}

@@ -26,6 +26,9 @@ void labels_release(cell_labels *self);
 /** The cell's parts, in true coordinates; or NULL if it has only one, whose label is then given. */
 const hw_cut *labels_cut(const cell_labels *self, const hw_index cell[3], int *label);
 
+/** Set is_seen[label] for each label from 0 on that hw_face of some cell, or for BODY in some cell. */
+void labels_mark(const cell_labels *self, int face, unsigned char *is_seen);
+
 /** The parts of an hw_face of a cell. `whole` is room for the only one. */
 int labels_on_face(const cell_labels *self, const hw_index cell[3], int face, hw_part *whole, const hw_part **parts);
 

@@ -86,7 +86,10 @@ static hw_status read_probe(quantity_reader *reader, const region_list *regions,
     probe_statistic *statistic = &self->statistics[self->statistic_count++];
     statistic->column = column;
     const char *rest = read_kind(run_file_find(reader->file, key), &statistic->kind);
-    return rest ? read_statistic(reader, regions, key, rest, statistic) : status;
+    if (rest) return read_statistic(reader, regions, key, rest, statistic);
+    if (!isalpha((unsigned char)*run_file_find(reader->file, key))) return status;
+    return hw_error_set(status, "%s A probe is a point, or max, min, mean or total of an expression.",
+                        hw_error_message());
 }
 
 hw_status probe_list_read(quantity_reader *reader, const region_list *regions, probe_list *self)

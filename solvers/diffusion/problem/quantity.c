@@ -23,7 +23,10 @@ static hw_status add_map(quantity_reader *self, const char *key)
 {
     const char *dataset, *path = run_file_input(self->file, key, &dataset);
     if (access(path, R_OK) != 0)
-        return run_file_error(self->file, key, "cannot be read: %s: %s.", path, strerror(errno));
+        return run_file_error(self->file, key, "cannot be read: %s: %s.%s", path, strerror(errno),
+                              strpbrk(run_file_find(self->file, key), "*+(?")
+                                  ? " To use a file in an expression, name it in [maps]."
+                                  : "");
     if (self->map_count == MOST_MAPS)
         return run_file_error(self->file, key, "is past the limit of %d maps, counting each key that names a file.",
                               MOST_MAPS);
@@ -63,7 +66,8 @@ static hw_status parse(quantity_reader *reader, const quantity *self, expression
     if (status == HW_OK || !(self->flags & QUANTITY_FILE) || !names_file(self->text)) return status;
     return run_file_error(file, self->key,
                           "names no dataset of an HDF5 file, and no TIFF or NumPy file. Write it like maps.h5:/name, "
-                          "scan.tif or scan.npy. A CSV file goes in [tables].");
+                          "scan.tif or scan.npy. A CSV file can be a table in [tables], but no map: save a grid of "
+                          "values with numpy.save.");
 }
 
 static hw_status check_variables(const quantity *self, const geometry *shape)

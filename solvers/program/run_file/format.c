@@ -17,11 +17,16 @@ static void print_entry(FILE *stream, const char *prefix, const char *name, cons
     fputs(quoted ? "\"\n" : "\n", stream);
 }
 
-static void print_section(FILE *stream, const run_file *file, const char *section, const char *prefix)
+static bool is_printed(const run_entry *entry, bool record)
+{
+    return *entry->value && (record || entry->line != FROM_DEFAULT);
+}
+
+static void print_section(FILE *stream, const run_file *file, const char *section, const char *prefix, bool record)
 {
     fprintf(stream, "%s%s[%s]\n", ftell(stream) ? "\n" : "", prefix, section);
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++)
-        if (*entry->value && run_in_section(entry->key, section))
+        if (is_printed(entry, record) && run_in_section(entry->key, section))
             print_entry(stream, prefix, entry->key + strlen(section) + 1, entry->value);
 }
 
@@ -31,8 +36,8 @@ static void print_family(FILE *stream, const run_file *file, const char *family,
     if (record && strcmp(family, "restart") == 0) return;
     int named = 0;
     for (const char *section; (section = run_file_section_at(file, family, named)); named++)
-        print_section(stream, file, section, "");
-    if (named == 0) print_section(stream, file, family, record && strcmp(family, "tuning") == 0 ? "# " : "");
+        print_section(stream, file, section, "", record);
+    if (named == 0) print_section(stream, file, family, record && strcmp(family, "tuning") == 0 ? "# " : "", record);
 }
 
 static char *format_text(const run_file *file, bool record)
@@ -42,7 +47,9 @@ static char *format_text(const run_file *file, bool record)
     FILE *stream = allocated(open_memstream(&text, &length));
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++) {
         char *family = allocated(strndup(entry->key, strcspn(entry->key, ".")));
-        if (run_file_key_at(file, family, 0) == entry->key) print_family(stream, file, family, record);
+        const run_entry *first = file->entries;
+        while (first <= entry && !(is_printed(first, record) && run_in_section(first->key, family))) first++;
+        if (first == entry) print_family(stream, file, family, record);
         free(family);
     }
     return allocated(fclose(stream) == 0 ? text : NULL);

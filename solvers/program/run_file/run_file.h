@@ -70,11 +70,12 @@ const char *run_file_input_at(const run_file *file, int position, const char **k
 /** Refuse a resolved run file that names a file which a later process could not read, such as a pipe. */
 hw_status run_file_check_inputs(const run_file *file);
 
-/** INI text that gives the same run from any folder, for free(). */
+/** INI text that gives the same run from any folder, for free(). It leaves defaults out, so that they still count as
+ *  such. */
 char *run_file_format(const run_file *file);
 
-/** The same with [tuning] turned into comments, so that it also runs on any rank count and processor, and without
- *  [restart], which concerns one attempt and not the run. */
+/** The same with the defaults, with [tuning] turned into comments, so that it also runs on any rank count and
+ * processor, and without [restart], which concerns one attempt and not the run. */
 char *run_file_record(const run_file *file);
 
 void run_file_destroy(run_file *file);
@@ -104,6 +105,9 @@ bool run_file_names_map(const run_file *file, const char *key);
 
 /** Whether the value is `word`, ignoring letter case. */
 bool run_file_is(const run_file *file, const char *key, const char *word);
+
+/** Whether the value is a default that no one gave. */
+bool run_file_is_default(const run_file *file, const char *key);
 
 hw_status run_file_text(const run_file *file, const char *key, const char **text);
 

@@ -19,6 +19,12 @@ bool run_file_is(const run_file *file, const char *key, const char *word)
     return text && strcasecmp(text, word) == 0;
 }
 
+bool run_file_is_default(const run_file *file, const char *key)
+{
+    const run_entry *entry = run_entry_find(file, key);
+    return entry && entry->line == FROM_DEFAULT;
+}
+
 hw_status run_file_text(const run_file *file, const char *key, const char **text)
 {
     if ((*text = run_file_find(file, key))) return HW_OK;
