@@ -62,7 +62,9 @@ def test_every_scheme_leaves_the_solid_as_it_was(halowave, grid, scheme):
 
 
 @GRIDS
-@pytest.mark.parametrize("law", ["pores*(1 + u)", "pores == 0 ? 0 : 1 + u", "max(pores*u + pores, 0)"])
+@pytest.mark.parametrize(
+    "law", ["pores*(1 + u)", "pores == 0 ? 0 : 1 + u", "max(pores*u + pores, 0)", "pores^(1 + u)*(1 + u)"]
+)
 def test_a_law_in_u_leaves_the_zeros_of_a_map_alone(halowave, grid, law):
     given = f"{grid}; maps.pores = pores.npy; material.conductivity = {law}; initial.u = 5 + x"
     run = solve(halowave, given, "boundary.xmin = fixed 1; boundary.xmax = fixed 0; boundary.ymax = convection 3 0")
@@ -84,6 +86,16 @@ def test_a_law_on_a_random_scan_gives_kirchhoffs_transform_of_the_linear_field(h
     run = solve(halowave, given, "material.conductivity = scan*(1 + u)", ENDS)
     assert run["u"][0] == pytest.approx(np.sqrt(1 + 2 * potential) - 1, abs=1e-5)
     assert run.result["balance"]["xmin"] == pytest.approx(flow, rel=1e-6)
+
+
+@pytest.mark.parametrize("wall", ["convection 100 500", "flux 100*(500 - u)", "fixed 500"])
+def test_a_law_that_conducts_in_a_narrow_range_is_the_same_times_a_map_of_ones(halowave, wall):
+    np.save(halowave.folder / "ones.npy", np.ones(8))
+    given = f"grid.cells = 8; boundary.xmin = {wall}; {until(0.1, 'adaptive')}"
+    law = "material.conductivity = max(0, 1 - abs(u - 500)/100)"
+    plain = solve(halowave, given, law)["u"][-1]
+    assert plain[0] > 400
+    assert solve(halowave, given, "maps.ones = ones.npy", f"{law}*ones")["u"][-1] == pytest.approx(plain, abs=0.5)
 
 
 def test_a_front_enters_a_map_whose_law_starts_at_zero(halowave):

@@ -5,11 +5,11 @@ static const double usual_states[] = {-1e3, -1, 0, 1, 30, 1e3};
 /* It counts only where the others give 0, since a steep law is far above its working size there. */
 static const double far_state = 1e6;
 
-/* 0 where the law has no value. */
+/* 0 where the law has no finite value. */
 static expression magnitude_at(expression law, double u, formula_pool *pool)
 {
     const expression by[VARIABLES] = {[STATE] = formula_number(pool, u)};
-    return FORMULA(pool, "abs(a) > 0 ? abs(a) : 0", formula_replace(pool, law, by));
+    return FORMULA(pool, "abs(a) < 1e300 ? abs(a) : 0", formula_replace(pool, law, by));
 }
 
 expression law_reach(expression law, formula_pool *pool)

@@ -11,8 +11,8 @@ static inline bool law_is_local(expression law)
     return formula_uses(law, SPACE_SET | MAP_SET);
 }
 
-/** The greatest magnitude of a local law at some widely spread values of u; NULL for any other law. Where those all
- *  miss it, the law still acts, and only the help is lost. Local. */
+/** The greatest magnitude of a local law at some widely spread values of u; NULL for any other law. They may all
+ *  miss a narrow law, so a reach of 0 must never stop heat that the law would carry. Local. */
 expression law_reach(expression law, formula_pool *pool);
 
 #endif

@@ -124,13 +124,14 @@ static void sum_terms(const evaluation *self, const surface_input *input, double
 }
 
 /* Each law takes its mean between node and facet. Where that is 0, a little conduction lets the facet's u depart from
- * the cell's, and so lets a front start, unless the law is 0 there at any u. */
-static void find_resistances(const evaluation *self, double *resistances)
+ * the cell's, and so lets a front start. A facet is idle if only that conducts, in a law with no reach. */
+static void find_resistances(const evaluation *self, double *resistances, bool *is_idle)
 {
     const surface *on = self->on;
     facet_batch *batch = self->batch;
     for (int i = 0; i < batch->count; i++) resistances[i] = on->resistances[batch->facets[i]];
     for (int i = 0; i < batch->count; i++) batch->least_law[i] = 1;
+    memset(is_idle, 0, batch->count * sizeof *is_idle);
     for (int law = 0; law < on->conducts->law_count; law++) {
         const double *parts = on->resistances + (law + 1) * on->facets.count, least = least_share * on->typical[law];
         const expression sharp = on->conducts->means[law], reach = on->conducts->reaches[law];
@@ -145,8 +146,9 @@ static void find_resistances(const evaluation *self, double *resistances)
             const bool asks_reach = reach && !(mean >= least);
             if (asks_reach && !has_reaches) evaluate(self, reach, reaches);
             has_reaches |= asks_reach;
-            const double raised = greater(mean, asks_reach ? fmin(least, least_share * reaches[i]) : least);
-            resistances[i] = raised == 0 ? INFINITY : resistances[i] + parts[batch->facets[i]] / raised;
+            const double own_least = asks_reach && reaches[i] > 0 ? fmin(least, least_share * reaches[i]) : least;
+            resistances[i] += parts[batch->facets[i]] / greater(mean, own_least);
+            is_idle[i] |= asks_reach && reaches[i] == 0 && mean == 0;
         }
     }
 }
@@ -155,13 +157,14 @@ static void conduct_from_fixed(evaluation *self)
 {
     facet_batch *batch = self->batch;
     lanes values, unused, resistances;
+    bool is_idle[BATCH_FACETS];
     sum_terms(self, &self->on->value, values, unused);
     memcpy(self->face, values, batch->count * sizeof *values);
-    find_resistances(self, resistances);
+    find_resistances(self, resistances, is_idle);
     for (int i = 0; i < batch->count; i++) {
         batch->film[i] = 0;
         batch->rise[i] = values[i] - batch->u[i];
-        batch->sink[i] = batch->conductance[i] = 1 / resistances[i];
+        batch->sink[i] = batch->conductance[i] = is_idle[i] ? 0 : 1 / resistances[i];
         batch->inflow[i] = batch->sink[i] * batch->rise[i];
     }
 }
@@ -207,8 +210,9 @@ static void balance_fluxes(evaluation *self)
     for (int i = 0; i < batch->count; i++) searches[i] = (root_search){-INFINITY, INFINITY, NAN, NAN, false};
     for (int iteration = 0, left = batch->count; left > 0; iteration++) {
         lanes fluxes, falls, films, resistances;
+        bool is_idle[BATCH_FACETS];
         find_fluxes(self, fluxes, falls, films);
-        find_resistances(self, resistances);
+        find_resistances(self, resistances, is_idle);
         for (int i = 0; i < batch->count; i++) {
             if (searches[i].is_done) continue;
             /* A node outside the body has a negative resistance, which must not outweigh the wall's. */
@@ -216,15 +220,17 @@ static void balance_fluxes(evaluation *self)
                 resistances[i] < 0 && resistances[i] * falls[i] < -0.5 ? -0.5 / falls[i] : resistances[i];
             const double slope = greater(1 + resistance * falls[i], 0.25), rise = self->face[i] - batch->u[i];
             const double miss = resistance * fluxes[i] - rise;
-            const bool is_closed = isinf(resistance);
+            const bool is_found = !on->iterates || iteration == MOST_ITERATIONS ||
+                                  !(fabs(miss / slope) > 1e-13 * (fabs(self->face[i]) + fabs(batch->u[i])));
+            /* The wall may yet take an idle facet to a u at which it conducts. */
+            const bool is_closed = isinf(resistance) || (is_idle[i] && (is_found || !feels));
             batch->film[i] = films[i];
-            batch->conductance[i] = 1 / resistances[i];
+            batch->conductance[i] = is_closed ? 0 : 1 / resistances[i];
             batch->inflow[i] = !feels ? fluxes[i] : is_closed ? 0 : fluxes[i] - falls[i] * miss / slope;
             if (rise == 0 && feels && !is_closed && slope > 0.25) batch->inflow[i] = fluxes[i] / slope;
             batch->sink[i] = is_closed ? 0 : falls[i] / slope;
             batch->rise[i] = is_closed ? 0 : rise + miss / slope;
-            searches[i].is_done = !on->iterates || is_closed || iteration == MOST_ITERATIONS ||
-                                  !(fabs(miss / slope) > 1e-13 * (fabs(self->face[i]) + fabs(batch->u[i])));
+            searches[i].is_done = is_found || is_closed;
             left -= searches[i].is_done;
             if (!searches[i].is_done)
                 self->face[i] = next_guess(&searches[i], self->face[i], miss, slope, conducts_by_state);
