@@ -98,6 +98,27 @@ def test_a_law_that_conducts_in_a_narrow_range_is_the_same_times_a_map_of_ones(h
     assert solve(halowave, given, "maps.ones = ones.npy", f"{law}*ones")["u"][-1] == pytest.approx(plain, abs=0.5)
 
 
+@pytest.mark.parametrize("wall", ["fixed 20", "convection 5 20"])
+def test_a_switch_that_stays_off_keeps_its_cells_and_those_behind_it(halowave, wall):
+    switch = "region.switch.where = 0.25 < x < 0.5 or x > 0.75; region.switch.conductivity = max(u - 500, 0)"
+    run = solve(
+        halowave, f"grid.cells = 12; initial.u = 7 + x; boundary.xmin = fixed 100; boundary.xmax = {wall}", switch
+    )
+    kept = 7 + run["x"]
+    kept[:3], kept[6:9] = 100, 7.625
+    assert run["u"][0] == pytest.approx(kept, abs=1e-5)
+
+
+def test_a_conductor_settles_beside_a_switch_that_stays_off(halowave):
+    run = solve(
+        halowave,
+        "grid.cells = 48 30; material.conductivity = y < 1/3 ? u : max(u - 500, 0); initial.u = 7",
+        "boundary.xmin = fixed 100; boundary.xmax = fixed 20",
+    )
+    assert run["u"][0][:10] == pytest.approx(np.tile(np.sqrt(10000 - 9600 * run["x"]), (10, 1)), abs=1e-4)
+    assert (run["u"][0][10:] == 7).all()
+
+
 def test_a_front_enters_a_map_whose_law_starts_at_zero(halowave):
     given = "maps.pores = pores.npy; material.conductivity = pores*u"
     u = solve(halowave, EQUAL, given, "boundary.xmin = fixed 1")["u"][0]

@@ -67,6 +67,7 @@ typedef struct {
     stage *stages[STAGE_KINDS];
     substep_tables tables;
     double per_capacity; /* if it is even */
+    double least_share;  /* of a law's typical value, what STAGE_FACES raises it to */
     double per_trust;    /* see network_linearise */
     /** What an explicit step adds to a cell where it meets a negative law. NaN spoils a run of steps whose inner states
      *  nothing examines, so that it is taken again in shorter ones. Otherwise it is 0. */

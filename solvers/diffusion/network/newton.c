@@ -2,6 +2,9 @@
 
 #include "diffusion/network/stage.h"
 
+/* In the matrix a law is at least this share of its typical value, so that a front can enter a conductivity of 0. */
+static const double least_share = 1e-8;
+
 static hw_status create_field(const newton_solver *self, const char *name, hw_field **field)
 {
     return hw_field_create(self->net->grid, name, HW_F64, 0, field);
@@ -13,7 +16,9 @@ hw_status newton_start(newton_solver *self)
     if (self->correction) return HW_OK;
     HW_TRY(create_field(self, "correction", &self->correction));
     if (network_is_nonlinear(net)) HW_TRY(create_field(self, "last correction", &self->last_correction));
-    if (net->problem->scheme != SCHEME_STEADY) HW_TRY(create_field(self, "base", &self->base));
+    if (net->problem->scheme != SCHEME_STEADY || net->form.conducts_by_law)
+        HW_TRY(create_field(self, "base", &self->base));
+    net->least_share = least_share;
     for (int stored = 0; stored < net->order->dimensions; stored++)
         if (net->form.axes[net->order->user[stored]].law_count > 0)
             HW_TRY(links_create_field(net->grid, stored, &self->faces[stored]));
@@ -59,6 +64,39 @@ hw_status newton_update_matrix(newton_solver *self, hw_index substep)
     }
     if (!self->solver) return create_solver(self);
     return hw_multigrid_update(self->solver, net->form.conducts_by_law ? HW_UPDATE_FACES : HW_UPDATE_DIAGONALS);
+}
+
+static void count_zeros(const void *context, const row *next)
+{
+    (void)context;
+    for (int i = 0; i < next->cells.count; i++) *next->sums += next->values[0][i] == 0;
+}
+
+static hw_status count_closed_links(const newton_solver *self, double *count)
+{
+    network *net = self->net;
+    *count = 0;
+    for (int stored = 0; stored < net->order->dimensions; stored++) {
+        if (!self->faces[stored]) continue;
+        row_totals found;
+        HW_TRY(stage_run(net, STAGE_FACES + stored, 0, 1));
+        HW_TRY(rows_each(&(row_pass){net->order, count_zeros, .fields = {net->fields[WORK_SCRATCH]}}, &found));
+        *count += *found.sums;
+    }
+    return HW_OK;
+}
+
+hw_status newton_stop_helping(newton_solver *self, bool *mattered)
+{
+    network *net = self->net;
+    double helped, unhelped;
+    HW_TRY(count_closed_links(self, &helped));
+    net->least_share = 0;
+    HW_TRY(count_closed_links(self, &unhelped));
+    *mattered = unhelped > helped;
+    for (int number = 0; *mattered && number < net->surfaces.count; number++)
+        net->surfaces.list[number].is_unhelped = true;
+    return HW_OK;
 }
 
 hw_status newton_correct(newton_solver *self, hw_field *b, hw_correction_desc desc, hw_solve_report *report)

@@ -19,7 +19,7 @@ typedef struct {
     hw_multigrid *solver;
     hw_field *faces[3]; /* where the links' own will not do */
     hw_field *correction, *last_correction;
-    hw_field *base; /**< For the caller: see implicit_stage. */
+    hw_field *base; /**< For the caller: see implicit_stage and steady_solve. */
 } newton_solver;
 
 hw_status newton_start(newton_solver *self);
@@ -27,6 +27,9 @@ void newton_release(newton_solver *self);
 
 hw_status newton_update_matrix(newton_solver *self, hw_index substep);
 hw_status newton_correct(newton_solver *self, hw_field *b, hw_correction_desc desc, hw_solve_report *report);
+
+/** Take away the little conduction that lets a front enter a law of 0. `mattered` is whether any link has no other. */
+hw_status newton_stop_helping(newton_solver *self, bool *mattered);
 
 /** Whether the corrections have ceased to shrink. Call it once an iteration with a memory that starts as zeros. */
 typedef struct {

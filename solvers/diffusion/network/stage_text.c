@@ -59,11 +59,11 @@ static void say_twice_mean(const writer *self, expression mean, neighbour low, n
     say(self, ")");
 }
 
-/* In the matrix a law is at least a share of its typical value, so that a front can enter a conductivity of 0. */
 static void say_floor(const writer *self, neighbour high, int law, neighbour place_of)
 {
     const expression reach = form_of(self, high)->reaches[law];
-    say(self, "1e-8*%s(", reach ? "min" : "");
+    say_scalar(self, &self->net->least_share, 0);
+    say(self, "*%s(", reach ? "min" : "");
     say_scalar(self, &links_of(self, high)->typical[law], 0);
     if (reach) say(self, ", ");
     if (reach) say_law(self, reach, place_of, place_of);

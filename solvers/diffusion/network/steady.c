@@ -199,15 +199,37 @@ static hw_status iterate(steady_search *self, hw_interruption *stop)
     return fail_to_converge(self);
 }
 
+static hw_status search(steady_search *self, hw_interruption *stop)
+{
+    network *net = self->net;
+    HW_TRY(rows_copy(net->order, net->fields[WORK_START], net->fields[WORK_U]));
+    HW_TRY(move(self));
+    return iterate(self, stop);
+}
+
+/* Where no front has come, the help that it would have needed has moved cells that no heat reaches, and may
+ * have kept the others from settling. `first` is how the search with it ended. */
+static hw_status search_again_if_misled(steady_search *self, hw_status first, hw_interruption *stop)
+{
+    newton_solver *solver = self->solver;
+    network *net = self->net;
+    if (!net->form.conducts_by_law || stop->happened || (first != HW_OK && first != HW_ERR_FAILED)) return first;
+    bool is_misled;
+    HW_TRY(newton_stop_helping(solver, &is_misled));
+    if (!is_misled) return first;
+    *self = (steady_search){solver, .net = net};
+    HW_TRY(rows_copy(net->order, net->fields[WORK_U], solver->base));
+    return search(self, stop);
+}
+
 hw_status steady_solve(newton_solver *solver, hw_interruption *stop)
 {
     network *net = solver->net;
     steady_search self = {solver, .net = net};
     stop->happened = false;
     HW_TRY(newton_start(solver));
-    HW_TRY(rows_copy(net->order, net->fields[WORK_START], net->fields[WORK_U]));
-    HW_TRY(move(&self));
-    HW_TRY(iterate(&self, stop));
+    if (net->form.conducts_by_law) HW_TRY(rows_copy(net->order, solver->base, net->fields[WORK_U]));
+    HW_TRY(search_again_if_misled(&self, search(&self, stop), stop));
     if (stop->happened) return HW_OK;
     heat_totals *totals = solver->totals;
     *totals = (heat_totals){.iterations = totals->iterations, .residual = totals->residual};

@@ -124,7 +124,7 @@ static void sum_terms(const evaluation *self, const surface_input *input, double
 }
 
 /* Each law takes its mean between node and facet. Where that is 0, a little conduction lets the facet's u depart from
- * the cell's, and so lets a front start. A facet is idle if only that conducts, in a law with no reach. */
+ * the cell's, and so lets a front start. A facet is idle if only that conducts, and no front is expected. */
 static void find_resistances(const evaluation *self, double *resistances, bool *is_idle)
 {
     const surface *on = self->on;
@@ -148,7 +148,7 @@ static void find_resistances(const evaluation *self, double *resistances, bool *
             has_reaches |= asks_reach;
             const double own_least = asks_reach && reaches[i] > 0 ? fmin(least, least_share * reaches[i]) : least;
             resistances[i] += parts[batch->facets[i]] / greater(mean, own_least);
-            is_idle[i] |= asks_reach && reaches[i] == 0 && mean == 0;
+            is_idle[i] |= mean == 0 && (on->is_unhelped || (asks_reach && reaches[i] == 0));
         }
     }
 }

@@ -26,7 +26,8 @@ typedef struct {
     const conduction *conducts;
     double typical[MOST_LAWS];
     int axis, account;
-    bool iterates; /* whether the value on the face has to be found by iteration */
+    bool iterates;    /* whether the value on the face has to be found by iteration */
+    bool is_unhelped; /* see newton_stop_helping */
 
     facet_list facets;   /* their places are in grid coordinates */
     hw_box bounds;       /* of their cells */
