@@ -1,5 +1,7 @@
 """Problems that are no linear box: against the solver for boxes, and the same bits on any ranks and threads."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -11,13 +13,17 @@ from heat_problems import STEADY, keys, until
 def test_a_linear_box_gives_the_same_as_a_network(halowave, seed):
     text = random_problem(seed).run_file(halowave)
     box = halowave.run(text, "-t", 1, "output.fields=flux")
-    unchanged = "material.latent_heat = 1; material.melting = 1e3 2e3"  # never reached
-    network = halowave.run(text, "-t", 1, "output.fields=flux", f"time.step={box.result['step']!r}", *keys(unchanged))
-    scale = np.abs(box["u"]).max()
-    assert network["u"] == pytest.approx(box["u"], abs=1e-9 * scale)
-    assert network["flux_x"] == pytest.approx(box["flux_x"], abs=1e-7 * scale)
-    assert network.result["probes"] == pytest.approx(box.result["probes"], abs=0.05 * scale)
-    assert network.result["balance"] == pytest.approx(box.result["balance"], abs=1e-9 * scale)
+    scale, balance = np.abs(box["u"]).max(), box.result["balance"]
+    # Two ways to make it a network and change nothing: a melting range out of reach, and a wall given by a region.
+    ways = {"material.latent_heat = 1; material.melting = 1e3 2e3": balance}
+    for face, edge in re.findall(r"^([xyz]m..) = ((?!periodic).*)", text, re.MULTILINE)[:1]:
+        ways[f"region.all.where = 1; region.all.{face} = {edge}"] = {**balance, face: 0, "all": balance[face]}
+    for way, expected in ways.items():
+        network = halowave.run(text, "-t", 1, "output.fields=flux", f"time.step={box.result['step']!r}", *keys(way))
+        assert network["u"] == pytest.approx(box["u"], abs=1e-9 * scale)
+        assert network["flux_x"] == pytest.approx(box["flux_x"], abs=1e-7 * scale)
+        assert network.result["probes"] == pytest.approx(box.result["probes"], abs=0.05 * scale)
+        assert network.result["balance"] == pytest.approx(expected, abs=1e-9 * scale)
 
 
 READINGS = "output.fields = flux peak; probes.most = max u; probes.heat = total u*x; initial.u = sin(7*x)"

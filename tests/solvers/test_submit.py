@@ -351,3 +351,9 @@ def test_a_profile_loads_modules_and_names_its_mistakes(site):
     assert " --mpi=pmix " in site.calls("srun")[0]
     site.halowave.write("[slurm]\npartiton = a\n", "site.ini")
     assert re.search("site.ini:2: .* slurm.partition", site.halowave("submit", "case.ini", status=2).stderr)
+
+
+def test_a_job_tells_a_forgotten_conductivity_from_one_given_as_1(site):
+    die = ("region.die.box=0 0.5 0 1", "region.die.conductivity=130", "material.capacity=2e6")
+    assert "default conductivity of 1" in site.attempt(site.script(*die), status=2).stderr
+    site.attempt(site.script(*die, "material.conductivity=1"))
