@@ -16,7 +16,7 @@ typedef struct {
     const quantity *given; /* NULL if it is u itself that is not finite */
     double position;       /* infinite if there is no fault */
     double variables[VARIABLES], value;
-    bool is_on_wall; /* whether it is a wall's value that is at fault */
+    bool is_flux_in_u;
 } fault;
 
 typedef struct {
@@ -90,7 +90,7 @@ static void inspect_facets(void *context, int thread, const surface *on, const f
                            : note_fault(self, thread, &edge->value, piece->cell, face, NAN);
         if (!found) continue;
         memcpy(found->variables, piece->at, sizeof piece->at);
-        found->is_on_wall = found->given == &edge->value && edge->kind == WALL_FLUX && edge->value.uses[STATE];
+        found->is_flux_in_u = found->given == &edge->value && edge->kind == WALL_FLUX && edge->value.uses[STATE];
     }
 }
 
@@ -255,14 +255,14 @@ static hw_status describe(const network *net, const fault *found)
         is_conductivity(problem, found->given) ? blame_conductivity(problem, found->given, at) : found->given;
     const double value = hw_expression_value(given->formula, at);
     const bool is_capacity = found->given == &problem->body.capacity;
-    char what[64];
-    if (found->is_on_wall && isfinite(value) && !isfinite(found->value)) {
+    if (found->is_flux_in_u && isfinite(value)) {
         run_file_error(problem->file, given->key,
                        "runs away at %s, where u = %.6g: no u on the face balances it. A flux is the heat that "
                        "comes in, so check its sign.",
                        where.text, at[STATE]);
         return hw_error_set(HW_ERR_FAILED, "%s", hw_error_message());
     }
+    char what[64];
     if (isfinite(found->value) && value <= 0)
         snprintf(what, sizeof what, "is %.3g", value);
     else

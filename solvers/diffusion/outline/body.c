@@ -101,6 +101,18 @@ void body_release(body_cells *self)
     hw_field_destroy(self->site.volumes);
 }
 
+hw_status body_label_wall(const body_cells *self, int face, cell_labels *labels)
+{
+    const heat_problem *problem = self->problem;
+    const region_list *regions = &problem->regions;
+    const hw_box owned = geometry_owned(&problem->shape, self->site.maps->grid);
+    const hw_box box = wall_cells(&(wall){.kind = WALL_FIXED}, &problem->shape, face, owned);
+    *labels = (cell_labels){.shape = &problem->shape, .box = box};
+    if (!regions->has_outside && !regions->has_walls) return HW_OK;
+    return labels_create(self->site.maps, regions_label_wall(regions, problem->pool, face), box,
+                         regions->list->shape_key, labels);
+}
+
 double body_open_area(const body_cells *self, const hw_index cell[3], int face)
 {
     if (body_fraction(self, cell) == 0) return 0;

@@ -29,6 +29,10 @@ static inline double body_fraction(const body_cells *self, const hw_index cell[3
     return self->fractions.field ? *view_at(&self->fractions.view, cell) : 1;
 }
 
+/** Label this rank's cells on an hw_face of the grid as regions_label_wall does, whose maps are loaded. Local. Release
+ *  the labels after a failure too. */
+hw_status body_label_wall(const body_cells *self, int face, cell_labels *labels);
+
 /** The true area of the body on an hw_face of a cell. */
 double body_open_area(const body_cells *self, const hw_index cell[3], int face);
 

@@ -117,17 +117,12 @@ static hw_status search_cells(const search *self, hw_box box)
 
 hw_status facets_find(const body_cells *body, int face, facet_list *self)
 {
-    const heat_problem *problem = body->problem;
-    const region_list *regions = &problem->regions;
-    hw_box box = geometry_owned(&problem->shape, body->site.maps->grid);
-    if (face == BODY) return search_cells(&(search){body, &body->labels, face, self}, box);
-    box = wall_cells(&(wall){.kind = WALL_FIXED}, &problem->shape, face, box);
-    cell_labels labels = {.shape = &problem->shape};
-    hw_status status = HW_OK;
-    if (regions->has_outside || regions->has_walls)
-        status = labels_create(body->site.maps, regions_label_wall(regions, problem->pool, face), box,
-                               regions->list->shape_key, &labels);
-    if (status == HW_OK) status = search_cells(&(search){body, &labels, face, self}, box);
+    if (face == BODY)
+        return search_cells(&(search){body, &body->labels, face, self},
+                            geometry_owned(&body->problem->shape, body->site.maps->grid));
+    cell_labels labels;
+    hw_status status = body_label_wall(body, face, &labels);
+    if (status == HW_OK) status = search_cells(&(search){body, &labels, face, self}, labels.box);
     labels_release(&labels);
     return status;
 }

@@ -11,8 +11,8 @@ typedef struct {
     const cell_maps *maps;
     expression number;
     unsigned char *is_seen;
-    int sought;
-    double first; /* the position of the first cell in the sought layer; infinite if there is none */
+    int bottom;
+    double first; /* the position of the first cell in the bottom layer; infinite if there is none */
 } layer_search;
 
 static void search_row(const void *context, const row *next)
@@ -24,7 +24,7 @@ static void search_row(const void *context, const row *next)
         if (i > 0 && numbers[i] == numbers[i - 1]) continue;
 #pragma omp atomic write
         job->is_seen[(int)numbers[i]] = 1;
-        if (numbers[i] != job->sought) continue;
+        if (numbers[i] != job->bottom) continue;
         const geometry *shape = job->maps->names->shape;
         hw_index cell[3];
         row_cell(&shape->order, &next->cells, i, cell);
@@ -44,6 +44,9 @@ static hw_status search_centres(const body_cells *body, const quantity *given, l
     const heat_problem *problem = body->problem;
     job->maps = body->site.maps;
     job->number = number_layers(problem->pool, given->layers, 1);
+    job->bottom = 1;
+    for (const quantity_layer *layer = given->layers; layer; layer = layer->beneath) job->bottom++;
+    job->is_seen = formula_pool_allocate(problem->pool, MOST_REGIONS + 2, 1);
     const expression in_body =
         body->site.body ? FORMULA(problem->pool, "a ? b : 0", body->site.body, job->number) : job->number;
     HW_TRY(maps_load(body->site.maps, in_body));
@@ -52,7 +55,7 @@ static hw_status search_centres(const body_cells *body, const quantity *given, l
     row_totals found = {0};
     const hw_status status = rows_each(
         &(row_pass){&problem->shape.order, search_row,
-                    &(layer_search){job->maps, in_body, job->is_seen, .sought = job->sought}, .fields = {cells}},
+                    &(layer_search){job->maps, in_body, job->is_seen, .bottom = job->bottom}, .fields = {cells}},
         &found);
     job->first = -*found.greatest;
     hw_field_destroy(cells);
@@ -86,7 +89,7 @@ static bool holds_along_any_axis(const key_finding *findings, int count, const c
     return false;
 }
 
-static hw_status check_conductivities(const body_cells *body)
+static hw_status check_conductivities(const body_cells *body, layer_search searches[3])
 {
     const heat_problem *problem = body->problem;
     key_finding findings[3 * MOST_REGIONS];
@@ -94,12 +97,11 @@ static hw_status check_conductivities(const body_cells *body)
     for (int axis = 0; axis < problem_conductivity_count(problem); axis++) {
         const quantity *given = &problem->body.conductivity[axis];
         if (!given->layers) continue;
-        layer_search job = {.is_seen = (unsigned char[MOST_REGIONS + 2]){0}};
-        HW_TRY(search_centres(body, given, &job));
+        HW_TRY(search_centres(body, given, &searches[axis]));
         int number = 1;
         for (const quantity_layer *layer = given->layers; layer; layer = layer->beneath, number++, count++) {
             findings[count].key = layer->key;
-            HW_TRY(find_layer(body, given, &job, number, &findings[count].holds));
+            HW_TRY(find_layer(body, given, &searches[axis], number, &findings[count].holds));
         }
     }
     for (const key_finding *next = findings; next < findings + count; next++)
@@ -120,32 +122,30 @@ static const quantity *real_capacity(const heat_problem *problem)
     return NULL;
 }
 
-/* Beside real capacities, a default of 1 is a material that was forgotten. */
-static hw_status check_default(const body_cells *body, const quantity *given, const char *name)
+/* Beside real capacities, a default of 1 under the regions is a material that was forgotten. */
+static bool may_be_forgotten(const heat_problem *problem, const quantity *given)
+{
+    return given->layers && run_file_is_default(problem->file, given->key) && real_capacity(problem);
+}
+
+static hw_status check_default(const body_cells *body, const quantity *given, const layer_search *job)
 {
     const heat_problem *problem = body->problem;
-    const quantity *real = real_capacity(problem);
-    char key[32];
-    snprintf(key, sizeof key, "material.%s", name);
-    if (!real || !given->layers || strcasecmp(given->key, key) != 0 || !run_file_is_default(problem->file, key))
-        return HW_OK;
-    layer_search job = {.is_seen = (unsigned char[MOST_REGIONS + 2]){0}, .sought = 1};
-    for (const quantity_layer *layer = given->layers; layer; layer = layer->beneath) job.sought++;
-    HW_TRY(search_centres(body, given, &job));
     bool holds;
-    HW_TRY(find_layer(body, given, &job, job.sought, &holds));
+    HW_TRY(find_layer(body, given, job, job->bottom, &holds));
     if (!holds) return HW_OK;
+    const char *name = strrchr(given->key, '.') + 1;
     char part[256] = "a sliver of the body between its regions";
-    if (isfinite(job.first)) {
+    if (isfinite(job->first)) {
         hw_index cell[3];
-        inspect_cell_at(&problem->shape, job.first, cell);
+        inspect_cell_at(&problem->shape, job->first, cell);
         snprintf(part, sizeof part, "the body at %s",
                  geometry_name(&problem->shape, geometry_centre(&problem->shape, cell, 0), false).text);
     }
-    return run_file_error(problem->file, real->key,
+    return run_file_error(problem->file, real_capacity(problem)->key,
                           "is that of a real material, but %s is left with the default %s of 1. Give its region a "
                           "%s, or give %s.",
-                          part, name, name, key);
+                          part, name, name, given->key);
 }
 
 static const wall *insulated_wall(const region *own, int face)
@@ -158,13 +158,9 @@ static hw_status mark_wall(const body_cells *body, int face, unsigned char *is_s
 {
     const heat_problem *problem = body->problem;
     cell_maps *maps = body->site.maps;
-    const expression label = regions_label_wall(&problem->regions, problem->pool, face);
-    HW_TRY(maps_load(maps, label));
-    const hw_box owned = geometry_owned(&problem->shape, maps->grid);
+    HW_TRY(maps_load(maps, regions_label_wall(&problem->regions, problem->pool, face)));
     cell_labels labels;
-    const hw_status status =
-        labels_create(maps, label, wall_cells(&(wall){.kind = WALL_FIXED}, &problem->shape, face, owned),
-                      problem->regions.list->shape_key, &labels);
+    const hw_status status = body_label_wall(body, face, &labels);
     if (status == HW_OK) labels_mark(&labels, face, is_seen);
     labels_release(&labels);
     return hw_error_agree(hw_grid_comm(maps->grid), status);
@@ -200,9 +196,15 @@ hw_status region_checks_run(const body_cells *body)
 {
     const heat_problem *problem = body->problem;
     for (int face = BODY; face < 2 * problem->shape.dimensions; face++) HW_TRY(check_insulated(body, face));
-    HW_TRY(check_conductivities(body));
-    if (problem->scheme != SCHEME_STEADY) HW_TRY(check_default(body, &problem->body.capacity, "capacity"));
+    const quantity *capacity = &problem->body.capacity, *conductivity = problem->body.conductivity;
+    layer_search of_capacity = {0}, of_conductivity[3] = {0};
+    HW_TRY(check_conductivities(body, of_conductivity));
+    if (problem->scheme != SCHEME_STEADY && may_be_forgotten(problem, capacity)) {
+        HW_TRY(search_centres(body, capacity, &of_capacity));
+        HW_TRY(check_default(body, capacity, &of_capacity));
+    }
     for (int axis = 0; axis < problem_conductivity_count(problem); axis++)
-        HW_TRY(check_default(body, &problem->body.conductivity[axis], "conductivity"));
+        if (may_be_forgotten(problem, &conductivity[axis]))
+            HW_TRY(check_default(body, &conductivity[axis], &of_conductivity[axis]));
     return HW_OK;
 }

@@ -75,7 +75,7 @@ hw_status run_file_check_inputs(const run_file *file);
 char *run_file_format(const run_file *file);
 
 /** The same with the defaults, with [tuning] turned into comments, so that it also runs on any rank count and
- * processor, and without [restart], which concerns one attempt and not the run. */
+ *  processor, and without [restart], which concerns one attempt and not the run. */
 char *run_file_record(const run_file *file);
 
 void run_file_destroy(run_file *file);

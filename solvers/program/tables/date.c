@@ -147,9 +147,10 @@ static bool read_time(const char **at, bool compact, date *self)
     const bool has_second = colon ? take_word(at, ":") : has_minute && isdigit((unsigned char)**at);
     if (has_second && !take_digits(at, 2, &second)) return false;
     const char *whole = *at;
-    if (has_second || (colon && !self->has_date)) take_fraction(at, &self->when);
-    self->when.is_pair = colon && !has_second && !self->has_date && !**at;
-    if (!has_second && *at != whole) self->has_split_seconds = true;
+    const bool is_short = colon && !has_second && !self->has_date;
+    if (has_second || is_short) take_fraction(at, &self->when);
+    self->when.is_pair = is_short && !**at;
+    self->has_split_seconds = is_short && *at != whole;
     if (self->has_split_seconds && !self->when.is_pair) return false;
     take_spaces(at);
     const bool morning = take_word(at, "am") || take_word(at, "a.m.");
