@@ -20,7 +20,7 @@ function(add_benchmark name source)
 endfunction()
 
 # The plain loops get every advantage that a user's own build would have; halowave's side is the portable build.
-set(native -O3 -march=native -ffp-contract=fast)
+set(native -O3 -march=native -ffp-contract=fast -fno-trapping-math)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     list(APPEND native -mprefer-vector-width=512)
 endif()
@@ -30,7 +30,9 @@ foreach(source stencil/plain_stencils wavefront/plain_prk driver/plain_mandelbro
     target_compile_options(${name} PRIVATE ${native})
 endforeach()
 
-add_benchmark(user_heat stencil/user_heat.c halowave)
+foreach(name heat acoustic lattice life jacobi)
+    add_benchmark(user_${name} stencil/user_${name}.c halowave)
+endforeach()
 add_benchmark(user_kernels stencil/user_kernels.c halowave)
 target_compile_options(user_kernels PRIVATE -O2)
 

@@ -1,8 +1,5 @@
-/* The 2D heat step as a user writes it with HW_STENCIL, on default options.
- * Usage: user_heat N STEPS. Prints 1e9 cell updates per second. */
-#include "../../../framework/examples/example.h"
-
-#include <stdlib.h>
+/* The 2D heat step as a user writes it with HW_STENCIL. */
+#include "user.h"
 
 HW_INLINE void heat(hw_point_f64 p, const double *rate)
 {
@@ -20,29 +17,12 @@ static double ripple(void *context, const hw_index cell[3])
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) return 2;
-    const hw_index n = atol(argv[1]), steps = atol(argv[2]);
+    job work = create_job(argc, argv, 2, 0);
     const double rate = 0.2;
-    hw_grid *grid;
-    hw_field *u;
-    hw_stencil *stencil;
-    start();
-    check(hw_grid_create(MPI_COMM_WORLD, &(hw_grid_desc){sizeof(hw_grid_desc), 2, .cells = {n, n}}, NULL, &grid));
-    check(hw_field_create(grid, "u", HW_F64, 0, &u));
-    check(hw_stencil_create(grid, &stencil));
-    check(hw_stencil_add_stage(stencil, &(hw_stage){sizeof(hw_stage), &heat_kernel, &rate, {u}, {u}, .radius = 1}));
-    check(hw_stencil_prepare(stencil));
+    hw_field *u = add_field(&work, "u", HW_F64);
+    check(
+        hw_stencil_add_stage(work.stencil, &(hw_stage){sizeof(hw_stage), &heat_kernel, &rate, {u}, {u}, .radius = 1}));
     hw_field_fill(u, ripple, NULL);
-
-    MPI_Barrier(MPI_COMM_WORLD);
-    const double started = MPI_Wtime();
-    check(hw_stencil_run(stencil, 0, steps));
-    MPI_Barrier(MPI_COMM_WORLD);
-    const hw_box mine = hw_grid_owned(grid);
-    if (mine.lo[0] + mine.lo[1] == 0) printf("%.3f\n", 1e-9 * n * n * steps / (MPI_Wtime() - started));
-    hw_stencil_destroy(stencil);
-    hw_field_destroy(u);
-    hw_grid_destroy(grid);
-    MPI_Finalize();
-    return 0;
+    time_steps(&work);
+    return report(&work, total(u));
 }
