@@ -8,6 +8,7 @@ halowave_add_program(thinning SOURCES thinning.c LIBRARIES solvers PkgConfig::CM
 halowave_add_program(run_file_patterns SOURCES run_file_patterns.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(table_files SOURCES table_files.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(open_ended_history SOURCES open_ended_history.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 1 2)
+halowave_add_program(receiver_lines SOURCES receiver_lines.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 1 2)
 
 # Preloaded into the program by test_durability.py.
 add_library(disk_calls MODULE disk_calls.c)

@@ -155,7 +155,7 @@ HW_API hw_status hw_output_write(hw_output *output, const char *name, const hw_p
 
 /** Flush PATH.part to the disk, rename it to PATH, and only then remove the checkpoint.
  *
- *  If there are fewer frames than were reserved, or a log to settle, the file is first copied to fit. */
+ *  If there are fewer frames than were reserved, or a log to settle or trim, the file is first copied to fit. */
 HW_API hw_status hw_output_finish(hw_output *output);
 
 /* Restarts. Every frame is a point to restart from, and so is the latest checkpoint. See also halowave/stop.h. */
@@ -192,6 +192,15 @@ HW_API hw_status hw_output_restored_value(hw_output *output, const char *name, h
 /* A log is a table that fills row by row at a pace of its own, such as a row for each step. An output has one at most.
  * It is rank 0's: the other ranks' arguments are ignored. A restart point includes the rows appended before it. */
 
+/** The points of a wide column, such as a line of receivers. That is a dataset /NAME (rows, count), whose second
+ *  dimension scale, /NAME_position, runs evenly from `first` to `last`. A `count` of 0 makes a plain column. */
+typedef struct hw_log_points {
+    hw_index count;
+    double first, last;
+} hw_log_points;
+
+#define HW_POSITION_SUFFIX "_position"
+
 typedef struct hw_log {
     size_t size;
     const char *const *names; /**< Each column is a dataset /NAME (rows). The first is the others' dimension scale. */
@@ -209,6 +218,14 @@ typedef struct hw_log {
      *  `filled` and, if it likes, a state that is no longer. The output is then copied, and has just those rows. */
     void (*settle)(void *context, struct hw_log *log);
     void *context;
+
+    /** Optional, one for each column. The first is plain. A row has `count` values for each wide column, in its place.
+     */
+    const hw_log_points *points;
+
+    /** Non-zero for a log of unknown length that keeps all its rows, and has no `settle`. When `rows` are full, the
+     *  output is copied with at least twice the room. hw_output_finish copies it to just the filled rows. */
+    int64_t grows;
 } hw_log;
 
 /** Call it after hw_output_restore, if that is called, and before hw_output_begin.

@@ -43,6 +43,7 @@ typedef struct {
     hw_index cells[3];
     hw_field *field;
     hwi_block_sums blocks; /* Rank 0's, in an item of that kind. */
+    hw_log_points points;  /* Of a column. */
 } hwi_item;
 
 /* A row of /restart/checksums, which covers what a record does not. */
@@ -237,7 +238,7 @@ hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 /* Make an open file without frames at the temporary path. */
 hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store);
 
-/* Copy the datasets, the columns and the first `frames` frames, as far as `from` has them. */
+/* Copy the datasets, the log's filled rows and the first `frames` frames, as far as `from` has them. */
 hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames);
 
 /* Mark the frames from `first` on as unwritten. */
@@ -305,6 +306,11 @@ hw_status hwi_identity_compare(const hw_output_desc *desc, const char *before, c
  * Adds the cells' checksum to `checksum` unless that is NULL. */
 hw_status hwi_pieces_write(hw_output *output, const hwi_store *store, int item, hw_index frame, const hw_piece *pieces,
                            hw_index count, uint64_t *checksum);
+
+/* write/write.c; rank 0 */
+
+/* Go on in a copy of PATH.part whose log has more room. A failure changes nothing. */
+hw_status hwi_part_grow_log(hw_output *output);
 
 /* write/write.c; collective */
 

@@ -31,7 +31,8 @@ static hw_status add_text(hw_output *output, const char *dataset, const char *na
 {
     static const char *const of_scales[] = {"CLASS", "NAME", "DIMENSION_LIST", "REFERENCE_LIST"};
     if (dataset && dataset[0] == '/') dataset++;
-    if (!dataset || (hwi_output_find(output, dataset) < 0 && !hwi_axes_have_name(output, dataset)))
+    if (!dataset || (hwi_output_find(output, dataset) < 0 && !hwi_axes_have_name(output, dataset) &&
+                     !hwi_log_has_scale(output, dataset)))
         return hw_error_set(HW_ERR_ARGUMENT, "the output has no /%s. Add it before its attributes.",
                             dataset ? dataset : "(null)");
     for (size_t which = 0; name && which < sizeof of_scales / sizeof *of_scales; which++)

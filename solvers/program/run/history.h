@@ -10,18 +10,21 @@
 #include <halowave/output.h>
 #include <stdbool.h>
 
-/** A run with more samples than this is thinned to exactly this many. */
+/** A run with more samples than this is thinned to exactly this many, unless it has a line of receivers. */
 enum { HISTORY_ROWS = 10001 };
 
 typedef struct {
     const char *name;
     double place[3]; /**< Any numbers that define it. Under the same name, other numbers make another probe. */
+    hw_index count;  /**< 0, or the number of points of a line of receivers, which runs evenly from `place` to `to`. */
+    double to[3];
+    uint64_t quantity; /**< Any number that says what is measured there, such as a hash of a field's name; or 0. */
 } history_probe;
 
 typedef struct {
     MPI_Comm comm;
-    hw_output *output; /**< Restored if it is to be, and not begun. It must outlive the history. */
-    const history_probe *probes;
+    hw_output *output;           /**< Restored if it is to be, and not begun. It must outlive the history. */
+    const history_probe *probes; /**< The same on all ranks. */
     int probe_count;
     hw_index frames;       /**< Of the whole output. */
     hw_index samples_left; /**< Exactly how many will be added, or -1 if that is unknown. */
@@ -45,10 +48,11 @@ typedef struct history history;
 hw_status history_create(const history_desc *desc, history **result);
 void history_destroy(history *self);
 
-/** Each sample is a time, later than the one before, and then each probe's value. */
+/** Each sample is a time, later than the one before, and then each probe's value, or a line's `count` values. */
 void history_add(history *self, const double *samples, hw_index count);
 
-/** Add `extremes` to a result. `latest` has the probes' values now, which are all that a probe added just now has. */
+/** Add `extremes` to a result. `latest` has the probes' values now, like a sample without its time. They are all that a
+ * probe added just now has. A line's extremes are over all its points. */
 void history_report(const history *self, const double *latest, report *result);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SCALE_NAME = 64 };
+enum { SCALE_NAME = 256 };
 
 static hid_t handle_of(const hw_array *array)
 {
@@ -102,7 +102,8 @@ static void find_history(hwi_reader *self)
     for (hw_index which = 0; which < self->arrays.count; which++) {
         hw_array *array = &self->arrays.items[which]->array;
         if (strncmp(array->name, HW_HISTORY_GROUP "/", sizeof HW_HISTORY_GROUP) != 0 || !array->is_numeric ||
-            array->in_time || array->dimensions == 0 || array->reserved != time->reserved)
+            array->in_time || array->dimensions == 0 || array->reserved != time->reserved ||
+            (array != time && H5DSis_scale(handle_of(array)) > 0))
             continue;
         array->role = HW_ARRAY_HISTORY;
         array->label = probe_name(reader, array);

@@ -1,6 +1,8 @@
 /* Reading back the log of a file that is being resumed. */
 #include "output/write/layout.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,30 +32,60 @@ static hw_status split_names(hwi_resumed_log *log)
     for (const char *letter = log->text; *letter; letter++) columns += *letter == '\n';
     log->names = (char **)malloc(columns * sizeof *log->names + strlen(log->text) + 1);
     log->offsets = calloc(columns + 1, sizeof *log->offsets);
-    if (!log->names || !log->offsets) return hwi_out_of_memory("a restart");
+    log->points = calloc(columns + 1, sizeof *log->points);
+    if (!log->names || !log->offsets || !log->points) return hwi_out_of_memory("a restart");
     char *rest = memcpy((void *)(log->names + columns), log->text, strlen(log->text) + 1);
     for (hw_index column = 0; column < columns; column++) log->names[column] = strsep(&rest, "\n");
-    log->desc = (hw_log){.size = sizeof(hw_log), .names = (const char *const *)log->names, .columns = columns};
+    log->desc = (hw_log){
+        .size = sizeof(hw_log), .names = (const char *const *)log->names, .columns = columns, .points = log->points};
+    return HW_OK;
+}
+
+static hw_index locate_wide_column(hwi_h5_context *h5, hid_t file, const char *name, hsize_t rows,
+                                   hw_log_points *points)
+{
+    char scale_name[PATH_MAX];
+    snprintf(scale_name, sizeof scale_name, "%s" HW_POSITION_SUFFIX, name);
+    const hsize_t shape[2] = {rows, hwi_dataset_last_length(h5, file, name)};
+    if (shape[1] == 0 || hwi_dataset_locate(h5, file, scale_name, H5T_NATIVE_DOUBLE, 1, shape + 1) == 0) return 0;
+    const int mark = h5->count;
+    const hid_t scale = hwi_h5_keep(h5, H5Dopen2(file, scale_name, H5P_DEFAULT));
+    points->count = (hw_index)shape[1];
+    points->first = hwi_h5_read_value(h5, scale, 0);
+    points->last = hwi_h5_read_value(h5, scale, points->count - 1);
+    hwi_h5_release(h5, mark);
+    return hwi_dataset_locate(h5, file, name, H5T_NATIVE_DOUBLE, 2, shape);
+}
+
+/* `values` are the column's in the first row. */
+static hw_status read_column(hw_output *output, const hwi_store *store, hw_index column, double *values)
+{
+    const hwi_resumed_log *log = &output->resumed_log;
+    const hw_index width = hwi_column_width(log->points[column]), all = log->desc.rows * width;
+    const double *slab = output->slab;
+    for (hw_index done = 0, row = 0, point = 0; done < all; done += SLAB_DOUBLES) {
+        const hw_index more = hwi_min(SLAB_DOUBLES, all - done);
+        HW_TRY(hwi_file_read(store->file, log->offsets[column] + 8 * done, output->slab, 8 * more));
+        for (hw_index at = 0; at < more; at++) {
+            values[row * log->width + point] = slab[at];
+            if (++point == width) point = 0, row++;
+        }
+    }
     return HW_OK;
 }
 
 static hw_status read_rows(hw_output *output, const hwi_store *store)
 {
     hwi_resumed_log *log = &output->resumed_log;
-    const hw_index columns = log->desc.columns, rows = log->desc.rows;
-    log->desc.values = log->values = calloc(rows + 1, (columns + 1) * sizeof *log->values);
+    const hw_index width = log->width, rows = log->desc.rows;
+    log->desc.values = log->values = calloc(rows + 1, (width + 1) * sizeof *log->values);
     log->checksums = calloc(rows + 1, sizeof *log->checksums);
     if (!log->values || !log->checksums) return hwi_out_of_memory("a restart");
-    const double *values = output->slab;
-    for (hw_index column = 0; column < columns; column++)
-        for (hw_index first = 0; first < rows; first += SLAB_DOUBLES) {
-            const hw_index count = hwi_min(SLAB_DOUBLES, rows - first);
-            HW_TRY(hwi_file_read(store->file, log->offsets[column] + 8 * first, output->slab, 8 * count));
-            for (hw_index row = 0; row < count; row++) log->values[(first + row) * columns + column] = values[row];
-        }
+    for (hw_index column = 0, place = 0; column < log->desc.columns; place += hwi_column_width(log->points[column++]))
+        HW_TRY(read_column(output, store, column, log->values + place));
     for (hw_index row = 0; row < rows; row++)
         log->checksums[row + 1] =
-            log->checksums[row] + hwi_checksum(log->values + row * columns, HW_F64, row * columns, columns);
+            log->checksums[row] + hwi_checksum(log->values + row * width, HW_F64, row * width, width);
     return HW_OK;
 }
 
@@ -74,7 +106,10 @@ hw_status hwi_resumed_log_read(hwi_h5_context *h5, hid_t file, hw_output *output
     log->desc.rows = (hw_index)rows;
     for (hw_index column = 0; column < log->desc.columns; column++) {
         log->offsets[column] = hwi_dataset_locate(h5, file, log->names[column], H5T_NATIVE_DOUBLE, 1, &rows);
+        if (log->offsets[column] == 0)
+            log->offsets[column] = locate_wide_column(h5, file, log->names[column], rows, &log->points[column]);
         if (log->offsets[column] == 0) return refuse(store, log->names[column]);
+        log->width += hwi_column_width(log->points[column]);
     }
     return read_rows(output, store);
 }
@@ -86,7 +121,7 @@ static record_match check_record(const hwi_resumed_log *log, const hwi_log_recor
     if (record->checksum != hwi_log_record_checksum(record, words) || record->state_bytes < 0 ||
         record->state_bytes > 8 * words - (hw_index)sizeof *record)
         return RECORD_DAMAGED;
-    const bool fits = record->columns == log->desc.columns && record->filled >= 0 && record->filled <= log->desc.rows;
+    const bool fits = record->width == log->width && record->filled >= 0 && record->filled <= log->desc.rows;
     return fits && record->rows_checksum == log->checksums[record->filled] ? RECORD_TAKEN : RECORD_OF_OTHER_ROWS;
 }
 
@@ -135,6 +170,7 @@ void hwi_resumed_log_release(hwi_resumed_log *log)
     free(log->text);
     free((void *)log->names);
     free(log->offsets);
+    free(log->points);
     free(log->values);
     free(log->checksums);
     free(log->record);

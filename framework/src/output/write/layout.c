@@ -2,6 +2,8 @@
 #include "output/write/layout.h"
 
 #include <hdf5_hl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,6 +108,21 @@ static hid_t create_dataset(hwi_h5_context *h5, hid_t file, const char *name, hi
     return hwi_h5_keep(h5, dataset);
 }
 
+/* Like the axes, the positions are part of the metadata. */
+static void attach_positions(hwi_h5_context *h5, hid_t file, hid_t column, const hwi_item *item)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s" HW_POSITION_SUFFIX, item->name);
+    const hsize_t count = item->points.count;
+    const hid_t scale = create_dataset(h5, file, name, H5T_NATIVE_DOUBLE, 1, &count);
+    double *positions = malloc(count * sizeof *positions);
+    for (hw_index point = 0; positions && point < item->points.count; point++)
+        positions[point] = hwi_column_position(item->points, point);
+    h5->failed |= !positions || H5Dwrite(scale, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, positions) < 0 ||
+                  H5DSset_scale(scale, basename(name)) < 0 || H5DSattach_scale(column, scale, 1) < 0;
+    free(positions);
+}
+
 typedef struct {
     hid_t time, axes[3], log;
 } scale_set;
@@ -160,6 +177,7 @@ static void write_datasets(hwi_h5_context *h5, hid_t file, const hw_output *outp
             continue;
         }
         attach_scales(h5, dataset, output, item, &scales);
+        if (item->points.count > 0) attach_positions(h5, file, dataset, item);
         hwi_h5_release(h5, mark);
     }
     hwi_h5_release(h5, start);

@@ -13,7 +13,7 @@ struct hwi_store;
 
 typedef struct {
     uint64_t checksum; /* Of the rest of the record. */
-    int64_t columns, filled;
+    int64_t width, filled;
     uint64_t rows_checksum;
     int64_t state_bytes;
     unsigned char state[];
@@ -21,13 +21,14 @@ typedef struct {
 
 /* The log that is being written. Its items are the last: the records, and then the columns. */
 typedef struct {
-    hw_log desc; /* Its `names` are the caller's, and are not used after hw_output_add_log. */
-    char *names; /* One on each line. */
+    hw_log desc;    /* Its `names` and `points` are the caller's, and are not used after hw_output_add_log. */
+    char *names;    /* One on each line. */
+    hw_index width; /* The values in a row. */
     int records_item;
     bool continues;         /* The resumed file holds the same log. */
     hwi_log_record *record; /* Counts the rows that have been written. */
     double *pending;        /* Rows that have not. */
-    hw_index pending_rows;
+    hw_index pending_rows, pending_room;
     hw_status status; /* Of hw_output_append, with its message. */
     char *message;
 } hwi_log;
@@ -36,11 +37,24 @@ typedef struct {
 typedef struct {
     hw_log desc; /* At the restart point, if there is a `record`. */
     char *text, **names;
-    hw_index *offsets;
+    hw_index *offsets, width;
+    hw_log_points *points;
     double *values;
     uint64_t *checksums; /* Of the first 0, 1, 2 ... rows. */
     hwi_log_record *record;
 } hwi_resumed_log;
+
+static inline hw_index hwi_column_width(hw_log_points points)
+{
+    return hwi_max(points.count, 1);
+}
+
+static inline double hwi_column_position(hw_log_points points, hw_index point)
+{
+    if (point > 0 && point == points.count - 1) return points.last;
+    return point ? points.first + (points.last - points.first) * (double)point / (double)(points.count - 1)
+                 : points.first;
+}
 
 /* log.c. All but the first do nothing where there is no log. */
 
@@ -51,6 +65,15 @@ hw_status hwi_log_match_resumed(hw_output *output);
 
 /* Bring the log into output->store, which has `kept` frames. */
 hw_status hwi_log_begin(hw_output *output, hw_index kept);
+
+/* Make NaN of the rows of output->store that are not filled. */
+hw_status hwi_log_clear_rest(hw_output *output);
+
+/* Whether /`name` is the dimension scale of a wide column. */
+bool hwi_log_has_scale(const hw_output *output, const char *name);
+
+/* Give the columns another length, which no file has yet: output->store must be copied. */
+void hwi_log_resize(hw_output *output, hw_index rows);
 
 /* Give the log its final rows, which are then in no file: output->store must be copied. */
 hw_status hwi_log_settle(hw_output *output);

@@ -6,11 +6,17 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+static bool ends_with_copy(const hw_output *output)
+{
+    return output->log.desc.settle || output->log.desc.grows;
+}
+
 hw_index hwi_space_for_metadata(const hw_output *output)
 {
     hw_index bytes = 24576 + 3 * strlen(output->desc.run_file);
     if (output->desc.identity) bytes += 2 * strlen(output->desc.identity);
-    for (int item = 0; item < output->item_count; item++) bytes += 2048 + 4 * strlen(output->items[item].name);
+    for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
+        bytes += (item->points.count > 0 ? 2 : 1) * (2048 + 4 * strlen(item->name)) + 8 * item->points.count;
     for (int which = 0; which < output->attribute_count; which++)
         bytes += 512 + strlen(output->attributes[which].name) + strlen(output->attributes[which].text);
     return bytes;
@@ -33,11 +39,11 @@ static double bytes_freed(const char *path)
     return lstat(path, &file) == 0 && file.st_nlink == 1 ? 512.0 * (double)file.st_blocks : 0;
 }
 
-/* What `store` needs beside itself. A checkpoint stays until the next one is complete, or the copy that settles a log.
+/* What `store` needs beside itself. A checkpoint stays until the next one is complete, or the copy that ends a log.
  * One may be there already. */
 static double later_bytes(const hw_output *output, const hwi_store *store)
 {
-    const double copy = output->log.desc.settle ? store_bytes(output, store) : 0;
+    const double copy = ends_with_copy(output) ? store_bytes(output, store) : 0;
     if (!output->desc.identity) return copy;
     const double checkpoint = store_bytes(output, &(hwi_store){.frames = 1, .is_checkpoint = true});
     return checkpoint + fmax(checkpoint, copy) - bytes_freed(output->paths[HW_FILE_CHECKPOINT]);
@@ -56,7 +62,7 @@ static hw_status check_disk(const hw_output *output, hwi_file file, double bytes
                         "cannot write %s: no space left on the disk. It needs %.1f MB, of which %.1f MB are for "
                         "checkpoints%s, and %.1f MB are free. Make room, write fewer frames or write elsewhere.",
                         file.path, (bytes + later) / 1e6, later / 1e6,
-                        output->log.desc.settle ? " and for a copy at the end" : "", room / 1e6);
+                        ends_with_copy(output) ? " and for a copy at the end" : "", room / 1e6);
 }
 
 /* Passing this limit raises SIGXFSZ, which would end the process without a message. */

@@ -74,6 +74,14 @@ static hw_status convert_records(hw_output *output, const hwi_store *from, const
     return HW_OK;
 }
 
+/* With no frames, the log's first record may still serve a checkpoint. */
+static hw_index bytes_to_copy(const hw_output *output, const hwi_item *item, hw_index frames)
+{
+    if (item->kind == HWI_COLUMN) return 8 * output->log.record->filled * hwi_column_width(item->points);
+    if (item->kind == HWI_LOG_RECORDS) return hwi_item_bytes(item) * hwi_max(frames, 1);
+    return hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
+}
+
 hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames)
 {
     for (int which = 0; which < output->item_count; which++) {
@@ -85,7 +93,7 @@ hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_sto
             HW_TRY(convert_records(output, from, to, frames));
             continue;
         }
-        const hw_index bytes = hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
+        const hw_index bytes = bytes_to_copy(output, item, frames);
         for (hw_index done = 0; done < bytes; done += HWI_SLAB_BYTES) {
             const hw_index more = hwi_min(HWI_SLAB_BYTES, bytes - done);
             HW_TRY(hwi_file_read(from->file, from->offsets[which] + done, output->slab, more));

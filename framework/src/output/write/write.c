@@ -23,10 +23,37 @@ static hw_status replace_part(hw_output *output, hwi_store_use use, hw_index fra
     HW_TRY(hwi_store_create(output, use, frames, &output->store));
     if (from->offsets) HW_TRY(hwi_store_copy(output, from, &output->store, kept));
     if (from->offsets) HW_TRY(hwi_blocks_take_over(output));
-    if (beginning || output->log.desc.settle) HW_TRY(hwi_log_begin(output, kept));
+    const bool new_log = beginning || output->log.desc.settle;
+    HW_TRY(new_log ? hwi_log_begin(output, kept) : hwi_log_clear_rest(output));
     if (from->offsets) HW_TRY(hwi_file_flush(output->store.file));
     if (beginning && (!from->offsets || output->restored_finished)) HW_TRY(drop_checkpoint(output));
     return hwi_path_rename(output->paths[HW_FILE_TEMPORARY], output->paths[HW_FILE_PART]);
+}
+
+/* The log gains at least a quarter of what the frames take, so that all copies together cost a few times the last. */
+static hw_index grown_rows(const hw_output *output)
+{
+    hw_index frame_bytes = 0;
+    for (const hwi_item *item = output->items; item < output->items + output->item_count; item++)
+        if (hwi_item_is_field(item)) frame_bytes += hwi_item_bytes(item);
+    const hw_index rows = output->log.desc.rows;
+    return rows + hwi_max(rows, frame_bytes * output->written / 4 / (8 * hwi_max(output->log.width, 1)));
+}
+
+hw_status hwi_part_grow_log(hw_output *output)
+{
+    HW_TRY(hwi_log_flush(output));
+    HW_TRY(hwi_blocks_save(output, true));
+    const hw_index rows = output->log.desc.rows;
+    hwi_log_resize(output, grown_rows(output));
+    output->resumed = output->store;
+    const hw_status status = replace_part(output, HWI_FOR_WORK, output->frames, output->written);
+    if (status == HW_OK) return hwi_store_close(&output->resumed);
+    hwi_store_close(&output->store);
+    output->store = output->resumed;
+    output->resumed = (hwi_store){.file.descriptor = -1};
+    hwi_log_resize(output, rows);
+    return status;
 }
 
 static bool resumed_fits(const hw_output *output, hw_index frames)
@@ -206,8 +233,11 @@ static hw_status finish_file(hw_output *output)
 {
     HW_TRY(hwi_log_flush(output));
     HW_TRY(hwi_blocks_save(output, true));
-    if (output->log.desc.settle) HW_TRY(hwi_log_settle(output));
-    if (output->written < output->frames || output->log.desc.settle) {
+    const hwi_log *log = &output->log;
+    const bool trims = log->desc.grows && hwi_max(log->record->filled, 1) < log->desc.rows;
+    if (trims) hwi_log_resize(output, hwi_max(log->record->filled, 1));
+    if (log->desc.settle) HW_TRY(hwi_log_settle(output));
+    if (output->written < output->frames || log->desc.settle || trims) {
         output->resumed = output->store; /* destroying the output closes it */
         HW_TRY(replace_part(output, HWI_FOR_RESULT, output->written, output->written));
     }
