@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!page) page = picture_scratch(ROOM, ROOM);
     char *text = as_text(bytes, size), *rest = text;
     for (const char *line; (line = strsep(&rest, "\n"));) {
-        const caption measure = caption_of_probe(line);
+        const caption measure = caption_of_probe(line, "u");
         REQUIRE(strstr(line, measure.text + (strncmp(measure.text, "total ", 6) == 0 ? 6 : 0)));
         text_line lines[LINES];
         const int count = canvas_wrap(page->pen, line, ROOM, LINES, lines);

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -121,3 +123,36 @@ class Halowave:
 @pytest.fixture
 def halowave(tmp_path):
     return Halowave(tmp_path)
+
+
+@pytest.fixture
+def images():
+    return pytest.importorskip("PIL.Image")
+
+
+@pytest.fixture
+def plot(halowave, images):
+    def pixels(*words):
+        halowave("plot", *words, "-o", "picture.png")
+        with images.open(halowave.folder / "picture.png") as image:
+            return np.asarray(image.convert("RGB"))
+
+    return pixels
+
+
+@pytest.fixture
+def words(halowave):
+    """The text on a picture. Cairo keeps Latin letters as they are in a PDF's streams."""
+
+    def text(*options):
+        halowave("plot", *options, "-o", "picture.pdf")
+        document = (halowave.folder / "picture.pdf").read_bytes()
+        streams = [zlib.decompressobj().decompress(rest) for rest in re.split(rb"\sstream\n(?=x)", document)[1:]]
+        texts = b"".join(
+            re.findall(rb"(?<=Tm\n).*?(?=\nET\n)", b"".join(s for s in streams if b" Tf\n" in s), re.DOTALL)
+        )
+        pieces = re.findall(rb"\(((?:\\.|[^\\)])*)\)", texts, re.DOTALL)
+        joined = re.sub(rb"\\([0-3][0-7]{2})", lambda code: bytes([int(code[1], 8)]), b"".join(pieces))
+        return joined.replace(b"\\\n", b"").replace(b"\\", b"").decode("latin-1")
+
+    return text

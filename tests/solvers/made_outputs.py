@@ -43,3 +43,33 @@ def write_output(
         for name, values in (history or {}).items():
             file[f"history/{name}"] = np.asarray(values, float)
     return path
+
+
+def write_equations(
+    path: Path,
+    faces: Sequence[Any],
+    run_file: str,
+    fields: dict[str, Any],
+    history: dict[str, Any] | None = None,
+    positions: Any = None,
+) -> Path:
+    """Likewise of solver = equations. Its fields keep their type, and its lines of receivers lie at these x."""
+    first = next(iter(fields.values()))
+    write_output(path, faces, history=history, u=np.zeros(np.shape(first)))
+    with h5py.File(path, "r+") as file:
+        file.attrs.update(solver="equations", run_file=f"[run]\nsolver = equations\n{run_file}")
+        scales = [dimension[0] for dimension in file["u"].dims]
+        del file["u"]
+        for name, frames in fields.items():
+            file[name] = frames
+            for dimension, scale in zip(file[name].dims, scales, strict=True):
+                dimension.attach_scale(scale)
+        for name, values in (history or {}).items():
+            if np.ndim(values) == 2 and positions is not None:
+                file[f"history/{name}_position"] = np.asarray(positions, float)
+                scale = file[f"history/{name}_position"]
+                scale.make_scale(f"{name}_position")
+                scale.attrs["long_name"] = "x"
+                file[f"history/{name}"].dims[1].attach_scale(scale)
+                file[f"history/{name}"].attrs.update({"from": f"{positions[0]} 0.5 0", "to": f"{positions[-1]} 0.5 0"})
+    return path

@@ -180,7 +180,7 @@ static void a_line_may_be_wider_than_any_buffer(void **unused)
 static void check_positions(const hw_reader *reader, const char *line, const char *label, double first, double step)
 {
     const hw_array *positions = find(reader, line)->coordinates[1];
-    assert_int_equal(positions->role, HW_ARRAY_DATA);
+    assert_int_equal(positions->role, HW_ARRAY_POSITIONS);
     for (hw_index point = 0; point < positions->shape[0]; point++)
         assert_true(hw_array_value(positions, point) == first + step * (double)point);
     char *text = hw_array_attribute(positions, "long_name");

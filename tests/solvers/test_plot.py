@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,6 +9,19 @@ import h5py
 import numpy as np
 import pytest
 from made_outputs import centres, mesh, write_output
+from pictures import (
+    BLANK,
+    DARKEST,
+    FIRST_LINE,
+    INFINITE,
+    INK,
+    LIGHTEST,
+    SECOND_LINE,
+    film_frames,
+    heat_map,
+    mask,
+    runs_of,
+)
 
 INPUTS = Path(__file__).parent / "inputs"
 HEAT = """
@@ -26,30 +38,9 @@ every = 0.001
 [probes]
 corner = 0.6 0.6
 """
-DARKEST, LIGHTEST, BLANK, FIRST_LINE = (0, 0, 4), (252, 255, 164), (255, 255, 255), (0, 114, 178)
-SECOND_LINE, INK, INFINITE = (213, 94, 0), (38, 38, 38), (179, 179, 179)
 NAMED = "[output]\nlabel = temperature\nunits = °C\nlength_units = m\ntime_units = s\n"
 # A die, 10 micrometres of paste and a spreader.
 STACK = [np.linspace(0, 0.03, 31), np.r_[0, 2.5e-4, 5e-4, 5.05e-4, 5.1e-4, 1e-3, 2e-3, 5.5e-3]]
-
-
-@pytest.fixture
-def images():
-    return pytest.importorskip("PIL.Image")
-
-
-@pytest.fixture
-def plot(halowave, images):
-    def pixels(*words):
-        halowave("plot", *words, "-o", "picture.png")
-        with images.open(halowave.folder / "picture.png") as image:
-            return np.asarray(image.convert("RGB"))
-
-    return pixels
-
-
-def mask(pixels, colour):
-    return (pixels == colour).all(axis=-1)
 
 
 def where(pixels, colour):
@@ -64,46 +55,8 @@ def unfinished(run, frames):
     return part
 
 
-@pytest.fixture
-def words(halowave):
-    """The text on a picture. Cairo keeps Latin letters as they are in a PDF's streams."""
-
-    def text(*options):
-        halowave("plot", *options, "-o", "picture.pdf")
-        document = (halowave.folder / "picture.pdf").read_bytes()
-        streams = [zlib.decompressobj().decompress(rest) for rest in re.split(rb"\sstream\n(?=x)", document)[1:]]
-        texts = b"".join(
-            re.findall(rb"(?<=Tm\n).*?(?=\nET\n)", b"".join(s for s in streams if b" Tf\n" in s), re.DOTALL)
-        )
-        pieces = re.findall(rb"\(((?:\\.|[^\\)])*)\)", texts, re.DOTALL)
-        joined = re.sub(rb"\\([0-3][0-7]{2})", lambda code: bytes([int(code[1], 8)]), b"".join(pieces))
-        return joined.replace(b"\\\n", b"").replace(b"\\", b"").decode("latin-1")
-
-    return text
-
-
-def runs_of(flags):
-    """The start and the end of each run of true values."""
-    return np.flatnonzero(np.diff(np.r_[False, flags, False])).reshape(-1, 2)
-
-
-def heat_map(pixels):
-    """The pixels inside the axes, in a picture without series."""
-    ink = np.abs(pixels.astype(int) - INK).max(axis=-1) < 5  # a GIF has few greys
-    top, *_, bottom = (row for row in range(len(ink)) if (np.diff(runs_of(ink[row])) > 28).any())
-    sides = np.flatnonzero(ink[top + 1 : bottom].all(axis=0))
-    return pixels[top + 1 : bottom, sides[0] + 1 : sides[1]]
-
-
 def shows(pixels, colour):
     return len(where(heat_map(pixels), colour)[0]) > 0
-
-
-def film_frames(images, path):
-    with images.open(path) as film:
-        for frame in range(film.n_frames):
-            film.seek(frame)
-            yield np.asarray(film.convert("RGB"))
 
 
 def set_history(path, **datasets):

@@ -11,11 +11,12 @@ enum { HW_ARRAY_AXES = 8 };
 
 typedef enum hw_array_role {
     HW_ARRAY_DATA = 0,
-    HW_ARRAY_TIME = 1,    /**< The frames' times. */
-    HW_ARRAY_AXIS = 2,    /**< The cell centres along x, y or z. */
-    HW_ARRAY_HISTORY = 3, /**< Its first axis is the history's time. That is so of the time itself. */
-    HW_ARRAY_VALUE = 4,   /**< An hw_value. Sums are rounded to doubles. */
-    HW_ARRAY_FACES = 5    /**< The cells' faces along x, y or z, which only a graded output stores. */
+    HW_ARRAY_TIME = 1,     /**< The frames' times. */
+    HW_ARRAY_AXIS = 2,     /**< The cell centres along x, y or z. */
+    HW_ARRAY_HISTORY = 3,  /**< Its first axis is the history's time. That is so of the time itself. */
+    HW_ARRAY_VALUE = 4,    /**< An hw_value. Sums are rounded to doubles. */
+    HW_ARRAY_FACES = 5,    /**< The cells' faces along x, y or z, which only a graded output stores. */
+    HW_ARRAY_POSITIONS = 6 /**< Along a line of receivers: the second coordinate of a history with two axes. */
 } hw_array_role;
 
 /** A dataset. */

@@ -32,6 +32,12 @@ static void print_history(const hw_reader *file)
     if (!file->history_time) return;
     printf("%-12s%lld sample%s", "history", (long long)file->samples, file->samples == 1 ? "" : "s");
     print_times(file->history_time);
+    for (hw_index which = 0; which < file->array_count; which++) {
+        if (!inspect_is_line(file->arrays[which])) continue;
+        char *points = inspect_describe_line(file, file->arrays[which]);
+        printf("%-12s%s: %s\n", "line", file->arrays[which]->label, points);
+        free(points);
+    }
 }
 
 static hw_status print_axis(const hw_reader *file, const hw_array *centres)
@@ -82,7 +88,7 @@ static hw_status print_summary(const hw_reader *file, stored_geometry geometry, 
         HW_TRY(stored_grid_mean(file, geometry, dataset, box, &summary.mean));
     printf("min %g, max %g, mean %g", summary.min, summary.max, summary.mean);
     /* A diffusion run fails rather than store a value that is not finite. */
-    const bool has_body = file->solver && strcmp(file->solver, "diffusion") == 0 && dataset->dimensions > 1;
+    const bool has_body = inspect_has_solver(file, "diffusion") && dataset->dimensions > 1;
     if (summary.others > 0)
         printf("; %lld %s", (long long)summary.others, has_body ? "outside the body" : "not finite");
     return HW_OK;

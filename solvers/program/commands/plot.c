@@ -93,6 +93,7 @@ static hw_status read_options(int argc, char **argv, plot_options *options)
                                     {"time", .text = &request->time},
                                     {"slice", .text = &request->slice},
                                     {"range", .text = &request->range},
+                                    {"colours", .text = &request->colours},
                                     {"log", .flag = &request->log},
                                     {"probes", .flag = &request->probes},
                                     {"animate", .flag = &request->animate},

@@ -52,7 +52,8 @@ static hw_status choose_columns(table *self, const hw_reader *file)
     if (file->frames == 0 && file->reserved_frames > 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
     if (take_group(self, file, file->time, HW_PROBES_GROUP "/")) return HW_OK;
-    if (file->solver && strcmp(file->solver, "diffusion") == 0) return inspect_refuse_no_probes(file);
+    if (inspect_has_solver(file, "diffusion") || inspect_has_solver(file, "equations"))
+        return inspect_refuse_no_probes(file);
     if (take_group(self, file, file->time, "")) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT, "%s has no history or series for a table. halowave info lists what it holds.",
                         file->path);

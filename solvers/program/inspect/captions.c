@@ -36,8 +36,8 @@ static caption look_up(const run_file *settings, const char *key, const hw_array
 
 caption_quantity caption_of_dataset(const hw_reader *file, const run_file *settings, const hw_array *dataset)
 {
-    const hw_array *u = hw_reader_find(file, "u");
-    const bool is_peak = u && strcmp(dataset->name, "peak") == 0, like_u = is_peak || dataset == u;
+    const hw_array *u = inspect_main_field(file, settings);
+    const bool is_peak = u && inspect_is_peak(file, dataset), like_u = is_peak || dataset == u;
     if (is_peak) dataset = u;
     caption_quantity quantity = {look_up(settings, like_u ? "output.label" : NULL, dataset, "long_name", dataset->name),
                                  look_up(settings, like_u ? "output.units" : NULL, dataset, "units", "")};
@@ -56,19 +56,53 @@ static size_t without_region(const char *text)
     return length;
 }
 
-caption caption_of_probe(const char *definition)
+/* The length of what comes before an "at" or a "from"; 0 without either. */
+static size_t before_place(const char *text)
 {
+    for (size_t length = strcspn(text, blanks); text[length];) {
+        const char *word = text + length + strspn(text + length, blanks);
+        const size_t letters = strcspn(word, blanks);
+        if ((letters == 2 && strncasecmp(word, "at", 2) == 0) || (letters == 4 && strncasecmp(word, "from", 4) == 0))
+            return length;
+        length = (size_t)(word - text) + letters;
+    }
+    return 0;
+}
+
+static caption unless_field(const char *expression, size_t length, const char *field)
+{
+    const bool is_field = length == strlen(field) && strncasecmp(expression, field, length) == 0;
+    return caption_format("%.*s", is_field ? 0 : (int)length, expression);
+}
+
+caption caption_of_probe(const char *definition, const char *field)
+{
+    if (before_place(definition) > 0) return unless_field(definition, before_place(definition), field);
     static const char *const reductions[] = {"total", "max", "min", "mean"};
     for (size_t which = 0; which < sizeof reductions / sizeof *reductions; which++) {
         const size_t word = strlen(reductions[which]);
         /* A bracket straight after the word makes a function, in the position of a point. */
         if (strncasecmp(definition, reductions[which], word) != 0 || strspn(definition + word, blanks) == 0) continue;
         const char *expression = definition + word + strspn(definition + word, blanks);
-        const int length = (int)without_region(expression);
-        if (which > 0 && length == 1 && strchr("uU", *expression)) break;
-        return caption_format("%s%.*s", which == 0 ? "total " : "", length, expression);
+        const size_t length = without_region(expression);
+        return which > 0 ? unless_field(expression, length, field)
+                         : caption_format("total %.*s", (int)length, expression);
     }
     return (caption){""};
+}
+
+caption caption_of_measure(const hw_reader *file, const run_file *settings, const hw_array *series)
+{
+    const char *name = inspect_probe_name(series);
+    const char *definition = name ? run_file_find(settings, caption_format("probes.%s", name).text) : NULL;
+    const hw_array *field = inspect_main_field(file, settings);
+    return caption_of_probe(definition ? definition : "", field ? field->name : "u");
+}
+
+const hw_array *caption_measured_field(const hw_reader *file, const run_file *settings, const caption *measure)
+{
+    const hw_array *field = *measure->text ? hw_reader_find(file, measure->text) : inspect_main_field(file, settings);
+    return field && !inspect_is_coordinate(field) ? field : NULL;
 }
 
 /* A unit is chosen for numbers from `from` upwards, in metres or seconds. With `from` negative, only a user chooses it.

@@ -23,8 +23,15 @@ caption caption_label(const char *name, const char *units);
 caption_quantity caption_of_dataset(const hw_reader *file, const run_file *settings, const hw_array *dataset);
 
 /* What a probe measures, from its value in a run file: "total u > 1700" for that text with or without a region.
- * It is empty if the probe has the field's own units, as a point, "max u" and "mean u in die" have. */
-caption caption_of_probe(const char *definition);
+ * It is "v" for "v at 0.5", and empty if the probe has the units of the main `field`, as a point, "max u" and "mean u
+ * in die" have. */
+caption caption_of_probe(const char *definition, const char *field);
+
+/* Likewise of a history or of a series of /probes; empty for any other dataset. */
+caption caption_of_measure(const hw_reader *file, const run_file *settings, const hw_array *series);
+
+/* The field that a probe with that measure reads; NULL if it is of something else. */
+const hw_array *caption_measured_field(const hw_reader *file, const run_file *settings, const caption *measure);
 
 typedef enum { CAPTION_LENGTH, CAPTION_TIME } caption_dimension;
 

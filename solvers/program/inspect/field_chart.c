@@ -1,20 +1,14 @@
 #include "program/inspect/field_chart.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-hw_status field_chart_fit_values(view *chosen)
+/* A line of receivers has the quantity of what it reads. */
+static caption_quantity stored_quantity(const view *chosen)
 {
-    chart_axis *values = &chosen->values;
-    hw_array_summary *all = &chosen->extremes;
-    for (hw_index number = 0; values->low == values->high && number < chosen->shown_frames; number++) {
-        const hw_slab box = view_frame_box(chosen, view_spread_frame(chosen, number, chosen->shown_frames));
-        hw_array_summary summary;
-        HW_TRY(hw_array_summarise(chosen->dataset, &box, &summary));
-        summary_widen(all, &summary);
-    }
-    *values =
-        chart_fit_axis(*values, values->log ? all->least_positive : all->min, all->max, chosen->up < 0 ? 0.05 : 0);
-    return HW_OK;
+    if (view_field(chosen)) return caption_of_dataset(chosen->file, chosen->settings, view_field(chosen));
+    const caption measure = caption_of_measure(chosen->file, chosen->settings, chosen->dataset);
+    return (caption_quantity){.name = *measure.text ? measure : caption_format("value")};
 }
 
 static caption_quantity name_values(const view *chosen)
@@ -22,7 +16,7 @@ static caption_quantity name_values(const view *chosen)
     const view_request *request = chosen->request;
     const char *name = chosen->dataset->name,
                *label = chosen->up < 0 && request->y_label ? request->y_label : request->label;
-    caption_quantity quantity = caption_of_dataset(chosen->file, chosen->settings, chosen->dataset);
+    caption_quantity quantity = stored_quantity(chosen);
     for (int position = (int)chosen->dataset->in_time; position < chosen->dataset->dimensions; position++) {
         const view_axis *axis = &chosen->axes[position];
         if (axis->cells.centres && strcmp(quantity.name.text, name) == 0 &&
@@ -63,23 +57,34 @@ static void note_flatness(const view *chosen, const caption_quantity *quantity, 
                           .text);
 }
 
+static void note_points(const view *chosen, caption *notes)
+{
+    char *points = inspect_describe_line(chosen->file, chosen->dataset);
+    append(notes, points);
+    free(points);
+}
+
 /* The file's name is there to tell working pictures apart, and goes once the user has named what is shown. */
 static void write_heading(const view *chosen, const caption_quantity *quantity, field_chart *chart)
 {
     enum { NAME_ROOM = 60 };
     const view_request *request = chosen->request;
-    const char *title = request->title ? request->title : run_file_find(chosen->settings, "output.title");
+    const char *title =
+        request->title || request->inset ? request->title : run_file_find(chosen->settings, "output.title");
     const bool timed = chart->count <= 1 && chosen->dataset->in_time && chosen->file->reserved_frames > 1;
-    const bool is_peak = strcmp(chosen->dataset->name, "peak") == 0;
+    const bool is_peak = inspect_is_peak(chosen->file, chosen->dataset), is_line = inspect_is_line(chosen->dataset);
     chart->title = quantity->name;
     if (timed)
         chart->title =
             caption_format("%s %s %s", quantity->name.text, is_peak ? "up to" : "at",
                            caption_value("t", view_frame_time(chosen, chosen->frame), &chosen->time_unit).text);
+    if (is_line) chart->title = caption_format("%s along %s", quantity->name.text, chosen->dataset->label);
     chart->subtitle = (caption){""};
-    if (timed && (title || request->no_title)) append(&chart->subtitle, chart->title.text);
-    if (!title && !request->no_title && !request->label && !run_file_find(chosen->settings, "output.label"))
+    if ((timed || is_line) && (title || request->no_title)) append(&chart->subtitle, chart->title.text);
+    if (!title && !request->inset && !request->no_title && !request->label &&
+        !run_file_find(chosen->settings, "output.label"))
         append(&chart->subtitle, caption_format("%.*s", NAME_ROOM, basename(chosen->file->path)).text);
+    if (is_line) note_points(chosen, &chart->subtitle);
     if (chosen->cut >= 0) append(&chart->subtitle, describe_slice(chosen).text);
     note_flatness(chosen, quantity, &chart->subtitle);
     chart->layout.title = request->no_title ? NULL : title ? title : chart->title.text;
@@ -98,9 +103,11 @@ static hw_status read_plane(const void *context, int width, int height, chart_ra
     const view *chosen = context;
     const view_axis *across = &chosen->axes[chosen->across], *up = &chosen->axes[chosen->up];
     const hw_slab box = view_frame_box(chosen, chosen->frame);
-    return sample_plane(chosen->dataset, &box,
+    HW_TRY(sample_plane(chosen->dataset, &box,
                         &(sample_window){chosen->across, &across->cells, across->low, across->high},
-                        &(sample_window){chosen->up, &up->cells, up->low, up->high}, width, height, raster);
+                        &(sample_window){chosen->up, &up->cells, up->low, up->high}, width, height, raster));
+    if (view_is_gather(chosen)) sample_flip_rows(raster);
+    return HW_OK;
 }
 
 static void describe_map(const view *chosen, const char *across, field_chart *chart)
@@ -110,7 +117,11 @@ static void describe_map(const view *chosen, const char *across, field_chart *ch
     chart->map = (chart_map){aspect <= 1 ? aspect * chosen->stretch : aspect / chosen->stretch, chart->layout.y,
                              chosen->contours, read_plane, chosen};
     chart->layout.y = show_axis(&chosen->axes[chosen->up], up, &chart->up);
-    if (chosen->stretch != 1)
+    if (view_is_gather(chosen)) {
+        chart->layout.y = (chart_axis){chart->up.text, chart->layout.y.high, chart->layout.y.low, .log = false};
+        if (chosen->request->inset) chart->map.aspect = 0;
+    }
+    if (chosen->stretch != 1 && !view_is_gather(chosen))
         chart->across = caption_format("%s   (not to scale: %s is stretched %g times)", chart->across.text,
                                        aspect <= 1 ? up : across, chosen->stretch);
 }

@@ -17,9 +17,6 @@ typedef struct {
     caption title, subtitle, across, up, values, times[MOST_PROFILES];
 } field_chart;
 
-/* Unless a range was asked for, fit the axis of values to every cell that the view's frames show. */
-hw_status field_chart_fit_values(view *chosen);
-
 /* Of the view's present frame. */
 hw_status field_chart_read(const view *chosen, field_chart *chart);
 chart_margins field_chart_margins(const field_chart *chart, int width, int height);

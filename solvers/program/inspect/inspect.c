@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 hw_status inspect_open(const char *path, hw_reader **file)
 {
@@ -23,7 +24,68 @@ run_file *inspect_settings(const hw_reader *file)
 
 bool inspect_is_coordinate(const hw_array *dataset)
 {
-    return dataset->role == HW_ARRAY_TIME || dataset->role == HW_ARRAY_AXIS || dataset->role == HW_ARRAY_FACES;
+    return dataset->role == HW_ARRAY_TIME || dataset->role == HW_ARRAY_AXIS || dataset->role == HW_ARRAY_FACES ||
+           dataset->role == HW_ARRAY_POSITIONS;
+}
+
+bool inspect_is_line(const hw_array *dataset)
+{
+    return dataset->role == HW_ARRAY_HISTORY && dataset->dimensions == 2;
+}
+
+const hw_array *inspect_main_field(const hw_reader *file, const run_file *settings)
+{
+    const char *key = run_file_key_at(settings, "equations", 0);
+    if (!key) key = run_file_key_at(settings, "updates", 0);
+    if (!key) return hw_reader_find(file, "u");
+    const char *name = strchr(key, '.') + 1;
+    const size_t length = strcspn(name, "' \t");
+    for (hw_index which = 0; which < file->array_count; which++)
+        if (strncasecmp(file->arrays[which]->name, name, length) == 0 && !file->arrays[which]->name[length])
+            return file->arrays[which];
+    return NULL;
+}
+
+bool inspect_has_solver(const hw_reader *file, const char *solver)
+{
+    return file->solver && strcmp(file->solver, solver) == 0;
+}
+
+bool inspect_is_peak(const hw_reader *file, const hw_array *dataset)
+{
+    return strcmp(dataset->name, "peak") == 0 && !inspect_has_solver(file, "equations");
+}
+
+bool inspect_is_wave(const run_file *settings, const char *field)
+{
+    char *key = allocate_text("equations.%s''", field);
+    const bool found = run_file_find(settings, key) != NULL;
+    free(key);
+    return found;
+}
+
+/* From an attribute of three numbers, those along the file's axes. NULL if there is none. */
+static char *format_point(const hw_reader *file, const hw_array *line, const char *attribute)
+{
+    char *stored = hw_array_attribute(line, attribute), *rest = stored, text[3 * 32] = "";
+    if (!stored) return NULL;
+    const int axes = hw_reader_find(file, "z") ? 3 : hw_reader_find(file, "y") ? 2 : 1;
+    for (int axis = 0; axis < axes; axis++)
+        snprintf(text + strlen(text), sizeof text - strlen(text), "%s%g", axis ? ", " : "", strtod(rest, &rest));
+    free(stored);
+    return allocate_text(axes > 1 ? "(%s)" : "%s", text);
+}
+
+char *inspect_describe_line(const hw_reader *file, const hw_array *line)
+{
+    char *from = format_point(file, line, "from"), *to = format_point(file, line, "to");
+    const long long count = line->shape[1];
+    char *text = !from || !to ? allocate_text("%lld point%s", count, count == 1 ? "" : "s")
+                 : count == 1 ? allocate_text("1 point at %s", from)
+                              : allocate_text("%lld points from %s to %s", count, from, to);
+    free(from);
+    free(to);
+    return text;
 }
 
 const char *inspect_probe_name(const hw_array *series)

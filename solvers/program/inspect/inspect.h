@@ -15,8 +15,25 @@ hw_status inspect_open(const char *path, hw_reader **file);
 /* The keys of the run that made a file, for run_file_destroy(). There are none unless it holds a run file. */
 run_file *inspect_settings(const hw_reader *file);
 
-/* Whether it holds the frames' times, or the centres or faces of the cells. */
+/* Whether it holds the frames' times, the centres or faces of the cells, or the positions along a line. */
 bool inspect_is_coordinate(const hw_array *dataset);
+
+/* Whether it is the history of a line of receivers: (time, points). */
+bool inspect_is_line(const hw_array *dataset);
+
+/* The field that output.label describes: that of the run's first equation, or else u. NULL if the file lacks it. */
+const hw_array *inspect_main_field(const hw_reader *file, const run_file *settings);
+
+/* Whether it holds each cell's largest u so far. A user's equations may have any field of that name. */
+bool inspect_is_peak(const hw_reader *file, const hw_array *dataset);
+
+bool inspect_has_solver(const hw_reader *file, const char *solver);
+
+/* Whether the run's equation for a field of this name is of second order in time. */
+bool inspect_is_wave(const run_file *settings, const char *field);
+
+/* Such as "81 points from (0.1, 0.5) to (0.9, 0.5)", for free(). */
+char *inspect_describe_line(const hw_reader *file, const hw_array *line);
 
 /* The name under which the run file gives a history or a series of /probes; NULL for any other dataset. */
 const char *inspect_probe_name(const hw_array *series);

@@ -34,4 +34,7 @@ typedef struct {
 hw_status sample_plane(const hw_array *dataset, const hw_slab *box, const sample_window *across,
                        const sample_window *up, int width, int height, chart_raster *raster);
 
+/* Turn a raster upside down. */
+void sample_flip_rows(chart_raster *raster);
+
 #endif

@@ -213,3 +213,28 @@ hw_status sample_plane(const hw_array *dataset, const hw_slab *box, const sample
     for (int axis = 0; axis < 2; axis++) free(plans[axis].runs);
     return status;
 }
+
+static void swap(double *one, double *other)
+{
+    const double kept = *one;
+    *one = *other;
+    *other = kept;
+}
+
+void sample_flip_rows(chart_raster *raster)
+{
+    chart_strips *rows = &raster->rows;
+    const int height = rows->starts[rows->count];
+    const size_t columns = raster->columns.count;
+    for (int low = 0, high = rows->count; low <= high; low++, high--) {
+        const int start = rows->starts[low];
+        rows->starts[low] = height - rows->starts[high];
+        rows->starts[high] = height - start;
+    }
+    for (int row = 0; row < rows->count; row++) rows->centres[row] = height - rows->centres[row];
+    for (int low = 0, high = rows->count - 1; low < high; low++, high--) {
+        swap(&rows->centres[low], &rows->centres[high]);
+        for (size_t column = 0; column < columns; column++)
+            swap(&raster->values[low * columns + column], &raster->values[high * columns + column]);
+    }
+}

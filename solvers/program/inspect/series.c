@@ -20,9 +20,7 @@ static const hw_array *times_of(const view *chosen, const hw_array *series)
 
 static caption measure_of(const view *chosen, const hw_array *series)
 {
-    const char *name = inspect_probe_name(series);
-    const char *definition = name ? run_file_find(chosen->settings, caption_format("probes.%s", name).text) : NULL;
-    return caption_of_probe(definition ? definition : "");
+    return caption_of_measure(chosen->file, chosen->settings, series);
 }
 
 /* NULL if all panels are taken by other quantities. */
@@ -163,9 +161,10 @@ static void describe_values(const view *chosen, series_chart *chart, series_pane
 {
     const view_request *request = chosen->request;
     const hw_array *first = chart->arrays[0],
-                   *field = chosen->dataset ? chosen->dataset : hw_reader_find(chosen->file, "u");
+                   *field = caption_measured_field(chosen->file, chosen->settings, &panel->measure);
+    if (!field && !*panel->measure.text) field = chosen->dataset;
     caption_quantity quantity = {.name = panel->measure};
-    if (!*panel->measure.text && field && inspect_probe_name(first))
+    if (field && inspect_probe_name(first))
         quantity = caption_of_dataset(chosen->file, chosen->settings, field);
     else if (!*panel->measure.text && chart->count == 1)
         quantity = caption_of_dataset(chosen->file, chosen->settings, first);

@@ -35,17 +35,29 @@ static void space_evenly(stored_axis *axis)
     axis->high = last + half;
 }
 
+/* A history's samples need not be evenly spaced. Each reaches halfway to the next, and no further than the ends. */
+static hw_status read_sample_faces(const hw_array *times, hw_index samples, double *faces)
+{
+    HW_TRY(hw_array_read(times, &(hw_slab){{0}, {samples}}, HW_F64, faces));
+    faces[samples] = faces[samples - 1];
+    for (hw_index face = samples - 1; face > 0; face--) faces[face] = faces[face - 1] / 2 + faces[face] / 2;
+    return HW_OK;
+}
+
 hw_status stored_axis_read(const hw_reader *file, const hw_array *centres, hw_index cells, stored_axis *axis)
 {
     enum { MOST_LISTED = 1 << 20 }; /* beyond which equal cells are not worth the memory */
     *axis = (stored_axis){centres, cells, -0.5, (double)cells - 0.5, NULL};
     if (!centres) return HW_OK;
     space_evenly(axis);
-    if (centres->role != HW_ARRAY_AXIS || (cells > MOST_LISTED && centres->spacing > 0 && !centres->faces))
+    const bool is_history = centres->role == HW_ARRAY_HISTORY && cells > 0;
+    if (!is_history &&
+        (centres->role != HW_ARRAY_AXIS || (cells > MOST_LISTED && centres->spacing > 0 && !centres->faces)))
         return HW_OK;
     axis->faces = calloc(cells + 1, sizeof *axis->faces);
     if (!axis->faces) return hw_error_set(HW_ERR_MEMORY, "out of memory for /%s of %s.", centres->name, file->path);
-    HW_TRY(hw_reader_faces(file, centres->name[0] - 'x', axis->faces));
+    HW_TRY(is_history ? read_sample_faces(centres, cells, axis->faces)
+                      : hw_reader_faces(file, centres->name[0] - 'x', axis->faces));
     if (are_in_order(axis->faces, cells)) {
         axis->low = axis->faces[0];
         axis->high = axis->faces[cells];

@@ -3,84 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static int space_axes(const hw_array *dataset)
-{
-    return (int)(dataset->dimensions - dataset->in_time);
-}
-
-static bool is_field(const hw_array *dataset)
-{
-    return dataset->is_numeric && space_axes(dataset) >= 1 && space_axes(dataset) <= 3 &&
-           hw_array_count(dataset, NULL) > 0;
-}
-
-bool view_has_series(const view *chosen, const hw_array *dataset)
-{
-    const hw_reader *file = chosen->file;
-    if (!chosen->series || !dataset->is_numeric || dataset->dimensions != 1 || inspect_is_coordinate(dataset) ||
-        dataset->shape[0] == 0)
-        return false;
-    if (dataset->role == HW_ARRAY_HISTORY ? dataset == file->history_time || file->samples == 0 : !dataset->in_time)
-        return false;
-    const size_t length = strlen(chosen->series);
-    return length == 0 || (strncmp(dataset->name, chosen->series, length) == 0 && strchr("/", dataset->name[length]));
-}
-
-static void choose_series(view *chosen, const char *name)
-{
-    chosen->series = name;
-    for (int which = 0; which < chosen->file->array_count; which++)
-        if (view_has_series(chosen, chosen->file->arrays[which])) return;
-    chosen->series = NULL;
-}
-
-/* From the history if it has at least `samples`, and failing that from the frames, if there are at least `frames`. */
-static void choose_probes(view *chosen, hw_index samples, hw_index frames)
-{
-    if (chosen->file->samples >= samples) choose_series(chosen, HW_HISTORY_GROUP);
-    if (!chosen->series && chosen->file->frames >= frames) choose_series(chosen, HW_PROBES_GROUP);
-}
-
-static hw_status choose_named(view *chosen, const char *name)
-{
-    const hw_array *dataset = hw_reader_find(chosen->file, name);
-    if (dataset && is_field(dataset) && !(dataset->dimensions == 1 && dataset->role == HW_ARRAY_HISTORY))
-        chosen->dataset = dataset;
-    else
-        choose_series(chosen, name + (name[0] == '/'));
-    if (chosen->dataset || chosen->series) return HW_OK;
-    if (strcmp(name, HW_PROBES_GROUP) == 0) return inspect_refuse_no_probes(chosen->file);
-    return hw_error_set(HW_ERR_ARGUMENT, "%s has no field or series %s to draw. halowave info lists what it holds.",
-                        chosen->file->path, name);
-}
-
-/* The field u, or else the largest, with the probes if they make a curve; failing that, any series. */
-static hw_status choose_default(view *chosen)
-{
-    const hw_reader *file = chosen->file;
-    for (hw_index which = 0; which < file->array_count; which++) {
-        const hw_array *dataset = file->arrays[which];
-        if (is_field(dataset) && dataset->role == HW_ARRAY_DATA &&
-            (!chosen->dataset || hw_array_count(dataset, NULL) > hw_array_count(chosen->dataset, NULL)))
-            chosen->dataset = dataset;
-    }
-    const hw_array *u = hw_reader_find(file, "u");
-    if (u && is_field(u)) chosen->dataset = u;
-    if (chosen->dataset)
-        choose_probes(chosen, 2, 3);
-    else
-        choose_series(chosen, "");
-    return chosen->dataset || chosen->series ? HW_OK
-                                             : hw_error_set(HW_ERR_ARGUMENT, "%s holds nothing to draw.", file->path);
-}
-
-static hw_status choose_data(view *chosen, const view_request *request)
-{
-    if (!request->probes) return request->dataset ? choose_named(chosen, request->dataset) : choose_default(chosen);
-    choose_probes(chosen, chosen->file->frames > 1 ? 2 : 1, 1);
-    return chosen->series ? HW_OK : inspect_refuse_no_probes(chosen->file);
-}
-
 hw_index view_time_index(const hw_array *times, double time)
 {
     hw_index below = 0, above = times->shape[0];
@@ -161,7 +83,7 @@ hw_status view_choose(const hw_reader *file, const view_request *request, view *
     *chosen = (view){.file = file, .request = request, .settings = inspect_settings(file), .extremes = SUMMARY_EMPTY};
     if (file->frames == 0 && file->reserved_frames > 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
-    HW_TRY(choose_data(chosen, request));
+    HW_TRY(view_choose_data(chosen));
     HW_TRY(choose_frame(chosen, request));
     HW_TRY(count_shown_frames(chosen, request->animate));
     const double end = file->frames > 0 ? view_frame_time(chosen, file->frames - 1) : 0;

@@ -10,10 +10,11 @@
 typedef struct {
     const char *dataset, *frame, *time, *slice, *range;
     const char *title, *label, *units, *x_label, *y_label, *length_units, *time_units;
-    const char *contours, *levels, *stretch, *time_axis;
+    const char *contours, *levels, *stretch, *time_axis, *colours;
     char *const *zooms;
     int zoom_count, dpi;
     bool log, probes, animate, no_title;
+    bool inset; /* It is a further panel of another view's picture, which has the title. */
 } view_request;
 
 /* Draw a picture, or with `animate` a GIF. */
@@ -23,18 +24,23 @@ typedef struct {
     stored_axis cells;
     const char *name; /* On the picture, where a radius is r. */
     double low, high; /* What is shown of it. */
-    bool zoomed;
+    bool zoomed, is_time;
+    caption stored_name;
     caption_unit unit;
 } view_axis;
+
+enum { MOST_LINES = 3 };
 
 typedef struct {
     const hw_reader *file;
     const view_request *request;
     run_file *settings;
-    const hw_array *dataset; /* A field or a table; NULL if the view is of series only. */
+    const hw_array *dataset; /* A field, a table or a line of receivers; NULL if the view is of series only. */
     const char *series;      /* The name of a series or of their group, or NULL. */
-    hw_index frame;          /* The one asked for, or else the last. */
-    hw_index shown_frames;   /* How many frames an animation shows; 1 for a picture. */
+    const hw_array *lines[MOST_LINES]; /* Further lines of receivers, each for a panel of its own. */
+    int line_count, lines_left_out;
+    hw_index frame;        /* The one asked for, or else the last. */
+    hw_index shown_frames; /* How many frames an animation shows; 1 for a picture. */
     bool frame_chosen;
     caption_unit time_unit; /* Of the frames. */
 
@@ -50,14 +56,19 @@ typedef struct {
     double stretch; /* Of a map's short side. */
 } view;
 
+/* view_data.c */
+
+/* Choose the dataset, the series and the lines. */
+hw_status view_choose_data(view *chosen);
+
+/* Whether a dataset is one of the view's series. */
+bool view_has_series(const view *chosen, const hw_array *dataset);
+
 /* view.c */
 
 /* Release the view after a failure too. */
 hw_status view_choose(const hw_reader *file, const view_request *request, view *chosen);
 void view_release(view *chosen);
-
-/* Whether a dataset is one of the view's series. */
-bool view_has_series(const view *chosen, const hw_array *dataset);
 
 /* The frame at `number` of `count` that are spread from the first frame to the last; of 1, the view's own. */
 hw_index view_spread_frame(const view *chosen, hw_index number, hw_index count);
@@ -85,7 +96,18 @@ bool view_take_number(const char **text, double *number);
 /* Once the window is known: the range, the contours and the stretch. */
 hw_status view_choose_style(view *chosen);
 
+/* Whether the view is a map of a line of receivers, with position across and time down. */
+bool view_is_gather(const view *chosen);
+
 /* The true height over the width of a map. */
 double view_aspect(const view *chosen);
+
+/* view_scale.c */
+
+/* Unless a range was asked for, fit the axis of values to the cells that the view's frames show. Choose its colours. */
+hw_status view_fit_values(view *chosen);
+
+/* The field that the view shows, or that its line of receivers reads; NULL if that reads something else. */
+const hw_array *view_field(const view *chosen);
 
 #endif

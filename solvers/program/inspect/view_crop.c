@@ -54,7 +54,9 @@ static hw_status find_body(const view *chosen, body_box *body, double *values)
 
 hw_status view_crop(view *chosen)
 {
-    if (chosen->up < 0 || chosen->axes[chosen->across].zoomed || chosen->axes[chosen->up].zoomed) return HW_OK;
+    if (chosen->up < 0 || view_is_gather(chosen) || chosen->axes[chosen->across].zoomed ||
+        chosen->axes[chosen->up].zoomed)
+        return HW_OK;
     const hw_index *shape = chosen->dataset->shape;
     body_box body = {{chosen->across, chosen->up}, {shape[chosen->across], shape[chosen->up]}, {0, 0}};
     double *values = allocate(HW_ARRAY_BLOCK, sizeof *values);

@@ -48,7 +48,8 @@ static hw_status choose_contours(view *chosen)
     if (request->contours && request->levels)
         return hw_error_set(HW_ERR_ARGUMENT, "give --contours or --levels, not both.");
     if (request->levels) return read_levels(request->levels, request->log, &chosen->contours);
-    const bool is_field = !chosen->dataset->is_integer && chosen->axes[chosen->across].cells.centres;
+    const bool is_field = !chosen->dataset->is_integer && chosen->axes[chosen->across].cells.centres &&
+                          !view_is_gather(chosen) && !inspect_is_wave(chosen->settings, chosen->dataset->name);
     const char *text = request->contours;
     double count = is_field ? USUAL_CONTOURS : 0;
     if (text && (!view_take_number(&text, &count) || *text || count != floor(count) || count < 0 ||
@@ -61,8 +62,14 @@ static hw_status choose_contours(view *chosen)
     return HW_OK;
 }
 
+bool view_is_gather(const view *chosen)
+{
+    return chosen->up >= 0 && chosen->axes[chosen->up].is_time;
+}
+
 double view_aspect(const view *chosen)
 {
+    if (view_is_gather(chosen)) return 0.85; /* it has no true proportions */
     const view_axis *up = &chosen->axes[chosen->up], *across = &chosen->axes[chosen->across];
     const double aspect = fabs((up->high - up->low) / (across->high - across->low));
     return isnormal(aspect) ? aspect : 1;
@@ -91,11 +98,24 @@ static hw_status choose_stretch(view *chosen)
     return HW_OK;
 }
 
+static hw_status check_colours(const view *chosen)
+{
+    const char *colours = chosen->request->colours;
+    if (!colours) return HW_OK;
+    if (strcmp(colours, "sequential") != 0 && strcmp(colours, "diverging") != 0)
+        return hw_error_set(HW_ERR_ARGUMENT, "--colours %s should be sequential or diverging.", colours);
+    return chosen->up >= 0
+               ? HW_OK
+               : hw_error_set(HW_ERR_ARGUMENT,
+                              "--colours is for heat maps, so name a field or a line of receivers with --dataset.");
+}
+
 hw_status view_choose_style(view *chosen)
 {
     enum { LEAST_DPI = 50, MOST_DPI = 600 };
     const view_request *request = chosen->request;
     HW_TRY(choose_range(chosen));
+    HW_TRY(check_colours(chosen));
     if (request->dpi && (request->dpi < LEAST_DPI || request->dpi > MOST_DPI))
         return hw_error_set(HW_ERR_ARGUMENT, "--dpi %d should be from %d to %d.", request->dpi, LEAST_DPI, MOST_DPI);
     if (request->title && request->no_title)

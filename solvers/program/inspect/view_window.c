@@ -2,6 +2,7 @@
 #include "program/inspect/extreme.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *name_axis(const view *chosen, int position)
@@ -13,10 +14,31 @@ static const char *name_axis(const view *chosen, int position)
     return geometry == STORED_CYLINDRICAL && strcmp(centres->name, "y") == 0 ? "z" : centres->name;
 }
 
+/* A history's first axis is its time. The second is named by its positions, if it has any. */
+static hw_status read_line_axes(view *chosen)
+{
+    const hw_array *line = chosen->dataset, *positions = line->coordinates[1];
+    view_axis *time = &chosen->axes[0], *along = &chosen->axes[1];
+    HW_TRY(stored_axis_read(chosen->file, chosen->file->history_time, line->shape[0], &time->cells));
+    HW_TRY(stored_axis_read(chosen->file, positions, line->shape[1], &along->cells));
+    char *name = positions ? hw_array_attribute(positions, "long_name") : NULL;
+    along->stored_name = caption_format("%s", name && *name ? name : positions ? "position" : "receiver");
+    free(name);
+    along->name = along->stored_name.text;
+    time->name = "t";
+    time->is_time = true;
+    for (view_axis *axis = time; axis <= along; axis++) {
+        axis->low = axis->cells.low;
+        axis->high = axis->cells.high;
+    }
+    return HW_OK;
+}
+
 static hw_status read_axes(view *chosen)
 {
     const hw_array *dataset = chosen->dataset;
     chosen->box = hw_array_whole(dataset);
+    if (inspect_is_line(dataset)) return read_line_axes(chosen);
     if (dataset->in_time) chosen->box.count[0] = 1;
     for (int position = (int)dataset->in_time; position < dataset->dimensions; position++) {
         view_axis *axis = &chosen->axes[position];
@@ -41,13 +63,15 @@ static int find_axis(const view *chosen, const char *text)
     for (int axis = 0; axis < space_axes(chosen) && letter && (!text[1] || text[1] == '='); axis++) {
         const int position = (int)chosen->dataset->dimensions - 1 - axis;
         const char *name = chosen->axes[position].name;
-        if (letter == 'x' + axis || (letter == name[0] && !name[1])) return position;
+        if ((letter == 'x' + axis && !chosen->axes[position].is_time) || (letter == name[0] && !name[1]))
+            return position;
     }
     return -1;
 }
 
 static const char *list_axes(const view *chosen)
 {
+    if (chosen->axes[0].is_time) return "x or t";
     const bool round = stored_geometry_of(chosen->settings) != STORED_CARTESIAN;
     return (const char *[]){"", round ? "r" : "x", round ? "r or z" : "x or y", "x, y or z"}[space_axes(chosen)];
 }
@@ -58,6 +82,11 @@ static double tidy(const view_axis *axis, double place)
     return fabs(place) < 1e-12 * fabs(axis->cells.high - axis->cells.low) ? 0 : place;
 }
 
+static const char *name_span(const view *chosen, const view_axis *axis)
+{
+    return axis->is_time ? "the times run" : inspect_is_line(chosen->dataset) ? "the line runs" : "the grid runs";
+}
+
 static hw_status zoom_axis(view *chosen, int position, const char *given, const double ends[2])
 {
     view_axis *axis = &chosen->axes[position];
@@ -66,8 +95,8 @@ static hw_status zoom_axis(view *chosen, int position, const char *given, const 
     const double low = fmax(ends[0], fmin(cells->low, cells->high)),
                  high = fmin(ends[1], fmax(cells->low, cells->high));
     if (high - low <= 1e-10 * fmax(fabs(cells->low), fabs(cells->high)))
-        return hw_error_set(HW_ERR_ARGUMENT, "--zoom %s shows nothing: the grid runs from %g to %g.", given,
-                            tidy(axis, cells->low), tidy(axis, cells->high));
+        return hw_error_set(HW_ERR_ARGUMENT, "--zoom %s shows nothing: %s from %g to %g.", given,
+                            name_span(chosen, axis), tidy(axis, cells->low), tidy(axis, cells->high));
     axis->zoomed = true;
     axis->low = falling ? high : low;
     axis->high = falling ? low : high;
@@ -81,11 +110,11 @@ static hw_status zoom_axis(view *chosen, int position, const char *given, const 
 static hw_status zoom(view *chosen, const char *given)
 {
     const int position = find_axis(chosen, given);
-    const bool in_time = chosen->series && strncmp(given, "t=", 2) == 0;
+    const bool has_times = !chosen->axes[0].is_time && (chosen->series || chosen->line_count > 0);
+    const bool in_time = has_times && strncmp(given, "t=", 2) == 0;
     if (position < 0 && !in_time)
         return hw_error_set(HW_ERR_ARGUMENT, "--zoom %s should start with an axis of the picture: %s%s%s.", given,
-                            list_axes(chosen), chosen->dataset && chosen->series ? ", or " : "",
-                            chosen->series ? "t" : "");
+                            list_axes(chosen), chosen->dataset && has_times ? ", or " : "", has_times ? "t" : "");
     const char *text = given + 1 + (given[1] != '\0');
     double ends[2];
     if (!view_take_number(&text, &ends[0]) || !view_take_number(&text, &ends[1]) || *text || ends[0] >= ends[1])
@@ -116,8 +145,8 @@ static hw_status cut_as_asked(view *chosen, const char *given)
     double place = axis->low / 2 + axis->high / 2;
     if ((given[1] && (!view_take_number(&text, &place) || *text)) ||
         fabs((place - axis->low) / (axis->high - axis->low) - 0.5) > 0.5 + 1e-9)
-        return hw_error_set(HW_ERR_ARGUMENT, "cannot slice at %s = %s: the grid runs from %g to %g.", axis->name,
-                            given + 2, tidy(axis, axis->low), tidy(axis, axis->high));
+        return hw_error_set(HW_ERR_ARGUMENT, "cannot slice at %s = %s: %s from %g to %g.", axis->name, given + 2,
+                            name_span(chosen, axis), tidy(axis, axis->low), tidy(axis, axis->high));
     cut(chosen, position, stored_axis_cell(&axis->cells, place));
     return HW_OK;
 }
@@ -148,12 +177,15 @@ static hw_status choose_units(view *chosen)
     const hw_array *dataset = chosen->dataset;
     double largest = 0;
     for (int position = (int)dataset->in_time; position < dataset->dimensions; position++)
-        if (position != chosen->cut)
+        if (position != chosen->cut && !chosen->axes[position].is_time)
             largest = fmax(largest, fmax(fabs(chosen->axes[position].low), fabs(chosen->axes[position].high)));
     for (int position = (int)dataset->in_time; position < dataset->dimensions; position++) {
         view_axis *axis = &chosen->axes[position];
         axis->unit.size = 1;
-        if (axis->cells.centres)
+        if (axis->is_time)
+            HW_TRY(caption_choose_unit(chosen->settings, CAPTION_TIME, chosen->file->time, chosen->request->time_units,
+                                       axis->high, &axis->unit));
+        else if (axis->cells.centres)
             HW_TRY(caption_choose_unit(chosen->settings, CAPTION_LENGTH, axis->cells.centres,
                                        chosen->request->length_units, largest, &axis->unit));
     }

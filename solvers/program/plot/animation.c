@@ -20,21 +20,21 @@ struct animation {
     uint32_t nearest[REMEMBERED]; /* a pixel's colour, and in the top byte its entry of the palette */
 };
 
-static colour palette_colour(int entry)
+static colour palette_colour(int entry, bool diverging)
 {
     if (entry < GREYS) return colour_of_grey(entry / (GREYS - 1.0));
-    if ((entry -= GREYS) < SCALE) return colour_of_scale(entry / (SCALE - 1.0));
+    if ((entry -= GREYS) < SCALE) return colour_of_scale(entry / (SCALE - 1.0), diverging);
     entry -= SCALE;
     return colour_between(colour_of_line(entry / TINTS), colour_of_grey(1), entry % TINTS / (double)TINTS);
 }
 
-animation *animation_start(const char *path, double seconds_a_frame)
+animation *animation_start(const char *path, double seconds_a_frame, bool diverging)
 {
     animation *self = allocate(1, sizeof *self);
     self->path = path;
     self->delay = (int)lround(100 * seconds_a_frame);
     for (int entry = 0; entry < COLOURS; entry++) {
-        const colour ink = palette_colour(entry);
+        const colour ink = palette_colour(entry, diverging);
         self->palette[entry] = (GifColorType){lround(255 * ink.red), lround(255 * ink.green), lround(255 * ink.blue)};
     }
     return self; /* entry 0 is black, so zeros in `nearest` are already right */

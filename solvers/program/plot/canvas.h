@@ -25,7 +25,7 @@ enum { LINE_COLOURS = 8, TEXT_SIZE = 14, EDGE = 18 };
 colour colour_of_line(int number);
 
 /* `place` runs from 0 to 1. */
-colour colour_of_scale(double place);
+colour colour_of_scale(double place, bool diverging);
 colour colour_of_grey(double lightness);
 colour colour_between(colour from, colour to, double share);
 void canvas_colour(cairo_t *pen, colour ink);
@@ -152,7 +152,7 @@ double colour_bar_room(const picture *page, const chart_axis *scale, const tick_
 bool contours_draw(const panel *frame, const chart_raster *raster, const chart_axis *scale, const tick_list *levels,
                    bool optional);
 
-/* Choose the ink that shows on the colour at this place of the scale. */
-void contours_choose_ink(cairo_t *pen, double place);
+/* Choose the ink that shows on the colour of this value. */
+void contours_choose_ink(cairo_t *pen, const chart_axis *scale, double value);
 
 #endif

@@ -35,7 +35,8 @@ typedef struct chart_axis {
     const char *label;
     double low, high; /* Equal values, such as two zeros, fit the data. With low > high the axis runs backwards. */
     bool log;
-    bool whole; /* Ticks at whole numbers only. */
+    bool whole;     /* Ticks at whole numbers only. */
+    bool diverging; /* Of a colour bar: blue to red, through pale grey in its middle. */
 } chart_axis;
 
 /* The axis with distinct ends. Unless it had its own, they are `least` and `greatest`, moved out by the share `margin`.
@@ -113,7 +114,7 @@ typedef struct chart_contours {
 } chart_contours;
 
 typedef struct chart_map {
-    double aspect;    /* Height over width. */
+    double aspect;    /* Height over width; 0 fills the panel. */
     chart_axis scale; /* The colour bar, already fitted. */
     chart_contours contours;
     /* Fills a raster of that many pixels. The chart frees its arrays, after a failure too. */
@@ -130,10 +131,10 @@ chart_margins chart_map_margins(const chart_layout *layout, const chart_map *map
 /* The whole panel from pixels 0xRRGGBB, top row first, with no axes. */
 void chart_pixels(picture *page, const uint32_t *pixels);
 
-/* A looping GIF, from pictures of one size. */
+/* A looping GIF, from pictures of one size whose heat maps have one kind of colour bar. */
 typedef struct animation animation;
 
-animation *animation_start(const char *path, double seconds_a_frame);
+animation *animation_start(const char *path, double seconds_a_frame, bool diverging);
 hw_status animation_add(animation *self, const picture *page, bool last);
 
 /* Frees the animation, and keeps its file only if `status` and all else went well. Returns the first failure. */

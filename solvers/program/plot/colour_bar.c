@@ -53,7 +53,7 @@ static void draw_tips(const panel *bar, const chart_raster *raster, const chart_
         cairo_move_to(bar->pen, bar->left - 0.5, end ? bar->top - 0.5 : bar->top + bar->height + 0.5);
         cairo_rel_line_to(bar->pen, (BAR_WIDTH + 1) / 2.0, end ? -BAR_TIP : BAR_TIP);
         cairo_rel_line_to(bar->pen, (BAR_WIDTH + 1) / 2.0, end ? BAR_TIP : -BAR_TIP);
-        canvas_colour(bar->pen, colour_of_scale(end));
+        canvas_colour(bar->pen, colour_of_scale(end, scale->diverging));
         cairo_fill_preserve(bar->pen);
         canvas_colour(bar->pen, colour_of_grey(0.15));
         cairo_stroke(bar->pen);
@@ -75,12 +75,12 @@ void colour_bar_draw(const panel *frame, const chart_map *map, const chart_raste
     bar.height += frame->overhang;
     bar.top -= frame->overhang; /* upwards, clear of the labels of x */
     heat_map_paint(&bar, &(chart_raster){{1, (int[]){0, BAR_WIDTH}, NULL}, {SHADES, starts, NULL}, shades},
-                   &(chart_axis){.high = 1});
+                   &(chart_axis){.high = 1, .diverging = map->scale.diverging});
     cairo_set_line_width(bar.pen, 1);
     for (int level = 0; level < levels->count; level++) {
         if (!is_on(&map->scale, levels->values[level])) continue;
         const double place = chart_axis_place(&map->scale, levels->values[level]);
-        contours_choose_ink(bar.pen, place);
+        contours_choose_ink(bar.pen, &map->scale, levels->values[level]);
         cairo_move_to(bar.pen, bar.left, round(bar.top + bar.height * (1 - place)) - 0.5);
         cairo_rel_line_to(bar.pen, BAR_WIDTH, 0);
         cairo_stroke(bar.pen);

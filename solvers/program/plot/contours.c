@@ -154,9 +154,11 @@ static void draw_line(const label_plan *plan, const isoline *line, const char *v
     stroke_part(pen, line, start, length_of(line));
 }
 
-void contours_choose_ink(cairo_t *pen, double place)
+void contours_choose_ink(cairo_t *pen, const chart_axis *scale, double value)
 {
-    canvas_colour(pen, colour_of_grey(place < 0.62 ? 0.97 : 0.05));
+    const double place = chart_axis_place(scale, value);
+    const bool on_dark = scale->diverging ? fabs(place - 0.5) > 0.3 : place < 0.62;
+    canvas_colour(pen, colour_of_grey(on_dark ? 0.97 : 0.05));
 }
 
 bool contours_draw(const panel *frame, const chart_raster *raster, const chart_axis *scale, const tick_list *levels,
@@ -176,7 +178,7 @@ bool contours_draw(const panel *frame, const chart_raster *raster, const chart_a
     place_labels(&plan, &set, levels);
     for (size_t which = 0; which < set.count; which++) {
         const isoline *line = &set.lines[which];
-        contours_choose_ink(frame->pen, chart_axis_place(scale, levels->values[line->level]));
+        contours_choose_ink(frame->pen, scale, levels->values[line->level]);
         draw_line(&plan, line, levels->labels[line->level].text);
     }
     cairo_restore(frame->pen);

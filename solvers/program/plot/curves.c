@@ -7,7 +7,7 @@ enum { LEGEND_GAP = 16, LEGEND_SAMPLE = 26, LEGEND_LINE = 22, LEGEND_TEXT = 260 
 
 static void choose_pen(cairo_t *pen, const chart_curve *curve)
 {
-    canvas_colour(pen, curve->shade > 0 ? colour_of_scale(curve->shade) : colour_of_line(curve->colour));
+    canvas_colour(pen, curve->shade > 0 ? colour_of_scale(curve->shade, false) : colour_of_line(curve->colour));
     cairo_set_line_width(pen, 2);
     cairo_set_dash(pen, (double[]){7, 4}, curve->stroke == CHART_DASHES ? 2 : 0, 0);
 }

@@ -10,8 +10,8 @@ enum { MOST_DENSITY = 4 };
 
 static uint32_t pixel_colour(const chart_axis *scale, double value)
 {
-    const colour ink =
-        isfinite(value) ? colour_of_scale(chart_axis_place(scale, value)) : colour_of_grey(isnan(value) ? 1 : 0.7);
+    const colour ink = isfinite(value) ? colour_of_scale(chart_axis_place(scale, value), scale->diverging)
+                                       : colour_of_grey(isnan(value) ? 1 : 0.7);
     return (uint32_t)lround(255 * ink.red) << 16 | (uint32_t)lround(255 * ink.green) << 8 | lround(255 * ink.blue);
 }
 

@@ -99,7 +99,7 @@ static void draw_projection(picture *page, const findings *found)
     char *subtitle =
         allocate_text("not measured; %g microseconds a message", rows ? 1e6 * rows[0][PROJECTED_LATENCY] : 0);
     const chart_layout layout = {
-        "Modelled efficiency", subtitle, {"ranks", .log = true}, {"efficiency (%)", 0, 100, false, false}};
+        "Modelled efficiency", subtitle, {"ranks", .log = true}, {"efficiency (%)", 0, 100, .log = false}};
     chart_curves(page, &layout, set->curves, set->count);
     free(subtitle);
     free(set);
@@ -127,8 +127,8 @@ static int draw_timeline(picture *page, const findings *found, int first)
                       : allocate_text("Blocks of %.0f on %s", trial[TRIAL_BLOCK], workers);
     const chart_layout layout = {title,
                                  "tiles in alternate colours; white is waiting or sending",
-                                 {"time (ms)", 0, end, false, false},
-                                 {"worker", trial[TRIAL_RANKS] * trial[TRIAL_THREADS] - 0.5, -0.5, false, true}};
+                                 {"time (ms)", 0, end, .log = false},
+                                 {"worker", trial[TRIAL_RANKS] * trial[TRIAL_THREADS] - 0.5, -0.5, .whole = true}};
     chart_bars(page, &layout, bars, at - first, NULL);
     free(title);
     free(bars);
@@ -146,7 +146,7 @@ hw_status findings_draw(const findings *found, const char *kernel, const char *p
                        TRIAL_SECONDS, 1e3);
     draw_against_block(
         page, found,
-        &(chart_layout){"Waiting", kernel, block, {"share of the workers' time (%)", 0, 100, false, false}},
+        &(chart_layout){"Waiting", kernel, block, {"share of the workers' time (%)", 0, 100, .log = false}},
         TRIAL_WAITING, 100);
     draw_projection(page, found);
     for (int first = 0, panel = 0; first < found->count[TIMELINE] && panel < COLUMNS; panel++)

@@ -108,6 +108,8 @@ static void find_history(hwi_reader *self)
         array->role = HW_ARRAY_HISTORY;
         array->label = probe_name(reader, array);
         array->shape[0] = reader->samples;
+        hw_array *positions = (hw_array *)array->coordinates[1];
+        if (positions && positions->role == HW_ARRAY_DATA) positions->role = HW_ARRAY_POSITIONS;
     }
 }
 
