@@ -9,6 +9,8 @@
 /* The arrays of the terms that vary along x alone hold so many cells, and stay in the level 1 cache. */
 enum { COLUMN_CELLS = 512 };
 
+enum { PREFETCH_BYTES = 512 };
+
 static void write_types(hwi_writer *self)
 {
     static const hw_type types[] = {HW_F64, HW_F32, HW_I32, HW_U32, HW_I16, HW_U16, HW_I8, HW_U8};
@@ -53,8 +55,8 @@ static void write_columns(hwi_writer *self)
     self->has_columns = true;
 }
 
-/* What does not change along `rows` rows from y on. */
-static void write_row_start(hwi_writer *self, int rows)
+/* What does not change along the rows of a group that starts at y and z. */
+static void write_row_start(hwi_writer *self, const hwi_row_group *group)
 {
     const hwi_update *update = self->terms->update;
     hwi_instance_table_cut(&self->known, self->uniform_count);
@@ -65,41 +67,56 @@ static void write_row_start(hwi_writer *self, int rows)
         fprintf(self->file, "%s *const out%d = output%d + offset;\n", hwi_cell_name(update->outputs[i].type), i, i);
     for (int term = 0; term < self->terms->count; term++) {
         if (hwi_varies_along_x(hwi_term_node(self->terms, term))) continue;
-        for (int row = 0; row < rows; row++)
-            hwi_write_value(self, hwi_instance_moved(self->terms, (hwi_instance){.term = term}, (int[3]){0, row, 0}));
+        for (int row = 0; row < hwi_group_size(group); row++)
+            hwi_write_value(self, hwi_instance_in_row(self->terms, (hwi_instance){.term = term}, group, row));
     }
 }
 
+/* Each input's foremost planes, some way along the row and so on into the next. A prefetch cannot fault. */
+static void write_prefetches(hwi_writer *self, const hwi_row_group *group)
+{
+    const hwi_update *update = self->terms->update;
+    for (int plane = 0; plane < group->planes; plane++)
+        for (int i = 0; i < update->input_count; i++)
+            fprintf(self->file, "__builtin_prefetch((const char *)(in%d + %d * sz + x) + %d);\n", i,
+                    plane + (int)update->inputs[i].radii[2], PREFETCH_BYTES);
+}
+
 /* Unrolling spares the moves that hand carries on, and much of a short body's loop. */
-static void write_aligned_vectors(hwi_writer *self, int rows, bool unrolled)
+static void write_aligned_vectors(hwi_writer *self, const hwi_row_group *group, bool unrolled)
 {
     self->access = HWI_WHOLE_VECTOR;
-    fputs("const index_t y = top;\nindex_t x = head;\n", self->file);
-    write_row_start(self, rows);
-    hwi_write_carries_start(self, &self->plan->carries[rows > 1]);
+    fputs("index_t x = head;\n", self->file);
+    write_row_start(self, group);
+    hwi_write_carries_start(self, &group->carries);
     const int nodes = self->terms->update->graph.count;
-    if (unrolled && nodes <= 48) fprintf(self->file, "#pragma GCC unroll %d\n", rows == 1 && nodes <= 16 ? 4 : 2);
+    if (unrolled && nodes <= 48)
+        fprintf(self->file, "#pragma GCC unroll %d\n", hwi_group_size(group) == 1 && nodes <= 16 ? 4 : 2);
     fputs("for (; x < end; x += lanes) {\n", self->file);
-    for (int row = 0; row < rows; row++) hwi_write_row(self, row);
+    if (unrolled && self->plan->prefetches) write_prefetches(self, group);
+    hwi_write_rows(self, group);
     hwi_write_carries_end(self);
     fputs("}\n", self->file);
 }
 
+static const char each_row[] =
+    "for (index_t z = front; z < front + layers; z++) for (index_t y = top; y < top + rows; y++) {\n";
+
 static void write_row_ends(hwi_writer *self)
 {
-    fputs("if (head > 0 || end < width) for (index_t y = top; y < top + rows; y++) {\n", self->file);
-    write_row_start(self, 1);
+    fprintf(self->file, "if (head > 0 || end < width) %s", each_row);
+    write_row_start(self, &self->plan->single);
     const int known = self->known.count;
     self->access = HWI_ONE_CELL;
     fputs("if (width < lanes) for (index_t x = 0; x < width; x++) {\n", self->file);
-    hwi_write_row(self, 0);
+    hwi_write_rows(self, &self->plan->single);
     hwi_instance_table_cut(&self->known, known);
     self->access = self->terms->update->in_place ? HWI_SOME_LANES : HWI_WHOLE_VECTOR;
     fputs("} else\n#pragma GCC unroll 1\n"
           "for (index_t at = head > 0 ? head - lanes : end; at < width; at = at < 0 ? end : at + lanes) {\n"
           "const index_t x = at < 0 ? 0 : at < width - lanes ? at : width - lanes, low = at - x, high = low + lanes;\n",
           self->file);
-    hwi_write_row(self, 0);
+    hwi_write_rows(self, &self->plan->single);
     fputs("}\n}\n", self->file);
 }
 
@@ -110,8 +127,9 @@ static void write_aligned_range(hwi_writer *self)
     fputs("const index_t head = width < lanes ? 0 : -((__UINTPTR_TYPE__)(output0 + from) / sizeof *output0) % lanes;\n"
           "const index_t room = width - head - (0",
           self->file);
-    for (const hwi_carries *carries = self->plan->carries; carries < self->plan->carries + 2; carries++)
-        for (const hwi_carry *carry = carries->items; carry < carries->items + carries->count; carry++) {
+    const hwi_carries *const both[] = {&self->plan->single.carries, &self->plan->group.carries};
+    for (int i = 0; i < 2; i++)
+        for (const hwi_carry *carry = both[i]->items; carry < both[i]->items + both[i]->count; carry++) {
             if (!carry->reads_ahead) continue;
             const hwi_read *read =
                 hwi_update_read(self->terms->update, hwi_term_node(self->terms, carry->highest.term));
@@ -120,6 +138,27 @@ static void write_aligned_range(hwi_writer *self)
                 fprintf(self->file, " || s%c %% lanes", "xyz"[axis]);
         }
     fputs(" ? lanes - 1 : 0), end = head + (room > 0 ? room & -lanes : 0);\n", self->file);
+}
+
+static void write_groups(hwi_writer *self)
+{
+    const hwi_row_group *group = &self->plan->group;
+    fprintf(self->file,
+            "enum { group_rows = %d, group_planes = %d };\n"
+            "for (index_t front = 0, layers; front < planes; front += layers) {\n"
+            "layers = front + group_planes <= planes ? group_planes : 1;\n"
+            "for (index_t top = 0, rows; top < height; top += rows) {\n"
+            "rows = top + group_rows <= height ? group_rows : 1;\n"
+            "if (head < end && rows == group_rows && layers == group_planes) {\nconst index_t y = top, z = front;\n",
+            group->rows, group->planes);
+    write_aligned_vectors(self, group, true);
+    if (hwi_group_size(group) > 1) {
+        fprintf(self->file, "} else if (head < end) %s", each_row);
+        write_aligned_vectors(self, &self->plan->single, false);
+    }
+    fputs("}\n", self->file);
+    write_row_ends(self);
+    fputs("}\n}\n", self->file);
 }
 
 static void write_function(hwi_writer *self)
@@ -141,18 +180,8 @@ static void write_function(hwi_writer *self)
     fputs("const index_t first = corner[0] + from;\n", self->file);
     write_aligned_range(self);
     write_columns(self);
-    fprintf(self->file,
-            "for (index_t z = 0; z < planes; z++) for (index_t top = 0, rows; top < height; top += rows) {\n"
-            "rows = top + %d <= height ? %d : 1;\nif (head < end && rows == %d) {\n",
-            plan->rows, plan->rows, plan->rows);
-    write_aligned_vectors(self, plan->rows, true);
-    if (plan->rows > 1) {
-        fputs("} else if (head < end) {\n", self->file);
-        write_aligned_vectors(self, 1, false);
-    }
-    fputs("}\n", self->file);
-    write_row_ends(self);
-    fputs("}\n}\n}\n", self->file);
+    write_groups(self);
+    fputs("}\n}\n", self->file);
 }
 
 static char *write_text(const hwi_update_terms *terms, const hwi_loop_plan *plan)

@@ -2,8 +2,10 @@
 
 #include "core/memory.h"
 
-/* Rows that go together share loads and terms, but each field's rows take registers. */
-static int choose_rows(const hwi_update *update)
+/* Rows that go together share loads and terms, but each field's rows take registers. In 3D they lie in two planes, each
+ * of which is then one long run for the hardware to prefetch, and the neighbours along y come from the level 1 cache.
+ */
+static hwi_row_group choose_group(const hwi_update *update)
 {
     int reads = 0, operations = 0;
     for (const hwi_node *node = update->graph.nodes; node < update->graph.nodes + update->graph.count; node++) {
@@ -11,8 +13,25 @@ static int choose_rows(const hwi_update *update)
         operations += (node->variables & HWI_VARYING) != 0;
     }
     const int fields = update->input_count + update->output_count;
-    if (update->dimensions == 1 || reads > 20 || operations > 80 || fields > 8) return 1;
-    return fields <= 4 && operations <= 40 ? 4 : 2;
+    hwi_row_group group = {.rows = 1, .planes = 1};
+    if (update->dimensions == 3 && reads <= 40 && operations <= 120 && fields <= 8) group.planes = 2;
+    if (update->dimensions == 2 && reads <= 20 && operations <= 80 && fields <= 8)
+        group.rows = fields <= 4 && operations <= 40 ? 4 : 2;
+    return group;
+}
+
+/* A stencil that is wide along z reads more runs of memory than the hardware follows. */
+static bool should_prefetch(const hwi_update *update)
+{
+    bool wide = false;
+    for (int i = 0; i < update->input_count; i++) wide |= update->inputs[i].radii[2] > 1;
+    return wide;
+}
+
+hwi_instance hwi_instance_in_row(const hwi_update_terms *terms, hwi_instance instance, const hwi_row_group *group,
+                                 int row)
+{
+    return hwi_instance_moved(terms, instance, (int[3]){0, row % group->rows, row / group->rows});
 }
 
 static bool same_row(const hwi_instance *a, const hwi_instance *b)
@@ -89,12 +108,13 @@ static void need(hwi_instance_table *needed, hwi_instance instance)
 }
 
 /* Terms are taken from the results down, since a carried instance needs no operands. */
-static bool choose_carries(const hwi_update_terms *terms, hw_isa isa, int lanes, int rows, hwi_carries *carries)
+static bool choose_carries(const hwi_update_terms *terms, hw_isa isa, int lanes, hwi_row_group *group)
 {
+    hwi_carries *carries = &group->carries;
     hwi_instance_table needed = hwi_instance_table_create(terms);
-    for (int row = 0; row < rows; row++)
+    for (int row = 0; row < hwi_group_size(group); row++)
         for (int i = 0; i < terms->update->output_count; i++)
-            need(&needed, hwi_instance_moved(terms, terms->results[i], (int[3]){0, row, 0}));
+            need(&needed, hwi_instance_in_row(terms, terms->results[i], group, row));
     for (int number = terms->count - 1; number >= 0 && !needed.out_of_memory; number--) {
         const hwi_update_term *term = &terms->terms[number];
         for (int entry = needed.latest[number]; entry; entry = needed.entries[entry].previous) {
@@ -138,8 +158,10 @@ bool hwi_plan_loops(const hwi_update_terms *terms, hw_isa isa, hwi_loop_plan *pl
 {
     const hwi_update *update = terms->update;
     const int vector_bytes = isa == HW_ISA_AVX512 ? 64 : isa == HW_ISA_AVX2 ? 32 : 16;
-    *plan = (hwi_loop_plan){.lanes = vector_bytes / (update->single ? 4 : 8), .rows = choose_rows(update)};
+    *plan = (hwi_loop_plan){
+        .lanes = vector_bytes / (update->single ? 4 : 8), .group = choose_group(update), .single = {1, 1}};
+    plan->prefetches = should_prefetch(update);
     if (update->dimensions > 1) choose_columns(terms, plan);
-    return choose_carries(terms, isa, plan->lanes, 1, &plan->carries[0]) &&
-           choose_carries(terms, isa, plan->lanes, plan->rows, &plan->carries[1]);
+    return choose_carries(terms, isa, plan->lanes, &plan->single) &&
+           choose_carries(terms, isa, plan->lanes, &plan->group);
 }

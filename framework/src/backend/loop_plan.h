@@ -20,13 +20,29 @@ typedef struct {
     int count;
 } hwi_carries;
 
+/* Rows that are computed together: `rows` along y in each of `planes` along z. */
 typedef struct {
-    int lanes, rows;
-    hwi_carries carries[2]; /* for one row, and for `rows` of them */
+    int rows, planes;
+    hwi_carries carries;
+} hwi_row_group;
+
+typedef struct {
+    int lanes;
+    hwi_row_group group, single; /* the second is for the rows that are left over */
+    bool prefetches;
 
     /* Terms that vary along x alone. Each is kept in an array for all the rows. */
     int columns[HWI_MOST_COLUMNS], column_count;
 } hwi_loop_plan;
+
+static inline int hwi_group_size(const hwi_row_group *group)
+{
+    return group->rows * group->planes;
+}
+
+/* The instance for row number `row` of a group. */
+hwi_instance hwi_instance_in_row(const hwi_update_terms *terms, hwi_instance instance, const hwi_row_group *group,
+                                 int row);
 
 /* False for want of memory. */
 bool hwi_plan_loops(const hwi_update_terms *terms, hw_isa isa, hwi_loop_plan *plan);

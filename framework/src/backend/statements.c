@@ -222,11 +222,11 @@ int hwi_write_value(hwi_writer *self, hwi_instance instance)
     return variable;
 }
 
-static void write_store(hwi_writer *self, int output, int row, int variable)
+static void write_store(hwi_writer *self, int output, int row, int plane, int variable)
 {
     const char *name = hwi_vector_name(self->terms->update->outputs[output].type);
     char address[64];
-    snprintf(address, sizeof address, "(out%d + %d * sy + x)", output, row);
+    snprintf(address, sizeof address, "(out%d + %d * sy + %d * sz + x)", output, row, plane);
     if (self->access == HWI_ONE_CELL)
         fprintf(self->file, "*%s = v%d[0];\n", address, variable);
     else if (self->access == HWI_WHOLE_VECTOR)
@@ -235,15 +235,18 @@ static void write_store(hwi_writer *self, int output, int row, int variable)
         fprintf(self->file, "STORE_SOME(%s, %s, v%d);\n", name, address, variable);
 }
 
-void hwi_write_row(hwi_writer *self, int row)
+void hwi_write_rows(hwi_writer *self, const hwi_row_group *group)
 {
     const hwi_update *update = self->terms->update;
-    int results[HW_MAX_FIELDS];
-    for (int i = 0; i < update->output_count; i++) {
-        const hwi_instance result = hwi_instance_moved(self->terms, self->terms->results[i], (int[3]){0, row, 0});
-        results[i] = write_as(self, result, update->outputs[i].type);
+    for (int row = 0; row < hwi_group_size(group); row++) {
+        int results[HW_MAX_FIELDS];
+        for (int i = 0; i < update->output_count; i++) {
+            const hwi_instance result = hwi_instance_in_row(self->terms, self->terms->results[i], group, row);
+            results[i] = write_as(self, result, update->outputs[i].type);
+        }
+        for (int i = 0; i < update->output_count; i++)
+            write_store(self, i, row % group->rows, row / group->rows, results[i]);
     }
-    for (int i = 0; i < update->output_count; i++) write_store(self, i, row, results[i]);
 }
 
 /* A register stands for the vector before the first, of which only the last `span` lanes are used. Those are the first

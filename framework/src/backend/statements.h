@@ -35,8 +35,8 @@ const char *hwi_cell_name(hw_type type);
 /* Returns the number of the instance's variable. */
 int hwi_write_value(hwi_writer *self, hwi_instance instance);
 
-/* Compute all outputs of one row, counted from `row`, and then store them. */
-void hwi_write_row(hwi_writer *self, int row);
+/* For each row of a group that starts at `row` and `plane`, compute all outputs and then store them. */
+void hwi_write_rows(hwi_writer *self, const hwi_row_group *group);
 
 /* Start the carries' registers for the vector at x, and at the end of the loop's body hand them on. */
 void hwi_write_carries_start(hwi_writer *self, const hwi_carries *carries);

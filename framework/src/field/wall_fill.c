@@ -41,18 +41,29 @@ static inline row_values find_values(const hwi_wall *wall, const ghost_layer *la
     return (row_values){start - first * stride, first, first + known->hi[along] - 1 - nearest[along], stride};
 }
 
-HW_INLINE void fill_real_row(const ghost_layer *layer, char *ghosts, double mirror, row_values row, bool single,
-                             bool uniform)
+HW_INLINE void fill_real_cell(char *ghosts, hw_index at, hw_index to_mirror, double mirror, double value, bool single)
+{
+    if (single)
+        ((float *)ghosts)[at] = (float)(mirror * ((float *)ghosts)[at + to_mirror] + value);
+    else
+        ((double *)ghosts)[at] = mirror * ((double *)ghosts)[at + to_mirror] + value;
+}
+
+HW_INLINE void fill_real_row(const ghost_layer *layer, char *ghosts, double mirror, row_values row, bool single)
 {
     const hw_index count = layer->count, stride = layer->stride, to_mirror = layer->to_mirror;
-    const double only = value_at(&row, 0);
-    for (hw_index i = 0; i < count; i++) {
-        const double value = uniform ? only : value_at(&row, i);
-        const hw_index at = i * stride;
-        if (single)
-            ((float *)ghosts)[at] = (float)(mirror * ((float *)ghosts)[at + to_mirror] + value);
-        else
-            ((double *)ghosts)[at] = mirror * ((double *)ghosts)[at + to_mirror] + value;
+    for (hw_index i = 0; i < count; i++)
+        fill_real_cell(ghosts, i * stride, to_mirror, mirror, value_at(&row, i), single);
+}
+
+HW_INLINE void fill_uniform_row(const ghost_layer *layer, char *ghosts, double mirror, double value, bool single)
+{
+    const hw_index count = layer->count, stride = layer->stride, to_mirror = layer->to_mirror;
+    if (stride == 1) {
+#pragma omp simd
+        for (hw_index i = 0; i < count; i++) fill_real_cell(ghosts, i, to_mirror, mirror, value, single);
+    } else {
+        for (hw_index i = 0; i < count; i++) fill_real_cell(ghosts, i * stride, to_mirror, mirror, value, single);
     }
 }
 
@@ -79,14 +90,15 @@ static inline void fill_linear_row(const ghost_layer *layer, char *ghosts, const
     const hwi_wall *wall = &layer->walls->face[layer->face];
     const row_values row = find_values(wall, layer, index);
     const double mirror = wall->rule.mirror;
-    if (layer->walls->type == HW_F32)
-        fill_real_row(layer, ghosts, mirror, row, true, false);
-    else if (layer->walls->type != HW_F64)
+    const hw_type type = layer->walls->type;
+    if (type != HW_F32 && type != HW_F64)
         fill_integer_row(layer, ghosts, (int64_t)mirror, row);
-    else if (row.first == row.last)
-        fill_real_row(layer, ghosts, mirror, row, false, true);
+    else if (row.first != row.last)
+        fill_real_row(layer, ghosts, mirror, row, type == HW_F32);
+    else if (type == HW_F32)
+        fill_uniform_row(layer, ghosts, mirror, value_at(&row, 0), true);
     else
-        fill_real_row(layer, ghosts, mirror, row, false, false);
+        fill_uniform_row(layer, ghosts, mirror, value_at(&row, 0), false);
 }
 
 /* The index inside the grid that stands for `index`: its periodic image, or else the nearest. */

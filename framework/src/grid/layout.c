@@ -66,12 +66,21 @@ static hw_index pad(hw_index cells, hw_index cell_sizes)
     return best;
 }
 
+/* A 3D tile takes short rows whole. They fill the cache sets evenly as they are, and the hardware prefetches a plane of
+ * them best with no gaps. Only the cells above one another must not share a set. */
+static hw_index choose_row_pitch(hw_box owned, hw_index width, hw_index cell_sizes)
+{
+    const hw_index line = line_cells(cell_sizes), cells = hwi_round_up(width, line);
+    if (hwi_box_width(&owned, 2) == 1 || hwi_box_width(&owned, 0) > HWI_LONGEST_3D_ROW) return pad(cells, cell_sizes);
+    return cells / line % 8 == 0 && cells / line >= 16 ? cells + line : cells;
+}
+
 hwi_layout hwi_layout_padded(hw_box owned, const hw_index ghosts[3], hw_index cell_bytes, hw_index cell_sizes)
 {
     if (hw_box_cells(owned) == 0) return hwi_layout_dense(owned, cell_bytes);
     const hw_box extent = hwi_box_widen(owned, ghosts);
     const hw_index line = line_cells(cell_sizes);
-    const hw_index row = pad(hwi_round_up(hwi_box_width(&extent, 0), line), cell_sizes);
+    const hw_index row = choose_row_pitch(owned, hwi_box_width(&extent, 0), cell_sizes);
     const hw_index plane = pad(row * hwi_box_width(&extent, 1), cell_sizes);
     return arrange(extent, cell_bytes, hwi_round_up(ghosts[0], line) - ghosts[0], row, plane);
 }

@@ -4,6 +4,8 @@
 
 #include "core/box.h"
 
+enum { HWI_LONGEST_3D_ROW = 512 }; /* of a tile, in cells */
+
 typedef struct {
     hw_box extent;      /* the cells that the array holds */
     hw_index stride[3]; /* in cells */

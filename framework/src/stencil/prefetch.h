@@ -1,7 +1,6 @@
 /* Asking for the next tile's memory while the present one is computed, a few lines with each level.
  *
- * A 1D or 2D tile's rows are too short for the hardware to see coming, so every line is asked for. A 3D tile has so
- * many that this would stall: there a few lines a page set the hardware going. */
+ * This is for 1D and 2D tiles whose rows are too short for the hardware to see coming. */
 #ifndef HWI_PREFETCH_H
 #define HWI_PREFETCH_H
 
@@ -36,7 +35,6 @@ static inline hw_index hwi_prefetcher_list_arrays(hwi_prefetcher *ahead, const h
 /* At the tile after `window` along the slowest axis, with the cells that it leans back over. */
 static inline void hwi_prefetcher_aim(hwi_prefetcher *ahead, const hw_stencil *stencil, hw_box window)
 {
-    enum { SPARSE_STEP = 2048 };
     ahead->each_level = ahead->rows = ahead->done = ahead->offset = ahead->row_length = ahead->pitch = ahead->step = 0;
     ahead->count = 0;
     if (!stencil->round.prefetch) return;
@@ -51,7 +49,7 @@ static inline void hwi_prefetcher_aim(hwi_prefetcher *ahead, const hw_stencil *s
     ahead->row_length = hwi_box_width(&window, 0);
     ahead->pitch = stencil->layout.stride[1];
     ahead->rows = hwi_box_width(&window, 1);
-    ahead->step = (walked == 2 ? SPARSE_STEP : HWI_LINE) / hwi_prefetcher_list_arrays(ahead, stencil);
+    ahead->step = HWI_LINE / hwi_prefetcher_list_arrays(ahead, stencil);
     ahead->each_level = ahead->rows * (ahead->row_length / ahead->step + 1) / stencil->level_count + 1;
 }
 

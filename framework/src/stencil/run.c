@@ -67,6 +67,17 @@ static void run_phase(hw_stencil *stencil, const hwi_axis_cuts cuts[3], int phas
     }
 }
 
+static void run_late_phases(hw_stencil *stencil, hwi_axis_cuts cuts[3])
+{
+    const int slowest = stencil->grid->partition.dimensions - 1;
+    for (int phase = 1; phase < 2 << slowest; phase++) {
+        if (phase == 1 << slowest && stencil->round.shares_gaps)
+            hwi_share_gaps(cuts, slowest, stencil->round.threads,
+                           hwi_least_piece(stencil->shapes, stencil->level_count, slowest - 1));
+        run_phase(stencil, cuts, phase);
+    }
+}
+
 static const hwi_round_halo *halo_for(const hwi_field_use *use, hw_index steps)
 {
     return steps == 1 ? &use->single : &use->deep;
@@ -124,7 +135,7 @@ static void run_round(hw_stencil *stencil, hw_index first, hw_index steps)
     if (!overlap) end_exchanges(stencil);
     run_phase(stencil, cuts, 0);
     if (overlap) end_exchanges(stencil);
-    for (int phase = 1; phase < 1 << grid->partition.dimensions; phase++) run_phase(stencil, cuts, phase);
+    run_late_phases(stencil, cuts);
     for (int i = 0; i < stencil->reduction_count; i++) hwi_reduction_end_round(stencil->reductions[i], steps);
     for (int i = 0; i < stencil->stage_count; i++)
         hwi_recordings_end_round(stencil->stages[i]->recordings, first + steps);

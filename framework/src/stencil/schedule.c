@@ -78,3 +78,11 @@ void hwi_find_patch(const hwi_axis_cuts cuts[3], int phase, hw_index number, hwi
         number /= spans;
     }
 }
+
+void hwi_share_gaps(hwi_axis_cuts cuts[3], int slowest, int threads, hw_index least)
+{
+    hwi_axis_cuts *next = &cuts[slowest - 1];
+    const hw_index patches = hwi_count_patches(cuts, 1 << slowest);
+    if (patches == 0 || patches > threads / 2) return;
+    next->pieces = hwi_max(next->pieces, hwi_min(next->pieces * (threads / patches), (next->hi - next->lo) / least));
+}

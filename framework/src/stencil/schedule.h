@@ -53,6 +53,10 @@ hwi_axis_cuts hwi_cut_axis(const hwi_partition *partition, hw_box owned, int axi
 hw_index hwi_count_patches(const hwi_axis_cuts cuts[3], int phase);
 void hwi_find_patch(const hwi_axis_cuts cuts[3], int phase, hw_index number, hwi_span patch[3]);
 
+/* Two threads leave one gap between them. So before the phases that are late along the slowest axis, this cuts the next
+ * axis finer where half the threads or more would have no patch. `least` is for that next axis. */
+void hwi_share_gaps(hwi_axis_cuts cuts[3], int slowest, int threads, hw_index least);
+
 static inline hw_box hwi_patch_box(const hwi_span patch[3], const hwi_level_shape *level)
 {
     hw_box box;

@@ -113,7 +113,7 @@ typedef struct {
 typedef struct {
     hw_index depth, tile[3], pieces[3];
     int threads;
-    bool prefetch;
+    bool prefetch, shares_gaps;
 } hwi_tuning;
 
 struct hw_stencil {

@@ -3,6 +3,8 @@
 
 #include "core/memory.h"
 
+#include <math.h>
+
 /* A thread with fewer cells than this, or fewer updates of a cell in a round, costs more to wake than it gives. */
 enum { LEAST_SHARE = 1024, LEAST_UPDATES = 8192 };
 
@@ -34,59 +36,80 @@ static bool has_writing_visitor(const hw_stencil *stencil)
     return found;
 }
 
-/* A 1D tile stays in the level 1 cache. In 2D, the rows that one level hands to the next stay in level 2; long rows pay
- * for each call and keep the hardware prefetchers at work. AVX-512 outruns level 2, so its rows are cut to stay in
- * level 1, unless a visitor has work to do for each tile. A 3D tile, with the planes that it leans back over, stays in
- * level 2. If that would leave it too few rows for a deep round, it takes a core's share of level 3. Nearly all of a
- * step is then spent in the kernel, so a second level of tiles, or work stealing, has nothing to gain. */
-static void choose_tile(const hw_stencil *stencil, hwi_tuning *tuning)
+/* The cells that one step consumes along each axis, at most. */
+static void find_reach(const hw_stencil *stencil, hw_index reach[3])
 {
-    const int dimensions = stencil->grid->partition.dimensions;
+    for (int axis = 0; axis < 3; axis++) {
+        reach[axis] = 0;
+        for (int i = 0; i < stencil->stage_count; i++) reach[axis] += stencil->stages[i]->radius[axis];
+    }
+}
+
+/* The rows that one level hands to the next stay in level 2; long rows pay for each call and keep the hardware
+ * prefetchers at work. AVX-512 outruns level 2, so its rows are cut to stay in level 1, unless a visitor has work to do
+ * for each tile. */
+static void choose_tile_2d(const hw_stencil *stencil, hw_index tile[3])
+{
     const hw_index near = hwi_cache_bytes(1) * 7 / 8 / cell_bytes(stencil),
                    far = hwi_cache_bytes(2) / cell_bytes(stencil);
-    hw_index *tile = tuning->tile;
+    const bool fast = hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512 && !has_writing_visitor(stencil);
+    tile[0] = hwi_clamp((fast ? near / 6 : far / 16) / 16 * 16, 128, LONGEST_ROW);
+    const bool narrow = hwi_box_width(&stencil->grid->owned, 0) <= 256;
+    tile[1] = fast ? (narrow ? 24 : 4) : (narrow ? 64 : 8);
+}
+
+/* The planes that a tile leans back over stay in level 2. If that would leave it too few rows for a deep round, they
+ * take a core's share of level 3 too. A step costs memory traffic in proportion to 1 / lean + 1 / rows, so the two are
+ * about equal. The tile itself has a few planes, which the next level finds in level 2. Returns how far it may lean. */
+static hw_index choose_tile_3d(const hw_stencil *stencil, hw_index reach, hw_index tile[3])
+{
+    tile[0] = hwi_clamp(hwi_box_width(&stencil->grid->owned, 0), 1, HWI_LONGEST_3D_ROW);
+    const hw_index row_bytes = tile[0] * cell_bytes(stencil), near_rows = hwi_cache_bytes(2) / row_bytes;
+    const bool roomy = near_rows >= (hwi_level3_is_fast() ? 512 : 128) * reach;
+    const hw_index rows = near_rows + (roomy ? 0 : hwi_cache_bytes(3) / row_bytes);
+    const hw_index lean = hwi_clamp((hw_index)sqrt((double)rows) * 2 / 3, 8, hwi_max(16, hwi_min(6 * reach, 32)));
+    tile[1] = hwi_max(8, rows / (lean + 2 * reach + 4) / 4 * 4);
+    tile[2] = 4 * (tile[1] + 2 * reach) <= near_rows ? 4 : 2;
+    return lean;
+}
+
+/* A 1D tile stays in the level 1 cache. Returns how many cells a round may lean back by. */
+static hw_index choose_tile(const hw_stencil *stencil, const hw_index reach[3], hw_index tile[3])
+{
+    const int dimensions = stencil->grid->partition.dimensions;
+    hw_index lean = dimensions == 1 ? 128 : 48;
     tile[0] = tile[1] = tile[2] = 1;
-    if (dimensions == 1) {
-        tile[0] = hwi_round_up(near * 7 / 8, 16);
-    } else if (dimensions == 2) {
-        const bool fast = hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512 && !has_writing_visitor(stencil);
-        tile[0] = hwi_clamp((fast ? near / 6 : far / 16) / 16 * 16, 128, LONGEST_ROW);
-        const bool narrow = hwi_box_width(&stencil->grid->owned, 0) <= 256;
-        tile[1] = fast ? (narrow ? 24 : 4) : (narrow ? 64 : 8);
-    } else {
-        tile[0] = hwi_clamp(hwi_box_width(&stencil->grid->owned, 0), 1, 512);
-        const bool roomy = far / 16 / tile[0] >= (hwi_level3_is_fast() ? 32 : 8);
-        tile[1] = hwi_max(8, (roomy ? far : hwi_cache_bytes(3) / cell_bytes(stencil)) / 16 / tile[0] / 4 * 4);
-    }
+    if (dimensions == 1) tile[0] = hwi_round_up(hwi_cache_bytes(1) * 7 / 8 / cell_bytes(stencil) * 7 / 8, 16);
+    if (dimensions == 2) choose_tile_2d(stencil, tile);
+    if (dimensions == 3) lean = choose_tile_3d(stencil, hwi_max(1, hwi_max(reach[1], reach[2])), tile);
     for (int axis = 0; axis < dimensions; axis++)
         if (stencil->grid->options.tile[axis]) tile[axis] = stencil->grid->options.tile[axis];
+    return lean;
 }
 
 /* Deeper rounds cut memory traffic and messages. They cost cache, ghost cells computed twice, and narrow gaps between
  * the threads, so the halo stays a small part of the block and of each piece. */
-static hw_index useful_depth(const hw_stencil *stencil, const hwi_tuning *tuning, const hw_index reach[3])
+static hw_index useful_depth(const hw_grid *grid, const hw_index pieces[3], const hw_index reach[3], hw_index lean)
 {
-    const hw_index widest[3] = {128, 48, hwi_clamp(tuning->tile[1] / 2, 8, 16)};
-    const hw_grid *grid = stencil->grid;
+    const hwi_partition *partition = &grid->partition;
     hw_index depth = INT64_MAX;
-    for (int axis = 0; axis < grid->partition.dimensions; axis++) {
+    for (int axis = 0; axis < partition->dimensions; axis++) {
         const hw_index block = hwi_box_width(&grid->owned, axis);
-        hw_index width = widest[grid->partition.dimensions - 1];
-        if (hwi_partition_joins(&grid->partition, axis)) width = hwi_min(width, block / 16);
-        if (tuning->pieces[axis] > 1) width = hwi_min(width, block / tuning->pieces[axis] / 8);
+        const bool one_sided = partition->parts[axis] == 2 && !partition->periodic[axis];
+        hw_index width = lean;
+        if (hwi_partition_joins(partition, axis))
+            width = hwi_min(width, block / (one_sided && partition->dimensions == 3 ? 8 : 16));
+        if (pieces[axis] > 1) width = hwi_min(width, block / pieces[axis] / 8);
         depth = hwi_min(depth, width / hwi_max(reach[axis], 1));
     }
     return depth;
 }
 
-static hw_index choose_depth(const hw_stencil *stencil, const hwi_tuning *tuning)
+static hw_index choose_depth(const hw_stencil *stencil, const hw_index reach[3], hw_index useful)
 {
     const hw_grid *grid = stencil->grid;
-    hw_index reach[3] = {0}; /* the ghost width that one step consumes, at most */
     const bool owned_only = has_writing_visitor(stencil);
-    for (int i = 0; i < stencil->stage_count; i++)
-        for (int axis = 0; axis < 3; axis++) reach[axis] += stencil->stages[i]->radius[axis];
-    hw_index depth = grid->options.depth ? grid->options.depth : useful_depth(stencil, tuning, reach);
+    hw_index depth = grid->options.depth ? grid->options.depth : useful;
     for (int axis = 0; axis < 3; axis++)
         if (reach[axis] > 0 && hwi_partition_joins(&grid->partition, axis))
             depth = owned_only ? 1 : hwi_min(depth, hwi_partition_thinnest(&grid->partition, axis) / reach[axis]);
@@ -102,11 +125,14 @@ hwi_tuning hwi_stencil_tune(const hw_stencil *stencil)
 {
     hwi_tuning tuning = {0};
     share_block(stencil->grid, hw_options_threads(&stencil->grid->options), LEAST_SHARE, &tuning);
-    choose_tile(stencil, &tuning);
-    tuning.depth = choose_depth(stencil, &tuning);
+    hw_index reach[3];
+    find_reach(stencil, reach);
+    const hw_index lean = choose_tile(stencil, reach, tuning.tile);
+    tuning.depth = choose_depth(stencil, reach, useful_depth(stencil->grid, tuning.pieces, reach, lean));
     const hw_index share = hw_box_cells(stencil->grid->owned) / tuning.threads * cell_bytes(stencil);
-    const bool long_rows = stencil->grid->partition.dimensions == 2 && tuning.tile[0] > 512;
-    tuning.prefetch = tuning.depth > 1 && share > hwi_cache_bytes(2) && !long_rows;
+    const int dimensions = stencil->grid->partition.dimensions;
+    const bool short_rows = dimensions == 1 || (dimensions == 2 && tuning.tile[0] <= 512);
+    tuning.prefetch = tuning.depth > 1 && share > hwi_cache_bytes(2) && short_rows;
     return tuning;
 }
 
@@ -118,6 +144,9 @@ hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps)
     const hw_index levels = steps * stencil->stage_count;
     hwi_tuning tuning = stencil->tuning;
     if (levels * LEAST_SHARE < LEAST_UPDATES) share_block(grid, tuning.threads, LEAST_UPDATES / levels, &tuning);
+    const hw_index plane = hwi_box_width(&grid->owned, 0) * hwi_box_width(&grid->owned, 1);
+    tuning.shares_gaps =
+        grid->partition.dimensions == 3 && (grid->options.depth || plane * levels >= 8 * LEAST_UPDATES);
     if (levels > 1) return tuning;
     tuning.prefetch = false;
     if (grid->partition.dimensions == 2 && !grid->options.tile[0]) tuning.tile[0] = LONGEST_ROW;

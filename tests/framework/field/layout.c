@@ -60,6 +60,16 @@ static void padding_is_small_and_avoids_one_cache_set(void **state)
             }
 }
 
+static void short_rows_in_3d_are_padded_only_to_leave_one_cache_set(void **state)
+{
+    (void)state;
+    for (hw_index width = 100; width <= HWI_LONGEST_3D_ROW; width++) {
+        const hwi_layout layout = hwi_layout_padded((hw_box){{0}, {width, 9, 9}}, (hw_index[3]){1, 1, 1}, 8, 8);
+        const hw_index dense = hwi_round_up(width + 2, 8);
+        assert_int_equal(layout.stride[1], dense * 8 % 512 ? dense : dense + 8);
+    }
+}
+
 /* Under the default walls, on the grid of create_grid. */
 static double expected_ghost(const hw_grid_desc *desc, const hw_index at[3])
 {
@@ -108,6 +118,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shared_layouts_align_every_type_and_keep_the_values),
         cmocka_unit_test(padding_is_small_and_avoids_one_cache_set),
+        cmocka_unit_test(short_rows_in_3d_are_padded_only_to_leave_one_cache_set),
         cmocka_unit_test(each_axis_fills_its_own_width_and_no_more),
     };
     return run_on_ranks("layout", tests, sizeof tests / sizeof *tests);

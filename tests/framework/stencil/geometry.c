@@ -31,11 +31,13 @@ static void count_cells(int counts[SIDE][SIDE], hw_box box, int mark, bool add)
         }
 }
 
-static void check_schedule(const hwi_axis_cuts cuts[3], const hwi_level_shape *levels, hw_index count, hw_box owned)
+static void check_schedule(hwi_axis_cuts cuts[3], const hwi_level_shape *levels, hw_index count, hw_box owned,
+                           int threads)
 {
     const hw_box domain = {{0, 0, 0}, {SIDE, SIDE, 1}};
     int computed[MOST_LEVELS][SIDE][SIDE] = {{{0}}};
     for (int phase = 0; phase < 4; phase++) {
+        if (phase == 2) hwi_share_gaps(cuts, 1, threads, hwi_least_piece(levels, count, 0));
         int touched_by[SIDE][SIDE] = {{0}};
         for (hw_index number = 0; number < hwi_count_patches(cuts, phase); number++) {
             hwi_span patch[3];
@@ -78,8 +80,18 @@ static void patches_cover_each_level_once_and_concurrent_ones_never_touch(void *
         for (int axis = 0; axis < 3; axis++)
             cuts[axis] = hwi_cut_axis(&partition, owned, axis, random_between(&random, 1, 4),
                                       hwi_least_piece(levels, count, axis), true);
-        check_schedule(cuts, levels, count, owned);
+        check_schedule(cuts, levels, count, owned, (int)random_between(&random, 1, 16));
     }
+}
+
+static void two_threads_share_the_gap_between_them(void **state)
+{
+    (void)state;
+    hwi_axis_cuts cuts[3] = {{0, 100, 1, {0}}, {0, 100, 1, {0}}, {0, 100, 2, {0}}};
+    hwi_share_gaps(cuts, 2, 2, 51);
+    assert_int_equal(hwi_count_patches(cuts, 4), 1);
+    hwi_share_gaps(cuts, 2, 2, 50);
+    assert_int_equal(hwi_count_patches(cuts, 4), 2);
 }
 
 int main(void)
@@ -87,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layouts_cut_slow_axes_first_and_leave_no_rank_idle),
         cmocka_unit_test(patches_cover_each_level_once_and_concurrent_ones_never_touch),
+        cmocka_unit_test(two_threads_share_the_gap_between_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,7 +80,7 @@ typedef struct {
 
 static hw_tile draw_tile(uint64_t *seed, int dimensions, arrays *sizes)
 {
-    const hw_index widest[] = {4, 20, 70, dimensions == 3 ? 70 : 1100}, most[3] = {widest[random_bits(seed) % 4], 9, 2};
+    const hw_index widest[] = {4, 20, 70, dimensions == 3 ? 70 : 1100}, most[3] = {widest[random_bits(seed) % 4], 9, 5};
     hw_tile tile = {.step = STEP};
     *sizes = (arrays){.cells = 1};
     const bool rows_align = random_between(seed, 0, 1);
