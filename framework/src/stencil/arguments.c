@@ -72,7 +72,7 @@ static hw_status read_kernel(const hw_kernel *given, hw_kernel *kernel)
     if (kernel->inputs < 0 || kernel->inputs > HW_MAX_FIELDS || kernel->outputs < 1 || kernel->outputs > HW_MAX_FIELDS)
         return hw_error_set(HW_ERR_ARGUMENT, "a kernel has 0 to %d inputs and 1 to %d outputs.", HW_MAX_FIELDS,
                             HW_MAX_FIELDS);
-    if (kernel->flags & ~HW_KERNEL_IN_PLACE)
+    if (kernel->flags & ~(HW_KERNEL_IN_PLACE | HWI_KERNEL_IGNORES_POSITION))
         return hw_error_set(HW_ERR_ARGUMENT, "hw_kernel.flags = %" PRId64 " has an unknown flag.", kernel->flags);
     HW_TRY(read_types(kernel, "input", kernel->input_types, kernel->inputs));
     return read_types(kernel, "output", kernel->output_types, kernel->outputs);

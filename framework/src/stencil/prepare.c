@@ -28,21 +28,27 @@ static bool is_beyond_point(const hwi_stage_read *read)
 
 static void plan_reads(const hw_stencil *stencil, hwi_stage *stage)
 {
-    const hwi_partition *partition = &stencil->grid->partition;
     for (hwi_stage_read *read = stage->reads; read < stage->reads + stage->read_count; read++) {
         const hwi_field_use *use = &stencil->fields[read->field];
         read->walls = use->changes && is_beyond_point(read) ? &use->field->walls : NULL;
         for (int axis = 0; read->walls && axis < 3; axis++)
             stage->radius[axis] = hwi_max(stage->radius[axis], read->radius[axis]);
     }
-    stage->inner = hwi_partition_domain(partition);
+}
+
+static hw_box find_inner(const hwi_partition *partition, const hwi_stage *stage)
+{
+    /* The cells past a periodic edge are a few of each row, which are slow to compute apart. */
+    const bool unwrapped = stage->kernel.flags & HWI_KERNEL_IGNORES_POSITION && !stage->visitors;
+    hw_box inner = hwi_partition_domain(partition);
     for (int axis = 0; axis < 3; axis++) {
-        if (partition->periodic[axis]) continue;
         /* Wall flows are taken in the cells beside a wall, even of a field that does not change. */
-        const hw_index edge = hwi_max(stage->radius[axis], stage->wall_flows && axis < partition->dimensions);
-        stage->inner.lo[axis] += edge;
-        stage->inner.hi[axis] -= edge;
+        hw_index edge = hwi_max(stage->radius[axis], stage->wall_flows && axis < partition->dimensions);
+        if (partition->periodic[axis]) edge = unwrapped ? -partition->cells[axis] : 0;
+        inner.lo[axis] += edge;
+        inner.hi[axis] -= edge;
     }
+    return inner;
 }
 
 /* An output goes to the field's spare array where writing it in place could destroy values that are still to be read.
@@ -187,6 +193,7 @@ hw_status hw_stencil_prepare(hw_stencil *stencil)
     for (int i = 0; i < stencil->stage_count; i++) {
         plan_reads(stencil, stencil->stages[i]);
         plan_outputs(stencil, stencil->stages[i]);
+        stencil->stages[i]->inner = find_inner(&grid->partition, stencil->stages[i]);
     }
     stencil->tuning = hwi_stencil_tune(stencil);
     HW_TRY(hw_error_agree(grid->comm, allocate_levels(stencil)));

@@ -11,6 +11,9 @@
 
 enum { HWI_MOST_STAGES = 64, HWI_MOST_FIELDS = 256, HWI_MOST_READS = 2 * HW_MAX_FIELDS };
 
+/* A flag of an hw_kernel that uses only the widths of its tile's box. That may then cross a periodic edge. */
+enum { HWI_KERNEL_IGNORES_POSITION = 1 << 30 };
+
 /* The ghost cells of a field that a round reads. */
 typedef struct {
     hw_index widths[3];

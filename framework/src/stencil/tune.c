@@ -9,6 +9,7 @@
 enum { LEAST_SHARE = 1024, LEAST_UPDATES = 8192 };
 
 enum { LONGEST_ROW = 2048 }; /* of a 2D tile */
+enum { MANY_BYTES = 128 };   /* for each cell */
 
 /* The bytes that a round touches for each cell. */
 static hw_index cell_bytes(const hw_stencil *stencil)
@@ -45,28 +46,54 @@ static void find_reach(const hw_stencil *stencil, hw_index reach[3])
     }
 }
 
+static hw_index widest_radius(const hw_stencil *stencil, int axis)
+{
+    hw_index radius = 0;
+    for (int i = 0; i < stencil->stage_count; i++) radius = hwi_max(radius, stencil->stages[i]->radius[axis]);
+    return radius;
+}
+
+/* How many rows of `width` cells fit in level 2 and a core's share of level 3. */
+static hw_index count_far_rows(const hw_stencil *stencil, hw_index width)
+{
+    return (hwi_cache_bytes(2) + hwi_cache_bytes(3)) / (width * cell_bytes(stencil));
+}
+
+/* With so many arrays, a row that fits a near cache is over before the hardware has seen it coming. So rows are long
+ * and few, and stay in level 3. */
+static hw_index choose_tile_of_many_arrays(const hw_stencil *stencil, hw_index tile[3])
+{
+    tile[0] = hwi_clamp(hwi_box_width(&stencil->grid->owned, 0), 1, LONGEST_ROW);
+    tile[1] = 2;
+    return hwi_clamp(count_far_rows(stencil, tile[0]), 8, 48);
+}
+
 /* The rows that one level hands to the next stay in level 2; long rows pay for each call and keep the hardware
  * prefetchers at work. AVX-512 outruns level 2, so its rows are cut to stay in level 1, unless a visitor has work to do
- * for each tile. */
-static void choose_tile_2d(const hw_stencil *stencil, hw_index tile[3])
+ * for each tile or a stage reads mostly rows outside it. */
+static hw_index choose_tile_2d(const hw_stencil *stencil, hw_index tile[3])
 {
+    if (cell_bytes(stencil) > MANY_BYTES) return choose_tile_of_many_arrays(stencil, tile);
     const hw_index near = hwi_cache_bytes(1) * 7 / 8 / cell_bytes(stencil),
                    far = hwi_cache_bytes(2) / cell_bytes(stencil);
-    const bool fast = hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512 && !has_writing_visitor(stencil);
+    const bool wide = widest_radius(stencil, 1) > 1;
+    const bool fast =
+        hw_options_isa(&stencil->grid->options) == HW_ISA_AVX512 && !has_writing_visitor(stencil) && !wide;
     tile[0] = hwi_clamp((fast ? near / 6 : far / 16) / 16 * 16, 128, LONGEST_ROW);
     const bool narrow = hwi_box_width(&stencil->grid->owned, 0) <= 256;
     tile[1] = fast ? (narrow ? 24 : 4) : (narrow ? 64 : 8);
+    return wide ? hwi_clamp(count_far_rows(stencil, tile[0]), 48, 96) : 48;
 }
 
 /* The planes that a tile leans back over stay in level 2. If that would leave it too few rows for a deep round, they
  * take a core's share of level 3 too. A step costs memory traffic in proportion to 1 / lean + 1 / rows, so the two are
- * about equal. The tile itself has a few planes, which the next level finds in level 2. Returns how far it may lean. */
+ * about equal. The tile itself has a few planes, which the next level finds in level 2. */
 static hw_index choose_tile_3d(const hw_stencil *stencil, hw_index reach, hw_index tile[3])
 {
     tile[0] = hwi_clamp(hwi_box_width(&stencil->grid->owned, 0), 1, HWI_LONGEST_3D_ROW);
-    const hw_index row_bytes = tile[0] * cell_bytes(stencil), near_rows = hwi_cache_bytes(2) / row_bytes;
+    const hw_index near_rows = hwi_cache_bytes(2) / (tile[0] * cell_bytes(stencil));
     const bool roomy = near_rows >= (hwi_level3_is_fast() ? 512 : 128) * reach;
-    const hw_index rows = near_rows + (roomy ? 0 : hwi_cache_bytes(3) / row_bytes);
+    const hw_index rows = roomy ? near_rows : count_far_rows(stencil, tile[0]);
     const hw_index lean = hwi_clamp((hw_index)sqrt((double)rows) * 2 / 3, 8, hwi_max(16, hwi_min(6 * reach, 32)));
     tile[1] = hwi_max(8, rows / (lean + 2 * reach + 4) / 4 * 4);
     tile[2] = 4 * (tile[1] + 2 * reach) <= near_rows ? 4 : 2;
@@ -77,11 +104,14 @@ static hw_index choose_tile_3d(const hw_stencil *stencil, hw_index reach, hw_ind
 static hw_index choose_tile(const hw_stencil *stencil, const hw_index reach[3], hw_index tile[3])
 {
     const int dimensions = stencil->grid->partition.dimensions;
-    hw_index lean = dimensions == 1 ? 128 : 48;
+    hw_index lean = 128;
     tile[0] = tile[1] = tile[2] = 1;
     if (dimensions == 1) tile[0] = hwi_round_up(hwi_cache_bytes(1) * 7 / 8 / cell_bytes(stencil) * 7 / 8, 16);
-    if (dimensions == 2) choose_tile_2d(stencil, tile);
+    if (dimensions == 2) lean = choose_tile_2d(stencil, tile);
     if (dimensions == 3) lean = choose_tile_3d(stencil, hwi_max(1, hwi_max(reach[1], reach[2])), tile);
+    /* A tile that spans the block takes its margins too, which would otherwise cost a second pass. */
+    if (tile[0] >= hwi_box_width(&stencil->grid->owned, 0) && hwi_partition_joins(&stencil->grid->partition, 0))
+        tile[0] += 2 * lean;
     for (int axis = 0; axis < dimensions; axis++)
         if (stencil->grid->options.tile[axis]) tile[axis] = stencil->grid->options.tile[axis];
     return lean;

@@ -2,6 +2,7 @@
 #include "text_stage/text_stage.h"
 
 #include "backend/executable.h"
+#include "stencil/stencil.h"
 #include "text_stage/description.h"
 
 #include <halowave/coordinates.h>
@@ -74,6 +75,13 @@ static hw_status list_scalars(hw_text_stage *self, const hw_text_stage_desc *des
     return HW_OK;
 }
 
+static bool uses_position(const hwi_update *update)
+{
+    uint32_t variables = 0;
+    for (int i = 0; i < update->output_count; i++) variables |= update->graph.nodes[update->results[i]].variables;
+    return variables & HWI_VARYING & ~(1U << HWI_READ_BIT);
+}
+
 static void describe_stage(hw_text_stage *self, const hw_text_stage_desc *desc)
 {
     const hwi_update *update = &self->executable.update;
@@ -83,7 +91,7 @@ static void describe_stage(hw_text_stage *self, const hw_text_stage_desc *desc)
                                .inputs = update->input_count,
                                .outputs = update->output_count,
                                .portable = compute_tile,
-                               .flags = HW_KERNEL_IN_PLACE};
+                               .flags = HW_KERNEL_IN_PLACE | (uses_position(update) ? 0 : HWI_KERNEL_IGNORES_POSITION)};
     self->stage = (hw_stage){.size = sizeof self->stage,
                              .kernel = &self->kernel,
                              .params = self,
