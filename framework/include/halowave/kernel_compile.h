@@ -17,16 +17,22 @@
 #define HWK_SIMD
 #define HWK_INDEPENDENT
 #define HWK_UNROLL
+#define HWK_ROLLED
+#define HWK_ROLLED_SIMD
 #elif defined(__clang__)
 #define HWK_LOOP HW_INLINE
 #define HWK_SIMD _Pragma("clang loop vectorize(assume_safety) interleave(disable)")
 #define HWK_INDEPENDENT HWK_SIMD
 #define HWK_UNROLL _Pragma("clang loop unroll(full)")
+#define HWK_ROLLED _Pragma("clang loop unroll(disable)")
+#define HWK_ROLLED_SIMD HWK_SIMD HWK_ROLLED /* a loop of one vector would be unrolled before it was vectorised */
 #else
 #define HWK_LOOP HW_INLINE
 #define HWK_SIMD _Pragma("omp simd")
 #define HWK_INDEPENDENT _Pragma("GCC ivdep") /* for a loop with a reduction */
 #define HWK_UNROLL _Pragma("GCC unroll 32")
+#define HWK_ROLLED _Pragma("GCC unroll 1")
+#define HWK_ROLLED_SIMD HWK_SIMD
 #endif
 
 /* HWK_OPTIMISED marks each function that a kernel is inlined into. A contracted multiply and add would round otherwise

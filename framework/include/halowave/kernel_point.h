@@ -9,28 +9,51 @@
 /* The hw_type of each input or output, or 0 for the point's own. */
 typedef int64_t hwk_types[HW_MAX_FIELDS];
 
+/* A kernel's fields. This is a constant, so loops over them unroll before the compiler looks at anything else. */
+typedef struct hwk_fields {
+    int input_count, output_count;
+    hw_index own_bytes; /* of the point's own type */
+    hwk_types types[2]; /* of the inputs, then the outputs */
+} hwk_fields;
+
+HW_INLINE hw_index hwk_input_bytes(const hwk_fields *fields, int input)
+{
+    return fields->types[0][input] ? hw_type_size((hw_type)fields->types[0][input]) : fields->own_bytes;
+}
+
+HW_INLINE hw_index hwk_output_bytes(const hwk_fields *fields, int output)
+{
+    return fields->types[1][output] ? hw_type_size((hw_type)fields->types[1][output]) : fields->own_bytes;
+}
+
 /* A local copy of as many of a tile's arrays as the kernel has. No store can alias it, so it ends up in registers. */
 typedef struct hwk_arrays {
     const void *in[HW_MAX_FIELDS], *old[HW_MAX_FIELDS];
     void *out[HW_MAX_FIELDS];
-    const hwk_types *types; /* of the inputs, then the outputs */
+    const hwk_types *types;
 } hwk_arrays;
 
-HW_INLINE void hwk_copy_arrays(hwk_arrays *to, const hw_tile *tile, const hwk_types *types, int inputs, int outputs,
-                               hw_index zero)
+HW_INLINE void hwk_copy_arrays(hwk_arrays *to, const hw_tile *tile, const hwk_fields *fields, hw_index zero)
 {
-    to->types = types;
-    HWK_UNROLL for (int i = 0; i < inputs; i++) to->in[i] = tile->in[i];
-    HWK_UNROLL for (int i = 0; i < outputs; i++)
+    to->types = fields->types;
+    HWK_UNROLL for (int i = 0; i < fields->input_count; i++) to->in[i] = tile->in[i];
+    HWK_UNROLL for (int i = 0; i < fields->output_count; i++)
     {
         to->out[i] = tile->out[i];
         to->old[i] = (const char *)tile->out[i] + (tile->old[i] + zero);
     }
 }
 
-HW_INLINE hw_index hwk_cell_bytes(int64_t stored, size_t own)
+/* Narrow inputs may be widened to the point's type, a piece of a row at a time, with the cells around that piece. */
+enum { HWK_MOST_WIDENED = 2, HWK_WIDENED_CELLS = 256, HWK_WIDENED_MARGIN = 16 };
+enum { HWK_WIDENED_ROW = HWK_WIDENED_CELLS + HWK_WIDENED_MARGIN };
+enum { HWK_WIDENED_SIZE = HWK_WIDENED_MARGIN + HWK_MOST_WIDENED * 9 * HWK_WIDENED_ROW };
+
+/* Where a row's piece starts among the copies. `widened` has a bit for each input that has them. */
+HW_INLINE hw_index hwk_widened_row(uint32_t widened, int field, hw_index dy, hw_index dz)
 {
-    return stored ? hw_type_size((hw_type)stored) : (hw_index)own;
+    const hw_index earlier = __builtin_popcount(widened & ((UINT32_C(1) << field) - 1));
+    return HWK_WIDENED_MARGIN + (9 * earlier + 3 * (dz + 1) + dy + 1) * HWK_WIDENED_ROW;
 }
 
 /* Keeps a row's address in one piece. gcc would otherwise spend a register on each neighbour instead of each row. */
@@ -53,11 +76,6 @@ HW_INLINE hw_index hwk_cell_bytes(int64_t stored, size_t own)
     {                                                                                                        \
         (void)stored;                                                                                        \
         ((hwk_##type *)cells + row)[x] = value;                                                              \
-    }                                                                                                        \
-    HW_INLINE hw_index hwk_least_bytes_##type(const hwk_types *types, int inputs, int outputs)               \
-    {                                                                                                        \
-        (void)types, (void)inputs, (void)outputs;                                                            \
-        return sizeof(hwk_##type);                                                                           \
     }
 
 /* The types that a wider one may stand for, with their ranges. */
@@ -95,13 +113,6 @@ HW_INLINE hw_index hwk_cell_bytes(int64_t stored, size_t own)
         case HW_F32: ((float *)cells + row)[x] = (float)value; break;                                        \
         default: ((hwk_##type *)cells + row)[x] = value;                                                     \
         }                                                                                                    \
-    }                                                                                                        \
-    HW_INLINE hw_index hwk_least_bytes_##type(const hwk_types *types, int inputs, int outputs)               \
-    {                                                                                                        \
-        hw_index sizes = sizeof(hwk_##type);                                                                 \
-        HWK_UNROLL for (int i = 0; i < inputs; i++) sizes |= hw_type_size((hw_type)types[0][i]);             \
-        HWK_UNROLL for (int i = 0; i < outputs; i++) sizes |= hw_type_size((hw_type)types[1][i]);            \
-        return sizes & -sizes;                                                                               \
     }
 
 #ifdef __cplusplus
@@ -124,13 +135,15 @@ HW_INLINE hw_index hwk_cell_bytes(int64_t stored, size_t own)
         hwk_##type *out;                                                                                               \
         hw_index offset, x, y, sy, sz, index[3], step;                                                                 \
         hwk_check *check;                                                                                              \
+        const hwk_##type *copies;                                                                                      \
+        uint32_t widened; /* a bit for each input that is read from `copies` */                                        \
     } hw_point_##type;                                                                                                 \
     CELLS(type)                                                                                                        \
     HW_INLINE hw_point_##type hwk_first_##type(const hw_tile *t, const hwk_arrays *arrays)                             \
     {                                                                                                                  \
         const hw_point_##type p = {                                                                                    \
-            arrays,  NULL, 0, 0, 0, t->stride[1], t->stride[2], {t->box.lo[0], t->box.lo[1], t->box.lo[2]},            \
-            t->step, NULL};                                                                                            \
+            arrays,  NULL, 0,    0, 0, t->stride[1], t->stride[2], {t->box.lo[0], t->box.lo[1], t->box.lo[2]},         \
+            t->step, NULL, NULL, 0};                                                                                   \
         return p;                                                                                                      \
     }                                                                                                                  \
     HW_INLINE hw_point_##type hwk_row_##type(hw_point_##type p, hw_index y, hw_index z)                                \
@@ -152,8 +165,28 @@ HW_INLINE hw_index hwk_cell_bytes(int64_t stored, size_t own)
     HW_INLINE hwk_##type hwk_read_##type(const hw_point_##type *p, int field, hw_index dx, hw_index dy, hw_index dz)   \
     {                                                                                                                  \
         if (p->check && !hwk_check_input(p->check, field, &dx, &dy, &dz)) return 0;                                    \
+        if (p->widened >> (field & (HW_MAX_FIELDS - 1)) & 1)                                                           \
+            return p->copies[hwk_widened_row(p->widened, field, dy, dz) + p->x + dx];                                  \
         return hwk_load_##type(p->arrays->in[field], p->arrays->types[0][field],                                       \
                                p->offset + (p->y + dy) * p->sy + dz * p->sz, p->x + dx);                               \
+    }                                                                                                                  \
+    HW_INLINE void hwk_widen_##type(const hw_point_##type *p, int inputs, const uint32_t shifted[3],                   \
+                                    hwk_##type *copies, hw_index offset, hw_index count)                               \
+    {                                                                                                                  \
+        HWK_UNROLL for (int i = 0; i < inputs; i++)                                                                    \
+        {                                                                                                              \
+            if (!(p->widened >> i & 1)) continue;                                                                      \
+            const hw_index rx = shifted[0] >> i & 1, ry = shifted[1] >> i & 1, rz = shifted[2] >> i & 1;               \
+            for (hw_index dz = -rz; dz <= rz; dz++)                                                                    \
+                for (hw_index dy = -ry; dy <= ry; dy++) {                                                              \
+                    hwk_##type *to = copies + hwk_widened_row(p->widened, i, dy, dz);                                  \
+                    const hw_index row = offset + dy * p->sy + dz * p->sz;                                             \
+                    HWK_SIMD for (hw_index x = -rx; x < count + rx; x++)                                               \
+                    {                                                                                                  \
+                        to[x] = hwk_load_##type(p->arrays->in[i], p->arrays->types[0][i], row, x);                     \
+                    }                                                                                                  \
+                }                                                                                                      \
+        }                                                                                                              \
     }                                                                                                                  \
     HWK_READ_OVERLOAD(type)
 

@@ -14,6 +14,7 @@ foreach(build exported debugging)
     halowave_add_program(stencil_types_${build} SOURCES stencil_types.c
         LIBRARIES halowave flags_${build} PkgConfig::CMOCKA RANKS 0 3)
 endforeach()
+halowave_add_program(stencil_rows SOURCES stencil_rows.c LIBRARIES halowave flags_exported PkgConfig::CMOCKA RANKS 0)
 
 set(includes "-I$<JOIN:$<TARGET_PROPERTY:stencil_kernels_exported,INCLUDE_DIRECTORIES>,;-I>")
 foreach(kind stencil wave)
