@@ -1,8 +1,26 @@
 #include "halo/method.h"
 
+#include "core/memory.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* A large buffer is on huge pages, which are much quicker to touch for the first time and for a peer to copy from. */
+enum { LARGE_BUFFER = 2 << 20 };
+
+static char *create_buffer(size_t bytes)
+{
+    return bytes < LARGE_BUFFER ? malloc(bytes + 1) : hwi_pages_create(bytes, 1);
+}
+
+static void destroy_buffer(char *buffer, size_t bytes)
+{
+    if (bytes < LARGE_BUFFER)
+        free(buffer);
+    else
+        hwi_pages_destroy(buffer, bytes);
+}
 
 static hw_status plan_direction(const hwi_exchange *exchange, hw_index cell_bytes, bool sending,
                                 hwi_halo_direction *direction)
@@ -25,7 +43,7 @@ static hw_status plan_direction(const hwi_exchange *exchange, hw_index cell_byte
         if (peer != grid->rank || !sending) direction->bytes += cells * cell_bytes;
     }
     if (!sending && exchange->method->open) return HW_OK;
-    direction->buffer = malloc((size_t)direction->bytes + 1);
+    direction->buffer = create_buffer((size_t)direction->bytes);
     return direction->buffer ? HW_OK : hwi_out_of_memory("a halo exchange");
 }
 
@@ -43,7 +61,7 @@ static void release(hwi_exchange *exchange)
     for (int i = 0; i < 2; i++) {
         free(both[i]->boxes.items);
         free(both[i]->messages);
-        free(both[i]->buffer);
+        destroy_buffer(both[i]->buffer, (size_t)both[i]->bytes);
     }
     free(exchange->requests);
     free(exchange);

@@ -196,6 +196,8 @@ hw_status hw_stencil_prepare(hw_stencil *stencil)
         stencil->stages[i]->inner = find_inner(&grid->partition, stencil->stages[i]);
     }
     stencil->tuning = hwi_stencil_tune(stencil);
+    for (int i = 0; i < stencil->stage_count; i++)
+        stencil->stages[i]->strip = hwi_stage_choose_strip(stencil, stencil->stages[i]);
     HW_TRY(hw_error_agree(grid->comm, allocate_levels(stencil)));
     /* Widening holds a field twice for a moment, so all of that comes before the spare arrays. */
     HW_TRY(lay_out_fields(stencil));

@@ -78,6 +78,7 @@ typedef struct {
     /* Set by hw_stencil_prepare. */
     hw_index radius[3]; /* the largest among the fields that change */
     hw_box inner;       /* tiles in here fill no wall and need no wrapping */
+    hw_index strip;     /* a box is computed in strips of about so many cells along x, or whole if 0 */
     bool in_place;      /* some output is written over values that the kernel reads */
     bool kernel_only;   /* away from the walls, a tile is just a call of `function` */
 } hwi_stage;
@@ -221,6 +222,9 @@ hwi_tuning hwi_stencil_tune(const hw_stencil *stencil);
 
 /* Local. The stencil's tuning, adapted to a round of `steps` steps. It has no more threads. */
 hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps);
+
+/* Local. The stage's `strip`, for the stencil's tuning. */
+hw_index hwi_stage_choose_strip(const hw_stencil *stencil, const hwi_stage *stage);
 
 /* sweep.c. Take a patch through all levels of the round. Thread 0 is the one that may call MPI. */
 void hwi_stencil_sweep(hw_stencil *stencil, const hwi_span patch[3], int thread);

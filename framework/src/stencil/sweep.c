@@ -52,6 +52,17 @@ static hw_box find_interior(const hw_stencil *stencil, const hwi_span patch[3])
     return interior;
 }
 
+/* Strips start on cache lines, and the first and the last take what is left of a tile's margins. */
+static void compute_strips(hwi_worker *worker, hw_box box)
+{
+    const hw_index strip = worker->level->stage->strip, origin = worker->tile.owned->lo[0], end = box.hi[0];
+    for (; box.lo[0] < end; box.lo[0] = box.hi[0]) {
+        box.hi[0] = strip ? origin + hwi_round_up(hwi_max(box.lo[0] - origin + strip / 2, 1), strip) : end;
+        if (end - box.hi[0] < strip / 2) box.hi[0] = end;
+        hwi_worker_compute(worker, &box);
+    }
+}
+
 static void compute_tile(sweep *work, const hw_box *window, bool interior)
 {
     hwi_worker *worker = &work->worker;
@@ -68,11 +79,11 @@ static void compute_tile(sweep *work, const hw_box *window, bool interior)
         }
         hwi_prefetch_some(&ahead);
         enter_level(work, &stencil->levels[number]);
-        if (interior && stage->kernel_only) {
+        if (interior && stage->kernel_only && !stage->strip) {
             hwi_worker_aim(worker, &box, &box);
             stage->function(&worker->tile);
         } else {
-            hwi_worker_compute(worker, &box);
+            compute_strips(worker, box);
         }
     }
 }

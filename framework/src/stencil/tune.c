@@ -95,7 +95,7 @@ static hw_index choose_tile_3d(const hw_stencil *stencil, hw_index reach, hw_ind
     const bool roomy = near_rows >= (hwi_level3_is_fast() ? 512 : 128) * reach;
     const hw_index rows = roomy ? near_rows : count_far_rows(stencil, tile[0]);
     const hw_index lean = hwi_clamp((hw_index)sqrt((double)rows) * 2 / 3, 8, hwi_max(16, hwi_min(6 * reach, 32)));
-    tile[1] = hwi_max(8, rows / (lean + 2 * reach + 4) / 4 * 4);
+    tile[1] = hwi_clamp(rows / (lean + 2 * reach + 4) / 4 * 4, 8, roomy ? INT32_MAX : 32);
     tile[2] = 4 * (tile[1] + 2 * reach) <= near_rows ? 4 : 2;
     return lean;
 }
@@ -181,4 +181,23 @@ hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps)
     tuning.prefetch = false;
     if (grid->partition.dimensions == 2 && !grid->options.tile[0]) tuning.tile[0] = LONGEST_ROW;
     return tuning;
+}
+
+/* A 3D kernel takes a row of two planes at a time. It finds its neighbours along y in the level 1 cache only if all the
+ * rows that it touches meanwhile fit there. Short strips would lose more by restarting the hardware's prefetching. */
+hw_index hwi_stage_choose_strip(const hw_stencil *stencil, const hwi_stage *stage)
+{
+    enum { PLANES = 2, LEAST_STRIP_BYTES = 1536 };
+    if (stencil->grid->partition.dimensions < 3 || stage->radius[1] == 0) return 0;
+    hw_index bytes = 0, least_size = HWI_LINE;
+    for (const hwi_stage_read *read = stage->reads; read < stage->reads + stage->read_count; read++) {
+        const hw_index size = hw_type_size(stencil->fields[read->field].field->type);
+        bytes += size * (PLANES * (2 * read->radius[1] + 1) + 2 * read->radius[2]);
+        least_size = hwi_min(least_size, size);
+    }
+    for (int i = 0; i < stage->kernel.outputs; i++) bytes += PLANES * hw_type_size(stage->outputs[i].type);
+    const hw_index width = hwi_min(stencil->tuning.tile[0], hwi_box_width(&stencil->grid->owned, 0));
+    const hw_index strips = (width * bytes - 1) / hwi_cache_bytes(1) + 1;
+    if (strips == 1 || width / strips * least_size < LEAST_STRIP_BYTES) return 0;
+    return hwi_round_up((width - 1) / strips + 1, HWI_LINE / least_size);
 }

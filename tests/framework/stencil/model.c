@@ -78,6 +78,10 @@ void model_invent(model *problem, uint64_t *random)
             random_between(random, 1, random_between(random, 0, 3) ? widest[dimensions - 1] : 4);
         problem->grid.periodic[axis] = random_between(random, 0, 2) == 0;
     }
+    if (dimensions == 3 && random_between(random, 0, 2) == 0) { /* rows that are long enough to be cut into strips */
+        problem->grid.cells[0] = random_between(random, 380, 600);
+        for (int axis = 1; axis < 3; axis++) problem->grid.cells[axis] = random_between(random, 1, 3);
+    }
     problem->type = random_between(random, 0, 3) ? HW_F64 : HW_F32;
     problem->stage_count = random_between(random, 0, 1) ? 1 : (int)random_between(random, 2, STAGES);
     for (int stage = 0; stage < problem->stage_count; stage++)

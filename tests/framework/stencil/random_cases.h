@@ -31,7 +31,7 @@ static hw_options *invent_options(uint64_t *random, int dimensions, int ranks)
     assert_ok(hw_options_create(&options));
     set_option(options, "threads", random_between(&own, 1, 4), 0, 0, 1);
     const hw_index tile[3] = {random_between(&own, 0, 40), random_between(&own, 0, 9), random_between(&own, 0, 5)};
-    set_option(options, "tile", tile[0], tile[1], tile[2], 3);
+    set_option(options, "tile", random_between(&own, 0, 2) ? tile[0] : 0, tile[1], tile[2], 3);
     assert_ok(hw_options_set(options, "isa", isas[random_between(&own, 0, hw_options_isa(NULL))]));
     if (random_between(random, 0, 4)) set_option(options, "depth", random_between(random, 1, 6), 0, 0, 1);
     if (dimensions > 1 && !random_between(random, 0, 3)) set_option(options, "layout", ranks, 0, 0, 1);
