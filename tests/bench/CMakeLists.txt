@@ -30,7 +30,7 @@ foreach(source stencil/plain_stencils wavefront/plain_prk driver/plain_mandelbro
     target_compile_options(${name} PRIVATE ${native})
 endforeach()
 
-foreach(name heat acoustic lattice life jacobi)
+foreach(name heat acoustic lattice life jacobi cg)
     add_benchmark(user_${name} stencil/user_${name}.c halowave)
 endforeach()
 add_benchmark(user_kernels stencil/user_kernels.c halowave)

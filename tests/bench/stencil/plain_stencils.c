@@ -8,8 +8,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { GHOSTS = 4, HUGE_PAGE = 2 << 20, Q = 9, MOST_FIELDS = 2 * Q + 1 };
+enum { GHOSTS = 4, HUGE_PAGE = 2 << 20, Q = 9, MOST_FIELDS = 2 * Q + 1, MOST_PASSES = 3 };
 static long n, row, plane;
+static double sums[MOST_PASSES] = {1, 1, 1}, earlier_sums[MOST_PASSES] = {1, 1, 1}; /* by pass: the last two */
 
 /* Each updates the row of n cells that starts at index i, and returns its part of a sum, if it takes one. */
 typedef double update(void *const fields[], long i);
@@ -167,6 +168,41 @@ static double jacobi(void *const fields[], long i)
     return squares;
 }
 
+/* The three passes of conjugate gradients, on the solution, the residual, the direction and its product. */
+static double cg_turn(void *const fields[], long i)
+{
+    const double *restrict r = fields[1], beta = sums[2] / earlier_sums[2];
+    double *restrict p = fields[2];
+#pragma omp simd
+    for (long c = i; c < i + n; c++) p[c] = r[c] + beta * p[c];
+    return 0;
+}
+
+static double cg_apply(void *const fields[], long i)
+{
+    const double *restrict p = fields[2];
+    double *restrict q = fields[3], dot = 0;
+#pragma omp simd reduction(+ : dot)
+    for (long c = i; c < i + n; c++) {
+        q[c] = 4 * p[c] - ((p[c - 1] + p[c + 1]) + (p[c - row] + p[c + row]));
+        dot += p[c] * q[c];
+    }
+    return dot;
+}
+
+static double cg_advance(void *const fields[], long i)
+{
+    const double *restrict p = fields[2], *restrict q = fields[3], alpha = sums[2] / sums[1];
+    double *restrict x = fields[0], *restrict r = fields[1], squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (long c = i; c < i + n; c++) {
+        x[c] += alpha * p[c];
+        r[c] -= alpha * q[c];
+        squares += r[c] * r[c];
+    }
+    return squares;
+}
+
 /* Fields start at different places in a page, so that they do not share cache sets. */
 static void *create_field(long cells, char type, int number)
 {
@@ -188,40 +224,54 @@ static void *create_field(long cells, char type, int number)
 
 typedef struct {
     const char *name;
-    update *kernel;
+    update *passes[MOST_PASSES];
     int dimensions;
     int pairs;         /* of arrays that swap after a step; they come first */
     const char *types; /* of the arrays: double, float or byte */
 } problem;
 
+static double sweep(update *kernel, void *fields[], int cube, long block)
+{
+    const long origin = GHOSTS * (1 + row + cube * plane), planes = cube ? n : 1;
+    double sum = 0;
+#pragma omp parallel for collapse(2) reduction(+ : sum)
+    for (long first = 0; first < n; first += block)
+        for (long z = 0; z < planes; z++)
+            for (long y = first; y < first + block && y < n; y++) sum += kernel(fields, origin + z * plane + y * row);
+    return sum;
+}
+
 static double rate(const problem *chosen, void *fields[], long steps, long block)
 {
     const int cube = chosen->dimensions == 3;
-    const long origin = GHOSTS * (1 + row + cube * plane), planes = cube ? n : 1;
     const double start = omp_get_wtime();
     for (long step = 0; step < steps; step++) {
-        double sum = 0;
-#pragma omp parallel for collapse(2) reduction(+ : sum)
-        for (long first = 0; first < n; first += block)
-            for (long z = 0; z < planes; z++)
-                for (long y = first; y < first + block && y < n; y++)
-                    sum += chosen->kernel(fields, origin + z * plane + y * row);
-        if (isnan(sum)) exit(1);
+        for (int pass = 0; pass < MOST_PASSES && chosen->passes[pass]; pass++) {
+            earlier_sums[pass] = sums[pass];
+            sums[pass] = sweep(chosen->passes[pass], fields, cube, block);
+            if (isnan(sums[pass])) exit(1);
+        }
         for (void **pair = fields; pair < fields + 2 * chosen->pairs; pair += 2) {
             void *previous = pair[0];
             pair[0] = pair[1];
             pair[1] = previous;
         }
     }
-    return 1e-9 * (double)(n * n * planes * steps) / (omp_get_wtime() - start);
+    return 1e-9 * (double)(n * n * (cube ? n : 1) * steps) / (omp_get_wtime() - start);
 }
 
 static const problem problems[] = {
-    {"heat2d", heat2d, 2, 1, "dd"},       {"heat3d", heat3d, 3, 1, "dd"},
-    {"varying", varying, 2, 1, "dddd"},   {"varying3d", varying3d, 3, 1, "ddddd"},
-    {"nonlinear", nonlinear, 2, 1, "dd"}, {"gray-scott", gray_scott, 2, 2, "dddd"},
-    {"acoustic", acoustic, 3, 1, "fff"},  {"lattice", lattice, 2, Q, "ddddddddddddddddddb"},
-    {"life", life, 2, 1, "bb"},           {"jacobi", jacobi, 2, 1, "dd"},
+    {"heat2d", {heat2d}, 2, 1, "dd"},
+    {"heat3d", {heat3d}, 3, 1, "dd"},
+    {"varying", {varying}, 2, 1, "dddd"},
+    {"varying3d", {varying3d}, 3, 1, "ddddd"},
+    {"nonlinear", {nonlinear}, 2, 1, "dd"},
+    {"gray-scott", {gray_scott}, 2, 2, "dddd"},
+    {"acoustic", {acoustic}, 3, 1, "fff"},
+    {"lattice", {lattice}, 2, Q, "ddddddddddddddddddb"},
+    {"life", {life}, 2, 1, "bb"},
+    {"jacobi", {jacobi}, 2, 1, "dd"},
+    {"cg", {cg_turn, cg_apply, cg_advance}, 2, 0, "dddd"},
 };
 
 int main(int argc, char **argv)

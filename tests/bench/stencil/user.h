@@ -8,12 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The steps that come first, untimed, so that every array has its pages, as those of the plain loops do. */
+enum { WARM_UP = 2 };
+
 typedef struct {
     hw_index n, steps;
     hw_grid *grid;
     hw_stencil *stencil;
     hw_field *fields[HW_MAX_FIELDS];
     int field_count;
+    hw_reduction *reduction; /* these two are optional */
+    hw_receivers *receivers;
     double started, seconds;
 } job;
 
@@ -64,12 +69,11 @@ static inline void stop_clock(job *work)
     work->seconds = MPI_Wtime() - work->started;
 }
 
-/* Two steps come first, untimed, so that every array has its pages, as those of the plain loops do. */
 static inline void time_steps(job *work)
 {
-    check(hw_stencil_run(work->stencil, 0, 2));
+    check(hw_stencil_run(work->stencil, 0, WARM_UP));
     start_clock(work);
-    check(hw_stencil_run(work->stencil, 2, work->steps));
+    check(hw_stencil_run(work->stencil, WARM_UP, work->steps));
     stop_clock(work);
 }
 
@@ -88,6 +92,8 @@ static inline int report(job *work, double result)
     const double cells = pow((double)work->n, (double)hw_grid_describe(work->grid)->dimensions);
     if (rank == 0) printf("%.4f %a\n", 1e-9 * cells * (double)work->steps / work->seconds, result);
     hw_stencil_destroy(work->stencil);
+    hw_reduction_destroy(work->reduction);
+    hw_receivers_destroy(work->receivers);
     for (int i = 0; i < work->field_count; i++) hw_field_destroy(work->fields[i]);
     hw_grid_destroy(work->grid);
     MPI_Finalize();

@@ -51,8 +51,8 @@ int main(int argc, char **argv)
     for (int i = 0; i < RECEIVERS; i++)
         memcpy(line[i], (double[]){(0.1 + 0.01 * i) * side, 0.5 * side, 0.2 * side}, sizeof *line);
     const hw_points shot = {.size = sizeof shot, .count = 1, .positions = (double[]){side / 2, side / 2, side / 5}};
-    hw_receivers *receivers;
-    check(hw_receivers_create(work.grid, &(hw_points){sizeof(hw_points), RECEIVERS, .positions = *line}, &receivers));
+    check(hw_receivers_create(work.grid, &(hw_points){sizeof(hw_points), RECEIVERS, .positions = *line},
+                              &work.receivers));
 
     const hw_stage stage = {.size = sizeof stage,
                             .kernel = &leapfrog_kernel,
@@ -63,16 +63,13 @@ int main(int argc, char **argv)
     const hw_source source = {.size = sizeof source, .points = &shot, .amplitudes = ricker};
     check(hw_stencil_add_stage(work.stencil, &stage));
     check(hw_stencil_add_source(work.stencil, previous, &source));
-    check(hw_stencil_add_receivers(work.stencil, previous, receivers));
+    check(hw_stencil_add_receivers(work.stencil, previous, work.receivers));
     check(hw_stencil_add_rotation(work.stencil, (hw_field *[]){previous, present}, 2));
     hw_field_fill(courant, rock, NULL);
     hw_field_fill(present, murmur, NULL);
     time_steps(&work);
 
     double heard = total(present);
-    for (hw_index i = 0; i < work.steps * RECEIVERS; i++) heard += hw_receivers_read(receivers)[i];
-    hw_stencil_destroy(work.stencil);
-    work.stencil = NULL;
-    hw_receivers_destroy(receivers);
+    for (hw_index i = 0; i < work.steps * RECEIVERS; i++) heard += hw_receivers_read(work.receivers)[i];
     return report(&work, heard);
 }

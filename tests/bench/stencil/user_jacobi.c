@@ -22,8 +22,8 @@ int main(int argc, char **argv)
 {
     job work = create_job(argc, argv, 2, 0);
     hw_field *u = add_field(&work, "u", HW_F64);
-    hw_reduction *squares;
-    check(hw_reduction_create(work.grid, HW_REDUCE_SUM | HW_REDUCE_EACH_STEP, &squares));
+    check(hw_reduction_create(work.grid, HW_REDUCE_SUM | HW_REDUCE_EACH_STEP, &work.reduction));
+    hw_reduction *squares = work.reduction;
     const hw_stage stage = {sizeof stage, &jacobi_kernel, NULL, {u}, {u}, .radius = 1, .reductions = {NULL, squares}};
     check(hw_stencil_add_stage(work.stencil, &stage));
     hw_field_fill(u, guess, NULL);
@@ -31,8 +31,5 @@ int main(int argc, char **argv)
 
     double norms = 0;
     for (hw_index step = 0; step < work.steps; step++) norms += sqrt(hw_reduction_read(squares)[step].sum);
-    hw_stencil_destroy(work.stencil);
-    work.stencil = NULL;
-    hw_reduction_destroy(squares);
     return report(&work, norms);
 }
