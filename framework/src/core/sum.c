@@ -5,10 +5,14 @@
 #include "core/core.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LIMBS = 68, PENDING = LIMBS, POSITIVE_INFINITIES, NEGATIVE_INFINITIES, NANS, WORDS };
 enum { MOST_PENDING = 1 << 10, BLOCK = 512, SHORTEST_BLOCK = 16, LANES = 16, PASS_BITS = 103 };
+/* A pass takes at most 2^51 units from a value, so those of this many fit 63 bits. It may assume that none is more than
+ * 2^HEADROOM times those that it has seen. */
+enum { MOST_ALIKE = 2048, HEADROOM = 14, VECTOR = 8 };
 /* Above these exponents a block's constants would overflow. Below them a normal value could leave a subnormal
  * remainder, which a thread that flushes would lose. */
 enum { LEAST_EXPONENT = -860, MOST_EXPONENT = 980 };
@@ -31,12 +35,16 @@ HW_INLINE uint64_t bits_of(double value)
     return bits;
 }
 
-HW_INLINE double power_of_two(int exponent)
+HW_INLINE double double_of(uint64_t bits)
 {
-    const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+HW_INLINE double power_of_two(int exponent)
+{
+    return double_of((uint64_t)(exponent + 1023) << 52);
 }
 
 static inline void add_one(hw_sum *sum, double value)
@@ -98,8 +106,9 @@ HW_INLINE int bottom_exponent(const double *values, hw_index count)
  * of the result. Those add up exactly as integers, in any order and so with SIMD. Two such roundings take the 103 bits
  * below a block's largest value.
  *
- * Writes four `parts` and `count` `remainders` that add up to the values. Returns the or of the remainders' bits. */
-HW_INLINE uint64_t extract(const double *values, hw_index count, int exponent, double parts[4], double *remainders)
+ * Writes the `units` of the two roundings and `count` `remainders` that add up to the values. Returns the or of the
+ * remainders' bits. */
+HW_INLINE uint64_t extract(const double *values, hw_index count, int exponent, uint64_t units[2], double *remainders)
 {
     const double coarse = 1.5 * power_of_two(exponent + 2), fine = 1.5 * power_of_two(exponent - 50);
     uint64_t high = -(uint64_t)count * bits_of(coarse), low = -(uint64_t)count * bits_of(fine), left = 0;
@@ -112,13 +121,22 @@ HW_INLINE uint64_t extract(const double *values, hw_index count, int exponent, d
         left |= bits_of(remainder);
         remainders[i] = remainder;
     }
-    for (int part = 0; part < 2; part++) {
-        const int64_t units = (int64_t)(part ? low : high);
-        const double unit = power_of_two(exponent - (part ? 102 : 50));
-        parts[2 * part] = (double)(units & ~(int64_t)UINT32_MAX) * unit;
-        parts[2 * part + 1] = (double)(units & UINT32_MAX) * unit;
-    }
+    units[0] = high;
+    units[1] = low;
     return left & INT64_MAX;
+}
+
+/* The units are signed. */
+HW_INLINE void add_units(hw_sum *sum, const uint64_t units[2], int exponent)
+{
+    for (int part = 0; part < 2; part++) {
+        const int position = exponent - (part ? 102 : 50) + 1075, limb = position / 32, shift = position % 32;
+        const int64_t upper = (int64_t)units[part] >> (32 - shift);
+        sum->words[limb] += (int64_t)(units[part] << shift & UINT32_MAX);
+        sum->words[limb + 1] += upper & UINT32_MAX;
+        sum->words[limb + 2] += upper >> 32;
+    }
+    if ((sum->words[PENDING] += 2) >= MOST_PENDING) carry(sum);
 }
 
 /* Each pass sums what the one before it left. It costs an eighth of adding 64 more values than it has one by one,
@@ -131,38 +149,117 @@ HW_INLINE void add_block(hw_sum *sum, const double *values, hw_index count)
         const int exponent = (int)hwi_max(top_exponent(values, count), LEAST_EXPONENT);
         if (exponent > MOST_EXPONENT) break;
         if (pass == 2 && exponent - bottom_exponent(values, count) > (most_passes - pass) * PASS_BITS) break;
-        double parts[4];
-        const uint64_t left = extract(values, count, exponent, parts, remainders[pass % 2]);
+        uint64_t units[2];
+        const uint64_t left = extract(values, count, exponent, units, remainders[pass % 2]);
         const bool may_hold_nan = left >> 52 == 0x7ff;
         if (may_hold_nan || (left && exponent == LEAST_EXPONENT)) break;
-        add_each(sum, parts, 4);
+        add_units(sum, units, exponent);
         if (!left) return;
     }
     add_each(sum, values, count);
 }
 
-static void add_portable(hw_sum *sum, const double *values, hw_index count)
+/* What extract finds, in each lane, and whether it was right to assume the exponent. */
+typedef struct {
+    uint64_t high[VECTOR], low[VECTOR];
+    uint64_t changed[VECTOR]; /* has a bit of sign or exponent if a value was too large */
+    uint64_t left[VECTOR];    /* has a bit other than the sign if a value has a remainder */
+} lane_sums;
+
+/* Takes the lanes in which `mask` is all ones. */
+HW_INLINE void extract_vector(lane_sums *sums, const double *values, const uint64_t *mask, double coarse, double fine)
 {
-    add_block(sum, values, count);
+#pragma omp simd
+    for (int lane = 0; lane < VECTOR; lane++) {
+        const double value = mask ? double_of(bits_of(values[lane]) & mask[lane]) : values[lane];
+        const double first = value + coarse, rest = value - (first - coarse), second = rest + fine;
+        sums->high[lane] += bits_of(first);
+        sums->low[lane] += bits_of(second);
+        sums->changed[lane] |= bits_of(first) ^ bits_of(coarse);
+        sums->left[lane] |= bits_of(rest) ^ bits_of(second - fine);
+    }
 }
 
-HW_TARGET_AVX2 static void add_avx2(hw_sum *sum, const double *values, hw_index count)
+/* From a vector at each end. Returns false if those alone span too much for one pass. */
+HW_INLINE bool guess_exponent(const hwi_rows *block, int *exponent)
 {
-    add_block(sum, values, count);
+    const double *last = block->values + (block->count - 1) * block->pitch + block->length - VECTOR;
+    uint64_t ends[2] = {0, 0};
+    for (int end = 0; end < 2; end++)
+        for (int lane = 0; lane < VECTOR; lane++) {
+            const uint64_t own = bits_of((end ? last : block->values)[lane]) << 1;
+            ends[end] = own > ends[end] ? own : ends[end];
+        }
+    const int first = (int)(ends[0] >> 53), second = (int)(ends[1] >> 53);
+    *exponent = (int)hwi_max(hwi_max(first, second) - 1023 + HEADROOM, LEAST_EXPONENT);
+    return *exponent <= MOST_EXPONENT && (!first || !second || abs(first - second) < PASS_BITS - 53 - HEADROOM);
 }
 
-HW_TARGET_AVX512 static void add_avx512(hw_sum *sum, const double *values, hw_index count)
+/* Most blocks lie within the bits of one pass, near their values at the ends. Assuming that saves the search for the
+ * largest, and the remainders. Returns false, having added nothing, if it was wrong. */
+HW_INLINE bool add_if_alike(hw_sum *sum, const hwi_rows *block)
 {
-    add_block(sum, values, count);
+    static const uint64_t last_lanes[2 * VECTOR] = {
+        [VECTOR] = UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    int exponent;
+    if (!guess_exponent(block, &exponent)) return false;
+    const double coarse = 1.5 * power_of_two(exponent + 2), fine = 1.5 * power_of_two(exponent - 50);
+    const hw_index whole = block->length & -VECTOR, over = block->length - whole;
+    lane_sums sums = {0};
+    for (hw_index row = 0; row < block->count; row++) {
+        const double *values = block->values + row * block->pitch;
+        for (hw_index i = 0; i < whole; i += VECTOR) extract_vector(&sums, values + i, NULL, coarse, fine);
+        if (over) extract_vector(&sums, values + block->length - VECTOR, last_lanes + over, coarse, fine);
+    }
+    const uint64_t terms = (uint64_t)(block->count * (whole + (over ? VECTOR : 0)));
+    uint64_t units[2] = {-terms * bits_of(coarse), -terms * bits_of(fine)}, wrong = 0;
+    for (int lane = 0; lane < VECTOR; lane++) {
+        units[0] += sums.high[lane];
+        units[1] += sums.low[lane];
+        wrong |= sums.changed[lane] >> 52 | sums.left[lane] << 1;
+    }
+    if (wrong) return false;
+    add_units(sum, units, exponent);
+    return true;
 }
 
-void hwi_sum_add(hw_sum *sum, hw_isa isa, const double *values, hw_index count)
+HW_INLINE void add_rows(hw_sum *sum, const hwi_rows *block)
 {
-    static void (*const add[])(hw_sum *, const double *, hw_index) = {
+    if (add_if_alike(sum, block)) return;
+    for (hw_index row = 0; row < block->count; row++)
+        for (hw_index start = 0; start < block->length; start += BLOCK)
+            add_block(sum, block->values + row * block->pitch + start, hwi_min(BLOCK, block->length - start));
+}
+
+static void add_portable(hw_sum *sum, const hwi_rows *block)
+{
+    add_rows(sum, block);
+}
+
+HW_TARGET_AVX2 static void add_avx2(hw_sum *sum, const hwi_rows *block)
+{
+    add_rows(sum, block);
+}
+
+HW_TARGET_AVX512 static void add_avx512(hw_sum *sum, const hwi_rows *block)
+{
+    add_rows(sum, block);
+}
+
+void hwi_sum_add(hw_sum *sum, hw_isa isa, const hwi_rows *rows)
+{
+    static void (*const add[])(hw_sum *, const hwi_rows *) = {
         [HW_ISA_PORTABLE] = add_portable, [HW_ISA_AVX2] = add_avx2, [HW_ISA_AVX512] = add_avx512};
-    for (hw_index start = 0; start < count; start += BLOCK) {
-        const hw_index length = hwi_min(BLOCK, count - start);
-        (length < SHORTEST_BLOCK ? add_each : add[isa])(sum, values + start, length);
+    for (hw_index start = 0; start < rows->length; start += MOST_ALIKE) {
+        const hw_index length = hwi_min(MOST_ALIKE, rows->length - start);
+        const hw_index together = length < SHORTEST_BLOCK ? 1 : MOST_ALIKE / (int)length;
+        for (hw_index row = 0; row < rows->count; row += together) {
+            const double *values = rows->values + row * rows->pitch + start;
+            if (length < SHORTEST_BLOCK)
+                add_each(sum, values, length);
+            else
+                add[isa](sum, &(hwi_rows){values, length, hwi_min(together, rows->count - row), rows->pitch});
+        }
     }
 }
 
@@ -171,7 +268,7 @@ void hw_sum_add(hw_sum *sum, const double *values, hw_index count)
     if (count < SHORTEST_BLOCK)
         add_each(sum, values, count);
     else
-        hwi_sum_add(sum, hw_options_isa(NULL), values, count);
+        hwi_sum_add(sum, hw_options_isa(NULL), &(hwi_rows){values, count, 1, 0});
 }
 
 void hw_sum_merge(hw_sum *sum, const hw_sum *other)

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { LANES = 16, BLOCK = HWI_ACCUMULATED_BLOCK, SHORTEST_DIRECT_ROW = 128, INTEGER_BLOCK = 1 << 15 };
+enum { LANES = 16, FEWEST_DIRECT = 128, INTEGER_BLOCK = 1 << 15 };
 
 hwi_extremes hwi_no_extremes(void)
 {
@@ -54,6 +54,7 @@ HW_INLINE void bound_block(hwi_extremes *extremes, const double *values, hw_inde
         hwi_extremes_merge(&partial->extremes, &(hwi_extremes){min, max, 0}); \
     }
 
+/* Of doubles, only the extremes. */
 HW_INLINE void take_block(const hwi_accumulator *into, hw_type type, const void *cells, hw_index count)
 {
     hwi_partial *partial = into->target;
@@ -61,8 +62,7 @@ HW_INLINE void take_block(const hwi_accumulator *into, hw_type type, const void 
     if (type == HW_I8) ADD_INTEGERS(int8_t)
     if (type == HW_U16) ADD_INTEGERS(uint16_t)
     if (type == HW_I16) ADD_INTEGERS(int16_t)
-    if (type == HW_F64 && into->flags & HW_REDUCE_SUM) hwi_sum_add(&partial->sum, into->isa, cells, count);
-    if (type == HW_F64 && into->flags & HW_REDUCE_EXTREMES) bound_block(&partial->extremes, cells, count);
+    if (type == HW_F64) bound_block(&partial->extremes, cells, count);
 }
 
 #define TAKE_BLOCK(name, instructions)                                                                 \
@@ -75,35 +75,55 @@ TAKE_BLOCK(take_portable, )
 TAKE_BLOCK(take_avx2, HW_TARGET_AVX2)
 TAKE_BLOCK(take_avx512, HW_TARGET_AVX512)
 
-/* A stage may be flushing subnormals. They count here all the same, wherever a block happens to end. */
 static void take(const hwi_accumulator *into, hw_type type, const void *cells, hw_index count)
 {
-    const uint64_t mode = hwi_float_mode(), exact = hwi_float_mode_flushing(mode, false);
-    if (mode != exact) hwi_float_mode_set(exact);
     (into->isa >= HW_ISA_AVX512 ? take_avx512
      : into->isa >= HW_ISA_AVX2 ? take_avx2
                                 : take_portable)(into, type, cells, count);
+}
+
+/* A stage may be flushing subnormals. They count here all the same, wherever a block happens to end. */
+static void take_doubles(const hwi_accumulator *into, const hwi_rows *rows)
+{
+    const uint64_t mode = hwi_float_mode(), exact = hwi_float_mode_flushing(mode, false);
+    if (mode != exact) hwi_float_mode_set(exact);
+    if (into->flags & HW_REDUCE_SUM) hwi_sum_add(&into->target->sum, into->isa, rows);
+    for (hw_index row = 0; into->flags & HW_REDUCE_EXTREMES && row < rows->count; row++)
+        take(into, HW_F64, rows->values + row * rows->pitch, rows->length);
     if (mode != exact) hwi_float_mode_set(mode);
 }
 
 void hwi_accumulator_flush(hwi_accumulator *into)
 {
-    if (into->waiting > 0) take(into, HW_F64, into->buffer, into->waiting);
+    if (into->waiting > 0) take_doubles(into, &(hwi_rows){into->buffer, into->waiting, 1, 0});
     into->waiting = 0;
 }
 
-void hwi_accumulate_row(hwi_accumulator *into, hw_type type, const void *cells, hw_index count)
+static void accumulate_row(hwi_accumulator *into, hw_type type, const char *cells, hw_index count)
 {
     const hw_index cell_bytes = hw_type_size(type);
     for (hw_index done = 0, part; done < count; done += part) {
-        const char *start = (const char *)cells + done * cell_bytes;
+        const char *start = cells + done * cell_bytes;
         part = count - done;
-        if (cell_bytes <= 2 || (type == HW_F64 && part >= SHORTEST_DIRECT_ROW)) {
-            part = hwi_min(part, type == HW_F64 ? BLOCK : INTEGER_BLOCK);
+        if (cell_bytes <= 2) {
+            part = hwi_min(part, INTEGER_BLOCK);
             take(into, type, start, part);
         } else {
             double *values = hwi_accumulator_extend(into, &part);
             hwi_load_doubles(type, start, 1, part, values);
         }
     }
+}
+
+void hwi_accumulate_rows(hwi_accumulator *into, hw_type type, const void *cells, hw_index length, hw_index count,
+                         hw_index pitch)
+{
+    const bool long_enough =
+        into->flags & HW_REDUCE_EXTREMES ? length >= FEWEST_DIRECT : length >= LANES && length * count >= FEWEST_DIRECT;
+    if (type == HW_F64 && long_enough) {
+        take_doubles(into, &(hwi_rows){cells, length, count, pitch});
+        return;
+    }
+    for (hw_index row = 0; row < count; row++)
+        accumulate_row(into, type, (const char *)cells + row * pitch * hw_type_size(type), length);
 }

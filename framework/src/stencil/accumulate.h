@@ -30,7 +30,9 @@ typedef struct {
 hwi_extremes hwi_no_extremes(void);
 void hwi_extremes_merge(hwi_extremes *into, const hwi_extremes *other);
 
-void hwi_accumulate_row(hwi_accumulator *into, hw_type type, const void *cells, hw_index count);
+/* `count` rows of `length` cells, which start `pitch` cells apart. */
+void hwi_accumulate_rows(hwi_accumulator *into, hw_type type, const void *cells, hw_index length, hw_index count,
+                         hw_index pitch);
 
 /* Move the waiting values to the target. */
 void hwi_accumulator_flush(hwi_accumulator *into);

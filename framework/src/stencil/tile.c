@@ -49,10 +49,9 @@ static void reduce_outputs(const hwi_worker *worker, const hw_box *box)
         hwi_accumulator *into =
             hwi_reduction_open(stage->desc.reductions[i], worker->thread, worker->level->round_step);
         for (hw_index z = owned.lo[2]; z < owned.hi[2]; z++)
-            for (hw_index y = owned.lo[1]; y < owned.hi[1]; y++)
-                hwi_accumulate_row(into, stage->outputs[i].type,
-                                   output_cell(worker, i, box, (hw_index[3]){owned.lo[0], y, z}),
-                                   hwi_box_width(&owned, 0));
+            hwi_accumulate_rows(into, stage->outputs[i].type,
+                                output_cell(worker, i, box, (hw_index[3]){owned.lo[0], owned.lo[1], z}),
+                                hwi_box_width(&owned, 0), hwi_box_width(&owned, 1), worker->tile.stride[1]);
     }
 }
 

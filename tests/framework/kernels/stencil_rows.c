@@ -52,14 +52,17 @@ static double from_serial(void *values, const hw_index cell[3])
     return ((const double(*)[HEIGHT][MOST_WIDTH])values)[cell[2]][cell[1]][cell[0]];
 }
 
-static void step_serially(double (*rule)(int x, int y, int z))
+/* Returns the sum of the rule's values. */
+static double step_serially(double (*rule)(int x, int y, int z))
 {
     static double next[PLANES][HEIGHT][MOST_WIDTH];
+    double total = 0;
     for (int z = 0; z < PLANES; z++)
         for (int y = 0; y < HEIGHT; y++)
-            for (int x = 0; x < width; x++) next[z][y][x] = rule(x, y, z);
+            for (int x = 0; x < width; x++) total += next[z][y][x] = rule(x, y, z);
     memmove(serial[0], serial[1], 2 * sizeof next);
     memcpy(serial[2], next, sizeof next);
+    return total;
 }
 
 static bool matches_serial(hw_field *field, int number)
@@ -112,12 +115,15 @@ static void assert_rule(const hw_kernel *kernel, hw_index radius, double (*rule)
             if (i < REALS) stage.outputs[i] = stage.inputs[i];
         }
         hw_stencil *stencil;
+        assert_ok(hw_reduction_create(grid, HW_REDUCE_SUM | HW_REDUCE_EACH_STEP, &stage.reductions[2]));
         assert_ok(hw_stencil_create(grid, &stencil));
         assert_ok(hw_stencil_add_stage(stencil, &stage));
         assert_ok(hw_stencil_run(stencil, 0, STEPS));
-        for (int step = 0; step < STEPS; step++) step_serially(rule);
+        const hw_reduced *totals = hw_reduction_read(stage.reductions[2]);
+        for (int step = 0; step < STEPS; step++) assert_true(totals[step].sum == step_serially(rule));
         for (int i = 0; i < REALS; i++) assert_true(matches_serial(stage.inputs[i], i));
         hw_stencil_destroy(stencil);
+        hw_reduction_destroy(stage.reductions[2]);
         for (int i = 0; i < kernel->inputs; i++) hw_field_destroy(stage.inputs[i]);
         hw_grid_destroy(grid);
     }

@@ -63,6 +63,28 @@ static void blocks_of_any_range_match_single_values(void **state)
     }
 }
 
+/* A block is first assumed to be like its ends. Here one value inside it is not, by any margin. */
+static void an_outlier_in_a_block_matches_single_values(void **state)
+{
+    (void)state;
+    enum { MOST = 4200 };
+    static double values[MOST];
+    uint64_t random = 13;
+    for (int trial = 0; trial < 600; trial++) {
+        const hw_index count = random_between(&random, 17, trial % 3 ? 200 : MOST);
+        const int scale = (int)random_between(&random, -1000, 990), jump = (int)random_between(&random, -60, 20);
+        for (hw_index i = 0; i < count; i++) values[i] = ldexp(random_unit(&random) - trial % 2 * 0.5, scale);
+        double *outlier = &values[random_between(&random, 8, count - 9)];
+        *outlier = trial % 50 == 0 ? NAN : trial % 50 == 1 ? -INFINITY : ldexp(*outlier / 3, jump);
+        hw_sum blocks = {0}, singles = {0};
+        hw_sum_add(&blocks, values, count);
+        for (hw_index i = 0; i < count; i++) hw_sum_add(&singles, &values[i], 1);
+        hw_sum_merge(&blocks, &(hw_sum){0});
+        hw_sum_merge(&singles, &(hw_sum){0});
+        assert_memory_equal(&blocks, &singles, sizeof blocks);
+    }
+}
+
 static void random_sums_match_integer_arithmetic(void **state)
 {
     (void)state;
@@ -135,6 +157,7 @@ int main(void)
         cmocka_unit_test(extremes_cancel_and_round_once),
         cmocka_unit_test(flushed_subnormals_count_as_zero_in_any_grouping),
         cmocka_unit_test(blocks_of_any_range_match_single_values),
+        cmocka_unit_test(an_outlier_in_a_block_matches_single_values),
         cmocka_unit_test(random_sums_match_integer_arithmetic),
         cmocka_unit_test(field_reductions_are_exact),
     };
