@@ -20,6 +20,10 @@ static void write_types(hwi_writer *self)
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
         fprintf(self->file, "VECTORS(%s, %s, __INT%d_TYPE__, lanes)\n", hwi_vector_name(types[i]),
                 hwi_cell_name(types[i]), 8 * (int)hw_type_size(types[i]));
+    const bool halves = self->terms->update->single;
+    if (halves) fputs("VECTOR(f64_half, double, lanes / 2)\n", self->file);
+    fprintf(self->file, "#undef TEST_f64\n#define TEST_f64 %s\n#undef SPREAD_f64\n#define SPREAD_f64 %s\n",
+            halves ? "TEST_HALVES" : "TEST_WHOLE", halves ? "SPREAD_HALVES" : "SPREAD");
 }
 
 /* Arguments are copied out first, with all that is the same in every cell, since the compiler must assume that any

@@ -96,11 +96,11 @@ static int write_leaf(hwi_writer *self, hwi_instance instance)
     const hwi_node *node = hwi_term_node(self->terms, instance.term);
     const int variable = declare(self, HW_F64), which = node->variables ? hwi_variable_number(node) : -1;
     if (which < 0)
-        fprintf(self->file, "SPREAD(f64, numbers[%d]);\n", self->terms->terms[instance.term].node);
+        fprintf(self->file, "SPREAD_f64(f64, numbers[%d]);\n", self->terms->terms[instance.term].node);
     else if (which >= HWI_UNIFORM_BIT)
-        fprintf(self->file, "SPREAD(f64, variables[%d]);\n", which);
+        fprintf(self->file, "SPREAD_f64(f64, variables[%d]);\n", which);
     else
-        fprintf(self->file, "SPREAD(f64, %s + %d)%s;\n", indices[which], instance.offset[which],
+        fprintf(self->file, "SPREAD_f64(f64, %s + %d)%s;\n", indices[which], instance.offset[which],
                 which ? "" : " + LANES(f64)");
     return variable;
 }
@@ -141,7 +141,8 @@ static int write_mask(hwi_writer *self, hwi_instance instance, hw_type type)
     const bool computed = !is_column(self, instance.term) && !carry_of(self, instance);
     if (computed && precision_of(self, instance.term) == type) return variable;
     const char *name = hwi_vector_name(type);
-    fprintf(self->file, "const %s_mask m%d = BITS(%s, v%d != 0);\n", name, ++self->variable_count, name, variable);
+    fprintf(self->file, "const %s_mask m%d = TEST(%s, v%d, !=, (%s){0});\n", name, ++self->variable_count, name,
+            variable, name);
     return self->variable_count;
 }
 
@@ -159,14 +160,15 @@ static int write_operation(hwi_writer *self, hwi_instance instance, const hwi_in
     }
     const int variable = ++self->variable_count;
     if (hwi_is_condition(operation))
-        fprintf(self->file, "const %s_mask m%d = BITS(%s, ", name, variable, name);
+        fprintf(self->file, "const %s_mask m%d = %s(%s, ", name, variable, is_logic ? "BITS" : "TEST", name);
     else
         fprintf(self->file, "const %s v%d = %s(", name, variable, macros[operation] ? macros[operation] : "");
     if (macros[operation]) {
         fputs(name, self->file);
         for (int which = 0; which < operand_count; which++) fprintf(self->file, ", %s", given[which]);
     } else if (operators[operation]) {
-        fprintf(self->file, "%s %s %s", given[0], operators[operation], given[1]);
+        const char *comma = hwi_is_condition(operation) && !is_logic ? "," : "";
+        fprintf(self->file, "%s%s %s%s %s", given[0], comma, operators[operation], comma, given[1]);
     } else {
         fprintf(self->file, "%c%s", operation == HWI_NOT ? '~' : '-', given[0]);
     }
