@@ -3,11 +3,11 @@
 import re
 
 import alignment
+import equations
 import mpi_peers
 import network
 import page
 import poisson
-import stencils
 from bench import Table, speed_up
 
 HEADERS = ["On 2 cores ([method and all figures](docs/performance.md))", "Speed", "Against"]
@@ -30,8 +30,8 @@ def rows(manual: str) -> page.Rows:
         found = ratios(manual, table, label, header)
         return " to ".join(map(speed_up, sorted({min(found), max(found)}))) if found else "-"
 
-    def both(table: Table, square: str) -> str:
-        return f"2D {span(table, square, 'threads')}, 3D {span(table, '^3D', 'threads')}"
+    def both(table: Table, square: str, header: str) -> str:
+        return f"2D {span(table, square, header)}, 3D {span(table, '^3D', header)}"
 
     mpi = f"{span(mpi_peers.TABLE, 'mean', 'mean')} in the mean, from {span(mpi_peers.TABLE, ':|;', 'Cores')}"
     if not ratios(manual, mpi_peers.TABLE, header="far"):
@@ -40,11 +40,11 @@ def rows(manual: str) -> page.Rows:
         HEADERS,
         [
             "Explicit diffusion, large grids",
-            both(stencils.TABLE, "8192"),
+            both(equations.TABLE, "^2D", "Halide"),
             "the faster of Halide and a plain OpenMP loop",
         ],
-        ["Your own 2D kernel", span(stencils.TABLE, "HW_STENCIL", "threads"), "the same"],
-        ["Steady Poisson", both(poisson.TABLE, "^2D"), "hypre's fastest setting"],
+        ["Your own 2D kernel", span(equations.TABLE, "heat from C", "Halide"), "the same"],
+        ["Steady Poisson", both(poisson.TABLE, "^2D", "threads"), "hypre's fastest setting"],
         [
             "`global` alignment of DNA, on one core",
             f"similar {span(alignment.TABLE, 'global.*bases', '^1%')}, "

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import equations
 import h5py
 import numpy
 import release
@@ -97,7 +98,7 @@ def chip_stack(bench: Bench, prefix: Path) -> list[float]:
 def nonlinear(bench: Bench) -> list[float]:
     cells, steps = (4096, 4096), 600
     ours = partial(stencils.solver_rate, bench, cells, steps, *THREADS, LAW)
-    rates = bench.best_rates(stencils.plain(bench, "nonlinear", cells, 16) | {"now": ours})
+    rates = bench.best_rates(equations.plain(bench, "nonlinear", cells[0], 16) | {"now": ours})
     return [math.prod(cells) * steps / 1e9 / rate for rate in rates.values()]
 
 

@@ -11,6 +11,7 @@ import traceback
 from pathlib import Path
 
 import alignment
+import equations
 import heat
 import kernels
 import manual
@@ -27,7 +28,7 @@ from bench import BUILD, ROOT, Bench, Failure, Table, Unavailable
 
 # In the manual's order.
 TABLES = [
-    stencils.TABLE,
+    equations.TABLE,
     poisson.TABLE,
     thin_axes.TABLE,
     sources.TABLE,
