@@ -100,3 +100,14 @@ def test_table_info_and_diff_know_a_lines_points(shot, halowave):
     with h5py.File(halowave.folder / other, "r+") as file:
         file["history/row"][2, 1] = 0
     assert "row_position = 0.4: 9 against 0" in halowave("diff", path, other, status=3).stdout
+
+
+def test_a_peak_is_named_for_its_field_and_a_conserved_probe_is_level(halowave, words):
+    fields = {name: halves(0, 1) for name in ("a", "b", "b_peak")}
+    history = {"time": TIMES, "sum": 7.123456789 + 1e-10 * np.array([0, 3, 1, 2])}
+    run_file = "[equations]\na' = 0\nb' = 0\n[output]\nfields = peak\n"
+    path = write_equations(halowave.folder / "peaks.h5", FACES, run_file, fields, history)
+    assert "peak b up to t = 1" in words(path, "--dataset", "b_peak")
+    text = words(path, "--probes")
+    assert "7.4" in text
+    assert "7.1234" not in text

@@ -36,12 +36,13 @@ static caption look_up(const run_file *settings, const char *key, const hw_array
 
 caption_quantity caption_of_dataset(const hw_reader *file, const run_file *settings, const hw_array *dataset)
 {
-    const hw_array *u = inspect_main_field(file, settings);
-    const bool is_peak = u && inspect_is_peak(file, dataset), like_u = is_peak || dataset == u;
-    if (is_peak) dataset = u;
-    caption_quantity quantity = {look_up(settings, like_u ? "output.label" : NULL, dataset, "long_name", dataset->name),
-                                 look_up(settings, like_u ? "output.units" : NULL, dataset, "units", "")};
-    if (is_peak) quantity.name = caption_format("peak %s", quantity.name.text);
+    const hw_array *peak_of = inspect_peak_of(file, settings, dataset);
+    if (peak_of) dataset = peak_of;
+    const bool is_main = dataset == inspect_main_field(file, settings);
+    caption_quantity quantity = {
+        look_up(settings, is_main ? "output.label" : NULL, dataset, "long_name", dataset->name),
+        look_up(settings, is_main ? "output.units" : NULL, dataset, "units", "")};
+    if (peak_of) quantity.name = caption_format("peak %s", quantity.name.text);
     return quantity;
 }
 

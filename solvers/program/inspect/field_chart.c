@@ -72,7 +72,8 @@ static void write_heading(const view *chosen, const caption_quantity *quantity, 
     const char *title =
         request->title || request->inset ? request->title : run_file_find(chosen->settings, "output.title");
     const bool timed = chart->count <= 1 && chosen->dataset->in_time && chosen->file->reserved_frames > 1;
-    const bool is_peak = inspect_is_peak(chosen->file, chosen->dataset), is_line = inspect_is_line(chosen->dataset);
+    const bool is_peak = inspect_peak_of(chosen->file, chosen->settings, chosen->dataset) != NULL;
+    const bool is_line = inspect_is_line(chosen->dataset);
     chart->title = quantity->name;
     if (timed)
         chart->title =

@@ -51,9 +51,18 @@ bool inspect_has_solver(const hw_reader *file, const char *solver)
     return file->solver && strcmp(file->solver, solver) == 0;
 }
 
-bool inspect_is_peak(const hw_reader *file, const hw_array *dataset)
+/* It is /peak, or of several fields /NAME_peak. Unless they ask for peaks, equations may have any field of that name.
+ */
+const hw_array *inspect_peak_of(const hw_reader *file, const run_file *settings, const hw_array *dataset)
 {
-    return strcmp(dataset->name, "peak") == 0 && !inspect_has_solver(file, "equations");
+    if (inspect_has_solver(file, "equations") && !run_file_is(settings, "output.fields", "peak")) return NULL;
+    if (strcmp(dataset->name, "peak") == 0) return inspect_main_field(file, settings);
+    const char *ending = strrchr(dataset->name, '_');
+    if (!ending || strcmp(ending, "_peak") != 0) return NULL;
+    char *name = allocate_text("%.*s", (int)(ending - dataset->name), dataset->name);
+    const hw_array *field = hw_reader_find(file, name);
+    free(name);
+    return field;
 }
 
 bool inspect_is_wave(const run_file *settings, const char *field)

@@ -24,8 +24,8 @@ bool inspect_is_line(const hw_array *dataset);
 /* The field that output.label describes: that of the run's first equation, or else u. NULL if the file lacks it. */
 const hw_array *inspect_main_field(const hw_reader *file, const run_file *settings);
 
-/* Whether it holds each cell's largest u so far. A user's equations may have any field of that name. */
-bool inspect_is_peak(const hw_reader *file, const hw_array *dataset);
+/* The field of which a dataset holds each cell's largest value so far; NULL if it is no such dataset. */
+const hw_array *inspect_peak_of(const hw_reader *file, const run_file *settings, const hw_array *dataset);
 
 bool inspect_has_solver(const hw_reader *file, const char *solver);
 

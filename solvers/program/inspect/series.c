@@ -179,6 +179,20 @@ static void describe_values(const view *chosen, series_chart *chart, series_pane
     panel->layout.y.label = panel->label.text;
 }
 
+/* A conserved quantity is drawn level: an axis fitted to its rounding errors would make them look like a drift. */
+static void level_if_conserved(series_panel *panel)
+{
+    chart_axis *axis = &panel->layout.y;
+    double least = INFINITY, greatest = -INFINITY;
+    for (const chart_curve *curve = panel->curves; curve < panel->curves + panel->count; curve++)
+        for (hw_index point = 0; point < curve->count; point++) {
+            least = fmin(least, curve->y[point]);
+            greatest = fmax(greatest, curve->y[point]);
+        }
+    if (isfinite(greatest) && greatest - least < 1e-9 * fabs(greatest))
+        *axis = chart_fit_axis(*axis, greatest, greatest, 0);
+}
+
 static void write_heading(const view *chosen, series_chart *chart)
 {
     const view_request *request = chosen->request;
@@ -199,6 +213,7 @@ hw_status series_read(const view *chosen, series_chart *chart)
     for (series_panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
         panel->layout.x = time;
         describe_values(chosen, chart, panel);
+        if (inspect_has_solver(chosen->file, "equations")) level_if_conserved(panel);
     }
     const char *x_label = chosen->request->x_label;
     chart->time_label = caption_label(x_label && !chosen->dataset ? x_label : "t", chart->unit.name.text);

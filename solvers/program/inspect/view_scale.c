@@ -55,7 +55,7 @@ static hw_status clip_outliers(const view *chosen, double *reach)
     double *values = allocate(HW_ARRAY_BLOCK, sizeof *values);
     const hw_status status = count_magnitudes(chosen, counts, values);
     const double clip = clip_from(counts);
-    if (clip > 0 && clip < *reach / 2) *reach = clip;
+    if (clip > 0 && clip < *reach / 4) *reach = clip;
     free(values);
     free(counts);
     return status;
