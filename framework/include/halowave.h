@@ -9,6 +9,7 @@
 #include <halowave/expression.h>
 #include <halowave/farm.h>
 #include <halowave/field.h>
+#include <halowave/graph.h>
 #include <halowave/grid.h>
 #include <halowave/halo.h>
 #include <halowave/integral.h>

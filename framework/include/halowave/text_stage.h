@@ -6,7 +6,7 @@
 #define HALOWAVE_TEXT_STAGE_H
 
 #include <halowave/clock.h>
-#include <halowave/expression.h>
+#include <halowave/graph.h>
 #include <halowave/stencil.h>
 #include <stdio.h>
 
@@ -26,6 +26,11 @@ typedef struct hw_named_reduction {
     const char *name;
     hw_reduction *reduction;
 } hw_named_reduction;
+
+/** A node of an hw_graph as the new value of a field. The reductions are numbered after the fields. */
+typedef struct hw_assignment {
+    int target, node;
+} hw_assignment;
 
 /** Kernels that were compiled with your program; see hw_text_stage_write_source. Its members are private. */
 typedef struct hw_precompiled {
@@ -56,6 +61,11 @@ typedef struct hw_text_stage_desc {
 
     const hw_function *functions; /**< For any call. Their arguments may be fields, as in k(x, u[1,0]). */
     int64_t function_count;
+
+    /** In place of `text`: assignments in a graph, whose symbols number the fields and the scalars. It is not kept. */
+    const hw_graph *graph;
+    const hw_assignment *assignments;
+    int64_t assignment_count;
 } hw_text_stage_desc;
 
 /** Parse the text, and compile it if that pays. It keeps none of the strings. Collective.

@@ -30,6 +30,9 @@ int hwi_build_like(hwi_builder *builder, const hwi_node *node, const int operand
 /* Another graph's result, with its variable i replaced by the node arguments[i]. With NULL the variables stay. */
 int hwi_build_graph(hwi_builder *builder, const hwi_graph *graph, const int *arguments);
 
+/* The derivative of one of the builder's nodes by one of its operands. */
+int hwi_build_slope(hwi_builder *builder, int position, int operand);
+
 /* The nodes that the results need, as a graph for hwi_graph_free. The results become positions in it. */
 hw_status hwi_builder_finish(const hwi_builder *builder, int *results, int result_count, hwi_graph *graph);
 

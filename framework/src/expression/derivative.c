@@ -178,6 +178,16 @@ static int slope_of(hwi_builder *self, const hwi_node *node, const dual operands
     }
 }
 
+int hwi_build_slope(hwi_builder *builder, int position, int operand)
+{
+    const hwi_node node = builder->graph.nodes[position];
+    dual operands[3];
+    for (int which = 0; which < 3; which++)
+        operands[which] = (dual){node.operands[which], which == operand ? number(builder, 1) : ZERO, false};
+    const int slope = slope_of(builder, &node, operands, position);
+    return slope == ZERO ? number(builder, 0) : slope;
+}
+
 static dual differentiate(hwi_builder *self, const hwi_node *node, const dual *earlier, int variable)
 {
     dual operands[3] = {{0}}, own = {.slope = ZERO, .is_steep = is_root(node->operation)};

@@ -82,8 +82,9 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
     if (nearest && !is_numbered && !(nearest->kind == HWI_NAME_POSITION && !nearest->text[1]))
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);
-    const variable_list list =
-        names->has_fields ? (variable_list){"fields, scalars, step"} : list_variables(place.desc->variables);
+    const variable_list list = names->has_fields  ? (variable_list){"fields, scalars, step"}
+                               : names->has_words ? (variable_list){"fields, coordinates, t"}
+                                                  : list_variables(place.desc->variables);
     return hwi_mistake(place, "'%.*s' is unknown. Use numbers, %s%spi, parameters and functions such as sin(...)",
                        length, token.start, list.text, *list.text ? ", " : "");
 }
@@ -93,6 +94,15 @@ hw_status hwi_mistake_reserved(hwi_text_place place, const hwi_name *name)
     const variable_list list = list_variables(place.desc->variables);
     return hwi_mistake(place, "it uses %.64s, but %s%s", name->text,
                        *list.text ? "may depend only on " : "must be a constant", list.text);
+}
+
+hw_status hwi_mistake_arguments(hwi_text_place place, int least, int most, int given)
+{
+    char range[16] = "";
+    if (least < most) snprintf(range, sizeof range, "%d to ", least);
+    return hwi_mistake(place, "%.*s takes %s%d argument%s, but has %d%s", hwi_token_read(place.at).length, place.at,
+                       range, most, most == 1 ? "" : "s", given,
+                       given > most ? ". If a comma is a decimal one, write 1.5 for 1,5" : "");
 }
 
 hw_status hwi_mistake_no_operator(hwi_text_place place)

@@ -18,6 +18,9 @@ hw_status hwi_mistake(hwi_text_place place, const char *format, ...) __attribute
 hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names);
 hw_status hwi_mistake_reserved(hwi_text_place place, const hwi_name *name);
 
+/* For the call that stands at the place, with `given` arguments. */
+hw_status hwi_mistake_arguments(hwi_text_place place, int least, int most, int given);
+
 /* For the token that stands at the place, where an operator should. */
 hw_status hwi_mistake_no_operator(hwi_text_place place);
 

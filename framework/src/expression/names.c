@@ -32,8 +32,9 @@ static hwi_name *find_entry(const hwi_names *names, hwi_token token)
 
 hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, int index)
 {
-    static const char *const kinds[] = {"the constant", "the function", "the variable", "the variable", "the parameter",
-                                        "the field",    "the scalar",   "the variable", "the function"};
+    static const char *const kinds[] = {"the constant",  "the function", "the variable", "the variable",
+                                        "the parameter", "the field",    "the scalar",   "the variable",
+                                        "the function",  "the variable", "the operator"};
     const hwi_token token = hwi_token_read(text);
     const bool is_whole = token.start == text && !text[token.length];
     if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))
@@ -48,6 +49,7 @@ hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, 
                             strcmp(text, entry->text) ? ", as names ignore letter case" : "");
     *entry = (hwi_name){text, kind, index, NULL};
     names->has_fields |= kind == HWI_NAME_FIELD;
+    names->has_words |= kind == HWI_NAME_WORD;
     return HW_OK;
 }
 
@@ -111,6 +113,7 @@ hw_status hwi_names_create(const hw_expression_desc *desc, size_t more, hwi_name
 void hwi_names_release(hwi_names *names)
 {
     free(names->table);
+    *names = (hwi_names){0};
 }
 
 const hwi_name *hwi_names_find(const hwi_names *names, hwi_token token)
@@ -127,7 +130,8 @@ const hwi_name *hwi_names_nearest(const hwi_names *names, hwi_token token, bool 
     const hwi_name *nearest = NULL;
     int least = (int)hwi_min(most, length / 2);
     for (const hwi_name *name = names->table; name < names->table + names->size; name++) {
-        const bool is_function = name->kind == HWI_NAME_FUNCTION || name->kind == HWI_NAME_GIVEN_FUNCTION;
+        const bool is_function = name->kind == HWI_NAME_FUNCTION || name->kind == HWI_NAME_GIVEN_FUNCTION ||
+                                 name->kind == HWI_NAME_CALLED_WORD;
         if (!name->text || name->kind == HWI_NAME_RESERVED || is_function != function) continue;
         const int distance = hw_spelling_distance(word, name->text);
         if (distance > least || (distance == least && nearest && strcmp(name->text, nearest->text) > 0)) continue;

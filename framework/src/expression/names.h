@@ -1,5 +1,5 @@
 /* The names that an expression may use: pi, the functions, and a descriptor's variables, parameters and functions.
- * An update adds its fields, its scalars and the cell's position. */
+ * An update adds its fields, its scalars and the cell's position, and a language its words. */
 #ifndef HWI_NAMES_H
 #define HWI_NAMES_H
 
@@ -14,7 +14,9 @@ typedef enum {
     HWI_NAME_FIELD,
     HWI_NAME_SCALAR,
     HWI_NAME_POSITION,
-    HWI_NAME_GIVEN_FUNCTION
+    HWI_NAME_GIVEN_FUNCTION,
+    HWI_NAME_WORD,
+    HWI_NAME_CALLED_WORD
 } hwi_name_kind;
 
 typedef struct {
@@ -27,7 +29,7 @@ typedef struct {
 typedef struct {
     hwi_name *table; /* open addressing; a free entry has no text */
     size_t size;     /* a power of two */
-    bool has_fields;
+    bool has_fields, has_words;
 } hwi_names;
 
 /* Both refuse what is no name, and a name that is taken. There is room to add `more`. Release after a failure too. */

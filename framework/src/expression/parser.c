@@ -21,6 +21,7 @@ typedef struct {
     const char *start;           /* of its token */
     int operands;                /* CALL: how many lay on the stack before it */
     const hw_function *function; /* CALL: the descriptor's, or NULL for a built-in one */
+    const hwi_name *word;        /* CALL: an added name, or NULL */
     int parameter, brackets;     /* PARAMETER: those of the text that uses it */
 } pending;
 
@@ -106,6 +107,8 @@ static hw_status open_call(parser *self, hwi_token token, const hwi_name *functi
     pending call = {CALL, .start = token.start, .operands = self->operand_count};
     if (function->kind == HWI_NAME_FUNCTION) {
         call.operation = function->index;
+    } else if (function->kind == HWI_NAME_CALLED_WORD) {
+        call.word = function;
     } else {
         call.function = &self->desc->functions[function->index];
         self->called[function->index] = true;
@@ -170,6 +173,7 @@ static hw_status take_name(parser *self, hwi_token token)
     switch (name->kind) {
     case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->context->builder, M_PI));
     case HWI_NAME_FUNCTION:
+    case HWI_NAME_CALLED_WORD:
     case HWI_NAME_GIVEN_FUNCTION: return open_call(self, token, name);
     case HWI_NAME_RESERVED: return hwi_mistake_reserved(place, name);
     case HWI_NAME_PARAMETER: return take_parameter(self, token, name);
@@ -246,6 +250,13 @@ static hw_status close_call(parser *self, const pending *call)
 {
     const int given = self->operand_count - call->operands, *arguments = self->operands + call->operands;
     const int needed = call->function ? (int)call->function->arguments : hwi_operand_count(call->operation);
+    const hwi_text_place place = place_at(self, call->start);
+    if (call->word) {
+        int node;
+        HW_TRY(self->context->build_call(self->context, place, call->word, arguments, given, &node));
+        self->operand_count = call->operands;
+        return push_operand(self, node);
+    }
     if (call->operation == HWI_MIN || call->operation == HWI_MAX) {
         int node = arguments[0];
         for (int i = 1; i < given; i++)
@@ -253,10 +264,7 @@ static hw_status close_call(parser *self, const pending *call)
         self->operand_count = call->operands;
         return push_operand(self, node);
     }
-    if (given != needed)
-        return hwi_mistake(place_at(self, call->start), "%.*s takes %d argument%s, but has %d%s",
-                           hwi_token_read(call->start).length, call->start, needed, needed == 1 ? "" : "s", given,
-                           given > needed ? ". If a comma is a decimal one, write 1.5 for 1,5" : "");
+    if (given != needed) return hwi_mistake_arguments(place, needed, needed, given);
     if (call->function) {
         const hwi_graph *body = hwi_expression_graph(call->function->expression);
         self->operand_count = call->operands;
@@ -371,7 +379,6 @@ void hwi_parser_destroy(hwi_parser *self)
 {
     if (!self) return;
     hwi_names_release(&self->context->names);
-    hwi_builder_release(&self->context->builder);
     free(self->parameter_nodes);
     free(self->called);
     free(self->stack);
@@ -386,6 +393,13 @@ hw_status hwi_parser_read(hwi_parser *self, const char *start, const char *end, 
     HW_TRY(read_text(self, -1));
     *node = self->operands[0];
     return HW_OK;
+}
+
+void hwi_parser_mark_used(const hwi_parser *self, uint8_t *parameters, uint8_t *functions)
+{
+    for (int i = 0; parameters && i < self->desc->parameter_count; i++)
+        parameters[i] |= self->parameter_nodes[i] != UNREAD;
+    for (int i = 0; functions && i < self->desc->function_count; i++) functions[i] |= self->called[i];
 }
 
 static hw_status parse_whole(parser *self, hwi_parsed *parsed)
@@ -411,6 +425,7 @@ hw_status hwi_parse(const hw_expression_desc *desc, hwi_parsed *parsed)
     hw_status status = hwi_parser_create(desc, &context, &self);
     if (status == HW_OK) status = parse_whole(self, parsed);
     hwi_parser_destroy(self);
+    hwi_builder_release(&context.builder);
     return status;
 }
 
@@ -422,5 +437,6 @@ hw_status hwi_parse_parameters(const hw_expression_desc *desc)
     for (int i = 0; status == HW_OK && i < desc->parameter_count; i++)
         if (self->parameter_nodes[i] == UNREAD) status = read_text(self, i);
     hwi_parser_destroy(self);
+    hwi_builder_release(&context.builder);
     return status;
 }

@@ -22,7 +22,7 @@ hw_status hwi_parse_parameters(const hw_expression_desc *desc);
 
 typedef struct hwi_parser hwi_parser;
 
-/* The parser creates and releases `names` and `builder`. */
+/* The parser creates and releases `names`. The caller releases `builder`. */
 typedef struct hwi_parser_context {
     hwi_names names;
     hwi_builder builder;
@@ -31,6 +31,10 @@ typedef struct hwi_parser_context {
     /* Build the node of an added name. It may move `rest` past more of the text. */
     hw_status (*build_name)(struct hwi_parser_context *context, hwi_text_place place, const hwi_name *name,
                             const char **rest, int *node);
+
+    /* Likewise for a call of an HWI_NAME_CALLED_WORD. */
+    hw_status (*build_call)(struct hwi_parser_context *context, hwi_text_place place, const hwi_name *name,
+                            const int *arguments, int count, int *node);
 } hwi_parser_context;
 
 /* Destroy it after a failure too. */
@@ -39,5 +43,8 @@ void hwi_parser_destroy(hwi_parser *self);
 
 /* Parse a part of the descriptor's text. */
 hw_status hwi_parser_read(hwi_parser *self, const char *start, const char *end, int *node);
+
+/* Set to 1 the entries of the parameters and functions that have been used. Either list may be NULL. */
+void hwi_parser_mark_used(const hwi_parser *self, uint8_t *parameters, uint8_t *functions);
 
 #endif

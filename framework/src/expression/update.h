@@ -2,9 +2,10 @@
 #ifndef HWI_UPDATE_H
 #define HWI_UPDATE_H
 
-#include "expression/graph.h"
+#include "expression/builder.h"
 
 #include <halowave/kernel.h>
+#include <halowave/text_stage.h>
 
 /* The bits of a node's `variables`. The first three are the cell's indices. */
 enum {
@@ -34,7 +35,7 @@ typedef struct {
 typedef struct {
     hwi_graph graph;
     hwi_read *reads;
-    int dimensions;
+    int read_count, dimensions;
     bool reads_corners;
     bool single;   /* what depends on a field is computed in single precision, and all else in double */
     bool in_place; /* an output may be the memory of an input, so no cell may be stored twice */
@@ -62,6 +63,16 @@ typedef struct {
 
 /* Release the update after a failure too. */
 hw_status hwi_update_parse(const hwi_update_text *given, hwi_update *update);
+
+/* Likewise from nodes of a graph, in place of the text. */
+hw_status hwi_update_assign(const hwi_update_text *given, const hw_graph *graph, const hw_assignment *assignments,
+                            int64_t count, hwi_update *update);
+
+/* For those two. Until the update is finished, a read's `input` is its field, and the results are the builder's nodes.
+ */
+hw_status hwi_update_add_read(hwi_update *update, hwi_builder *builder, hwi_read read, int *node);
+bool hwi_update_sets(const hwi_update *update, int field);
+hw_status hwi_update_finish(const hwi_update_text *given, hwi_builder *builder, hwi_update *update);
 
 /* An expression over arrays. The `field` of an input is its variable. */
 hw_status hwi_update_from_graph(const hwi_graph *graph, hwi_update *update);

@@ -82,6 +82,7 @@ static hw_status parse(const hw_text_stage_desc *desc, const char **names, hw_ty
                                   .readable_count = fields,
                                   .has_clock = desc->clock != NULL,
                                   .flush_subnormals = desc->flags & HW_STAGE_FLUSH_SUBNORMALS};
+    if (desc->graph) return hwi_update_assign(&text, desc->graph, desc->assignments, desc->assignment_count, update);
     return hwi_update_parse(&text, update);
 }
 
@@ -90,7 +91,7 @@ hw_status hwi_text_stage_parse(const hw_grid *grid, const hw_text_stage_desc *gi
 {
     *update = (hwi_update){0};
     HW_TRY(hwi_read_descriptor("hw_text_stage_desc", given, desc, sizeof *desc));
-    if (!desc->text) return hw_error_set(HW_ERR_ARGUMENT, "hw_text_stage_desc.text is NULL.");
+    if (!desc->text && !desc->graph) return hw_error_set(HW_ERR_ARGUMENT, "hw_text_stage_desc.text is NULL.");
     if (desc->flags & ~HW_STAGE_FLUSH_SUBNORMALS || desc->steps < 0)
         return hw_error_set(HW_ERR_ARGUMENT, "hw_text_stage_desc has an unknown flag, or a negative count of steps.");
     HW_TRY(check_fields(grid, desc));
