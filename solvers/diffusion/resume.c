@@ -3,6 +3,7 @@
 #include "diffusion/linear/linear.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
+#include "program/run_file/grid.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -86,8 +87,8 @@ static bool *find_moved_probes(const run *self)
     for (int probe = 0; probe < problem->probes.point_count; probe++) {
         const char *key = problem->probes.points[probe].key;
         double was[3] = {0}, is[3] = {0};
-        if (geometry_read_point(&problem->shape, earlier, key, was) != HW_OK) continue;
-        if (geometry_read_point(&problem->shape, problem->file, key, is) != HW_OK) continue;
+        if (run_file_point(earlier, key, problem->shape.dimensions, was) != HW_OK) continue;
+        if (run_file_point(problem->file, key, problem->shape.dimensions, is) != HW_OK) continue;
         for (int axis = 0; axis < 3; axis++) moved[problem->probes.points[probe].column] |= was[axis] != is[axis];
     }
     run_file_destroy(earlier);

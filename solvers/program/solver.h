@@ -36,6 +36,7 @@ struct solver {
 
     /** Optional lists that end with NULL: the variables of any of its expressions, and the datasets of its output. */
     const char *const *variables, *const *datasets;
+    bool has_language; /**< Its parameters may use words of its own, so it is `check` that refuses their mistakes. */
 
     /** Refuse all that can be seen to be wrong without running. Local: MPI may not be running. */
     hw_status (*check)(const run_file *file);

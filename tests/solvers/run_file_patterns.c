@@ -35,7 +35,8 @@ static hw_status load(const char *text, const char *const *overrides)
     for (; overrides && *overrides; overrides++) HW_TRY(run_file_override(file, *overrides));
     HW_TRY(run_file_resolve(file, (const run_key *const[]){keys, NULL}));
     run_file_define_names(file, (const char *const[]){"x", "t", NULL});
-    return run_file_check_names(file, (const char *const[]){"time", NULL});
+    HW_TRY(run_file_check_names(file, (const char *const[]){"time", NULL}));
+    return run_file_check_parameters(file);
 }
 
 static void assert_refused(hw_status status, const char *words)

@@ -1,9 +1,9 @@
 #include "diffusion/inputs/maps.h"
 
 #include "program/allocate.h"
+#include "program/run_file/grid.h"
 
 #include <float.h>
-#include <halowave/output.h>
 
 static void flush_row(const void *context, const row *next)
 {
@@ -16,16 +16,13 @@ hw_status maps_read(cell_maps *self, int variable, hw_field *into)
 {
     const geometry *shape = self->names->shape;
     const char *key = self->names->map_keys[variable - FIRST_MAP];
-    hw_map_desc map = {.size = sizeof map};
-    map.path = run_file_input(self->names->file, key, &map.dataset);
+    hw_map_desc map = {0};
     for (int axis = 0; axis < shape->dimensions; axis++) {
         map.origin[axis] = shape->origin[axis];
         map.spacing[axis] = shape->spacing[axis];
         map.faces[axis] = shape->faces[axis];
     }
-    const hw_status status = hw_field_read_map(into, &map);
-    if (status == HW_ERR_ARGUMENT) return run_file_error(self->names->file, key, "is unusable: %s", hw_error_message());
-    HW_TRY(status);
+    HW_TRY(run_file_read_map(self->names->file, key, map, into));
     HW_TRY(rows_each(&(row_pass){&shape->order, flush_row, NULL, 1, {into}}, NULL));
     return hw_field_checksum(into, &self->checksums[variable]);
 }

@@ -2,34 +2,12 @@
 
 #include "diffusion/problem/grading.h"
 #include "diffusion/problem/metric.h"
+#include "program/run_file/grid.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-/* These limits keep squared lengths and their reciprocals far from overflow. */
-static const double least_spacing = 1e-100, largest_size = 1e100;
-static const int64_t most_cells = INT64_C(1) << 48;
 
 static const char *const axis_keys[] = {"grid.x", "grid.y", "grid.z"};
-
-hw_status geometry_read_point(const geometry *self, const run_file *file, const char *key, double point[3])
-{
-    int count;
-    HW_TRY(run_file_numbers(file, key, 3, point, &count));
-    if (count == self->dimensions) return HW_OK;
-    return run_file_error(file, key, "has %d value%s, but the grid is %dD. Give one for each axis.", count,
-                          count == 1 ? "" : "s", self->dimensions);
-}
-
-static hw_status read_equal_axes(const run_file *file, geometry *self)
-{
-    HW_TRY(run_file_integers(file, "grid.cells", 1, most_cells, 3, self->cells, &self->dimensions));
-    const char *cells = run_file_find(file, "grid.cells");
-    if (strncmp(cells, "1,", 2) == 0 && strspn(cells + 2, "0123456789") == 3)
-        HW_TRY(run_file_refuse_tight_comma(file, "grid.cells"));
-    return run_file_find(file, "grid.size") ? geometry_read_point(self, file, "grid.size", self->size) : HW_OK;
-}
 
 static hw_status read_graded_axes(const run_file *file, geometry *self)
 {
@@ -59,7 +37,7 @@ static hw_status place_graded_axis(const run_file *file, geometry *self, int axi
     double *faces = self->faces[axis];
     for (hw_index face = 0; face <= self->cells[axis]; face++) {
         faces[face] += self->origin[axis];
-        if (face > 0 && !(faces[face] - faces[face - 1] > fmax(1e-12 * fabs(faces[face]), least_spacing)))
+        if (face > 0 && !(faces[face] - faces[face - 1] > fmax(1e-12 * fabs(faces[face]), GRID_LEAST_SPACING)))
             return run_file_error(file, axis_keys[axis],
                                   "has a cell at %g that is too thin to tell its faces apart. The limit is 1e-12 of "
                                   "its coordinate.",
@@ -88,22 +66,17 @@ hw_status geometry_read(const run_file *file, formula_pool *pool, geometry *self
     *self = (geometry){.cells = {1, 1, 1}, .size = {1, 1, 1}, .pool = pool};
     HW_TRY(read_graded_axes(file, self));
     const bool by_segments = self->dimensions > 0;
-    if (!by_segments) HW_TRY(read_equal_axes(file, self));
-    if ((double)self->cells[0] * (double)self->cells[1] * (double)self->cells[2] > (double)most_cells)
-        return run_file_error(file, by_segments ? "grid.x" : "grid.cells",
-                              "is beyond any memory: the limit is 2^48 cells in all.");
-    if (run_file_find(file, "grid.origin")) HW_TRY(geometry_read_point(self, file, "grid.origin", self->origin));
-    const hw_grid_desc desc = geometry_describe(self);
+    hw_grid_desc desc = geometry_describe(self);
+    if (!by_segments) HW_TRY(run_file_cells(file, &desc));
+    HW_TRY(run_file_place_grid(file, by_segments ? axis_keys : NULL, &desc));
+    self->dimensions = (int)desc.dimensions;
     for (int axis = 0; axis < 3; axis++) {
-        const char *key = by_segments ? axis_keys[axis] : "grid.size";
+        self->cells[axis] = desc.cells[axis];
+        self->origin[axis] = desc.origin[axis];
+        self->size[axis] = desc.extent[axis];
         self->spacing[axis] = hw_cell_width(&desc, axis, 0);
-        if (self->size[axis] <= 0) return run_file_error(file, key, "must be greater than 0 along each axis.");
-        if (self->spacing[axis] < least_spacing || self->size[axis] > largest_size)
-            return run_file_error(file, key, "is out of range: lengths go from 1e-100 a cell to 1e100 in all.");
         if (self->faces[axis]) HW_TRY(place_graded_axis(file, self, axis));
     }
-    if (hw_grid_check(&desc) != HW_OK)
-        return run_file_error(file, "grid.origin", "is so far out that neighbouring cells share a coordinate.");
     HW_TRY(read_kind(file, self));
     return metric_tabulate(self);
 }

@@ -31,9 +31,6 @@ typedef struct {
 
 hw_status geometry_read(const run_file *file, formula_pool *pool, geometry *self);
 
-/** Read a list with one number for each axis. */
-hw_status geometry_read_point(const geometry *self, const run_file *file, const char *key, double point[3]);
-
 /** Text such as "x = 0.5, y = 2", for messages. It has true coordinates. */
 typedef struct {
     char text[128];

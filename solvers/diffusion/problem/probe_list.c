@@ -1,34 +1,19 @@
 #include "diffusion/problem/probe_list.h"
 
 #include "diffusion/problem/metric.h"
+#include "program/run_file/grid.h"
 
 #include <ctype.h>
-#include <float.h>
 #include <string.h>
 #include <strings.h>
-
-enum { PROBE_NAME_BYTES = 64 };
-
-/* A name goes into HDF5 paths, JSON and the resolved run file. */
-static bool is_probe_name(const char *name)
-{
-    if (!*name || *name == '.' || strlen(name) > PROBE_NAME_BYTES) return false;
-    for (; *name; name++)
-        if (!isalnum((unsigned char)*name) && !strchr("_-. ", *name)) return false;
-    return true;
-}
 
 static hw_status place_point(const quantity_reader *reader, probe_point *probe)
 {
     const geometry *shape = reader->shape;
     for (int axis = 0; axis < shape->dimensions; axis++) {
         const double low = metric_face(shape, axis, 0), high = metric_face(shape, axis, shape->cells[axis]);
-        const double slack = 4 * DBL_EPSILON * fmax(fabs(low), fabs(high)); /* 0.8 is on the wall at 0.1 + 0.7 */
-        double *at = &probe->at[axis];
-        if (*at < low - slack || *at > high + slack)
-            return run_file_error(reader->file, probe->key, "lies outside the grid, where %c goes from %.15g to %.15g.",
-                                  "xyz"[axis], low, high);
-        *at = metric_to_grid(shape, axis, *at < low + slack ? low : *at > high - slack ? high : *at);
+        HW_TRY(run_file_check_inside(reader->file, probe->key, axis, low, high, &probe->at[axis]));
+        probe->at[axis] = metric_to_grid(shape, axis, probe->at[axis]);
     }
     return HW_OK;
 }
@@ -73,12 +58,9 @@ static hw_status read_probe(quantity_reader *reader, const region_list *regions,
 {
     const char *key = run_file_key_at(reader->file, "probes", column);
     self->names[column] = strchr(key, '.') + 1;
-    if (!is_probe_name(self->names[column]))
-        return run_file_error(reader->file, key,
-                              "needs a name of up to %d ASCII letters, digits, spaces, _, - and dots.",
-                              PROBE_NAME_BYTES);
+    HW_TRY(run_file_check_probe_name(reader->file, key));
     probe_point point = {key, column, {0}};
-    const hw_status status = geometry_read_point(reader->shape, reader->file, key, point.at);
+    const hw_status status = run_file_point(reader->file, key, reader->shape->dimensions, point.at);
     if (status == HW_OK) {
         self->points[self->point_count] = point;
         return place_point(reader, &self->points[self->point_count++]);

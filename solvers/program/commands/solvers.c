@@ -1,6 +1,7 @@
 #include "program/commands/solvers.h"
 
 #include "diffusion/diffusion.h"
+#include "equations/equations.h"
 #include "image/image.h"
 #include "mandelbrot/mandelbrot.h"
 #include "monte_carlo/monte_carlo.h"
@@ -12,7 +13,13 @@
 #include <strings.h>
 
 const solver *const solver_table[] = {
-    &diffusion_solver, &wavefront_solver, &mandelbrot_solver, &monte_carlo_solver, &image_solver, NULL,
+    &diffusion_solver,
+    &equations_solver,
+    &wavefront_solver,
+    &mandelbrot_solver,
+    &monte_carlo_solver,
+    &image_solver,
+    NULL,
 };
 
 enum { SOLVERS = sizeof solver_table / sizeof *solver_table - 1 };
@@ -69,6 +76,7 @@ hw_status solver_load(const char *path, const char *text, int count, char *const
 hw_status solver_check(const run_file *file, const solver *chosen)
 {
     HW_TRY(run_file_check_names(file, chosen->datasets));
+    if (!chosen->has_language) HW_TRY(run_file_check_parameters(file));
     HW_TRY(chosen->check(file));
     HW_TRY(restart_read(file, &(hw_stop_desc){0}));
     return run_file_check_added_names(file);

@@ -59,23 +59,49 @@ static void mark_used(const run_file *file, const hw_expression *expression, con
             hw_expression_uses(expression, position_of(run_file_map_name(file, i), variables));
 }
 
+/* The tables must be loaded. */
+static hw_expression_desc describe(const run_file *file, const char *key, const char *text)
+{
+    return (hw_expression_desc){.size = sizeof(hw_expression_desc),
+                                .text = text,
+                                .parameters = file->parameter_texts,
+                                .parameter_count = file->parameters.count,
+                                .text_offset = offset_in_value(file, key, text),
+                                .functions = file->loaded ? file->loaded->functions : NULL,
+                                .function_count = file->loaded ? file->loaded->count : 0};
+}
+
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
                               hw_expression **expression)
 {
     *expression = NULL;
     HW_TRY(run_tables_load(file));
-    const hw_expression_desc desc = {.size = sizeof desc,
-                                     .text = text,
-                                     .variables = variables,
-                                     .reserved = file->variables,
-                                     .parameters = file->parameter_texts,
-                                     .parameter_count = file->parameters.count,
-                                     .text_offset = offset_in_value(file, key, text),
-                                     .functions = file->loaded ? file->loaded->functions : NULL,
-                                     .function_count = file->loaded ? file->loaded->count : 0};
+    hw_expression_desc desc = describe(file, key, text);
+    desc.variables = variables;
+    desc.reserved = file->variables;
     const hw_status status = hw_expression_create(&desc, expression);
     if (status == HW_OK) mark_used(file, *expression, variables);
     return status == HW_ERR_ARGUMENT ? refuse_expression(file, key, &desc) : status;
+}
+
+hw_status run_file_term(const run_file *file, const char *key, const char *text, hw_graph *graph, hw_language language,
+                        run_usage usage, int *node)
+{
+    HW_TRY(run_tables_load(file));
+    const hw_expression_desc desc = describe(file, key, text);
+    language.size = sizeof language;
+    language.used_parameters = usage;
+    language.used_functions = usage + file->parameters.count;
+    const hw_status status = hw_graph_parse(graph, &desc, &language, node);
+    for (int i = 0; i < file->parameters.count; i++) file->parameters.entries[i]->used |= usage[i];
+    for (int i = 0; i < file->tables.count; i++) file->tables.entries[i]->used |= language.used_functions[i];
+    if (status != HW_ERR_ARGUMENT) return status;
+    return run_file_error(file, key, "is not a valid expression: %s", hw_error_message());
+}
+
+void run_file_use_map(const run_file *file, int position)
+{
+    file->maps.entries[position]->used = true;
 }
 
 hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value)

@@ -37,23 +37,25 @@ static void print_parameter(FILE *stream, const run_entry *parameter)
         run_print_number(stream, number);
 }
 
-static bool any_uses(int (*uses)(const hw_expression *, int64_t), const hw_expression *const *expressions, int count,
-                     int position)
-{
-    for (int i = 0; i < count; i++)
-        if (expressions[i] && uses(expressions[i], position)) return true;
-    return false;
-}
-
-void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream)
+void run_file_print_usage(const run_file *file, const run_usage usage, FILE *stream)
 {
     for (int i = 0; i < file->parameters.count; i++)
-        if (any_uses(hw_expression_uses_parameter, expressions, count, i))
-            print_parameter(stream, file->parameters.entries[i]);
+        if (usage[i]) print_parameter(stream, file->parameters.entries[i]);
     for (int i = 0; i < file->tables.count; i++) {
-        if (!any_uses(hw_expression_uses_function, expressions, count, i)) continue;
+        if (!usage[file->parameters.count + i]) continue;
         const table_function *table = file->loaded->tables[i];
         print_key(stream, file->tables.entries[i]);
         fprintf(stream, " %d rows with checksum %016" PRIx64, table->count, table->checksum);
     }
+}
+
+void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream)
+{
+    run_usage usage = {0};
+    for (const hw_expression *const *next = expressions; next < expressions + count; next++) {
+        for (int i = 0; *next && i < file->parameters.count; i++) usage[i] |= hw_expression_uses_parameter(*next, i);
+        for (int i = 0; *next && i < file->tables.count; i++)
+            usage[file->parameters.count + i] |= hw_expression_uses_function(*next, i);
+    }
+    run_file_print_usage(file, usage, stream);
 }

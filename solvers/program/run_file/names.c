@@ -116,7 +116,7 @@ static hw_status check_maps(const run_file *file)
     return HW_OK;
 }
 
-static hw_status check_parameters(const run_file *file)
+hw_status run_file_check_parameters(const run_file *file)
 {
     int64_t faulty;
     const hw_expression_desc desc = {.size = sizeof desc,
@@ -137,8 +137,7 @@ hw_status run_file_check_names(const run_file *file, const char *const *datasets
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++)
         if (*entry->value && kind_of(entry) >= 0) HW_TRY(check_name(file, entry, datasets));
     HW_TRY(check_maps(file));
-    HW_TRY(run_tables_load(file));
-    return check_parameters(file);
+    return run_tables_load(file);
 }
 
 static hw_status refuse_unused(const run_file *file, const char *key)

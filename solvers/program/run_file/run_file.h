@@ -6,7 +6,7 @@
 #ifndef SOLVERS_PROGRAM_RUN_FILE_RUN_FILE_H
 #define SOLVERS_PROGRAM_RUN_FILE_RUN_FILE_H
 
-#include <halowave/expression.h>
+#include <halowave/graph.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -53,8 +53,12 @@ hw_status run_file_resolve(run_file *file, const run_key *const *tables);
  *  `variables` are all those of the solver. The list ends with NULL, or is NULL, like the other lists of names here. */
 void run_file_define_names(run_file *file, const char *const *variables);
 
-/** Refuse a mistake in any of them, used or not, and a name that another, a variable or one of the `datasets` has. */
+/** Refuse a mistake in any table or map, used or not, and a name that another, a variable or one of the `datasets`
+ *  has. */
 hw_status run_file_check_names(const run_file *file, const char *const *datasets);
+
+/** Refuse a mistake in any parameter. One may use the variables and the maps. */
+hw_status run_file_check_parameters(const run_file *file);
 
 /** Once every value has been read, refuse one of them that only the command line gives and that no value uses.
  *
@@ -142,6 +146,16 @@ hw_status run_file_refuse_tight_comma(const run_file *file, const char *key);
 hw_status run_file_expression(const run_file *file, const char *key, const char *text, const char *const *variables,
                               hw_expression **expression);
 
+/** Flags for the parameters and then the tables that values use. */
+typedef uint8_t run_usage[RUN_FILE_KEYS];
+
+/** Likewise a node of a graph, in a language whose words are its variables and the maps. It adds to `usage`. */
+hw_status run_file_term(const run_file *file, const char *key, const char *text, hw_graph *graph, hw_language language,
+                        run_usage usage, int *node);
+
+/** Note that a value uses a map, for run_file_check_added_names. */
+void run_file_use_map(const run_file *file, int position);
+
 /** Likewise, the finite value of a number or of an expression without variables. */
 hw_status run_file_constant(const run_file *file, const char *key, const char *text, double *value);
 
@@ -177,5 +191,6 @@ void run_print_squeezed(FILE *stream, const char *text);
 /** A line break and "parameters.name = value" for each parameter that any of the expressions uses, and likewise a
  *  checksum of each such table. Some of the expressions may be NULL. */
 void run_file_print_parameters(const run_file *file, const hw_expression *const *expressions, int count, FILE *stream);
+void run_file_print_usage(const run_file *file, const run_usage usage, FILE *stream);
 
 #endif

@@ -108,7 +108,6 @@ hw_status run_file_check_tables(const run_file *file, const char *key, const hw_
                                 int time_variable, double end)
 {
     for (int i = 0; expression && i < file->tables.count; i++) {
-        if (!hw_expression_uses_function(expression, i)) continue;
         const table_function *table = file->loaded->tables[i];
         const char *name = file->loaded->functions[i].name;
         double at;

@@ -1,0 +1,58 @@
+/* delta(x0, ...): the weights of Lagrange interpolation at the point, over the cell's volume. They have the moments of
+ * a point to the order of the derivatives. What would fall beyond a wall returns as the source's image. */
+#include "equations/discrete/discretiser.h"
+
+#include <math.h>
+
+/* The weight of a cell whose centre is `distance` cells from the point. */
+static int cardinal_weight(algebra *terms, int distance, int reach)
+{
+    const int below = TERM(terms, "floor(a)", distance);
+    int weight = ONE;
+    for (int other = 1 - reach; other < reach; other++) {
+        const int number = TERM(terms, "a + b + (a + b >= 0)", below, term_number(terms, other));
+        weight = term_product(terms, weight, TERM(terms, "1 - a/b", distance, number));
+    }
+    return TERM(terms, "a < b ? c : 0", distance, term_number(terms, reach), weight);
+}
+
+/* `position` counts cells from the first centre. */
+static int image_weight(discretiser *self, int axis, int position)
+{
+    algebra *terms = self->terms;
+    const int reach = system_point_reach(self->system, axis);
+    const hw_node place = term_node(terms, position);
+    const double last = (double)(self->system->grid.cells[axis] - 1);
+    if (place.kind == HW_NODE_NUMBER && (place.number <= -reach || place.number >= last + reach)) return ZERO;
+    const int index = term_symbol(terms, SYMBOL_COORDINATE, axis | COUNTS_CELLS);
+    return cardinal_weight(terms, TERM(terms, "abs(a - b)", index, position), reach);
+}
+
+static int axis_weight(discretiser *self, int axis, int coordinate, const edge_rule pair[2])
+{
+    algebra *terms = self->terms;
+    const equation_system *system = self->system;
+    const bool is_periodic = system->grid.periodic[axis];
+    const int cells = term_number(terms, (double)system->grid.cells[axis]);
+    int position = TERM(terms, "(a - b)/c - 0.5", coordinate, term_number(terms, system->grid.origin[axis]),
+                        term_number(terms, system->spacing[axis]));
+    if (is_periodic) position = TERM(terms, "a - b*floor(a/b)", position, cells);
+    const int images[2] = {TERM(terms, is_periodic ? "a - b" : "-1 - a", position, cells),
+                           TERM(terms, is_periodic ? "a + b" : "2*b - 1 - a", position, cells)};
+    int weight = image_weight(self, axis, position);
+    for (int side = 0; side < 2; side++)
+        weight = term_sum(terms, weight,
+                          term_scale(terms, edge_mirror(&pair[side]), image_weight(self, axis, images[side])));
+    weight = term_scale(terms, 1 / system->spacing[axis], weight);
+    return is_periodic ? weight : TERM(terms, "-0.500001 < a < b - 0.499999 ? c : 0", position, cells, weight);
+}
+
+int discretise_delta(discretiser *self, operator_call call)
+{
+    int product = ONE;
+    for (int axis = 0; axis < call.count; axis++)
+        product = term_product(self->terms, product,
+                               axis_weight(self, axis, discretise_in_place(self, call.arguments[axis]),
+                                           &self->arrays[call.axis].edges[2 * axis]));
+    return product;
+}

@@ -1,0 +1,133 @@
+/* diffuse(k, f): flows between pairs of cells, so that what leaves one enters the other.
+ *
+ * The pairs 1 to order/2 cells apart have the weights of the second difference. Any symmetric mean of k over a pair
+ * then gives the full order. Differences of place combine in series, and those of state are averaged, or a front could
+ * never advance into a conductivity of 0. */
+#include "equations/discrete/operands.h"
+#include "program/allocate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* k = factor * law / resistivity. Where its place and its state do not come apart, it is factor * mixture. */
+typedef struct {
+    discretiser *owner;
+    int factor, resistivity, law, mixture; /* the last three may be NO_TERM */
+} medium;
+
+static int resistivity_of(algebra *terms, int conductivity)
+{
+    return TERM(terms, "a == 0 ? b : 1/a", conductivity, term_number(terms, INFINITY));
+}
+
+static void note_conductivity(discretiser *self, int steady)
+{
+    self->conductivities =
+        allocated(reallocarray(self->conductivities, self->conductivity_count + 1, sizeof *self->conductivities));
+    self->conductivities[self->conductivity_count++] = discretise_in_place(self, steady);
+}
+
+/* The factor takes the halves of the two means. */
+static medium describe_medium(discretiser *self, int conductivity, bool hoists)
+{
+    algebra *terms = self->terms;
+    const term_factors parts = term_factorise(terms, operand_mirror(self, conductivity, EVERY_FACE));
+    const unsigned rest = term_uses(terms, parts.rest);
+    medium found = {self, discretise_in_place(self, parts.uniform), NO_TERM, NO_TERM, NO_TERM};
+    if (parts.steady != ONE) note_conductivity(self, parts.steady);
+    if (rest & USES_FIELD && rest & USES_PLACE) {
+        found.mixture = operand_of_mixture(self, term_product(terms, parts.steady, parts.rest));
+        return found;
+    }
+    const int place = rest & USES_FIELD ? parts.steady : term_product(terms, parts.steady, parts.rest);
+    if (place != ONE) {
+        found.resistivity = resistivity_of(terms, operand_as_written(self, place));
+        if (hoists) found.resistivity = discretiser_hoist(self, found.resistivity);
+        found.factor = term_scale(terms, 2, found.factor);
+    }
+    if (rest & USES_FIELD) {
+        found.law = operand_of_flux(self, parts.rest);
+        found.factor = term_scale(terms, 0.5, found.factor);
+    }
+    return found;
+}
+
+static int sum_of_ends(const medium *self, int term, int axis, int near, int far)
+{
+    if (term == NO_TERM) return ONE;
+    return term_sum(self->owner->terms, discretiser_shift(self->owner, term, axis, near),
+                    discretiser_shift(self->owner, term, axis, far));
+}
+
+/* Between the cells at two offsets, from those two alone, and without the factor. */
+static int pair_conductance(const medium *self, int axis, int near, int far)
+{
+    algebra *terms = self->owner->terms;
+    if (self->mixture == NO_TERM)
+        return term_quotient(terms, sum_of_ends(self, self->law, axis, near, far),
+                             sum_of_ends(self, self->resistivity, axis, near, far));
+    int sum = ZERO;
+    for (int state = near; state <= far; state += far - near) {
+        const int a = discretiser_shift_apart(self->owner, self->mixture, axis, near, state);
+        const int b = discretiser_shift_apart(self->owner, self->mixture, axis, far, state);
+        sum = term_sum(terms, sum, TERM(terms, "a == b ? a/2 : a*(b/(a + b))", a, b));
+    }
+    return sum;
+}
+
+static int reciprocal(algebra *terms, int term)
+{
+    const hw_node node = term_node(terms, term);
+    return node.kind == HW_NODE_DIVIDE ? term_quotient(terms, node.operands[1], node.operands[0])
+                                       : term_quotient(terms, ONE, term);
+}
+
+/* Across a jump, a distant pair takes the faces between them in series. So a barrier of one cell holds, and the
+ * negative weights never outdo the positive ones. */
+static int conductance(const medium *self, int axis, int distance)
+{
+    algebra *terms = self->owner->terms;
+    const int ends = pair_conductance(self, axis, 0, distance);
+    if (distance == 1) return ends;
+    int series = ZERO;
+    for (int cell = 0; cell < distance; cell++)
+        series = term_sum(terms, series, reciprocal(terms, pair_conductance(self, axis, cell, cell + 1)));
+    return TERM(terms, "1/(abs(a - b) < 0.2*abs(b) ? a : b)", reciprocal(terms, ends),
+                term_scale(terms, 1.0 / distance, series));
+}
+
+int discretise_diffusion(discretiser *self, operator_call call)
+{
+    algebra *terms = self->terms;
+    const equation_system *system = self->system;
+    const unsigned uses = term_uses(terms, call.arguments[0]);
+    if (!(uses & (USES_PLACE | USES_FIELD)))
+        return term_product(terms, discretise_in_place(self, call.arguments[0]),
+                            discretise_laplace(self, call.arguments[1], (1U << system->dimensions) - 1));
+    const bool hoists = (uses | term_uses(terms, call.arguments[1])) & USES_CHANGE;
+    const medium material = describe_medium(self, call.arguments[0], hoists);
+    const difference_rule *rule = second_difference(system->order);
+    const int operand = operand_of_second_derivative(self, call.arguments[1]);
+    int total = ZERO;
+    for (int axis = 0; axis < system->dimensions; axis++) {
+        int sum = ZERO;
+        for (int m = system->order / 2; m > 0; m--) {
+            const int drop = term_difference(terms, discretiser_shift(self, operand, axis, m), operand);
+            const int flow = term_product(terms, conductance(&material, axis, m), drop);
+            const int gain = term_difference(terms, flow, discretiser_shift(self, flow, axis, -m));
+            sum = term_sum(terms, sum, term_scale(terms, rule->weights[m], gain));
+        }
+        const double ratio = system->spacing[0] / system->spacing[axis];
+        total = term_sum(terms, total, term_scale(terms, ratio * ratio, sum));
+    }
+    const double scale = 1 / (rule->divisor * system->spacing[0] * system->spacing[0]);
+    return term_product(terms, term_scale(terms, scale, material.factor), total);
+}
+
+int discretise_faces(discretiser *self, operator_call call)
+{
+    const medium material = describe_medium(self, call.arguments[0], true);
+    const int larger = TERM(self->terms, "abs(a) > abs(b) ? a : b", pair_conductance(&material, call.axis, -1, 0),
+                            pair_conductance(&material, call.axis, 0, 1));
+    return term_product(self->terms, material.factor, larger);
+}

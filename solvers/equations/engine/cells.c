@@ -1,0 +1,116 @@
+#include "equations/engine/cells.h"
+
+#include "span.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    hw_view target, source;
+    hw_type type;
+    bool swaps;
+} transfer;
+
+static void transfer_span(const void *context, const span *cells, double *unused)
+{
+    (void)unused;
+    const transfer *self = context;
+    const size_t bytes = cells->count * hw_type_size(self->type);
+    void *target = view_cell(&self->target, self->type, cells->at),
+         *source = view_cell(&self->source, self->type, cells->at);
+    double kept[SPAN_CELLS];
+    if (self->swaps) memcpy(kept, target, bytes);
+    memcpy(target, source, bytes);
+    if (self->swaps) memcpy(source, kept, bytes);
+}
+
+static hw_status transfer_cells(workspace *work, int target, int source, bool swaps)
+{
+    transfer self = {.type = work->system->type, .swaps = swaps};
+    hw_field *to, *from;
+    HW_TRY(workspace_field(work, target, &to));
+    HW_TRY(workspace_field(work, source, &from));
+    HW_TRY(hw_field_map(to, HW_READ_WRITE, &self.target));
+    const hw_status status = hw_field_map(from, swaps ? HW_READ_WRITE : HW_READ, &self.source);
+    if (status == HW_OK) {
+        spans_each(self.target.owned, transfer_span, &self);
+        hw_field_unmap(from);
+    }
+    hw_field_unmap(to);
+    return status;
+}
+
+hw_status cells_copy(workspace *work, int target, int source)
+{
+    return transfer_cells(work, target, source, false);
+}
+
+hw_status cells_swap(workspace *work, int first, int second)
+{
+    return transfer_cells(work, first, second, true);
+}
+
+/* The last step of SplitMix64. */
+static uint64_t scramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+static double random_value(void *seed, const hw_index cell[3])
+{
+    uint64_t bits = *(const uint64_t *)seed;
+    for (int axis = 0; axis < 3; axis++) bits = scramble(bits + UINT64_C(0x9e3779b97f4a7c15)) ^ (uint64_t)cell[axis];
+    return (double)(scramble(bits) >> 11) * 0x1p-53;
+}
+
+void cells_randomise(hw_field *field, uint64_t seed)
+{
+    hw_field_fill(field, random_value, &seed);
+}
+
+static double badness(double value)
+{
+    return isnan(value) ? INFINITY : fabs(value);
+}
+
+static cell_finding find_own_worst(const hw_view *view, hw_type type)
+{
+    cell_finding worst = {.cell[0] = -1};
+    hw_index cell[3];
+    for (cell[2] = view->owned.lo[2]; cell[2] < view->owned.hi[2]; cell[2]++)
+        for (cell[1] = view->owned.lo[1]; cell[1] < view->owned.hi[1]; cell[1]++)
+            for (cell[0] = view->owned.lo[0]; cell[0] < view->owned.hi[0]; cell[0]++) {
+                const void *at = view_cell(view, type, cell);
+                const double value = type == HW_F32 ? *(const float *)at : *(const double *)at;
+                if (worst.cell[0] < 0 || badness(value) > badness(worst.value))
+                    worst = (cell_finding){{cell[0], cell[1], cell[2]}, .value = value};
+            }
+    return worst;
+}
+
+hw_status cells_find_worst(const equation_system *system, hw_field *field, cell_finding *found)
+{
+    const hw_index *cells = system->grid.cells;
+    MPI_Comm comm = hw_grid_comm(hw_field_grid(field));
+    hw_view view;
+    HW_TRY(hw_field_map(field, HW_READ, &view));
+    const cell_finding own = find_own_worst(&view, hw_field_type(field));
+    hw_field_unmap(field);
+    double worst = badness(own.value);
+    MPI_Allreduce(MPI_IN_PLACE, &worst, 1, MPI_DOUBLE, MPI_MAX, comm);
+    const bool is_candidate = own.cell[0] >= 0 && badness(own.value) == worst;
+    const hw_index number = is_candidate ? own.cell[0] + cells[0] * (own.cell[1] + cells[1] * own.cell[2]) : INT64_MAX;
+    hw_index first;
+    MPI_Allreduce(&number, &first, 1, MPI_INT64_T, MPI_MIN, comm);
+    *found = (cell_finding){{first % cells[0], first / cells[0] % cells[1], first / cells[0] / cells[1]},
+                            .value = number == first ? own.value : 0};
+    MPI_Allreduce(MPI_IN_PLACE, &found->value, 1, MPI_DOUBLE, MPI_SUM, comm);
+    if (isnan(found->value)) found->value = NAN;
+    for (int axis = 0, length = 0; axis < system->dimensions; axis++)
+        length += snprintf(found->place + length, sizeof found->place - length, "%s%c = %g", axis ? ", " : "",
+                           "xyz"[axis], hw_cell_centre(&system->grid, axis, found->cell[axis]));
+    return HW_OK;
+}

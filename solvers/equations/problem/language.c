@@ -1,0 +1,292 @@
+#include "equations/problem/language.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    WORD_X,
+    WORD_T = WORD_X + 3,
+    WORD_DX,
+    WORD_DXX = WORD_DX + 3,
+    WORD_LAPLACE = WORD_DXX + 3,
+    WORD_DIFFUSE,
+    WORD_ADVECT,
+    WORD_DELTA,
+    FIXED_WORDS
+};
+
+/* The fields and the maps follow these, and then the words that give way to any of the user's names. */
+static const hw_word fixed_words[FIXED_WORDS] = {
+    {"x", 0, 0, 0},       {"y", 0, 0, 0},       {"z", 0, 0, 0},      {"t", 0, 0, 0},    {"dx", 1, 1, 0},
+    {"dy", 1, 1, 0},      {"dz", 1, 1, 0},      {"dxx", 1, 1, 0},    {"dyy", 1, 1, 0},  {"dzz", 1, 1, 0},
+    {"laplace", 1, 1, 0}, {"diffuse", 2, 2, 0}, {"advect", 2, 4, 0}, {"delta", 1, 3, 0}};
+
+enum { WORD_RANDOM, WORD_STEP, WORD_I, DEFAULT_WORDS = WORD_I + 3 };
+static const hw_word default_words[DEFAULT_WORDS] = {
+    {"random", 1, 1, 1}, {"step", 0, 0, 1}, {"i", 0, 0, 1}, {"j", 0, 0, 1}, {"k", 0, 0, 1}};
+
+enum { DEEPEST_DERIVATIVE = 8 };
+
+typedef struct {
+    equation_system *system;
+    text_use use;
+    hw_word words[FIXED_WORDS + MOST_FIELDS + RUN_FILE_MAPS + DEFAULT_WORDS];
+    int first_map, first_default, count;
+} vocabulary;
+
+#define REFUSE(...) hw_error_set(HW_ERR_ARGUMENT, __VA_ARGS__)
+
+static hw_status check_axis(const vocabulary *self, const hw_mention *mention, int axis)
+{
+    if (axis < self->system->dimensions || self->use.kind == TEXT_PARAMETER) return HW_OK;
+    return REFUSE("%s needs the %c axis, but the grid is %dD", self->words[mention->word].name, "xyz"[axis],
+                  self -> system -> dimensions);
+}
+
+static hw_status build_coordinate(const vocabulary *self, const hw_mention *mention, int index, int *term)
+{
+    const int axis = index & COORDINATE_AXIS;
+    HW_TRY(check_axis(self, mention, axis));
+    if (self->use.kind == TEXT_WALL && index == self->use.face / 2)
+        *term = term_number(self->system->terms, system_wall_place(self->system, self->use.face));
+    else
+        *term = term_symbol(self->system->terms, SYMBOL_COORDINATE, index);
+    return HW_OK;
+}
+
+static hw_status build_time(const vocabulary *self, int kind, int index, int *term)
+{
+    if (self->use.kind == TEXT_LEVEL) return REFUSE("a layer's level cannot change with time");
+    *term = self->use.kind == TEXT_INITIAL ? ZERO : term_symbol(self->system->terms, kind, index);
+    return HW_OK;
+}
+
+static hw_status build_field(const vocabulary *self, const hw_mention *mention, int *term)
+{
+    const equation_system *system = self->system;
+    const unknown *field = &system->unknowns[mention->word - FIXED_WORDS];
+    if (self->use.kind == TEXT_WALL || self->use.kind == TEXT_LEVEL)
+        return REFUSE("a wall's value cannot use the field %s", field->name);
+    if (mention->primes > (field->partner >= 0))
+        return REFUSE("%s%.*s is what its own equation gives. Make that a parameter, and use it in both places",
+                      field->name, mention->primes > 2 ? 2 : mention->primes, "''");
+    hw_symbol symbol = {HW_SYMBOL_FIELD, mention->primes ? field->partner : mention->word - FIXED_WORDS, {0}};
+    memcpy(symbol.offset, mention->offset, sizeof symbol.offset);
+    *term = self->use.kind == TEXT_INITIAL ? system->unknowns[symbol.index].initial
+                                           : hw_graph_symbol(algebra_graph(system->terms), symbol);
+    return *term != NO_TERM ? HW_OK : REFUSE("the initial value of %s must stand on an earlier line", field->name);
+}
+
+hw_status language_add_map(equation_system *system, cell_map map, int *term)
+{
+    int index = 0;
+    while (index < system->map_count && (system->maps[index].key != map.key || system->maps[index].seed != map.seed))
+        index++;
+    if (index == MOST_CELL_MAPS) return REFUSE("the limit is %d maps and random seeds in all", MOST_CELL_MAPS);
+    if (index == system->map_count) system->maps[system->map_count++] = map;
+    system->maps[index].is_used |= map.is_used;
+    *term = term_symbol(system->terms, SYMBOL_MAP, index);
+    return HW_OK;
+}
+
+static hw_status build_map(const vocabulary *self, const hw_mention *mention, cell_map map, int *term)
+{
+    if (self->use.kind == TEXT_WALL) return REFUSE("a wall's value cannot use a map, or random");
+    map.is_used = self->use.kind != TEXT_PROBE && self->use.kind != TEXT_PARAMETER;
+    HW_TRY(language_add_map(self->system, map, term));
+    hw_symbol symbol = term_node(self->system->terms, *term).symbol;
+    memcpy(symbol.offset, mention->offset, sizeof symbol.offset);
+    *term = hw_graph_symbol(algebra_graph(self->system->terms), symbol);
+    return HW_OK;
+}
+
+static hw_status build_random(const vocabulary *self, const hw_mention *mention, int *term)
+{
+    const hw_node seed = term_node(self->system->terms, mention->arguments[0]);
+    if (seed.kind != HW_NODE_NUMBER || seed.number != floor(seed.number) || !(fabs(seed.number) < 0x1p53))
+        return REFUSE("random takes a seed, which is a whole number, as in random(1)");
+    return build_map(self, mention, (cell_map){.seed = (uint64_t)(int64_t)seed.number}, term);
+}
+
+static hw_status check_source(const vocabulary *self, const hw_mention *mention)
+{
+    const equation_system *system = self->system;
+    if (self->use.kind == TEXT_PARAMETER) return HW_OK;
+    if (mention->count != system->dimensions)
+        return REFUSE("the grid is %dD, so delta takes %d coordinate%s", system->dimensions, system->dimensions,
+                      system->dimensions > 1 ? "s" : "");
+    for (int axis = 0; axis < mention->count; axis++) {
+        const hw_node place = term_node(system->terms, mention->arguments[axis]);
+        const double low = system_wall_place(system, 2 * axis), high = system_wall_place(system, 2 * axis + 1);
+        const double slack = 1e-9 * system->spacing[axis];
+        if (term_uses(system->terms, mention->arguments[axis]) & (USES_PLACE | USES_FIELD))
+            return REFUSE("delta takes the source's position, which may depend on t alone: write delta(0.5) for "
+                          "delta(x - 0.5)");
+        if (place.kind == HW_NODE_NUMBER && !(place.number >= low - slack && place.number <= high + slack))
+            return REFUSE("the source lies outside the grid, where %c goes from %.15g to %.15g", "xyz"[axis], low,
+                          high);
+    }
+    return HW_OK;
+}
+
+typedef struct {
+    algebra *terms;
+    int *orders; /* by operator, plus one */
+    int highest;
+} order_search;
+
+static int derivative_order(algebra *terms, operator_call call, int *orders);
+
+static bool note_order(void *context, int term, hw_node node)
+{
+    order_search *self = context;
+    if (!term_is_symbol(node, SYMBOL_OPERATOR)) return term_uses(self->terms, term) & USES_OPERATOR;
+    int *known = &self->orders[node.symbol.index];
+    if (!*known) *known = 1 + derivative_order(self->terms, algebra_call(self->terms, node.symbol.index), self->orders);
+    if (*known - 1 > self->highest) self->highest = *known - 1;
+    return false;
+}
+
+static int derivative_order(algebra *terms, operator_call call, int *orders)
+{
+    static const int own[] = {1, 2, 2, 2, 1, 0};
+    order_search search = {terms, orders, 0};
+    term_walk(terms, call.arguments, call.count, note_order, &search);
+    return search.highest + own[call.kind];
+}
+
+static hw_status build_operator(const vocabulary *self, const hw_mention *mention, int *term)
+{
+    const int word = mention->word;
+    operator_call call = {OPERATOR_LAPLACE + (word - WORD_LAPLACE), .count = mention->count};
+    if (self->use.kind == TEXT_WALL)
+        return REFUSE("a wall's value cannot use %s, but only x, y, z and t", self->words[word].name);
+    if (word < WORD_LAPLACE) {
+        call.kind = word < WORD_DXX ? OPERATOR_FIRST : OPERATOR_SECOND;
+        HW_TRY(check_axis(self, mention, call.axis = (word - WORD_DX) % 3));
+    } else if (word == WORD_ADVECT) {
+        HW_TRY(check_axis(self, mention, mention->count - 2));
+    } else if (word == WORD_DELTA) {
+        HW_TRY(check_source(self, mention));
+        call.axis = self->use.field;
+    }
+    memcpy(call.arguments, mention->arguments, mention->count * sizeof *call.arguments);
+    int orders[MOST_WRITTEN_TERMS] = {0};
+    if (algebra_call_count(self->system->terms) >= MOST_WRITTEN_TERMS)
+        return REFUSE("the limit is %d operations", MOST_WRITTEN_TERMS);
+    if (derivative_order(self->system->terms, call, orders) > DEEPEST_DERIVATIVE)
+        return REFUSE("the limit is a derivative of order %d, such as laplace four times", DEEPEST_DERIVATIVE);
+    *term = term_operator(self->system->terms, call);
+    return HW_OK;
+}
+
+static hw_status check_marks(const vocabulary *self, const hw_mention *mention)
+{
+    const bool is_field = mention->word >= FIXED_WORDS && mention->word < self->first_map;
+    const bool is_map = mention->word >= self->first_map && mention->word < self->first_default;
+    const bool updates = self->system->method == METHOD_UPDATES;
+    if (mention->primes && (!is_field || updates)) return REFUSE("only a field of [equations] takes a '");
+    if (!mention->has_offset) return HW_OK;
+    if (!is_field && !is_map) return REFUSE("only a field or a map takes offsets. Group terms with ( and )");
+    if (!updates) return REFUSE("offsets belong in [updates]. In [equations] write derivatives, such as dx(u)");
+    return is_map || self->use.kind != TEXT_INITIAL ? HW_OK : REFUSE("an initial value cannot read a field's offsets");
+}
+
+static hw_status build(void *context, const hw_mention *mention, int *term)
+{
+    const vocabulary *self = context;
+    const int word = mention->word, optional = word - self->first_default;
+    HW_TRY(check_marks(self, mention));
+    if (word < WORD_T) return build_coordinate(self, mention, word, term);
+    if (word == WORD_T) return build_time(self, SYMBOL_TIME, 0, term);
+    if (word < FIXED_WORDS) return build_operator(self, mention, term);
+    if (word < self->first_map) return build_field(self, mention, term);
+    if (optional == WORD_RANDOM) return build_random(self, mention, term);
+    if (optional >= 0 && self->use.kind == TEXT_WALL) return REFUSE("a wall's value can use only x, y, z and t");
+    if (optional == WORD_STEP) return build_time(self, HW_SYMBOL_SCALAR, SCALAR_STEP, term);
+    if (optional >= WORD_I) return build_coordinate(self, mention, (optional - WORD_I) | COUNTS_CELLS, term);
+    if (self->use.kind != TEXT_PARAMETER) run_file_use_map(self->system->file, word - self->first_map);
+    return build_map(self, mention, self->system->maps[word - self->first_map], term);
+}
+
+static void list_words(vocabulary *self)
+{
+    const equation_system *system = self->system;
+    memcpy(self->words, fixed_words, sizeof fixed_words);
+    self->count = FIXED_WORDS;
+    for (int i = 0; i < system->field_count; i++) self->words[self->count++].name = system->unknowns[i].name;
+    self->first_map = self->count;
+    for (int i = 0; i < run_file_map_count(system->file); i++)
+        self->words[self->count++].name = run_file_map_name(system->file, i);
+    self->first_default = self->count;
+    for (int i = 0; i < (system->method == METHOD_UPDATES ? WORD_I + system->dimensions : WORD_STEP); i++)
+        self->words[self->count++] = default_words[i];
+}
+
+hw_status language_parse(equation_system *system, const char *key, const char *text, text_use use, int *term)
+{
+    vocabulary self = {.system = system, .use = use};
+    list_words(&self);
+    const hw_language language = {.words = self.words,
+                                  .word_count = self.count,
+                                  .dimensions = system->dimensions,
+                                  .build = build,
+                                  .context = &self};
+    hw_graph *graph = algebra_graph(system->terms);
+    HW_TRY(run_file_term(system->file, key, text, graph, language, use.usage ? use.usage : system->usage, term));
+    if (hw_graph_count(graph) <= MOST_WRITTEN_TERMS) return HW_OK;
+    return run_file_error(system->file, key, "is over the limit of %d operations, for all values together.",
+                          MOST_WRITTEN_TERMS);
+}
+
+static hw_status check_field_name(const equation_system *system, const unknown *field)
+{
+    static const char *const taken[] = {"time", HW_PROBES_GROUP, HW_HISTORY_GROUP, "auto", "never", NULL};
+    const char *names[FIXED_WORDS + 1] = {NULL}, *name = field->name;
+    for (int i = 0; i < FIXED_WORDS; i++) names[i] = fixed_words[i].name;
+    const hw_expression_desc desc = {
+        .size = sizeof desc, .variables = names, .parameters = &(hw_parameter){name, "0"}, .parameter_count = 1};
+    if (hw_expression_check_parameters(&desc) != HW_OK)
+        return run_file_error(system->file, field->key, "is not a valid field: %s", hw_error_message());
+    bool is_taken = *name == '_' || strlen(name) > 64;
+    for (int i = 0; taken[i]; i++) is_taken |= strcasecmp(name, taken[i]) == 0;
+    if (!is_taken) return HW_OK;
+    return run_file_error(
+        system->file, field->key,
+        "is not a valid field: the output cannot use that name. Choose another, of up to 64 letters.");
+}
+
+static hw_status check_defined_name(const equation_system *system, const char *key)
+{
+    const char *name = strchr(key, '.') + 1;
+    for (int i = 0; i < FIXED_WORDS + system->field_count; i++) {
+        const char *other = i < FIXED_WORDS ? fixed_words[i].name : system->unknowns[i - FIXED_WORDS].name;
+        if (strcasecmp(name, other) != 0) continue;
+        return run_file_error(system->file, key, "is not valid: the name %s is taken by the %s %s%s. Choose another.",
+                              name, i < FIXED_WORDS ? "operator" : "field", other,
+                              strcmp(name, other) ? ", as names ignore letter case" : "");
+    }
+    return HW_OK;
+}
+
+static hw_status check_parameter(equation_system *system, const char *key)
+{
+    run_usage usage = {0};
+    int term;
+    return language_parse(system, key, run_file_find(system->file, key),
+                          (text_use){.kind = TEXT_PARAMETER, .usage = usage}, &term);
+}
+
+hw_status language_check_names(equation_system *system)
+{
+    static const char *const sections[] = {"parameters", "tables", "maps"};
+    const char *key;
+    for (int i = 0; i < system->field_count; i++) HW_TRY(check_field_name(system, &system->unknowns[i]));
+    for (int section = 0; section < 3; section++)
+        for (int i = 0; (key = run_file_key_at(system->file, sections[section], i)); i++)
+            HW_TRY(check_defined_name(system, key));
+    for (int i = 0; (key = run_file_key_at(system->file, "parameters", i)); i++) HW_TRY(check_parameter(system, key));
+    return HW_OK;
+}

@@ -1,0 +1,178 @@
+/* How long a fixed step may be. */
+#include "equations/engine/cells.h"
+#include "equations/time/evolution.h"
+
+#include <math.h>
+
+static const double margin = 0.9;
+
+/* Of the stability alone. Upwind flows make no new extremes up to 1/radius. */
+static double stable_step(const evolution *self)
+{
+    const equation_system *system = self->system;
+    const spectrum_bounds *bounds = &self->found.bounds;
+    if (system->method == METHOD_LEAPFROG) return margin * 2 / sqrt(bounds->radius);
+    const double longest = margin *
+                           (self->model.uses & USES_ADVECTION ? 1
+                            : system->method == METHOD_EULER  ? 2
+                                                              : 2.6) /
+                           bounds->radius;
+    if (system->method != METHOD_EULER) return fmin(longest, 1.4 / bounds->imaginary);
+    if (bounds->imaginary == 0) return longest;
+    const spectrum_choice choice = {.is_weakest = true, .is_linear = true, .scale = 1};
+    return fmin(longest, margin * spectrum_examine(system, &self->model.couplings, choice).longest_step);
+}
+
+/* Leapfrog speeds a wave up by the share (frequency * step)^2 / 24. Over the run that may shift its phase by the
+ * accuracy, or by as much as the grid does anyway. */
+static double step_for_wave(const evolution *self, double frequency)
+{
+    if (!(frequency > 0 && frequency < INFINITY)) return INFINITY;
+    const double share = fmax(self->system->accuracy / fmax(1, frequency * self->horizon),
+                              spectrum_dispersion(self->system, &self->found.bounds, frequency));
+    return sqrt(24 * share) / frequency;
+}
+
+/* The share of its time scale that a step may take of a reaction or an input. */
+static double accurate_share(const equation_system *system)
+{
+    return system->method == METHOD_EULER ? 2 * system->accuracy : 0.8 * sqrt(sqrt(system->accuracy));
+}
+
+double step_length_now(const evolution *self)
+{
+    const spectrum_bounds *bounds = &self->found.bounds;
+    if (self->system->step > 0) return self->system->step;
+    const double accurate =
+        self->system->method == METHOD_LEAPFROG
+            ? fmin(step_for_wave(self, sqrt(bounds->reaction)), 3 * sqrt(self->system->accuracy) / bounds->friction)
+            : accurate_share(self->system) / bounds->reaction;
+    return fmin(self->longest_step, fmin(stable_step(self), accurate));
+}
+
+/* The frequency of the fields' present shapes, from their second derivatives. It errs on the high side. */
+static hw_status limit_by_shapes(evolution *self)
+{
+    HW_TRY(survey_take(self, 0));
+    HW_TRY(pass_run(&self->forces, 1));
+    for (int i = 0; i < self->model.rate_count; i++) {
+        const hw_reduced *force = hw_reduction_read(self->forces.reductions[i]);
+        const double *range = self->found.extremes[i];
+        const double frequency = sqrt((force->max - force->min) / (range[1] - range[0]));
+        self->longest_step =
+            fmin(self->longest_step, fmin(step_for_wave(self, frequency), step_for_wave(self, frequency / 2)));
+    }
+    return HW_OK;
+}
+
+static hw_status limit_by_initial_state(evolution *self)
+{
+    const equation_system *system = self->system;
+    bool is_given[2] = {false, false};
+    for (int i = 0; i < system->unknown_count; i++)
+        is_given[i >= system->field_count] |= system->unknowns[i].initial != ZERO;
+    if (is_given[0]) HW_TRY(limit_by_shapes(self));
+    for (int round = 0; round < 2 && is_given[1]; round++) {
+        for (int i = 0; i < system->field_count; i++) HW_TRY(cells_swap(&self->work, i, self->previous[i]));
+        HW_TRY(round == 0 ? limit_by_shapes(self) : survey_take(self, 0));
+    }
+    pass_unload(&self->forces);
+    return HW_OK;
+}
+
+static hw_status limit_by_inputs(evolution *self)
+{
+    if (self->system->method != METHOD_LEAPFROG) {
+        self->longest_step = forcing_watch_pace(self->forcing, 0, self->horizon, accurate_share(self->system) / 2);
+        return HW_OK;
+    }
+    const double tenth = forcing_watch_pace(self->forcing, 0, self->horizon, 0.05); /* of a radian */
+    self->longest_step = fmin(5 * tenth, step_for_wave(self, 0.1 / tenth));
+    return limit_by_initial_state(self);
+}
+
+hw_status step_length_choose(evolution *self)
+{
+    const equation_system *system = self->system;
+    self->longest_step = INFINITY;
+    self->horizon = system->end;
+    if (system->end < 0) self->horizon = (double)system->steps * (system->step > 0 ? system->step : stable_step(self));
+    if (system->steps > 0 && !(self->horizon < INFINITY))
+        return run_file_error(system->file, "time.steps",
+                              "needs a time.step, since nothing in the initial state limits one. Or give time.end.");
+    if (system->steps == 0) self->horizon = 0;
+    if (self->model.is_linear && self->model.is_steady)
+        self->roughening =
+            spectrum_examine(system, &self->model.couplings, (spectrum_choice){.is_weakest = true, .scale = 1})
+                .roughening;
+    if (system->step == 0) self->forcing = forcing_watch_create(system, self->horizon);
+    self->first_length = fmin(1e-3 * self->horizon, 1 / self->found.bounds.radius);
+    if (system->step == 0 && system->method != METHOD_ADAPTIVE && self->horizon > 0) HW_TRY(limit_by_inputs(self));
+    if (!evolution_chooses_steps(self)) self->longest_step = step_length_now(self);
+    return HW_OK;
+}
+
+static bool varies(const jacobian *couplings)
+{
+    for (const coupling *next = couplings->list; next < couplings->list + couplings->count; next++)
+        if (next->least != next->most && next->role != COUPLING_FRICTION) return true;
+    return false;
+}
+
+static hw_status refuse_step(evolution *self, double limit)
+{
+    const equation_system *system = self->system;
+    const char *cure = system->method == METHOD_EULER && limit * self->found.bounds.radius < 0.5
+                           ? "Forward Euler amplifies waves: use scheme = rk4, or adaptive"
+                           : "Use step = auto, or a shorter one";
+    if (self->now.steps == 0)
+        return run_file_error(system->file, "time.step",
+                              "is unstable: the limit for these equations on this grid is %.4g. %s.", limit, cure);
+    char cause[200];
+    snprintf(cause, sizeof cause, "There time.step = %g has become unstable: the limit has fallen to %.4g. %s.",
+             system->step, limit, cure);
+    return survey_report_blow_up(self, self->found.bounds.stiffest, cause);
+}
+
+/* The analysis is exact where the coefficients are uniform. Otherwise it errs on the safe side, so before a step is
+ * refused the power method measures by how much. That converges from below, to within 1%. */
+hw_status step_length_check(evolution *self)
+{
+    const equation_system *system = self->system;
+    const jacobian *couplings = &self->model.couplings;
+    if (system->step == 0 || system->method == METHOD_UPDATES) return HW_OK;
+    if (self->cleared_radius > 0 && self->found.bounds.radius <= 1.005 * self->cleared_radius) return HW_OK;
+    spectrum_choice choice = {.is_linear = self->model.is_linear, .scale = 1};
+    spectrum_limits limits = spectrum_examine(system, couplings, choice);
+    if (system->step > limits.longest_step * (1 + 1e-9) && varies(couplings)) {
+        double radius;
+        HW_TRY(survey_measure_radius(self, &radius));
+        choice.scale = fmin(1, 1.01 * radius / limits.radius);
+        limits = spectrum_examine(system, couplings, choice);
+    }
+    self->cleared_radius = self->found.bounds.radius;
+    return system->step > limits.longest_step * (1 + 1e-9) ? refuse_step(self, limits.longest_step) : HW_OK;
+}
+
+/* A span that is a whole number of steps but for rounding. */
+static double whole_steps(double span, double length)
+{
+    const double count = round(span / length);
+    return count >= 1 && fabs(span / length - count) <= 1e-6 + 1e-13 * count ? count : 0;
+}
+
+/* Leapfrog's steps are all alike even where one is given, since a short step at each frame could resonate. */
+step_series step_length_divide(const evolution *self, double longest, double present, double span)
+{
+    const equation_system *system = self->system;
+    const double least = (evolution_chooses_steps(self) ? 0.8 : 0.5) * longest;
+    const bool may_stay = present > 0 && present <= longest * (1 + 1e-6);
+    if (span == INFINITY)
+        return (step_series){may_stay && present > least && system->step == 0 ? present : longest, INFINITY};
+    if (system->step > 0 && whole_steps(span, longest) > 0) return (step_series){longest, whole_steps(span, longest)};
+    if (system->step > 0 && system->method != METHOD_LEAPFROG)
+        return span < longest ? (step_series){span, 1} : (step_series){longest, floor(span / longest)};
+    const double count = fmax(1, ceil(span / longest - 1e-9)), kept = may_stay ? whole_steps(span, present) : 0;
+    return kept > 0 && (present > least || kept == count) ? (step_series){present, kept}
+                                                          : (step_series){span / count, count};
+}
