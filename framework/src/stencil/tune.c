@@ -8,8 +8,9 @@
 /* A thread with fewer cells than this, or fewer updates of a cell in a round, costs more to wake than it gives. */
 enum { LEAST_SHARE = 1024, LEAST_UPDATES = 8192 };
 
-enum { LONGEST_ROW = 2048 }; /* of a 2D tile */
-enum { MANY_BYTES = 128 };   /* for each cell */
+enum { LONGEST_ROW = 2048 };                          /* of a 2D tile */
+enum { FEW_LEVELS = 4, LONGEST_STREAMED_ROW = 8448 }; /* 8192 cells and their margins */
+enum { MANY_BYTES = 128 };                            /* for each cell */
 
 /* The bytes that a round touches for each cell. */
 static hw_index cell_bytes(const hw_stencil *stencil)
@@ -166,8 +167,8 @@ hwi_tuning hwi_stencil_tune(const hw_stencil *stencil)
     return tuning;
 }
 
-/* A round of one level hands nothing on in the cache. Its rows are best long, which the hardware prefetches by itself.
- */
+/* A 2D round of a few levels hands little on in the cache. Its rows are best whole, which the hardware prefetches by
+ * itself. */
 hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps)
 {
     const hw_grid *grid = stencil->grid;
@@ -176,10 +177,10 @@ hwi_tuning hwi_stencil_tune_round(const hw_stencil *stencil, hw_index steps)
     if (levels * LEAST_SHARE < LEAST_UPDATES) share_block(grid, tuning.threads, LEAST_UPDATES / levels, &tuning);
     const hw_index plane = hwi_box_width(&grid->owned, 0) * hwi_box_width(&grid->owned, 1);
     tuning.shares_gaps =
-        grid->partition.dimensions == 3 && (grid->options.depth || plane * levels >= 8 * LEAST_UPDATES);
-    if (levels > 1) return tuning;
-    tuning.prefetch = false;
-    if (grid->partition.dimensions == 2 && !grid->options.tile[0]) tuning.tile[0] = LONGEST_ROW;
+        grid->partition.dimensions == 3 && (grid->options.depth || plane * levels >= 8 * (hw_index)LEAST_UPDATES);
+    const bool streams = grid->partition.dimensions == 2 && levels <= FEW_LEVELS;
+    if (streams || levels == 1) tuning.prefetch = false;
+    if (streams && !grid->options.tile[0]) tuning.tile[0] = LONGEST_STREAMED_ROW;
     return tuning;
 }
 
