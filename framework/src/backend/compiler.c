@@ -17,9 +17,10 @@
 enum { DEFAULT_SECONDS = 60, ATTEMPTS = 3, COMMAND_BYTES = 4096, FLAG_BYTES = 512 };
 
 /* These follow the user's own words, and so override them. -fno-fast-math comes first because it resets the next three.
- * Without the standard libraries the link is quick, and a call of memcpy is bound at load time to the process's own. */
+ * Without the standard libraries the link is quick, and a call of memcpy is bound at load time to the process's own.
+ * Where a loop happens to start can otherwise cost it a tenth. */
 static const char common_flags[] = "-O2 -fPIC -shared -nostdlib -pipe -w -fno-fast-math -ffp-contract=off "
-                                   "-fno-math-errno -fno-trapping-math";
+                                   "-fno-math-errno -fno-trapping-math -falign-loops=64";
 
 /* As HW_TARGET_AVX2 and HW_TARGET_AVX512. */
 static const char *const isa_flags[] = {

@@ -31,9 +31,10 @@ static void write_types(hwi_writer *self)
 static void write_arguments(hwi_writer *self)
 {
     const hwi_update *update = self->terms->update;
-    fputs("const index_t length = box[3] - box[0], height = box[4] - box[1], planes = box[5] - box[2];\n"
-          "const index_t corner[3] = {box[0], box[1], box[2]}, sy = stride[1], sz = stride[2];\n",
-          self->file);
+    fprintf(self->file,
+            "const index_t length = box[3] - box[0], height = %s, planes = %s;\n"
+            "const index_t corner[3] = {box[0], box[1], box[2]}, sy = stride[1], sz = stride[2];\n",
+            update->dimensions > 1 ? "box[4] - box[1]" : "1", update->dimensions > 2 ? "box[5] - box[2]" : "1");
     for (int i = 0; i < update->input_count; i++)
         fprintf(self->file, "const %s *const input%d = in[%d];\n", hwi_cell_name(update->inputs[i].type), i, i);
     for (int i = 0; i < update->output_count; i++)
