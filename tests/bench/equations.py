@@ -19,6 +19,8 @@ speed = 1.5 + z + 0.2*sin(9*x)*cos(7*y)
 phase = ((t - 0.02)/0.008)^2
 [equations]
 p'' = speed^2*laplace(p) + (1 - 2*phase)*exp(-phase)*delta(0.5, 0.5, 0.2)
+[initial]
+p = 1e-3*sin(40*x)*sin(30*y)*sin(20*z)
 [probes]
 line = p from 0.1 0.5 0.2 to 0.9 0.5 0.2 count 81
 """
