@@ -60,11 +60,20 @@ static void write_columns(hwi_writer *self)
     self->has_columns = true;
 }
 
+/* What varies along z alone, for a group's planes. */
+static void write_plane_start(hwi_writer *self, const hwi_row_group *group)
+{
+    fputs("const index_t plane = corner[2] + front;\n", self->file);
+    for (int term = 0; term < self->terms->count; term++) {
+        if ((hwi_term_node(self->terms, term)->variables & HWI_VARYING) != 1 << 2) continue;
+        for (int plane = 0; plane < group->planes; plane++) hwi_write_value(self, (hwi_instance){term, {0, 0, plane}});
+    }
+}
+
 /* What does not change along the rows of a group that starts at y and z. */
 static void write_row_start(hwi_writer *self, const hwi_row_group *group)
 {
     const hwi_update *update = self->terms->update;
-    hwi_instance_table_cut(&self->known, self->uniform_count);
     fputs("const index_t row = corner[1] + y, plane = corner[2] + z, offset = from + y * sy + z * sz;\n", self->file);
     for (int i = 0; i < update->input_count; i++)
         fprintf(self->file, "const %s *const in%d = input%d + offset;\n", hwi_cell_name(update->inputs[i].type), i, i);
@@ -102,6 +111,7 @@ static void write_aligned_vectors(hwi_writer *self, const hwi_row_group *group, 
     hwi_write_rows(self, group);
     hwi_write_carries_end(self);
     fputs("}\n", self->file);
+    hwi_instance_table_cut(&self->known, self->uniform_count);
 }
 
 static const char each_row[] =
@@ -151,11 +161,13 @@ static void write_groups(hwi_writer *self)
     fprintf(self->file,
             "enum { group_rows = %d, group_planes = %d };\n"
             "for (index_t front = 0, layers; front < planes; front += layers) {\n"
-            "layers = front + group_planes <= planes ? group_planes : 1;\n"
-            "for (index_t top = 0, rows; top < height; top += rows) {\n"
-            "rows = top + group_rows <= height ? group_rows : 1;\n"
-            "if (head < end && rows == group_rows && layers == group_planes) {\nconst index_t y = top, z = front;\n",
+            "layers = front + group_planes <= planes ? group_planes : 1;\n",
             group->rows, group->planes);
+    write_plane_start(self, group);
+    fputs("for (index_t top = 0, rows; top < height; top += rows) {\n"
+          "rows = top + group_rows <= height ? group_rows : 1;\n"
+          "if (head < end && rows == group_rows && layers == group_planes) {\nconst index_t y = top, z = front;\n",
+          self->file);
     write_aligned_vectors(self, group, true);
     if (hwi_group_size(group) > 1) {
         fprintf(self->file, "} else if (head < end) %s", each_row);

@@ -2,6 +2,12 @@
 
 #include "core/memory.h"
 
+/* All else is computed once for a row or a column. */
+static bool is_computed_for_each_cell(const hwi_update *update, const hwi_node *node)
+{
+    return hwi_varies_along_x(node) && ((node->variables & HWI_VARYING) != 1 || update->dimensions == 1);
+}
+
 /* Rows that go together share loads and terms, but each field's rows take registers. In 3D they lie in two planes, each
  * of which is then one long run for the hardware to prefetch, and the neighbours along y come from the level 1 cache.
  */
@@ -10,7 +16,7 @@ static hwi_row_group choose_group(const hwi_update *update)
     int reads = 0, operations = 0;
     for (const hwi_node *node = update->graph.nodes; node < update->graph.nodes + update->graph.count; node++) {
         reads += hwi_node_is_read(node);
-        operations += (node->variables & HWI_VARYING) != 0;
+        operations += is_computed_for_each_cell(update, node);
     }
     const int fields = update->input_count + update->output_count;
     hwi_row_group group = {.rows = 1, .planes = 1};
