@@ -1,6 +1,8 @@
 /* Equations on the run loop: batches of steps. */
 #include "equations/run.h"
 
+#include <math.h>
+
 /* Where the steps left are unknown, progress is the work so far, and its total is extrapolated. */
 void equations_update_loop(equations_attempt *self, bool is_at_frame)
 {
@@ -28,7 +30,7 @@ static hw_status advance(void *context, hw_index *steps)
     equations_attempt *self = context;
     const equation_system *system = &self->system;
     evolution *state = &self->state;
-    const double until = frames_next_time(system, state->now.time),
+    const double until = fmin(frames_next_time(system, state->now.time), state->pole),
                  left = (self->loop->total - self->loop->done) / system_cell_count(system);
     const hw_index wanted =
         evolution_chooses_steps(state) ? 1 : batch_steps(&self->loop->batch, (hw_index)(left + 0.5));
@@ -37,6 +39,9 @@ static hw_status advance(void *context, hw_index *steps)
         HW_TRY(system->method == METHOD_ADAPTIVE ? adaptive_take(state, until)
                                                  : fixed_steps_take(state, until, &count));
         if (system->reading_count > 0) history_add(self->history, state->samples, count);
+        if (state->now.time >= state->pole * (1 - 1e-6))
+            return survey_report_blow_up(state, state->pole_field,
+                                         "A term in t of its equation or its walls is infinite at that time.");
         *steps += count;
         equations_update_loop(self, state->now.time == until);
     } while (!self->loop->frame_due && !is_batch_over(self, *steps, wanted));

@@ -51,7 +51,7 @@ static hw_status add_values(equations_attempt *self)
         {0, "step.length", HW_F64, 1, &now->length, 0, 0},
         {0, "step.first", HW_I64, 1, &now->first, 0, 0},
         {0, "step.window", HW_I64, 1, &now->window, 0, 0},
-        {0, "step.next", HW_F64, 1, &now->proposal, 0, 0},
+        {0, "step.next", HW_F64, 2, now->proposals, 0, 0},
         {0, "ranges", HW_F64, 2 * self->state.model.rate_count, now->ranges, 0, 0},
         {0},
     };

@@ -67,6 +67,18 @@ static const char *cure_for_foreign_word(hwi_token token)
     return NULL;
 }
 
+static hw_status refuse_call(hwi_text_place place, const hwi_names *names)
+{
+    const hwi_token token = hwi_token_read(place.at);
+    char list[REASON_BYTES / 2] = "";
+    for (int index = 0, used = 0; index < (int)names->size && used < (int)sizeof list; index++)
+        for (const hwi_name *name = names->table; name < names->table + names->size; name++)
+            if (name->text && name->kind == HWI_NAME_CALLED_WORD && name->index == index)
+                used += snprintf(list + used, sizeof list - used, "%s, ", name->text);
+    return hwi_mistake(place, "'%.*s' is unknown. Use %sa table, or a function such as sin", hwi_shown_length(token),
+                       token.start, list);
+}
+
 hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
 {
     const hwi_token token = hwi_token_read(place.at);
@@ -82,6 +94,7 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
     if (nearest && !is_numbered && !(nearest->kind == HWI_NAME_POSITION && !nearest->text[1]))
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);
+    if (called && names->has_words) return refuse_call(place, names);
     const variable_list list = names->has_fields  ? (variable_list){"fields, scalars, step"}
                                : names->has_words ? (variable_list){"fields, coordinates, t"}
                                                   : list_variables(place.desc->variables);

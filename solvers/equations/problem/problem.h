@@ -15,8 +15,8 @@ enum {
     SCALAR_FACTORS, /**< One for each unknown. */
     SCALAR_TIME = SCALAR_FACTORS + MOST_UNKNOWNS,
     SCALAR_STEP,
-    SCALAR_WEIGHTS, /**< Four, which each scheme uses in its own way. */
-    SCALAR_INPUTS = SCALAR_WEIGHTS + 4
+    SCALAR_WEIGHTS, /**< Five, which each scheme uses in its own way. */
+    SCALAR_INPUTS = SCALAR_WEIGHTS + 5
 };
 
 typedef enum { EDGE_INSULATED, EDGE_PERIODIC, EDGE_FIXED, EDGE_GRADIENT, EDGE_ABSORBING, EDGE_GHOST } edge_kind;

@@ -208,6 +208,7 @@ spectrum_limits spectrum_examine(const equation_system *system, const jacobian *
             set_symbols(system, axis, i > 0 ? shares[i] * largest_angle(system, axis) : 0, tables[i]);
     }
     spectrum_limits limits = {INFINITY, 0, 0};
+    double uniform_growth = 0;
     double growths[2] = {0}; /* of the other waves, and of those that are the shortest along some axis */
     for (int wave = 0; wave < counts[0] * counts[1] * counts[2]; wave++) {
         double complex values[LARGEST_MATRIX];
@@ -224,7 +225,8 @@ spectrum_limits spectrum_examine(const equation_system *system, const jacobian *
             limits.radius = fmax(limits.radius, sqrt(squared_size(*value)));
             growths[is_shortest] = fmax(growths[is_shortest], system->method == METHOD_LEAPFROG ? sqrt(real) : real);
         }
+        if (wave == 0) uniform_growth = growths[0];
     }
-    limits.roughening = fmax(0, growths[1] - growths[0]);
+    limits.roughening = growths[1] > growths[0] * (1 + 1e-6) ? growths[1] - uniform_growth : 0;
     return limits;
 }

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     double longest_step; /**< For the system's method; it may be infinite. */
     double radius;
-    double roughening; /**< By how much the shortest waves grow faster than any others, in 1/time. */
+    double roughening; /**< If the shortest waves grow the fastest: by how much they outgrow a uniform field. */
 } spectrum_limits;
 
 /** From the eigenvalues of waves of all lengths, for one value of each coefficient. */

@@ -1,8 +1,8 @@
-/* Steps whose error is estimated in every cell, each by the cheaper of two explicit methods.
+/* Steps whose error is estimated in every cell, each by the explicit method that gets furthest for its work.
  *
  * Runge-Kutta-Legendre (RKL2) crosses the stiffness of diffusion in the root of the work, but is stable only near the
- * real axis. The four-stage method of third order that preserves strong stability (SSPRK) suits waves, and keeps upwind
- * flows free of new extremes. */
+ * real axis. Classical Runge-Kutta (RK4) suits waves and reactions. Advection takes the four-stage method of third
+ * order that preserves strong stability (SSPRK), and so makes no new extremes. */
 #include "equations/engine/cells.h"
 #include "equations/time/evolution.h"
 
@@ -10,11 +10,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_STAGES = 201, MOST_SINGLE_STAGES = 33, SSP = 0 };
+enum { MOST_STAGES = 201, MOST_SINGLE_STAGES = 33 };
+
+/* The estimates of the error: every method has the first, and RK4 the second too. */
+enum { SECOND_ORDER, FOURTH_ORDER };
 
 typedef struct {
+    enum { RKL2, RK4, SSPRK } method;
     double length;
-    int stages; /* of RKL2, or SSP */
 } step_choice;
 
 /* An odd count damps the shortest waves best. */
@@ -24,24 +27,36 @@ static int legendre_stages(double length, double radius)
     return least <= 2 ? 2 : least | 1;
 }
 
-static step_choice choose_method(const evolution *self, double wanted)
+static int estimate_of(step_choice step)
 {
-    const spectrum_bounds *bounds = &self->found.bounds;
-    if (self->model.uses & USES_ADVECTION) return (step_choice){fmin(wanted, 1.9 / bounds->radius), SSP};
-    const double most = self->system->type == HW_F32 ? MOST_SINGLE_STAGES : MOST_STAGES;
-    const double strong = fmin(wanted, 1 / (bounds->real / 4.6 + bounds->imaginary / 1.9));
-    const double legendre =
-        fmin(fmin(wanted, 0.5 / bounds->imaginary), (most * most + most - 3) / 2.1 / bounds->radius);
-    const int stages = legendre_stages(legendre, bounds->radius);
-    return stages / legendre < 0.7 * 4 / strong ? (step_choice){legendre, stages} : (step_choice){strong, SSP};
+    return step.method == RK4 ? FOURTH_ORDER : SECOND_ORDER;
 }
 
-static void set_stage(const evolution *self, int substep, double length, double fraction, const double weights[4])
+/* Neither estimate sees every jump that RK4's stages can straddle. */
+static step_choice choose_method(const evolution *self, double longest)
+{
+    const spectrum_bounds *bounds = &self->found.bounds;
+    const double *proposals = self->now.proposals,
+                 most = self->system->type == HW_F32 ? MOST_SINGLE_STAGES : MOST_STAGES;
+    const double wanted = fmin(longest, proposals[SECOND_ORDER]);
+    if (self->model.uses & USES_ADVECTION) return (step_choice){SSPRK, fmin(wanted, 1.9 / bounds->radius)};
+    const step_choice classical =
+        self->model.uses & USES_JUMP_IN_FIELD
+            ? (step_choice){SSPRK, fmin(wanted, 1 / (bounds->real / 4.6 + bounds->imaginary / 1.9))}
+            : (step_choice){RK4, fmin(fmin(longest, proposals[FOURTH_ORDER]), 2.5 / bounds->radius)};
+    const double legendre =
+        fmin(fmin(wanted, 0.5 / bounds->imaginary), (most * most + most - 3) / 2.1 / bounds->radius);
+    const bool is_cheaper =
+        (legendre_stages(legendre, bounds->radius) + 2) / legendre < 0.65 * (4 + 2) / classical.length;
+    return is_cheaper ? (step_choice){RKL2, legendre} : classical;
+}
+
+static void set_stage(const evolution *self, int substep, double length, double fraction, const double weights[5])
 {
     const double start = self->now.time;
     scalars_set_time(&self->work.scalars, substep,
                      fmin(start + fraction * length, time_just_before(start + length, length)));
-    for (int i = 0; i < 4; i++) scalars_table(&self->work.scalars, SCALAR_WEIGHTS + i)[substep] = weights[i];
+    for (int i = 0; i < 5; i++) scalars_table(&self->work.scalars, SCALAR_WEIGHTS + i)[substep] = weights[i];
 }
 
 static double legendre_b(double j)
@@ -49,24 +64,37 @@ static double legendre_b(double j)
     return j < 2 ? 1.0 / 3 : (j * j + j - 2) / (2 * j * (j + 1));
 }
 
-static hw_status run_stages(evolution *self, step_choice step)
+static hw_status run_legendre(evolution *self, double length)
 {
-    const double length = step.length, unit = 4.0 / (step.stages * step.stages + step.stages - 2);
-    set_stage(self, 0, length, 0, (double[4]){step.stages == SSP ? length / 2 : length * unit / 3});
+    const int stages = legendre_stages(length, self->found.bounds.radius);
+    const double unit = 4.0 / (stages * stages + stages - 2);
+    set_stage(self, 0, length, 0, (double[5]){length * unit / 3});
     HW_TRY(pass_run(&self->opening, 1));
-    if (step.stages == SSP) {
-        set_stage(self, 0, length, 0.5, (double[4]){1, length / 2});
-        set_stage(self, 1, length, 1, (double[4]){1.0 / 3, length / 6});
-        set_stage(self, 2, length, 0.5, (double[4]){1, length / 2});
-        return pass_run(&self->step, 3);
-    }
-    for (int j = 2; j <= step.stages; j++) {
+    for (int j = 2; j <= stages; j++) {
         const double mu = (2.0 * j - 1) / j * legendre_b(j) / legendre_b(j - 1), gain = mu * unit * length;
         const double nu = -(j - 1.0) / j * legendre_b(j) / legendre_b(j - 2);
         set_stage(self, j - 2, length, j == 2 ? unit / 3 : (j * j - j - 2) * unit / 4,
-                  (double[]){mu, gain, nu, -(1 - legendre_b(j - 1)) * gain});
+                  (double[5]){mu, gain, nu, -(1 - legendre_b(j - 1)) * gain});
     }
-    return pass_run(&self->step, step.stages - 1);
+    return pass_run(&self->step, stages - 1);
+}
+
+static hw_status run_stages(evolution *self, step_choice step)
+{
+    const double length = step.length;
+    if (step.method == RKL2) return run_legendre(self, length);
+    set_stage(self, 0, length, 0, (double[5]){length / 2});
+    HW_TRY(pass_run(&self->opening, 1));
+    if (step.method == SSPRK) {
+        set_stage(self, 0, length, 0.5, (double[5]){1, length / 2});
+        set_stage(self, 1, length, 1, (double[5]){1.0 / 3, length / 6});
+        set_stage(self, 2, length, 0.5, (double[5]){1, length / 2});
+    } else {
+        set_stage(self, 0, length, 0.5, (double[5]){0, length / 2});
+        set_stage(self, 1, length, 0.5, (double[5]){0, length});
+        set_stage(self, 2, length, 1, (double[5]){1.0 / 3, length / 6, 2.0 / 3, length / 6, 1});
+    }
+    return pass_run(&self->step, 3);
 }
 
 /* Leaves the rates in `slopes`, and the errors in the reductions. */
@@ -86,22 +114,25 @@ static double tolerance_of(const evolution *self, int number, double length, dou
     const double accuracy = self->system->accuracy, old = before[1] - before[0];
     const double range = fmax(before[1], now[1]) - fmin(before[0], now[0]);
     const double least = self->model.uses & (USES_JUMP_IN_FIELD | USES_ADVECTION) ? 0.05 : sqrt(accuracy) / 100;
-    const double widening = fmax(0.02, 0.25 / (1 + self->found.bounds.growth * self->horizon));
-    if (old == 0 && length <= 1e-6 * self->first_length) return INFINITY;
-    return accuracy * (0.4 * range * fmax(length / self->horizon, least) + widening * (range - old)) + noise;
+    const double growth = self->found.bounds.growth * self->horizon, widening = fmax(0.02, 0.25 / (1 + growth));
+    const double share = 0.4 * fmax(length / self->horizon, least) / fmin(4, 1 + growth / 10);
+    const double negligible = sqrt(accuracy) / 10 * fmin(self->first_length, 1 / self->found.bounds.radius);
+    if (old == 0 && length <= negligible) return INFINITY;
+    return accuracy * (share * range + widening * (range - old)) + noise;
 }
 
 /* The largest error over its tolerance, or NaN. Rounding sets a floor, in a field and in the terms of its equation. */
-static double measure_error(const evolution *self, double length, int *worst)
+static double measure_error(const evolution *self, int estimate, double length, int *worst)
 {
     const double rounding = 8 * (self->system->type == HW_F32 ? FLT_EPSILON : DBL_EPSILON);
     const double smallest = self->system->type == HW_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
     double sizes[MOST_UNKNOWNS], terms[MOST_UNKNOWNS], greatest = 0;
     for (int i = 0; i < self->model.rate_count; i++)
         sizes[i] = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
+    const int each = self->closing.reduction_count / self->model.rate_count;
     spectrum_bound_terms(self->system, &self->model.couplings, sizes, terms);
     for (int i = 0; i < self->model.rate_count; i++) {
-        const hw_reduced *errors = hw_reduction_read(self->closing.reductions[i]);
+        const hw_reduced *errors = hw_reduction_read(self->closing.reductions[i * each + estimate]);
         const double noise = rounding * (sizes[i] + length * terms[i] / 4) + smallest;
         const double error = fmax(-errors->min, errors->max) / tolerance_of(self, i, length, noise);
         if (!isnan(greatest) && !(error <= greatest)) {
@@ -123,7 +154,7 @@ static void widen_ranges(evolution *self)
 /* An input may have jumped since the last step's rates. */
 static hw_status open_step(evolution *self)
 {
-    const double time = self->forcing ? time_just_after(self->now.time, self->now.proposal) : self->now.time;
+    const double time = self->forcing ? time_just_after(self->now.time, self->now.proposals[0]) : self->now.time;
     if (self->has_slopes && !self->forcing) return HW_OK;
     if (!self->has_slopes || self->model.is_timed) HW_TRY(survey_take(self, time));
     widen_ranges(self);
@@ -131,22 +162,59 @@ static hw_status open_step(evolution *self)
     return close_step(self, time, 0);
 }
 
-/* Two even steps are better than a long one and a sliver. */
+/* Two even steps are better than a long one and a sliver. No estimate sees what an input does between the stages, so
+ * the inputs limit the step. */
 static step_choice fit_step(const evolution *self, double until, double *end)
 {
-    const double start = self->now.time, longest = choose_method(self, fmin(self->now.proposal, until - start)).length;
+    const double start = self->now.time, longest = choose_method(self, until - start).length;
     const double stop = forcing_watch_next_break(self->forcing, start, fmin(until, start + 2 * longest));
-    double length = fmin(longest, forcing_watch_pace(self->forcing, start, fmin(stop, start + longest), 0.2));
+    const double share = fmin(0.2, sqrt(sqrt(self->system->accuracy)));
+    double length = fmin(longest, forcing_watch_pace(self->forcing, start, fmin(stop, start + longest), share));
     if (length < (stop - start) * (1 - 1e-9)) length = fmin(length, (stop - start) / 2);
     const step_choice step = choose_method(self, fmin(length, stop - start));
     *end = step.length < (stop - start) * (1 - 1e-9) ? start + step.length : stop;
-    return (step_choice){*end - start, step.stages};
+    return (step_choice){step.method, *end - start};
+}
+
+/* A step that something else has cut short does not lower the proposal. */
+static void propose(evolution *self, int estimate, double length, double error, double most_growth)
+{
+    const double root = estimate == SECOND_ORDER ? sqrt(error) : sqrt(sqrt(error) * sqrt(sqrt(sqrt(error))));
+    const double factor = isnan(error) ? 0.1 : fmax(0.1, fmin(most_growth, 0.85 / root));
+    double *proposal = &self->now.proposals[estimate];
+    *proposal = factor < 1 ? factor * length : fmax(factor * length, *proposal);
+}
+
+/* Returns the step's error over its tolerance. RK4's own estimate is blind to an error in integrating an input, so the
+ * other sets a floor. While RK4 rests, its proposal creeps up, so that it is tried again. */
+static double judge_step(evolution *self, step_choice step, bool is_retry, int *worst)
+{
+    double *proposals = self->now.proposals, error = 0;
+    for (int estimate = SECOND_ORDER; estimate <= estimate_of(step); estimate++) {
+        const double floor = self->forcing ? error * sqrt(self->system->accuracy) / 2 : 0;
+        error = measure_error(self, estimate, step.length, worst);
+        if (error < floor) error = floor;
+        propose(self, estimate, step.length, error, is_retry ? 1 : 4);
+    }
+    if (estimate_of(step) == FOURTH_ORDER)
+        proposals[SECOND_ORDER] = fmin(proposals[SECOND_ORDER], error <= 1 ? INFINITY : proposals[FOURTH_ORDER]);
+    else
+        proposals[FOURTH_ORDER] =
+            fmax(proposals[SECOND_ORDER], fmin(1.1 * proposals[FOURTH_ORDER], 8 * proposals[SECOND_ORDER]));
+    return error;
+}
+
+/* A rate with no value shows the place better than the field does. */
+static hw_status report_stall(evolution *self, int worst, double error)
+{
+    if (isnan(error) && self->found.is_finite) HW_TRY(cells_copy(&self->work, worst, self->slopes[worst]));
+    return survey_report_blow_up(self, worst, "No step is short enough to follow it. " USUAL_CAUSES);
 }
 
 hw_status adaptive_take(evolution *self, double until)
 {
     evolution_clock *now = &self->now;
-    if (now->proposal == 0) now->proposal = self->first_length;
+    if (now->steps == 0) now->proposals[SECOND_ORDER] = now->proposals[FOURTH_ORDER] = self->first_length;
     for (bool is_retry = false;; is_retry = true) {
         double end;
         int worst = 0;
@@ -156,16 +224,10 @@ hw_status adaptive_take(evolution *self, double until)
         const double time = self->forcing ? time_just_before(end, step.length) : end;
         HW_TRY(close_step(self, time, step.length));
         HW_TRY(survey_take(self, time));
-        const double error = measure_error(self, step.length, &worst);
-        const double factor = isnan(error) ? 0.1 : fmax(0.1, fmin(is_retry ? 1 : 4, 0.85 / sqrt(error)));
-        const bool has_stalled =
-            step.length < SHORTEST_STEP * fmax(now->time, 1e-9 * self->first_length) && end < until;
-        now->proposal = factor < 1 ? factor * step.length : fmax(factor * step.length, now->proposal);
-        if (has_stalled &&
-            (!(error <= 1) || now->proposal < SHORTEST_STEP * now->time || step.length * self->found.bounds.radius > 1))
-            return survey_report_blow_up(self, worst,
-                                         "No step is short enough to follow it. Either it grows without bound, or the "
-                                         "equations have no value there, as with sqrt(-1) or 0/0.");
+        const double error = judge_step(self, step, is_retry, &worst);
+        const double shortest = SHORTEST_STEP * fmax(now->time, 1e-9 * self->first_length);
+        if (step.length < shortest && (!(error <= 1) || choose_method(self, INFINITY).length < shortest))
+            return report_stall(self, worst, error);
         if (error <= 1) {
             now->time = end;
             now->steps++;

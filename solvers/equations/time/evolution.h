@@ -13,6 +13,8 @@ enum { MOST_CARRIED = MOST_UNKNOWNS + MOST_FIELDS };
 /** A run whose steps fall below this share of its time has blown up. */
 #define SHORTEST_STEP 1e-11
 
+#define USUAL_CAUSES "Either it grows without bound, or the equations have no value there, as with sqrt(-1) or 0/0."
+
 /** Times inside a step that lie beside its ends, and so on its own side of a jump there. */
 static inline double time_just_after(double time, double step)
 {
@@ -36,7 +38,7 @@ typedef struct {
     int64_t first;
 
     int64_t window;                  /**< Steps between surveys, where their length follows the solution. */
-    double proposal;                 /**< The next adaptive step. */
+    double proposals[2];             /**< The next adaptive step, by a method of second order and by one of fourth. */
     double ranges[MOST_UNKNOWNS][2]; /**< Of each unknown so far, under adaptive steps. */
 } evolution_clock;
 
@@ -57,6 +59,8 @@ typedef struct {
     state_survey found;
     forcing_watch *forcing;
     double horizon; /**< About when the run ends. */
+    double pole;    /**< When an input of `pole_field` is infinite, if ever. */
+    int pole_field;
 
     /* Arrays. The state is all that is `carried` from step to step. If it `keeps`, a copy stands at `kept_clock`. */
     int carried[MOST_CARRIED], copies[MOST_CARRIED], carried_count;

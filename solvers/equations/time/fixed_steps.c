@@ -9,9 +9,6 @@
 
 enum { AUDIT_STEPS = 256, FIRST_WINDOW = 2, TRACED_STEPS = 16 };
 
-static const char *const usual_causes =
-    "Either the solution grows without bound, or the equations have no value there, as with sqrt(-1) or 0/0.";
-
 static double time_of(const evolution_clock *clock, double step)
 {
     return clock->origin + (step - (double)clock->first) * clock->length;
@@ -102,7 +99,7 @@ static hw_status trace_blow_up(evolution *self)
 {
     const int64_t last = self->now.steps;
     char cause[240];
-    snprintf(cause, sizeof cause, "It was finite at step %lld. %s", (long long)self->surveyed_steps, usual_causes);
+    snprintf(cause, sizeof cause, "It was finite at step %lld. %s", (long long)self->surveyed_steps, USUAL_CAUSES);
     if (!self->is_kept) return survey_report_blow_up(self, 0, cause);
     HW_TRY(evolution_go_back(self));
     for (hw_index stride = self->most_steps < TRACED_STEPS ? 1 : TRACED_STEPS; self->now.steps < last;) {
@@ -114,7 +111,7 @@ static hw_status trace_blow_up(evolution *self)
         HW_TRY(evolution_go_back(self));
         stride = 1;
     }
-    return survey_report_blow_up(self, 0, usual_causes);
+    return survey_report_blow_up(self, 0, USUAL_CAUSES);
 }
 
 hw_status fixed_steps_audit(evolution *self)
@@ -176,14 +173,14 @@ static hw_status take_window(evolution *self, double until, hw_index *steps)
             break;
         }
         if (*steps == 1 && series.length < SHORTEST_STEP * fmax(self->now.time, 1e-9 * self->horizon))
-            return survey_report_blow_up(self, self->found.bounds.stiffest, usual_causes);
+            return survey_report_blow_up(self, self->found.bounds.stiffest, USUAL_CAUSES);
         HW_TRY(evolution_go_back(self));
         if (*steps == 1) longest = fmax(fmin(next, series.length / 2), series.length / 16);
         self->kept_clock.window = self->now.window = (*steps + 3) / 4;
     }
     self->surveyed_steps = self->now.steps;
     if (self->now.time == until || limit >= SHORTEST_STEP * self->now.time) return HW_OK;
-    return survey_report_blow_up(self, self->found.bounds.stiffest, usual_causes);
+    return survey_report_blow_up(self, self->found.bounds.stiffest, USUAL_CAUSES);
 }
 
 hw_status fixed_steps_take(evolution *self, double until, hw_index *steps)

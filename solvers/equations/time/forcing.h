@@ -17,4 +17,11 @@ double forcing_watch_next_break(const forcing_watch *self, double start, double 
  *  if none does in the whole of that time. */
 double forcing_watch_pace(const forcing_watch *self, double start, double end, double share);
 
+/** The shortest time between the jumps that fixed steps do not average, such as those of a choice between two fields.
+ */
+double forcing_watch_briefest(const forcing_watch *self);
+
+/** The first time at which one of them is infinite, and the field that it drives; or else infinity. */
+double forcing_watch_pole(const forcing_watch *self, int *field);
+
 #endif

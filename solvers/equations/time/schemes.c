@@ -114,7 +114,8 @@ static int write_opening(const evolution *self, int number, int rate, pass_outpu
     return 2 + has_memory(self);
 }
 
-/* The weights are those of the last stage, its rate, the stage before it, and the first rate. */
+/* The weights are those of the last stage, its rate, the stage before it, and the first rate. The fifth asks to keep
+ * the weighted rate in place of the stage. */
 static int write_stage(const evolution *self, int number, int rate, pass_output *outputs)
 {
     algebra *terms = self->system->terms;
@@ -126,18 +127,22 @@ static int write_stage(const evolution *self, int number, int rate, pass_output 
                          ? TERM(terms, "b + (c*(a - b) + d + e)", now, start, weight(self, 0), gain, memory)
                          : TERM(terms, "(c == 1 ? a : b + c*(a - b)) + d", now, start, weight(self, 0), gain);
     outputs[0] = (pass_output){number, next, 0};
-    outputs[1] = (pass_output){self->previous[number], now, 0};
+    outputs[1] = (pass_output){self->previous[number], TERM(terms, "a ? b : c", weight(self, 4), gain, now), 0};
     return 1 + has_memory(self);
 }
 
-/* The error is the difference from the trapezoidal rule, as in the code RKC. */
+/* The first error is the difference from the trapezoidal rule, as in the code RKC. The second is that of RK4 from the
+ * method of third order which takes the new rate for the last stage's. */
 static int write_closing(const evolution *self, int number, int rate, pass_output *outputs)
 {
-    const int error = TERM(self->system->terms, "0.4*e*(c + d) - 0.8*(a - b)", array(self, number),
-                           array(self, self->copies[number]), array(self, self->slopes[number]), rate, length(self));
+    algebra *terms = self->system->terms;
+    const int rough = TERM(terms, "0.4*e*(c + d) - 0.8*(a - b)", array(self, number), array(self, self->copies[number]),
+                           array(self, self->slopes[number]), rate, length(self));
+    const int fine = TERM(terms, "a - c/6*b", array(self, self->previous[number]), rate, length(self));
     outputs[0] = (pass_output){self->slopes[number], rate, 0};
-    outputs[1] = (pass_output){NO_ARRAY, error, HW_REDUCE_EXTREMES};
-    return 2;
+    outputs[1] = (pass_output){NO_ARRAY, rough, HW_REDUCE_EXTREMES};
+    outputs[2] = (pass_output){NO_ARRAY, fine, HW_REDUCE_EXTREMES};
+    return 2 + has_memory(self);
 }
 
 /* The power method: the rates at the state, and their change where it has been moved along `directions`. */

@@ -82,13 +82,23 @@ static hw_status limit_by_initial_state(evolution *self)
 
 static hw_status limit_by_inputs(evolution *self)
 {
-    if (self->system->method != METHOD_LEAPFROG) {
-        self->longest_step = forcing_watch_pace(self->forcing, 0, self->horizon, accurate_share(self->system) / 2);
-        return HW_OK;
-    }
-    const double tenth = forcing_watch_pace(self->forcing, 0, self->horizon, 0.05); /* of a radian */
-    self->longest_step = fmin(5 * tenth, step_for_wave(self, 0.1 / tenth));
+    const equation_system *system = self->system;
+    const double end = fmin(self->horizon, 0.99 * self->pole);
+    const bool is_leapfrog = system->method == METHOD_LEAPFROG;
+    const double pace = forcing_watch_pace(self->forcing, 0, end, is_leapfrog ? 0.05 : accurate_share(system) / 2);
+    self->longest_step =
+        fmin(system->accuracy / 2 * forcing_watch_briefest(self->forcing), is_leapfrog ? 5 * pace : pace);
+    if (!is_leapfrog) return HW_OK;
+    self->longest_step =
+        fmin(self->longest_step, step_for_wave(self, 0.1 / pace)); /* a sine turns by 0.1 in that time */
     return limit_by_initial_state(self);
+}
+
+static bool varies(const jacobian *couplings)
+{
+    for (const coupling *next = couplings->list; next < couplings->list + couplings->count; next++)
+        if (next->least != next->most && next->role != COUPLING_FRICTION) return true;
+    return false;
 }
 
 hw_status step_length_choose(evolution *self)
@@ -101,22 +111,16 @@ hw_status step_length_choose(evolution *self)
         return run_file_error(system->file, "time.steps",
                               "needs a time.step, since nothing in the initial state limits one. Or give time.end.");
     if (system->steps == 0) self->horizon = 0;
-    if (self->model.is_linear && self->model.is_steady)
+    if (self->model.is_linear && self->model.is_steady && (system->field_count == 1 || !varies(&self->model.couplings)))
         self->roughening =
             spectrum_examine(system, &self->model.couplings, (spectrum_choice){.is_weakest = true, .scale = 1})
                 .roughening;
-    if (system->step == 0) self->forcing = forcing_watch_create(system, self->horizon);
+    if (system->method != METHOD_UPDATES) self->forcing = forcing_watch_create(system, self->horizon);
+    self->pole = forcing_watch_pole(self->forcing, &self->pole_field);
     self->first_length = fmin(1e-3 * self->horizon, 1 / self->found.bounds.radius);
     if (system->step == 0 && system->method != METHOD_ADAPTIVE && self->horizon > 0) HW_TRY(limit_by_inputs(self));
     if (!evolution_chooses_steps(self)) self->longest_step = step_length_now(self);
     return HW_OK;
-}
-
-static bool varies(const jacobian *couplings)
-{
-    for (const coupling *next = couplings->list; next < couplings->list + couplings->count; next++)
-        if (next->least != next->most && next->role != COUPLING_FRICTION) return true;
-    return false;
 }
 
 static hw_status refuse_step(evolution *self, double limit)

@@ -157,7 +157,7 @@ hw_status survey_check_roughening(evolution *self)
         largest = own > size ? i : largest;
         size = fmax(size, own);
     }
-    if (self->roughening * self->now.time < 20 || size <= 100 * self->initial_size) return HW_OK;
+    if (self->roughening * self->now.time < 10 || size <= 100 * self->initial_size) return HW_OK;
     return survey_report_blow_up(self, largest,
                                  "These equations amplify a wave the more, the shorter it is, as diffusion backwards "
                                  "in time does. Check the signs of their derivatives.");
