@@ -105,15 +105,24 @@ static hw_status close_step(evolution *self, double time, double length)
     return pass_run(&self->closing, 1);
 }
 
+/* Of the run's error, that one step may make. A jump or a limiter makes errors in single cells, which do not add up,
+ * and linear diffusion damps them. */
+static double least_share(const evolution *self)
+{
+    const spectrum_bounds *bounds = &self->found.bounds;
+    if (self->model.uses & (USES_JUMP_IN_FIELD | USES_ADVECTION)) return 0.05;
+    const bool is_damped = self->model.is_linear && bounds->growth == 0 && bounds->imaginary < 0.01 * bounds->real;
+    return sqrt(self->system->accuracy) / (is_damped ? 3 : 100);
+}
+
 /* The run's error is shared out over its time, and over the widening of a field's range, so that a field which starts
- * from nothing is followed by its relative change. Growth magnifies those early errors. A jump or a limiter makes
- * errors in single cells, which do not add up. */
+ * from nothing is followed by its relative change. Growth magnifies those early errors. */
 static double tolerance_of(const evolution *self, int number, double length, double noise)
 {
     const double *before = self->now.ranges[number], *now = self->found.extremes[number];
     const double accuracy = self->system->accuracy, old = before[1] - before[0];
     const double range = fmax(before[1], now[1]) - fmin(before[0], now[0]);
-    const double least = self->model.uses & (USES_JUMP_IN_FIELD | USES_ADVECTION) ? 0.05 : sqrt(accuracy) / 100;
+    const double least = least_share(self);
     const double growth = self->found.bounds.growth * self->horizon, widening = fmax(0.02, 0.25 / (1 + growth));
     const double share = 0.4 * fmax(length / self->horizon, least) / fmin(4, 1 + growth / 10);
     const double negligible = sqrt(accuracy) / 10 * fmin(self->first_length, 1 / self->found.bounds.radius);
