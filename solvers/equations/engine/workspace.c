@@ -96,8 +96,11 @@ static hw_status set_wall(workspace *self, int array, int face)
 hw_status workspace_field(workspace *self, int array, hw_field **field)
 {
     if ((*field = self->fields[array])) return HW_OK;
+    /* A stencil would widen it otherwise, and so hold it twice for a moment. */
+    const hw_index reach = self->model->form.arrays[array].reach, usual = self->system->order / 2;
+    const hw_index ghosts = reach > usual ? reach : usual;
     HW_TRY(hw_field_create(self->grid, self->names[array] ? self->names[array] : "a work array", self->system->type,
-                           self->model->form.arrays[array].reach, &self->fields[array]));
+                           ghosts, &self->fields[array]));
     *field = self->fields[array];
     self->walls[array] = allocate(6, sizeof(wall_rule));
     for (int face = 0; face < 6; face++)
