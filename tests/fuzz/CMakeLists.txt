@@ -28,6 +28,7 @@ if(HALOWAVE_SANITIZE MATCHES fuzzer)
 endif()
 
 add_harness(run_file runs/*.ini)
+add_harness(equations)
 add_harness(expression)
 add_harness(text_stage)
 add_harness(fasta runs/sequences/protein-*.fa)

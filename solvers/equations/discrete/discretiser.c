@@ -99,6 +99,8 @@ static int hoist_part(void *context, int term, hw_node node)
     }
     if (uses & (USES_CHANGE | USES_COEFFICIENT) || (uses & USES_MAP && self->system->method == METHOD_UPDATES))
         return NO_TERM;
+    if (node.kind == HW_NODE_MULTIPLY && term_node(self->terms, node.operands[0]).kind == HW_NODE_NUMBER)
+        return NO_TERM; /* all its multiples share an array */
     const bool is_cheap = !(uses & USES_MAP) && (axes == 2 || axes == 4 || (axes == 1 && !(uses & USES_FUNCTION)));
     return is_cheap ? term : discretiser_add_array(self, ARRAY_COEFFICIENT, term, NULL);
 }

@@ -1,6 +1,7 @@
 #include "equations/stability/eigenvalues.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #define AT(row, column) matrix[(row)*size + (column)]
@@ -18,25 +19,39 @@ static double complex square_root(double complex value)
     return creal(value) >= 0 ? larger + smaller * I : smaller + larger * I;
 }
 
+/* A coupling that nothing feeds back changes no eigenvalue. */
+static void drop_one_way_entries(int size, double complex *matrix)
+{
+    uint32_t reaches[LARGEST_MATRIX] = {0};
+    for (int i = 0; i < size * size; i++) reaches[i / size] |= (uint32_t)(matrix[i] != 0) << i % size;
+    for (int via = 0; via < size; via++)
+        for (int i = 0; i < size; i++) reaches[i] |= reaches[i] >> via & 1 ? reaches[via] : 0;
+    for (int i = 0; i < size * size; i++) matrix[i] = reaches[i % size] >> i / size & 1 ? matrix[i] : 0;
+}
+
 /* Fields in unlike units make entries of unlike sizes. Returns the largest that is left. */
 static double balance(int size, double complex *matrix)
 {
     double largest = 0;
-    for (int sweep = 0; sweep < 8; sweep++)
+    bool is_balanced = false;
+    drop_one_way_entries(size, matrix);
+    for (int sweep = 0; sweep < 50 && !is_balanced; sweep++) {
+        is_balanced = true;
         for (int i = 0; i < size; i++) {
             double row = 0, column = 0;
             for (int j = 0; j < size; j++) {
                 row += j == i ? 0 : size_of(AT(i, j));
                 column += j == i ? 0 : size_of(AT(j, i));
             }
-            const bool is_coupled = row > 0 && column > 0; /* otherwise the rest of them count for nothing */
-            const double factor = is_coupled ? sqrt(row) / sqrt(column) : 0;
+            if (row <= 2 * column && column <= 2 * row) continue;
+            const double factor = sqrt(row) / sqrt(column);
             for (int j = 0; j < size; j++) {
-                if (j == i) continue;
-                AT(j, i) *= factor;
-                AT(i, j) *= is_coupled ? 1 / factor : 0;
+                AT(j, i) *= j == i ? 1 : factor;
+                AT(i, j) /= j == i ? 1 : factor;
             }
+            is_balanced = false;
         }
+    }
     for (int i = 0; i < size * size; i++) largest = fmax(largest, size_of(matrix[i]));
     return largest;
 }
