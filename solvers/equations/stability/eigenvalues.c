@@ -90,7 +90,8 @@ static double complex choose_shift(int size, const double complex *matrix, int l
     return AT(last, last) + (size_of(half + root) < size_of(half - root) ? half + root : half - root);
 }
 
-/* The QR algorithm, with implicit shifts on the Hessenberg form. */
+/* The QR algorithm, with implicit shifts on the Hessenberg form. A tiny entry below the diagonal can swallow the shift,
+ * so what counts as 0 there grows while no eigenvalue comes. */
 void eigenvalues_find(int size, double complex *matrix, double complex *values)
 {
     const double largest = balance(size, matrix), scale = largest > 0 ? ldexp(1, ilogb(largest)) : 1;
@@ -100,8 +101,8 @@ void eigenvalues_find(int size, double complex *matrix, double complex *values)
             if (AT(row + 1, column) != 0) rotate(size, matrix, row, annihilate(AT(row, column), AT(row + 1, column)));
     for (int last = size - 1, sweeps = 0; last >= 0; sweeps++) {
         int first = last;
-        while (first > 0 && size_of(AT(first, first - 1)) > 1e-15) first--;
-        if (first == last || sweeps == 100) {
+        while (first > 0 && size_of(AT(first, first - 1)) > ldexp(1e-15, sweeps / 3)) first--;
+        if (first == last) {
             values[last] = scale * AT(last, last);
             last--;
             sweeps = 0;
