@@ -68,18 +68,6 @@ static hw_status check_step(evolution *planned, const hw_options *unused)
     return step_length_check(planned);
 }
 
-/* The passes that run at every step, or often. Their count is known only where the steps are given. */
-static hw_status cache_passes(evolution *planned, const hw_options *options)
-{
-    const equation_system *system = planned->system;
-    const double steps = system->steps >= 0 ? (double)system->steps : system->step > 0 ? system->end / system->step : 0;
-    const hw_index substeps = steps < 0x1p53 ? (hw_index)steps * evolution_substeps(planned) : 0;
-    const grid_pass *const passes[] = {&planned->step, &planned->opening, &planned->closing, &planned->readings,
-                                       &planned->survey};
-    for (size_t i = 0; i < sizeof passes / sizeof *passes; i++) HW_TRY(pass_cache(passes[i], options, substeps));
-    return HW_OK;
-}
-
 static hw_status check(const run_file *file)
 {
     return with_plan(file, NULL, check_step);
@@ -87,7 +75,7 @@ static hw_status check(const run_file *file)
 
 static hw_status compile(const run_file *file, const hw_options *options)
 {
-    return with_plan(file, options, cache_passes);
+    return with_plan(file, options, evolution_cache);
 }
 
 const solver equations_solver = {

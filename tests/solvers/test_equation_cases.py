@@ -99,7 +99,10 @@ def test_diffuse_converges_at_the_order(halowave, order):
         updates = "f = diffuse((2 + cos(2*pi*x))*(3 + u), u); g = diffuse(2 + cos(2*pi*x) + u/2, u); u = u"
         run = halowave.run(problem(updates, cells, more, "updates"))
         s, c = np.sin(2 * np.pi * run["x"]), np.cos(2 * np.pi * run["x"])
-        exact = {"f": c * (-s * (3 + s) + (2 + c) * c) - s * (2 + c) * (3 + s), "g": c * (c / 2 - s) - s * (2 + c + s / 2)}
+        exact = {
+            "f": c * (-s * (3 + s) + (2 + c) * c) - s * (2 + c) * (3 + s),
+            "g": c * (c / 2 - s) - s * (2 + c + s / 2),
+        }
         errors.append([abs(run[name][-1] - 4 * np.pi**2 * exact[name]).max() for name in "fg"])
     assert convergence_order(np.array(errors)) == pytest.approx(order, abs=0.35)
 
@@ -168,7 +171,12 @@ def test_a_source_has_a_unit_integral(halowave, order, wall, place):
 @pytest.mark.parametrize("scheme", ["adaptive", "euler", "rk4"])
 @pytest.mark.parametrize(
     "pulse, total",
-    [("(0.3 < t < 0.3003)", 3e-4), ("exp(-((t - 0.7)/0.002)^2)", 0.002 * math.pi**0.5), ("f(t)", 0.01), ("(x > 0 and 0.3 < t < 0.31 ? 2 + 0*u : 0)", 0.02)],
+    [
+        ("(0.3 < t < 0.3003)", 3e-4),
+        ("exp(-((t - 0.7)/0.002)^2)", 0.002 * math.pi**0.5),
+        ("f(t)", 0.01),
+        ("(x > 0 and 0.3 < t < 0.31 ? 2 + 0*u : 0)", 0.02),
+    ],
 )
 def test_no_scheme_steps_over_a_pulse(halowave, scheme, pulse, total):
     more = f"tables.f = 0 0, 0.5 0, 0.51 1, 0.52 0, 1 0; time.end = 1; time.scheme = {scheme}"

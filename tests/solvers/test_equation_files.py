@@ -12,7 +12,11 @@ HEAT = "u' = laplace(u)"
 @pytest.mark.parametrize(
     "equations, more, words",
     [
-        ("u' = 2*lapalce(u)", "", "character 3 ('lapalce(u)'), 'lapalce' is unknown. The nearest known name is laplace"),
+        (
+            "u' = 2*lapalce(u)",
+            "",
+            "character 3 ('lapalce(u)'), 'lapalce' is unknown. The nearest known name is laplace",
+        ),
         ("u' = -prye; prey' = 1", "", "The nearest known name is prey"),
         ("u' = div(u)", "", "laplace, diffuse, advect, delta"),
         ("u' = dz(u)", "", "the grid is 2D"),
@@ -81,9 +85,13 @@ KINDS = {
     "advection": problem("u' = -advect(u, m, u)", "23 17", COMMON),
     "euler": problem(REACTION, "23 17", f"{COMMON}; time.scheme = euler"),
     "rk4": problem(REACTION, "23 17", f"{COMMON}; time.scheme = rk4; time.step = 1e-3; grid.order = 4"),
-    "leapfrog": problem(WAVE, "23 17", f"{COMMON}; grid.order = 8; grid.precision = single; boundary.ymax = absorbing 0.2"),
+    "leapfrog": problem(
+        WAVE, "23 17", f"{COMMON}; grid.order = 8; grid.precision = single; boundary.ymax = absorbing 0.2"
+    ),
     "pendulums": problem("u'' = laplace(u) - 900*sin(u) - u'", "23 17", COMMON),
-    "updates": problem("u = (u[1,0] + m[0,1]*u[-1,-2])/3; v = v + u", "23 17", f"{COMMON}; time.step = 1e-3", "updates"),
+    "updates": problem(
+        "u = (u[1,0] + m[0,1]*u[-1,-2])/3; v = v + u", "23 17", f"{COMMON}; time.step = 1e-3", "updates"
+    ),
 }
 
 

@@ -11,7 +11,9 @@ def central_weights(order, derivative):
     offsets = np.arange(-order // 2, order // 2 + 1)
     moments = np.zeros(order + 1)
     moments[derivative] = derivative
-    return dict(zip(offsets, np.linalg.solve(np.vander(offsets, increasing=True).T.astype(float), moments)))
+    return dict(
+        zip(offsets, np.linalg.solve(np.vander(offsets, increasing=True).T.astype(float), moments), strict=True)
+    )
 
 
 class Model:
@@ -81,7 +83,9 @@ class Model:
 
     def term(self, depth, offsets):
         if depth == 0:
-            shifted = f"{self.pick([*self.names, 'm'])}[{','.join(str(self.random.integers(-2, 3)) for _ in self.cells)}]"
+            shifted = (
+                f"{self.pick([*self.names, 'm'])}[{','.join(str(self.random.integers(-2, 3)) for _ in self.cells)}]"
+            )
             leaves = [*self.names, "m", "t", "0.3", f"sin({self.pick('xyz'[: len(self.cells)])})"]
             return self.pick([self.pick(leaves), shifted if offsets else self.differentiated()])
         a, b = self.term(depth - 1, offsets), self.term(depth - 1, offsets)
@@ -89,7 +93,12 @@ class Model:
 
     def run(self, halowave, lines, more, section, words):
         halowave.write_maps(**{name: values.T for name, values in self.state.items()})
-        keys = [more, f"grid.size = {' '.join(map(str, self.size))}", f"grid.order = {self.order}", "maps.m = maps.h5:/m"]
+        keys = [
+            more,
+            f"grid.size = {' '.join(map(str, self.size))}",
+            f"grid.order = {self.order}",
+            "maps.m = maps.h5:/m",
+        ]
         keys += [f"initial.{name} = maps.h5:/{name}" for name in self.names]
         for (name, face), wall in self.walls.items():
             wall = "periodic" if self.periodic[face // 2] else wall
@@ -119,7 +128,7 @@ def reference(model, texts, scheme, step, steps):
         for share in [0.5, 0.5, 1] * (scheme == "rk4"):
             slopes.append(rates(moved(state, share * step, slopes[-1]), time + share * step))
         weights = {"euler": [1], "rk4": [1 / 6, 1 / 3, 1 / 3, 1 / 6], "leapfrog": [1]}[scheme]
-        for weight, slope in zip(weights, [velocity] if scheme == "leapfrog" else slopes):
+        for weight, slope in zip(weights, [velocity] if scheme == "leapfrog" else slopes, strict=True):
             state = moved(state, weight * step, slope)
     return state
 

@@ -102,7 +102,9 @@ def blow_up(halowave, text, *words):
     return found[1], *map(float, found.groups()[1:])
 
 
-@pytest.mark.parametrize("words", [["time.scheme=adaptive"], ["time.scheme=rk4"], ["time.scheme=euler", "time.step=1e-3"]])
+@pytest.mark.parametrize(
+    "words", [["time.scheme=adaptive"], ["time.scheme=rk4"], ["time.scheme=euler", "time.step=1e-3"]]
+)
 @pytest.mark.parametrize("rate", ["heat^2", "sqrt(1 - t*spot)", "1/(t - 1.00005)*spot"])
 def test_a_blow_up_has_its_field_place_and_time(halowave, words, rate):
     more = "parameters.spot = exp(-9*((x - 0.35)^2 + (y - 0.75)^2)); initial.heat = spot; time.end = 2"

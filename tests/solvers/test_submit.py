@@ -264,6 +264,23 @@ def test_submit_compiles_all_stages_of_a_nonlinear_run_which_has_the_same_bits_w
         assert file["u"][()].tobytes() == halowave.run(site.folder / "case.ini", "tuning.compile=never")["u"].tobytes()
 
 
+def test_a_job_of_equations_needs_no_compiler(site):
+    halowave = site.halowave
+    halowave.environment["HALOWAVE_CACHE"] = str(site.folder / "cache")
+    halowave.environment["HALOWAVE_CC"] = str(site.folder / "bin" / "compiler")
+    halowave.write(
+        "[run]\nsolver = equations\n[grid]\ncells = 9\n[equations]\nu' = 2 - u\n[time]\nsteps = 5\n"
+        "scheme = euler\n[tuning]\ncompile = always\n"
+    )
+    site.install("compiler", 'exec cc "$@"')
+    halowave("submit", "case.ini")
+    script = site.script()
+    (site.folder / "bin" / "compiler").unlink()
+    assert "compil" not in site.attempt(script).stderr
+    with h5py.File(site.folder / "case.h5") as file:
+        assert file["u"][-1] == pytest.approx(2 - 2 * 0.98**5)
+
+
 def test_submit_compiles_a_short_run_only_if_the_run_would(site):
     halowave, cache = site.halowave, site.folder / "cache"
     halowave.environment["HALOWAVE_CACHE"] = str(cache)

@@ -80,7 +80,8 @@ static hw_status attach_sources(void *context, hw_stencil *stencil, int array)
     return HW_OK;
 }
 
-enum { PASSES = 9 };
+/* The first of them run at every step, or often, and the others a few times. */
+enum { PASSES = 9, FREQUENT_PASSES = 5 };
 
 static grid_pass *pass_at(evolution *self, int number)
 {
@@ -105,7 +106,17 @@ hw_status evolution_plan(const equation_system *system, evolution *self)
     return survey_plan(self);
 }
 
-/* With the ghost cells of one step. The arrays that a stage reads beside the cell have a second copy. */
+/* The count of steps is known only where they are given, and is 0 otherwise. */
+hw_status evolution_cache(evolution *self, const hw_options *options)
+{
+    const equation_system *system = self->system;
+    const double steps = system->steps >= 0 ? (double)system->steps : system->step > 0 ? system->end / system->step : 0;
+    const hw_index substeps = steps < 0x1p53 ? (hw_index)steps * evolution_substeps(self) : 0;
+    for (int i = 0; i < PASSES; i++) HW_TRY(pass_cache(pass_at(self, i), options, i < FREQUENT_PASSES ? substeps : 1));
+    return HW_OK;
+}
+
+/* For the state, so that the message names the key. Each further array is checked as it is made. */
 static hw_status check_memory(const evolution *self)
 {
     const equation_system *system = self->system;

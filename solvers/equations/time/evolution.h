@@ -98,6 +98,9 @@ typedef struct {
 /** Plan all passes. Local, and needs no MPI. Release it after a failure too. */
 hw_status evolution_plan(const equation_system *system, evolution *self);
 
+/** Put the code of the passes into the cache, as solver.compile does. Local. */
+hw_status evolution_cache(evolution *self, const hw_options *options);
+
 /** Make the grid and the initial state. `maps` is left with the checksums. */
 hw_status evolution_create(evolution *self, MPI_Comm comm, const hw_options *options, steady_terms *maps);
 void evolution_release(evolution *self);
