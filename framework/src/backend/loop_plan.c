@@ -164,8 +164,9 @@ bool hwi_plan_loops(const hwi_update_terms *terms, hw_isa isa, hwi_loop_plan *pl
 {
     const hwi_update *update = terms->update;
     const int vector_bytes = isa == HW_ISA_AVX512 ? 64 : isa == HW_ISA_AVX2 ? 32 : 16;
-    *plan = (hwi_loop_plan){
-        .lanes = vector_bytes / (update->single ? 4 : 8), .group = choose_group(update), .single = {1, 1}};
+    *plan = (hwi_loop_plan){.lanes = vector_bytes / (update->single ? 4 : 8),
+                            .group = choose_group(update),
+                            .single = {.rows = 1, .planes = 1}};
     plan->prefetches = should_prefetch(update);
     if (update->dimensions > 1) choose_columns(terms, plan);
     return choose_carries(terms, isa, plan->lanes, &plan->single) &&
