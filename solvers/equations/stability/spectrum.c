@@ -32,11 +32,22 @@ static double complex symbol_of(difference_kind kind, int order, double angle)
     return kind == DIFFERENCE_FIRST ? sum / rule->divisor * I : sum / rule->divisor;
 }
 
+/* That of the fastest wave through one cell. */
+static double cell_time(const equation_system *system, const spectrum_bounds *bounds)
+{
+    return sqrt(system->dimensions * -creal(symbol_of(DIFFERENCE_SECOND, system->order, M_PI)) / bounds->radius);
+}
+
+double spectrum_crossing_time(const equation_system *system, const spectrum_bounds *bounds)
+{
+    const hw_index *cells = system->grid.cells;
+    return cell_time(system, bounds) * (double)(cells[0] + cells[1] + cells[2]);
+}
+
 double spectrum_dispersion(const equation_system *system, const spectrum_bounds *bounds, double frequency)
 {
-    const double shortest = -creal(symbol_of(DIFFERENCE_SECOND, system->order, M_PI));
     if (bounds->radius <= 1.001 * bounds->reaction) return 0;
-    const double angle = frequency * sqrt(system->dimensions * shortest / bounds->radius);
+    const double angle = frequency * cell_time(system, bounds);
     if (!(angle < M_PI)) return 1;
     return angle > 1e-4 ? fmax(0, 1 - sqrt(-creal(symbol_of(DIFFERENCE_SECOND, system->order, angle))) / angle) : 0;
 }
@@ -93,6 +104,14 @@ static double strongest(const coupling *self)
     return self->most > -self->least ? self->most : self->least;
 }
 
+/* 1 or -1 for a field's coupling with itself through even differences, by the sign of their symbol; otherwise 0. */
+static int even_sign(const coupling *self)
+{
+    const int firsts = count_powers(self, DIFFERENCE_FIRST);
+    if (self->row != self->column || firsts % 2 || count_powers(self, DIFFERENCE_UPWIND)) return 0;
+    return (firsts / 2 + count_powers(self, DIFFERENCE_SECOND)) % 2 ? -1 : 1;
+}
+
 spectrum_bounds spectrum_bound(const equation_system *system, const jacobian *couplings)
 {
     enum { ALL, IMAGINARY, REACTION, MATRICES };
@@ -113,6 +132,8 @@ spectrum_bounds spectrum_bound(const equation_system *system, const jacobian *co
         rows[next->row] += strength;
         if (!is_own || count_powers(next, DIFFERENCE_FIRST) % 2) matrices[IMAGINARY][entry] += strength;
         if (is_reaction) matrices[REACTION][entry] += strength;
+        bounds.roughens |=
+            coupling_order(next) > 0 && fmax(even_sign(next) * next->least, even_sign(next) * next->most) > 0;
         if (is_reaction && is_own) bounds.growth = fmax(bounds.growth, next->most);
     }
     for (int i = 0; i < size; i++) {
@@ -138,9 +159,7 @@ static double choose_coefficient(const coupling *self, spectrum_choice choice)
     if (self->role == COUPLING_FRICTION) return 0;
     if (!choice.is_weakest || self->least == self->most) return strongest(self);
     if (coupling_order(self) == 0) return 0;
-    const int firsts = count_powers(self, DIFFERENCE_FIRST);
-    if (self->row != self->column || firsts % 2 || count_powers(self, DIFFERENCE_UPWIND)) return strongest(self);
-    return (firsts / 2 + count_powers(self, DIFFERENCE_SECOND)) % 2 ? self->least : self->most;
+    return even_sign(self) == 0 ? strongest(self) : even_sign(self) < 0 ? self->least : self->most;
 }
 
 /* A wave that the equations themselves amplify is held only to not turning too fast. Forward Euler amplifies any

@@ -12,6 +12,7 @@ typedef struct {
     double reaction;        /**< The radius without the derivatives and the layers. */
     double growth;          /**< The fastest that a field feeds itself. */
     double friction;        /**< Under leapfrog. */
+    bool roughens;          /**< Somewhere a term acts as diffusion backwards in time. */
     int stiffest;           /**< The field that adds the most to the radius. */
 } spectrum_bounds;
 
@@ -34,6 +35,9 @@ spectrum_limits spectrum_examine(const equation_system *system, const jacobian *
 
 /** Under leapfrog: the share by which the grid slows the fastest waves of an angular frequency. */
 double spectrum_dispersion(const equation_system *system, const spectrum_bounds *bounds, double frequency);
+
+/** Under leapfrog: the time that those waves take to cross the grid along each axis in turn. */
+double spectrum_crossing_time(const equation_system *system, const spectrum_bounds *bounds);
 
 /** Bound the size of the terms in each unknown's equation, given that of each unknown. */
 void spectrum_bound_terms(const equation_system *system, const jacobian *couplings, const double *sizes, double *terms);

@@ -106,13 +106,13 @@ static hw_status close_step(evolution *self, double time, double length)
 }
 
 /* Of the run's error, that one step may make. A jump or a limiter makes errors in single cells, which do not add up,
- * and linear diffusion damps them. */
+ * and diffusion damps them unless something grows or turns. */
 static double least_share(const evolution *self)
 {
     const spectrum_bounds *bounds = &self->found.bounds;
     if (self->model.uses & (USES_JUMP_IN_FIELD | USES_ADVECTION)) return 0.05;
-    const bool is_damped = self->model.is_linear && bounds->growth == 0 && bounds->imaginary < 0.01 * bounds->real;
-    return sqrt(self->system->accuracy) / (is_damped ? 3 : 100);
+    const bool is_damped = !bounds->roughens && (bounds->growth + bounds->imaginary) * self->horizon <= 2;
+    return sqrt(self->system->accuracy) / (is_damped ? 1 : 100);
 }
 
 /* The run's error is shared out over its time, and over the widening of a field's range, so that a field which starts

@@ -23,12 +23,22 @@ static double stable_step(const evolution *self)
     return fmin(longest, margin * spectrum_examine(system, &self->model.couplings, choice).longest_step);
 }
 
-/* Leapfrog speeds a wave up by the share (frequency * step)^2 / 24. Over the run that may shift its phase by the
+/* Where every axis has a layer, a wave is gone once it has been there and back at half the greatest speed. */
+static double wave_lifetime(const evolution *self)
+{
+    const equation_system *system = self->system;
+    for (const unknown *field = system->unknowns; field < system->unknowns + system->field_count; field++)
+        for (int axis = 0; axis < system->dimensions; axis++)
+            if (field->edges[2 * axis].width + field->edges[2 * axis + 1].width == 0) return self->horizon;
+    return fmin(self->horizon, 4 * spectrum_crossing_time(system, &self->found.bounds) / system->dimensions);
+}
+
+/* Leapfrog speeds a wave up by the share (frequency * step)^2 / 24. Over its life that may shift its phase by the
  * accuracy, or by as much as the grid does anyway. */
 static double step_for_wave(const evolution *self, double frequency)
 {
     if (!(frequency > 0 && frequency < INFINITY)) return INFINITY;
-    const double share = fmax(self->system->accuracy / fmax(1, frequency * self->horizon),
+    const double share = fmax(self->system->accuracy / fmax(1, frequency * wave_lifetime(self)),
                               spectrum_dispersion(self->system, &self->found.bounds, frequency));
     return sqrt(24 * share) / frequency;
 }
