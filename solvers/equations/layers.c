@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { HIGHEST_ORDER = 16, LEVEL_SAMPLES = 9 };
+enum { HIGHEST_ORDER = 16 };
 
 /* s at the wall, times the width, and the most that it may be times the spacing. */
 static const double strength = 9, steepest = 1.2;
@@ -133,35 +133,11 @@ static int potential_of(equation_model *self, const jacobian *local, int field, 
     return sum_over_axes(system->terms, factors, profiles);
 }
 
-/* The initial values on the absorbing walls, and the largest size of those anywhere. */
-typedef struct {
-    double least, most, largest;
-} wall_values;
-
-static wall_values sample_initial(const equation_system *system, const unknown *field)
-{
-    wall_values found = {INFINITY, -INFINITY, 0};
-    hw_expression *initial = term_express(system->terms, field->initial);
-    for (int point = 0; point < LEVEL_SAMPLES * LEVEL_SAMPLES * LEVEL_SAMPLES; point++) {
-        double at[5] = {[4] = NAN};
-        bool is_on_layer = false;
-        for (int axis = 0, rest = point; axis < 3; axis++, rest /= LEVEL_SAMPLES) {
-            const int place = rest % LEVEL_SAMPLES;
-            at[axis] = system->grid.origin[axis] + system->grid.extent[axis] * place / (LEVEL_SAMPLES - 1);
-            is_on_layer |= place % (LEVEL_SAMPLES - 1) == 0 && field->edges[2 * axis + (place > 0)].width > 0;
-        }
-        const double value = hw_expression_value(initial, at);
-        found.largest = fmax(found.largest, fabs(value));
-        if (is_on_layer) found = (wall_values){fmin(found.least, value), fmax(found.most, value), found.largest};
-    }
-    hw_expression_destroy(initial);
-    return found;
-}
-
-/* A layer that drew still water of depth 1 to 0 would drain the grid. */
-static hw_status find_level(equation_model *self, const unknown *field, const char *key, int *level)
+/* Where none is given, the initial state on the grid decides. */
+static hw_status find_level(equation_model *self, int number, int *level)
 {
     const equation_system *system = self->system;
+    const unknown *field = &system->unknowns[number];
     *level = NO_TERM;
     for (const edge_rule *edge = field->edges; edge < field->edges + 6; edge++) {
         if (edge->kind != EDGE_ABSORBING || edge->value == NO_TERM) continue;
@@ -170,19 +146,10 @@ static hw_status find_level(equation_model *self, const unknown *field, const ch
                                   field->name);
         *level = edge->value;
     }
-    if (*level != NO_TERM) {
-        *level = discretise(&self->form, *level);
-        return HW_OK;
-    }
-    const wall_values found = sample_initial(system, field);
-    const double middle = (found.least + found.most) / 2, nearest = found.least > 0 ? found.least : -found.most;
-    const bool has_background = found.least <= found.most && nearest > 0.01 * found.largest;
-    *level = has_background ? term_number(system->terms, middle) : ZERO;
-    if (!has_background || found.most - found.least <= 1e-6 * nearest) return HW_OK;
-    return run_file_error(system->file, key,
-                          "needs the level at which %s rests, since it starts from %g to %g there. Give that after a "
-                          "comma, as in %s.all = absorbing WIDTH, %g. It may use x, y, z and maps.",
-                          field->name, found.least, found.most, field->name, middle);
+    self->lacks_level[number] = *level == NO_TERM && field->initial != ZERO;
+    *level = self->lacks_level[number] ? term_symbol(system->terms, HW_SYMBOL_SCALAR, SCALAR_LEVELS + number)
+                                       : discretise(&self->form, *level == NO_TERM ? ZERO : *level);
+    return HW_OK;
 }
 
 /* Take coefficient * (column - level) from a rate. */
@@ -196,13 +163,6 @@ static void add_relaxation(equation_model *self, int row, int column, int coeffi
         (coupling){row, column, .coefficient = term_difference(terms, ZERO, coefficient), .role = COUPLING_LAYER});
 }
 
-static const char *layer_key(const unknown *field)
-{
-    for (const edge_rule *edge = field->edges; edge < field->edges + 6; edge++)
-        if (edge->kind == EDGE_ABSORBING) return edge->key;
-    return NULL;
-}
-
 static hw_status add_layers(equation_model *self, const jacobian *local, int number)
 {
     const equation_system *system = self->system;
@@ -211,9 +171,9 @@ static hw_status add_layers(equation_model *self, const jacobian *local, int num
     find_speeds(self, local, speeds);
     const int damping = damping_rate(system, field, speeds), friction = term_scale(system->terms, 2, damping);
     if (damping == ZERO)
-        return run_file_error(system->file, layer_key(field),
+        return run_file_error(system->file, unknown_layer_key(field),
                               "has nothing to absorb: no wave of these equations runs into it.");
-    HW_TRY(find_level(self, field, layer_key(field), &level));
+    HW_TRY(find_level(self, number, &level));
     if (field->partner < 0) {
         add_relaxation(self, number, number, damping, level);
     } else if (system->method == METHOD_LEAPFROG) {
@@ -231,7 +191,7 @@ hw_status model_add_layers(equation_model *self)
     jacobian local = {0};
     hw_status status = HW_OK;
     for (int field = 0; field < self->system->field_count && status == HW_OK; field++) {
-        if (!layer_key(&self->system->unknowns[field])) continue;
+        if (!unknown_layer_key(&self->system->unknowns[field])) continue;
         if (!local.list) jacobian_create(self->system, false, &local);
         status = add_layers(self, &local, field);
     }

@@ -67,7 +67,11 @@ static void discretise_force(equation_model *self, int field)
     term_separate(terms, self->system->unknowns[rate].value, term_symbol(terms, HW_SYMBOL_FIELD, rate), &factor,
                   &force);
     self->frictions[field] = discretise(&self->form, term_difference(terms, ZERO, factor));
-    self->rates[field] = discretise(&self->form, factor == ZERO ? take_sources(self, field, force) : force);
+    bool is_plain = factor == ZERO; /* a probe of the rate needs all of the force */
+    for (const reading *probe = self->system->readings; probe < self->system->readings + self->system->reading_count;
+         probe++)
+        is_plain &= !term_contains(terms, probe->term, term_symbol(terms, HW_SYMBOL_FIELD, rate));
+    self->rates[field] = discretise(&self->form, is_plain ? take_sources(self, field, force) : force);
 }
 
 typedef struct {
@@ -112,7 +116,12 @@ static void classify(equation_model *self)
         uses |= term_uses(self->system->terms, next->coefficient);
         next->least = next->most = term_node(self->system->terms, next->coefficient).number;
     }
-    self->is_linear = !(uses & USES_FIELD) && self->system->method != METHOD_UPDATES;
+    for (int i = 0; i < self->system->unknown_count && uses & USES_FIELD; i++) /* they read the ghost cells */
+        for (const edge_rule *edge = self->system->unknowns[i].edges; edge < self->system->unknowns[i].edges + 6;
+             edge++)
+            if (edge->value != NO_TERM) uses |= term_uses(self->system->terms, edge->value) & USES_TIME;
+    self->is_linear =
+        !(uses & USES_FIELD) && !(self->uses & USES_JUMP_IN_FIELD) && self->system->method != METHOD_UPDATES;
     self->is_timed = uses & USES_TIME;
     self->is_steady = !(uses & USES_CHANGE);
 }

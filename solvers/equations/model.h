@@ -20,6 +20,7 @@ typedef struct {
     /** Each unknown's derivative in time, or its update. Leapfrog has one for each field instead: the second derivative
      *  is rate - friction * (the first derivative). */
     int rates[MOST_UNKNOWNS], frictions[MOST_FIELDS], rate_count;
+    bool lacks_level[MOST_FIELDS]; /**< Its layers read a scalar, which is to be set from the initial state. */
     point_source *sources;
     int source_count;
 

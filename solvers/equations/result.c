@@ -7,6 +7,7 @@ hw_status equations_measure(void *context)
     const equation_system *system = &self->system;
     evolution *state = &self->state;
     if (system->method != METHOD_ADAPTIVE) HW_TRY(fixed_steps_audit(state));
+    if (self->loop->finished) HW_TRY(precision_check_end(state));
     HW_TRY(samples_take(state, self->sample));
     double *series = self->series;
     for (const reading *probe = system->readings; probe < system->readings + system->reading_count; probe++)

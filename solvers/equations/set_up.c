@@ -50,6 +50,10 @@ static hw_status add_values(equations_attempt *self)
         {0, "step.origin", HW_F64, 1, &now->origin, 0, 0},
         {0, "step.length", HW_F64, 1, &now->length, 0, 0},
         {0, "step.first", HW_I64, 1, &now->first, 0, 0},
+        {0, "step.goal", HW_F64, 1, &now->goal, 0, 0},
+        {0, "step.last", HW_F64, 1, &now->last, 0, 0},
+        {0, "step.reaches_goal", HW_I64, 1, &now->reaches_goal, 0, 0},
+        {0, "guards", HW_F64, self->state.guard_count, now->guard_sizes, 0, 0},
         {0, "step.window", HW_I64, 1, &now->window, 0, 0},
         {0, "step.next", HW_F64, 2, now->proposals, 0, 0},
         {0, "ranges", HW_F64, 2 * self->state.model.rate_count, now->ranges, 0, 0},
@@ -68,6 +72,8 @@ hw_status equations_set_up(void *context, run_loop *loop)
     HW_TRY(hw_error_agree(job->comm, evolution_plan(&self->system, state)));
     HW_TRY(evolution_create(state, job->comm, job->options, &maps));
     HW_TRY(survey_take(state, 0));
+    survey_widen_ranges(state);
+    HW_TRY(precision_check_start(state));
     HW_TRY(step_length_choose(state));
     HW_TRY(step_length_check(state));
     char *identity = system_identity(&self->system, maps.checksums);

@@ -212,3 +212,69 @@ def test_peaks_are_those_of_every_step(halowave):
     more = "initial.u = x; time.end = 3; time.step = 0.01; time.scheme = rk4; output.fields = peak; probes.a = 0.5"
     run = halowave.run(problem("u' = cos(t)", 3, more))
     assert run["peak"][-1][1] == run["history/a"].max() == pytest.approx(1.5, abs=1e-5)
+
+
+@pytest.mark.parametrize("order", [2, 4])
+def test_nested_first_derivatives_keep_their_order_at_fixed_walls(halowave, order):
+    more = f"grid.order = {order}; initial.u = 1 + 2*x; boundary.all = fixed 1 + 2*x; time.end = 3"
+    for equation, exact in [
+        ("u' = dx(2*u*dx(u))", lambda x: np.sqrt(1 + 8 * x)),
+        ("u' = dx((1 + x)*dx(u) + 1)", lambda x: 1 + 2 * np.log2(1 + x)),
+    ]:
+        runs = [halowave.run(problem(equation, cells, more)) for cells in (20, 40)]
+        coarse, fine = (abs(run["u"][-1] - exact(run["x"])).max() for run in runs)
+        assert fine < max(coarse / 3.3, 1e-6)
+
+
+def test_a_source_at_a_centre_leaves_no_chequerboard(halowave):
+    more = f"{ricker_text(5)}; grid.order = 6; time.end = 0.55"
+    run = halowave.run(problem("p' = -dx(v) + w*delta(0.5025); v' = -dx(p)", 200, more))
+    away = abs(run["x"] - 0.5025)
+    assert abs(2 * run["p"][-1] - ricker(0.55 - away, 5))[away > 0.03].max() < 0.01
+
+
+@pytest.mark.parametrize(
+    "velocity, left, right, exact",
+    [
+        ("u/2", 1, 0, lambda x: x < 0.15),
+        ("1 - u", 0.4, 1, lambda x: np.where(x < -0.12, 0.4, 1)),
+        ("u/2", -1, 1, lambda x: np.clip(x / 0.3, -1, 1)),
+        ("1 - u", 1, 0, lambda x: np.clip(0.5 - x / 0.6, 0, 1)),
+    ],
+)
+def test_shocks_and_fans_do_not_ring(halowave, velocity, left, right, exact):
+    more = f"grid.origin = -0.5; initial.u = x < 0 ? {left} : {right}; time.end = 0.3"
+    run = halowave.run(problem(f"u' = -advect(u, {velocity})", 200, more))
+    assert abs(run["u"][-1] - exact(run["x"])).mean() < 0.005
+    assert abs(np.diff(run["u"][-1])).sum() == pytest.approx(abs(left - right), abs=1e-9)
+
+
+def test_a_closed_flow_from_maps_stays_in_its_box(halowave):
+    y, x = (np.indices((16, 16)) + 0.5) * np.pi / 16
+    halowave.write_maps(vx=np.sin(x) * np.cos(y), vy=-np.cos(x) * np.sin(y))
+    more = "maps.vx = maps.h5:/vx; maps.vy = maps.h5:/vy; initial.c = 1; time.end = 3"
+    run = halowave.run(problem("c' = -advect(c, vx*cos(t), vy*cos(t))", "16 16", more), "-n", 2)
+    assert run["c"][-1] == pytest.approx(1, abs=1e-12)
+
+
+def test_a_drift_between_closed_walls_settles_to_boltzmann(halowave):
+    run = halowave.run(
+        problem("p' = laplace(p) - advect(p, -3)", 50, "initial.p = 1; boundary.all = closed; time.end = 1")
+    )
+    assert run.result["fields"]["p"]["mean"] == pytest.approx(1, abs=1e-13)
+    assert run["p"][-1] == pytest.approx(3 * np.exp(-3 * run["x"]) / (1 - np.exp(-3)), rel=0.03)
+
+
+@pytest.mark.parametrize("initial", ["maps.h5:/ones", "1 + 200*exp(-((x - 0.5)/0.03)^2)"])
+def test_a_layer_takes_its_level_from_the_initial_state(halowave, initial):
+    halowave.write_maps(ones=np.ones(200))
+    run = halowave.run(
+        problem("p'' = laplace(p)", 200, f"initial.p = {initial}; boundary.all = absorbing 0.2; time.end = 3")
+    )
+    assert run["p"][-1] == pytest.approx(1, abs=0.05)
+
+
+def test_the_rate_of_a_wave_includes_its_source(halowave):
+    more = "time.end = 1; time.step = 0.04; probes.v = total p'"
+    result = halowave.run(problem("p'' = laplace(p) + sin(t)*delta(0.5)", 20, more)).result
+    assert result["probes"]["v"] == pytest.approx(1 - math.cos(1), abs=2e-4)

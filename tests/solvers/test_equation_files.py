@@ -26,6 +26,10 @@ HEAT = "u' = laplace(u)"
         ("u' = 1; U'' = 1", "", "a second equation"),
         ("u' = u'", "", "its own equation"),
         ("u' = diffuse(u)", "", "takes 2 arguments"),
+        ("u' = diffuse(u, 0.1)", "", "the conductivity first"),
+        ("u' = dxy(u)", "", "dx(dy(u))"),
+        ("u' = 1e307*laplace(u)", "", "overflow"),
+        ("u' = -u^2", "initial.u = 1e-22; grid.precision = single", "cannot hold the products"),
         ("u' = diffuse(x - 0.5, u)", "", "changes its sign"),
         ("u' = delta(0.5)", "", "takes 2 coordinates"),
         ("u' = delta(x, y)", "", "the source's position"),
@@ -54,7 +58,7 @@ HEAT = "u' = laplace(u)"
         (HEAT, "time.scheme = leapfrog", "cannot step u"),
         ("u' = diffuse(f(t), u)", "tables.f = 0 1, 0.5 2", "past its last row"),
     ],
-    ids=range(37),
+    ids=lambda text: text[:20],
 )
 def test_a_mistake_is_named(halowave, equations, more, words):
     assert words in halowave.refuse(problem(equations, "10 10", f"time.end = 1; {more}"))
@@ -115,6 +119,15 @@ def test_workers_and_restarts_change_no_bit(halowave, kind):
     assert contents(halowave.folder / "out.h5") == whole
 
 
+def test_a_resumed_run_has_the_bits_of_a_whole_one_where_a_wall_changes_the_limit(halowave):
+    more = "boundary.xmin = fixed 1 + sin(30*t); time.scheme = euler; time.end = 0.2; output.every = 0.1"
+    whole = halowave.run(problem("u' = diffuse(1 + u^2, u)", 20, more))
+    stop(halowave, halowave.folder / "case.ini")
+    halowave(*RESUME)
+    with h5py.File(halowave.folder / "out.h5") as file:
+        assert file["u"][()].tobytes() == whole["u"].tobytes()
+
+
 def test_a_finished_run_goes_on_unless_its_problem_has_changed(halowave):
     more = "parameters.k = 9; initial.p = 1; time.end = 0.37; probes.p = 0.5"
     halowave.write(problem("p'' = -k*p", 2, more))
@@ -133,13 +146,14 @@ def test_a_finished_run_goes_on_unless_its_problem_has_changed(halowave):
         ("time.end = 0.25; time.step = 0.1", [0, 0.25], 3),
         ("time.end = 0.5; time.step = 0.1; output.every = 0.25", [0, 0.25, 0.5], 6),
         ("time.steps = 5; time.step = 0.1; output.every = 0.2", [0, 0.2, 0.4, 0.5], 5),
+        ("time.end = 200; time.step = 0.3333333; output.every = 1", range(201), 800),
         ("time.steps = 0", [0], 0),
         ("time.end = 0", [0], 0),
     ],
 )
 def test_frames_fall_at_their_times(halowave, more, times, steps):
     run = halowave.run(problem("u' = 1", 2, f"time.scheme = euler; probes.a = 0.5; {more}"))
-    assert run["time"] == pytest.approx(times) and run["u"][:, 0] == pytest.approx(times)
+    assert run["time"] == pytest.approx(list(times)) and run["u"][:, 0] == pytest.approx(list(times))
     assert run.result["steps"] == steps == len(run["history/a"]) - 1
 
 

@@ -78,8 +78,10 @@ class Model:
             wall.startswith("fixed") and field == name and not self.periodic[face // 2]
             for (field, face), wall in self.walls.items()
         )
-        arguments = [name, f"m*{name}", f"{self.operator()}({name})", f"{name} - 2*{self.pick(self.names)}"]
-        return f"{self.operator()}({self.pick(arguments + [f'{name}**3', f'tanh({name})'] * (not is_fixed))})"
+        outer, inner = self.operator(), self.operator()
+        inner += inner[1] * (inner == outer and len(inner) == 2)  # dx(dx(u)) is no product of two differences
+        arguments = [name, f"m*{name}", f"{inner}({name})", f"{name} - 2*{self.pick(self.names)}"]
+        return f"{outer}({self.pick(arguments + [f'{name}**3', f'tanh({name})'] * (not is_fixed))})"
 
     def term(self, depth, offsets):
         if depth == 0:

@@ -125,3 +125,45 @@ def test_ill_posed_equations_fail_while_they_are_still_finite(halowave, equation
 def test_a_step_that_becomes_unstable_fails_the_run(halowave):
     more = "initial.u = x; time.end = 1; time.scheme = euler; time.step = 2e-4"
     assert "has become unstable" in halowave.refuse(problem("u' = diffuse(u, u) + 10", 20, more), status=1)
+
+
+@pytest.mark.parametrize("scheme", ["adaptive", "rk4"])
+@pytest.mark.parametrize(
+    "rate, start, end, exact",
+    [
+        ("-0.01*u/(0.1 + u)", 10, 2000, 0),
+        ("-0.01*u^2/(1e-4 + u^2)", 10, 2000, 0),
+        ("0.01*(3 - u)/(3.001 - u)", 0, 2000, 3),
+        ("exp(-u^2)", 0, 100, 2.4675),
+        ("u < 1", 0, 5, 1),
+        ("t < 0.5 ? u/(1 - t) : -u", 1, 2, 2 * np.exp(-1.5)),
+        ("exp(-((t - 333 - 2*x)/0.05)^2)", 0, 1000, 0.05 * np.pi**0.5),
+    ],
+)
+def test_no_step_leaps_over_what_lies_between_its_ends(halowave, scheme, rate, start, end, exact):
+    run = halowave.run(problem(f"u' = {rate}", 2, f"initial.u = {start}; time.end = {end}; time.scheme = {scheme}"))
+    assert run["u"][-1] == pytest.approx(exact, abs=0.005)
+
+
+def test_a_step_that_is_unstable_for_a_while_fails_the_run(halowave):
+    more = f"{ROUGH}; time.end = 0.1; time.scheme = euler; time.step = 4e-4"
+    text = problem("u' = (0.04 < t < 0.043 ? 6 : 1)*laplace(u)", 32, more)
+    assert "has become unstable" in halowave.refuse(text, status=1)
+
+
+def test_a_run_that_crawls_fails_instead(halowave):
+    text = problem("u' = 1e-3*laplace(u) - sqrt(u)", 50, "initial.u = 1 + x; time.end = 4")
+    assert "No step is short enough" in halowave.refuse(text, status=1)
+    assert halowave.run(text, "equations.u'=1e-3*laplace(u) - sqrt(max(u, 0))")["u"][-1] == pytest.approx(0, abs=2e-3)
+
+
+def test_steps_stay_finite_when_nothing_limits_them_any_more(halowave):
+    assert halowave.run(problem("u' = -max(u, 0) - 1", 2, "initial.u = 1; time.steps = 100")).result["time"] < 1000
+
+
+@pytest.mark.parametrize("source", [1e-3, 1e-2])
+def test_single_precision_does_not_lose_a_change_in_silence(halowave, source):
+    text = problem(f"u' = 0.01*laplace(u) + {source}", 100, "grid.precision = single; initial.u = 300; time.end = 100")
+    assert "has lost the changes in u" in halowave.refuse(text, status=1)
+    assert halowave.run(text, "initial.u=0")["u"][-1] == pytest.approx(100 * source, rel=1e-3)
+    assert (halowave.run(text, "equations.u'=0.01*laplace(u)", "grid.order=8")["u"] == 300).all()

@@ -63,6 +63,8 @@ static const char *cure_for_foreign_word(hwi_token token)
 {
     if (hwi_token_is(token, "if") || hwi_token_is(token, "where")) return "Write a choice as condition ? a : b";
     if (hwi_token_is(token, "heaviside") || hwi_token_is(token, "step")) return "Write a step at a as (t > a)";
+    if (hwi_token_is(token, "dxy") || hwi_token_is(token, "dxz") || hwi_token_is(token, "dyz"))
+        return "Where there are derivatives, write a mixed one as dx(dy(u))";
     if (hwi_token_is(token, "e")) return "Write a power of e as exp(x), and one of ten as 1e-3";
     return NULL;
 }

@@ -96,6 +96,42 @@ static int conductance(const medium *self, int axis, int distance)
                 term_scale(terms, 1.0 / distance, series));
 }
 
+/* The coefficient of dx(k*dx(f)) may change its sign, so it has no series. Its weakest face limits a distant pair. */
+static int limited_mean(const medium *self, int axis, int distance)
+{
+    algebra *terms = self->owner->terms;
+    int mean = pair_conductance(self, axis, 0, distance);
+    for (int cell = 0; cell < distance && distance > 1; cell++)
+        mean = TERM(terms, "abs(a) > 1.9*abs(b) ? 1.9*abs(b)*sign(a) : a", mean,
+                    pair_conductance(self, axis, cell, cell + 1));
+    return mean;
+}
+
+/* What a cell gains along an axis, without the factor, the spacing and the rule's divisor. */
+static int sum_flows(const medium *self, int (*mean)(const medium *, int axis, int distance), int operand, int axis)
+{
+    discretiser *owner = self->owner;
+    algebra *terms = owner->terms;
+    int sum = ZERO;
+    for (int m = owner->system->order / 2; m > 0; m--) {
+        const int drop = term_difference(terms, discretiser_shift(owner, operand, axis, m), operand);
+        const int flow = term_product(terms, mean(self, axis, m), drop);
+        const int gain = term_difference(terms, flow, discretiser_shift(owner, flow, axis, -m));
+        sum = term_sum(terms, sum, term_scale(terms, second_difference(owner->system->order)->weights[m], gain));
+    }
+    return sum;
+}
+
+int discretise_nested(discretiser *self, operator_call call)
+{
+    const double spacing = self->system->spacing[call.axis];
+    int law = operand_of_flux(self, call.arguments[0]);
+    if (term_uses(self->terms, call.arguments[1]) & USES_CHANGE) law = discretiser_hoist(self, law);
+    const int sum = sum_flows(&(medium){self, ONE, NO_TERM, law, NO_TERM}, limited_mean,
+                              operand_of_second_derivative(self, call.arguments[1]), call.axis);
+    return term_scale(self->terms, 0.5 / (second_difference(self->system->order)->divisor * spacing * spacing), sum);
+}
+
 int discretise_diffusion(discretiser *self, operator_call call)
 {
     algebra *terms = self->terms;
@@ -110,13 +146,7 @@ int discretise_diffusion(discretiser *self, operator_call call)
     const int operand = operand_of_second_derivative(self, call.arguments[1]);
     int total = ZERO;
     for (int axis = 0; axis < system->dimensions; axis++) {
-        int sum = ZERO;
-        for (int m = system->order / 2; m > 0; m--) {
-            const int drop = term_difference(terms, discretiser_shift(self, operand, axis, m), operand);
-            const int flow = term_product(terms, conductance(&material, axis, m), drop);
-            const int gain = term_difference(terms, flow, discretiser_shift(self, flow, axis, -m));
-            sum = term_sum(terms, sum, term_scale(terms, rule->weights[m], gain));
-        }
+        const int sum = sum_flows(&material, conductance, operand, axis);
         const double ratio = system->spacing[0] / system->spacing[axis];
         total = term_sum(terms, total, term_scale(terms, ratio * ratio, sum));
     }

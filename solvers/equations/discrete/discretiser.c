@@ -194,6 +194,7 @@ static int discretise_call(discretiser *self, operator_call call)
     case OPERATOR_DIFFUSE: return discretise_diffusion(self, call);
     case OPERATOR_ADVECT: return discretise_advection(self, call);
     case OPERATOR_DELTA: return discretise_delta(self, call);
+    case OPERATOR_NESTED: return discretise_nested(self, call);
     case OPERATOR_NEARBY: return discretise_nearby(self, call);
     default: return discretise_faces(self, call);
     }

@@ -76,6 +76,7 @@ const difference_rule *second_difference(int order);
 /* For the files of this folder: the discrete terms of operators. */
 int discretise_laplace(discretiser *self, int argument, unsigned axes);
 int discretise_diffusion(discretiser *self, operator_call call);
+int discretise_nested(discretiser *self, operator_call call);
 int discretise_faces(discretiser *self, operator_call call);
 int discretise_advection(discretiser *self, operator_call call);
 int discretise_delta(discretiser *self, operator_call call);

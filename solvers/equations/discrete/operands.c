@@ -26,10 +26,10 @@ int operand_mirror(discretiser *self, int argument, unsigned faces)
     return term_rewrite(self->terms, argument, mirror_coordinate, &(wall_change){self, .faces = faces});
 }
 
-/* The faces at which the fields of a term are all insulated, and those at which one outside its operators is fixed. */
+/* The faces at which the fields of a term are all insulated, and those at which one is fixed, or closed. */
 typedef struct {
     discretiser *owner;
-    unsigned insulated, fixed;
+    unsigned insulated, fixed, closed;
 } wall_survey;
 
 static bool is_insulated(const edge_rule *edge)
@@ -37,34 +37,37 @@ static bool is_insulated(const edge_rule *edge)
     return edge->kind == EDGE_INSULATED || edge->kind == EDGE_ABSORBING;
 }
 
-static wall_survey survey_walls(discretiser *self, int term);
-
 static bool note_walls(void *context, int term, hw_node node)
 {
     wall_survey *self = context;
-    if (term_is_symbol(node, SYMBOL_OPERATOR)) {
-        const operator_call call = algebra_call(self->owner->terms, node.symbol.index);
-        for (int i = 0; i < call.count; i++) self->insulated &= survey_walls(self->owner, call.arguments[i]).insulated;
-    }
     for (int face = 0; face < 6 && term_is_symbol(node, HW_SYMBOL_FIELD); face++) {
         const edge_rule *edge = &self->owner->arrays[node.symbol.index].edges[face];
         self->insulated &= ~((unsigned)!is_insulated(edge) << face);
         self->fixed |= (unsigned)(edge->kind == EDGE_FIXED) << face;
+        self->closed |= (unsigned)edge->is_closed << face;
     }
     return term_uses(self->owner->terms, term) & USES_FIELD;
 }
 
+/* Of the fields outside its operators. */
 static wall_survey survey_walls(discretiser *self, int term)
 {
-    wall_survey found = {self, EVERY_FACE, 0};
+    wall_survey found = {.owner = self};
     term_walk(self->terms, &term, 1, note_walls, &found);
     return found;
+}
+
+unsigned operand_closed_faces(discretiser *self, int argument)
+{
+    return survey_walls(self, argument).closed;
 }
 
 static int mirror_where_insulated(discretiser *self, int argument)
 {
     if (!(term_uses(self->terms, argument) & USES_FIELD)) return argument;
-    return operand_mirror(self, argument, survey_walls(self, argument).insulated);
+    wall_survey found = {self, .insulated = EVERY_FACE};
+    term_walk_deep(self->terms, argument, note_walls, &found);
+    return operand_mirror(self, argument, found.insulated);
 }
 
 static int copy_field(void *context, int term, hw_node node)
@@ -129,7 +132,8 @@ static int call_parity(discretiser *self, operator_call call, int face, const in
     const bool is_even_medium =
         first == EVEN || !(term_uses(self->terms, call.arguments[0]) & (USES_FIELD | USES_OPERATOR));
     const bool is_plain = !survey_walls(self, call.arguments[0]).fixed;
-    return call.kind == OPERATOR_DIFFUSE && is_even_medium && is_plain ? parities[call.arguments[1]] : UNEVEN;
+    const bool keeps = call.kind == OPERATOR_DIFFUSE ? is_even_medium : call.kind == OPERATOR_NESTED && first == EVEN;
+    return keeps && is_plain ? parities[call.arguments[1]] : UNEVEN;
 }
 
 static int symbol_parity(discretiser *self, hw_symbol symbol, int face, const int *parities)
@@ -161,8 +165,7 @@ static int find_parity(discretiser *self, int term, int face, int *parities);
 static int unknown_parity(discretiser *self, int term, int face, int *parities)
 {
     const hw_node node = term_node(self->terms, term);
-    const operator_call call =
-        term_is_symbol(node, SYMBOL_OPERATOR) ? algebra_call(self->terms, node.symbol.index) : (operator_call){0};
+    const operator_call call = term_call(self->terms, node);
     for (int i = 0; i < call.count; i++) find_parity(self, call.arguments[i], face, parities);
     for (int i = 0; i < node.count; i++) find_parity(self, node.operands[i], face, parities);
     return node.kind == HW_NODE_SYMBOL ? symbol_parity(self, node.symbol, face, parities) : node_parity(node, parities);

@@ -26,6 +26,9 @@ int operand_of_flux(discretiser *self, int argument);
 /** Likewise, but never as an array of its own, so that its place and its state can be shifted apart. */
 int operand_of_mixture(discretiser *self, int argument);
 
+/** The faces at which one of its fields is closed. */
+unsigned operand_closed_faces(discretiser *self, int argument);
+
 /** A written term with its coordinates mirrored at a set of faces. */
 int operand_mirror(discretiser *self, int argument, unsigned faces);
 

@@ -51,6 +51,35 @@ hw_status cells_swap(workspace *work, int first, int second)
     return transfer_cells(work, first, second, true);
 }
 
+static void widen_by_span(const void *context, const span *cells, double *greatest)
+{
+    const transfer *self = context;
+    for (int i = 0; i < cells->count; i++) {
+        const double value =
+            view_value(&self->source, self->type, (hw_index[3]){cells->at[0] + i, cells->at[1], cells->at[2]});
+        greatest[0] = fmax(greatest[0], -value);
+        greatest[1] = fmax(greatest[1], value);
+    }
+}
+
+hw_status cells_widen_by_wall(hw_field *field, int face, double range[2])
+{
+    const hw_grid *grid = hw_field_grid(field);
+    const int axis = face / 2;
+    const hw_index layer = face % 2 * (hw_grid_describe(grid)->cells[axis] - 1);
+    transfer self = {.type = hw_field_type(field)};
+    double greatest[2] = {-range[0], range[1]};
+    HW_TRY(hw_field_map(field, HW_READ, &self.source));
+    hw_box box = self.source.owned;
+    const bool touches = box.lo[axis] <= layer && layer < box.hi[axis];
+    box.hi[axis] = (box.lo[axis] = layer) + touches;
+    spans_visit(box, widen_by_span, &self, greatest);
+    hw_field_unmap(field);
+    MPI_Allreduce(greatest, range, 2, MPI_DOUBLE, MPI_MAX, hw_grid_comm(grid));
+    range[0] = -range[0];
+    return HW_OK;
+}
+
 /* The last step of SplitMix64. */
 static uint64_t scramble(uint64_t bits)
 {
@@ -83,8 +112,7 @@ static cell_finding find_own_worst(const hw_view *view, hw_type type)
     for (cell[2] = view->owned.lo[2]; cell[2] < view->owned.hi[2]; cell[2]++)
         for (cell[1] = view->owned.lo[1]; cell[1] < view->owned.hi[1]; cell[1]++)
             for (cell[0] = view->owned.lo[0]; cell[0] < view->owned.hi[0]; cell[0]++) {
-                const void *at = view_cell(view, type, cell);
-                const double value = type == HW_F32 ? *(const float *)at : *(const double *)at;
+                const double value = view_value(view, type, cell);
                 if (worst.cell[0] < 0 || badness(value) > badness(worst.value))
                     worst = (cell_finding){{cell[0], cell[1], cell[2]}, .value = value};
             }

@@ -1,5 +1,7 @@
 #include "equations/problem/language.h"
 
+#include "program/allocate.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,30 +133,44 @@ static hw_status check_source(const vocabulary *self, const hw_mention *mention)
     return HW_OK;
 }
 
-typedef struct {
-    algebra *terms;
-    int *orders; /* by operator, plus one */
-    int highest;
-} order_search;
-
-static int derivative_order(algebra *terms, operator_call call, int *orders);
-
-static bool note_order(void *context, int term, hw_node node)
+/* The highest in each term so far, for free(). */
+static int *find_orders(const algebra *terms)
 {
-    order_search *self = context;
-    if (!term_is_symbol(node, SYMBOL_OPERATOR)) return term_uses(self->terms, term) & USES_OPERATOR;
-    int *known = &self->orders[node.symbol.index];
-    if (!*known) *known = 1 + derivative_order(self->terms, algebra_call(self->terms, node.symbol.index), self->orders);
-    if (*known - 1 > self->highest) self->highest = *known - 1;
-    return false;
+    static const int own[] = {1, 2, 2, 2, 1, 0, 2};
+    const int count = hw_graph_count(algebra_graph(terms));
+    int *orders = allocate(count, sizeof *orders);
+    for (int term = 0; term < count; term++) {
+        const hw_node node = term_node(terms, term);
+        const operator_call call = term_call(terms, node);
+        for (int i = 0; i < node.count + call.count; i++) {
+            const int order = i < node.count ? orders[node.operands[i]] : own[call.kind] + orders[call.arguments[i]];
+            if (order > orders[term]) orders[term] = order;
+        }
+    }
+    return orders;
 }
 
-static int derivative_order(algebra *terms, operator_call call, int *orders)
+/* A central difference of another would never link a cell to its neighbours, and would leave a chequerboard. */
+static int differentiate(algebra *terms, int axis, int argument)
 {
-    static const int own[] = {1, 2, 2, 2, 1, 0};
-    order_search search = {terms, orders, 0};
-    term_walk(terms, call.arguments, call.count, note_order, &search);
-    return search.highest + own[call.kind];
+    int sum = ZERO;
+    for (int index = algebra_call_count(terms) - 1; index >= 0; index--) {
+        const operator_call inner = algebra_call(terms, index);
+        int factor, rest;
+        if (inner.kind != OPERATOR_FIRST || inner.axis != axis) continue;
+        if (!term_separate(terms, argument, term_symbol(terms, SYMBOL_OPERATOR, index), &factor, &rest) ||
+            factor == ZERO)
+            continue;
+        const term_factors parts = term_factorise(terms, factor);
+        const int varying = term_product(terms, parts.steady, parts.rest), *operand = inner.arguments;
+        const operator_call whole = varying == ONE ? (operator_call){OPERATOR_SECOND, axis, 1, {*operand}}
+                                                   : (operator_call){OPERATOR_NESTED, axis, 2, {varying, *operand}};
+        sum = term_sum(terms, sum, term_product(terms, parts.uniform, term_operator(terms, whole)));
+        argument = rest;
+    }
+    return argument == ZERO
+               ? sum
+               : term_sum(terms, sum, term_operator(terms, (operator_call){OPERATOR_FIRST, axis, 1, {argument}}));
 }
 
 static hw_status build_operator(const vocabulary *self, const hw_mention *mention, int *term)
@@ -166,6 +182,9 @@ static hw_status build_operator(const vocabulary *self, const hw_mention *mentio
     if (word < WORD_LAPLACE) {
         call.kind = word < WORD_DXX ? OPERATOR_FIRST : OPERATOR_SECOND;
         HW_TRY(check_axis(self, mention, call.axis = (word - WORD_DX) % 3));
+    } else if (word == WORD_DIFFUSE && term_uses(self->system->terms, mention->arguments[0]) & USES_FIELD &&
+               !(term_uses(self->system->terms, mention->arguments[1]) & (USES_PLACE | USES_FIELD))) {
+        return REFUSE("diffuse takes the conductivity first, and then what diffuses");
     } else if (word == WORD_ADVECT) {
         HW_TRY(check_axis(self, mention, mention->count - 2));
     } else if (word == WORD_DELTA) {
@@ -173,13 +192,16 @@ static hw_status build_operator(const vocabulary *self, const hw_mention *mentio
         call.axis = self->use.field;
     }
     memcpy(call.arguments, mention->arguments, mention->count * sizeof *call.arguments);
-    int orders[MOST_WRITTEN_TERMS] = {0};
-    if (algebra_call_count(self->system->terms) >= MOST_WRITTEN_TERMS)
-        return REFUSE("the limit is %d operations", MOST_WRITTEN_TERMS);
-    if (derivative_order(self->system->terms, call, orders) > DEEPEST_DERIVATIVE)
-        return REFUSE("the limit is a derivative of order %d, such as laplace four times", DEEPEST_DERIVATIVE);
-    *term = term_operator(self->system->terms, call);
-    return HW_OK;
+    if (hw_graph_count(algebra_graph(self->system->terms)) > MOST_WRITTEN_TERMS)
+        return REFUSE("the limit is %d operations, for all values together", MOST_WRITTEN_TERMS);
+    const bool is_first = call.kind == OPERATOR_FIRST && self->system->method != METHOD_UPDATES;
+    *term = is_first ? differentiate(self->system->terms, call.axis, call.arguments[0])
+                     : term_operator(self->system->terms, call);
+    int *orders = find_orders(self->system->terms);
+    const int order = orders[*term];
+    free(orders);
+    if (order <= DEEPEST_DERIVATIVE) return HW_OK;
+    return REFUSE("the limit is a derivative of order %d, such as laplace four times", DEEPEST_DERIVATIVE);
 }
 
 static hw_status check_marks(const vocabulary *self, const hw_mention *mention)

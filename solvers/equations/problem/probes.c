@@ -64,7 +64,13 @@ static hw_status take_line_end(const equation_system *self, item_list *items, re
 
 static hw_status read_points(const equation_system *self, item_list items, reading *probe)
 {
-    if (is_word(&items, 1, "at") || is_word(&items, 1, "from"))
+    if (is_word(&items, 0, "sum") || is_word(&items, 0, "average")) return refuse_form(self, probe->key);
+    const bool is_named = is_word(&items, 1, "at") || is_word(&items, 1, "from");
+    if (is_named && strpbrk(*items.next, "()+-*/^'"))
+        return run_file_error(
+            self->file, probe->key,
+            "is not valid: a point reads a field, and no expression. Write total EXPRESSION*delta(...) for that.");
+    if (is_named)
         HW_TRY(system_find_field(self, probe->key, *items.next++, &probe->field));
     else if (self->field_count > 1)
         return refuse_form(self, probe->key);

@@ -187,20 +187,25 @@ static hw_status read_extra_fields(equation_system *self)
                           "is not valid: equations write all their fields, and can add only peak.");
 }
 
-static hw_status check_term_tables(const equation_system *self, const char *key, int term, double end)
+static hw_status check_tables_outside_operators(const equation_system *self, const char *key, int term, double end)
 {
-    if (term == NO_TERM || !(term_uses(self->terms, term) & USES_TIME)) return HW_OK;
+    if (!(term_uses(self->terms, term) & USES_TIME)) return HW_OK;
     hw_expression *expression = term_express(self->terms, term);
     hw_status status = run_file_check_table_units(self->file, key, expression, 3);
     if (status == HW_OK && end >= 0) status = run_file_check_tables(self->file, key, expression, 3, end);
     hw_expression_destroy(expression);
-    HW_TRY(status);
+    return status;
+}
+
+static hw_status check_term_tables(const equation_system *self, const char *key, int term, double end)
+{
+    if (term == NO_TERM || !(term_uses(self->terms, term) & USES_TIME)) return HW_OK;
     for (int index = 0; index < algebra_call_count(self->terms); index++) {
         const operator_call call = algebra_call(self->terms, index);
         if (!term_contains(self->terms, term, term_symbol(self->terms, SYMBOL_OPERATOR, index))) continue;
-        for (int i = 0; i < call.count; i++) HW_TRY(check_term_tables(self, key, call.arguments[i], end));
+        for (int i = 0; i < call.count; i++) HW_TRY(check_tables_outside_operators(self, key, call.arguments[i], end));
     }
-    return HW_OK;
+    return check_tables_outside_operators(self, key, term, end);
 }
 
 hw_status system_check_tables(const equation_system *self, double end)

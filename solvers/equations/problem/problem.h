@@ -11,9 +11,10 @@ enum { MOST_FIELDS = 16, MOST_UNKNOWNS = 2 * MOST_FIELDS, MOST_CELL_MAPS = 28, M
 
 /** The scalars of every stage. Those from SCALAR_TIME on have a value for each substep. */
 enum {
-    SCALAR_LENGTH,  /**< Of a step. */
-    SCALAR_FACTORS, /**< One for each unknown. */
-    SCALAR_TIME = SCALAR_FACTORS + MOST_UNKNOWNS,
+    SCALAR_LENGTH,                                  /**< Of a step. */
+    SCALAR_FACTORS,                                 /**< One for each unknown. */
+    SCALAR_LEVELS = SCALAR_FACTORS + MOST_UNKNOWNS, /**< Of each field's absorbing layers. */
+    SCALAR_TIME = SCALAR_LEVELS + MOST_FIELDS,
     SCALAR_STEP,
     SCALAR_WEIGHTS, /**< Five, which each scheme uses in its own way. */
     SCALAR_INPUTS = SCALAR_WEIGHTS + 5
@@ -27,6 +28,8 @@ typedef struct {
     int value;    /**< A term in t and the coordinates along the wall. In a layer: the level, or NO_TERM. */
     double width; /**< Of a layer. */
     const char *key;
+    bool is_closed; /**< It is insulated, and advect carries nothing across it either. */
+
 } edge_rule;
 
 /** A field, or the rate of a field of second order. So the unknowns make a system of first order. */
@@ -102,6 +105,14 @@ hw_status system_find_field(const equation_system *self, const char *key, const 
 hw_status system_read_edges(equation_system *self);
 hw_status system_read_time(equation_system *self);
 hw_status system_read_probes(equation_system *self);
+
+/** That of one of its absorbing walls, or NULL. */
+static inline const char *unknown_layer_key(const unknown *field)
+{
+    for (const edge_rule *edge = field->edges; edge < field->edges + 6; edge++)
+        if (edge->kind == EDGE_ABSORBING) return edge->key;
+    return NULL;
+}
 
 static inline hw_index reading_width(const reading *self)
 {

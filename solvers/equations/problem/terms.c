@@ -58,6 +58,11 @@ operator_call algebra_call(const algebra *self, int index)
     return self->calls[index];
 }
 
+operator_call term_call(const algebra *self, hw_node node)
+{
+    return term_is_symbol(node, SYMBOL_OPERATOR) ? self->calls[node.symbol.index] : (operator_call){0};
+}
+
 hw_node term_node(const algebra *self, int term)
 {
     return hw_graph_node(self->graph, term);
@@ -213,8 +218,8 @@ int term_regroup(algebra *self, int term)
     return rewrite_whole((rewriting){self, NULL, NULL, true, NULL}, term);
 }
 
-void term_walk(algebra *self, const int *terms, int count, bool (*visit)(void *context, int term, hw_node node),
-               void *context)
+static void walk(algebra *self, const int *terms, int count, bool is_deep,
+                 bool (*visit)(void *context, int term, hw_node node), void *context)
 {
     int last = 0;
     for (int i = 0; i < count; i++) last = terms[i] > last ? terms[i] : last;
@@ -225,8 +230,21 @@ void term_walk(algebra *self, const int *terms, int count, bool (*visit)(void *c
         const hw_node node = term_node(self, term);
         if (!visit(context, term, node)) continue;
         for (int i = 0; i < node.count; i++) is_reached[node.operands[i]] = true;
+        const operator_call call = is_deep ? term_call(self, node) : (operator_call){0};
+        for (int i = 0; i < call.count; i++) is_reached[call.arguments[i]] = true;
     }
     free(is_reached);
+}
+
+void term_walk(algebra *self, const int *terms, int count, bool (*visit)(void *context, int term, hw_node node),
+               void *context)
+{
+    walk(self, terms, count, false, visit, context);
+}
+
+void term_walk_deep(algebra *self, int term, bool (*visit)(void *context, int term, hw_node node), void *context)
+{
+    walk(self, &term, 1, true, visit, context);
 }
 
 term_factors term_factorise(algebra *self, int term)
@@ -258,8 +276,7 @@ static bool *find_holders(const algebra *self, int last, int part)
     bool *holds = allocate(last + 1, sizeof *holds);
     for (int term = part; term <= last; term++) {
         const hw_node node = term_node(self, term);
-        const operator_call call =
-            term_is_symbol(node, SYMBOL_OPERATOR) ? self->calls[node.symbol.index] : (operator_call){0};
+        const operator_call call = term_call(self, node);
         holds[term] = term == part;
         for (int i = 0; i < node.count; i++) holds[term] |= holds[node.operands[i]];
         for (int i = 0; i < call.count; i++) holds[term] |= holds[call.arguments[i]];

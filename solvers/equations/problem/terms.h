@@ -47,8 +47,10 @@ typedef enum {
     OPERATOR_DIFFUSE,
     OPERATOR_ADVECT,
     OPERATOR_DELTA,
-    /* No text has these. They are the value of the largest size that a derivative along the axis meets, and the larger
-     * of a conductivity's values on a cell's two faces. */
+    OPERATOR_NESTED, /**< dx(k*dx(f)), with the arguments k and f. */
+
+    /* No text has the rest. They are the value of the largest size that a derivative along the axis meets, and the
+     * larger of a conductivity's values on a cell's two faces. */
     OPERATOR_NEARBY,
     OPERATOR_FACES
 } operator_kind;
@@ -71,6 +73,9 @@ operator_call algebra_call(const algebra *self, int index);
 
 hw_node term_node(const algebra *self, int term);
 unsigned term_uses(algebra *self, int term);
+
+/** A node's operator. It has no arguments if the node is none. */
+operator_call term_call(const algebra *self, hw_node node);
 
 static inline bool term_is_symbol(hw_node node, int kind)
 {
@@ -100,6 +105,9 @@ int term_rewrite(algebra *self, int term, term_rule *replace, void *context);
 /** Call `visit` once for each part of the terms, but not for the operands of one for which it gives false. */
 void term_walk(algebra *self, const int *terms, int count, bool (*visit)(void *context, int term, hw_node node),
                void *context);
+
+/** Likewise for one term, where an operator's arguments count as its operands. */
+void term_walk_deep(algebra *self, int term, bool (*visit)(void *context, int term, hw_node node), void *context);
 
 /** A term as a product: of what is the same in all cells, what never changes, and the rest. */
 typedef struct {

@@ -68,9 +68,11 @@ static void add_differences(const linearisation *self, jacobian *sum, int inner,
 }
 
 /* A change in k carries f along its gradient. Beside the diffusion of the same field that is of no account. */
-static void add_diffusion(const linearisation *self, jacobian *sum, int conductivity, int diffused, int axis)
+static void add_diffusion(const linearisation *self, jacobian *sum, operator_call call, int axis)
 {
-    add_differences(self, sum, diffused, DIFFERENCE_SECOND, axis, enclose(self, OPERATOR_FACES, axis, conductivity));
+    const int conductivity = call.arguments[0], diffused = call.arguments[1];
+    const operator_kind mean = call.kind == OPERATOR_DIFFUSE ? OPERATOR_FACES : OPERATOR_NEARBY;
+    add_differences(self, sum, diffused, DIFFERENCE_SECOND, axis, enclose(self, mean, axis, conductivity));
     const jacobian *medium = linearise(self, conductivity), *own = linearise(self, diffused);
     const int gradient = term_operator(self->terms, (operator_call){OPERATOR_FIRST, axis, 1, {diffused}});
     for (int i = 0; i < medium->count; i++) {
@@ -84,14 +86,23 @@ static void add_diffusion(const linearisation *self, jacobian *sum, int conducti
 static void add_call(const linearisation *self, jacobian *sum, operator_call call, int axis)
 {
     const int *arguments = call.arguments;
-    if (call.kind == OPERATOR_DIFFUSE) add_diffusion(self, sum, arguments[0], arguments[1], axis);
+    if (call.kind == OPERATOR_DIFFUSE || (call.kind == OPERATOR_NESTED && axis == call.axis))
+        add_diffusion(self, sum, call, axis);
     if (call.kind == OPERATOR_LAPLACE || (call.kind <= OPERATOR_SECOND && axis == call.axis))
         add_differences(self, sum, arguments[0], call.kind == OPERATOR_FIRST ? DIFFERENCE_FIRST : DIFFERENCE_SECOND,
                         axis, ONE);
     if (call.kind != OPERATOR_ADVECT || axis + 1 >= call.count) return;
     const int speed = enclose(self, OPERATOR_NEARBY, axis, arguments[axis + 1]);
     add_differences(self, sum, arguments[0], DIFFERENCE_UPWIND, axis, TERM(self->terms, "abs(a)", speed));
-    add_differences(self, sum, arguments[axis + 1], DIFFERENCE_FIRST, axis, arguments[0]);
+    const jacobian *velocity = linearise(self, arguments[axis + 1]);
+    for (int i = 0; i < velocity->count; i++) {
+        coupling next = velocity->list[i];
+        const bool is_upwind =
+            coupling_order(&next) == 0 && arguments[0] == term_symbol(self->terms, HW_SYMBOL_FIELD, next.column);
+        if (is_upwind) next.coefficient = TERM(self->terms, "abs(a*b)", next.coefficient, arguments[0]);
+        add_difference(self, sum, next, is_upwind ? DIFFERENCE_UPWIND : DIFFERENCE_FIRST, axis,
+                       is_upwind ? ONE : arguments[0]);
+    }
 }
 
 /* A slope that is infinite at one value, as that of sqrt(u) is at 0, bounds no step. */

@@ -142,7 +142,9 @@ static double measure_error(const evolution *self, int estimate, double length, 
     spectrum_bound_terms(self->system, &self->model.couplings, sizes, terms);
     for (int i = 0; i < self->model.rate_count; i++) {
         const hw_reduced *errors = hw_reduction_read(self->closing.reductions[i * each + estimate]);
-        const double noise = rounding * (sizes[i] + length * terms[i] / 4) + smallest;
+        const bool is_forced =
+            self->forcing && self->system->unknowns[i].initial == ZERO; /* by the far tail of a pulse */
+        const double noise = rounding * (sizes[i] + length * terms[i] / 4) + fmax(smallest, is_forced ? 1e-40 : 0);
         const double error = fmax(-errors->min, errors->max) / tolerance_of(self, i, length, noise);
         if (!isnan(greatest) && !(error <= greatest)) {
             greatest = error;
@@ -152,21 +154,13 @@ static double measure_error(const evolution *self, int estimate, double length, 
     return self->found.is_finite ? greatest : NAN;
 }
 
-static void widen_ranges(evolution *self)
-{
-    for (int i = 0; i < self->model.rate_count; i++) {
-        self->now.ranges[i][0] = fmin(self->now.ranges[i][0], self->found.extremes[i][0]);
-        self->now.ranges[i][1] = fmax(self->now.ranges[i][1], self->found.extremes[i][1]);
-    }
-}
-
 /* An input may have jumped since the last step's rates. */
 static hw_status open_step(evolution *self)
 {
     const double time = self->forcing ? time_just_after(self->now.time, self->now.proposals[0]) : self->now.time;
     if (self->has_slopes && !self->forcing) return HW_OK;
     if (!self->has_slopes || self->model.is_timed) HW_TRY(survey_take(self, time));
-    widen_ranges(self);
+    survey_widen_ranges(self);
     self->has_slopes = true;
     return close_step(self, time, 0);
 }
@@ -178,7 +172,9 @@ static step_choice fit_step(const evolution *self, double until, double *end)
     const double start = self->now.time, longest = choose_method(self, until - start).length;
     const double stop = forcing_watch_next_break(self->forcing, start, fmin(until, start + 2 * longest));
     const double share = fmin(0.2, sqrt(sqrt(self->system->accuracy)));
-    double length = fmin(longest, forcing_watch_pace(self->forcing, start, fmin(stop, start + longest), share));
+    const double last = fmax(start - self->now.origin, 1e-6 * longest);
+    double length =
+        forcing_watch_reach(self->forcing, start, fmin(longest, stop - start), start > 0 ? last : longest, share);
     if (length < (stop - start) * (1 - 1e-9)) length = fmin(length, (stop - start) / 2);
     const step_choice step = choose_method(self, fmin(length, stop - start));
     *end = step.length < (stop - start) * (1 - 1e-9) ? start + step.length : stop;
@@ -213,6 +209,19 @@ static double judge_step(evolution *self, step_choice step, bool is_retry, int *
     return error;
 }
 
+/* Many short steps are in order while a flame, say, crosses the grid. */
+static hw_status confirm_standstill(evolution *self, bool *is_stuck)
+{
+    for (int i = 0; i < self->model.rate_count; i++) {
+        hw_summary rates;
+        HW_TRY(hw_field_summarise(self->work.fields[self->slopes[i]], &rates));
+        const double change = fmax(-rates.min, rates.max) * (self->now.time - self->crawl_start);
+        *is_stuck &= change <= 0.01 * (self->now.ranges[i][1] - self->now.ranges[i][0]);
+    }
+    self->crawl_steps = 0;
+    return HW_OK;
+}
+
 /* A rate with no value shows the place better than the field does. */
 static hw_status report_stall(evolution *self, int worst, double error)
 {
@@ -227,22 +236,32 @@ hw_status adaptive_take(evolution *self, double until)
     for (bool is_retry = false;; is_retry = true) {
         double end;
         int worst = 0;
+        bool is_hasty;
         HW_TRY(open_step(self));
         const step_choice step = fit_step(self, until, &end);
         HW_TRY(run_stages(self, step));
         const double time = self->forcing ? time_just_before(end, step.length) : end;
         HW_TRY(close_step(self, time, step.length));
         HW_TRY(survey_take(self, time));
-        const double error = judge_step(self, step, is_retry, &worst);
+        HW_TRY(guards_check(self, &is_hasty));
+        double error = judge_step(self, step, is_retry, &worst);
+        if (is_hasty && !isnan(error)) {
+            error = INFINITY;
+            for (int i = 0; i < 2; i++) now->proposals[i] = fmin(now->proposals[i], step.length / 3);
+        }
+        bool is_stuck = (isnan(error) || step.length < 1e-3 * now->length) && survey_is_stuck(self, isnan(error));
+        if (is_stuck) HW_TRY(confirm_standstill(self, &is_stuck));
+        if (is_stuck) return report_stall(self, worst, error);
         const double shortest = SHORTEST_STEP * fmax(now->time, 1e-9 * self->first_length);
         if (step.length < shortest && (!(error <= 1) || choose_method(self, INFINITY).length < shortest))
             return report_stall(self, worst, error);
         if (error <= 1) {
+            now->origin = now->time;
             now->time = end;
             now->steps++;
             now->length = fmax(now->length, step.length);
             now->is_framed = false;
-            widen_ranges(self);
+            survey_widen_ranges(self);
             HW_TRY(survey_check_roughening(self));
             return samples_take(self, self->samples);
         }

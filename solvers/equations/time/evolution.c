@@ -81,13 +81,13 @@ static hw_status attach_sources(void *context, hw_stencil *stencil, int array)
 }
 
 /* The first of them run at every step, or often, and the others a few times. */
-enum { PASSES = 9, FREQUENT_PASSES = 5 };
+enum { PASSES = 10, FREQUENT_PASSES = 6 };
 
 static grid_pass *pass_at(evolution *self, int number)
 {
-    grid_pass *const passes[PASSES] = {&self->step,     &self->opening,  &self->closing,
-                                       &self->readings, &self->survey,   &self->first_survey,
-                                       &self->forces,   &self->baseline, &self->response};
+    grid_pass *const passes[PASSES] = {&self->step,     &self->opening,  &self->closing,      &self->readings,
+                                       &self->survey,   &self->approach, &self->first_survey, &self->forces,
+                                       &self->baseline, &self->response};
     return passes[number];
 }
 
@@ -103,6 +103,7 @@ hw_status evolution_plan(const equation_system *system, evolution *self)
     HW_TRY(model_check_size(&self->model));
     HW_TRY(check_array_names(self));
     HW_TRY(schemes_plan(self));
+    HW_TRY(guards_plan(self));
     return survey_plan(self);
 }
 
@@ -163,6 +164,24 @@ static hw_status fill_coefficients(evolution *self, steady_terms *maps)
     return check_conductivities(self, maps);
 }
 
+/* A layer that drew still water of depth 1 to 0 would drain the grid. */
+static hw_status choose_level(evolution *self, int number, const hw_summary *whole)
+{
+    const unknown *field = &self->system->unknowns[number];
+    double range[2] = {INFINITY, -INFINITY};
+    for (int face = 0; face < 6; face++)
+        if (field->edges[face].kind == EDGE_ABSORBING)
+            HW_TRY(cells_widen_by_wall(self->work.fields[number], face, range));
+    const double middle = (range[0] + range[1]) / 2, nearest = range[0] > 0 ? range[0] : -range[1];
+    const bool is_uniform = range[1] - range[0] <= 1e-3 * (whole->max - whole->min);
+    self->work.scalars.fixed[SCALAR_LEVELS + number] = is_uniform && nearest > range[1] - range[0] ? middle : 0;
+    if (is_uniform || nearest <= 0.01 * fmax(-whole->min, whole->max)) return HW_OK;
+    return run_file_error(self->system->file, unknown_layer_key(field),
+                          "needs the level at which %s rests, since it starts from %g to %g there. Give that after a "
+                          "comma, as in %s.all = absorbing WIDTH, %g. It may use x, y, z and maps.",
+                          field->name, range[0], range[1], field->name, middle);
+}
+
 static hw_status fill_initial(evolution *self, steady_terms *maps, const unknown *own, int array)
 {
     hw_field *field;
@@ -173,7 +192,8 @@ static hw_status fill_initial(evolution *self, steady_terms *maps, const unknown
     HW_TRY(steady_fill(maps, discretise_in_place(&self->model.form, own->initial), field, 0));
     HW_TRY(hw_field_summarise(field, &summary));
     self->initial_size = fmax(self->initial_size, fmax(-summary.min, summary.max));
-    if (summary.nonfinite == 0) return HW_OK;
+    const bool lacks_level = array < self->system->field_count && self->model.lacks_level[array];
+    if (summary.nonfinite == 0) return lacks_level ? choose_level(self, array, &summary) : HW_OK;
     HW_TRY(cells_find_worst(self->system, field, &worst));
     return run_file_error(self->system->file, own->initial_key, "is %g at %s, and must be finite.", worst.value,
                           worst.place);

@@ -6,6 +6,7 @@
 #include "equations/engine/steady_terms.h"
 #include "equations/readings/receivers.h"
 #include "equations/stability/spectrum.h"
+#include "equations/time/clock.h"
 #include "equations/time/forcing.h"
 
 enum { MOST_CARRIED = MOST_UNKNOWNS + MOST_FIELDS };
@@ -13,34 +14,7 @@ enum { MOST_CARRIED = MOST_UNKNOWNS + MOST_FIELDS };
 /** A run whose steps fall below this share of its time has blown up. */
 #define SHORTEST_STEP 1e-11
 
-#define USUAL_CAUSES "Either it grows without bound, or the equations have no value there, as with sqrt(-1) or 0/0."
-
-/** Times inside a step that lie beside its ends, and so on its own side of a jump there. */
-static inline double time_just_after(double time, double step)
-{
-    return time + (1e-13 * time + 1e-12 * step);
-}
-
-static inline double time_just_before(double time, double step)
-{
-    return time - (1e-13 * time + 1e-12 * step);
-}
-
-/** What a restart point keeps beside the arrays. */
-typedef struct {
-    double time;
-    int64_t steps;
-    int64_t is_framed; /**< The present state is in a frame. */
-
-    /* The steps from number `first` on have one length, and that one starts at `origin`. With a length of 0, leapfrog's
-     * previous level still holds the initial rate. */
-    double origin, length;
-    int64_t first;
-
-    int64_t window;                  /**< Steps between surveys, where their length follows the solution. */
-    double proposals[2];             /**< The next adaptive step, by a method of second order and by one of fourth. */
-    double ranges[MOST_UNKNOWNS][2]; /**< Of each unknown so far, under adaptive steps. */
-} evolution_clock;
+#define USUAL_CAUSES "Either it grows without bound, or the equations lose their value or slope, as sqrt(u) does at 0."
 
 /** What the last survey found. */
 typedef struct {
@@ -72,9 +46,12 @@ typedef struct {
     grid_pass opening, closing; /**< Before and after the substeps of an adaptive step; leapfrog's change of step. */
     grid_pass readings;         /**< The statistics and peaks of the present state. */
     grid_pass survey, first_survey; /**< The extremes, and the couplings that change; those that do not. */
-    grid_pass forces;               /**< The extremes of leapfrog's second derivatives. */
+    grid_pass forces;               /**< The extremes of the model's rates. */
+    grid_pass approach;             /**< How the guards have moved since the copy. */
     grid_pass baseline, response;   /**< For the power method. */
     int bases[MOST_UNKNOWNS], directions[MOST_UNKNOWNS];
+
+    int guards[MOST_GUARDS], guard_count;
 
     source_feed *feeds;
     double source_factor;
@@ -87,6 +64,10 @@ typedef struct {
     double cleared_radius; /**< A given step is known to be stable up to this bound. */
     double roughening, initial_size;
     int64_t surveyed_steps;
+
+    /* Of chosen steps: those that have collapsed or had no value, in the last ten-thousandth of the run. */
+    int crawl_steps;
+    double crawl_start;
 
     /* Of adaptive steps. */
     double first_length;
@@ -130,6 +111,18 @@ hw_status point_sources_create(evolution *self, steady_terms *maps);
 hw_status point_sources_attach(evolution *self, hw_stencil *stencil, int field);
 void point_sources_release(evolution *self);
 
+/* guards.c */
+
+hw_status guards_plan(evolution *self);
+
+/** Whether the steps since the copy have rushed at a place where the equations may change abruptly. */
+hw_status guards_check(evolution *self, bool *is_hasty);
+
+/* precision.c: both need a survey of the state. */
+
+hw_status precision_check_start(const evolution *self);
+hw_status precision_check_end(evolution *self);
+
 /* survey.c */
 
 hw_status survey_plan(evolution *self);
@@ -143,6 +136,12 @@ hw_status survey_measure_radius(evolution *self, double *radius);
 /** Fail, naming the field, the place and the time. That is the first cell that is not finite, or else the largest of
  * the unknown `suspect`. `cause` is a sentence. */
 hw_status survey_report_blow_up(evolution *self, int suspect, const char *cause);
+
+/** Take the last survey into the clock's ranges. Local, like the next. */
+void survey_widen_ranges(evolution *self);
+
+/** Count such a step, and say whether they are holding the run to a crawl. */
+bool survey_is_stuck(evolution *self, bool has_no_value);
 
 /** Fail once the shortest waves have taken over, in equations under which they grow the fastest. */
 hw_status survey_check_roughening(evolution *self);
@@ -159,13 +158,9 @@ double step_length_now(const evolution *self);
  *  numbers. */
 hw_status step_length_check(evolution *self);
 
-/** Steps of one length. */
-typedef struct {
-    double length, count;
-} step_series;
-
-/** The next steps of a span of time, which may be infinite. They keep the `present` length if it suits. Local. */
-step_series step_length_divide(const evolution *self, double longest, double present, double span);
+/** The next steps from a clock's time towards a goal, which may be infinite. They keep its length if that suits. Local.
+ */
+step_series step_length_divide(const evolution *self, const evolution_clock *clock, double longest, double goal);
 
 /* fixed_steps.c and adaptive.c. Both leave a sample for each step. */
 

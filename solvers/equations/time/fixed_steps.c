@@ -9,11 +9,6 @@
 
 enum { AUDIT_STEPS = 256, FIRST_WINDOW = 2, TRACED_STEPS = 16 };
 
-static double time_of(const evolution_clock *clock, double step)
-{
-    return clock->origin + (step - (double)clock->first) * clock->length;
-}
-
 static void set_weights(const scalar_set *scalars, hw_index substep, const double weights[3])
 {
     for (int i = 0; i < 3; i++) scalars_table(scalars, SCALAR_WEIGHTS + i)[substep] = weights[i];
@@ -25,13 +20,13 @@ static void set_substeps(const evolution *self, hw_index step)
     const scalar_set *scalars = &self->work.scalars;
     const double length = self->now.length, number = (double)(self->now.steps + step);
     if (self->system->method != METHOD_RK4) {
-        scalars_set_time(scalars, step, time_of(&self->now, number));
+        scalars_set_time(scalars, step, clock_time_of(&self->now, number));
         scalars_table(scalars, SCALAR_STEP)[step] = number;
         set_weights(scalars, step, (double[]){length > 0, length > 0 ? 1 / length : -1, length / 2});
         return;
     }
     for (int i = 0; i < 4; i++) {
-        scalars_set_time(scalars, 4 * step + i, time_of(&self->now, number + nodes[i]));
+        scalars_set_time(scalars, 4 * step + i, clock_time_of(&self->now, number + nodes[i]));
         set_weights(scalars, 4 * step + i,
                     (double[]){i == 0, sixths[i] * length / 6, i < 3 ? nodes[i + 1] * length : 0});
     }
@@ -46,21 +41,19 @@ void fixed_steps_set_scalars(evolution *self, hw_index steps)
     self->source_factor = self->now.length * self->now.length;
     for (hw_index step = 0; step < steps; step++) set_substeps(self, step);
     if (self->system->method == METHOD_UPDATES || self->now.length == 0 ||
-        !scalars_may_jump(scalars, time_of(&self->now, first - 1), time_of(&self->now, first + (double)steps + 1)))
+        !scalars_may_jump(scalars, clock_time_of(&self->now, first - 1),
+                          clock_time_of(&self->now, first + (double)steps + 1)))
         return;
     for (hw_index step = 0; step < steps; step++)
-        scalars_spread_jumps(scalars, step * substeps, substeps, fmax(0, time_of(&self->now, first + (double)step)),
-                             time_of(&self->now, first + (double)step + 1));
+        scalars_spread_jumps(scalars, step * substeps, substeps,
+                             fmax(0, clock_time_of(&self->now, first + (double)step)),
+                             clock_time_of(&self->now, first + (double)step + 1));
 }
 
 static hw_status set_length(evolution *self, double length)
 {
-    evolution_clock *now = &self->now;
-    const double old = now->length;
-    if (length == old && fabs(time_of(now, (double)now->steps) - now->time) <= 1e-5 * length) return HW_OK;
-    now->origin = now->time;
-    now->first = now->steps;
-    now->length = length;
+    const double old = self->now.length;
+    clock_set_length(&self->now, length);
     if (self->system->method != METHOD_LEAPFROG || length == old) return HW_OK;
     fixed_steps_set_scalars(self, 1);
     set_weights(&self->work.scalars, 0, (double[]){old > 0, old > 0 ? 1 / old : -1, old / 2});
@@ -68,13 +61,11 @@ static hw_status set_length(evolution *self, double length)
     return pass_run(&self->opening, 1);
 }
 
-static hw_status run_steps(evolution *self, hw_index steps)
+static hw_status run_steps(evolution *self, step_series series, double goal, hw_index steps)
 {
     fixed_steps_set_scalars(self, steps);
     HW_TRY(pass_run(&self->step, steps * evolution_substeps(self)));
-    self->now.steps += steps;
-    self->now.time = time_of(&self->now, (double)self->now.steps);
-    self->now.is_framed = false;
+    clock_advance(&self->now, series, goal, steps);
     return HW_OK;
 }
 
@@ -87,10 +78,9 @@ static hw_status run_series(evolution *self, step_series series, double until, h
     *steps = (hw_index)fmin(series.count, (double)(*steps < self->most_steps ? *steps : self->most_steps));
     HW_TRY(set_length(self, series.length));
     for (hw_index step = 0; step < *steps; step++)
-        times[step] = time_of(&self->now, (double)(self->now.steps + step + 1));
-    HW_TRY(run_steps(self, *steps));
-    if ((double)*steps == series.count && fabs(until - self->now.time) <= 1e-5 * series.length + 1e-12 * until)
-        times[*steps - 1] = self->now.time = until;
+        times[step] = clock_time_of(&self->now, (double)(self->now.steps + step + 1));
+    HW_TRY(run_steps(self, series, until, *steps));
+    times[*steps - 1] = self->now.time;
     return samples_gather(self, *steps, times);
 }
 
@@ -104,7 +94,7 @@ static hw_status trace_blow_up(evolution *self)
     HW_TRY(evolution_go_back(self));
     for (hw_index stride = self->most_steps < TRACED_STEPS ? 1 : TRACED_STEPS; self->now.steps < last;) {
         HW_TRY(evolution_keep(self));
-        HW_TRY(run_steps(self, stride));
+        HW_TRY(run_steps(self, (step_series){self->now.length, INFINITY, false}, INFINITY, stride));
         HW_TRY(survey_take(self, self->now.time));
         if (self->found.is_finite) continue;
         if (stride == 1) break;
@@ -121,18 +111,34 @@ hw_status fixed_steps_audit(evolution *self)
     if (!self->found.is_finite) return trace_blow_up(self);
     self->surveyed_steps = self->now.steps;
     self->is_kept = false;
+    survey_widen_ranges(self);
     HW_TRY(survey_check_roughening(self));
     return step_length_check(self);
 }
 
+/* Until when, up to `end`, couplings that depend on the time change little. It is infinite if they do until then. */
+static double calm_until(const evolution *self, double end, double step)
+{
+    const double start = self->now.time;
+    if (!self->model.is_timed || !(end > start)) return INFINITY;
+    const double soonest = forcing_watch_next_break(self->forcing, start, end);
+    const double paced = start + fmax(step, forcing_watch_reach(self->forcing, start, soonest - start, 32 * step, 0.1));
+    return paced + step < soonest ? paced : soonest < end ? soonest : INFINITY;
+}
+
 static hw_status take_planned(evolution *self, double until, hw_index *steps)
 {
-    const step_series series = step_length_divide(self, self->longest_step, self->now.length, until - self->now.time);
+    const step_series series = step_length_divide(self, &self->now, self->longest_step, until);
     if (series.length != self->now.length) HW_TRY(fixed_steps_audit(self));
     HW_TRY(set_length(self, series.length));
     if (self->keeps && !self->is_kept) HW_TRY(evolution_keep(self));
+    const double planned = fmin((double)*steps, fmin(series.count, (double)self->most_steps));
+    const double calm =
+        (calm_until(self, self->now.time + planned * series.length, series.length) - self->now.time) / series.length;
+    *steps = (hw_index)fmin(planned, floor(calm) + 1);
     HW_TRY(run_series(self, series, until, steps));
-    return self->now.steps - self->surveyed_steps >= AUDIT_STEPS ? fixed_steps_audit(self) : HW_OK;
+    return self->model.is_timed || self->now.steps - self->surveyed_steps >= AUDIT_STEPS ? fixed_steps_audit(self)
+                                                                                         : HW_OK;
 }
 
 /* A window is as long as the limit stays about the same. Its length may depend on the grid, but not on the workers. */
@@ -144,17 +150,6 @@ static void resize_window(evolution *self, double before, double after)
     self->now.window = (int64_t)fmax(1, fmin(most, change < 0.03 ? 2 * window : change > 0.1 ? window / 2 : window));
 }
 
-/* Where the couplings depend on the time, a window ends before they have changed much. */
-static double window_end(const evolution *self, double until, double longest)
-{
-    const double start = self->now.time,
-                 end = fmin(fmin(until, self->horizon), start + (double)self->now.window * longest);
-    if (!self->model.is_timed || !(end > start)) return until;
-    const double soonest = forcing_watch_next_break(self->forcing, start, end);
-    const double paced = start + fmax(longest, forcing_watch_pace(self->forcing, start, soonest, 0.1));
-    return paced + longest < soonest ? paced : soonest < end ? soonest : until;
-}
-
 static hw_status take_window(evolution *self, double until, hw_index *steps)
 {
     if (self->model.is_timed) HW_TRY(survey_take(self, time_just_after(self->now.time, self->now.length)));
@@ -162,23 +157,29 @@ static hw_status take_window(evolution *self, double until, hw_index *steps)
     if (self->now.window == 0) self->now.window = FIRST_WINDOW;
     HW_TRY(evolution_keep(self));
     for (double longest = limit;;) {
-        const double end = window_end(self, until, longest);
-        const step_series series = step_length_divide(self, longest, self->now.length, end - self->now.time);
+        const double reach = fmin(fmin(until, self->horizon), self->now.time + (double)self->now.window * longest);
+        const double end = fmin(until, calm_until(self, reach, longest));
+        bool is_hasty;
+        const step_series series = step_length_divide(self, &self->now, longest, end);
         *steps = self->now.window;
         HW_TRY(run_series(self, series, end, steps));
         HW_TRY(survey_take(self, time_just_before(self->now.time, series.length)));
-        const double next = self->found.is_finite ? step_length_now(self) : 0;
+        HW_TRY(guards_check(self, &is_hasty));
+        const double next =
+            !self->found.is_finite ? 0 : fmin(step_length_now(self), is_hasty ? series.length / 3 : INFINITY);
         if (series.length * 0.9 <= next) {
             resize_window(self, limit, next);
             break;
         }
-        if (*steps == 1 && series.length < SHORTEST_STEP * fmax(self->now.time, 1e-9 * self->horizon))
+        const bool is_stuck = !self->found.is_finite && survey_is_stuck(self, true);
+        if (*steps == 1 && (is_stuck || series.length < SHORTEST_STEP * fmax(self->now.time, 1e-9 * self->horizon)))
             return survey_report_blow_up(self, self->found.bounds.stiffest, USUAL_CAUSES);
         HW_TRY(evolution_go_back(self));
         if (*steps == 1) longest = fmax(fmin(next, series.length / 2), series.length / 16);
         self->kept_clock.window = self->now.window = (*steps + 3) / 4;
     }
     self->surveyed_steps = self->now.steps;
+    survey_widen_ranges(self);
     if (self->now.time == until || limit >= SHORTEST_STEP * self->now.time) return HW_OK;
     return survey_report_blow_up(self, self->found.bounds.stiffest, USUAL_CAUSES);
 }
@@ -191,6 +192,6 @@ hw_status fixed_steps_take(evolution *self, double until, hw_index *steps)
 hw_status fixed_steps_begin(evolution *self, double until)
 {
     if (evolution_chooses_steps(self) || !(until > 0) || self->system->steps == 0) return HW_OK;
-    HW_TRY(set_length(self, step_length_divide(self, self->longest_step, 0, until).length));
+    HW_TRY(set_length(self, step_length_divide(self, &self->now, self->longest_step, until).length));
     return self->keeps ? evolution_keep(self) : HW_OK;
 }

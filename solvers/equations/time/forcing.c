@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_BREAKS = 10000 };
+enum { MOST_BREAKS = 10000, DEEPEST_CHOICE = 8 };
 
 typedef struct {
     int term;
@@ -24,6 +24,8 @@ struct forcing_watch {
     double end;
     int field; /* while they are listed */
     bool is_sampled;
+    int condition, depth; /* under which the present term counts, and of how many choices that is made */
+    bool *is_seen;        /* by operator */
 };
 
 static hw_lattice lattice_during(const forcing_watch *self, const forcing *each, double start, double end)
@@ -42,6 +44,7 @@ static hw_lattice lattice_during(const forcing_watch *self, const forcing *each,
 static void add_forcing(forcing_watch *self, int term, double widest_range, bool is_sampled)
 {
     is_sampled &= (term_uses(self->system->terms, term) & USES_JUMP) != 0;
+    if (self->depth > 0) term = TERM(self->system->terms, "a ? b : 0", self->condition, term);
     for (forcing *next = self->list; next && next < self->list + self->count; next++)
         if (next->term == term && next->range <= widest_range && next->is_sampled >= is_sampled) return;
     self->list = allocated(reallocarray(self->list, self->count + 1, sizeof *self->list));
@@ -59,6 +62,21 @@ static bool is_in_time_alone(unsigned uses)
     return (uses & (USES_PLACE | USES_CHANGE | USES_OPERATOR)) == USES_TIME;
 }
 
+static bool find_forcings(void *context, int term, hw_node node);
+
+/* What a choice in t leaves out may be infinite meanwhile. */
+static void watch_branches(forcing_watch *self, hw_node choice)
+{
+    algebra *terms = self->system->terms;
+    const int outer = self->depth++ > 0 ? self->condition : ONE;
+    for (int branch = 1; branch < 3; branch++) {
+        self->condition = TERM(terms, branch == 1 ? "a and b" : "a and not b", outer, choice.operands[0]);
+        term_walk(terms, &choice.operands[branch], 1, find_forcings, self);
+    }
+    self->condition = outer;
+    self->depth--;
+}
+
 /* Addends are watched apart, so that a large one hides no other. So are factors that vary in space, which is far
  * cheaper. */
 static bool find_forcings(void *context, int term, hw_node node)
@@ -66,9 +84,10 @@ static bool find_forcings(void *context, int term, hw_node node)
     forcing_watch *self = context;
     algebra *terms = self->system->terms;
     const unsigned uses = term_uses(terms, term);
-    const operator_call call =
-        term_is_symbol(node, SYMBOL_OPERATOR) ? algebra_call(terms, node.symbol.index) : (operator_call){0};
+    const operator_call call = term_call(terms, node);
     if (!(uses & USES_TIME)) return false;
+    if (call.count > 0 && self->is_seen[node.symbol.index]) return false;
+    if (call.count > 0) self->is_seen[node.symbol.index] = true;
     for (int i = 0; i < call.count; i++) {
         const bool moves = call.kind == OPERATOR_DELTA && term_uses(terms, call.arguments[i]) & USES_TIME;
         if (moves) add_forcing(self, call.arguments[i], 4 * self->system->spacing[i], false); /* a cell in a step */
@@ -78,7 +97,11 @@ static bool find_forcings(void *context, int term, hw_node node)
         for (int i = 0; i < node.count && node.kind >= HW_NODE_CHOICE; i++)
             if (is_in_time_alone(term_uses(terms, node.operands[i])))
                 add_forcing(self, node.operands[i], INFINITY, true);
-        return true;
+        const bool is_timed_choice =
+            node.kind == HW_NODE_CHOICE && is_in_time_alone(term_uses(terms, node.operands[0]));
+        if (!is_timed_choice || self->depth == DEEPEST_CHOICE) return true;
+        watch_branches(self, node);
+        return false;
     }
     const bool scales = node.kind == HW_NODE_MULTIPLY &&
                         (uses & USES_AXES || term_node(terms, node.operands[0]).kind == HW_NODE_NUMBER);
@@ -96,7 +119,8 @@ static void watch_term(forcing_watch *self, int term, bool is_sampled)
 forcing_watch *forcing_watch_create(const equation_system *system, double end)
 {
     forcing_watch *self = allocate(1, sizeof *self);
-    *self = (forcing_watch){.system = system, .end = end};
+    *self = (forcing_watch){
+        .system = system, .end = end, .is_seen = allocate(algebra_call_count(system->terms), sizeof(bool))};
     for (; self->field < system->field_count && end > 0; self->field++) {
         const unknown *own = &system->unknowns[self->field];
         watch_term(self, system->unknowns[own->partner < 0 ? self->field : own->partner].value, false);
@@ -104,6 +128,7 @@ forcing_watch *forcing_watch_create(const equation_system *system, double end)
             if (edge->kind != EDGE_ABSORBING)
                 watch_term(self, edge->value, term_uses(system->terms, edge->value) & USES_AXES);
     }
+    free(self->is_seen);
     if (self->count > 0) return self;
     free(self);
     return NULL;
@@ -156,9 +181,13 @@ double forcing_watch_briefest(const forcing_watch *self)
     return briefest;
 }
 
-/* A search that fails is tried on each half of its time. What is left after that has no values, or is out of reach. */
-static double pace_of(const forcing_watch *self, const forcing *each, double start, double end, double share,
-                      int halvings)
+static bool has_pace(const forcing *each)
+{
+    return each->range > 0 && each->range < INFINITY;
+}
+
+/* 0 if the search fails: it has grown too long, or met no values. */
+static double search_pace(const forcing_watch *self, const forcing *each, double start, double end, double share)
 {
     const hw_pace_desc desc = {.size = sizeof desc,
                                .lattice = lattice_during(self, each, start, end),
@@ -167,20 +196,49 @@ static double pace_of(const forcing_watch *self, const forcing *each, double sta
                                .longest = end - start,
                                .shortest = 1e-9 * (end - start)};
     double step;
-    if (hw_quadrature_pace(each->quadrature, &desc, &step) == HW_OK && step > desc.shortest) return step;
-    if (halvings == 0) return end - start;
-    const double middle = (start + end) / 2;
-    return fmin(pace_of(self, each, start, middle, share, halvings - 1),
-                pace_of(self, each, middle, end, share, halvings - 1));
+    return hw_quadrature_pace(each->quadrature, &desc, &step) == HW_OK && step > desc.shortest ? step : 0;
 }
 
-double forcing_watch_pace(const forcing_watch *self, double start, double end, double share)
+static double pace_by_halves(const forcing_watch *self, const forcing *each, double start, double end, double share,
+                             int halvings)
 {
-    double longest = end - start;
+    const double step = search_pace(self, each, start, end, share), middle = (start + end) / 2;
+    if (step > 0 || halvings == 0) return step > 0 ? step : end - start;
+    return fmin(pace_by_halves(self, each, start, middle, share, halvings - 1),
+                pace_by_halves(self, each, middle, end, share, halvings - 1));
+}
+
+double forcing_watch_pace(const forcing_watch *self, double end, double share)
+{
+    double longest = end;
     for (int i = 0; self && i < self->count; i++)
-        if (self->list[i].range > 0 && self->list[i].range < INFINITY)
-            longest = fmin(longest, pace_of(self, &self->list[i], start, end, share, start == 0 ? 8 : 2));
-    return longest < end - start ? longest : INFINITY;
+        if (has_pace(&self->list[i])) longest = fmin(longest, pace_by_halves(self, &self->list[i], 0, end, share, 8));
+    return longest < end ? longest : INFINITY;
+}
+
+/* Bounds are cheap, and show a quiet time however long it is. The search is kept for a short one. */
+static double reach_of(const forcing_watch *self, const forcing *each, double start, double length, double usual,
+                       double share)
+{
+    for (int failures = 0; failures < 3; length /= 2) {
+        const hw_lattice lattice = lattice_during(self, each, start, start + length);
+        hw_bounds bounds;
+        if (hw_quadrature_bounds(each->quadrature, &lattice, &bounds) == HW_OK &&
+            bounds.most - bounds.least <= share * each->range)
+            break;
+        if (length > 8 * usual) continue;
+        const double step = search_pace(self, each, start, start + length, share);
+        if (step > 0) return step < (start + length) - start ? step : length;
+        failures++;
+    }
+    return length;
+}
+
+double forcing_watch_reach(const forcing_watch *self, double start, double longest, double usual, double share)
+{
+    for (int i = 0; self && i < self->count; i++)
+        if (has_pace(&self->list[i])) longest = reach_of(self, &self->list[i], start, longest, usual, share);
+    return longest;
 }
 
 double forcing_watch_pole(const forcing_watch *self, int *field)

@@ -13,9 +13,12 @@ void forcing_watch_destroy(forcing_watch *self);
 /** The first time after `start` at which one of them jumps or kinks, or else `end`. */
 double forcing_watch_next_break(const forcing_watch *self, double start, double end);
 
-/** About the longest step between the two times in which none changes by more than a share of its range. It is infinite
- *  if none does in the whole of that time. */
-double forcing_watch_pace(const forcing_watch *self, double start, double end, double share);
+/** About the longest step in which none changes by more than a share of its range, at any time up to `end`. It is
+ *  infinite if none does in the whole of that time. */
+double forcing_watch_pace(const forcing_watch *self, double end, double share);
+
+/** Likewise for one step from `start`, of at most `longest`. Unless they are quiet, it is at most 8 `usual` ones. */
+double forcing_watch_reach(const forcing_watch *self, double start, double longest, double usual, double share);
 
 /** The shortest time between the jumps that fixed steps do not average, such as those of a choice between two fields.
  */

@@ -26,28 +26,29 @@ hw_status frames_count(const evolution *given, run_remainder *left)
 {
     const equation_system *system = given->system;
     const bool chooses = evolution_chooses_steps(given);
-    double time = given->now.time, length = given->now.length, steps = (double)given->now.steps;
+    evolution_clock clock = given->now;
     if (chooses && system->steps >= 0 && system->every > 0)
         return run_file_error(system->file, "output.every",
                               "needs time.end or a time.step, as steps that follow the solution end at no known time.");
     if (system->every > 0 && system->end / system->every > MOST_FRAMES) return refuse_frames(system);
-    *left = (run_remainder){.frames =
-                                !given->now.is_framed && (steps == 0 || frames_is_end(system, time, given->now.steps))};
-    while (!frames_is_end(system, time, (int64_t)steps)) {
-        const double until = frames_next_time(system, time);
-        const step_series series = chooses ? (step_series){until - time, system->steps >= 0 ? INFINITY : 1}
-                                           : step_length_divide(given, given->longest_step, length, until - time);
-        const double count = system->steps >= 0 ? fmin(series.count, (double)system->steps - steps) : series.count;
-        if (!((steps += count) <= 0x1p53))
+    *left = (run_remainder){.frames = !clock.is_framed &&
+                                      (clock.steps == 0 || frames_is_end(system, clock.time, clock.steps))};
+    while (!frames_is_end(system, clock.time, clock.steps)) {
+        const double until = frames_next_time(system, clock.time);
+        const step_series series = chooses ? (step_series){0, system->steps >= 0 ? INFINITY : 1, true}
+                                           : step_length_divide(given, &clock, given->longest_step, until);
+        const double count =
+            system->steps >= 0 ? fmin(series.count, (double)(system->steps - clock.steps)) : series.count;
+        if (!((double)clock.steps + count <= 0x1p53))
             return run_file_error(system->file, "time.end",
                                   "needs over 2^53 steps of %g. Check the units of the equations and of grid.size.",
                                   series.length);
-        time += count * (length = series.length);
-        if (count == series.count && fabs(until - time) <= 1e-5 * length + 1e-12 * until) time = until;
-        if ((left->frames += time == until || frames_is_end(system, time, (int64_t)steps)) > MOST_FRAMES + 1)
-            return refuse_frames(system);
+        clock_set_length(&clock, series.length);
+        clock_advance(&clock, series, until, (hw_index)count);
+        left->frames += clock.time == until || frames_is_end(system, clock.time, clock.steps);
+        if (left->frames > MOST_FRAMES + 1) return refuse_frames(system);
     }
-    left->steps = chooses && system->steps < 0 ? -1 : (hw_index)steps - given->now.steps;
-    left->end = chooses ? given->horizon : time;
+    left->steps = chooses && system->steps < 0 ? -1 : clock.steps - given->now.steps;
+    left->end = chooses ? given->horizon : clock.time;
     return HW_OK;
 }

@@ -231,8 +231,7 @@ static hw_status plan_adaptive(evolution *self)
 static hw_status plan_leapfrog(evolution *self)
 {
     HW_TRY(add_outputs(self, &self->step, write_leapfrog, self->model.rates, SEPARATELY));
-    HW_TRY(add_outputs(self, &self->opening, write_new_length, self->model.rates, SEPARATELY));
-    return add_outputs(self, &self->forces, write_extremes, self->model.rates, SEPARATELY);
+    return add_outputs(self, &self->opening, write_new_length, self->model.rates, SEPARATELY);
 }
 
 static hw_status plan_updates(evolution *self)
@@ -258,6 +257,8 @@ hw_status schemes_plan(evolution *self)
         rate->definition = velocity(self, i);
     }
     HW_TRY(add_readings(self, &self->readings));
+    if (system->method == METHOD_LEAPFROG || (system->type == HW_F32 && system->method != METHOD_UPDATES))
+        HW_TRY(add_outputs(self, &self->forces, write_extremes, self->model.rates, SEPARATELY));
     if (system->method == METHOD_ADAPTIVE) return plan_adaptive(self);
     HW_TRY(add_readings(self, &self->step));
     if (system->method == METHOD_UPDATES) return plan_updates(self);

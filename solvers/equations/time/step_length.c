@@ -49,6 +49,18 @@ static double accurate_share(const equation_system *system)
     return system->method == METHOD_EULER ? 2 * system->accuracy : 0.8 * sqrt(sqrt(system->accuracy));
 }
 
+/* The couplings at the ends of a step say little about a function of the fields in between, and nothing about a jump.
+ * So such steps start short, and stay a small part of the run. */
+static double exploring_step(const evolution *self)
+{
+    const double horizon = self->horizon, share = self->system->accuracy;
+    if (self->system->end < 0) return INFINITY;
+    if (self->model.uses & USES_JUMP_IN_FIELD) return share / 10 * horizon;
+    return self->guard_count > 0 && !self->model.is_steady
+               ? fmin(share * horizon, (self->now.time + 1e-4 * horizon) / 4)
+               : INFINITY;
+}
+
 double step_length_now(const evolution *self)
 {
     const spectrum_bounds *bounds = &self->found.bounds;
@@ -57,7 +69,8 @@ double step_length_now(const evolution *self)
         self->system->method == METHOD_LEAPFROG
             ? fmin(step_for_wave(self, sqrt(bounds->reaction)), 3 * sqrt(self->system->accuracy) / bounds->friction)
             : accurate_share(self->system) / bounds->reaction;
-    return fmin(self->longest_step, fmin(stable_step(self), accurate));
+    const double longest = fmin(fmin(self->longest_step, exploring_step(self)), fmin(stable_step(self), accurate));
+    return longest == INFINITY && self->system->end < 0 ? self->horizon / (double)self->system->steps : longest;
 }
 
 /* The frequency of the fields' present shapes, from their second derivatives. It errs on the high side. */
@@ -95,7 +108,7 @@ static hw_status limit_by_inputs(evolution *self)
     const equation_system *system = self->system;
     const double end = fmin(self->horizon, 0.99 * self->pole);
     const bool is_leapfrog = system->method == METHOD_LEAPFROG;
-    const double pace = forcing_watch_pace(self->forcing, 0, end, is_leapfrog ? 0.05 : accurate_share(system) / 2);
+    const double pace = forcing_watch_pace(self->forcing, end, is_leapfrog ? 0.05 : accurate_share(system) / 2);
     self->longest_step =
         fmin(system->accuracy / 2 * forcing_watch_briefest(self->forcing), is_leapfrog ? 5 * pace : pace);
     if (!is_leapfrog) return HW_OK;
@@ -114,6 +127,9 @@ static bool varies(const jacobian *couplings)
 hw_status step_length_choose(evolution *self)
 {
     const equation_system *system = self->system;
+    if (!(self->found.bounds.radius < INFINITY))
+        return run_file_error(system->file, system->unknowns[self->found.bounds.stiffest].key,
+                              "has rates that overflow on this grid. Check its units, and those of grid.size.");
     self->longest_step = INFINITY;
     self->horizon = system->end;
     if (system->end < 0) self->horizon = (double)system->steps * (system->step > 0 ? system->step : stable_step(self));
@@ -168,25 +184,30 @@ hw_status step_length_check(evolution *self)
     return system->step > limits.longest_step * (1 + 1e-9) ? refuse_step(self, limits.longest_step) : HW_OK;
 }
 
-/* A span that is a whole number of steps but for rounding. */
-static double whole_steps(double span, double length)
+/* The count of steps, if a span is a whole number of them but for rounding; otherwise 0. */
+static double whole_steps(double start, double goal, double length)
 {
-    const double count = round(span / length);
-    return count >= 1 && fabs(span / length - count) <= 1e-6 + 1e-13 * count ? count : 0;
+    const double count = round((goal - start) / length);
+    return count >= 1 && fabs(start + count * length - goal) <= 1e-13 * goal ? count : 0;
 }
 
 /* Leapfrog's steps are all alike even where one is given, since a short step at each frame could resonate. */
-step_series step_length_divide(const evolution *self, double longest, double present, double span)
+step_series step_length_divide(const evolution *self, const evolution_clock *clock, double longest, double goal)
 {
     const equation_system *system = self->system;
-    const double least = (evolution_chooses_steps(self) ? 0.8 : 0.5) * longest;
+    const bool chooses = evolution_chooses_steps(self), is_given = system->step > 0;
+    const double present = clock->length, span = goal - clock->time, least = (chooses ? 0.8 : 0.5) * longest;
     const bool may_stay = present > 0 && present <= longest * (1 + 1e-6);
-    if (span == INFINITY)
-        return (step_series){may_stay && present > least && system->step == 0 ? present : longest, INFINITY};
-    if (system->step > 0 && whole_steps(span, longest) > 0) return (step_series){longest, whole_steps(span, longest)};
-    if (system->step > 0 && system->method != METHOD_LEAPFROG)
-        return span < longest ? (step_series){span, 1} : (step_series){longest, floor(span / longest)};
-    const double count = fmax(1, ceil(span / longest - 1e-9)), kept = may_stay ? whole_steps(span, present) : 0;
-    return kept > 0 && (present > least || kept == count) ? (step_series){present, kept}
-                                                          : (step_series){span / count, count};
+    if (!chooses && clock->goal == goal && (double)clock->steps < clock->last)
+        return (step_series){present, clock->last - (double)clock->steps, clock->reaches_goal};
+    if (goal == INFINITY)
+        return (step_series){may_stay && present > least && !is_given ? present : longest, INFINITY, false};
+    if (system->method == METHOD_UPDATES || (is_given && whole_steps(clock->time, goal, longest) > 0))
+        return (step_series){longest, fmax(1, round(span / longest)), true};
+    if (is_given && system->method != METHOD_LEAPFROG)
+        return span < longest ? (step_series){span, 1, true} : (step_series){longest, floor(span / longest), false};
+    const double count = fmax(1, ceil(span / longest - 1e-9)),
+                 kept = may_stay ? whole_steps(clock->time, goal, present) : 0;
+    const bool keeps = kept > 0 && (present > least || kept == count);
+    return (step_series){keeps ? present : span / count, keeps ? kept : count, true};
 }

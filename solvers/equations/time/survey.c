@@ -80,6 +80,24 @@ hw_status survey_take(evolution *self, double time)
     return HW_OK;
 }
 
+void survey_widen_ranges(evolution *self)
+{
+    for (int i = 0; i < self->model.rate_count; i++) {
+        self->now.ranges[i][0] = fmin(self->now.ranges[i][0], self->found.extremes[i][0]);
+        self->now.ranges[i][1] = fmax(self->now.ranges[i][1], self->found.extremes[i][1]);
+    }
+}
+
+bool survey_is_stuck(evolution *self, bool has_no_value)
+{
+    if (self->now.time > self->crawl_start + 1e-4 * self->horizon) {
+        self->crawl_start = self->now.time;
+        self->crawl_steps = 0;
+    }
+    self->crawl_steps += has_no_value ? 200 : 1;
+    return self->crawl_steps > 40000;
+}
+
 /* The power method */
 
 enum { ITERATIONS = 160, COUNTED_ITERATIONS = 64 };
@@ -143,9 +161,9 @@ hw_status survey_report_blow_up(evolution *self, int suspect, const char *cause)
         if (!isfinite(self->found.extremes[i][0] - self->found.extremes[i][1])) suspect = i;
     cell_finding worst;
     HW_TRY(cells_find_worst(self->system, self->work.fields[suspect], &worst));
-    return hw_error_set(HW_ERR_FAILED, "%s has blown up at %s and t = %.6g (step %lld), where it is %g. %s",
+    return hw_error_set(HW_ERR_FAILED, "%s has blown up at %s and t = %.6g (step %lld), where it is %g. %s%s",
                         self->system->unknowns[suspect].name, worst.place, self->now.time, (long long)self->now.steps,
-                        worst.value, cause);
+                        worst.value, cause, self->system->type == HW_F32 ? " Single precision ends at 3e38." : "");
 }
 
 hw_status survey_check_roughening(evolution *self)

@@ -90,6 +90,7 @@ static const struct {
 } other_names[] = {
     {{"k", "lambda", "kappa", "thermal_conductivity"}, "conductivity", ""},
     {{"density", "rho", "specific_heat", "cp", "heat_capacity"}, "capacity", ", which is density times specific heat"},
+    {{"dt"}, "step", ""},
     {{"left"}, "xmin", ""},
     {{"right"}, "xmax", ""},
     {{"bottom"}, "ymin", ", or zmin if z points up"},
