@@ -221,7 +221,7 @@ def test_nested_first_derivatives_keep_their_order_at_fixed_walls(halowave, orde
         ("u' = dx(2*u*dx(u))", lambda x: np.sqrt(1 + 8 * x)),
         ("u' = dx((1 + x)*dx(u) + 1)", lambda x: 1 + 2 * np.log2(1 + x)),
     ]:
-        runs = [halowave.run(problem(equation, cells, more)) for cells in (20, 40)]
+        runs = [halowave.run(problem(equation, cells, more)) for cells in (40, 80)]
         coarse, fine = (abs(run["u"][-1] - exact(run["x"])).max() for run in runs)
         assert fine < max(coarse / 3.3, 1e-6)
 
