@@ -39,6 +39,17 @@ def rows(manual: str) -> page.Rows:
     return [
         HEADERS,
         [
+            "Your own equations, from a run file",
+            f"acoustics {span(equations.TABLE, '^Acoustics', '^2 threads')}, "
+            f"Gray-Scott {span(equations.TABLE, '^Gray', '^2 threads')}",
+            "a plain OpenMP loop",
+        ],
+        [
+            "Lattice Boltzmann, Life, Jacobi and conjugate gradients, from C",
+            span(equations.TABLE, ", from C$", "^2 threads"),
+            "the same",
+        ],
+        [
             "Explicit diffusion, large grids",
             both(equations.TABLE, "^2D", "Halide"),
             "the faster of Halide and a plain OpenMP loop",

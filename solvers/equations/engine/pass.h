@@ -13,7 +13,11 @@ typedef struct {
     int64_t reduction;
 } pass_output;
 
-typedef struct pass_stage pass_stage;
+typedef struct {
+    pass_output outputs[HW_MAX_FIELDS]; /**< Their terms have a stage's symbols, but the model's numbers of arrays. */
+    int count, first_reduction;
+    hw_text_stage *built;
+} pass_stage;
 
 /** Set the first member, and leave the others 0. */
 typedef struct {

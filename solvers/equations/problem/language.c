@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     WORD_X,
@@ -19,11 +18,13 @@ enum {
     FIXED_WORDS
 };
 
+_Static_assert((int)FIXED_WORDS == (int)LANGUAGE_WORDS, "each word is listed");
+
 /* The fields and the maps follow these, and then the words that give way to any of the user's names. */
-static const hw_word fixed_words[FIXED_WORDS] = {
-    {"x", 0, 0, 0},       {"y", 0, 0, 0},       {"z", 0, 0, 0},      {"t", 0, 0, 0},    {"dx", 1, 1, 0},
-    {"dy", 1, 1, 0},      {"dz", 1, 1, 0},      {"dxx", 1, 1, 0},    {"dyy", 1, 1, 0},  {"dzz", 1, 1, 0},
-    {"laplace", 1, 1, 0}, {"diffuse", 2, 2, 0}, {"advect", 2, 4, 0}, {"delta", 1, 3, 0}};
+const hw_word language_words[] = {{"x", 0, 0, 0},      {"y", 0, 0, 0},    {"z", 0, 0, 0},       {"t", 0, 0, 0},
+                                  {"dx", 1, 1, 0},     {"dy", 1, 1, 0},   {"dz", 1, 1, 0},      {"dxx", 1, 1, 0},
+                                  {"dyy", 1, 1, 0},    {"dzz", 1, 1, 0},  {"laplace", 1, 1, 0}, {"diffuse", 2, 2, 0},
+                                  {"advect", 2, 4, 0}, {"delta", 1, 3, 0}};
 
 enum { WORD_RANDOM, WORD_STEP, WORD_I, DEFAULT_WORDS = WORD_I + 3 };
 static const hw_word default_words[DEFAULT_WORDS] = {
@@ -236,7 +237,7 @@ static hw_status build(void *context, const hw_mention *mention, int *term)
 static void list_words(vocabulary *self)
 {
     const equation_system *system = self->system;
-    memcpy(self->words, fixed_words, sizeof fixed_words);
+    memcpy(self->words, language_words, sizeof language_words);
     self->count = FIXED_WORDS;
     for (int i = 0; i < system->field_count; i++) self->words[self->count++].name = system->unknowns[i].name;
     self->first_map = self->count;
@@ -261,54 +262,4 @@ hw_status language_parse(equation_system *system, const char *key, const char *t
     if (hw_graph_count(graph) <= MOST_WRITTEN_TERMS) return HW_OK;
     return run_file_error(system->file, key, "is over the limit of %d operations, for all values together.",
                           MOST_WRITTEN_TERMS);
-}
-
-static hw_status check_field_name(const equation_system *system, const unknown *field)
-{
-    static const char *const taken[] = {"time", HW_PROBES_GROUP, HW_HISTORY_GROUP, "auto", "never", NULL};
-    const char *names[FIXED_WORDS + 1] = {NULL}, *name = field->name;
-    for (int i = 0; i < FIXED_WORDS; i++) names[i] = fixed_words[i].name;
-    const hw_expression_desc desc = {
-        .size = sizeof desc, .variables = names, .parameters = &(hw_parameter){name, "0"}, .parameter_count = 1};
-    if (hw_expression_check_parameters(&desc) != HW_OK)
-        return run_file_error(system->file, field->key, "is not a valid field: %s", hw_error_message());
-    bool is_taken = *name == '_' || strlen(name) > 64;
-    for (int i = 0; taken[i]; i++) is_taken |= strcasecmp(name, taken[i]) == 0;
-    if (!is_taken) return HW_OK;
-    return run_file_error(
-        system->file, field->key,
-        "is not a valid field: the output cannot use that name. Choose another, of up to 64 letters.");
-}
-
-static hw_status check_defined_name(const equation_system *system, const char *key)
-{
-    const char *name = strchr(key, '.') + 1;
-    for (int i = 0; i < FIXED_WORDS + system->field_count; i++) {
-        const char *other = i < FIXED_WORDS ? fixed_words[i].name : system->unknowns[i - FIXED_WORDS].name;
-        if (strcasecmp(name, other) != 0) continue;
-        return run_file_error(system->file, key, "is not valid: the name %s is taken by the %s %s%s. Choose another.",
-                              name, i < FIXED_WORDS ? "operator" : "field", other,
-                              strcmp(name, other) ? ", as names ignore letter case" : "");
-    }
-    return HW_OK;
-}
-
-static hw_status check_parameter(equation_system *system, const char *key)
-{
-    run_usage usage = {0};
-    int term;
-    return language_parse(system, key, run_file_find(system->file, key),
-                          (text_use){.kind = TEXT_PARAMETER, .usage = usage}, &term);
-}
-
-hw_status language_check_names(equation_system *system)
-{
-    static const char *const sections[] = {"parameters", "tables", "maps"};
-    const char *key;
-    for (int i = 0; i < system->field_count; i++) HW_TRY(check_field_name(system, &system->unknowns[i]));
-    for (int section = 0; section < 3; section++)
-        for (int i = 0; (key = run_file_key_at(system->file, sections[section], i)); i++)
-            HW_TRY(check_defined_name(system, key));
-    for (int i = 0; (key = run_file_key_at(system->file, "parameters", i)); i++) HW_TRY(check_parameter(system, key));
-    return HW_OK;
 }

@@ -4,6 +4,10 @@
 
 #include "equations/problem/problem.h"
 
+/** The coordinates, t and the operators. */
+enum { LANGUAGE_WORDS = 14 };
+extern const hw_word language_words[LANGUAGE_WORDS];
+
 typedef enum {
     TEXT_EQUATION,
     TEXT_INITIAL, /**< A field stands for its initial value, which must be known already. */

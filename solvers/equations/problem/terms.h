@@ -97,6 +97,9 @@ int term_product(algebra *self, int a, int b);
 int term_quotient(algebra *self, int a, int b);
 int term_scale(algebra *self, double factor, int term);
 
+/** Likewise, a term's operation on other operands. */
+int term_rebuild(algebra *self, int term, const int operands[3]);
+
 /** Build a term anew. `replace` gives a part's replacement, or NO_TERM to look into its operands. Neither it nor the
  *  next looks into an operator's arguments. */
 typedef int term_rule(void *context, int term, hw_node node);

@@ -101,6 +101,10 @@ static inline bool evolution_chooses_steps(const evolution *self)
     return self->system->method == METHOD_ADAPTIVE || (self->system->step == 0 && !self->model.is_steady);
 }
 
+/* initial_state.c */
+
+hw_status initial_state_fill(evolution *self, steady_terms *maps);
+
 /* schemes.c: local. */
 
 hw_status schemes_plan(evolution *self);
@@ -130,9 +134,6 @@ hw_status survey_plan(evolution *self);
 /** Fill in `found`, at a time. */
 hw_status survey_take(evolution *self, double time);
 
-/** The size of the largest eigenvalue of the equations as they stand, by the power method. */
-hw_status survey_measure_radius(evolution *self, double *radius);
-
 /** Fail, naming the field, the place and the time. That is the first cell that is not finite, or else the largest of
  * the unknown `suspect`. `cause` is a sentence. */
 hw_status survey_report_blow_up(evolution *self, int suspect, const char *cause);
@@ -145,6 +146,11 @@ bool survey_is_stuck(evolution *self, bool has_no_value);
 
 /** Fail once the shortest waves have taken over, in equations under which they grow the fastest. */
 hw_status survey_check_roughening(evolution *self);
+
+/* power_method.c */
+
+/** The size of the largest eigenvalue of the equations as they stand. The state stays as it is. */
+hw_status power_method_measure(evolution *self, double *radius);
 
 /* step_length.c */
 

@@ -176,7 +176,7 @@ hw_status step_length_check(evolution *self)
     spectrum_limits limits = spectrum_examine(system, couplings, choice);
     if (system->step > limits.longest_step * (1 + 1e-9) && varies(couplings)) {
         double radius;
-        HW_TRY(survey_measure_radius(self, &radius));
+        HW_TRY(power_method_measure(self, &radius));
         choice.scale = fmin(1, 1.01 * radius / limits.radius);
         limits = spectrum_examine(system, couplings, choice);
     }
