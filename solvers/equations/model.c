@@ -59,13 +59,12 @@ static int take_sources(equation_model *self, int field, int term)
     return term;
 }
 
-static void discretise_force(equation_model *self, int field)
+static void discretise_force(equation_model *self, int field, int term)
 {
     algebra *terms = self->system->terms;
     const int rate = self->system->unknowns[field].partner;
     int factor, force;
-    term_separate(terms, self->system->unknowns[rate].value, term_symbol(terms, HW_SYMBOL_FIELD, rate), &factor,
-                  &force);
+    term_separate(terms, term, term_symbol(terms, HW_SYMBOL_FIELD, rate), &factor, &force);
     self->frictions[field] = discretise(&self->form, term_difference(terms, ZERO, factor));
     bool is_plain = factor == ZERO; /* a probe of the rate needs all of the force */
     for (const reading *probe = self->system->readings; probe < self->system->readings + self->system->reading_count;
@@ -133,11 +132,15 @@ hw_status model_create(const equation_system *system, equation_model *self)
     self->couplings.list = allocate(1, sizeof *self->couplings.list);
     discretiser_start(&self->form, system);
     for (int i = 0; i < system->unknown_count; i++) self->uses |= term_uses(system->terms, system->unknowns[i].value);
-    for (int i = 0; i < self->rate_count; i++)
+    for (int i = 0; i < self->rate_count; i++) {
+        const unknown *own = &system->unknowns[i];
+        int term = system->unknowns[is_leapfrog ? own->partner : i].value;
+        HW_TRY(discretiser_close_walls(&self->form, i < system->field_count ? i : own->partner, &term));
         if (is_leapfrog)
-            discretise_force(self, i);
+            discretise_force(self, i, term);
         else
-            self->rates[i] = discretise(&self->form, system->unknowns[i].value);
+            self->rates[i] = discretise(&self->form, term);
+    }
     HW_TRY(model_check_size(self));
     if (system->method != METHOD_UPDATES) {
         discretise_couplings(self);

@@ -257,10 +257,9 @@ def test_a_closed_flow_from_maps_stays_in_its_box(halowave):
     assert run["c"][-1] == pytest.approx(1, abs=1e-12)
 
 
-def test_a_drift_between_closed_walls_settles_to_boltzmann(halowave):
-    run = halowave.run(
-        problem("p' = laplace(p) - advect(p, -3)", 50, "initial.p = 1; boundary.all = closed; time.end = 1")
-    )
+@pytest.mark.parametrize("rate", ["laplace(p) - advect(p, -3)", "dx(dx(p) + 3*p)"])
+def test_a_drift_between_closed_walls_settles_to_boltzmann(halowave, rate):
+    run = halowave.run(problem(f"p' = {rate}", 50, "initial.p = 1; boundary.all = closed; time.end = 1"))
     assert run.result["fields"]["p"]["mean"] == pytest.approx(1, abs=1e-13)
     assert run["p"][-1] == pytest.approx(3 * np.exp(-3 * run["x"]) / (1 - np.exp(-3)), rel=0.03)
 
@@ -278,3 +277,25 @@ def test_the_rate_of_a_wave_includes_its_source(halowave):
     more = "time.end = 1; time.step = 0.04; probes.v = total p'"
     result = halowave.run(problem("p'' = laplace(p) + sin(t)*delta(0.5)", 20, more)).result
     assert result["probes"]["v"] == pytest.approx(1 - math.cos(1), abs=2e-4)
+
+
+@pytest.mark.parametrize("order", [2, 6])
+@pytest.mark.parametrize(
+    "rate, wall",
+    [
+        ("dx(dx(c) + 0.5*dy(c)) + dy(0.5*dx(c) + dy(c))", "closed"),
+        ("dx(dx(c) + c) - 0.1*dy(c^2) + dyy(c)", "closed"),
+        ("laplace(c^3 - c - laplace(c))", "closed gradient 0.3"),
+        ("diffuse(2 - c^2, c^3 - c - laplace(c))", "closed gradient 0.3"),
+    ],
+)
+def test_nothing_flows_through_a_closed_wall(halowave, rate, wall, order):
+    more = f"grid.order = {order}; grid.size = 9 7; initial.c = exp(-x*y); boundary.all = {wall}; time.end = 2"
+    frames = halowave.run(problem(f"c' = {rate}", "18 14", more), "-n", 2)["c"]
+    assert frames[-1].mean() == pytest.approx(frames[0].mean(), abs=1e-14) and abs(frames[-1] - frames[0]).max() > 0.1
+
+
+def test_a_wetting_wall_bends_the_field_by_its_gradient(halowave):
+    more = "grid.size = 4; boundary.xmin = closed gradient 0.3; time.end = 30"
+    run = halowave.run(problem("c' = laplace(c - laplace(c))", 40, more))
+    assert run["c"][-1] == pytest.approx(0.3 * np.cosh(4 - run["x"]) / np.sinh(4) - 0.3 / 4, abs=1e-3)

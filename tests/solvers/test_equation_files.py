@@ -28,6 +28,8 @@ HEAT = "u' = laplace(u)"
         ("u' = diffuse(u)", "", "takes 2 arguments"),
         ("u' = diffuse(u, 0.1)", "", "the conductivity first"),
         ("u' = dxy(u)", "", "dx(dy(u))"),
+        ("u' = -dx(v); v' = -dx(u)", "boundary.all = closed", "give the velocity fixed 0"),
+        ("u' = u*dx(u)", "boundary.all = closed", "not the divergence of a flow"),
         ("u' = 1e307*laplace(u)", "", "overflow"),
         ("u' = -u^2", "initial.u = 1e-22; grid.precision = single", "cannot hold the products"),
         ("u' = diffuse(x - 0.5, u)", "", "changes its sign"),

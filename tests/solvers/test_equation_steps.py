@@ -167,3 +167,14 @@ def test_single_precision_does_not_lose_a_change_in_silence(halowave, source):
     assert "has lost the changes in u" in halowave.refuse(text, status=1)
     assert halowave.run(text, "initial.u=0")["u"][-1] == pytest.approx(100 * source, rel=1e-3)
     assert (halowave.run(text, "equations.u'=0.01*laplace(u)", "grid.order=8")["u"] == 300).all()
+
+
+@pytest.mark.parametrize("rate", ["3*u", "2*u*(1 - u)"])
+def test_a_field_that_has_died_away_grows_back_as_it_should(halowave, rate):
+    run = halowave.run(problem(f"u' = 0.01*laplace(u) + sign(t - 10)*{rate}", 50, "initial.u = 0.5; time.end = 20"))
+    assert run["u"][-1] == pytest.approx(0.5, abs=2e-3)
+
+
+def test_a_narrow_range_of_a_field_is_not_stepped_over(halowave):
+    run = halowave.run(problem("u' = 1; w' = 5.5 < u < 5.501", 2, "time.end = 10"))
+    assert run["w"][-1] == pytest.approx(0.001, rel=0.01)

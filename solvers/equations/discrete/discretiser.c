@@ -127,14 +127,28 @@ const difference_rule *second_difference(int order)
     return &rules[order / 2 - 1];
 }
 
+/* Beyond a closed wall it is the negative of what is as far inside. */
+static int shift_flow(discretiser *self, int operand, operator_call call, int cells)
+{
+    algebra *terms = self->terms;
+    const int index = term_symbol(terms, SYMBOL_COORDINATE, call.axis | COUNTS_CELLS), side = cells > 0,
+              outwards = side ? 1 : -1;
+    const double wall_cell = side * ((double)self->system->grid.cells[call.axis] - 1);
+    int shifted = discretiser_shift(self, operand, call.axis, cells);
+    for (int depth = 0; depth < abs(cells) && call.closed >> (2 * call.axis + side) & 1; depth++)
+        shifted = TERM(terms, "a == b ? -c : d", index, term_number(terms, wall_cell - outwards * depth),
+                       discretiser_shift(self, operand, call.axis, outwards * (2 * depth + 1) - cells), shifted);
+    return shifted;
+}
+
 static int discretise_first(discretiser *self, operator_call call)
 {
     const difference_rule *rule = first_difference(self->system->order);
     const int operand = operand_of_first_derivative(self, call.arguments[0]);
     int sum = ZERO;
     for (int m = self->system->order / 2; m > 0; m--) {
-        const int across = term_difference(self->terms, discretiser_shift(self, operand, call.axis, m),
-                                           discretiser_shift(self, operand, call.axis, -m));
+        const int across =
+            term_difference(self->terms, shift_flow(self, operand, call, m), shift_flow(self, operand, call, -m));
         sum = term_sum(self->terms, sum, term_scale(self->terms, rule->weights[m], across));
     }
     return term_scale(self->terms, 1 / (rule->divisor * self->system->spacing[call.axis]), sum);

@@ -45,6 +45,9 @@ static inline int discretiser_array_of(const discretiser *self, int symbol)
     return term_node(self->terms, symbol).symbol.index;
 }
 
+/** Make a written term, the right-hand side of a field's equation, let nothing through its closed walls. */
+hw_status discretiser_close_walls(discretiser *self, int field, int *term);
+
 /** Replace the operators. What never changes is left as an expression in the coordinates and maps. */
 int discretise_in_place(discretiser *self, int term);
 

@@ -179,12 +179,14 @@ static int find_parity(discretiser *self, int term, int face, int *parities)
     return parities[term];
 }
 
-static bool find_symmetric_walls(discretiser *self, int term, edge_rule edges[6])
+static bool find_symmetric_walls(discretiser *self, int term, unsigned mirrored, edge_rule edges[6])
 {
     int *parities = allocate(term + 1, sizeof *parities), parity = EVEN;
     for (int face = 0; face < 6 && parity != UNEVEN; face++) {
         for (int i = 0; i <= term; i++) parities[i] = NOT_YET_KNOWN;
-        parity = system_has_wall(self->system, face) ? find_parity(self, term, face, parities) : EVEN;
+        parity = system_has_wall(self->system, face) && !(mirrored >> face & 1)
+                     ? find_parity(self, term, face, parities)
+                     : EVEN;
         edges[face] = (edge_rule){.kind = parity == ODD ? EDGE_FIXED : EDGE_INSULATED};
     }
     free(parities);
@@ -206,10 +208,17 @@ int operand_as_written(discretiser *self, int argument)
 {
     const unsigned uses = term_uses(self->terms, argument);
     edge_rule edges[6];
-    if (uses & USES_FIELD && uses & (USES_OPERATOR | USES_FUNCTION) && find_symmetric_walls(self, argument, edges))
+    if (uses & USES_FIELD && uses & (USES_OPERATOR | USES_FUNCTION) && find_symmetric_walls(self, argument, 0, edges))
         return discretiser_add_array(self, ARRAY_DERIVED, discretise(self, argument), edges);
     const int guarded = term_rewrite(self->terms, discretise_in_place(self, argument), guard_function, self);
     return uses & USES_CHANGE ? discretiser_hoist(self, guarded) : guarded;
+}
+
+int operand_mirrored_array(discretiser *self, int argument, unsigned faces)
+{
+    edge_rule edges[6];
+    if (!find_symmetric_walls(self, mirror_where_insulated(self, argument), faces, edges)) return NO_TERM;
+    return discretiser_add_array(self, ARRAY_DERIVED, discretise(self, argument), edges);
 }
 
 int operand_of_first_derivative(discretiser *self, int argument)

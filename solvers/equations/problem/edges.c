@@ -51,16 +51,20 @@ static hw_status read_kind(const equation_system *self, edge_rule *edge, const c
     size_t length = 0;
     while (isalpha((unsigned char)text[length])) length++;
     *rest = text + length + strspn(text + length, " \t,");
-    if ((edge->is_closed = length == strlen("closed") && strncasecmp(text, "closed", length) == 0)) return HW_OK;
+    if (length == strlen("closed") && strncasecmp(text, "closed", length) == 0 && !updates) {
+        edge->is_closed = true;
+        edge->kind = strncasecmp(*rest, "gradient", strlen("gradient")) == 0 ? EDGE_GRADIENT : EDGE_INSULATED;
+        *rest += edge->kind == EDGE_GRADIENT ? strlen("gradient") : 0;
+        return HW_OK;
+    }
     for (edge->kind = EDGE_INSULATED; edge->kind <= EDGE_GHOST; edge->kind++) {
         if (strlen(kind_names[edge->kind]) != length || strncasecmp(text, kind_names[edge->kind], length) != 0)
             continue;
         if (edge->kind != (updates ? EDGE_ABSORBING : EDGE_GHOST)) return HW_OK;
     }
-    return run_file_error(
-        self->file, edge->key,
-        "is not valid. Under [%s] use insulated, closed, periodic, fixed VALUE, gradient VALUE or %s.",
-        updates ? "updates" : "equations", updates ? "ghost VALUE" : "absorbing WIDTH");
+    return run_file_error(self->file, edge->key,
+                          "is not valid. Under [%s] use insulated, periodic, fixed VALUE, gradient VALUE or %s.",
+                          updates ? "updates" : "equations", updates ? "ghost VALUE" : "absorbing WIDTH, or closed");
 }
 
 static hw_status read_layer(equation_system *self, const char *text, edge_rule *edge)
@@ -83,7 +87,7 @@ static hw_status read_edge(equation_system *self, const char *key, int face, edg
     const char *rest;
     *edge = (edge_rule){.key = key};
     HW_TRY(read_kind(self, edge, &rest));
-    const char *name = edge->is_closed ? "closed" : kind_names[edge->kind];
+    const char *name = edge->is_closed && edge->kind == EDGE_INSULATED ? "closed" : kind_names[edge->kind];
     if (edge->kind <= EDGE_PERIODIC)
         return *rest ? run_file_error(self->file, key, "is not valid: %s takes no value.", name) : HW_OK;
     if (!*rest)

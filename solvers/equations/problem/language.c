@@ -164,14 +164,14 @@ static int differentiate(algebra *terms, int axis, int argument)
             continue;
         const term_factors parts = term_factorise(terms, factor);
         const int varying = term_product(terms, parts.steady, parts.rest), *operand = inner.arguments;
-        const operator_call whole = varying == ONE ? (operator_call){OPERATOR_SECOND, axis, 1, {*operand}}
-                                                   : (operator_call){OPERATOR_NESTED, axis, 2, {varying, *operand}};
+        const operator_call whole = varying == ONE ? (operator_call){OPERATOR_SECOND, axis, 1, {*operand}, 0}
+                                                   : (operator_call){OPERATOR_NESTED, axis, 2, {varying, *operand}, 0};
         sum = term_sum(terms, sum, term_product(terms, parts.uniform, term_operator(terms, whole)));
         argument = rest;
     }
     return argument == ZERO
                ? sum
-               : term_sum(terms, sum, term_operator(terms, (operator_call){OPERATOR_FIRST, axis, 1, {argument}}));
+               : term_sum(terms, sum, term_operator(terms, (operator_call){OPERATOR_FIRST, axis, 1, {argument}, 0}));
 }
 
 static hw_status build_operator(const vocabulary *self, const hw_mention *mention, int *term)

@@ -28,7 +28,7 @@ typedef struct {
     int value;    /**< A term in t and the coordinates along the wall. In a layer: the level, or NO_TERM. */
     double width; /**< Of a layer. */
     const char *key;
-    bool is_closed; /**< It is insulated, and advect carries nothing across it either. */
+    bool is_closed; /**< Nothing flows through it. It is insulated, or has a gradient. */
 
 } edge_rule;
 

@@ -59,6 +59,8 @@ typedef struct {
     operator_kind kind;
     int axis; /**< Of a delta: the field whose walls it meets. */
     int count, arguments[4];
+    unsigned closed; /**< Of a first derivative: the faces at which its argument is 0. */
+
 } operator_call;
 
 typedef struct algebra algebra;

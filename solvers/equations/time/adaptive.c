@@ -32,12 +32,13 @@ static int estimate_of(step_choice step)
     return step.method == RK4 ? FOURTH_ORDER : SECOND_ORDER;
 }
 
-/* Neither estimate sees every jump that RK4's stages can straddle. */
+/* Neither estimate sees every jump that RK4's stages can straddle, and none sees two that undo each other. */
 static step_choice choose_method(const evolution *self, double longest)
 {
     const spectrum_bounds *bounds = &self->found.bounds;
     const double *proposals = self->now.proposals,
                  most = self->system->type == HW_F32 ? MOST_SINGLE_STAGES : MOST_STAGES;
+    if (self->model.uses & USES_JUMP_IN_FIELD) longest = fmin(longest, self->horizon / 200);
     const double wanted = fmin(longest, proposals[SECOND_ORDER]);
     if (self->model.uses & USES_ADVECTION) return (step_choice){SSPRK, fmin(wanted, 1.9 / bounds->radius)};
     const step_choice classical =
@@ -116,7 +117,8 @@ static double least_share(const evolution *self)
 }
 
 /* The run's error is shared out over its time, and over the widening of a field's range, so that a field which starts
- * from nothing is followed by its relative change. Growth magnifies those early errors. */
+ * from nothing is followed by its relative change. Growth magnifies those early errors. Where the couplings
+ * change, a field that has died away may grow again, so it is held to its present size. */
 static double tolerance_of(const evolution *self, int number, double length, double noise)
 {
     const double *before = self->now.ranges[number], *now = self->found.extremes[number];
@@ -127,7 +129,9 @@ static double tolerance_of(const evolution *self, int number, double length, dou
     const double share = 0.4 * fmax(length / self->horizon, least) / fmin(4, 1 + growth / 10);
     const double negligible = sqrt(accuracy) / 10 * fmin(self->first_length, 1 / self->found.bounds.radius);
     if (old == 0 && length <= negligible) return INFINITY;
-    return accuracy * (share * range + widening * (range - old)) + noise;
+    const double size = fmax(fmax(-now[0], now[1]), self->start_sizes[number]);
+    const double scale = self->model.is_steady ? range : fmin(range, fmax(size, 1e-30 * range));
+    return accuracy * (share * scale + widening * (range - old)) + noise;
 }
 
 /* The largest error over its tolerance, or NaN. Rounding sets a floor, in a field and in the terms of its equation. */
@@ -238,6 +242,8 @@ hw_status adaptive_take(evolution *self, double until)
         int worst = 0;
         bool is_hasty;
         HW_TRY(open_step(self));
+        for (int i = 0; i < self->model.rate_count; i++)
+            self->start_sizes[i] = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
         const step_choice step = fit_step(self, until, &end);
         HW_TRY(run_stages(self, step));
         const double time = self->forcing ? time_just_before(end, step.length) : end;

@@ -14,7 +14,9 @@ enum { MOST_CARRIED = MOST_UNKNOWNS + MOST_FIELDS };
 /** A run whose steps fall below this share of its time has blown up. */
 #define SHORTEST_STEP 1e-11
 
-#define USUAL_CAUSES "Either it grows without bound, or the equations lose their value or slope, as sqrt(u) does at 0."
+#define USUAL_CAUSES                                                                                   \
+    "Either it grows without bound, or the equations lose their value or slope, as sqrt(u) does at 0 " \
+    "unless it is written sqrt(max(u, 0))."
 
 /** What the last survey found. */
 typedef struct {
@@ -70,7 +72,7 @@ typedef struct {
     double crawl_start;
 
     /* Of adaptive steps. */
-    double first_length;
+    double first_length, start_sizes[MOST_UNKNOWNS];
     bool has_slopes; /**< They are those of the present state. */
 } evolution;
 

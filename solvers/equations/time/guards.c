@@ -1,6 +1,6 @@
-/* A function of the fields, or a quotient, may do all its changing where an argument passes 0, as s/(K + s) does when s
- * runs out. A long step could land beyond that with the same rates as it started with, and no estimate would notice. So
- * an argument that has one sign everywhere must approach 0 in stages. */
+/* A function of the fields, a quotient or a comparison may do all its changing where an argument passes 0, as s/(K + s)
+ * does when s runs out. A long step could land beyond that with the same rates as it started with, and no estimate
+ * would notice. So an argument that has one sign everywhere must approach 0 in stages. */
 #include "equations/time/evolution.h"
 
 #include <math.h>
@@ -48,6 +48,8 @@ static bool note_function(void *context, int term, hw_node node)
     algebra *terms = self->system->terms;
     if (!(term_uses(terms, term) & USES_FIELD)) return false;
     if (node.kind == HW_NODE_FUNCTION) term_walk(terms, node.operands, node.count, note_argument, self);
+    if (node.kind == HW_NODE_JUMP && node.count == 2 && term_node(terms, node.operands[0]).kind != HW_NODE_JUMP)
+        term_walk(terms, &(int){term_difference(terms, node.operands[0], node.operands[1])}, 1, note_argument, self);
     if (node.kind == HW_NODE_DIVIDE) term_walk(terms, &node.operands[1], 1, note_argument, self);
     return true;
 }
