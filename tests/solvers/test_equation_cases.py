@@ -299,3 +299,39 @@ def test_a_wetting_wall_bends_the_field_by_its_gradient(halowave):
     more = "grid.size = 4; boundary.xmin = closed gradient 0.3; time.end = 30"
     run = halowave.run(problem("c' = laplace(c - laplace(c))", 40, more))
     assert run["c"][-1] == pytest.approx(0.3 * np.cosh(4 - run["x"]) / np.sinh(4) - 0.3 / 4, abs=1e-3)
+
+
+@pytest.mark.parametrize("order", [2, 6])
+@pytest.mark.parametrize(
+    "flow",
+    [
+        "diffuse(n, c)",
+        "dx(n*dx(c))",
+        "advect(c, 1)",
+        "0.1*laplace(c)",
+        "dxx(-n*c)",
+        "diffuse(-c, n)",
+        "dx(-x*dx(n))",
+        "diffuse(n, x^2)",
+        "dx(1 - x)",
+    ],
+)
+def test_a_closed_field_keeps_its_total_whatever_drives_it(halowave, flow, order):
+    more = f"grid.order = {order}; initial.n = 1 + x; boundary.n.all = closed; boundary.c.xmin = fixed 1"
+    text = problem(f"n' = laplace(n) - {flow}; c' = laplace(c)", 24, f"{more}; boundary.c.xmax = gradient 1")
+    frames = halowave.run(text, "time.end=0.05", "-n", 2)["n"]
+    assert frames[-1].mean() == pytest.approx(1.5, abs=1e-13) and abs(frames[-1] - frames[0]).max() > 0.1
+
+
+@pytest.mark.parametrize("order", [2, 4, 8])
+def test_closed_cells_settle_to_boltzmann_in_a_held_attractant(halowave, order):
+    more = "initial.n = 1; boundary.n.all = closed; boundary.c.xmin = fixed 1; boundary.c.xmax = fixed 0; time.end = 2"
+    run = halowave.run(problem("n' = laplace(n) - diffuse(n, c); c' = laplace(c)", 32, more), f"grid.order={order}")
+    assert run["n"][-1] == pytest.approx(np.exp(1 - run["x"]) / (math.e - 1), rel=3e-4)
+
+
+@pytest.mark.parametrize("flow, cells", [("laplace(c^2)", 12), ("diffuse(1 + x, n*x)", 3)])
+def test_a_wall_closes_where_a_mirror_would_not(halowave, flow, cells):
+    more = "grid.order = 8; initial.n = 1; initial.c = x; boundary.n.all = closed; boundary.c.all = fixed 0"
+    frames = halowave.run(problem(f"n' = {flow}; c' = laplace(c)", cells, more), "time.end=0.05")["n"]
+    assert frames[-1].mean() == pytest.approx(1, abs=1e-13) and abs(frames[-1] - 1).max() > 0.01

@@ -30,6 +30,7 @@ HEAT = "u' = laplace(u)"
         ("u' = dxy(u)", "", "dx(dy(u))"),
         ("u' = -dx(v); v' = -dx(u)", "boundary.all = closed", "give the velocity fixed 0"),
         ("u' = u*dx(u)", "boundary.all = closed", "not the divergence of a flow"),
+        ("u' = u*laplace(v); v' = 1", "boundary.u.all = closed; boundary.v.all = fixed 1", "not the divergence"),
         ("u' = 1e307*laplace(u)", "", "overflow"),
         ("u' = -u^2", "initial.u = 1e-22; grid.precision = single", "cannot hold the products"),
         ("u' = diffuse(x - 0.5, u)", "", "changes its sign"),

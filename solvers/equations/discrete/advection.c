@@ -145,7 +145,7 @@ int discretise_advection(discretiser *self, operator_call call)
                                 : TERM(terms, "a*(a > 0 ? b : c)", face_velocity(self, velocity, axis, hoists),
                                        states[0], states[1]);
         for (int face = 2 * axis; face < 2 * axis + 2; face++)
-            if (operand_closed_faces(self, call.arguments[0]) >> face & 1)
+            if ((call.closed | operand_closed_faces(self, call.arguments[0])) >> face & 1)
                 flow = TERM(terms, "a ? 0 : b", is_on_wall(self, face), flow);
         const int loss = term_difference(terms, flow, discretiser_shift(self, flow, axis, -1));
         total = term_sum(terms, total, term_scale(terms, 1 / self->system->spacing[axis], loss));

@@ -107,16 +107,33 @@ static int limited_mean(const medium *self, int axis, int distance)
     return mean;
 }
 
-/* What a cell gains along an axis, without the factor, the spacing and the rule's divisor. */
-static int sum_flows(const medium *self, int (*mean)(const medium *, int axis, int distance), int operand, int axis)
+typedef struct {
+    const medium *material;
+    int (*mean)(const medium *, int axis, int distance);
+    int operand;
+} pair_flows;
+
+static int inflow_from(const void *context, int axis, int cells)
 {
-    discretiser *owner = self->owner;
+    const pair_flows *self = context;
+    discretiser *owner = self->material->owner;
+    if (cells == 0) return ZERO;
+    const int drop =
+        term_difference(owner->terms, discretiser_shift(owner, self->operand, axis, abs(cells)), self->operand);
+    const int flow = term_product(owner->terms, self->mean(self->material, axis, abs(cells)), drop);
+    return cells > 0 ? flow : term_difference(owner->terms, ZERO, discretiser_shift(owner, flow, axis, cells));
+}
+
+/* What a cell gains along an axis, without the factor, the spacing and the rule's divisor. */
+static int sum_flows(const pair_flows *self, int axis, unsigned closed)
+{
+    discretiser *owner = self->material->owner;
     algebra *terms = owner->terms;
+    const wall_fold fold = {closed, axis, .is_odd = false};
     int sum = ZERO;
     for (int m = owner->system->order / 2; m > 0; m--) {
-        const int drop = term_difference(terms, discretiser_shift(owner, operand, axis, m), operand);
-        const int flow = term_product(terms, mean(self, axis, m), drop);
-        const int gain = term_difference(terms, flow, discretiser_shift(owner, flow, axis, -m));
+        const int from_above = discretiser_fold(owner, fold, inflow_from, self, m);
+        const int gain = term_sum(terms, from_above, discretiser_fold(owner, fold, inflow_from, self, -m));
         sum = term_sum(terms, sum, term_scale(terms, second_difference(owner->system->order)->weights[m], gain));
     }
     return sum;
@@ -127,8 +144,9 @@ int discretise_nested(discretiser *self, operator_call call)
     const double spacing = self->system->spacing[call.axis];
     int law = operand_of_flux(self, call.arguments[0]);
     if (term_uses(self->terms, call.arguments[1]) & USES_CHANGE) law = discretiser_hoist(self, law);
-    const int sum = sum_flows(&(medium){self, ONE, NO_TERM, law, NO_TERM}, limited_mean,
-                              operand_of_second_derivative(self, call.arguments[1]), call.axis);
+    const medium material = {self, ONE, NO_TERM, law, NO_TERM};
+    const pair_flows flows = {&material, limited_mean, operand_of_second_derivative(self, call.arguments[1])};
+    const int sum = sum_flows(&flows, call.axis, call.closed);
     return term_scale(self->terms, 0.5 / (second_difference(self->system->order)->divisor * spacing * spacing), sum);
 }
 
@@ -139,14 +157,14 @@ int discretise_diffusion(discretiser *self, operator_call call)
     const unsigned uses = term_uses(terms, call.arguments[0]);
     if (!(uses & (USES_PLACE | USES_FIELD)))
         return term_product(terms, discretise_in_place(self, call.arguments[0]),
-                            discretise_laplace(self, call.arguments[1], (1U << system->dimensions) - 1));
+                            discretise_laplace(self, call.arguments[1], (1U << system->dimensions) - 1, call.closed));
     const bool hoists = (uses | term_uses(terms, call.arguments[1])) & USES_CHANGE;
     const medium material = describe_medium(self, call.arguments[0], hoists);
     const difference_rule *rule = second_difference(system->order);
-    const int operand = operand_of_second_derivative(self, call.arguments[1]);
+    const pair_flows flows = {&material, conductance, operand_of_second_derivative(self, call.arguments[1])};
     int total = ZERO;
     for (int axis = 0; axis < system->dimensions; axis++) {
-        const int sum = sum_flows(&material, conductance, operand, axis);
+        const int sum = sum_flows(&flows, axis, call.closed);
         const double ratio = system->spacing[0] / system->spacing[axis];
         total = term_sum(terms, total, term_scale(terms, ratio * ratio, sum));
     }

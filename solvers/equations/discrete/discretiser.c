@@ -127,53 +127,56 @@ const difference_rule *second_difference(int order)
     return &rules[order / 2 - 1];
 }
 
-/* Beyond a closed wall it is the negative of what is as far inside. */
-static int shift_flow(discretiser *self, int operand, operator_call call, int cells)
+typedef struct {
+    discretiser *owner;
+    int term;
+} stencil_operand;
+
+static int shift_operand(const void *context, int axis, int cells)
 {
-    algebra *terms = self->terms;
-    const int index = term_symbol(terms, SYMBOL_COORDINATE, call.axis | COUNTS_CELLS), side = cells > 0,
-              outwards = side ? 1 : -1;
-    const double wall_cell = side * ((double)self->system->grid.cells[call.axis] - 1);
-    int shifted = discretiser_shift(self, operand, call.axis, cells);
-    for (int depth = 0; depth < abs(cells) && call.closed >> (2 * call.axis + side) & 1; depth++)
-        shifted = TERM(terms, "a == b ? -c : d", index, term_number(terms, wall_cell - outwards * depth),
-                       discretiser_shift(self, operand, call.axis, outwards * (2 * depth + 1) - cells), shifted);
-    return shifted;
+    const stencil_operand *self = context;
+    return discretiser_shift(self->owner, self->term, axis, cells);
+}
+
+static int fold_operand(discretiser *self, int operand, wall_fold fold, int cells)
+{
+    return discretiser_fold(self, fold, shift_operand, &(stencil_operand){self, operand}, cells);
 }
 
 static int discretise_first(discretiser *self, operator_call call)
 {
     const difference_rule *rule = first_difference(self->system->order);
     const int operand = operand_of_first_derivative(self, call.arguments[0]);
+    const wall_fold fold = {call.closed, call.axis, .is_odd = true};
     int sum = ZERO;
     for (int m = self->system->order / 2; m > 0; m--) {
         const int across =
-            term_difference(self->terms, shift_flow(self, operand, call, m), shift_flow(self, operand, call, -m));
+            term_difference(self->terms, fold_operand(self, operand, fold, m), fold_operand(self, operand, fold, -m));
         sum = term_sum(self->terms, sum, term_scale(self->terms, rule->weights[m], across));
     }
     return term_scale(self->terms, 1 / (rule->divisor * self->system->spacing[call.axis]), sum);
 }
 
 /* Along axes that have one spacing. */
-static int sum_rings(discretiser *self, int operand, unsigned axes, double spacing)
+static int sum_rings(discretiser *self, int operand, unsigned axes, unsigned closed, double spacing)
 {
     algebra *terms = self->terms;
     const difference_rule *rule = second_difference(self->system->order);
     int sum = ZERO;
     for (int m = self->system->order / 2; m > 0; m--) {
         int ring = ZERO;
-        for (int axis = 0; axis < 3; axis++)
-            if (axes >> axis & 1)
-                ring = term_sum(terms, ring,
-                                term_sum(terms, discretiser_shift(self, operand, axis, -m),
-                                         discretiser_shift(self, operand, axis, m)));
+        for (wall_fold fold = {.closed = closed}; fold.axis < 3; fold.axis++)
+            if (axes >> fold.axis & 1)
+                ring = term_sum(
+                    terms, ring,
+                    term_sum(terms, fold_operand(self, operand, fold, -m), fold_operand(self, operand, fold, m)));
         sum = term_sum(terms, sum, term_scale(terms, rule->weights[m], ring));
     }
     sum = term_sum(terms, sum, term_scale(terms, rule->weights[0] * __builtin_popcount(axes), operand));
     return term_scale(terms, 1 / (rule->divisor * spacing * spacing), sum);
 }
 
-int discretise_laplace(discretiser *self, int argument, unsigned axes)
+int discretise_laplace(discretiser *self, int argument, unsigned axes, unsigned closed)
 {
     const double *spacing = self->system->spacing;
     const int operand = operand_of_second_derivative(self, argument);
@@ -182,7 +185,7 @@ int discretise_laplace(discretiser *self, int argument, unsigned axes)
         const double own = spacing[__builtin_ctz(axes)];
         unsigned alike = 0;
         for (int axis = 0; axis < 3; axis++) alike |= (unsigned)(fabs(spacing[axis] - own) <= 1e-15 * own) << axis;
-        sum = term_sum(self->terms, sum, sum_rings(self, operand, axes & alike, own));
+        sum = term_sum(self->terms, sum, sum_rings(self, operand, axes & alike, closed, own));
         axes &= ~alike;
     }
     return sum;
@@ -203,8 +206,9 @@ static int discretise_call(discretiser *self, operator_call call)
 {
     switch (call.kind) {
     case OPERATOR_FIRST: return discretise_first(self, call);
-    case OPERATOR_SECOND: return discretise_laplace(self, call.arguments[0], 1U << call.axis);
-    case OPERATOR_LAPLACE: return discretise_laplace(self, call.arguments[0], (1U << self->system->dimensions) - 1);
+    case OPERATOR_SECOND: return discretise_laplace(self, call.arguments[0], 1U << call.axis, call.closed);
+    case OPERATOR_LAPLACE:
+        return discretise_laplace(self, call.arguments[0], (1U << self->system->dimensions) - 1, call.closed);
     case OPERATOR_DIFFUSE: return discretise_diffusion(self, call);
     case OPERATOR_ADVECT: return discretise_advection(self, call);
     case OPERATOR_DELTA: return discretise_delta(self, call);

@@ -179,14 +179,17 @@ static int find_parity(discretiser *self, int term, int face, int *parities)
     return parities[term];
 }
 
-static bool find_symmetric_walls(discretiser *self, int term, unsigned mirrored, edge_rule edges[6])
+static int parity_at(discretiser *self, int term, int face, int *parities)
+{
+    for (int i = 0; i <= term; i++) parities[i] = NOT_YET_KNOWN;
+    return system_has_wall(self->system, face) ? find_parity(self, term, face, parities) : EVEN;
+}
+
+static bool find_symmetric_walls(discretiser *self, int term, edge_rule edges[6])
 {
     int *parities = allocate(term + 1, sizeof *parities), parity = EVEN;
     for (int face = 0; face < 6 && parity != UNEVEN; face++) {
-        for (int i = 0; i <= term; i++) parities[i] = NOT_YET_KNOWN;
-        parity = system_has_wall(self->system, face) && !(mirrored >> face & 1)
-                     ? find_parity(self, term, face, parities)
-                     : EVEN;
+        parity = parity_at(self, term, face, parities);
         edges[face] = (edge_rule){.kind = parity == ODD ? EDGE_FIXED : EDGE_INSULATED};
     }
     free(parities);
@@ -208,17 +211,27 @@ int operand_as_written(discretiser *self, int argument)
 {
     const unsigned uses = term_uses(self->terms, argument);
     edge_rule edges[6];
-    if (uses & USES_FIELD && uses & (USES_OPERATOR | USES_FUNCTION) && find_symmetric_walls(self, argument, 0, edges))
+    if (uses & USES_FIELD && uses & (USES_OPERATOR | USES_FUNCTION) && find_symmetric_walls(self, argument, edges))
         return discretiser_add_array(self, ARRAY_DERIVED, discretise(self, argument), edges);
     const int guarded = term_rewrite(self->terms, discretise_in_place(self, argument), guard_function, self);
     return uses & USES_CHANGE ? discretiser_hoist(self, guarded) : guarded;
 }
 
-int operand_mirrored_array(discretiser *self, int argument, unsigned faces)
+/* A function of a fixed field is reflected about its value on the wall, and coordinates are mirrored only once. */
+unsigned operand_even_faces(discretiser *self, int argument)
 {
-    edge_rule edges[6];
-    if (!find_symmetric_walls(self, mirror_where_insulated(self, argument), faces, edges)) return NO_TERM;
-    return discretiser_add_array(self, ARRAY_DERIVED, discretise(self, argument), edges);
+    const equation_system *system = self->system;
+    const int term = mirror_where_insulated(self, argument);
+    const unsigned fixed = survey_walls(self, argument).fixed;
+    int *parities = allocate(term + 1, sizeof *parities);
+    unsigned faces = 0;
+    for (int face = 0; face < 6; face++) {
+        const bool mirrors = !(fixed >> face & 1) && system->grid.cells[face / 2] >= system->order / 2;
+        if (!system_has_wall(system, face) || (mirrors && parity_at(self, term, face, parities) == EVEN))
+            faces |= 1U << face;
+    }
+    free(parities);
+    return faces;
 }
 
 int operand_of_first_derivative(discretiser *self, int argument)

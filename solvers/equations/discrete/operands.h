@@ -26,8 +26,8 @@ int operand_of_flux(discretiser *self, int argument);
 /** Likewise, but never as an array of its own, so that its place and its state can be shifted apart. */
 int operand_of_mixture(discretiser *self, int argument);
 
-/** An array that is mirrored at a set of faces, or NO_TERM unless the argument is symmetric at the other walls. */
-int operand_mirrored_array(discretiser *self, int argument, unsigned faces);
+/** The faces at which it is its own mirror image, as the operand of a second derivative or of a flux. */
+unsigned operand_even_faces(discretiser *self, int argument);
 
 /** The faces at which one of its fields is closed. */
 unsigned operand_closed_faces(discretiser *self, int argument);

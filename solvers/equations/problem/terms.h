@@ -59,7 +59,7 @@ typedef struct {
     operator_kind kind;
     int axis; /**< Of a delta: the field whose walls it meets. */
     int count, arguments[4];
-    unsigned closed; /**< Of a first derivative: the faces at which its argument is 0. */
+    unsigned closed; /**< The faces through which it carries nothing, whatever its arguments meet there. */
 
 } operator_call;
 
