@@ -286,6 +286,7 @@ def test_the_rate_of_a_wave_includes_its_source(halowave):
         ("dx(dx(c) + 0.5*dy(c)) + dy(0.5*dx(c) + dy(c))", "closed"),
         ("dx(dx(c) + c) - 0.1*dy(c^2) + dyy(c)", "closed"),
         ("laplace(c^3 - c - laplace(c))", "closed gradient 0.3"),
+        ("laplace(c) - laplace(laplace(c))", "closed gradient 0.3"),
         ("diffuse(2 - c^2, c^3 - c - laplace(c))", "closed gradient 0.3"),
     ],
 )

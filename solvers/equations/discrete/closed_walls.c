@@ -24,7 +24,7 @@ int discretiser_fold(discretiser *self, wall_fold fold, term_at_offset *at, cons
 
 typedef struct {
     discretiser *owner;
-    int field, whole;
+    int field, whole, current; /* the last is the operator being closed */
     unsigned closed;
     const char *obstacle;
 } closure;
@@ -57,6 +57,25 @@ static operator_call store_potential(discretiser *self, operator_call call)
     return call;
 }
 
+static int hide_enclosing_operator(void *context, int term, hw_node node)
+{
+    const closure *self = context;
+    algebra *terms = self->owner->terms;
+    if (term_call(terms, node).count == 0) return NO_TERM;
+    const bool encloses = term != self->current && term_contains(terms, term, self->current);
+    return encloses ? term_symbol(terms, HW_SYMBOL_FIELD, self->field) : term;
+}
+
+/* What the factor of an outermost operator uses. One that is not linear counts as a field. */
+static unsigned factor_uses(closure *self, int term)
+{
+    algebra *terms = self->owner->terms;
+    int factor, rest;
+    self->current = term;
+    const int outline = term_rewrite(terms, self->whole, hide_enclosing_operator, self);
+    return term_separate(terms, outline, term, &factor, &rest) ? term_uses(terms, factor) : USES_FIELD;
+}
+
 static int close_operator(void *context, int term, hw_node node)
 {
     closure *self = context;
@@ -64,10 +83,8 @@ static int close_operator(void *context, int term, hw_node node)
     operator_call call = term_call(terms, node);
     if (call.count == 0) return NO_TERM;
     if (!(call.closed = self->closed & open_faces(self->owner, call))) return term;
-    int factor, rest;
     const int flow = call.arguments[0];
-    const unsigned outside =
-        term_separate(terms, self->whole, term, &factor, &rest) ? term_uses(terms, factor) : USES_FIELD;
+    const unsigned outside = factor_uses(self, term);
     if (outside & USES_FIELD && !(term_uses(terms, term) & USES_FIELD)) return term; /* a coefficient */
     const bool is_first = call.kind == OPERATOR_FIRST;
     if (outside & USES_FIELD || (is_first && outside & USES_PLACE && !(term_uses(terms, flow) & USES_OPERATOR)))
