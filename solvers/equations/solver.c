@@ -23,7 +23,7 @@ static const run_key keys[] = {
     {"initial.*", NULL, "u, or u' of a second-order field: an expression in x y z, or a map's file (default 0)",
      KEY_FIELD},
     {"boundary.all", "insulated",
-     "insulated, closed, periodic, fixed VALUE, gradient OUTWARDS, absorbing WIDTH; for updates, ghost VALUE",
+     "insulated, closed, periodic, fixed VALUE, [closed] gradient OUTWARDS, absorbing WIDTH; for updates, ghost VALUE",
      KEY_PLAIN},
     {"boundary.*", NULL,
      "the same for xmin to zmax, for FIELD.all, or for FIELD.xmin and so on; values may use x y z t", KEY_PLAIN},

@@ -23,6 +23,7 @@ SAMPLED_UNDER_SANITISERS = (
     "test_equation_cases",
     "test_equation_random",
     "test_equation_steps",
+    "test_equation_walls",
     "test_flows",
     "test_graded",
     "test_implicit",

@@ -249,21 +249,6 @@ def test_shocks_and_fans_do_not_ring(halowave, velocity, left, right, exact):
     assert abs(np.diff(run["u"][-1])).sum() == pytest.approx(abs(left - right), abs=1e-9)
 
 
-def test_a_closed_flow_from_maps_stays_in_its_box(halowave):
-    y, x = (np.indices((16, 16)) + 0.5) * np.pi / 16
-    halowave.write_maps(vx=np.sin(x) * np.cos(y), vy=-np.cos(x) * np.sin(y))
-    more = "maps.vx = maps.h5:/vx; maps.vy = maps.h5:/vy; initial.c = 1; time.end = 3"
-    run = halowave.run(problem("c' = -advect(c, vx*cos(t), vy*cos(t))", "16 16", more), "-n", 2)
-    assert run["c"][-1] == pytest.approx(1, abs=1e-12)
-
-
-@pytest.mark.parametrize("rate", ["laplace(p) - advect(p, -3)", "dx(dx(p) + 3*p)"])
-def test_a_drift_between_closed_walls_settles_to_boltzmann(halowave, rate):
-    run = halowave.run(problem(f"p' = {rate}", 50, "initial.p = 1; boundary.all = closed; time.end = 1"))
-    assert run.result["fields"]["p"]["mean"] == pytest.approx(1, abs=1e-13)
-    assert run["p"][-1] == pytest.approx(3 * np.exp(-3 * run["x"]) / (1 - np.exp(-3)), rel=0.03)
-
-
 @pytest.mark.parametrize("initial", ["maps.h5:/ones", "1 + 200*exp(-((x - 0.5)/0.03)^2)"])
 def test_a_layer_takes_its_level_from_the_initial_state(halowave, initial):
     halowave.write_maps(ones=np.ones(200))
@@ -277,62 +262,3 @@ def test_the_rate_of_a_wave_includes_its_source(halowave):
     more = "time.end = 1; time.step = 0.04; probes.v = total p'"
     result = halowave.run(problem("p'' = laplace(p) + sin(t)*delta(0.5)", 20, more)).result
     assert result["probes"]["v"] == pytest.approx(1 - math.cos(1), abs=2e-4)
-
-
-@pytest.mark.parametrize("order", [2, 6])
-@pytest.mark.parametrize(
-    "rate, wall",
-    [
-        ("dx(dx(c) + 0.5*dy(c)) + dy(0.5*dx(c) + dy(c))", "closed"),
-        ("dx(dx(c) + c) - 0.1*dy(c^2) + dyy(c)", "closed"),
-        ("laplace(c^3 - c - laplace(c))", "closed gradient 0.3"),
-        ("laplace(c) - laplace(laplace(c))", "closed gradient 0.3"),
-        ("diffuse(2 - c^2, c^3 - c - laplace(c))", "closed gradient 0.3"),
-    ],
-)
-def test_nothing_flows_through_a_closed_wall(halowave, rate, wall, order):
-    more = f"grid.order = {order}; grid.size = 9 7; initial.c = exp(-x*y); boundary.all = {wall}; time.end = 2"
-    frames = halowave.run(problem(f"c' = {rate}", "18 14", more), "-n", 2)["c"]
-    assert frames[-1].mean() == pytest.approx(frames[0].mean(), abs=1e-14) and abs(frames[-1] - frames[0]).max() > 0.1
-
-
-def test_a_wetting_wall_bends_the_field_by_its_gradient(halowave):
-    more = "grid.size = 4; boundary.xmin = closed gradient 0.3; time.end = 30"
-    run = halowave.run(problem("c' = laplace(c - laplace(c))", 40, more))
-    assert run["c"][-1] == pytest.approx(0.3 * np.cosh(4 - run["x"]) / np.sinh(4) - 0.3 / 4, abs=1e-3)
-
-
-@pytest.mark.parametrize("order", [2, 6])
-@pytest.mark.parametrize(
-    "flow",
-    [
-        "diffuse(n, c)",
-        "dx(n*dx(c))",
-        "advect(c, 1)",
-        "0.1*laplace(c)",
-        "dxx(-n*c)",
-        "diffuse(-c, n)",
-        "dx(-x*dx(n))",
-        "diffuse(n, x^2)",
-        "dx(1 - x)",
-    ],
-)
-def test_a_closed_field_keeps_its_total_whatever_drives_it(halowave, flow, order):
-    more = f"grid.order = {order}; initial.n = 1 + x; boundary.n.all = closed; boundary.c.xmin = fixed 1"
-    text = problem(f"n' = laplace(n) - {flow}; c' = laplace(c)", 24, f"{more}; boundary.c.xmax = gradient 1")
-    frames = halowave.run(text, "time.end=0.05", "-n", 2)["n"]
-    assert frames[-1].mean() == pytest.approx(1.5, abs=1e-13) and abs(frames[-1] - frames[0]).max() > 0.1
-
-
-@pytest.mark.parametrize("order", [2, 4, 8])
-def test_closed_cells_settle_to_boltzmann_in_a_held_attractant(halowave, order):
-    more = "initial.n = 1; boundary.n.all = closed; boundary.c.xmin = fixed 1; boundary.c.xmax = fixed 0; time.end = 2"
-    run = halowave.run(problem("n' = laplace(n) - diffuse(n, c); c' = laplace(c)", 32, more), f"grid.order={order}")
-    assert run["n"][-1] == pytest.approx(np.exp(1 - run["x"]) / (math.e - 1), rel=3e-4)
-
-
-@pytest.mark.parametrize("flow, cells", [("laplace(c^2)", 12), ("diffuse(1 + x, n*x)", 3)])
-def test_a_wall_closes_where_a_mirror_would_not(halowave, flow, cells):
-    more = "grid.order = 8; initial.n = 1; initial.c = x; boundary.n.all = closed; boundary.c.all = fixed 0"
-    frames = halowave.run(problem(f"n' = {flow}; c' = laplace(c)", cells, more), "time.end=0.05")["n"]
-    assert frames[-1].mean() == pytest.approx(1, abs=1e-13) and abs(frames[-1] - 1).max() > 0.01

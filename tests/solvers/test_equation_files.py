@@ -29,6 +29,7 @@ HEAT = "u' = laplace(u)"
         ("u' = diffuse(u, 0.1)", "", "the conductivity first"),
         ("u' = dxy(u)", "", "dx(dy(u))"),
         ("u' = -dx(v); v' = -dx(u)", "boundary.all = closed", "give the velocity fixed 0"),
+        ("u' = laplace(u) - u", "boundary.all = closed gradient 1", "has no effect"),
         ("u' = u*dx(u)", "boundary.all = closed", "not the divergence of a flow"),
         ("u' = u*laplace(v); v' = 1", "boundary.u.all = closed; boundary.v.all = fixed 1", "not the divergence"),
         ("u' = 1e307*laplace(u)", "", "overflow"),

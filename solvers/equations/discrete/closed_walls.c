@@ -1,41 +1,25 @@
 /* Nothing flows through a field's closed wall, by any outermost operator of its equation. */
 #include "equations/discrete/operands.h"
 
-#include <stdlib.h>
-
-int discretiser_fold(discretiser *self, wall_fold fold, term_at_offset *at, const void *context, int cells)
-{
-    algebra *terms = self->terms;
-    const hw_index count = self->system->grid.cells[fold.axis];
-    const unsigned closed = fold.closed >> 2 * fold.axis;
-    int met = at(context, fold.axis, cells);
-    for (int depth = 0; depth < abs(cells) && depth < count && closed >> (cells > 0) & 1; depth++) {
-        const hw_index cell = cells > 0 ? count - 1 - depth : depth;
-        hw_index image = cell + cells;
-        bool is_negated = false;
-        for (; (image < 0 && closed & 1) || (image >= count && closed & 2); is_negated ^= fold.is_odd)
-            image = image < 0 ? -1 - image : 2 * count - 1 - image;
-        const int inside = at(context, fold.axis, (int)(image - cell));
-        met = TERM(terms, "a == b ? c : d", term_symbol(terms, SYMBOL_COORDINATE, fold.axis | COUNTS_CELLS),
-                   term_number(terms, (double)cell), is_negated ? term_difference(terms, ZERO, inside) : inside, met);
-    }
-    return met;
-}
-
 typedef struct {
     discretiser *owner;
-    int field, whole, current; /* the last is the operator being closed */
-    unsigned closed;
+    int field, whole;
+    int current, axis;       /* of the operator being closed */
+    unsigned closed, kinked; /* the second are those at which a mirror image of the field need not be smooth */
     const char *obstacle;
 } closure;
 
-/* The faces through which an operator may carry something. To fold it at the others would only cost time. */
-static unsigned open_faces(discretiser *self, operator_call call)
+static unsigned faces_of(operator_call call)
 {
     const bool has_axis = call.kind == OPERATOR_FIRST || call.kind == OPERATOR_SECOND || call.kind == OPERATOR_NESTED;
-    unsigned faces = has_axis ? 3U << 2 * call.axis : EVERY_FACE, even = EVERY_FACE;
-    if (call.kind == OPERATOR_DELTA) return 0;
-    if (call.kind == OPERATOR_FIRST) return faces;
+    return has_axis ? 3U << 2 * call.axis : call.kind == OPERATOR_DELTA ? 0 : EVERY_FACE;
+}
+
+/* The faces through which an operator may carry something. */
+static unsigned open_faces(discretiser *self, operator_call call)
+{
+    unsigned faces = faces_of(call), even = EVERY_FACE;
+    if (call.kind == OPERATOR_FIRST || call.kind == OPERATOR_DELTA) return faces;
     if (call.kind == OPERATOR_ADVECT) return faces & ~operand_closed_faces(self, call.arguments[0]);
     if (call.kind == OPERATOR_DIFFUSE) call.arguments[0] = operand_mirror(self, call.arguments[0], EVERY_FACE);
     for (int i = self->system->order == 2 ? call.count - 1 : 0; i < call.count; i++)
@@ -53,8 +37,27 @@ static operator_call store_potential(discretiser *self, operator_call call)
         return call;
     const edge_rule insulated[6] = {{.kind = EDGE_INSULATED}};
     *potential = discretiser_add_array(self, ARRAY_DERIVED, discretise(self, *potential), insulated);
-    call.closed &= open_faces(self, call);
+    if (self->system->order == 2) call.closed &= open_faces(self, call);
     return call;
+}
+
+/* Where a tensor's flow stops, the field has a gradient, which a mirror would hide from the flow along the wall. A wave
+ * keeps the mirror, with which it keeps its energy. */
+static int free_cross_term(void *context, int term, hw_node node)
+{
+    const closure *self = context;
+    algebra *terms = self->owner->terms;
+    const equation_system *system = self->owner->system;
+    const unknown *own = &system->unknowns[self->field];
+    operator_call call = term_call(terms, node);
+    if (call.count == 0) return NO_TERM;
+    if (call.kind != OPERATOR_FIRST || call.axis == self->axis || own->partner >= 0 ||
+        system->grid.cells[call.axis] < 2 ||
+        !term_contains(terms, call.arguments[0], term_symbol(terms, HW_SYMBOL_FIELD, self->field)))
+        return term;
+    for (int face = 2 * call.axis; face < 2 * call.axis + 2; face++)
+        call.one_sided |= (unsigned)(own->edges[face].is_closed && own->edges[face].kind == EDGE_INSULATED) << face;
+    return term_operator(terms, call);
 }
 
 static int hide_enclosing_operator(void *context, int term, hw_node node)
@@ -82,13 +85,18 @@ static int close_operator(void *context, int term, hw_node node)
     algebra *terms = self->owner->terms;
     operator_call call = term_call(terms, node);
     if (call.count == 0) return NO_TERM;
-    if (!(call.closed = self->closed & open_faces(self->owner, call))) return term;
     const int flow = call.arguments[0];
-    const unsigned outside = factor_uses(self, term);
+    const unsigned outside = factor_uses(self, term), open = self->closed & open_faces(self->owner, call);
     if (outside & USES_FIELD && !(term_uses(terms, term) & USES_FIELD)) return term; /* a coefficient */
+    self->kinked |= call.kind == OPERATOR_ADVECT ? self->closed : open;
+    call.closed = open | (self->owner->system->order > 2 ? self->kinked & faces_of(call) : 0);
+    self->axis = call.axis;
+    if (call.kind == OPERATOR_FIRST) call.arguments[0] = term_rewrite(terms, flow, free_cross_term, self);
+    if (!open) return term_operator(terms, call);
     const bool is_first = call.kind == OPERATOR_FIRST;
     if (outside & USES_FIELD || (is_first && outside & USES_PLACE && !(term_uses(terms, flow) & USES_OPERATOR)))
-        self->obstacle = "has a derivative that is not the divergence of a flow. Write that with advect or diffuse";
+        self->obstacle = "has a derivative that is not the divergence of a flow. Write that with advect or diffuse, or "
+                         "make this field's wall insulated";
     /* Only a field's own flow is known to stop at its wall. That of a pressure, say, does not. */
     if (is_first && !term_contains(terms, flow, term_symbol(terms, HW_SYMBOL_FIELD, self->field)) &&
         operand_closed_faces(self->owner, flow) & call.closed)
@@ -96,6 +104,33 @@ static int close_operator(void *context, int term, hw_node node)
             "has another closed field as its flow. For a wall that reflects, give the velocity fixed 0, and "
             "leave the other fields insulated";
     return term_operator(terms, store_potential(self->owner, call));
+}
+
+typedef struct {
+    algebra *terms;
+    int field;
+    bool is_closed, is_felt;
+} gradient_search;
+
+static bool note_gradient(void *context, int term, hw_node node)
+{
+    gradient_search *self = context;
+    const operator_call call = term_call(self->terms, node);
+    for (int i = 0; i < call.count; i++)
+        if (!self->is_closed || term_uses(self->terms, call.arguments[i]) & USES_OPERATOR)
+            self->is_felt |= term_contains(self->terms, call.arguments[i], self->field);
+    return term_uses(self->terms, term) & USES_OPERATOR;
+}
+
+static bool is_gradient_felt(const equation_system *system, int field, int face)
+{
+    gradient_search search = {system->terms, .field = term_symbol(system->terms, HW_SYMBOL_FIELD, field)};
+    for (int i = 0; i < system->unknown_count; i++) {
+        search.is_closed =
+            system->unknowns[i < system->field_count ? i : system->unknowns[i].partner].edges[face].is_closed;
+        term_walk(system->terms, &system->unknowns[i].value, 1, note_gradient, &search);
+    }
+    return search.is_felt;
 }
 
 hw_status discretiser_close_walls(discretiser *self, int field, int *term)
@@ -106,9 +141,16 @@ hw_status discretiser_close_walls(discretiser *self, int field, int *term)
     for (int face = 0; face < 6; face++) {
         if (!own->edges[face].is_closed) continue;
         key = own->edges[face].key;
+        if (own->edges[face].kind == EDGE_GRADIENT && !is_gradient_felt(self->system, field, face))
+            return run_file_error(self->system->file, key,
+                                  "has no effect: %s has a gradient only in flows that are closed there. Use gradient, "
+                                  "or make the other field's wall insulated.",
+                                  own->name);
         how.closed |= 1U << face;
     }
-    if (key) *term = term_rewrite(self->terms, *term, close_operator, &how);
+    if (!key) return HW_OK;
+    term_rewrite(self->terms, *term, close_operator, &how); /* to find all the kinks */
+    *term = term_rewrite(self->terms, *term, close_operator, &how);
     return how.obstacle ? run_file_error(self->system->file, key, "cannot be met: the equation of %s %s.", own->name,
                                          how.obstacle)
                         : HW_OK;

@@ -107,36 +107,38 @@ static int limited_mean(const medium *self, int axis, int distance)
     return mean;
 }
 
-typedef struct {
-    const medium *material;
-    int (*mean)(const medium *, int axis, int distance);
-    int operand;
-} pair_flows;
-
-static int inflow_from(const void *context, int axis, int cells)
+static int conducted_flow(const pair_flows *self, int axis, int distance)
 {
-    const pair_flows *self = context;
-    discretiser *owner = self->material->owner;
-    if (cells == 0) return ZERO;
-    const int drop =
-        term_difference(owner->terms, discretiser_shift(owner, self->operand, axis, abs(cells)), self->operand);
-    const int flow = term_product(owner->terms, self->mean(self->material, axis, abs(cells)), drop);
-    return cells > 0 ? flow : term_difference(owner->terms, ZERO, discretiser_shift(owner, flow, axis, cells));
+    const int drop = drop_of_pair(self, axis, distance);
+    return term_product(self->owner->terms, conductance(self->medium, axis, distance), drop);
+}
+
+static int nested_flow(const pair_flows *self, int axis, int distance)
+{
+    const int drop = drop_of_pair(self, axis, distance);
+    return term_product(self->owner->terms, limited_mean(self->medium, axis, distance), drop);
 }
 
 /* What a cell gains along an axis, without the factor, the spacing and the rule's divisor. */
 static int sum_flows(const pair_flows *self, int axis, unsigned closed)
 {
-    discretiser *owner = self->material->owner;
+    if (closed >> 2 * axis & 3) return discretise_closed_flows(self, axis, closed);
+    discretiser *owner = self->owner;
     algebra *terms = owner->terms;
-    const wall_fold fold = {closed, axis, .is_odd = false};
     int sum = ZERO;
     for (int m = owner->system->order / 2; m > 0; m--) {
-        const int from_above = discretiser_fold(owner, fold, inflow_from, self, m);
-        const int gain = term_sum(terms, from_above, discretiser_fold(owner, fold, inflow_from, self, -m));
-        sum = term_sum(terms, sum, term_scale(terms, second_difference(owner->system->order)->weights[m], gain));
+        const int flow = self->between(self, axis, m);
+        const int gain = term_difference(terms, flow, discretiser_shift(owner, flow, axis, -m));
+        sum = term_sum(terms, sum, term_scale(terms, self->rule(owner->system->order)->weights[m], gain));
     }
     return sum;
+}
+
+/* A steady potential that drives a changing flow takes one array, and not one for each pair. */
+static int potential_of(discretiser *self, operator_call call)
+{
+    const int operand = operand_of_second_derivative(self, call.arguments[1]);
+    return term_uses(self->terms, call.arguments[0]) & USES_CHANGE ? discretiser_hoist(self, operand) : operand;
 }
 
 int discretise_nested(discretiser *self, operator_call call)
@@ -145,7 +147,7 @@ int discretise_nested(discretiser *self, operator_call call)
     int law = operand_of_flux(self, call.arguments[0]);
     if (term_uses(self->terms, call.arguments[1]) & USES_CHANGE) law = discretiser_hoist(self, law);
     const medium material = {self, ONE, NO_TERM, law, NO_TERM};
-    const pair_flows flows = {&material, limited_mean, operand_of_second_derivative(self, call.arguments[1])};
+    const pair_flows flows = {self, nested_flow, second_difference, potential_of(self, call), &material};
     const int sum = sum_flows(&flows, call.axis, call.closed);
     return term_scale(self->terms, 0.5 / (second_difference(self->system->order)->divisor * spacing * spacing), sum);
 }
@@ -161,7 +163,7 @@ int discretise_diffusion(discretiser *self, operator_call call)
     const bool hoists = (uses | term_uses(terms, call.arguments[1])) & USES_CHANGE;
     const medium material = describe_medium(self, call.arguments[0], hoists);
     const difference_rule *rule = second_difference(system->order);
-    const pair_flows flows = {&material, conductance, operand_of_second_derivative(self, call.arguments[1])};
+    const pair_flows flows = {self, conducted_flow, second_difference, potential_of(self, call), &material};
     int total = ZERO;
     for (int axis = 0; axis < system->dimensions; axis++) {
         const int sum = sum_flows(&flows, axis, call.closed);

@@ -127,34 +127,32 @@ const difference_rule *second_difference(int order)
     return &rules[order / 2 - 1];
 }
 
-typedef struct {
-    discretiser *owner;
-    int term;
-} stencil_operand;
-
-static int shift_operand(const void *context, int axis, int cells)
+static int sum_of_pair(const pair_flows *self, int axis, int distance)
 {
-    const stencil_operand *self = context;
-    return discretiser_shift(self->owner, self->term, axis, cells);
+    return term_sum(self->owner->terms, discretiser_shift(self->owner, self->operand, axis, distance), self->operand);
 }
 
-static int fold_operand(discretiser *self, int operand, wall_fold fold, int cells)
+int drop_of_pair(const pair_flows *self, int axis, int distance)
 {
-    return discretiser_fold(self, fold, shift_operand, &(stencil_operand){self, operand}, cells);
+    return term_difference(self->owner->terms, discretiser_shift(self->owner, self->operand, axis, distance),
+                           self->operand);
 }
 
 static int discretise_first(discretiser *self, operator_call call)
 {
     const difference_rule *rule = first_difference(self->system->order);
     const int operand = operand_of_first_derivative(self, call.arguments[0]);
-    const wall_fold fold = {call.closed, call.axis, .is_odd = true};
+    const pair_flows flows = {self, sum_of_pair, first_difference, operand, NULL};
+    const double scale = 1 / (rule->divisor * self->system->spacing[call.axis]);
+    if (call.closed) return term_scale(self->terms, scale, discretise_closed_flows(&flows, call.axis, call.closed));
+    if (call.one_sided) return term_scale(self->terms, scale, discretise_one_sided(&flows, call.axis, call.one_sided));
     int sum = ZERO;
     for (int m = self->system->order / 2; m > 0; m--) {
-        const int across =
-            term_difference(self->terms, fold_operand(self, operand, fold, m), fold_operand(self, operand, fold, -m));
+        const int across = term_difference(self->terms, discretiser_shift(self, operand, call.axis, m),
+                                           discretiser_shift(self, operand, call.axis, -m));
         sum = term_sum(self->terms, sum, term_scale(self->terms, rule->weights[m], across));
     }
-    return term_scale(self->terms, 1 / (rule->divisor * self->system->spacing[call.axis]), sum);
+    return term_scale(self->terms, scale, sum);
 }
 
 /* Along axes that have one spacing. */
@@ -162,17 +160,23 @@ static int sum_rings(discretiser *self, int operand, unsigned axes, unsigned clo
 {
     algebra *terms = self->terms;
     const difference_rule *rule = second_difference(self->system->order);
+    const pair_flows flows = {self, drop_of_pair, second_difference, operand, NULL};
     int sum = ZERO;
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(axes >> axis & 1) || !(closed >> 2 * axis & 3)) continue;
+        sum = term_sum(terms, sum, discretise_closed_flows(&flows, axis, closed));
+        axes &= ~(1U << axis);
+    }
     for (int m = self->system->order / 2; m > 0; m--) {
         int ring = ZERO;
-        for (wall_fold fold = {.closed = closed}; fold.axis < 3; fold.axis++)
-            if (axes >> fold.axis & 1)
-                ring = term_sum(
-                    terms, ring,
-                    term_sum(terms, fold_operand(self, operand, fold, -m), fold_operand(self, operand, fold, m)));
+        for (int axis = 0; axis < 3; axis++)
+            if (axes >> axis & 1)
+                ring = term_sum(terms, ring,
+                                term_sum(terms, discretiser_shift(self, operand, axis, -m),
+                                         discretiser_shift(self, operand, axis, m)));
         sum = term_sum(terms, sum, term_scale(terms, rule->weights[m], ring));
     }
-    sum = term_sum(terms, sum, term_scale(terms, rule->weights[0] * __builtin_popcount(axes), operand));
+    if (axes) sum = term_sum(terms, sum, term_scale(terms, rule->weights[0] * __builtin_popcount(axes), operand));
     return term_scale(terms, 1 / (rule->divisor * spacing * spacing), sum);
 }
 

@@ -48,17 +48,6 @@ static inline int discretiser_array_of(const discretiser *self, int symbol)
 /** Make a written term, the right-hand side of a field's equation, let nothing through its closed walls. */
 hw_status discretiser_close_walls(discretiser *self, int field, int *term);
 
-typedef struct {
-    unsigned closed; /**< A set of faces. */
-    int axis;
-    bool is_odd; /**< Each reflection changes the sign. */
-} wall_fold;
-
-typedef int term_at_offset(const void *context, int axis, int cells);
-
-/** What a difference meets some cells away. Past a closed wall, that is what it meets as far inside. */
-int discretiser_fold(discretiser *self, wall_fold fold, term_at_offset *at, const void *context, int cells);
-
 /** Replace the operators. What never changes is left as an expression in the coordinates and maps. */
 int discretise_in_place(discretiser *self, int term);
 
@@ -88,6 +77,24 @@ const difference_rule *first_difference(int order);
 const difference_rule *second_difference(int order);
 
 /* For the files of this folder: the discrete terms of operators. */
+
+/** A difference as weighted flows between pairs of cells. */
+typedef struct pair_flows {
+    discretiser *owner;
+    int (*between)(const struct pair_flows *self, int axis, int distance); /**< A cell and one that far above it. */
+    const difference_rule *(*rule)(int order);
+    int operand;
+    const void *medium;
+} pair_flows;
+
+/** A first difference likewise, which reads nothing beyond a set of faces. */
+int discretise_one_sided(const pair_flows *self, int axis, unsigned faces);
+
+int drop_of_pair(const pair_flows *self, int axis, int distance);
+
+/** What a cell gains along an axis with a closed wall, without the spacing and the rule's divisor. */
+int discretise_closed_flows(const pair_flows *self, int axis, unsigned closed);
+
 int discretise_laplace(discretiser *self, int argument, unsigned axes, unsigned closed);
 int discretise_diffusion(discretiser *self, operator_call call);
 int discretise_nested(discretiser *self, operator_call call);

@@ -14,7 +14,11 @@ typedef struct {
 static int mirror_coordinate(void *context, int term, hw_node node)
 {
     const wall_change *self = context;
-    if (!(term_uses(self->owner->terms, term) & USES_AXES)) return term;
+    if (!(term_uses(self->owner->terms, term) & (USES_AXES | USES_MAP))) return term;
+    if (term_is_symbol(node, SYMBOL_MAP)) {
+        node.symbol.index &= ~EXTRAPOLATED;
+        return hw_graph_symbol(algebra_graph(self->owner->terms), node.symbol);
+    }
     if (!term_is_symbol(node, SYMBOL_COORDINATE)) return NO_TERM;
     const int low = 2 * (node.symbol.index & COORDINATE_AXIS);
     if (system_has_wall(self->owner->system, low)) node.symbol.index |= (int)(self->faces >> low & 3) * MIRRORED_LOW;
@@ -142,7 +146,7 @@ static int symbol_parity(discretiser *self, hw_symbol symbol, int face, const in
         return call_parity(self, algebra_call(self->terms, symbol.index), face, parities);
     if (symbol.kind == SYMBOL_COORDINATE)
         return (symbol.index & COORDINATE_AXIS) != face / 2 || symbol.index & MIRRORED_LOW << face % 2 ? EVEN : UNEVEN;
-    if (symbol.offset[face / 2] != 0) return UNEVEN;
+    if (symbol.offset[face / 2] != 0 || (symbol.kind == SYMBOL_MAP && symbol.index & EXTRAPOLATED)) return UNEVEN;
     if (symbol.kind != HW_SYMBOL_FIELD) return symbol.kind == SYMBOL_COEFFICIENT ? UNEVEN : EVEN;
     const edge_rule *edge = &self->arrays[symbol.index].edges[face];
     return is_insulated(edge) ? EVEN : edge->kind == EDGE_FIXED && edge->value == ZERO ? ODD : UNEVEN;
@@ -196,14 +200,15 @@ static bool find_symmetric_walls(discretiser *self, int term, edge_rule edges[6]
     return parity != UNEVEN;
 }
 
-/* A function of the coordinates that has no value beyond a wall, as sqrt(x) has not, is mirrored there. */
+/* A function of place that has no value beyond a wall, as sqrt(x) has not, is mirrored there. */
 static int guard_function(void *context, int term, hw_node node)
 {
     discretiser *self = context;
     const unsigned uses = term_uses(self->terms, term);
-    if (!(uses & USES_AXES) || !(uses & USES_FUNCTION)) return term;
+    if (!(uses & (USES_AXES | USES_MAP)) || !(uses & USES_FUNCTION)) return term;
     if (uses & (USES_FIELD | USES_COEFFICIENT) || node.kind != HW_NODE_FUNCTION) return NO_TERM;
-    return TERM(self->terms, "a - a == 0 ? a : b", term, operand_mirror(self, term, EVERY_FACE));
+    const int mirrored = operand_mirror(self, term, EVERY_FACE);
+    return mirrored == term ? term : TERM(self->terms, "a - a == 0 ? a : b", term, mirrored);
 }
 
 /* What never changes is hoisted later, with its derivatives, and what is costly is computed once for all its uses. */

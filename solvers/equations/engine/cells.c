@@ -142,3 +142,41 @@ hw_status cells_find_worst(const equation_system *system, hw_field *field, cell_
                            "xyz"[axis], hw_cell_centre(&system->grid, axis, found->cell[axis]));
     return HW_OK;
 }
+
+/* Along a line of cells with so many between its walls, from the three nearest a wall. */
+static double extrapolate(const hw_view *view, hw_index cell[3], int axis, hw_index count)
+{
+    const hw_index own = cell[axis], beyond = own < 0 ? -own : own - (count - 1);
+    double near[3] = {0};
+    for (int depth = 0; depth < 3 && depth < count; depth++) {
+        cell[axis] = own < 0 ? depth : count - 1 - depth;
+        near[depth] = view_value(view, HW_F64, cell);
+    }
+    cell[axis] = own;
+    const double slope = count > 1 ? near[0] - near[1] : 0, bend = count > 2 ? slope - (near[1] - near[2]) : 0;
+    return near[0] + (double)beyond * (slope + 0.5 * (double)(beyond + 1) * bend);
+}
+
+hw_status cells_extrapolate(hw_field *field, const hw_grid_desc *grid, int dimensions, hw_index ghosts)
+{
+    hw_view view;
+    HW_TRY(hw_field_map(field, HW_READ_WRITE, &view));
+    hw_box held = view.owned;
+    for (int axis = 0; axis < dimensions && hw_box_cells(view.owned) > 0; axis++)
+        held.lo[axis] -= ghosts, held.hi[axis] += ghosts;
+    for (int axis = 0; axis < dimensions && hw_box_cells(held) > 0; axis++)
+        for (int side = 0; side < 2 && !grid->periodic[axis]; side++) {
+            hw_box box = held;
+            hw_index at[3];
+            if (side)
+                box.lo[axis] = grid->cells[axis];
+            else
+                box.hi[axis] = 0;
+            for (at[2] = box.lo[2]; at[2] < box.hi[2]; at[2]++)
+                for (at[1] = box.lo[1]; at[1] < box.hi[1]; at[1]++)
+                    for (at[0] = box.lo[0]; at[0] < box.hi[0]; at[0]++)
+                        *(double *)view_cell(&view, HW_F64, at) = extrapolate(&view, at, axis, grid->cells[axis]);
+        }
+    hw_field_unmap(field);
+    return HW_OK;
+}

@@ -4,6 +4,7 @@
 #include "program/allocate.h"
 #include "span.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -34,12 +35,14 @@ static int number_symbol(void *context, hw_symbol symbol)
     return self->count++;
 }
 
-/* Beyond a wall a map is mirrored. */
+static_assert((int)MOST_CELL_MAPS <= (int)EXTRAPOLATED, "a map's number leaves room for its flag");
+
 static hw_status load_map(steady_terms *self, int number, hw_index ghosts)
 {
     const equation_system *system = self->work->system;
-    const cell_map *map = &system->maps[number];
+    const cell_map *map = &system->maps[number & ~EXTRAPOLATED];
     hw_field **field = &self->maps[number];
+    if (number & EXTRAPOLATED && ghosts < 2) ghosts = 2;
     if (*field && self->ghosts[number] >= ghosts) return HW_OK;
     hw_field_destroy(*field);
     *field = NULL;
@@ -47,13 +50,14 @@ static hw_status load_map(steady_terms *self, int number, hw_index ghosts)
     self->ghosts[number] = ghosts;
     if (map->key) {
         HW_TRY(run_file_read_map(system->file, map->key, (hw_map_desc){0}, *field));
-        HW_TRY(hw_field_checksum(*field, &self->checksums[number]));
+        HW_TRY(hw_field_checksum(*field, &self->checksums[number & ~EXTRAPOLATED]));
     } else {
         cells_randomise(*field, map->seed);
     }
     if (ghosts == 0) return HW_OK;
     HW_TRY(hw_halo_begin(*field, ghosts, HW_BOX, 0));
-    return hw_halo_end(*field);
+    HW_TRY(hw_halo_end(*field));
+    return number & EXTRAPOLATED ? cells_extrapolate(*field, &system->grid, system->dimensions, ghosts) : HW_OK;
 }
 
 static hw_status open_formula(formula *self, steady_terms *owner, int term, hw_index reach)
@@ -183,7 +187,7 @@ hw_status steady_weigh(steady_terms *self, int term, hw_point_weight *entries, i
 
 void steady_release(steady_terms *self)
 {
-    for (int number = 0; number < MOST_CELL_MAPS; number++) {
+    for (int number = 0; number < 2 * EXTRAPOLATED; number++) {
         hw_field_destroy(self->maps[number]);
         self->maps[number] = NULL;
     }

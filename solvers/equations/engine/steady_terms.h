@@ -8,8 +8,8 @@
 /** Set the first member, and leave the others 0. */
 typedef struct {
     workspace *work;
-    hw_field *maps[MOST_CELL_MAPS];
-    hw_index ghosts[MOST_CELL_MAPS];
+    hw_field *maps[2 * EXTRAPOLATED]; /**< By the index of their symbols. */
+    hw_index ghosts[2 * EXTRAPOLATED];
     uint64_t checksums[MOST_CELL_MAPS]; /**< Of those that have been read. */
 } steady_terms;
 

@@ -64,7 +64,8 @@ static hw_status read_kind(const equation_system *self, edge_rule *edge, const c
     }
     return run_file_error(self->file, edge->key,
                           "is not valid. Under [%s] use insulated, periodic, fixed VALUE, gradient VALUE or %s.",
-                          updates ? "updates" : "equations", updates ? "ghost VALUE" : "absorbing WIDTH, or closed");
+                          updates ? "updates" : "equations",
+                          updates ? "ghost VALUE" : "absorbing WIDTH, or closed, or closed gradient VALUE");
 }
 
 static hw_status read_layer(equation_system *self, const char *text, edge_rule *edge)
@@ -89,9 +90,11 @@ static hw_status read_edge(equation_system *self, const char *key, int face, edg
     HW_TRY(read_kind(self, edge, &rest));
     const char *name = edge->is_closed && edge->kind == EDGE_INSULATED ? "closed" : kind_names[edge->kind];
     if (edge->kind <= EDGE_PERIODIC)
-        return *rest ? run_file_error(self->file, key, "is not valid: %s takes no value.", name) : HW_OK;
+        return *rest ? run_file_error(self->file, key, "is not valid: %s takes no value%s.", name,
+                                      edge->is_closed ? ", but closed gradient does" : "")
+                     : HW_OK;
     if (!*rest)
-        return run_file_error(self->file, key, "needs a value, as in %s %s.", name,
+        return run_file_error(self->file, key, "needs a value, as in %s%s %s.", edge->is_closed ? "closed " : "", name,
                               edge->kind == EDGE_ABSORBING ? "0.1" : "0");
     if (edge->kind == EDGE_ABSORBING) return read_layer(self, rest, edge);
     HW_TRY(language_parse(self, key, rest, use, &edge->value));

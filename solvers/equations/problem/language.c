@@ -164,14 +164,24 @@ static int differentiate(algebra *terms, int axis, int argument)
             continue;
         const term_factors parts = term_factorise(terms, factor);
         const int varying = term_product(terms, parts.steady, parts.rest), *operand = inner.arguments;
-        const operator_call whole = varying == ONE ? (operator_call){OPERATOR_SECOND, axis, 1, {*operand}, 0}
-                                                   : (operator_call){OPERATOR_NESTED, axis, 2, {varying, *operand}, 0};
+        const operator_call whole = varying == ONE
+                                        ? (operator_call){OPERATOR_SECOND, axis, 1, .arguments = {*operand}}
+                                        : (operator_call){OPERATOR_NESTED, axis, 2, .arguments = {varying, *operand}};
         sum = term_sum(terms, sum, term_product(terms, parts.uniform, term_operator(terms, whole)));
         argument = rest;
     }
     return argument == ZERO
                ? sum
-               : term_sum(terms, sum, term_operator(terms, (operator_call){OPERATOR_FIRST, axis, 1, {argument}, 0}));
+               : term_sum(terms, sum,
+                          term_operator(terms, (operator_call){OPERATOR_FIRST, axis, 1, .arguments = {argument}}));
+}
+
+static int extrapolate_map(void *context, int term, hw_node node)
+{
+    (void)term;
+    if (!term_is_symbol(node, SYMBOL_MAP)) return NO_TERM;
+    node.symbol.index |= EXTRAPOLATED;
+    return hw_graph_symbol(algebra_graph(context), node.symbol);
 }
 
 static hw_status build_operator(const vocabulary *self, const hw_mention *mention, int *term)
@@ -193,6 +203,9 @@ static hw_status build_operator(const vocabulary *self, const hw_mention *mentio
         call.axis = self->use.field;
     }
     memcpy(call.arguments, mention->arguments, mention->count * sizeof *call.arguments);
+    int *differentiated = &call.arguments[call.count - 1];
+    if (word != WORD_ADVECT && word != WORD_DELTA && !(term_uses(self->system->terms, *differentiated) & USES_FIELD))
+        *differentiated = term_rewrite(self->system->terms, *differentiated, extrapolate_map, self->system->terms);
     if (hw_graph_count(algebra_graph(self->system->terms)) > MOST_WRITTEN_TERMS)
         return REFUSE("the limit is %d operations, for all values together", MOST_WRITTEN_TERMS);
     const bool is_first = call.kind == OPERATOR_FIRST && self->system->method != METHOD_UPDATES;

@@ -14,13 +14,16 @@ enum { ZERO = 0, ONE = 1, NO_TERM = -1 };
 enum {
     SYMBOL_COORDINATE = HW_SYMBOL_OWN, /**< The index is an axis plus flags. offset[0] is the shift along it. */
     SYMBOL_TIME,
-    SYMBOL_MAP,
+    SYMBOL_MAP,         /**< The index is that of a map, and may have the flag EXTRAPOLATED. */
     SYMBOL_COEFFICIENT, /**< An array that never changes. */
     SYMBOL_OPERATOR     /**< The index is that of an operator_call. */
 };
 
 /** Flags of a coordinate. Beyond a wall at which it is mirrored, it is that of the cell as far inside. */
 enum { COORDINATE_AXIS = 3, MIRRORED_LOW = 4, MIRRORED_HIGH = 8, COUNTS_CELLS = 16 };
+
+/** Beyond a wall such a map continues its parabola, as a derivative needs. Any other is mirrored. */
+enum { EXTRAPOLATED = 32 };
 
 /** What a term holds. The first three bits are the axes. */
 enum {
@@ -59,7 +62,8 @@ typedef struct {
     operator_kind kind;
     int axis; /**< Of a delta: the field whose walls it meets. */
     int count, arguments[4];
-    unsigned closed; /**< The faces through which it carries nothing, whatever its arguments meet there. */
+    unsigned closed;    /**< The faces through which it carries nothing, whatever its arguments meet there. */
+    unsigned one_sided; /**< Of a first derivative: the faces beyond which it reads nothing. */
 
 } operator_call;
 

@@ -46,7 +46,7 @@ static bool varies(algebra *terms, int term)
 static int enclose(const linearisation *self, operator_kind kind, int axis, int term)
 {
     if (!self->bounding || !varies(self->terms, term)) return term;
-    return term_operator(self->terms, (operator_call){kind, axis, 1, {term}, 0});
+    return term_operator(self->terms, (operator_call){kind, axis, 1, .arguments = {term}});
 }
 
 /* Add factor * difference(inner). */
@@ -74,7 +74,7 @@ static void add_diffusion(const linearisation *self, jacobian *sum, operator_cal
     const operator_kind mean = call.kind == OPERATOR_DIFFUSE ? OPERATOR_FACES : OPERATOR_NEARBY;
     add_differences(self, sum, diffused, DIFFERENCE_SECOND, axis, enclose(self, mean, axis, conductivity));
     const jacobian *medium = linearise(self, conductivity), *own = linearise(self, diffused);
-    const int gradient = term_operator(self->terms, (operator_call){OPERATOR_FIRST, axis, 1, {diffused}, 0});
+    const int gradient = term_operator(self->terms, (operator_call){OPERATOR_FIRST, axis, 1, .arguments = {diffused}});
     for (int i = 0; i < medium->count; i++) {
         bool is_lesser = false;
         for (int j = 0; j < own->count; j++) is_lesser |= own->list[j].column == medium->list[i].column;
