@@ -193,6 +193,8 @@ hw_status model_add_layers(equation_model *self)
     for (int field = 0; field < self->system->field_count && status == HW_OK; field++) {
         if (!unknown_layer_key(&self->system->unknowns[field])) continue;
         if (!local.list) jacobian_create(self->system, false, &local);
+        for (int i = 0; i < local.count && self->system->method == METHOD_LEAPFROG; i++)
+            local.list[i].coefficient = model_at_rest(self, local.list[i].coefficient);
         status = add_layers(self, &local, field);
     }
     jacobian_release(&local);

@@ -85,6 +85,12 @@ static int remove_rate(void *context, int term, hw_node node)
     return term_is_symbol(node, HW_SYMBOL_FIELD) && node.symbol.index >= self->first_rate ? ZERO : NO_TERM;
 }
 
+int model_at_rest(const equation_model *self, int term)
+{
+    algebra *terms = self->system->terms;
+    return term_rewrite(terms, term, remove_rate, &(rate_removal){terms, self->system->field_count});
+}
+
 /* Leapfrog's rows are the fields' second derivatives. */
 static void discretise_couplings(equation_model *self)
 {
@@ -99,8 +105,7 @@ static void discretise_couplings(equation_model *self)
             next.row = system->unknowns[next.row].partner;
             if (next.column >= system->field_count)
                 next = (coupling){next.row, next.row, .coefficient = next.coefficient, .role = COUPLING_FRICTION};
-            next.coefficient = term_rewrite(system->terms, next.coefficient, remove_rate,
-                                            &(rate_removal){system->terms, system->field_count});
+            next.coefficient = model_at_rest(self, next.coefficient);
         }
         next.coefficient = discretise(&self->form, next.coefficient);
         jacobian_add(&self->couplings, system->terms, next);

@@ -41,4 +41,7 @@ hw_status model_refuse_size(const equation_model *self);
 /** For model_create: add the absorbing layers. */
 hw_status model_add_layers(equation_model *self);
 
+/** A coefficient with every rate 0. Leapfrog finds the rates from the forces, so these cannot use them. */
+int model_at_rest(const equation_model *self, int term);
+
 #endif

@@ -262,3 +262,9 @@ def test_the_rate_of_a_wave_includes_its_source(halowave):
     more = "time.end = 1; time.step = 0.04; probes.v = total p'"
     result = halowave.run(problem("p'' = laplace(p) + sin(t)*delta(0.5)", 20, more)).result
     assert result["probes"]["v"] == pytest.approx(1 - math.cos(1), abs=2e-4)
+
+
+def test_a_layer_absorbs_a_wave_whose_speed_depends_on_its_rate(halowave):
+    more = "initial.p = 0.01*exp(-400*(x - 0.5)^2); boundary.all = absorbing 0.2; time.end = 1.5"
+    run = halowave.run(problem("p'' = (1 - 0.1*p')*laplace(p)", 200, more))
+    assert run.result["scheme"] == "leapfrog" and abs(run["p"][-1]).max() < 2e-4
