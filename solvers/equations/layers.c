@@ -186,15 +186,20 @@ static hw_status add_layers(equation_model *self, const jacobian *local, int num
     return HW_OK;
 }
 
+static void linearise_locally(const equation_model *self, jacobian *local)
+{
+    jacobian_create(self->system, false, local);
+    for (int i = 0; i < local->count && self->system->method == METHOD_LEAPFROG; i++)
+        local->list[i].coefficient = model_at_rest(self, local->list[i].coefficient);
+}
+
 hw_status model_add_layers(equation_model *self)
 {
     jacobian local = {0};
     hw_status status = HW_OK;
     for (int field = 0; field < self->system->field_count && status == HW_OK; field++) {
         if (!unknown_layer_key(&self->system->unknowns[field])) continue;
-        if (!local.list) jacobian_create(self->system, false, &local);
-        for (int i = 0; i < local.count && self->system->method == METHOD_LEAPFROG; i++)
-            local.list[i].coefficient = model_at_rest(self, local.list[i].coefficient);
+        if (!local.list) linearise_locally(self, &local);
         status = add_layers(self, &local, field);
     }
     jacobian_release(&local);

@@ -41,10 +41,7 @@ static int mean_along(void *context, int term, hw_node node)
 /* Whether a cell's high face is the wall at an hw_face. */
 static int is_on_wall(discretiser *self, int face)
 {
-    const int axis = face / 2;
-    const double index = face % 2 ? (double)self->system->grid.cells[axis] - 1 : -1;
-    return TERM(self->terms, "a == b", term_symbol(self->terms, SYMBOL_COORDINATE, axis | COUNTS_CELLS),
-                term_number(self->terms, index));
+    return discretiser_is_cell(self, face / 2, face % 2 ? self->system->grid.cells[face / 2] - 1 : -1);
 }
 
 /* A map has no value beyond a wall, so it is extrapolated there. A flow that is dying out towards it runs along it. */

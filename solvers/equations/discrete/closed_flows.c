@@ -22,13 +22,13 @@ int discretise_closed_flows(const pair_flows *self, int axis, unsigned closed)
 {
     const equation_system *system = self->owner->system;
     algebra *terms = self->owner->terms;
-    const int index = term_symbol(terms, SYMBOL_COORDINATE, axis | COUNTS_CELLS);
+
     int flow = face_flow(self, axis, system->order);
     for (int depth = system->order / 2 - 1; depth >= 0; depth--)
         for (int side = 0; side < 2; side++) {
             if (!(closed >> (2 * axis + side) & 1)) continue;
             const hw_index cell = side ? system->grid.cells[axis] - 1 - depth : depth - 1;
-            flow = TERM(terms, "a == b ? c : d", index, term_number(terms, (double)cell),
+            flow = TERM(terms, "a ? b : c", discretiser_is_cell(self->owner, axis, cell),
                         face_flow(self, axis, 2 * depth), flow);
         }
     return term_difference(terms, flow, discretiser_shift(self->owner, flow, axis, -1));
@@ -42,8 +42,8 @@ int discretise_one_sided(const pair_flows *self, int axis, unsigned faces)
     int sum = discretise_closed_flows(self, axis, faces);
     for (int side = 0; side < 2; side++)
         if (faces >> (2 * axis + side) & 1)
-            sum = TERM(terms, "a == b ? c : d", term_symbol(terms, SYMBOL_COORDINATE, axis | COUNTS_CELLS),
-                       term_number(terms, side * ((double)system->grid.cells[axis] - 1)),
-                       discretiser_shift(self->owner, step, axis, -side), sum);
+            sum =
+                TERM(terms, "a ? b : c", discretiser_is_cell(self->owner, axis, side * (system->grid.cells[axis] - 1)),
+                     discretiser_shift(self->owner, step, axis, -side), sum);
     return sum;
 }

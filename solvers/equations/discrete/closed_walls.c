@@ -11,8 +11,7 @@ typedef struct {
 
 static unsigned faces_of(operator_call call)
 {
-    const bool has_axis = call.kind == OPERATOR_FIRST || call.kind == OPERATOR_SECOND || call.kind == OPERATOR_NESTED;
-    return has_axis ? 3U << 2 * call.axis : call.kind == OPERATOR_DELTA ? 0 : EVERY_FACE;
+    return operator_has_axis(call) ? 3U << 2 * call.axis : call.kind == OPERATOR_DELTA ? 0 : EVERY_FACE;
 }
 
 /* The faces through which an operator may carry something. */
@@ -35,8 +34,7 @@ static operator_call store_potential(discretiser *self, operator_call call)
     if (call.kind == OPERATOR_FIRST || call.kind == OPERATOR_ADVECT || !(uses & USES_FIELD && uses & USES_OPERATOR) ||
         (operand_even_faces(self, *potential) | call.closed) != EVERY_FACE)
         return call;
-    const edge_rule insulated[6] = {{.kind = EDGE_INSULATED}};
-    *potential = discretiser_add_array(self, ARRAY_DERIVED, discretise(self, *potential), insulated);
+    *potential = discretiser_add_array(self, ARRAY_DERIVED, discretise(self, *potential), NULL);
     if (self->system->order == 2) call.closed &= open_faces(self, call);
     return call;
 }
@@ -126,8 +124,7 @@ static bool is_gradient_felt(const equation_system *system, int field, int face)
 {
     gradient_search search = {system->terms, .field = term_symbol(system->terms, HW_SYMBOL_FIELD, field)};
     for (int i = 0; i < system->unknown_count; i++) {
-        search.is_closed =
-            system->unknowns[i < system->field_count ? i : system->unknowns[i].partner].edges[face].is_closed;
+        search.is_closed = system->unknowns[i].edges[face].is_closed;
         term_walk(system->terms, &system->unknowns[i].value, 1, note_gradient, &search);
     }
     return search.is_felt;

@@ -26,9 +26,9 @@ static bool note_derivative(void *context, int term, hw_node node)
 {
     derivative_search *self = context;
     const operator_call call = term_call(self->terms, node);
-    const bool has_axis = call.kind <= OPERATOR_SECOND || call.kind == OPERATOR_NESTED;
+
     if (!(term_uses(self->terms, term) & USES_FIELD)) return false;
-    if (call.count > 0 && (!has_axis || call.axis == self->axis))
+    if (call.count > 0 && (!operator_has_axis(call) || call.axis == self->axis))
         *(call.kind == OPERATOR_FIRST ? &self->has_first : &self->has_other) = true;
     return true;
 }

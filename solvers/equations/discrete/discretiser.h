@@ -66,6 +66,13 @@ static inline int discretiser_shift(discretiser *self, int term, int axis, int c
     return discretiser_shift_apart(self, term, axis, cells, cells);
 }
 
+/** Whether a cell has that index along an axis. */
+static inline int discretiser_is_cell(discretiser *self, int axis, hw_index index)
+{
+    return TERM(self->terms, "a == b", term_symbol(self->terms, SYMBOL_COORDINATE, axis | COUNTS_CELLS),
+                term_number(self->terms, (double)index));
+}
+
 /** The term of a coordinate's symbol, from the cell's index. That may be a ghost cell's unless it `is_inside`. */
 int discretiser_locate(discretiser *self, hw_symbol coordinate, bool is_inside);
 
@@ -87,13 +94,14 @@ typedef struct pair_flows {
     const void *medium;
 } pair_flows;
 
-/** A first difference likewise, which reads nothing beyond a set of faces. */
-int discretise_one_sided(const pair_flows *self, int axis, unsigned faces);
-
+/** The far cell's operand less the near one's. */
 int drop_of_pair(const pair_flows *self, int axis, int distance);
 
 /** What a cell gains along an axis with a closed wall, without the spacing and the rule's divisor. */
 int discretise_closed_flows(const pair_flows *self, int axis, unsigned closed);
+
+/** A first difference likewise, which reads nothing beyond a set of faces. */
+int discretise_one_sided(const pair_flows *self, int axis, unsigned faces);
 
 int discretise_laplace(discretiser *self, int argument, unsigned axes, unsigned closed);
 int discretise_diffusion(discretiser *self, operator_call call);

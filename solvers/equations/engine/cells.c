@@ -157,26 +157,25 @@ static double extrapolate(const hw_view *view, hw_index cell[3], int axis, hw_in
     return near[0] + (double)beyond * (slope + 0.5 * (double)(beyond + 1) * bend);
 }
 
-hw_status cells_extrapolate(hw_field *field, const hw_grid_desc *grid, int dimensions, hw_index ghosts)
+static void extrapolate_beyond(const hw_view *view, hw_box box, int face, hw_index count)
+{
+    hw_index at[3];
+    *(face % 2 ? &box.lo[face / 2] : &box.hi[face / 2]) = face % 2 * count;
+    for (at[2] = box.lo[2]; at[2] < box.hi[2]; at[2]++)
+        for (at[1] = box.lo[1]; at[1] < box.hi[1]; at[1]++)
+            for (at[0] = box.lo[0]; at[0] < box.hi[0]; at[0]++)
+                *(double *)view_cell(view, HW_F64, at) = extrapolate(view, at, face / 2, count);
+}
+
+hw_status cells_extrapolate(const equation_system *system, hw_field *field, hw_index ghosts)
 {
     hw_view view;
     HW_TRY(hw_field_map(field, HW_READ_WRITE, &view));
     hw_box held = view.owned;
-    for (int axis = 0; axis < dimensions && hw_box_cells(view.owned) > 0; axis++)
+    for (int axis = 0; axis < system->dimensions && hw_box_cells(view.owned) > 0; axis++)
         held.lo[axis] -= ghosts, held.hi[axis] += ghosts;
-    for (int axis = 0; axis < dimensions && hw_box_cells(held) > 0; axis++)
-        for (int side = 0; side < 2 && !grid->periodic[axis]; side++) {
-            hw_box box = held;
-            hw_index at[3];
-            if (side)
-                box.lo[axis] = grid->cells[axis];
-            else
-                box.hi[axis] = 0;
-            for (at[2] = box.lo[2]; at[2] < box.hi[2]; at[2]++)
-                for (at[1] = box.lo[1]; at[1] < box.hi[1]; at[1]++)
-                    for (at[0] = box.lo[0]; at[0] < box.hi[0]; at[0]++)
-                        *(double *)view_cell(&view, HW_F64, at) = extrapolate(&view, at, axis, grid->cells[axis]);
-        }
+    for (int face = 0; face < 6 && hw_box_cells(held) > 0; face++)
+        if (system_has_wall(system, face)) extrapolate_beyond(&view, held, face, system->grid.cells[face / 2]);
     hw_field_unmap(field);
     return HW_OK;
 }

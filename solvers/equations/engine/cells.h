@@ -22,10 +22,10 @@ typedef struct {
 /** The first cell that is not finite, or else the one of the largest size. */
 hw_status cells_find_worst(const equation_system *system, hw_field *field, cell_finding *found);
 
-/** A view's cell at a global index. Local, like the next. */
 /** Continue a field of doubles beyond the walls, as parabolas. Its halo is at least 2 wide, and has been exchanged. */
-hw_status cells_extrapolate(hw_field *field, const hw_grid_desc *grid, int dimensions, hw_index ghosts);
+hw_status cells_extrapolate(const equation_system *system, hw_field *field, hw_index ghosts);
 
+/** A view's cell at a global index. Local, like the next. */
 static inline void *view_cell(const hw_view *view, hw_type type, const hw_index cell[3])
 {
     hw_index offset = 0;

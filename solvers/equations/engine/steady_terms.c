@@ -57,7 +57,7 @@ static hw_status load_map(steady_terms *self, int number, hw_index ghosts)
     if (ghosts == 0) return HW_OK;
     HW_TRY(hw_halo_begin(*field, ghosts, HW_BOX, 0));
     HW_TRY(hw_halo_end(*field));
-    return number & EXTRAPOLATED ? cells_extrapolate(*field, &system->grid, system->dimensions, ghosts) : HW_OK;
+    return number & EXTRAPOLATED ? cells_extrapolate(system, *field, ghosts) : HW_OK;
 }
 
 static hw_status open_formula(formula *self, steady_terms *owner, int term, hw_index reach)

@@ -67,6 +67,12 @@ typedef struct {
 
 } operator_call;
 
+/** Whether it acts along its `axis` alone. */
+static inline bool operator_has_axis(operator_call call)
+{
+    return call.kind == OPERATOR_FIRST || call.kind == OPERATOR_SECOND || call.kind == OPERATOR_NESTED;
+}
+
 typedef struct algebra algebra;
 
 algebra *algebra_create(void);

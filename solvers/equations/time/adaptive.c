@@ -129,7 +129,7 @@ static double tolerance_of(const evolution *self, int number, double length, dou
     const double share = 0.4 * fmax(length / self->horizon, least) / fmin(4, 1 + growth / 10);
     const double negligible = sqrt(accuracy) / 10 * fmin(self->first_length, 1 / self->found.bounds.radius);
     if (old == 0 && length <= negligible) return INFINITY;
-    const double size = fmax(fmax(-now[0], now[1]), self->start_sizes[number]);
+    const double size = fmax(survey_size(self, number), self->start_sizes[number]);
     const double scale = self->model.is_steady ? range : fmin(range, fmax(size, 1e-30 * range));
     return accuracy * (share * scale + widening * (range - old)) + noise;
 }
@@ -140,8 +140,7 @@ static double measure_error(const evolution *self, int estimate, double length, 
     const double rounding = 8 * (self->system->type == HW_F32 ? FLT_EPSILON : DBL_EPSILON);
     const double smallest = self->system->type == HW_F32 ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
     double sizes[MOST_UNKNOWNS], terms[MOST_UNKNOWNS], greatest = 0;
-    for (int i = 0; i < self->model.rate_count; i++)
-        sizes[i] = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
+    for (int i = 0; i < self->model.rate_count; i++) sizes[i] = survey_size(self, i);
     const int each = self->closing.reduction_count / self->model.rate_count;
     spectrum_bound_terms(self->system, &self->model.couplings, sizes, terms);
     for (int i = 0; i < self->model.rate_count; i++) {
@@ -242,8 +241,7 @@ hw_status adaptive_take(evolution *self, double until)
         int worst = 0;
         bool is_hasty;
         HW_TRY(open_step(self));
-        for (int i = 0; i < self->model.rate_count; i++)
-            self->start_sizes[i] = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
+        for (int i = 0; i < self->model.rate_count; i++) self->start_sizes[i] = survey_size(self, i);
         const step_choice step = fit_step(self, until, &end);
         HW_TRY(run_stages(self, step));
         const double time = self->forcing ? time_just_before(end, step.length) : end;

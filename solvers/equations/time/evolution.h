@@ -140,6 +140,9 @@ hw_status survey_take(evolution *self, double time);
  * the unknown `suspect`. `cause` is a sentence. */
 hw_status survey_report_blow_up(evolution *self, int suspect, const char *cause);
 
+/** An unknown's largest magnitude in the last survey. Local. */
+double survey_size(const evolution *self, int number);
+
 /** Take the last survey into the clock's ranges. Local, like the next. */
 void survey_widen_ranges(evolution *self);
 

@@ -14,7 +14,7 @@ static hw_status iterate(evolution *self, double *radius)
     int exponents = 0;
     for (int i = 0; i < self->model.rate_count; i++) {
         hw_field *direction;
-        const double size = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
+        const double size = survey_size(self, i);
         scales[i] = share * (size > 0 ? size : 1);
         self->work.scalars.fixed[SCALAR_FACTORS + i] = scales[i];
         HW_TRY(workspace_field(&self->work, self->directions[i], &direction));

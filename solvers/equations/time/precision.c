@@ -9,7 +9,7 @@ hw_status precision_check_start(const evolution *self)
     const equation_system *system = self->system;
     if (system->type != HW_F32 || self->model.is_linear || system->method == METHOD_UPDATES) return HW_OK;
     for (int i = 0; i < self->model.rate_count; i++) {
-        const double size = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
+        const double size = survey_size(self, i);
         if (size == 0 || (size >= 1e-12 && size <= 1e12)) continue;
         return run_file_error(
             system->file, "grid.precision",

@@ -80,6 +80,11 @@ hw_status survey_take(evolution *self, double time)
     return HW_OK;
 }
 
+double survey_size(const evolution *self, int number)
+{
+    return fmax(-self->found.extremes[number][0], self->found.extremes[number][1]);
+}
+
 void survey_widen_ranges(evolution *self)
 {
     for (int i = 0; i < self->model.rate_count; i++) {
@@ -114,7 +119,7 @@ hw_status survey_check_roughening(evolution *self)
     int largest = 0;
     double size = 0;
     for (int i = 0; i < self->model.rate_count; i++) {
-        const double own = fmax(-self->found.extremes[i][0], self->found.extremes[i][1]);
+        const double own = survey_size(self, i);
         largest = own > size ? i : largest;
         size = fmax(size, own);
     }
