@@ -1,7 +1,10 @@
 /** Wavefronts: sweeps in which a cell needs its neighbours' new values, pipelined over ranks and threads.
  *
  *  Each worker has a strip of columns, and passes its edge on after each block of rows. The result has the bits of the
- *  serial loop `for sweep, for row, for column`, whatever the schedule, block, ranks, threads and instruction set. */
+ *  serial loop `for sweep, for row, for column`, whatever the schedule, block, ranks, threads and instruction set.
+ *
+ *  hw_wave_create makes a wave on a 2D table of its own. halowave/sweep.h makes one on fields, in up to 3D and any
+ *  direction, and halowave/recurrence.h one from text. The other calls take any of them, unless they say otherwise. */
 #ifndef HALOWAVE_WAVE_H
 #define HALOWAVE_WAVE_H
 
@@ -54,17 +57,48 @@ HW_API void hw_wave_destroy(hw_wave *wave);
  *  If it refuses the kernel midway, all later calls that would use the cells fail with HW_ERR_STATE. */
 HW_API hw_status hw_wave_run(hw_wave *wave, hw_index first, hw_index sweeps);
 
+/** How far hw_wave_settle has come. Start from zeros. With the fields, it is all that a restart needs. */
+typedef struct hw_wave_progress {
+    hw_index sweeps;    /**< Made so far, and so the number of the next. */
+    hw_index unchanged; /**< How many of the last ones changed no bit. */
+    int64_t settled;    /**< Non-zero once a sweep in every direction has changed nothing. */
+} hw_wave_progress;
+
+/** Make up to `sweeps` more sweeps, and stop once settled. Collective; not for a wave of hw_wave_create.
+ *  Fails with HW_ERR_FAILED if a computed cell is NaN. */
+HW_API hw_status hw_wave_settle(hw_wave *wave, hw_index sweeps, hw_wave_progress *progress);
+
+/* The next three take only a wave of hw_wave_create. */
+
 /** Copy the planes of a cell that is kept to every rank. Collective. */
 HW_API hw_status hw_wave_get(hw_wave *wave, hw_index row, hw_index column, void *planes);
 
 /** Replace the planes of a cell that `start` gave. It sends nothing, but every rank must make the same call. */
 HW_API hw_status hw_wave_set(hw_wave *wave, hw_index row, hw_index column, const void *planes);
 
+/** Replace the descriptor's data arrays of one number by others of the same lengths, which are copied. NULL leaves one
+ *  as it is. It sends nothing, but every rank must make the same call. */
+HW_API hw_status hw_wave_set_data(hw_wave *wave, int array, const void *row_data, const void *column_data);
+
 /** This rank's part of one plane, for reading until the next call on the wave: x is the column and y the row. Of a
- *  table that is not kept it holds the last row. Local. */
+ *  table that is not kept it holds the last row. A sweep's planes are its fields. Local. */
 HW_API hw_status hw_wave_view(hw_wave *wave, int plane, hw_view *view);
 
-/* Costs */
+/* Tiles and costs */
+
+enum { HW_AXIS_OF_SWEEPS = 3 };
+
+/** How the cells are cut. Axis 0 runs along a row. */
+typedef struct hw_wave_tiling {
+    int64_t pipeline_axis; /**< Blocks follow each other along it. For a line it is HW_AXIS_OF_SWEEPS. */
+    int64_t strip_axis;    /**< A rank's threads share it out. */
+    hw_index skew[3];      /**< A block starts this much further back for each cell along another axis. */
+    hw_index length;       /**< A block this long takes in a whole sweep. 0 for a line. */
+    hw_index ranks[3];
+} hw_wave_tiling;
+
+/** Local. */
+HW_API hw_wave_tiling hw_wave_describe(const hw_wave *wave);
 
 /** What the runs so far came to, over all ranks. */
 typedef struct hw_wave_report {

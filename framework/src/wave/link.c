@@ -4,14 +4,9 @@
 
 enum { EAGER_LIMIT_BYTES = 8192 };
 
-static hw_index cell_bytes(const hwi_pipeline *pipeline)
+static char *buffer_of(const hwi_channel *channel, hw_index step)
 {
-    return pipeline->graph.extent.edge_bytes;
-}
-
-static char *buffer_of(const hwi_pipeline *pipeline, const hwi_channel *channel, hw_index step)
-{
-    return channel->buffers + step % HWI_MESSAGES_AHEAD * pipeline->edge_step;
+    return channel->buffers + step % HWI_MESSAGES_AHEAD * hwi_round_up(channel->bytes, HWI_LINE);
 }
 
 static MPI_Request *head_of(hwi_channel *channel)
@@ -19,63 +14,46 @@ static MPI_Request *head_of(hwi_channel *channel)
     return &channel->requests[channel->next % HWI_MESSAGES_AHEAD];
 }
 
-static bool on_east_side(const hwi_channel *channel)
+static bool faces_downstream(const hwi_channel *channel)
 {
-    return channel->sending == channel->eastward;
+    return channel->sending == channel->downstream;
 }
 
-/* Copy the next step's edge between the message and the cells, and return its bytes.
- *
- * Eastwards go the new values before the border between the two ranks, and westwards those that a sweep in place has
- * left after it. A line's tile is skewed, so its edge is a run of columns that ends there. */
-static int copy_edge(const hwi_pipeline *pipeline, const hwi_channel *channel)
+/* Where edges have buffers, all that the last strip needs from downstream is its buffer back. */
+static bool holds_strips_up(const hwi_pipeline *pipeline, const hwi_channel *channel)
 {
-    const hwi_local_table *table = pipeline->table;
-    const hwi_wave_step step = hwi_tile_graph_step(&pipeline->graph, pipeline->sweeps, channel->next);
-    char *message = buffer_of(pipeline, channel, channel->next);
-    if (table->form == HW_WAVE_TABLE) {
-        const hw_index bytes = (step.height + 1) * cell_bytes(pipeline);
-        if (channel->sending)
-            memcpy(message, hwi_pipeline_edge(pipeline, channel->next, pipeline->graph.strips), bytes);
-        else
-            memcpy(hwi_pipeline_edge(pipeline, channel->next, 0), message, bytes);
-        return (int)bytes;
-    }
-    const hw_index border = on_east_side(channel) ? table->hi : table->lo;
-    const hw_index column = border - channel->eastward - (table->form == HW_WAVE_LINE ? step.height - 1 : 0);
-    if (channel->sending)
-        hwi_local_table_read(table, step.row, column, step.height, message);
-    else
-        hwi_local_table_write(table, step.row, column, step.height, message);
-    return (int)(step.height * cell_bytes(pipeline));
+    return !channel->sending || pipeline->reuses_edges;
+}
+
+/* The steps that the slowest of the ranks on one side lets the strips take. */
+static hw_index steps_allowed(const hwi_pipeline *pipeline, bool downstream)
+{
+    hw_index steps = INT64_MAX;
+    for (const hwi_channel *channel = pipeline->channels; channel < pipeline->channels + pipeline->channel_count;
+         channel++)
+        if (faces_downstream(channel) == downstream && holds_strips_up(pipeline, channel))
+            steps = hwi_min(steps, channel->next);
+    return steps;
 }
 
 static void post_receive(hwi_pipeline *pipeline, hwi_channel *channel, hw_index step)
 {
     if (step >= pipeline->steps) return;
-    MPI_Irecv(buffer_of(pipeline, channel, step), (int)pipeline->edge_step, MPI_BYTE, channel->peer, channel->eastward,
+    MPI_Irecv(buffer_of(channel, step), (int)channel->bytes, MPI_BYTE, channel->peer, channel->downstream,
               pipeline->comm, &channel->requests[step % HWI_MESSAGES_AHEAD]);
 }
 
 void hwi_link_open(hwi_pipeline *pipeline)
 {
-    const hwi_tile_graph *graph = &pipeline->graph;
-    const int rank = pipeline->rank;
-    const int west = rank > 0 ? rank - 1 : MPI_PROC_NULL, east = rank + 1 < graph->ranks ? rank + 1 : MPI_PROC_NULL;
-    atomic_store(&pipeline->done[-1].value, west == MPI_PROC_NULL ? INT64_MAX : 0);
-    atomic_store(&pipeline->done[graph->strips].value, east == MPI_PROC_NULL ? INT64_MAX : 0);
-    for (int number = 0; number < HWI_CHANNELS; number++) {
-        hwi_channel *channel = &pipeline->channels[number];
-        channel->sending = number < 2; /* progressed first: the neighbours are waiting for them */
-        channel->eastward = number % 2 == 0;
-        channel->peer = on_east_side(channel) ? east : west;
-        if (!channel->eastward && graph->extent.form == HW_WAVE_TABLE) channel->peer = MPI_PROC_NULL;
-        channel->next = channel->peer == MPI_PROC_NULL ? pipeline->steps : 0;
+    for (hwi_channel *channel = pipeline->channels; channel < pipeline->channels + pipeline->channel_count; channel++) {
+        channel->next = 0;
         for (int slot = 0; slot < HWI_MESSAGES_AHEAD; slot++) {
             channel->requests[slot] = MPI_REQUEST_NULL;
-            if (!channel->sending) post_receive(pipeline, channel, channel->next + slot);
+            if (!channel->sending) post_receive(pipeline, channel, slot);
         }
     }
+    atomic_store(&pipeline->done[-1].value, steps_allowed(pipeline, false));
+    atomic_store(&pipeline->done[pipeline->graph.strips].value, steps_allowed(pipeline, true));
 }
 
 /* Whether the strips are ready for the channel's next message. In place they are ready for any that can arrive, because
@@ -84,9 +62,9 @@ static bool strips_ready(const hwi_pipeline *pipeline, const hwi_channel *channe
 {
     const hwi_tile_graph *graph = &pipeline->graph;
     if (channel->next == pipeline->steps) return false;
-    const hw_index done = hwi_counter_read(&pipeline->done[on_east_side(channel) ? graph->strips - 1 : 0]);
+    const hw_index done = hwi_counter_read(&pipeline->done[faces_downstream(channel) ? graph->strips - 1 : 0]);
     if (channel->sending) return channel->next < done;
-    return graph->extent.form != HW_WAVE_TABLE || channel->next < done + graph->lag;
+    return !pipeline->reuses_edges || channel->next < done + graph->lag;
 }
 
 /* A rendezvous send progresses only while its sender is inside MPI. Poll it briefly, so that a receiver that is already
@@ -103,9 +81,9 @@ static void advance(hwi_pipeline *pipeline, hwi_channel *channel)
         int complete = *head_of(channel) == MPI_REQUEST_NULL;
         if (!complete) MPI_Test(head_of(channel), &complete, MPI_STATUS_IGNORE);
         if (!complete) return;
-        const int bytes = copy_edge(pipeline, channel);
+        const int bytes = pipeline->work->copy_edge(pipeline->cells, channel, buffer_of(channel, channel->next));
         if (channel->sending) {
-            MPI_Isend(buffer_of(pipeline, channel, channel->next), bytes, MPI_BYTE, channel->peer, channel->eastward,
+            MPI_Isend(buffer_of(channel, channel->next), bytes, MPI_BYTE, channel->peer, channel->downstream,
                       pipeline->comm, head_of(channel));
             pipeline->messages++;
             if (bytes > EAGER_LIMIT_BYTES) progress_send(head_of(channel), bytes);
@@ -113,16 +91,16 @@ static void advance(hwi_pipeline *pipeline, hwi_channel *channel)
             post_receive(pipeline, channel, channel->next + HWI_MESSAGES_AHEAD);
         }
         channel->next++;
-        /* All that a table's last strip needs from the east is its buffer back. */
-        if (!channel->sending || pipeline->graph.extent.form == HW_WAVE_TABLE)
-            hwi_counter_raise(&pipeline->done[on_east_side(channel) ? pipeline->graph.strips : -1], channel->next);
+        if (holds_strips_up(pipeline, channel))
+            hwi_counter_raise(&pipeline->done[faces_downstream(channel) ? pipeline->graph.strips : -1],
+                              steps_allowed(pipeline, faces_downstream(channel)));
     }
 }
 
 bool hwi_link_progress(hwi_pipeline *pipeline)
 {
     bool finished = true;
-    for (int number = 0; number < HWI_CHANNELS; number++) {
+    for (int number = 0; number < pipeline->channel_count; number++) {
         advance(pipeline, &pipeline->channels[number]);
         finished &= pipeline->channels[number].next == pipeline->steps;
     }
@@ -131,8 +109,8 @@ bool hwi_link_progress(hwi_pipeline *pipeline)
 
 void hwi_link_wait(hwi_pipeline *pipeline)
 {
-    MPI_Request heads[HWI_CHANNELS];
-    for (int number = 0; number < HWI_CHANNELS; number++) {
+    MPI_Request *heads = pipeline->heads;
+    for (int number = 0; number < pipeline->channel_count; number++) {
         hwi_channel *channel = &pipeline->channels[number];
         heads[number] = MPI_REQUEST_NULL;
         if (!strips_ready(pipeline, channel)) continue;
@@ -140,13 +118,13 @@ void hwi_link_wait(hwi_pipeline *pipeline)
         if (heads[number] == MPI_REQUEST_NULL) return; /* a strip has advanced since hwi_link_progress */
     }
     int number;
-    MPI_Waitany(HWI_CHANNELS, heads, &number, MPI_STATUS_IGNORE);
+    MPI_Waitany(pipeline->channel_count, heads, &number, MPI_STATUS_IGNORE);
     if (number != MPI_UNDEFINED) *head_of(&pipeline->channels[number]) = MPI_REQUEST_NULL;
 }
 
 void hwi_link_close(hwi_pipeline *pipeline)
 {
-    for (int number = 0; number < HWI_CHANNELS; number++)
+    for (int number = 0; number < pipeline->channel_count; number++)
         for (int slot = 0; slot < HWI_MESSAGES_AHEAD; slot++)
             if (pipeline->channels[number].requests[slot] != MPI_REQUEST_NULL)
                 MPI_Wait(&pipeline->channels[number].requests[slot], MPI_STATUS_IGNORE);

@@ -1,6 +1,6 @@
 /* Edges between ranks. Only the master thread calls these.
  *
- * The neighbouring ranks appear to the threads as two more strips, whose counts rise as their edges arrive. */
+ * The ranks upstream and downstream appear to the threads as two more strips, whose counts rise as edges arrive. */
 #ifndef HWI_WAVE_LINK_H
 #define HWI_WAVE_LINK_H
 

@@ -5,32 +5,39 @@
 #include "wave/link.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Between the threads' scratch, so that the hardware prefetcher of one keeps out of the next one's. On Intel's Xeons
- * one or two pages are too few. The gap is never touched. */
-enum { SCRATCH_GAP = 32 << 10 };
-
-hw_status hwi_pipeline_allocate(hwi_pipeline *pipeline)
+void hwi_pipeline_begin(hwi_pipeline *pipeline, MPI_Comm comm, int threads, hw_wave_observer *observer, void *context)
 {
-    const hwi_tile_graph *graph = &pipeline->graph;
-    const hw_index height = graph->by_cells ? graph->extent.rows : graph->block;
-    const hw_index edges = graph->extent.form != HW_WAVE_TABLE ? 0
-                           : graph->by_cells                   ? 1
-                                                               : (graph->strips + 1) * graph->lag;
-    const hw_index messages = graph->ranks > 1 ? HWI_MESSAGES_AHEAD : 0;
-    const hw_index counter_bytes = (graph->strips + 2) * (hw_index)sizeof(hwi_counter);
-    pipeline->edge_step = hwi_round_up((height + 1) * graph->extent.edge_bytes, HWI_LINE);
-    pipeline->scratch_step = hwi_wave_scratch_bytes(pipeline->table, height, graph->by_cells) + SCRATCH_GAP;
-    const hw_index scratch_bytes = (graph->by_cells ? 1 : graph->threads) * pipeline->scratch_step;
-    const hw_index bytes = counter_bytes + scratch_bytes + (edges + HWI_CHANNELS * messages) * pipeline->edge_step;
-    pipeline->memory = aligned_alloc(HWI_LINE, bytes);
-    if (!pipeline->memory) return hwi_out_of_memory("a wavefront's edges");
+    pipeline->comm = comm;
+    MPI_Comm_rank(comm, &pipeline->rank);
+    pipeline->observer = observer;
+    pipeline->context = context;
+    pipeline->spin_seconds = hwi_team_spin_seconds(comm, threads);
+}
+
+hw_status hwi_pipeline_connect(hwi_pipeline *pipeline, hwi_channel *channels, int count)
+{
+    const hw_index counter_bytes = (pipeline->graph.strips + 2) * (hw_index)sizeof(hwi_counter);
+    const hw_index head_bytes = hwi_round_up(count * (hw_index)sizeof(MPI_Request), HWI_LINE);
+    hw_index bytes = counter_bytes + head_bytes;
+    for (int number = 0; number < count; number++)
+        bytes += HWI_MESSAGES_AHEAD * hwi_round_up(channels[number].bytes, HWI_LINE);
+    if (bytes > pipeline->memory_bytes) {
+        hwi_pipeline_release(pipeline);
+        if (!(pipeline->memory = aligned_alloc(HWI_LINE, bytes))) return hwi_out_of_memory("a wavefront's messages");
+        pipeline->memory_bytes = bytes;
+    }
     memset(pipeline->memory, 0, counter_bytes);
     pipeline->done = (hwi_counter *)pipeline->memory + 1;
-    pipeline->scratch = pipeline->memory + counter_bytes;
-    pipeline->edges = pipeline->scratch + scratch_bytes;
-    for (int number = 0; number < HWI_CHANNELS; number++)
-        pipeline->channels[number].buffers = pipeline->edges + (edges + number * messages) * pipeline->edge_step;
+    pipeline->heads = (MPI_Request *)(pipeline->memory + counter_bytes);
+    pipeline->channels = channels;
+    pipeline->channel_count = count;
+    char *buffers = pipeline->memory + counter_bytes + head_bytes;
+    for (int number = 0; number < count; number++) {
+        channels[number].buffers = buffers;
+        buffers += HWI_MESSAGES_AHEAD * hwi_round_up(channels[number].bytes, HWI_LINE);
+    }
     return HW_OK;
 }
 
@@ -38,13 +45,14 @@ void hwi_pipeline_release(hwi_pipeline *pipeline)
 {
     free(pipeline->memory);
     pipeline->memory = NULL;
+    pipeline->memory_bytes = 0;
 }
 
 /* Waiting */
 
 static bool is_mpi_thread(const hwi_pipeline *pipeline, const hwi_team_thread *thread)
 {
-    return thread->id == 0 && pipeline->graph.ranks > 1;
+    return thread->id == 0 && pipeline->channel_count > 0;
 }
 
 static hw_index tiles_done(const hwi_pipeline *pipeline)
@@ -105,40 +113,33 @@ static void wait_for_strip(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_i
 
 static void run_tile(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_index step, hw_index strip)
 {
-    const hwi_tile_graph *graph = &pipeline->graph;
-    const hwi_local_table *table = pipeline->table;
-    const hw_index columns = table->hi - table->lo;
-    hwi_wave_tile tile = {.step = hwi_tile_graph_step(graph, pipeline->sweeps, step),
-                          .lo = table->lo + hwi_share(columns, graph->strips, strip),
-                          .hi = table->lo + hwi_share(columns, graph->strips, strip + 1),
-                          .scratch = pipeline->scratch + thread->id * pipeline->scratch_step};
-    tile.step.sweep += pipeline->first;
-    if (table->form == HW_WAVE_TABLE) {
-        tile.west = tile.lo == 1 ? table->first_column + (tile.step.row - 1) * graph->extent.edge_bytes
-                                 : hwi_pipeline_edge(pipeline, step, strip);
-        tile.east = hwi_pipeline_edge(pipeline, step, strip + 1);
-    }
     wait_for_strip(pipeline, thread, strip - 1, step + 1);
-    wait_for_strip(pipeline, thread, strip + 1, step + 1 - graph->lag);
+    wait_for_strip(pipeline, thread, strip + 1, step + 1 - pipeline->graph.lag);
     const double begin = pipeline->observer ? hwi_now() - pipeline->began : 0;
-    hwi_wave_tile_compute(table, &tile);
-    if (pipeline->observer)
-        pipeline->observer(pipeline->context, thread->id, (double)(tile.step.height * (tile.hi - tile.lo)), begin,
-                           hwi_now() - pipeline->began);
+    const double cells = pipeline->work->compute(pipeline->cells, step, strip, thread->id);
+    if (pipeline->observer && cells > 0)
+        pipeline->observer(pipeline->context, thread->id, cells, begin, hwi_now() - pipeline->began);
     hwi_counter_raise(&pipeline->done[strip], step + 1);
+}
+
+/* The first of a thread's own strips, or with `next` 1 the end of them. */
+static hw_index own_strips(const hwi_pipeline *pipeline, const hwi_team_thread *thread, int next)
+{
+    const int place = pipeline->mirrored ? thread->team_size - 1 - thread->id : thread->id;
+    return hwi_share(pipeline->graph.strips, thread->team_size, place + next);
 }
 
 /* Each thread keeps to its strips and waits for its two neighbours only. Returns its number of synchronisations. */
 static hw_index run_coarse(hwi_pipeline *pipeline, hwi_team_thread *thread)
 {
-    const hw_index lo = hwi_share(pipeline->graph.strips, thread->team_size, thread->id);
-    const hw_index hi = hwi_share(pipeline->graph.strips, thread->team_size, thread->id + 1);
+    const hw_index lo = own_strips(pipeline, thread, 0), hi = own_strips(pipeline, thread, 1);
     for (hw_index step = 0; step < pipeline->steps; step++)
         for (hw_index strip = lo; strip < hi; strip++) {
             run_tile(pipeline, thread, step, strip);
             if (is_mpi_thread(pipeline, thread)) hwi_link_progress(pipeline);
         }
-    return thread->id == 0 ? 0 : pipeline->steps * (pipeline->graph.extent.form == HW_WAVE_TABLE ? 1 : 2);
+    const bool both_ways = !pipeline->reuses_edges && pipeline->graph.lag != HWI_NO_LAG;
+    return thread->id == 0 ? 0 : pipeline->steps * (both_ways ? 2 : 1);
 }
 
 /* The step that a strip takes in a phase of lock step, or -1 for a dummy tile. */
@@ -168,8 +169,7 @@ static void run_lock_step(hwi_pipeline *pipeline, hwi_team_thread *thread)
 {
     const hwi_tile_graph *graph = &pipeline->graph;
     const hw_index phases = (pipeline->steps - 1) * graph->pitch + graph->strips;
-    const hw_index lo = hwi_share(graph->strips, thread->team_size, thread->id);
-    const hw_index hi = hwi_share(graph->strips, thread->team_size, thread->id + 1);
+    const hw_index lo = own_strips(pipeline, thread, 0), hi = own_strips(pipeline, thread, 1);
     for (hw_index phase = 0; phase < phases; phase++) {
         if (is_mpi_thread(pipeline, thread)) exchange_for_phase(pipeline, thread, phase);
         if (graph->schedule == HW_WAVE_TILES) {
@@ -184,54 +184,15 @@ static void run_lock_step(hwi_pipeline *pipeline, hwi_team_thread *thread)
     }
 }
 
-/* Anti-diagonals of cells */
-
-typedef struct diagonal_timer {
-    const hwi_pipeline *pipeline;
-    const hwi_team_thread *thread;
-    double cells;         /* the mean share of a diagonal */
-    double since, waited; /* when the last diagonal ended, and the thread's waiting until then */
-} diagonal_timer;
-
-static void observe_diagonal(void *context)
-{
-    diagonal_timer *timer = context;
-    const hwi_pipeline *pipeline = timer->pipeline;
-    const double begin = timer->since + timer->thread->waited - timer->waited;
-    timer->since = hwi_now() - pipeline->began;
-    timer->waited = timer->thread->waited;
-    pipeline->observer(pipeline->context, timer->thread->id, timer->cells, begin, timer->since);
-}
-
-static void run_by_cells(hwi_pipeline *pipeline, hwi_team_thread *thread)
-{
-    const hwi_local_table *table = pipeline->table;
-    const bool line = table->form == HW_WAVE_LINE;
-    hwi_wave_tile tile = {{pipeline->first, !line, line ? pipeline->sweeps : pipeline->graph.extent.rows},
-                          table->lo,
-                          table->hi,
-                          table->first_column,
-                          pipeline->edges,
-                          pipeline->scratch};
-    const double height = (double)tile.step.height, width = (double)(tile.hi - tile.lo);
-    const double cells = height * width / ((line ? 2 : 1) * (height - 1) + width) / thread->team_size;
-    diagonal_timer timer = {pipeline, thread, cells, hwi_now() - pipeline->began, thread->waited};
-    for (hw_index pass = 0; pass < (line ? 1 : pipeline->sweeps); pass++, tile.step.sweep++)
-        hwi_wave_tile_share(table, &tile, thread, pipeline->observer ? observe_diagonal : NULL, &timer);
-}
-
-void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index first, hw_index sweeps)
+void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index steps)
 {
     const hwi_tile_graph *graph = &pipeline->graph;
-    pipeline->first = first;
-    pipeline->sweeps = sweeps;
-    pipeline->steps = hwi_tile_graph_steps(graph, sweeps);
+    pipeline->steps = steps;
     if (pipeline->steps == 0) return;
     memset(&pipeline->barrier, 0, sizeof pipeline->barrier);
     atomic_store(&pipeline->tickets, 0);
     for (hw_index strip = 0; strip < graph->strips; strip++) atomic_store(&pipeline->done[strip].value, 0);
     hwi_link_open(pipeline);
-    pipeline->began = hwi_now();
 
     int64_t synchronisations = 0;
     double working = 0;
@@ -240,7 +201,7 @@ void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index first, hw_index sweeps)
         hwi_team_thread thread = hwi_team_join(&pipeline->barrier, pipeline->spin_seconds);
         const double begin = hwi_now();
         if (graph->by_cells)
-            run_by_cells(pipeline, &thread);
+            pipeline->work->share(pipeline->cells, &thread);
         else if (graph->schedule == HW_WAVE_COARSE)
             synchronisations += run_coarse(pipeline, &thread);
         else

@@ -1,5 +1,5 @@
-/* Measuring the model's costs. Each is the minimum of a few tries, because noise only adds time. */
-#include "wave/model.h"
+/* Timing a table's sample tiles. */
+#include "wave/table/model.h"
 
 #include "core/core.h"
 
@@ -9,9 +9,7 @@
 enum {
     SAMPLE_WIDTH = 512,
     SAMPLE_VECTORS = 16, /* along the taller sample's diagonals */
-    WORK_TO_SAMPLES = 400,
-    LONG_MESSAGE = 1024, /* several fit a page, so at least one try has no page fault in the transport */
-    BARRIERS_PER_TRY = 4
+    WORK_TO_SAMPLES = 400
 };
 
 typedef struct sampler {
@@ -70,21 +68,18 @@ static void fit_tiles(const sampler *sampler, hw_index height, hw_index width, h
     costs->lanes = (double)lanes;
     costs->cell = tall / tall_cells;
     if (lanes == 0 || height < 2 * low) return;
-    const double flat = time_tile(sampler, low, width), flat_cells = cells_of(table, low, width);
-    const double tall_diagonals = (double)(height + width - 1), flat_diagonals = (double)(low + width - 1);
-    const double diagonal =
-        (flat * tall_cells - tall * flat_cells) / (flat_diagonals * tall_cells - tall_diagonals * flat_cells);
-    costs->diagonal = fmin(fmax(diagonal, 0), 0.9 * tall / tall_diagonals);
-    costs->cell = (tall - costs->diagonal * tall_diagonals) / tall_cells;
+    const hwi_tile_sample flat = {time_tile(sampler, low, width), cells_of(table, low, width),
+                                  (double)(low + width - 1)};
+    hwi_costs_fit((hwi_tile_sample){tall, tall_cells, (double)(height + width - 1)}, flat, costs);
 }
 
 /* The samples are the table's north-west corner, so the kernel sees only indices and values that it would see anyway.
  */
-static hw_status measure_tiles(const hw_wave_desc *desc, const hwi_local_table *table, const hwi_tile_graph *graph,
-                               hw_index first, hw_index sweeps, hwi_costs *costs)
+hw_status hwi_table_sample(const hw_wave_desc *desc, const hwi_local_table *table, const hwi_tile_graph *graph,
+                           hw_index first, hw_index sweeps, hwi_costs *costs)
 {
     const hw_isa isa = table->isa;
-    const hwi_wave_extent extent = graph->extent;
+    const hwi_wave_extent extent = hwi_wave_extent_of(desc);
     const bool line = extent.form == HW_WAVE_LINE;
     const hw_index lanes = desc->kernel->variants[isa].vector_bytes / desc->kernel->cell_bytes;
     const hw_index workers = graph->ranks * graph->threads;
@@ -113,69 +108,4 @@ static hw_status measure_tiles(const hw_wave_desc *desc, const hwi_local_table *
     hwi_local_table_release(&sampler.table);
     free(sampler.scratch);
     return status;
-}
-
-/* Half a round trip between the ranks of each even and odd pair. */
-static double time_message(MPI_Comm comm, int rank, int bytes, int tries)
-{
-    enum { TAG = 2 }; /* edges use 0 and 1 */
-    char message[LONG_MESSAGE] = {0};
-    double least = INFINITY;
-    for (int try = 0; try < tries; try++) {
-        const double begin = hwi_now();
-        for (int turn = 0; turn < 2; turn++)
-            if (rank % 2 == turn)
-                MPI_Send(message, bytes, MPI_BYTE, rank ^ 1, TAG, comm);
-            else
-                MPI_Recv(message, bytes, MPI_BYTE, rank ^ 1, TAG, comm, MPI_STATUS_IGNORE);
-        least = fmin(least, (hwi_now() - begin) / 2);
-    }
-    return rank % 2 == 0 ? least : 0; /* the odd rank's time may lack the first leg */
-}
-
-static double time_barrier(int threads, double spin_seconds, int tries)
-{
-    hwi_barrier barrier = {0};
-    double least = INFINITY;
-#pragma omp parallel num_threads(threads)
-    {
-        hwi_team_thread thread = hwi_team_join(&barrier, spin_seconds);
-        for (int try = 0; try < tries; try++) {
-            const double begin = hwi_now();
-            for (int count = 0; count < BARRIERS_PER_TRY; count++) hwi_team_barrier(&thread);
-            if (thread.id == 0) least = fmin(least, (hwi_now() - begin) / BARRIERS_PER_TRY);
-        }
-    }
-    return least;
-}
-
-hw_status hwi_costs_measure(MPI_Comm comm, const hw_wave_desc *desc, const hwi_local_table *table,
-                            const hwi_tile_graph *graph, hw_index first, hw_index sweeps, double spin_seconds,
-                            hwi_costs *costs)
-{
-    int rank;
-    MPI_Comm_rank(comm, &rank);
-    *costs = (hwi_costs){0};
-    const bool works = rank < graph->ranks && graph->extent.columns > 0;
-    HW_TRY(hw_error_agree(comm, works ? measure_tiles(desc, table, graph, first, hwi_max(sweeps, 1), costs) : HW_OK));
-    if (works && (rank ^ 1) < graph->ranks) {
-        costs->message = time_message(comm, rank, 8, 6);
-        costs->byte = fmax(time_message(comm, rank, LONG_MESSAGE, 4) - costs->message, 0) / LONG_MESSAGE;
-    }
-    if (works && graph->threads > 1) costs->barrier = time_barrier((int)graph->threads, spin_seconds, 4);
-    MPI_Allreduce(MPI_IN_PLACE, costs, sizeof *costs / sizeof(double), MPI_DOUBLE, MPI_MAX, comm);
-    return HW_OK;
-}
-
-hwi_costs hwi_costs_median(hwi_costs *samples, int count)
-{
-    for (size_t offset = 0; offset < sizeof *samples; offset += sizeof(double))
-        for (int sorted = 1; sorted < count; sorted++)
-            for (int at = sorted; at > 0; at--) {
-                double *low = (double *)((char *)&samples[at - 1] + offset);
-                double *high = (double *)((char *)&samples[at] + offset), least = fmin(*low, *high);
-                *high = fmax(*low, *high);
-                *low = least;
-            }
-    return samples[count / 2];
 }

@@ -1,10 +1,10 @@
-#include "wave/tile_graph.h"
+#include "wave/table/steps.h"
 
 #include "core/core.h"
 
 enum {
     MAX_BLOCK_ROWS = 1 << 24, /* keeps a message's size within an int */
-    TILES_PER_THREAD = 4,     /* on a diagonal of the `tiles` schedule, so that there is something to balance */
+
     EDGE_BUFFER_BYTES = 64 << 10
 };
 
@@ -18,10 +18,10 @@ hwi_wave_extent hwi_wave_extent_of(const hw_wave_desc *desc)
                              desc->kernel->planes * desc->kernel->cell_bytes};
 }
 
-hwi_tile_graph hwi_tile_graph_make(hwi_wave_extent extent, hw_wave_schedule schedule, hw_index ranks, hw_index threads,
-                                   hw_index block)
+hwi_table_graph hwi_table_graph_make(hwi_wave_extent extent, hw_wave_schedule schedule, hw_index ranks,
+                                     hw_index threads, hw_index block)
 {
-    hwi_tile_graph graph = {.extent = extent, .schedule = schedule, .ranks = 1, .threads = 1};
+    hwi_tile_graph graph = {.schedule = schedule, .ranks = 1, .threads = 1};
     const hw_index columns = hwi_max(extent.columns, 1);
     if (schedule != HW_WAVE_SERIAL) {
         graph.ranks = hwi_min(ranks, columns);
@@ -42,28 +42,27 @@ hwi_tile_graph hwi_tile_graph_make(hwi_wave_extent extent, hw_wave_schedule sche
     else
         graph.lag = hwi_clamp(EDGE_BUFFER_BYTES / (graph.block * extent.edge_bytes), 4, 32);
 
-    /* With a lag of 1 neighbouring strips cannot run at once, so a worker needs two of them to stay busy. */
-    graph.pitch = graph.lag == 1 ? 2 : 1;
-    const hw_index each = graph.pitch * (schedule == HW_WAVE_TILES && graph.threads > 1 ? TILES_PER_THREAD : 1);
-    const bool alone = graph.by_cells || graph.ranks * graph.threads == 1;
-    graph.strips = alone ? 1 : hwi_min(each * graph.threads, columns / graph.ranks);
+    hwi_tile_graph_cut_strips(&graph, columns / graph.ranks);
 
     /* A line's tile is skewed one column west for each sweep, and must not reach past the next strip. */
-    if (extent.form == HW_WAVE_LINE && !alone)
+    if (extent.form == HW_WAVE_LINE && !graph.by_cells && graph.ranks * graph.threads > 1)
         graph.block = hwi_min(graph.block, hwi_min(columns / graph.ranks / graph.strips, HWI_LINE_DEPTH));
-    return graph;
+    return (hwi_table_graph){extent, graph};
 }
 
-hw_index hwi_tile_graph_steps(const hwi_tile_graph *graph, hw_index sweeps)
+hw_index hwi_table_graph_steps(const hwi_table_graph *graph, hw_index sweeps)
 {
     if (graph->extent.columns == 0) return 0;
-    return graph->extent.form == HW_WAVE_LINE ? (sweeps + graph->block - 1) / graph->block : sweeps * graph->blocks;
+    return graph->extent.form == HW_WAVE_LINE ? (sweeps + graph->tiles.block - 1) / graph->tiles.block
+                                              : sweeps * graph->tiles.blocks;
 }
 
-hwi_wave_step hwi_tile_graph_step(const hwi_tile_graph *graph, hw_index sweeps, hw_index step)
+hwi_wave_step hwi_table_graph_step(const hwi_table_graph *graph, hw_index sweeps, hw_index step)
 {
     if (graph->extent.form == HW_WAVE_LINE)
-        return (hwi_wave_step){step * graph->block, 0, hwi_min(graph->block, sweeps - step * graph->block)};
-    const hw_index above = step % graph->blocks * graph->block;
-    return (hwi_wave_step){step / graph->blocks, above + 1, hwi_min(graph->block, graph->extent.rows - above)};
+        return (hwi_wave_step){step * graph->tiles.block, 0,
+                               hwi_min(graph->tiles.block, sweeps - step * graph->tiles.block)};
+    const hw_index above = step % graph->tiles.blocks * graph->tiles.block;
+    return (hwi_wave_step){step / graph->tiles.blocks, above + 1,
+                           hwi_min(graph->tiles.block, graph->extent.rows - above)};
 }

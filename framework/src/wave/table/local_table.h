@@ -34,6 +34,9 @@ hwi_local_table hwi_local_table_plan(const hw_wave_desc *desc, hw_isa isa, hw_in
 hw_status hwi_local_table_fill(hwi_local_table *table, const hw_wave_desc *desc, int threads);
 void hwi_local_table_release(hwi_local_table *table);
 
+/* Take those of the descriptor's data arrays that are not NULL. */
+void hwi_local_table_copy_data(hwi_local_table *table, const hw_wave_desc *desc);
+
 /* Plane 0 of a stored cell. In a rolling table every row but the first is the rolling one. */
 char *hwi_local_table_cell(const hwi_local_table *table, hw_index row, hw_index column);
 

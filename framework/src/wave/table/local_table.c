@@ -1,8 +1,8 @@
-#include "wave/local_table.h"
+#include "wave/table/local_table.h"
 
 #include "core/core.h"
 #include "core/memory.h"
-#include "wave/tile_graph.h"
+#include "wave/table/steps.h"
 
 enum {
     SKEWED_BAND_BYTES = 512, /* of a diagonal, where many diagonals are held for copying to and from rows */
@@ -106,7 +106,7 @@ void hwi_local_table_store(hwi_local_table *table, hw_index row, hw_index column
     if (!table->rolling || row == 0 || row == table->rows - 1) hwi_local_table_write(table, row, column, 1, planes);
 }
 
-static void copy_data(hwi_local_table *table, const hw_wave_desc *desc)
+void hwi_local_table_copy_data(hwi_local_table *table, const hw_wave_desc *desc)
 {
     const int size = table->size;
     for (hw_index array = 0; array < table->arrays[1]; array++)
@@ -133,7 +133,7 @@ hw_status hwi_local_table_fill(hwi_local_table *table, const hw_wave_desc *desc,
     table->data[0] = table->memory + HWI_LINE + table->arrays[1] * table->data_step[1];
     table->cells = table->data[0] + table->arrays[0] * table->data_step[0];
     if (first_column_bytes(table)) table->first_column = table->cells + table->planes * table->plane_step;
-    copy_data(table, desc);
+    hwi_local_table_copy_data(table, desc);
 
     const hw_index rows = table->form == HW_WAVE_TABLE && table->origin > 0 ? 1 : table->rows;
     for (hw_index row = 0; row < rows; row++) {

@@ -1,4 +1,4 @@
-#include "wave/accesses.h"
+#include "wave/table/accesses.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #ifndef HWI_WAVE_TILE_H
 #define HWI_WAVE_TILE_H
 
-#include "wave/local_table.h"
+#include "wave/table/local_table.h"
+#include "wave/table/steps.h"
 #include "wave/team.h"
-#include "wave/tile_graph.h"
 
 typedef struct hwi_wave_tile {
     hwi_wave_step step; /* with the sweep as the kernel sees it */

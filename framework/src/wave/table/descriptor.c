@@ -1,20 +1,12 @@
-#include "wave/descriptor.h"
+#include "wave/table/descriptor.h"
 
-#include "core/core.h"
+#include "wave/wave.h"
 
 #include <inttypes.h>
 
 #define MAX_SIDE (INT64_C(1) << 40)
 
 static const hw_no_params no_params;
-
-hw_status hwi_wave_check_schedule(int64_t schedule, hw_index block)
-{
-    if (schedule < HW_WAVE_COARSE || schedule > HW_WAVE_TILES)
-        return hw_error_set(HW_ERR_ARGUMENT, "schedule %" PRId64 " is not an hw_wave_schedule.", schedule);
-    if (block < 0) return hw_error_set(HW_ERR_ARGUMENT, "block is %" PRId64 ". Use 0 to have it chosen.", block);
-    return HW_OK;
-}
 
 hw_status hwi_wave_read_descriptor(const hw_wave_desc *given, hw_wave_desc *desc)
 {

@@ -1,4 +1,4 @@
-#include "wave/skew.h"
+#include "wave/table/skew.h"
 
 #include "core/core.h"
 

@@ -1,7 +1,7 @@
-#include "wave/tile.h"
+#include "wave/table/tile.h"
 
 #include "core/core.h"
-#include "wave/skew.h"
+#include "wave/table/skew.h"
 
 enum {
     ROLLING_RING = 3, /* diagonals held when none is needed again */
