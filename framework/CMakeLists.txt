@@ -20,13 +20,13 @@ endif()
 if(SLEEF_FOUND)
     list(APPEND libraries PkgConfig::SLEEF ${CMAKE_DL_LIBS})
     # Nothing reads errno or the exception flags. Keeping them would stop roots, roundings and choices from vectorising.
-    set_source_files_properties(src/backend/instructions.c src/expression/graph.c PROPERTIES
+    set_source_files_properties(src/backend/instructions.c src/expression/graph.c src/recurrence/interpreter.c PROPERTIES
         COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
     if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
         set_source_files_properties(src/backend/functions_avx.c PROPERTIES COMPILE_OPTIONS -mavx)
     endif()
 else()
-    list(FILTER sources EXCLUDE REGEX "/framework/src/(expression|backend|outline|quadrature|text_stage)/")
+    list(FILTER sources EXCLUDE REGEX "/framework/src/(expression|backend|outline|quadrature|recurrence|text_stage)/")
 endif()
 
 # So that its choice between a cell and its sum vectorises.

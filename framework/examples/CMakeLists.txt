@@ -1,5 +1,5 @@
 set(examples heat wave_equation life gray_scott halo_loop radiating_bar common_subsequence ball_volume)
-list(APPEND examples acoustics lattice_boltzmann poisson time_steppers)
+list(APPEND examples acoustics lattice_boltzmann poisson time_steppers transport_sweep)
 if(SLEEF_FOUND)
     list(APPEND examples text_stage)
 endif()

@@ -21,12 +21,14 @@
 #include <halowave/points.h>
 #include <halowave/quadrature.h>
 #include <halowave/reader.h>
+#include <halowave/recurrence.h>
 #include <halowave/reduction.h>
 #include <halowave/source.h>
 #include <halowave/stencil.h>
 #include <halowave/stepper.h>
 #include <halowave/stop.h>
 #include <halowave/sum.h>
+#include <halowave/sweep.h>
 #include <halowave/text_stage.h>
 #include <halowave/visitor.h>
 #include <halowave/wave.h>

@@ -44,6 +44,9 @@ struct solver {
     /** The problem, for the loop of program/run/loop.h. Like all that follows, used only after `check` has passed. */
     const run_methods *run;
 
+    /** Optional, for a solver with the keys of [restart]: whether this run has restart points. Local. */
+    bool (*restarts)(const run_file *file);
+
     /** Optional: put the code that a run would generate into the cache, for nodes with no compiler. Local, and MPI is
      *  not running. The lack of a compiler is no failure: see hw_compiler_notice. */
     hw_status (*compile)(const run_file *file, const hw_options *options);

@@ -7,8 +7,8 @@
 /** The plane of `local` that holds the best score in the column so far. */
 enum { BEST_PLANE = 3 };
 
-/** paths, prk, relax and gauss-seidel. */
-void kernels_choose_numeric(wavefront_problem *problem);
+/** paths, prk, relax and gauss-seidel. Two of them set a recurrence instead. Local. */
+hw_status kernels_choose_numeric(wavefront_problem *problem);
 
 /** edit-distance, global and local, on whole scores in the narrowest cells that cannot overflow. */
 void kernels_choose_alignment(wavefront_problem *problem);

@@ -1,11 +1,7 @@
+/* prk sets a cell between its sweeps, and relax as a recurrence would hold its array three times over. So those two are
+ * kernels in C. */
+#include "wavefront/built_in.h"
 #include "wavefront/kernels.h"
-
-HW_INLINE void paths(hw_cell_i64 c, const hw_no_params *none)
-{
-    (void)none;
-    HW_NEW(c, 0) = (int64_t)((uint64_t)HW_CELL(c, 0, -1, 0) + (uint64_t)HW_CELL(c, 0, 0, -1));
-}
-HW_WAVE(paths_kernel, paths, HW_WAVE_TABLE, i64, 1, hw_no_params);
 
 HW_INLINE void prk(hw_cell_f64 c, const hw_no_params *none)
 {
@@ -21,28 +17,34 @@ HW_INLINE void relax(hw_cell_f64 c, const hw_no_params *none)
 }
 HW_WAVE(relax_kernel, relax, HW_WAVE_LINE, f64, 1, hw_no_params);
 
-HW_INLINE void gauss_seidel(hw_cell_f64 c, const hw_no_params *none)
-{
-    (void)none;
-    HW_NEW(c, 0) = (HW_CELL(c, 0, 0, -1) + HW_CELL(c, 0, 0, 1) + HW_CELL(c, 0, -1, 0) + HW_CELL(c, 0, 1, 0)) / 4;
-}
-HW_WAVE(gauss_seidel_kernel, gauss_seidel, HW_WAVE_IN_PLACE, f64, 1, hw_no_params);
-
 static void start(void *context, hw_index row, hw_index column, void *planes)
 {
-    switch (((const wavefront_problem *)context)->kernel) {
-    case PATHS: *(int64_t *)planes = 1; break;
-    case PRK: *(double *)planes = (double)(row + column); break;
-    case RELAX: *(double *)planes = column == 0; break;
-    default: *(double *)planes = row == 0;
-    }
+    *(double *)planes = ((const wavefront_problem *)context)->kernel == PRK ? (double)(row + column) : column == 0;
 }
 
-void kernels_choose_numeric(wavefront_problem *problem)
+extern const hw_precompiled paths_code_0, paths_code_1, paths_code_2, gauss_seidel_code_0, gauss_seidel_code_1,
+    gauss_seidel_code_2;
+
+/* A table that is all edges keeps its start. */
+static hw_status choose_recurrence(wavefront_problem *problem, hw_recurrence_desc desc)
 {
-    static const hw_wave_kernel *const kernels[] = {
-        [PATHS] = &paths_kernel, [PRK] = &prk_kernel, [RELAX] = &relax_kernel, [GAUSS_SEIDEL] = &gauss_seidel_kernel};
-    problem->desc.kernel = kernels[problem->kernel];
+    static const hw_precompiled *const code[] = {
+        &paths_code_0,        &paths_code_1,        &paths_code_2, &gauss_seidel_code_0,
+        &gauss_seidel_code_1, &gauss_seidel_code_2, NULL};
+    if (problem->desc.rows < desc.rows || problem->desc.columns < desc.columns) desc.text = "cell[i,j]";
+    desc.rows = problem->desc.rows;
+    desc.columns = problem->desc.columns;
+    problem->type = (hw_type)desc.type;
+    problem->precompiled = code;
+    return hw_recurrence_create(&desc, &problem->recurrence);
+}
+
+hw_status kernels_choose_numeric(wavefront_problem *problem)
+{
+    if (problem->kernel == PATHS) return choose_recurrence(problem, PATHS_RECURRENCE);
+    if (problem->kernel == GAUSS_SEIDEL) return choose_recurrence(problem, GAUSS_SEIDEL_RECURRENCE);
+    problem->desc.kernel = problem->kernel == PRK ? &prk_kernel : &relax_kernel;
     problem->desc.start = start;
-    problem->type = problem->kernel == PATHS ? HW_I64 : HW_F64;
+    problem->type = HW_F64;
+    return HW_OK;
 }

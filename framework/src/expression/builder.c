@@ -66,8 +66,14 @@ static int add_node(hwi_builder *builder, hwi_node node)
     return *entry - 1;
 }
 
+int hwi_build_whole(hwi_builder *builder, int64_t whole)
+{
+    return add_node(builder, (hwi_node){.operation = HWI_NUMBER, .whole = whole});
+}
+
 int hwi_build_number(hwi_builder *builder, double number)
 {
+    if (builder->is_whole) return hwi_build_whole(builder, (int64_t)number);
     return add_node(builder, (hwi_node){.operation = HWI_NUMBER, .number = number});
 }
 
@@ -83,12 +89,26 @@ static bool is_number(const hwi_builder *builder, int position)
 
 static double number_at(const hwi_builder *builder, int position)
 {
-    return builder->graph.nodes[position].number;
+    const hwi_node *node = &builder->graph.nodes[position];
+    return builder->is_whole ? (double)node->whole : node->number;
 }
 
 static bool commutes(hwi_operation operation)
 {
     return operation == HWI_ADD || operation == HWI_MULTIPLY || (operation >= HWI_EQUAL && operation <= HWI_OR);
+}
+
+/* A division by 0 or a negative power stays, since it is a fault only where it is reached. */
+static int fold_whole(hwi_builder *builder, hwi_node node)
+{
+    int64_t values[3] = {0};
+    for (int which = 0; which < hwi_operand_count(node.operation); which++) {
+        if (!is_number(builder, node.operands[which])) return add_node(builder, node);
+        values[which] = builder->graph.nodes[node.operands[which]].whole;
+    }
+    const bool divides = node.operation == HWI_DIVIDE || node.operation == HWI_MOD;
+    if ((divides && values[1] == 0) || (node.operation == HWI_POWER && values[1] < 0)) return add_node(builder, node);
+    return hwi_build_whole(builder, hwi_whole_value(node.operation, values[0], values[1], values[2]));
 }
 
 static int add_folded(hwi_builder *builder, hwi_operation operation, int a, int b, int c)
@@ -97,6 +117,7 @@ static int add_folded(hwi_builder *builder, hwi_operation operation, int a, int 
     hwi_node node = {.operation = operation, .operands = {swapped ? b : a, swapped ? a : b, c}};
     for (int which = 0; which < hwi_operand_count(operation); which++)
         node.variables |= builder->graph.nodes[node.operands[which]].variables;
+    if (builder->is_whole) return fold_whole(builder, node);
     if (node.variables) return add_node(builder, node);
     return hwi_build_number(
         builder, hwi_operation_value(operation, number_at(builder, a), number_at(builder, b), number_at(builder, c)));
@@ -161,6 +182,9 @@ static double whole_power(double base, double power)
 static int build_power(hwi_builder *builder, int base, int exponent)
 {
     const double power = is_number(builder, exponent) ? number_at(builder, exponent) : NAN;
+    if (builder->is_whole)
+        return power >= 1 && power <= MOST_FACTORS ? build_product(builder, base, (int)power)
+                                                   : add_folded(builder, HWI_POWER, base, exponent, 0);
     if (power != floor(power) || fabs(power) > (is_number(builder, base) ? MOST_CONSTANT_FACTORS : MOST_FACTORS))
         return add_folded(builder, HWI_POWER, base, exponent, 0);
     if (power == 0) return hwi_build_number(builder, 1);
@@ -173,7 +197,8 @@ static int build_power(hwi_builder *builder, int base, int exponent)
 static int build_quotient(hwi_builder *builder, int a, int b)
 {
     int exponent;
-    if (!is_number(builder, b) || fabs(frexp(number_at(builder, b), &exponent)) != 0.5 || abs(exponent) > 64)
+    if (builder->is_whole || !is_number(builder, b) || fabs(frexp(number_at(builder, b), &exponent)) != 0.5 ||
+        abs(exponent) > 64)
         return add_folded(builder, HWI_DIVIDE, a, b, 0);
     return add_folded(builder, HWI_MULTIPLY, a, hwi_build_number(builder, 1 / number_at(builder, b)), 0);
 }

@@ -12,10 +12,12 @@ typedef struct {
     int capacity;
     int *table;          /* open addressing, twice the capacity: a position plus one, or 0 */
     bool sorts_operands; /* where their order changes no bit, so that a + b and b + a are one node */
+    bool is_whole;       /* its numbers are integers, with the operations of hwi_whole_value */
     bool out_of_memory;
 } hwi_builder;
 
 int hwi_build_number(hwi_builder *builder, double number);
+int hwi_build_whole(hwi_builder *builder, int64_t whole);
 int hwi_build_variable(hwi_builder *builder, int bit, int which);
 
 /* Operands that the operation does not have are 0. Where a condition is needed, any other node is compared with 0. */

@@ -53,6 +53,11 @@ double hwi_operation_value(hwi_operation operation, double a, double b, double c
     return node_value(&(hwi_node){.operation = operation}, a, b, c);
 }
 
+int64_t hwi_whole_value(hwi_operation operation, int64_t a, int64_t b, int64_t c)
+{
+    return hwi_exact_whole(operation, a, b, c);
+}
+
 double hwi_node_value(const hwi_node *node, double a, double b, double c)
 {
     return node_value(node, a, b, c);

@@ -75,6 +75,7 @@ typedef struct {
     union {
         double number; /* of a VARIABLE: which it is, among several that share a bit */
         hwi_table *table;
+        int64_t whole; /* in place of `number`, of a NUMBER in a graph of integers */
     };
 } hwi_node;
 
@@ -129,7 +130,10 @@ int hwi_graph_count_tables(const hwi_graph *graph);
  */
 double hwi_operation_value(hwi_operation operation, double a, double b, double c);
 
-/* Likewise for any node that has operands. */
+/* One operation on integers, which wrap. A quotient is rounded down, and one by 0 is 0, as is a negative power. */
+int64_t hwi_whole_value(hwi_operation operation, int64_t a, int64_t b, int64_t c);
+
+/* hwi_operation_value for any node that has operands. */
 double hwi_node_value(const hwi_node *node, double a, double b, double c);
 
 /* The result at one point. `values` has room for a value a node. */

@@ -97,9 +97,10 @@ hw_status hwi_mistake_unknown(hwi_text_place place, const hwi_names *names)
         return hwi_mistake(place, "'%.*s' is unknown. The nearest known name is %.64s", length, token.start,
                            nearest->text);
     if (called && names->has_words) return refuse_call(place, names);
-    const variable_list list = names->has_fields  ? (variable_list){"fields, scalars, step"}
-                               : names->has_words ? (variable_list){"fields, coordinates, t"}
-                                                  : list_variables(place.desc->variables);
+    const variable_list list = names->has_indexed_words ? (variable_list){"cell[i,j], i, j, k, rows, columns, maps"}
+                               : names->has_fields      ? (variable_list){"fields, scalars, step"}
+                               : names->has_words       ? (variable_list){"fields, coordinates, t"}
+                                                        : list_variables(place.desc->variables);
     return hwi_mistake(place, "'%.*s' is unknown. Use numbers, %s%spi, parameters and functions such as sin(...)",
                        length, token.start, list.text, *list.text ? ", " : "");
 }

@@ -34,7 +34,7 @@ hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, 
 {
     static const char *const kinds[] = {"the constant",  "the function", "the variable", "the variable",
                                         "the parameter", "the field",    "the scalar",   "the variable",
-                                        "the function",  "the variable", "the operator"};
+                                        "the function",  "the variable", "the operator", "the variable"};
     const hwi_token token = hwi_token_read(text);
     const bool is_whole = token.start == text && !text[token.length];
     if (is_whole && (token.kind == HWI_TOKEN_NOT || token.kind == HWI_TOKEN_OPERATOR))
@@ -50,6 +50,7 @@ hw_status hwi_names_add(hwi_names *names, const char *text, hwi_name_kind kind, 
     *entry = (hwi_name){text, kind, index, NULL};
     names->has_fields |= kind == HWI_NAME_FIELD;
     names->has_words |= kind == HWI_NAME_WORD;
+    names->has_indexed_words |= kind == HWI_NAME_INDEXED_WORD;
     return HW_OK;
 }
 

@@ -16,7 +16,8 @@ typedef enum {
     HWI_NAME_POSITION,
     HWI_NAME_GIVEN_FUNCTION,
     HWI_NAME_WORD,
-    HWI_NAME_CALLED_WORD
+    HWI_NAME_CALLED_WORD,
+    HWI_NAME_INDEXED_WORD /* alone, or called with square brackets, as in cell[i-1,j] */
 } hwi_name_kind;
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     hwi_name *table; /* open addressing; a free entry has no text */
     size_t size;     /* a power of two */
-    bool has_fields, has_words;
+    bool has_fields, has_words, has_indexed_words;
 } hwi_names;
 
 /* Both refuse what is no name, and a name that is taken. There is room to add `more`. Release after a failure too. */

@@ -54,4 +54,39 @@ HW_INLINE double hwi_exact_value(hwi_operation operation, double a, double b, do
     }
 }
 
+HW_INLINE int64_t hwi_whole_power(int64_t base, int64_t exponent)
+{
+    uint64_t product = exponent >= 0;
+    for (uint64_t square = (uint64_t)base; exponent > 0; exponent /= 2, square *= square)
+        if (exponent % 2) product *= square;
+    return (int64_t)product;
+}
+
+HW_INLINE int64_t hwi_exact_whole(hwi_operation operation, int64_t a, int64_t b, int64_t c)
+{
+    const int64_t minus_a = (int64_t)(0 - (uint64_t)a);
+    switch (operation) {
+    case HWI_NEGATE: return minus_a;
+    case HWI_NOT: return a == 0;
+    case HWI_ABS: return a < 0 ? minus_a : a;
+    case HWI_SIGN: return (a > 0) - (a < 0);
+    case HWI_ADD: return (int64_t)((uint64_t)a + (uint64_t)b);
+    case HWI_SUBTRACT: return (int64_t)((uint64_t)a - (uint64_t)b);
+    case HWI_MULTIPLY: return (int64_t)((uint64_t)a * (uint64_t)b);
+    case HWI_DIVIDE: return b == 0 ? 0 : b == -1 ? minus_a : a / b - (a % b != 0 && (a < 0) != (b < 0));
+    case HWI_MOD: return b == 0 || b == -1 ? 0 : a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);
+    case HWI_POWER: return hwi_whole_power(a, b);
+    case HWI_MIN: return b < a ? b : a;
+    case HWI_MAX: return b > a ? b : a;
+    case HWI_LESS: return a < b;
+    case HWI_LESS_EQUAL: return a <= b;
+    case HWI_EQUAL: return a == b;
+    case HWI_NOT_EQUAL: return a != b;
+    case HWI_AND: return (a != 0) & (b != 0);
+    case HWI_OR: return (a != 0) | (b != 0);
+    case HWI_SELECT: return a != 0 ? b : c;
+    default: return a;
+    }
+}
+
 #endif

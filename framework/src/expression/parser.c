@@ -3,6 +3,7 @@
  * A parameter is read where it is first used, as if it stood there in brackets. Later uses share its node. */
 #include "expression/parser.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,8 +100,43 @@ static hw_status open_bracket(parser *self, pending entry)
                        DEEPEST_BRACKETS);
 }
 
+static bool is_indexed(const pending *open)
+{
+    return open->word && open->word->kind == HWI_NAME_INDEXED_WORD;
+}
+
+static hw_status refuse_fraction(parser *self, hwi_token token)
+{
+    return hwi_mistake(place_at(self, token.start),
+                       "%.*s has no place among integers, whose / already rounds down. Use a floating-point type",
+                       hwi_shown_length(token), token.start);
+}
+
+static bool takes_integers(const hwi_name *function)
+{
+    const int operation = function->index;
+    return function->kind == HWI_NAME_FUNCTION &&
+           (operation == HWI_ABS || operation == HWI_SIGN || operation == HWI_FLOOR || operation == HWI_MIN ||
+            operation == HWI_MAX || operation == HWI_MOD || operation == HWI_POWER);
+}
+
+/* Digits alone are read exactly, which a double could not do beyond 2^53. */
+static hw_status take_number(parser *self, hwi_token token)
+{
+    hwi_builder *builder = &self->context->builder;
+    if (!builder->is_whole) return push_operand(self, hwi_build_number(builder, token.number));
+    if (token.number != floor(token.number)) return refuse_fraction(self, token);
+    const bool is_digits = (int)strspn(token.start, "0123456789") == token.length;
+    errno = 0;
+    const int64_t exact = is_digits ? strtoll(token.start, NULL, 10) : 0;
+    if (is_digits ? errno != 0 : token.number >= 0x1p63)
+        return hwi_mistake(place_at(self, token.start), "the limit for an integer is 2^63 - 1");
+    return push_operand(self, hwi_build_whole(builder, is_digits ? exact : (int64_t)token.number));
+}
+
 static hw_status open_call(parser *self, hwi_token token, const hwi_name *function)
 {
+    if (self->context->builder.is_whole && !takes_integers(function)) return refuse_fraction(self, token);
     if (next_token(self).kind != HWI_TOKEN_OPEN)
         return hwi_mistake(place_at(self, token.start), "a function's argument goes in brackets, as in %s(...)",
                            function->text);
@@ -171,7 +207,12 @@ static hw_status take_name(parser *self, hwi_token token)
         return hwi_mistake(place, "a capital T could mean t or u. Write t for the time, or u for the temperature where "
                                   "a key may depend on it");
     switch (name->kind) {
-    case HWI_NAME_PI: return push_operand(self, hwi_build_number(&self->context->builder, M_PI));
+    case HWI_NAME_PI:
+        return take_number(self, (hwi_token){.start = token.start, .length = token.length, .number = M_PI});
+    case HWI_NAME_INDEXED_WORD:
+        if (*hwi_token_read(self->rest).start != '[') return take_added_name(self, place, name);
+        next_token(self);
+        return open_bracket(self, (pending){CALL, .start = token.start, .operands = self->operand_count, .word = name});
     case HWI_NAME_FUNCTION:
     case HWI_NAME_CALLED_WORD:
     case HWI_NAME_GIVEN_FUNCTION: return open_call(self, token, name);
@@ -188,7 +229,7 @@ static hw_status take_operand(parser *self, hwi_token token)
 {
     const hwi_text_place place = place_at(self, token.start);
     switch (token.kind) {
-    case HWI_TOKEN_NUMBER: return push_operand(self, hwi_build_number(&self->context->builder, token.number));
+    case HWI_TOKEN_NUMBER: return take_number(self, token);
     case HWI_TOKEN_NAME: return take_name(self, token);
     case HWI_TOKEN_OPEN: return open_bracket(self, (pending){BRACKET, .start = token.start});
     case HWI_TOKEN_NOT:
@@ -277,8 +318,9 @@ static hw_status close_call(parser *self, const pending *call)
 static hw_status close_bracket(parser *self, hwi_token token)
 {
     const pending *open = top(self);
-    if (open->level == PARAMETER)
-        return hwi_mistake(place_at(self, token.start), "a ')' closes nothing. Take it out, or add its '('");
+    if (open->level == PARAMETER || is_indexed(open) != (*token.start == ']'))
+        return hwi_mistake(place_at(self, token.start), "a '%c' closes nothing. Take it out, or add its '%c'",
+                           *token.start, *token.start == ']' ? '[' : '(');
     self->depth--;
     self->brackets--;
     return open->level == CALL ? close_call(self, open) : HW_OK;
@@ -287,6 +329,7 @@ static hw_status close_bracket(parser *self, hwi_token token)
 static hw_status close_text(parser *self)
 {
     const pending *open = top(self);
+    if (is_indexed(open)) return hwi_mistake(place_at(self, open->start), "a '[' is never closed. Add its ']'");
     if (open->level != PARAMETER) return hwi_mistake(place_at(self, open->start), "a '(' is never closed. Add its ')'");
     if (self->parameter >= 0) self->parameter_nodes[self->parameter] = self->operands[self->operand_count - 1];
     self->depth--;
@@ -338,7 +381,12 @@ static hw_status read_text(parser *self, int parameter)
     self->operand_count = 0;
     open_text(self, parameter, NULL);
     while (self->depth > 0) {
-        const hwi_token token = next_token(self);
+        hwi_token token = next_token(self);
+        if (*token.start == ']' && self->context->names.has_indexed_words) token.kind = HWI_TOKEN_CLOSE;
+        if (*token.start == '[' && self->context->names.has_indexed_words)
+            return hwi_mistake(
+                place_at(self, token.start),
+                "indices go in one pair of square brackets after cell, a sequence or a map, as in cell[i-1,j]");
         if (*token.start == '[' && self->context->build_name)
             return hwi_mistake(place_at(self, token.start), "only a field takes offsets. Group terms with ( and )");
         if (token.kind == HWI_TOKEN_MISTAKE) return hwi_mistake(place_at(self, token.start), "%s", token.mistake);

@@ -32,7 +32,7 @@ typedef struct hwi_parser_context {
     hw_status (*build_name)(struct hwi_parser_context *context, hwi_text_place place, const hwi_name *name,
                             const char **rest, int *node);
 
-    /* Likewise for a call of an HWI_NAME_CALLED_WORD. */
+    /* Likewise for a call of an HWI_NAME_CALLED_WORD, or the indices of an HWI_NAME_INDEXED_WORD. */
     hw_status (*build_call)(struct hwi_parser_context *context, hwi_text_place place, const hwi_name *name,
                             const int *arguments, int count, int *node);
 } hwi_parser_context;

@@ -93,23 +93,34 @@ static hw_status describe(hw_field *field, const char *name, hw_type type, hw_in
     return field->name ? HW_OK : hwi_out_of_memory("a field");
 }
 
-hw_status hw_field_create(hw_grid *grid, const char *name, hw_type type, hw_index ghosts, hw_field **created)
+static hw_status create(hw_grid *grid, const char *name, hw_type type, hw_index declared, const hw_index ghosts[3],
+                        hw_field **created)
 {
     *created = NULL;
     hw_field *field = calloc(1, sizeof *field);
     if (!field) return hw_error_agree(grid->comm, hwi_out_of_memory("a field"));
     field->grid = grid;
-    hwi_walls_init(&field->walls, &grid->partition, type, ghosts);
-    const int dimensions = grid->partition.dimensions;
-    hw_status status = hw_error_agree(grid->comm, describe(field, name, type, ghosts));
-    if (status == HW_OK)
-        status = lay_out(field, (hw_index[3]){ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0},
-                         hw_type_size(type));
+    hwi_walls_init(&field->walls, &grid->partition, type, declared);
+    hw_status status = hw_error_agree(grid->comm, describe(field, name, type, declared));
+    if (status == HW_OK) status = lay_out(field, ghosts, hw_type_size(type));
     if (status == HW_OK)
         *created = field;
     else
         hw_field_destroy(field);
     return status;
+}
+
+hw_status hw_field_create(hw_grid *grid, const char *name, hw_type type, hw_index ghosts, hw_field **created)
+{
+    const int dimensions = grid->partition.dimensions;
+    const hw_index widths[3] = {ghosts, dimensions > 1 ? ghosts : 0, dimensions > 2 ? ghosts : 0};
+    return create(grid, name, type, ghosts, widths, created);
+}
+
+hw_status hwi_field_create_with(hw_grid *grid, const char *name, hw_type type, const hw_index ghosts[3],
+                                hw_field **created)
+{
+    return create(grid, name, type, 0, ghosts, created);
 }
 
 void hw_field_destroy(hw_field *field)

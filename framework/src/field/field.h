@@ -39,6 +39,10 @@ hw_status hwi_field_map_original(hw_field *field, hw_access access, hw_view *vie
 
 /* The rest are collective. */
 
+/* hw_field_create, with ghost cells for the library's own use along each axis. */
+hw_status hwi_field_create_with(hw_grid *grid, const char *name, hw_type type, const hw_index ghosts[3],
+                                hw_field **created);
+
 /* Give fields of one grid, of any types, the same extent, strides and origin in cells, keeping their values. Each gets
  * at least `ghosts`, and no less than any of them had. A field that is laid out anew loses its spare array. */
 hw_status hwi_fields_share_layout(hw_field *const *fields, int count, const hw_index ghosts[3]);

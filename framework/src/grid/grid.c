@@ -178,6 +178,15 @@ hw_status hw_grid_coarsen(const hw_grid *fine, const hw_index factor[3], hw_grid
     return HW_OK;
 }
 
+void hwi_grid_gather(hw_grid *grid)
+{
+    hwi_partition *partition = &grid->partition;
+    for (int axis = 0; axis < 3; axis++)
+        for (hw_index part = 1; part < partition->parts[axis]; part++)
+            partition->cuts[axis][part] = partition->cells[axis];
+    grid->owned = hwi_partition_block(partition, grid->rank);
+}
+
 void hw_grid_destroy(hw_grid *grid)
 {
     if (!grid) return;

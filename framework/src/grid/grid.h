@@ -17,6 +17,9 @@ struct hw_grid {
     int64_t epoch;   /* counts changes to the storage and walls of its fields, which outdate prepared stencils */
 };
 
+/* Make rank 0 the owner of every cell of a grid that has no fields yet. Every rank must call it. */
+void hwi_grid_gather(hw_grid *grid);
+
 /* A box of the grid's cells in the original axes. */
 static inline hw_box hwi_grid_original_box(const hw_grid *grid, hw_box box)
 {

@@ -19,16 +19,15 @@ static const double CELLS_WORTH_MEASURING = 2e7;
 /* Half a round trip between two ranks. */
 static double time_message(MPI_Comm comm, int rank, int peer, int bytes, int tries)
 {
-    enum { TAG = 2 }; /* edges use 0 and 1 */
     char message[LONG_MESSAGE] = {0};
     double least = INFINITY;
     for (int try = 0; try < tries; try++) {
         const double begin = hwi_now();
         for (int turn = 0; turn < 2; turn++)
             if ((rank > peer) == turn)
-                MPI_Send(message, bytes, MPI_BYTE, peer, TAG, comm);
+                MPI_Send(message, bytes, MPI_BYTE, peer, HWI_OTHER_TAG, comm);
             else
-                MPI_Recv(message, bytes, MPI_BYTE, peer, TAG, comm, MPI_STATUS_IGNORE);
+                MPI_Recv(message, bytes, MPI_BYTE, peer, HWI_OTHER_TAG, comm, MPI_STATUS_IGNORE);
         least = fmin(least, (hwi_now() - begin) / 2);
     }
     return rank < peer ? least : 0; /* the higher rank's time may lack the first leg */

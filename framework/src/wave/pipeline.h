@@ -8,6 +8,9 @@
 
 enum { HWI_MESSAGES_AHEAD = 8 };
 
+/* For messages on the pipeline's communicator between its runs. Edges use 0 and 1. */
+enum { HWI_OTHER_TAG = 2 };
+
 /* The messages that go one way between this rank and another, one a step. */
 typedef struct hwi_channel {
     int peer;

@@ -146,7 +146,7 @@ static hw_status solve(request *self)
     job->resolved = self->resolved = run_file_record(self->file);
     job->options = self->options;
     job->result = report_object(NULL, NULL);
-    if (self->compare || !restart_is_supported(self->file)) early_stop_decline();
+    if (self->compare || !restart_is_supported(job->solver, self->file)) early_stop_decline();
     if (job->rank == 0) early_stop_announce_with(announce_early_stop, self);
     return self->compare ? job->solver->compare(job) : run_attempt(job);
 }

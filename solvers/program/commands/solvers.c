@@ -78,7 +78,7 @@ hw_status solver_check(const run_file *file, const solver *chosen)
     HW_TRY(run_file_check_names(file, chosen->datasets));
     if (!chosen->has_language) HW_TRY(run_file_check_parameters(file));
     HW_TRY(chosen->check(file));
-    HW_TRY(restart_read(file, &(hw_stop_desc){0}));
+    HW_TRY(restart_read(chosen, file, &(hw_stop_desc){0}));
     return run_file_check_added_names(file);
 }
 

@@ -153,7 +153,7 @@ static hw_status check_case(request *self, int which)
     if (status == HW_OK) status = solver_check(file, chosen);
     if (status == HW_OK) status = check_output(job, file, which);
     if (status == HW_OK) status = sweep_outputs_spare_inputs(self->existing, file);
-    if (status == HW_OK) job->resumable |= restart_is_supported(file);
+    if (status == HW_OK) job->resumable |= restart_is_supported(chosen, file);
     run_file_destroy(file);
     return status;
 }

@@ -91,6 +91,21 @@ typedef struct chart_bar {
 void chart_bars(picture *page, const chart_layout *layout, const chart_bar *bars, hw_index count,
                 const char *const *legend);
 
+typedef struct chart_tile {
+    double x[4], y[4]; /* Its corners, in turn. */
+    double shade;      /* A place on the heat maps' scale, from 0 to 1; NaN for grey. */
+    char label[48];
+} chart_tile;
+
+typedef struct chart_arrow {
+    double x[2], y[2]; /* From its tail to its head. */
+    bool is_dashed;
+} chart_arrow;
+
+/* The layout's axes need ends of their own. */
+void chart_diagram(picture *page, const chart_layout *layout, const chart_tile *tiles, int tile_count,
+                   const chart_arrow *arrows, int arrow_count);
+
 /* The columns or the rows of a raster, in pixels from the axis's low end. */
 typedef struct chart_strips {
     int count;

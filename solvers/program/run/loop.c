@@ -59,10 +59,10 @@ static hw_status begin(attempt *self)
 {
     run_loop *loop = &self->loop;
     const solver_job *job = loop->job;
-    const bool resumable = restart_is_supported(job->file);
+    const bool resumable = restart_is_supported(job->solver, job->file);
     hw_index restored = -1, frames = 0;
     hw_stop_desc limits;
-    HW_TRY(restart_read(job->file, &limits));
+    HW_TRY(restart_read(job->solver, job->file, &limits));
     HW_TRY(self->methods->set_up(self->problem, loop));
     if (resumable) HW_TRY(hw_output_restore(loop->output, &restored));
     if (self->methods->start) HW_TRY(self->methods->start(self->problem, restored, &frames));

@@ -35,8 +35,12 @@ static void describe(const progress *bar, double done, double elapsed, char *tex
     static const char *const prefixes[] = {"", " k", " M", " G", " T", " P"};
     const double rate = (done - bar->first) / elapsed, left = (bar->total - done) / rate;
     const int power = (int)fmax(0, fmin(5, floor(log10(rate / 0.9995) / 3)));
-    snprintf(text, room, "%3.0f%%  %.3g%s %s/s  %s left", floor(100 * done / bar->total), rate / pow(1000, power),
-             prefixes[power], bar->unit, duration_format(left).text);
+    if (isinf(bar->total))
+        snprintf(text, room, "%.3g %s so far  %.3g%s a second", done, bar->unit, rate / pow(1000, power),
+                 prefixes[power]);
+    else
+        snprintf(text, room, "%3.0f%%  %.3g%s %s/s  %s left", floor(100 * done / bar->total), rate / pow(1000, power),
+                 prefixes[power], bar->unit, duration_format(left).text);
 }
 
 static void draw(const progress *bar, double share, const char *text)

@@ -19,15 +19,18 @@ static hw_status read_duration(const run_file *file, const char *key, double *se
     return run_file_error(file, key, "is not a length of time. %s", duration_advice);
 }
 
-bool restart_is_supported(const run_file *file)
+bool restart_is_supported(const solver *chosen, const run_file *file)
 {
-    return run_file_find(file, "restart.wall_time") != NULL;
+    return run_file_find(file, "restart.wall_time") && (!chosen->restarts || chosen->restarts(file));
 }
 
-hw_status restart_read(const run_file *file, hw_stop_desc *desc)
+hw_status restart_read(const solver *chosen, const run_file *file, hw_stop_desc *desc)
 {
     *desc = (hw_stop_desc){.size = sizeof *desc};
-    if (!restart_is_supported(file)) return HW_OK;
+    if (!run_file_find(file, "restart.wall_time")) return HW_OK;
+    if (!restart_is_supported(chosen, file) && !run_file_is(file, "restart.wall_time", "never"))
+        return run_file_error(file, "restart.wall_time",
+                              "cannot be kept: this run has no point at which to stop and resume.");
     HW_TRY(read_duration(file, "restart.wall_time", &desc->wall_seconds));
     return read_duration(file, "restart.checkpoint_every", &desc->checkpoint_seconds);
 }

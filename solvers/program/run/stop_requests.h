@@ -2,7 +2,7 @@
 #ifndef SOLVERS_PROGRAM_RUN_STOP_REQUESTS_H
 #define SOLVERS_PROGRAM_RUN_STOP_REQUESTS_H
 
-#include "program/run_file/run_file.h"
+#include "program/solver.h"
 
 #include <halowave/stop.h>
 
@@ -14,9 +14,9 @@
     {"restart.checkpoint_every", "10m", "wall time between checkpoints, written likewise", KEY_PLAIN}
 // clang-format on
 
-/** Whether the file's solver has those keys. Local, like the next. */
-bool restart_is_supported(const run_file *file);
-hw_status restart_read(const run_file *file, hw_stop_desc *desc);
+/** Whether the run can stop and resume. Local, like the next. */
+bool restart_is_supported(const solver *chosen, const run_file *file);
+hw_status restart_read(const solver *chosen, const run_file *file, hw_stop_desc *desc);
 
 typedef struct {
     MPI_Comm comm;

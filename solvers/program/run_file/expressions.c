@@ -84,6 +84,19 @@ hw_status run_file_expression(const run_file *file, const char *key, const char 
     return status == HW_ERR_ARGUMENT ? refuse_expression(file, key, &desc) : status;
 }
 
+hw_status run_file_offer_names(const run_file *file, hw_expression_desc *desc)
+{
+    HW_TRY(run_tables_load(file));
+    *desc = describe(file, "", "");
+    return HW_OK;
+}
+
+void run_file_note_usage(const run_file *file, const run_usage usage)
+{
+    for (int i = 0; i < file->parameters.count; i++) file->parameters.entries[i]->used |= usage[i];
+    for (int i = 0; i < file->tables.count; i++) file->tables.entries[i]->used |= usage[file->parameters.count + i];
+}
+
 hw_status run_file_term(const run_file *file, const char *key, const char *text, hw_graph *graph, hw_language language,
                         run_usage usage, int *node)
 {
@@ -93,8 +106,7 @@ hw_status run_file_term(const run_file *file, const char *key, const char *text,
     language.used_parameters = usage;
     language.used_functions = usage + file->parameters.count;
     const hw_status status = hw_graph_parse(graph, &desc, &language, node);
-    for (int i = 0; i < file->parameters.count; i++) file->parameters.entries[i]->used |= usage[i];
-    for (int i = 0; i < file->tables.count; i++) file->tables.entries[i]->used |= language.used_functions[i];
+    run_file_note_usage(file, usage);
     if (status != HW_ERR_ARGUMENT) return status;
     return run_file_error(file, key, "is not a valid expression: %s", hw_error_message());
 }

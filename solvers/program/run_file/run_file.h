@@ -153,6 +153,11 @@ typedef uint8_t run_usage[RUN_FILE_KEYS];
 hw_status run_file_term(const run_file *file, const char *key, const char *text, hw_graph *graph, hw_language language,
                         run_usage usage, int *node);
 
+/** For a language that the library parses: give a descriptor the parameters and tables, and afterwards note which of
+ *  them it used. */
+hw_status run_file_offer_names(const run_file *file, hw_expression_desc *desc);
+void run_file_note_usage(const run_file *file, const run_usage usage);
+
 /** Note that a value uses a map, for run_file_check_added_names. */
 void run_file_use_map(const run_file *file, int position);
 

@@ -96,7 +96,7 @@ static void announce(const batch_job *job, const char *script, long id)
         putchar('\n');
         free(output);
     }
-    if (!job->resumable) puts("This solver keeps no checkpoints, so the run must fit its time limit.");
+    if (!job->resumable) puts("This run keeps no checkpoints, so it must fit its time limit.");
     fflush(stdout);
 }
 

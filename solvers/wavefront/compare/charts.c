@@ -1,4 +1,4 @@
-/* The picture of a comparison: time, waiting and the projection above, and the timelines below. */
+/* The picture of a comparison: time, waiting and the projection, then the diagrams, then the timelines. */
 #include "program/allocate.h"
 #include "program/plot/chart.h"
 #include "wavefront/compare/findings.h"
@@ -139,8 +139,8 @@ hw_status findings_draw(const findings *found, const char *kernel, const char *p
 {
     enum { COLUMNS = 3 };
     picture *page;
-    HW_TRY(picture_create(760, 600, COLUMNS, found->count[TIMELINE] > 0 ? 2 : 1, &page));
-    const chart_axis block = {"rows in a block", .log = true};
+    HW_TRY(picture_create(760, 600, COLUMNS, 1 + (found->count[ORDER] > 0) + (found->count[TIMELINE] > 0), &page));
+    const chart_axis block = {"block", .log = true};
     draw_against_block(page, found,
                        &(chart_layout){"Time against block size", kernel, block, {"time (ms)", .log = true}},
                        TRIAL_SECONDS, 1e3);
@@ -149,6 +149,7 @@ hw_status findings_draw(const findings *found, const char *kernel, const char *p
         &(chart_layout){"Waiting", kernel, block, {"share of the workers' time (%)", 0, 100, .log = false}},
         TRIAL_WAITING, 100);
     draw_projection(page, found);
+    if (found->count[ORDER] > 0) findings_draw_order(page, found);
     for (int first = 0, panel = 0; first < found->count[TIMELINE] && panel < COLUMNS; panel++)
         first = draw_timeline(page, found, first);
     const hw_status status = picture_save(page, path);

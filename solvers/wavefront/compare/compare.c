@@ -4,6 +4,7 @@
 #include "wavefront/compare/study.h"
 #include "wavefront/wavefront.h"
 
+#include <halowave/compiler.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -14,21 +15,25 @@ typedef struct {
     char *csv, *picture;
 } comparison;
 
-static hw_status present(comparison *self, const wavefront_answer *answer)
+static hw_status present(comparison *self, const outcome *serial)
 {
     const solver_job *job = self->job;
     const wavefront_problem *problem = &self->problem;
-    const char *kernel = wavefront_kernel_names[problem->kernel];
+    const char *kernel = wavefront_name(job->file);
+    const wavefront_answer *answer = &serial->answer;
     HW_TRY(findings_save_csv(&self->found, self->csv));
     HW_TRY(findings_draw(&self->found, kernel, self->picture));
     report_text(job->result, "csv", self->csv);
     report_text(job->result, "picture", self->picture);
     report_text(job->result, "value", answer->text);
+    report_integer(job->result, "sweeps", serial->progress.sweeps);
     findings_report(&self->found, job->result);
+    if (hw_compiler_notice() && !job->quiet) fprintf(stderr, "halowave: %s\n", hw_compiler_notice());
     if (job->json || job->quiet) return HW_OK;
-    printf("%s on %lld x %lld cells, %lld sweep%s. All %d trials agree: value %s.\n\n", kernel,
-           (long long)problem->desc.rows, (long long)problem->desc.columns, (long long)problem->sweeps,
-           problem->sweeps == 1 ? "" : "s", self->found.count[TRIALS], answer->text);
+    printf("%s on %lld x %lld", kernel, (long long)problem->desc.rows, (long long)problem->desc.columns);
+    if (problem->layers > 1) printf(" x %lld", (long long)problem->layers);
+    printf(" cells, %lld sweep%s. All %d trials agree: value %s.\n", (long long)serial->progress.sweeps,
+           serial->progress.sweeps == 1 ? "" : "s", self->found.count[TRIALS], answer->text);
     findings_print(&self->found);
     printf("\nWrote %s, %s and %s\n", job->output, self->csv, self->picture);
     return HW_OK;
@@ -42,13 +47,13 @@ static hw_status compare(comparison *self)
     HW_TRY(companion_check(job, self->csv));
     HW_TRY(companion_check(job, self->picture));
     HW_TRY(run_claim_output(job, (hw_output_desc){0}, &self->output));
-    wavefront_answer answer;
+    outcome serial;
     const double begin = MPI_Wtime();
-    HW_TRY(study_schedules(job, &self->problem, &self->found, &answer));
+    HW_TRY(study_schedules(job, &self->problem, &self->found, &serial));
     job->compute_seconds = MPI_Wtime() - begin;
     HW_TRY(findings_store(&self->found, job->comm, self->output));
     HW_TRY(hw_output_finish(self->output));
-    return hw_error_agree(job->comm, job->rank == 0 ? present(self, &answer) : HW_OK);
+    return hw_error_agree(job->comm, job->rank == 0 ? present(self, &serial) : HW_OK);
 }
 
 hw_status wavefront_compare(solver_job *job)

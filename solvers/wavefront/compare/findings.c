@@ -27,7 +27,9 @@ static const struct {
       {"predicted_seconds", false},
       {"speed_up", false},
       {"messages", true},
-      {"waiting", false}}},
+      {"waiting", false},
+      {"spread", false},
+      {"tie", true}}},
     {"modelled_projection",
      {{"ranks", true},
       {"latency", false},
@@ -36,6 +38,16 @@ static const struct {
       {"efficiency", false},
       {"fine_efficiency", false}}},
     {"timeline", {{"row", true}, {"worker", true}, {"begin", false}, {"end", false}, {"busy", false}}},
+    {"conditions", {{"rounds", true}, {"latency", false}, {"across_nodes", true}, {"load", false}}},
+    {"dependences", {{"i", true}, {"j", true}, {"k", true}, {"flow", true}, {"memory", true}}},
+    {"order",
+     {{"i", true},
+      {"j", true},
+      {"k", true},
+      {"dimensions", true},
+      {"blocks_along", true},
+      {"strips_along", true},
+      {"skew", true}}},
 };
 
 static int width_of(findings_table table)
@@ -63,10 +75,21 @@ void findings_release(findings *found)
     for (int table = 0; table < FINDINGS_TABLES; table++) free(found->rows[table]);
 }
 
-static void report_table(const findings *found, findings_table table, report *list)
+bool findings_share_workers(const double *trial, const double *other)
+{
+    return trial[TRIAL_RANKS] == other[TRIAL_RANKS] && trial[TRIAL_THREADS] == other[TRIAL_THREADS];
+}
+
+const char *findings_axis_name(double axis)
+{
+    return axis == 0 ? "i" : axis == 1 ? "j" : axis == 2 ? "k" : "the sweeps";
+}
+
+/* A table of one row may go straight into an object. */
+static void report_table(const findings *found, findings_table table, report *parent, bool is_list)
 {
     for (int row = 0; row < found->count[table]; row++) {
-        report *object = report_object(list, NULL);
+        report *object = is_list ? report_object(parent, NULL) : parent;
         for (int at = 0; at < width_of(table); at++) {
             const column *column = &tables[table].columns[at];
             const double value = found->rows[table][row][at];
@@ -82,8 +105,11 @@ static void report_table(const findings *found, findings_table table, report *li
 
 void findings_report(const findings *found, report *parent)
 {
-    report_table(found, TRIALS, report_list(parent, "rows"));
-    report_table(found, PROJECTION, report_list(parent, tables[PROJECTION].group));
+    report_table(found, TRIALS, report_list(parent, "rows"), true);
+    report_table(found, PROJECTION, report_list(parent, tables[PROJECTION].group), true);
+    report_table(found, CONDITIONS, parent, false);
+    report_table(found, DEPENDENCES, report_list(parent, tables[DEPENDENCES].group), true);
+    report_table(found, ORDER, report_object(parent, tables[ORDER].group), false);
 }
 
 hw_status findings_save_csv(const findings *found, const char *path)

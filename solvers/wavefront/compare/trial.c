@@ -4,50 +4,61 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-hw_status trial_create(const wavefront_problem *problem, const team *team, hw_wave_schedule schedule, hw_index block,
-                       hw_wave **wave)
+static uint64_t checksum_row(const char *cells, const hw_view *view, int64_t size, uint64_t place)
 {
-    hw_wave_desc desc = problem->desc;
-    desc.schedule = schedule;
-    desc.block = block;
-    return hw_wave_create(team->comm, &desc, team->options, wave);
+    uint64_t sum = 0;
+    for (hw_index x = view->owned.lo[0]; x < view->owned.hi[0]; x++, cells += size) {
+        uint64_t bits = 0;
+        if (size == sizeof bits)
+            memcpy(&bits, cells, sizeof bits);
+        else
+            memcpy(&bits, cells, size);
+        bits = (bits ^ bits >> 32 ^ place ^ (uint64_t)x << 8) * UINT64_C(0x9e3779b97f4a7c15);
+        sum += bits ^ bits >> 29;
+    }
+    return sum;
 }
 
 /* A sum over the cells, so that it does not matter who holds which. */
 static uint64_t checksum_view(const hw_view *view, int64_t size, uint64_t plane)
 {
+    const hw_box *box = &view->owned;
     uint64_t sum = 0;
-    for (hw_index y = view->owned.lo[1]; y < view->owned.hi[1]; y++)
-        for (hw_index x = view->owned.lo[0]; x < view->owned.hi[0]; x++) {
-            const char *cell =
-                (char *)view->data + ((y - view->owned.lo[1]) * view->stride[1] + x - view->owned.lo[0]) * size;
-            uint64_t bits = 0;
-            if (size == sizeof bits)
-                memcpy(&bits, cell, sizeof bits);
-            else
-                memcpy(&bits, cell, size);
-            bits = (bits ^ bits >> 32 ^ ((uint64_t)y << 34) ^ ((uint64_t)x << 8) ^ plane << 60) *
-                   UINT64_C(0x9e3779b97f4a7c15);
-            sum += bits ^ bits >> 29;
+    for (hw_index z = box->lo[2]; z < box->hi[2] && hw_box_cells(*box) > 0; z++)
+        for (hw_index y = box->lo[1]; y < box->hi[1]; y++) {
+            const hw_index first = (y - box->lo[1]) * view->stride[1] + (z - box->lo[2]) * view->stride[2];
+            sum += checksum_row((char *)view->data + first * size, view, size,
+                                (uint64_t)y << 30 ^ (uint64_t)z << 45 ^ plane << 60);
         }
     return sum;
 }
 
+static double processor_time(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
 static hw_status time_sweeps(const wavefront_problem *problem, MPI_Comm comm, hw_wave *wave, outcome *outcome)
 {
+    const hw_wave_kernel *kernel = problem->desc.kernel;
     *outcome = (struct outcome){.report.size = sizeof outcome->report};
     MPI_Barrier(comm);
+    outcome->processor_seconds = -processor_time();
     double seconds = -MPI_Wtime();
-    HW_TRY(wavefront_sweep(problem, wave));
+    HW_TRY(wavefront_sweep(problem, wave, problem->sweeps, &outcome->progress));
     MPI_Barrier(comm);
     seconds += MPI_Wtime();
+    outcome->processor_seconds += processor_time();
     HW_TRY(hw_wave_summarise(wave, &outcome->report));
     MPI_Allreduce(&seconds, &outcome->report.seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
-    for (int plane = 0; plane < problem->desc.kernel->planes; plane++) {
+    for (int plane = 0; plane < (kernel ? kernel->planes : 1); plane++) {
         hw_view view;
         HW_TRY(hw_error_agree(comm, hw_wave_view(wave, plane, &view)));
-        outcome->checksum += checksum_view(&view, problem->desc.kernel->cell_bytes, plane);
+        outcome->checksum += checksum_view(&view, kernel ? kernel->cell_bytes : hw_type_size(problem->type), plane);
     }
     MPI_Allreduce(MPI_IN_PLACE, &outcome->checksum, 1, MPI_UINT64_T, MPI_SUM, comm);
     return wavefront_value(problem, comm, wave, &outcome->answer);
@@ -56,9 +67,12 @@ static hw_status time_sweeps(const wavefront_problem *problem, MPI_Comm comm, hw
 hw_status trial_run(const wavefront_problem *problem, const team *team, hw_wave_schedule schedule, hw_index block,
                     outcome *outcome)
 {
+    wavefront_problem varied = *problem;
+    varied.desc.schedule = schedule;
+    varied.desc.block = block;
     hw_wave *wave;
-    HW_TRY(trial_create(problem, team, schedule, block, &wave));
-    const hw_status status = time_sweeps(problem, team->comm, wave, outcome);
+    HW_TRY(wavefront_create(&varied, team->comm, team->options, &wave));
+    const hw_status status = time_sweeps(&varied, team->comm, wave, outcome);
     hw_wave_destroy(wave);
     return status;
 }
@@ -97,7 +111,7 @@ static void add_spans(findings *found, int row, const trace *traces, int workers
         }
 }
 
-hw_status trial_trace(const wavefront_problem *problem, const team *team, findings *found, int row)
+hw_status trial_trace(const wavefront_problem *problem, const team *team, findings *found, int row, double runs)
 {
     int rank;
     MPI_Comm_rank(team->comm, &rank);
@@ -111,9 +125,8 @@ hw_status trial_trace(const wavefront_problem *problem, const team *team, findin
     const int workers = team->ranks * team->threads, bytes = team->threads * (int)sizeof(trace);
     trace *traces = watched.observer_data = allocate(rank == 0 ? workers : team->threads, sizeof *traces);
     for (int thread = 0; thread < team->threads; thread++)
-        traces[thread].shortest =
-            trial[TRIAL_SECONDS] * (double)watched.sweeps / (double)problem->sweeps / SPANS_ACROSS;
-    watched.desc.context = &watched;
+        traces[thread].shortest = trial[TRIAL_SECONDS] / runs / SPANS_ACROSS;
+    watched.settles = false;
     watched.desc.observer = note_tile;
     outcome ignored;
     const hw_status status =

@@ -13,19 +13,18 @@ typedef struct {
 } team;
 
 typedef struct outcome {
-    hw_wave_report report; /**< Its seconds are from one barrier to another. */
+    hw_wave_report report;    /**< Its seconds are from one barrier to another. */
+    double processor_seconds; /**< Of the calling thread. */
+    hw_wave_progress progress;
     wavefront_answer answer;
     uint64_t checksum; /**< Of every plane of every cell kept. */
 } outcome;
 
-/** A wave for the problem under another schedule and block. Collective over the team, like the rest. */
-hw_status trial_create(const wavefront_problem *problem, const team *team, hw_wave_schedule schedule, hw_index block,
-                       hw_wave **wave);
-
+/** Collective over the team, like the next. */
 hw_status trial_run(const wavefront_problem *problem, const team *team, hw_wave_schedule schedule, hw_index block,
                     outcome *outcome);
 
-/** Run trial number `row` of rank 0's findings again, and add its timeline to them. */
-hw_status trial_trace(const wavefront_problem *problem, const team *team, findings *found, int row);
+/** Run trial number `row` of rank 0's findings again, and add its timeline to them. The trial took `runs` runs. */
+hw_status trial_trace(const wavefront_problem *problem, const team *team, findings *found, int row, double runs);
 
 #endif

@@ -1,3 +1,7 @@
 set(libraries halowave PkgConfig::CMOCKA)
 halowave_add_program(wave_properties SOURCES properties.c recurrences.c LIBRARIES ${libraries} RANKS 1 4)
 halowave_add_program(wave_contract SOURCES contract.c LIBRARIES ${libraries} RANKS 3)
+halowave_add_program(wave_sweeps SOURCES sweeps.c LIBRARIES ${libraries} RANKS 1 2 6)
+if(SLEEF_FOUND)
+    halowave_add_program(wave_texts SOURCES texts.c LIBRARIES ${libraries} RANKS 1 4)
+endif()

@@ -8,12 +8,15 @@ enum {
     LONG_DIAGONAL_BYTES = 2048 /* beyond this, loads across pages cancel the saving in start-up cost */
 };
 
+static const double MEMORY_SECONDS = 0.05e-9; /* a byte */
+
 static double tile_seconds(const hwi_costs *costs, const hwi_local_table *table, hw_index height, hw_index width)
 {
     if (height == 0) return 0;
     const double h = (double)height, w = (double)width, bands = ceil(h / (double)hwi_wave_band_limit(table, width));
     const double lanes = (double)hwi_wave_band_lanes(table, height, width);
-    if (lanes == 0) return costs->tile + costs->row_cell * h * w;
+    /* Unlike diagonals, rows are not streamed, so each line of a large table is first read from memory. */
+    if (lanes == 0) return costs->tile + (costs->row_cell + table->streamed * table->size * MEMORY_SECONDS) * h * w;
     /* A diagonal takes whole vectors, and a narrow vector costs as much as a wide one. */
     const double length = fmin(h, w), padding_factor = ceil(length / lanes) * fmax(lanes, costs->lanes) / length;
     const double diagonals = fmax(h + bands * (w - 1), h * w * table->size / LONG_DIAGONAL_BYTES);

@@ -1,0 +1,208 @@
+/* A slice in bands of rows. A band goes along its diagonals a *chunk* at a time: it copies what the chunk reads into
+ * scratch where each diagonal is contiguous, computes there in place, and copies the results back. */
+#include "wave/sweep/slice.h"
+
+#include "core/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BAND_BYTES = 512,     /* of a diagonal: enough vectors to hide the wait for the one before */
+    CHUNK = 32,           /* diagonals */
+    PREFETCH_BYTES = 256, /* a band walks along more rows at once than the hardware prefetches for */
+    SHORTEST_DIAGONAL = 8,
+    STEEPEST_SLOPE = 16,
+    WIDEST_SQUARE = 16
+};
+
+hw_index hwi_band_height(hw_index cell_bytes)
+{
+    return BAND_BYTES / cell_bytes;
+}
+
+/* A read whose cells cannot lie in the chunk being computed is an input of its own, however far off it is. So is one
+ * that is the same all along a row. Returns the input, and leaves in `ahead` the offset from it. */
+static int add_read(hwi_slice_plan *plan, const hwi_sweep_read *read, hw_index ahead[3])
+{
+    hwi_band_input wanted = {.source = read->source};
+    for (int axis = 0; axis < 3; axis++) ahead[axis] = hwi_read_ahead(read, plan->direction, axis);
+    const bool is_constant = plan->sources[read->source].stride[0] == 0;
+    const bool is_far = is_constant || llabs(ahead[0] + plan->slope * ahead[1]) >= CHUNK ||
+                        llabs(ahead[1]) >= hwi_band_height(plan->shape->cell_bytes);
+    plan->has_constant_rows |= is_constant;
+    for (int axis = is_far ? 0 : 2; axis < 3; axis++) {
+        wanted.shift[axis] = ahead[axis];
+        ahead[axis] = 0;
+    }
+    int number = 0;
+    while (number < plan->input_count && (plan->inputs[number].source != wanted.source ||
+                                          memcmp(plan->inputs[number].shift, wanted.shift, sizeof wanted.shift) != 0))
+        number++;
+    hwi_band_input *input = &plan->inputs[number];
+    if (number == plan->input_count) {
+        *input = wanted;
+        plan->input_count++;
+    }
+    const hw_index diagonal = ahead[0] + plan->slope * ahead[1];
+    input->up = hwi_max(input->up, -ahead[1]);
+    input->down = hwi_max(input->down, ahead[1]);
+    input->back = hwi_max(input->back, -diagonal);
+    input->ahead = hwi_max(input->ahead, diagonal);
+    input->west = hwi_max(input->west, -ahead[0]);
+    input->east = hwi_max(input->east, ahead[0]);
+    return number;
+}
+
+void hwi_slice_plan_direction(hwi_slice_plan *plan, int direction, hw_index lean)
+{
+    const hwi_sweep_shape *shape = plan->shape;
+    const hw_index size = shape->cell_bytes;
+    hw_index normal[3], ahead[3];
+    hwi_sweep_wavefront(shape, direction, normal);
+    plan->direction = direction;
+    plan->slope = hwi_max(normal[1], lean);
+    plan->has_constant_rows = false;
+    plan->input_count = 0;
+    for (int read = 0; read < shape->read_count; read++) add_read(plan, &shape->reads[read], ahead);
+    hw_index bytes = 0;
+    for (hwi_band_input *input = plan->inputs; input < plan->inputs + plan->input_count; input++) {
+        const hw_index above = hwi_round_up(input->up * size, HWI_LINE);
+        const hw_index step = (above + BAND_BYTES + hwi_round_up(input->down * size, HWI_LINE)) | HWI_LINE;
+        input->origin = bytes + input->back * step + above;
+        input->step = plan->sources[input->source].stride[0] ? step : 0;
+        bytes += step + (input->back + CHUNK + input->ahead + WIDEST_SQUARE) * input->step;
+    }
+    plan->scratch_bytes = hwi_max(bytes, hwi_rows_scratch_bytes(shape));
+    for (int read = 0; read < shape->read_count; read++) {
+        const hwi_band_input *input = &plan->inputs[add_read(plan, &shape->reads[read], ahead)];
+        plan->places[read] = input->origin + (ahead[0] + plan->slope * ahead[1]) * input->step + ahead[1] * size;
+        plan->steps[read] = input->step;
+    }
+}
+
+bool hwi_slice_has_bands(const hwi_slice_plan *plan, hw_index height, hw_index width)
+{
+    return plan->along_rows && plan->slope <= STEEPEST_SLOPE && height >= SHORTEST_DIAGONAL &&
+           width >= SHORTEST_DIAGONAL * plan->slope;
+}
+
+/* A band is a slice whose `top` is its row 0. */
+
+static hw_index first_diagonal(const hwi_slice_plan *plan, const hwi_slice *band, hw_index row)
+{
+    return hwi_slice_column(band, band->from, row) + plan->slope * row;
+}
+
+static hw_index end_diagonal(const hwi_slice_plan *plan, const hwi_slice *band, hw_index row)
+{
+    return hwi_slice_column(band, band->to, row) + plan->slope * row;
+}
+
+/* The chunk that starts at diagonal `first`. */
+static hwi_transposition chunk_of(const hwi_slice_worker *worker, const hwi_slice *band, const hwi_band_input *input,
+                                  hw_index first)
+{
+    const hwi_slice_plan *plan = worker->plan;
+    const hwi_sweep_source *source = &plan->sources[input->source];
+    const int direction = plan->direction;
+    const hw_index along = hwi_direction_sign(direction, 0) * source->stride[0];
+    return (hwi_transposition){.rows = hwi_source_cell(source, direction, input->shift[0], band->top + input->shift[1],
+                                                       band->z + input->shift[2]),
+                               .row_step = hwi_direction_sign(direction, 1) * source->stride[1] - plan->slope * along,
+                               .falling = along < 0,
+                               .diagonals = worker->scratch + input->origin,
+                               .diagonal_step = input->step,
+                               .bottom = band->bottom - band->top,
+                               .first = first,
+                               .last = first + CHUNK,
+                               .slope = plan->slope,
+                               .slice = *band,
+                               .type = (hw_type)plan->kernel->type,
+                               .prefetch = along < 0 ? -PREFETCH_BYTES : PREFETCH_BYTES,
+                               .changes = worker->changes};
+}
+
+static void load_constant(const hwi_transposition *job, hw_index size)
+{
+    for (hw_index row = 0; row < job->bottom; row++)
+        memcpy(job->diagonals + row * size, job->rows + row * job->row_step, size);
+}
+
+/* The diagonals that two chunks share stay in the scratch. */
+static void load_input(const hwi_slice_worker *worker, const hwi_slice *band, const hwi_band_input *input,
+                       hw_index first, bool continues)
+{
+    const hwi_slice_plan *plan = worker->plan;
+    const hw_index size = plan->shape->cell_bytes, shared = input->back + input->ahead;
+    hwi_transposition job = chunk_of(worker, band, input, first);
+    if (input->step == 0) return continues ? (void)0 : load_constant(&job, size);
+    char *start = job.diagonals - input->back * input->step - input->up * size;
+    if (continues && shared > 0) memmove(start, start + CHUNK * input->step, shared * input->step);
+    const hw_index skipped = continues ? input->ahead : -input->back;
+    job.diagonals += skipped * input->step;
+    job.first += skipped;
+    job.last += input->ahead;
+    job.top -= input->up;
+    job.bottom += input->down;
+    job.slice.from = job.slice.west = band->west - input->west;
+    job.slice.to = job.slice.east = band->east + input->east;
+    job.slice.lean = 0;
+    hwi_transposer_for(plan->isa)->to_diagonals(&job);
+}
+
+static void compute_band(const hwi_slice_worker *worker, const hwi_slice *band)
+{
+    const hwi_slice_plan *plan = worker->plan;
+    const hw_index height = band->bottom - band->top, begin = first_diagonal(plan, band, 0);
+    const hw_index end = end_diagonal(plan, band, height - 1);
+    const hw_index along = hwi_direction_sign(plan->direction, 0);
+    char *cells[HW_SWEEP_MAX_READS];
+    for (int read = 0; read < plan->shape->read_count; read++) cells[read] = worker->scratch + plan->places[read];
+    hw_index lanes[2 * CHUNK], ended = 0, begun = 0;
+    hw_index next_end = end_diagonal(plan, band, 0), next_begin = begin;
+    for (hw_index first = begin; first < end; first += CHUNK) {
+        for (int input = 0; input < plan->input_count; input++)
+            load_input(worker, band, &plan->inputs[input], first, first > begin);
+        hwk_fronts fronts = hwi_fronts_from(worker, first, band->top, band->z);
+        fronts.count = hwi_min(CHUNK, end - first);
+        for (hw_index at = 0; at < fronts.count; at++) {
+            while (next_begin <= first + at) next_begin = ++begun < height ? first_diagonal(plan, band, begun) : end;
+            while (next_end <= first + at) next_end = end_diagonal(plan, band, ++ended);
+            lanes[2 * at] = ended;
+            lanes[2 * at + 1] = begun;
+        }
+        fronts.lanes = lanes;
+        fronts.cells = cells;
+        fronts.steps = plan->steps;
+        fronts.per_front[0] = along;
+        fronts.per_lane[0] = -plan->slope * along;
+        fronts.per_lane[1] = hwi_direction_sign(plan->direction, 1);
+        plan->kernel->at_once[plan->isa](&fronts);
+        for (int written = 0; written < plan->shape->written; written++) {
+            const hwi_transposition job = chunk_of(worker, band, &plan->inputs[written], first);
+            hwi_transposer_for(plan->isa)->to_rows(&job);
+        }
+    }
+}
+
+void hwi_slice_compute(void *context, const hwi_slice *slice)
+{
+    hwi_slice_worker *worker = context;
+    const hwi_slice_plan *plan = worker->plan;
+    const hw_index height = hwi_band_height(plan->shape->cell_bytes);
+    const hw_index width = hwi_min(slice->east - slice->west, slice->to - slice->from);
+    worker->cells += (double)((slice->bottom - slice->top) * width);
+    if (!hwi_slice_has_bands(plan, slice->bottom - slice->top, width)) return hwi_slice_by_rows(worker, slice);
+    for (hw_index row = 0; row < slice->bottom - slice->top; row += height) {
+        hwi_slice band = *slice;
+        band.top += row;
+        band.bottom = hwi_min(band.top + height, slice->bottom);
+        band.from -= slice->lean * row;
+        band.to -= slice->lean * row;
+        band.west = hwi_slice_column(&band, band.from, band.bottom - band.top - 1);
+        band.east = hwi_slice_column(&band, band.to, 0);
+        hwi_slice_has_bands(plan, band.bottom - band.top, width) ? compute_band(worker, &band)
+                                                                 : hwi_slice_by_rows(worker, &band);
+    }
+}

@@ -1,0 +1,23 @@
+/* From the repeated times of each trial to what can be said of them. Pure functions. */
+#ifndef SOLVERS_WAVEFRONT_COMPARE_SPREAD_H
+#define SOLVERS_WAVEFRONT_COMPARE_SPREAD_H
+
+#include "wavefront/compare/findings.h"
+
+enum { MOST_ROUNDS = 99 };
+
+typedef struct {
+    double seconds[2 * MOST_ROUNDS];
+    int count;
+} trial_times;
+
+/** Set a trial's best time and its spread. Sorts the times. */
+void spread_summarise(trial_times *times, double *trial);
+
+/** Whether the ranges of two trials' times overlap. */
+bool spread_ties(const double *a, const double *b);
+
+/** Set each trial's speed-up over the first, and whether it ties with the fastest on the same workers. */
+void spread_judge(findings *found);
+
+#endif
