@@ -137,6 +137,16 @@ static hw_status read_map(void *context, int map, hw_field *field)
     return problem->wants_checksums ? hw_field_checksum(field, &problem->map_checksums[map]) : HW_OK;
 }
 
+/* No other option applies to a built-in kernel. */
+static hw_status keep_threads_and_isa(const hw_options *options, hw_options **kept)
+{
+    char threads[16];
+    snprintf(threads, sizeof threads, "%d", hw_options_threads(options));
+    HW_TRY(hw_options_create(kept));
+    HW_TRY(hw_options_set(*kept, "threads", threads));
+    return hw_options_set(*kept, "isa", (const char *[]){"portable", "avx2", "avx512"}[hw_options_isa(options)]);
+}
+
 /* With no sweep the start is the result, so all of it must be stored, as it is for settling. The value of
  * gauss-seidel is a sum over the table. */
 hw_status recurrence_create_wave(wavefront_problem *problem, MPI_Comm comm, const hw_options *options, hw_wave **wave)
@@ -152,7 +162,12 @@ hw_status recurrence_create_wave(wavefront_problem *problem, MPI_Comm comm, cons
                                           .read_map = read_map,
                                           .context = problem,
                                           .precompiled = problem->precompiled};
-    return hw_recurrence_wave_create(comm, &desc, options, wave);
+    if (problem->kernel == RECURRENCE) return hw_recurrence_wave_create(comm, &desc, options, wave);
+    hw_options *own = NULL;
+    hw_status status = hw_error_agree(comm, keep_threads_and_isa(options, &own));
+    if (status == HW_OK) status = hw_recurrence_wave_create(comm, &desc, own, wave);
+    hw_options_destroy(own);
+    return status;
 }
 
 bool wavefront_restarts(const run_file *file)

@@ -33,6 +33,10 @@ typedef struct hw_sweep_desc {
     const int *directions;
     int64_t direction_count;
 
+    /** Non-zero promises that the kernel ignores the sweep's number and direction, and that no neighbour turns.
+     *  hw_wave_settle then leaves out the cells around which nothing has changed. */
+    int64_t is_stationary;
+
     int64_t schedule; /**< An hw_wave_schedule. Under HW_WAVE_SERIAL the ranks take turns, with one thread each. */
     hw_index block;   /**< Cells of a tile along the pipelined axis; 0 asks the model. */
     hw_wave_observer *observer;

@@ -109,6 +109,7 @@ typedef struct hw_wave_report {
     int64_t synchronisations; /**< Barriers, and flags passed between threads. */
     double seconds;           /**< On the slowest rank, with the time taken to choose the block. */
     double waiting;           /**< The share of the workers' time that went in waiting for each other, from 0 to 1. */
+    double cells;             /**< About how many were computed. Settling leaves out those that cannot change. */
 } hw_wave_report;
 
 /** Collective. Set `report->size` first. */

@@ -103,6 +103,7 @@ static hw_status create_sweep(hwi_recurrence_wave *self, MPI_Comm comm, const hw
                            &self->sweep_kernel,
                            rule,
                            .source_count = HWI_RECURRENCE_SOURCES,
+                           true,
                            (hw_wave_schedule)self->desc.schedule,
                            self->desc.block,
                            self->desc.observer,

@@ -19,11 +19,11 @@ static hw_status run(hw_wave *wave, hw_index first, hw_index sweeps)
     return hwi_kernels_check(comm_of(self), &self->kernels);
 }
 
-static hw_status run_watched(hw_wave *wave, hw_index sweep, int *changes)
+static hw_status run_watched(hw_wave *wave, hw_index sweep, bool continues, int *changes)
 {
     hwi_recurrence_wave *self = (hwi_recurrence_wave *)wave;
     if (!self->desc.settles) return hw_error_set(HW_ERR_STATE, "to settle, set hw_recurrence_wave_desc.settles.");
-    HW_TRY(self->inner->methods->run_watched(self->inner, sweep, changes));
+    HW_TRY(self->inner->methods->run_watched(self->inner, sweep, continues, changes));
     return hwi_kernels_check(comm_of(self), &self->kernels);
 }
 
@@ -128,7 +128,7 @@ static hw_status set_up(hwi_recurrence_wave *self, MPI_Comm comm, const hw_optio
     HW_TRY(self->storage->create(self, comm, options));
     self->wave = *self->inner;
     self->wave.methods = &methods;
-    self->wave.is_stationary = true;
+
     return hwi_kernels_check(comm, &self->kernels);
 }
 

@@ -117,6 +117,7 @@ static void run_tile(hwi_pipeline *pipeline, hwi_team_thread *thread, hw_index s
     wait_for_strip(pipeline, thread, strip + 1, step + 1 - pipeline->graph.lag);
     const double begin = pipeline->observer ? hwi_now() - pipeline->began : 0;
     const double cells = pipeline->work->compute(pipeline->cells, step, strip, thread->id);
+    thread->cells += cells;
     if (pipeline->observer && cells > 0)
         pipeline->observer(pipeline->context, thread->id, cells, begin, hwi_now() - pipeline->began);
     hwi_counter_raise(&pipeline->done[strip], step + 1);
@@ -195,8 +196,8 @@ void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index steps)
     hwi_link_open(pipeline);
 
     int64_t synchronisations = 0;
-    double working = 0;
-#pragma omp parallel num_threads(graph->threads) reduction(+ : synchronisations, working)
+    double working = 0, cells = 0;
+#pragma omp parallel num_threads(graph->threads) reduction(+ : synchronisations, working, cells)
     {
         hwi_team_thread thread = hwi_team_join(&pipeline->barrier, pipeline->spin_seconds);
         const double begin = hwi_now();
@@ -209,8 +210,10 @@ void hwi_pipeline_run(hwi_pipeline *pipeline, hw_index steps)
         if (is_mpi_thread(pipeline, &thread)) progress_until(pipeline, &thread, NULL, 0);
         if (thread.id == 0) synchronisations += thread.barriers;
         working += hwi_now() - begin - thread.waited;
+        cells += thread.cells;
     }
     hwi_link_close(pipeline);
     pipeline->synchronisations += synchronisations;
     pipeline->working += working;
+    pipeline->cells_computed += cells;
 }

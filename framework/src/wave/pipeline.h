@@ -60,7 +60,7 @@ typedef struct hwi_pipeline {
     int channel_count;
     MPI_Request *heads;
     int64_t messages, synchronisations;
-    double working; /* seconds, summed over the threads */
+    double working, cells_computed; /* seconds and cells, summed over the threads */
 } hwi_pipeline;
 
 /* Take the communicator and the observer, for `threads` threads. Collective. The pipeline starts as zeros. */

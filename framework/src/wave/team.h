@@ -27,7 +27,7 @@ typedef struct hwi_team_thread {
     double spin_seconds; /* seconds to spin */
     hw_index sleeps;     /* waits in a row that spinning did not end */
     hw_index barriers;
-    double waited;
+    double waited, cells;
 } hwi_team_thread;
 
 double hwi_now(void);

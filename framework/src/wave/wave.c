@@ -35,11 +35,11 @@ hw_status hw_wave_run(hw_wave *wave, hw_index first, hw_index sweeps)
     return status;
 }
 
-static hw_status settle_once(hw_wave *wave, hw_wave_progress *progress)
+static hw_status settle_once(hw_wave *wave, bool continues, hw_wave_progress *progress)
 {
     int changes = 0;
-    if (!wave->is_stationary || progress->unchanged == 0) {
-        HW_TRY(wave->methods->run_watched(wave, progress->sweeps, &changes));
+    if (!wave->is_stationary || progress->unchanged == 0 || !continues) {
+        HW_TRY(wave->methods->run_watched(wave, progress->sweeps, continues, &changes));
         MPI_Allreduce(MPI_IN_PLACE, &changes, 1, MPI_INT, MPI_BOR, wave->pipeline->comm);
     }
     progress->sweeps++;
@@ -57,7 +57,8 @@ hw_status hw_wave_settle(hw_wave *wave, hw_index sweeps, hw_wave_progress *progr
         return hw_error_set(HW_ERR_ARGUMENT, "only a sweep over fields, or a recurrence that was made to, can settle.");
     hw_status status = HW_OK;
     wave->pipeline->began = hwi_now();
-    for (; sweeps > 0 && status == HW_OK && !progress->settled; sweeps--) status = settle_once(wave, progress);
+    for (hw_index made = 0; made < sweeps && status == HW_OK && !progress->settled; made++)
+        status = settle_once(wave, made > 0, progress);
     wave->seconds += hwi_now() - wave->pipeline->began;
     return status;
 }
@@ -81,13 +82,14 @@ hw_status hw_wave_summarise(hw_wave *wave, hw_wave_report *report)
     const hwi_pipeline *pipeline = wave->pipeline;
     const hwi_tile_graph *graph = &pipeline->graph;
     int64_t counts[2] = {pipeline->messages, pipeline->synchronisations};
-    double seconds = wave->seconds, working = pipeline->working;
+    double seconds = wave->seconds, sums[2] = {pipeline->working, pipeline->cells_computed};
     MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, pipeline->comm);
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, pipeline->comm);
-    MPI_Allreduce(MPI_IN_PLACE, &working, 1, MPI_DOUBLE, MPI_SUM, pipeline->comm);
+    MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_DOUBLE, MPI_SUM, pipeline->comm);
+    const double working = sums[0];
     const double waiting = working > 0 ? fmax(1 - working / (seconds * (double)(graph->ranks * graph->threads)), 0) : 0;
-    made = (hw_wave_report){report->size, graph->block, graph->ranks, graph->threads,
-                            counts[0],    counts[1],    seconds,      waiting};
+    made = (hw_wave_report){report->size, graph->block, graph->ranks, graph->threads, counts[0],
+                            counts[1],    seconds,      waiting,      sums[1]};
     memcpy(report, &made, hwi_min(report->size, sizeof made));
     return HW_OK;
 }

@@ -11,8 +11,8 @@ enum { HWI_CHANGED = 1, HWI_MADE_NAN = 2 };
 typedef struct hwi_wave_methods {
     hw_status (*run)(hw_wave *wave, hw_index first, hw_index sweeps);
 
-    /* Optional: one sweep, which sets `changes`. */
-    hw_status (*run_watched)(hw_wave *wave, hw_index sweep, int *changes);
+    /* Optional: one sweep, which sets `changes`. It `continues` straight after another such sweep. */
+    hw_status (*run_watched)(hw_wave *wave, hw_index sweep, bool continues, int *changes);
 
     hw_status (*view)(hw_wave *wave, int plane, hw_view *view);
     hw_status (*predict)(hw_wave *wave, hw_wave_forecast *forecast);

@@ -6,28 +6,27 @@
 /* Typical of InfiniBand. Within one node a message says nothing of a network. */
 static const double ASSUMED_LATENCY = 2e-6;
 
-/* Once a sweep has changed nothing, the other directions are known to, and are not computed. */
-double forecast_runs(const wavefront_problem *problem, const hw_wave_progress *made)
+/* Settling leaves out the cells that cannot change. */
+double forecast_runs(const wavefront_problem *problem, double cells)
 {
-    if (problem->settles) return (double)(made->sweeps - made->unchanged + 1);
+    if (problem->settles) return cells / (double)hw_box_cells(hw_recurrence_describe(problem->recurrence)->computed);
     return (double)problem->sweeps / (double)wavefront_sweeps_at_once(problem);
 }
 
-hw_status forecast_whole(const wavefront_problem *problem, const hw_wave_progress *made, hw_wave *model,
-                         hw_wave_forecast *forecast)
+hw_status forecast_whole(const wavefront_problem *problem, double cells, hw_wave *model, hw_wave_forecast *forecast)
 {
     forecast->size = sizeof *forecast;
     forecast->sweeps = wavefront_sweeps_at_once(problem);
     HW_TRY(hw_wave_predict(model, forecast));
-    forecast->seconds *= forecast_runs(problem, made);
+    forecast->seconds *= forecast_runs(problem, cells);
     return HW_OK;
 }
 
-hw_status forecast_project(const wavefront_problem *problem, const hw_wave_progress *made, hw_wave *model,
-                           forecast_network network, findings *found)
+hw_status forecast_project(const wavefront_problem *problem, double cells, hw_wave *model, forecast_network network,
+                           findings *found)
 {
     hw_wave_forecast alone = {.schedule = HW_WAVE_SERIAL, .ranks = 1, .threads = 1};
-    HW_TRY(forecast_whole(problem, made, model, &alone));
+    HW_TRY(forecast_whole(problem, cells, model, &alone));
     const double measured = alone.latency;
     const double latency = network.latency                     ? network.latency
                            : network.crosses_nodes && measured ? measured
@@ -41,8 +40,8 @@ hw_status forecast_project(const wavefront_problem *problem, const hw_wave_progr
         hw_wave_forecast coarse = {.schedule = HW_WAVE_COARSE, .ranks = ranks, .threads = 1, .latency = latency},
                          fine = coarse;
         fine.schedule = HW_WAVE_FINE;
-        HW_TRY(forecast_whole(problem, made, model, &coarse));
-        HW_TRY(forecast_whole(problem, made, model, &fine));
+        HW_TRY(forecast_whole(problem, cells, model, &coarse));
+        HW_TRY(forecast_whole(problem, cells, model, &fine));
         const double ideal = alone.seconds / ranks;
         const findings_row row = {ranks,
                                   latency,

@@ -89,7 +89,7 @@ static hw_status add_trial(study *self, const team *team, hw_wave *model, hw_wav
     const hw_wave_report *report = &made.report;
     hw_wave_forecast forecast = {
         .schedule = schedule, .ranks = team->ranks, .threads = team->threads, .block = report->block};
-    HW_TRY(forecast_whole(&self->problem, &made.progress, model, &forecast));
+    HW_TRY(forecast_whole(&self->problem, report->cells, model, &forecast));
     if (self->job->rank == 0) {
         double *trial = self->found->rows[TRIALS][row];
         trial[TRIAL_SCHEDULE] = schedule;
@@ -145,9 +145,9 @@ static hw_status list_trials(study *self, const team *team, team_kind kind)
                                            : add_parallel_trials(self, team, model);
     self->end_row[kind] = self->found->count[TRIALS];
     if (status == HW_OK && kind == main_team(self)) {
-        MPI_Bcast(&self->serial.progress, sizeof self->serial.progress, MPI_BYTE, 0, team->comm);
+        MPI_Bcast(&self->serial.report.cells, 1, MPI_DOUBLE, 0, team->comm);
         const forecast_network network = {self->settings.latency, self->crosses_nodes, self->job->rank == 0};
-        status = forecast_project(&self->problem, &self->serial.progress, model, network, self->found);
+        status = forecast_project(&self->problem, self->serial.report.cells, model, network, self->found);
         if (status == HW_OK)
             status = hw_error_agree(
                 team->comm, self->job->rank == 0 ? forecast_describe(&self->problem, model, self->found) : HW_OK);
@@ -184,7 +184,7 @@ static hw_status add_timelines(study *self, const team *team, team_kind kind)
     MPI_Bcast(rows, 3, MPI_INT, 0, team->comm);
     for (int at = 0; at < (rows[2] == rows[1] ? 2 : 3); at++)
         HW_TRY(trial_trace(&self->problem, team, self->found, rows[at],
-                           forecast_runs(&self->problem, &self->serial.progress)));
+                           forecast_runs(&self->problem, self->serial.report.cells)));
     return HW_OK;
 }
 

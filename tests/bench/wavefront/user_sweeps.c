@@ -36,18 +36,12 @@ static hw_wave *eikonal(hw_recurrence **recurrence)
                                      .parameters = parameters,
                                      .parameter_count = 3};
     check(hw_recurrence_create(&text, recurrence));
-    const hw_recurrence_wave_desc desc = {.size = sizeof desc,
-                                          .recurrence = *recurrence,
-                                          .sweeps = 16,
-                                          .settles = 1,
-                                          .read_map = fill_map,
-                                          .block = getenv("B") ? atoi(getenv("B")) : 0};
+    const hw_recurrence_wave_desc desc = {
+        .size = sizeof desc, .recurrence = *recurrence, .sweeps = 16, .settles = 1, .read_map = fill_map};
     hw_wave *wave;
     hw_wave_progress progress = {0};
     check(hw_recurrence_wave_create(MPI_COMM_WORLD, &desc, NULL, &wave));
-    double t = MPI_Wtime();
     check(hw_wave_settle(wave, 1000, &progress));
-    fprintf(stderr, "%ld sweeps %.3f ", progress.sweeps, MPI_Wtime() - t);
     return wave;
 }
 
@@ -88,19 +82,10 @@ static hw_wave *transport(hw_grid **grid, hw_field **fields)
     hw_field_fill(fields[SOURCE], emission_at, NULL);
     hw_field_fill(fields[OPACITY], opacity_at, NULL);
     const hw_neighbour upwind[] = {{INTENSITY, {-1, 0, 0}, 1}, {INTENSITY, {0, -1, 0}, 1}, {INTENSITY, {0, 0, -1}, 1}};
-    const hw_sweep_desc desc = {sizeof desc,
-                                &stream_kernel,
-                                &ray,
-                                fields,
-                                upwind,
-                                3,
-                                .direction_count = 8,
-                                .block = getenv("B") ? atoi(getenv("B")) : 0};
+    const hw_sweep_desc desc = {sizeof desc, &stream_kernel, &ray, fields, upwind, 3, .direction_count = 8};
     hw_wave *wave;
     check(hw_sweep_create(&desc, &wave));
-    double t = MPI_Wtime();
     check(hw_wave_run(wave, 0, 8));
-    fprintf(stderr, "sweeps %.3f ", MPI_Wtime() - t);
     return wave;
 }
 

@@ -1,6 +1,6 @@
 /* The longest common subsequence as an HW_WAVE kernel. Prints the seconds of the sweeps and the sum of the results.
- * Usage: user_tables LETTERS TABLES BLOCK [reused]. Each table is a new wave unless it is `reused`; then the seconds
- * include making them. The letters are those of recurrences.py. */
+ * Usage: user_tables LETTERS TABLES BLOCK [reused]. Each table is a new wave, unless one is `reused`. With several
+ * tables the seconds include making them. recurrences.py writes the same letters. */
 #include "../../../framework/examples/example.h"
 
 #include <stdlib.h>

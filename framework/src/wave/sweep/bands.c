@@ -151,39 +151,106 @@ static void load_input(const hwi_slice_worker *worker, const hwi_slice *band, co
     hwi_transposer_for(plan->isa)->to_diagonals(&job);
 }
 
-static void compute_band(const hwi_slice_worker *worker, const hwi_slice *band)
+/* The rows that have begun and ended by the present diagonal. */
+typedef struct {
+    hw_index begun, ended, next_begin, next_end;
+} row_counts;
+
+static void list_lanes(const hwi_slice_plan *plan, const hwi_slice *band, row_counts *rows, hw_index first,
+                       hw_index count, hw_index *lanes)
+{
+    const hw_index height = band->bottom - band->top;
+    for (hw_index at = 0; at < count; at++) {
+        while (rows->next_begin <= first + at)
+            rows->next_begin = ++rows->begun < height ? first_diagonal(plan, band, rows->begun) : INT64_MAX;
+        while (rows->next_end <= first + at) rows->next_end = end_diagonal(plan, band, ++rows->ended);
+        lanes[2 * at] = rows->ended;
+        lanes[2 * at + 1] = rows->begun;
+    }
+}
+
+static void compute_chunk(const hwi_slice_worker *worker, const hwi_slice *band, hw_index first, hw_index count,
+                          const hw_index *lanes, bool continues)
 {
     const hwi_slice_plan *plan = worker->plan;
-    const hw_index height = band->bottom - band->top, begin = first_diagonal(plan, band, 0);
-    const hw_index end = end_diagonal(plan, band, height - 1);
     const hw_index along = hwi_direction_sign(plan->direction, 0);
     char *cells[HW_SWEEP_MAX_READS];
     for (int read = 0; read < plan->shape->read_count; read++) cells[read] = worker->scratch + plan->places[read];
-    hw_index lanes[2 * CHUNK], ended = 0, begun = 0;
-    hw_index next_end = end_diagonal(plan, band, 0), next_begin = begin;
-    for (hw_index first = begin; first < end; first += CHUNK) {
-        for (int input = 0; input < plan->input_count; input++)
-            load_input(worker, band, &plan->inputs[input], first, first > begin);
-        hwk_fronts fronts = hwi_fronts_from(worker, first, band->top, band->z);
-        fronts.count = hwi_min(CHUNK, end - first);
-        for (hw_index at = 0; at < fronts.count; at++) {
-            while (next_begin <= first + at) next_begin = ++begun < height ? first_diagonal(plan, band, begun) : end;
-            while (next_end <= first + at) next_end = end_diagonal(plan, band, ++ended);
-            lanes[2 * at] = ended;
-            lanes[2 * at + 1] = begun;
-        }
-        fronts.lanes = lanes;
-        fronts.cells = cells;
-        fronts.steps = plan->steps;
-        fronts.per_front[0] = along;
-        fronts.per_lane[0] = -plan->slope * along;
-        fronts.per_lane[1] = hwi_direction_sign(plan->direction, 1);
-        plan->kernel->at_once[plan->isa](&fronts);
-        for (int written = 0; written < plan->shape->written; written++) {
-            const hwi_transposition job = chunk_of(worker, band, &plan->inputs[written], first);
-            hwi_transposer_for(plan->isa)->to_rows(&job);
-        }
+    for (int input = 0; input < plan->input_count; input++)
+        load_input(worker, band, &plan->inputs[input], first, continues);
+    hwk_fronts fronts = hwi_fronts_from(worker, first, band->top, band->z);
+    fronts.count = count;
+    fronts.lanes = lanes;
+    fronts.cells = cells;
+    fronts.steps = plan->steps;
+    fronts.per_front[0] = along;
+    fronts.per_lane[0] = -plan->slope * along;
+    fronts.per_lane[1] = hwi_direction_sign(plan->direction, 1);
+    plan->kernel->at_once[plan->isa](&fronts);
+    for (int written = 0; written < plan->shape->written; written++) {
+        const hwi_transposition job = chunk_of(worker, band, &plan->inputs[written], first);
+        hwi_transposer_for(plan->isa)->to_rows(&job);
     }
+}
+
+/* In the grid's coordinates: the slice's cells from column `west` to before `east`. */
+static hw_box box_of(const hwi_slice_worker *worker, const hwi_slice *slice, hw_index west, hw_index east)
+{
+    const hw_box box = {{hwi_max(west, slice->west), slice->top, slice->z},
+                        {hwi_min(east, slice->east), slice->bottom, slice->z + 1}};
+    return hwi_sweep_mirror(box, worker->plan->direction);
+}
+
+/* Whether to compute some cells. If so, `end_watching` must follow, with what this leaves in `before`. */
+static bool begin_watching(const hwi_slice_worker *worker, hw_box cells, int *before)
+{
+    if (!worker->activity) return true;
+    if (!hwi_activity_may_change(worker->activity, cells)) return false;
+    *before = *worker->changes;
+    *worker->changes = 0;
+    return true;
+}
+
+static void end_watching(const hwi_slice_worker *worker, hw_box cells, int before)
+{
+    if (!worker->activity) return;
+    if (*worker->changes) hwi_activity_note_change(worker->activity, cells);
+    *worker->changes |= before;
+}
+
+static void compute_band(hwi_slice_worker *worker, const hwi_slice *band)
+{
+    const hwi_slice_plan *plan = worker->plan;
+    const hw_index last_row = band->bottom - band->top - 1, end = end_diagonal(plan, band, last_row);
+    row_counts rows = {.next_begin = first_diagonal(plan, band, 0), .next_end = end_diagonal(plan, band, 0)};
+    bool continues = false;
+    for (hw_index first = rows.next_begin; first < end; first += CHUNK) {
+        const hw_index count = hwi_min(CHUNK, end - first);
+        const hw_box cells = box_of(worker, band, first - plan->slope * last_row, first + count);
+        int before = 0;
+        const bool computes = begin_watching(worker, cells, &before);
+        if (computes) {
+            hw_index lanes[2 * CHUNK];
+            list_lanes(plan, band, &rows, first, count, lanes);
+            compute_chunk(worker, band, first, count, lanes, continues);
+            end_watching(worker, cells, before);
+            hw_index computed = 0;
+            for (hw_index at = 0; at < count; at++) computed += lanes[2 * at + 1] - lanes[2 * at];
+            worker->cells += (double)computed;
+        }
+        continues = computes;
+    }
+}
+
+static void compute_rows(hwi_slice_worker *worker, const hwi_slice *slice)
+{
+    const hw_box cells = box_of(worker, slice, slice->from - slice->lean * (slice->bottom - slice->top - 1), slice->to);
+    int before = 0;
+    if (!begin_watching(worker, cells, &before)) return;
+    hwi_slice_by_rows(worker, slice);
+    worker->cells +=
+        (double)((slice->bottom - slice->top) * hwi_min(slice->east - slice->west, slice->to - slice->from));
+    end_watching(worker, cells, before);
 }
 
 void hwi_slice_compute(void *context, const hwi_slice *slice)
@@ -192,8 +259,8 @@ void hwi_slice_compute(void *context, const hwi_slice *slice)
     const hwi_slice_plan *plan = worker->plan;
     const hw_index height = hwi_band_height(plan->shape->cell_bytes);
     const hw_index width = hwi_min(slice->east - slice->west, slice->to - slice->from);
-    worker->cells += (double)((slice->bottom - slice->top) * width);
-    if (!hwi_slice_has_bands(plan, slice->bottom - slice->top, width)) return hwi_slice_by_rows(worker, slice);
+
+    if (!hwi_slice_has_bands(plan, slice->bottom - slice->top, width)) return compute_rows(worker, slice);
     for (hw_index row = 0; row < slice->bottom - slice->top; row += height) {
         hwi_slice band = *slice;
         band.top += row;
@@ -203,6 +270,6 @@ void hwi_slice_compute(void *context, const hwi_slice *slice)
         band.west = hwi_slice_column(&band, band.from, band.bottom - band.top - 1);
         band.east = hwi_slice_column(&band, band.to, 0);
         hwi_slice_has_bands(plan, band.bottom - band.top, width) ? compute_band(worker, &band)
-                                                                 : hwi_slice_by_rows(worker, &band);
+                                                                 : compute_rows(worker, &band);
     }
 }

@@ -47,6 +47,9 @@ static hw_status read_neighbours(const hw_sweep_desc *desc, hwi_sweep_shape *sha
         if (given->field < 0 || given->field >= desc->kernel->fields)
             return hw_error_set(HW_ERR_ARGUMENT, "neighbour %d is of field %d, which the kernel lacks.", number,
                                 given->field);
+        if (given->turns && desc->is_stationary)
+            return hw_error_set(HW_ERR_ARGUMENT, "neighbour %d turns with the sweep, so the kernel is not stationary.",
+                                number);
         hwi_sweep_read *read = &shape->reads[shape->read_count++];
         *read = (hwi_sweep_read){.source = given->field, .turns = given->turns};
         for (int axis = 0; axis < 3; axis++) {
@@ -91,6 +94,7 @@ static hw_status read_descriptor(const hw_sweep_desc *desc, hwi_sweep_spec *spec
     spec->params = desc->params ? desc->params : &no_params;
     spec->schedule = (hw_wave_schedule)desc->schedule;
     spec->block = desc->block;
+    spec->is_stationary = desc->is_stationary;
     spec->observer = desc->observer;
     spec->context = desc->context;
     spec->shape.written = (int)kernel->written;

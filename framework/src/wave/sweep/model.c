@@ -43,8 +43,10 @@ double hwi_sweep_seconds(const hwi_sweep_model *model, const hwi_sweep_cut *cut)
     const hw_box *computed = &model->plan->shape->computed;
     if (hw_box_cells(*computed) == 0) return 0;
     const double block = (double)cut->tiles.block, threads = (double)cut->tiles.threads;
-    const double steps = fmax((double)hwi_box_width(computed, cut->pipeline_axis) / block,
-                              (double)cut->layout.parts[cut->pipeline_axis]);
+    double steps = fmax((double)hwi_box_width(computed, cut->pipeline_axis) / block,
+                        (double)cut->layout.parts[cut->pipeline_axis]);
+    /* With so few blocks, a strip has nothing to do while its neighbour's edge is on the way. */
+    if (cut->overlaps && cut->tiles.blocks < 3 && cut->tiles.strips * cut->tiles.ranks > 1) steps = 1.25 * ceil(steps);
     double fill = 0;
     for (int axis = 0; axis < 3; axis++) {
         if (axis == cut->pipeline_axis) continue;
@@ -80,7 +82,7 @@ hwi_sweep_cut hwi_sweep_best_cut(const hwi_sweep_model *model, hwi_sweep_layout 
     const block_search search = {model, layout};
     const hwi_sweep_cut whole = cut_with(&search, INT64_MAX);
     if (block == 0 && whole.tiles.ranks * whole.tiles.threads == 1) return whole;
-    return cut_with(&search, block ? block : hwi_best_block(whole.length, seconds_with, &search));
+    return cut_with(&search, block ? block : hwi_best_block(whole.length, false, seconds_with, &search));
 }
 
 static bool is_allowed(const hwi_sweep_model *model, const hw_index parts[3], const hw_index fixed[3])

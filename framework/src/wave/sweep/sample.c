@@ -81,7 +81,7 @@ hw_status hwi_sweep_sample(const hwi_slice_plan *plan, int sources, hw_box box, 
     sampler *self = malloc(sizeof *self);
     char *memory = self ? aligned_alloc(HWI_LINE, plan->scratch_bytes + plan->shape->written * each) : NULL;
     if (memory) {
-        *self = (sampler){*plan, .originals = plan->sources, box, {&self->plan, sweep, memory, NULL, 0}};
+        *self = (sampler){*plan, .originals = plan->sources, box, {&self->plan, sweep, .scratch = memory}};
         self->plan.sources = memcpy(self->sources, plan->sources, sources * sizeof *plan->sources);
         const hw_index first = copied.lo[0] * size + copied.lo[1] * row + copied.lo[2] * slice;
         for (int source = 0; source < plan->shape->written; source++)

@@ -2,6 +2,7 @@
 #ifndef HWI_SWEEP_SLICE_H
 #define HWI_SWEEP_SLICE_H
 
+#include "wave/sweep/activity.h"
 #include "wave/sweep/transpose.h"
 
 #include <string.h>
@@ -45,7 +46,8 @@ typedef struct hwi_slice_worker {
     const hwi_slice_plan *plan;
     hw_index sweep;
     char *scratch;
-    int *changes; /* as in hwi_transposition */
+    int *changes;           /* as in hwi_transposition */
+    hwi_activity *activity; /* optional, with `changes` */
     double cells;
 } hwi_slice_worker;
 

@@ -98,6 +98,7 @@ static hw_status prepare(sweep_wave *self, hw_index sweeps)
 {
     hwi_sweep_work *work = &self->work;
     const hwi_sweep_model model = model_of(self, sweeps);
+    locate_sources(self);
     hw_index block = hwi_sweep_best_cut(&model, work->cut.layout, self->spec.block).tiles.block;
     MPI_Bcast(&block, 1, MPI_INT64_T, 0, work->pipeline.comm); /* ranks may differ in their vectors */
     work->cut = hwi_sweep_best_cut(&model, work->cut.layout, block);
@@ -112,8 +113,8 @@ static hw_status run(hw_wave *wave, hw_index first, hw_index sweeps)
     sweep_wave *self = (sweep_wave *)wave;
     hwi_sweep_work *work = &self->work;
     HW_TRY(hw_error_agree(work->pipeline.comm, check_unmapped(self)));
-    locate_sources(self);
     if (!self->prepared) HW_TRY(prepare(self, sweeps));
+    locate_sources(self);
     const hw_index at_once = work->cut.overlaps ? sweeps : 1;
     for (hw_index sweep = first; sweep < first + sweeps; sweep += at_once) {
         if (sweep == first || work->rules.reads_old)
@@ -124,9 +125,16 @@ static hw_status run(hw_wave *wave, hw_index first, hw_index sweeps)
     return HW_OK;
 }
 
-static hw_status run_watched(hw_wave *wave, hw_index sweep, int *changes)
+/* Without memory for its patches, a rank just computes all its cells. */
+static hw_status run_watched(hw_wave *wave, hw_index sweep, bool continues, int *changes)
 {
-    hwi_sweep_work *work = &((sweep_wave *)wave)->work;
+    sweep_wave *self = (sweep_wave *)wave;
+    hwi_sweep_work *work = &self->work;
+    const hw_box own = hwi_sweep_cells_of(work, work->grid->rank);
+    if (!self->prepared) HW_TRY(prepare(self, 1));
+    if (wave->is_stationary && !continues && !work->activity.changed_in && hw_box_cells(own) > 0)
+        hwi_activity_create(own, work->shape.computed, work->rules.reach, &work->activity);
+    hwi_activity_begin_sweep(&work->activity, continues);
     work->watches = true;
     const hw_status status = run(wave, sweep, 1);
     work->watches = false;
@@ -266,7 +274,8 @@ hw_status hwi_sweep_create(const hwi_sweep_spec *spec, hw_wave **wave)
     }
     memset(self, 0, sizeof *self);
     self->spec = *spec;
-    self->wave = (hw_wave){&methods, &self->work.pipeline, .directions = spec->shape.direction_count};
+    self->wave =
+        (hw_wave){&methods, &self->work.pipeline, .directions = spec->shape.direction_count, spec->is_stationary};
     MPI_Comm_dup(comm, &own);
     status = set_up(self, own);
     if (status == HW_OK)

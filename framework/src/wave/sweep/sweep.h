@@ -12,6 +12,7 @@ typedef struct hwi_sweep_spec {
     hw_field *fields[HW_SWEEP_MAX_READS];        /* by source; NULL for one of `arrays` */
     hwi_sweep_source arrays[HW_SWEEP_MAX_READS]; /* which every rank has whole, by the indices that the kernel sees */
     int source_count;
+    bool is_stationary;
     hw_wave_schedule schedule;
     hw_index block;
     hw_wave_observer *observer;

@@ -15,7 +15,8 @@ static double compute(void *cells, hw_index step, hw_index strip, int thread)
     box.hi[axis] = lo + hwi_share(width, tiles->strips, place + 1);
     int changes = 0;
     hwi_slice_worker worker = {&work->plan, work->first + step / tiles->blocks,
-                               work->scratch + thread * work->scratch_step, work->watches ? &changes : NULL, 0};
+                               work->scratch + thread * work->scratch_step, work->watches ? &changes : NULL,
+                               .activity = work->watches && work->activity.changed_in ? &work->activity : NULL};
     hwi_sweep_each_slice(&work->shape, &work->cut, direction, box, step % tiles->blocks, hwi_slice_compute, &worker);
     if (changes & ~atomic_load_explicit(&work->changes, memory_order_relaxed)) atomic_fetch_or(&work->changes, changes);
     return worker.cells;
@@ -160,6 +161,8 @@ void hwi_sweep_work_release(hwi_sweep_work *work)
     free(work->peers);
     free(work->channels);
     free(work->scratch);
+    free(work->activity.changed_in);
+    work->activity.changed_in = NULL;
     work->peers = NULL;
     work->channels = NULL;
     work->scratch = NULL;

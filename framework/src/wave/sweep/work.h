@@ -23,6 +23,7 @@ typedef struct hwi_sweep_work {
 
     hw_index first; /* the sweep that the present run starts with */
     bool watches;
+    hwi_activity activity; /* only once a stationary sweep has begun to settle */
     _Atomic int changes;
 } hwi_sweep_work;
 

@@ -28,13 +28,13 @@ static const char *why_unavailable(hw_wave_form form, hw_index dx, hw_index dy)
                "sweep's value, use HW_WAVE_LINE or HW_WAVE_IN_PLACE";
     if (form == HW_WAVE_LINE && dy != 0) return "a line has no other rows. Use HW_WAVE_IN_PLACE";
     if (dx < -1 || dx > 1 || dy < -1 || dy > 1)
-        return "tiles pass on an edge one cell thick. Carry a value from a fixed distance along in another plane. If "
-               "rows need only the rows above, make each row a step of a 1D stencil";
+        return "tiles pass on an edge one cell thick. Use a sweep over fields (halowave/sweep.h), which takes any "
+               "constant offsets";
     if (dx == 1 && dy == -1)
-        return "with a new north-east value, tiles side by side would each wait for the other. Where rows are sweeps "
-               "in place over one array, use HW_WAVE_LINE. If rows need only the row above, make each row a step of a "
-               "1D stencil";
-    return "sweeps in place overlap, so a diagonal neighbour may belong to another sweep by then";
+        return "with a new north-east value, tiles side by side would each wait for the other. Use a sweep over fields "
+               "(halowave/sweep.h), which skews them";
+    return "sweeps in place overlap, so a diagonal neighbour may belong to another sweep by then. Use a sweep over "
+           "fields (halowave/sweep.h)";
 }
 
 static hw_status describe_missing_data(hw_wave_form form, hw_index axis, hw_index array)

@@ -4,6 +4,8 @@
 #include "core/memory.h"
 #include "wave/table/steps.h"
 
+#include <stdlib.h>
+
 enum {
     SKEWED_BAND_BYTES = 512, /* of a diagonal, where many diagonals are held for copying to and from rows */
     PAGE = 4096
@@ -123,9 +125,22 @@ void hwi_local_table_copy_data(hwi_local_table *table, const hw_wave_desc *desc)
     }
 }
 
+/* Mapping pages and giving them back would take as long as computing such a table. */
+static bool is_small(const hwi_local_table *table)
+{
+    return table->bytes <= 16 * PAGE;
+}
+
+static void *small_zeros(hw_index bytes)
+{
+    void *memory = aligned_alloc(HWI_LINE, hwi_round_up(bytes, HWI_LINE));
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
 hw_status hwi_local_table_fill(hwi_local_table *table, const hw_wave_desc *desc, int threads)
 {
-    table->memory = hwi_pages_create((size_t)table->bytes, threads);
+    table->memory =
+        is_small(table) ? small_zeros((hw_index)table->bytes) : hwi_pages_create((size_t)table->bytes, threads);
     if (!table->memory) return hwi_out_of_memory("a wavefront's cells");
     table->plane_step = table->row_step * stored_rows(table);
     /* Row 1 of the row data, which a band starts with, begins a cache line. */
@@ -149,6 +164,6 @@ hw_status hwi_local_table_fill(hwi_local_table *table, const hw_wave_desc *desc,
 
 void hwi_local_table_release(hwi_local_table *table)
 {
-    hwi_pages_destroy(table->memory, (size_t)table->bytes);
+    is_small(table) ? free(table->memory) : hwi_pages_destroy(table->memory, (size_t)table->bytes);
     table->memory = NULL;
 }

@@ -8,6 +8,7 @@ enum {
     LONG_DIAGONAL_BYTES = 2048 /* beyond this, loads across pages cancel the saving in start-up cost */
 };
 
+static const double FEW_CELLS = 1e6;          /* they take no longer than a few hundred evaluations of the model */
 static const double MEMORY_SECONDS = 0.05e-9; /* a byte */
 
 static double tile_seconds(const hwi_costs *costs, const hwi_local_table *table, hw_index height, hw_index width)
@@ -84,5 +85,7 @@ hwi_table_graph hwi_table_best(const hwi_costs *costs, const hwi_local_table *ta
                                hw_index sweeps)
 {
     const hw_index rows = graph->extent.form == HW_WAVE_LINE ? sweeps : graph->extent.rows;
-    return with_block(graph, hwi_best_block(rows, seconds_with, &(block_search){costs, table, graph, sweeps}));
+    const double cells = (double)sweeps * (double)graph->extent.rows * (double)graph->extent.columns;
+    return with_block(
+        graph, hwi_best_block(rows, cells < FEW_CELLS, seconds_with, &(block_search){costs, table, graph, sweeps}));
 }

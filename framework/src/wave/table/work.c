@@ -88,6 +88,7 @@ static void share(void *context, hwi_team_thread *thread)
     const double height = (double)tile.step.height, width = (double)(tile.hi - tile.lo);
     const double cells = height * width / ((line ? 2 : 1) * (height - 1) + width) / thread->team_size;
     diagonal_timer timer = {pipeline, thread, cells, hwi_now() - pipeline->began, thread->waited};
+    thread->cells = height * width * (double)(line ? 1 : work->sweeps) / thread->team_size;
     for (hw_index pass = 0; pass < (line ? 1 : work->sweeps); pass++, tile.step.sweep++)
         hwi_wave_tile_share(table, &tile, thread, pipeline->observer ? observe_diagonal : NULL, &timer);
 }
