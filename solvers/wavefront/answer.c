@@ -44,16 +44,30 @@ hw_status wavefront_sweep(const wavefront_problem *problem, hw_wave *wave, hw_in
     return HW_OK;
 }
 
+hw_status wavefront_view(const wavefront_problem *problem, hw_wave *wave, int plane, hw_view *view)
+{
+    HW_TRY(hw_wave_view(wave, plane, view));
+    const hw_box box = problem->kernel == RECURRENCE ? view->owned : (hw_box){{0}, {0}};
+    for (hw_index z = box.lo[2]; z < box.hi[2]; z++)
+        for (hw_index y = box.lo[1]; y < box.hi[1]; y++) {
+            for (hw_index x = box.lo[0]; problem->type == HW_F64 && x < box.hi[0]; x++)
+                if (isnan(HW_AT(*view, double, x, y, z))) HW_AT(*view, double, x, y, z) = NAN;
+            for (hw_index x = box.lo[0]; problem->type == HW_F32 && x < box.hi[0]; x++)
+                if (isnan(HW_AT(*view, float, x, y, z))) HW_AT(*view, float, x, y, z) = NAN;
+        }
+    return HW_OK;
+}
+
 /* A cell as a 64-bit integer, or as the bits of a double. */
 static int64_t widened(const wavefront_problem *problem, const hw_view *view, const hw_index at[3])
 {
     if (problem->differences) return (int64_t)HW_AT(*view, int8_t, at[0], at[1], at[2]);
     if (problem->type == HW_I32) return HW_AT(*view, int32_t, at[0], at[1], at[2]);
+    if (problem->type == HW_I64) return HW_AT(*view, int64_t, at[0], at[1], at[2]);
+    const double value =
+        problem->type == HW_F32 ? HW_AT(*view, float, at[0], at[1], at[2]) : HW_AT(*view, double, at[0], at[1], at[2]);
     int64_t bits;
-    if (problem->type == HW_F32)
-        memcpy(&bits, &(double){HW_AT(*view, float, at[0], at[1], at[2])}, sizeof bits);
-    else
-        memcpy(&bits, &HW_AT(*view, int64_t, at[0], at[1], at[2]), sizeof bits);
+    memcpy(&bits, &(double){isnan(value) ? NAN : value}, sizeof bits);
     return bits;
 }
 
@@ -153,7 +167,7 @@ hw_status wavefront_value(const wavefront_problem *problem, MPI_Comm comm, hw_wa
                                           : integer_value)(problem, comm, wave, &answer->bits));
     double number;
     memcpy(&number, &answer->bits, sizeof number);
-    if (is_real && isnan(number)) memcpy(&answer->bits, &(double){number = NAN}, sizeof number);
+
     if (is_real)
         snprintf(answer->text, sizeof answer->text, "%.17g", number);
     else if (problem->kernel == PATHS)

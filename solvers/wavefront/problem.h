@@ -81,6 +81,10 @@ double wavefront_cells(const wavefront_problem *problem);
  *  rest. */
 hw_status wavefront_sweep(const wavefront_problem *problem, hw_wave *wave, hw_index sweeps, hw_wave_progress *progress);
 
+/** hw_wave_view, with every NaN made the same: its sign depends on the order of operands, and on the processor. Local.
+ */
+hw_status wavefront_view(const wavefront_problem *problem, hw_wave *wave, int plane, hw_view *view);
+
 hw_status wavefront_value(const wavefront_problem *problem, MPI_Comm comm, hw_wave *wave, wavefront_answer *answer);
 
 /** This rank's part of the last row, as doubles or 64-bit integers, in `row->data` for free(). */

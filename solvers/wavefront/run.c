@@ -56,7 +56,7 @@ static hw_status add_datasets(run *self)
 static hw_status write_table(run *self, hw_index first_row)
 {
     hw_view view;
-    HW_TRY(hw_error_agree(self->job->comm, hw_wave_view(self->wave, 0, &view)));
+    HW_TRY(hw_error_agree(self->job->comm, wavefront_view(&self->problem, self->wave, 0, &view)));
     hw_piece piece = {view.owned, view.data, {1, view.stride[1], view.stride[2]}};
     piece.box.lo[1] += first_row;
     piece.box.hi[1] += first_row;

@@ -20,6 +20,7 @@ import network
 import other_solvers
 import page
 import poisson
+import recurrences
 import release
 import sources
 import stencils
@@ -40,6 +41,8 @@ TABLES = [
     kernels.TABLE,
     alignment.TABLE,
     other_solvers.TABLE,
+    recurrences.TABLE,
+    recurrences.AGAINST_RELEASE,
     mpi_peers.TABLE,
     network.TABLE,
 ]

@@ -2,8 +2,8 @@
 
 For each run file NAME.ini in version-1/, saved.tar.gz holds NAME.h5 as release 0.1.0 wrote it. Where the solver can
 stop, it also holds NAME.h5.part and NAME.h5.checkpoint from a run with a short restart.wall_time. sampled.tar.gz holds
-a run file whose capacity and source jump inside cells, and its output. equations.tar.gz holds the three files of
-that solver, which 0.1.0 lacked. Never write these again: if a test here fails, the program has to change.
+a run file whose capacity and source jump inside cells, and its output. equations.tar.gz and recurrence.tar.gz hold
+the three files of runs that 0.1.0 lacked. Never write these again: if a test here fails, the program has to change.
 """
 
 import json
@@ -18,7 +18,7 @@ from PIL import Image
 
 KEPT = Path(__file__).parent / "version-1"
 CASES = sorted(path.stem for path in KEPT.glob("*.ini"))
-RESUMABLE = ["explicit", "implicit", "steady", "mandelbrot", "plain", "stratified", "vegas", "equations"]
+RESUMABLE = ["explicit", "implicit", "steady", "mandelbrot", "plain", "stratified", "vegas", "equations", "recurrence"]
 COORDINATES = {"time", "x", "y", "z", "history/line_position"}
 # 0.1.0 sampled the inputs of these. Their results move by its error, up to this share of the largest value.
 SAMPLING_ERRORS = {"explicit": 0.12, "steady": 0.015}

@@ -29,6 +29,7 @@ endif()
 
 add_harness(run_file runs/*.ini)
 add_harness(equations)
+add_harness(recurrence)
 add_harness(expression)
 add_harness(text_stage)
 add_harness(fasta runs/sequences/protein-*.fa)

@@ -173,3 +173,19 @@ def test_the_plain_scripts_run_as_they_are(monkeypatch):
     rows = [line.split(",") for line in Path(f"scaling_{jobs[3]}.csv").read_text().splitlines()[1:]]
     assert [row[0] for row in rows] == ["1", "2", "4"]
     assert all(float(row[1]) > 0 and float(row[3]) > 0 for row in rows)
+
+
+def test_compare_across_nodes_projects_with_the_latency_that_it_measured():
+    words = (ROOT / "runs/gauss-seidel-3d.ini", "wavefront.sweeps=2", "wavefront.rows=12", "compare.rounds=3")
+    call(
+        "env",
+        f"HALOWAVE={HALOWAVE}",
+        "sbatch",
+        "--wait",
+        "-o",
+        "compare.log",
+        ROOT / "runs/slurm/wavefronts.sbatch",
+        *words,
+    )
+    measured = re.search(r"latency is (\S+) microseconds a message, across nodes", logs("compare"))
+    assert f"at {measured[1]} microseconds a message (as measured)" in logs("compare")

@@ -5,6 +5,7 @@ halowave_add_program(escape_counts SOURCES escape_counts.c ${PROJECT_SOURCE_DIR}
 target_include_directories(escape_counts PRIVATE ${PROJECT_SOURCE_DIR}/solvers)
 halowave_add_program(report SOURCES report.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(thinning SOURCES thinning.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
+halowave_add_program(spread SOURCES spread.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(eigenvalues SOURCES eigenvalues.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(run_file_patterns SOURCES run_file_patterns.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)
 halowave_add_program(table_files SOURCES table_files.c LIBRARIES solvers PkgConfig::CMOCKA RANKS 0)

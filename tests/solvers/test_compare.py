@@ -54,3 +54,33 @@ def test_an_existing_csv_file_is_replaced_only_by_force(halowave):
     assert (halowave.folder / "out.csv").read_text() == "mine"
     halowave(*command, "--force")
     assert (halowave.folder / "out.csv").read_text().startswith("schedule,")
+
+
+@pytest.mark.parametrize(
+    ("words", "wavefront"),
+    [
+        (["recurrence=cell[i,j-1] + cell[i-1,j+1]", "start=i+j"], [2, 1, 0]),
+        (["recurrence=cell[i-1,j,k] + cell[i,j,k-1]/cell[i,j+1,k]", "start=1", "layers=9", "sweeps=2"], [1, 1, 1]),
+        (
+            ["recurrence=max(cell[i,j], cell[i-1,j] - 1)", "start=i*j % 17", "directions=all", "sweeps=until-settled"],
+            [1, 0, 0],
+        ),
+    ],
+)
+def test_any_recurrence_is_compared_with_its_spread_latency_and_diagrams(halowave, words, wavefront):
+    words = [halowave.runs / "paths.ini", *SMALL, *(f"wavefront.{word}" for word in words)]
+    report = json.loads(halowave("compare", *words, "compare.rounds=3", "-n", 2, "--json").stdout)
+    assert report["value"] == halowave.run(*words[:3], *words[5:]).result["value"]
+    assert [report["order"][axis] for axis in "ijk"] == wavefront
+    assert (report["rounds"], report["across_nodes"]) == (3, 0)
+    assert report["latency"] > 0
+    assert {row["latency"] for row in report["modelled_projection"]} == {2e-6}
+    assert {row["schedule"] for row in report["rows"]} == {"serial", "fine", "coarse", "spmd", "tiles"}
+    assert all(row["spread"] >= 0 and row["predicted_seconds"] > 0 for row in report["rows"])
+    assert min((row for row in report["rows"] if row["ranks"] == 2), key=lambda row: row["seconds"])["tie"] == 1
+
+
+def test_the_picture_shows_what_a_cell_reads_and_the_order_of_the_tiles(halowave, words):
+    halowave("compare", halowave.runs / "paths.ini", *SMALL, "wavefront.recurrence=cell[i-2,j+1]", "compare.rounds=3")
+    text = words("out.h5")
+    assert all(phrase in text for phrase in ("What a cell reads", "i-2,j+1", "Order of the tiles"))

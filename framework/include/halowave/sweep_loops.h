@@ -34,9 +34,8 @@ HW_INLINE int hwk_within(int number, int count)
     return number;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, types and attributes
 #define HWK_EACH(number, count) HWK_UNROLL for (int number = 0; (number) < (count); (number)++)
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes
 
 /* Compute lane `lane`, and store its results at place `place` of the arrays `to`. */
 #define HWK_SWEEP_CELL(name, cell, type, params_type)                                                          \

@@ -101,14 +101,19 @@ static bool commutes(hwi_operation operation)
 /* A division by 0 or a negative power stays, since it is a fault only where it is reached. */
 static int fold_whole(hwi_builder *builder, hwi_node node)
 {
+    const bool wraps = node.operation == HWI_ADD || node.operation == HWI_SUBTRACT || node.operation == HWI_MULTIPLY;
     int64_t values[3] = {0};
     for (int which = 0; which < hwi_operand_count(node.operation); which++) {
         if (!is_number(builder, node.operands[which])) return add_node(builder, node);
         values[which] = builder->graph.nodes[node.operands[which]].whole;
+        if (builder->is_32_bit && values[which] != (int32_t)values[which] && !wraps && node.operation != HWI_NEGATE)
+            return add_node(builder, node);
     }
     const bool divides = node.operation == HWI_DIVIDE || node.operation == HWI_MOD;
     if ((divides && values[1] == 0) || (node.operation == HWI_POWER && values[1] < 0)) return add_node(builder, node);
-    return hwi_build_whole(builder, hwi_whole_value(node.operation, values[0], values[1], values[2]));
+    const int64_t value = hwi_whole_value(node.operation, values[0], values[1], values[2]);
+    const bool narrows = builder->is_32_bit && (node.operation != HWI_NEGATE || values[0] == INT32_MIN);
+    return hwi_build_whole(builder, narrows ? (int32_t)value : value);
 }
 
 static int add_folded(hwi_builder *builder, hwi_operation operation, int a, int b, int c)
@@ -135,7 +140,8 @@ static int build_logic(hwi_builder *builder, hwi_operation operation, int a, int
     b = as_condition(builder, b);
     const double decisive = operation == HWI_OR;
     if (is_number(builder, a)) return number_at(builder, a) == decisive ? a : b;
-    if (is_number(builder, b)) return number_at(builder, b) == decisive ? b : a;
+    if (is_number(builder, b) && number_at(builder, b) != decisive) return a;
+    if (is_number(builder, b)) return builder->keeps_conditions ? add_folded(builder, HWI_SELECT, a, b, b) : b;
     return add_folded(builder, operation, a, b, 0);
 }
 
@@ -143,7 +149,7 @@ static int build_select(hwi_builder *builder, int condition, int a, int b)
 {
     condition = as_condition(builder, condition);
     if (is_number(builder, condition)) return number_at(builder, condition) != 0 ? a : b;
-    return a == b ? a : add_folded(builder, HWI_SELECT, condition, a, b);
+    return a == b && !builder->keeps_conditions ? a : add_folded(builder, HWI_SELECT, condition, a, b);
 }
 
 static int build_product(hwi_builder *builder, int base, int factors)

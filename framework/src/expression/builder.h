@@ -10,9 +10,11 @@
 typedef struct {
     hwi_graph graph;
     int capacity;
-    int *table;          /* open addressing, twice the capacity: a position plus one, or 0 */
-    bool sorts_operands; /* where their order changes no bit, so that a + b and b + a are one node */
-    bool is_whole;       /* its numbers are integers, with the operations of hwi_whole_value */
+    int *table;            /* open addressing, twice the capacity: a position plus one, or 0 */
+    bool sorts_operands;   /* where their order changes no bit, so that a + b and b + a are one node */
+    bool is_whole;         /* its numbers are integers, with the operations of hwi_whole_value */
+    bool is_32_bit;        /* they wrap as such. A larger constant stays unfolded, but in a sum or a product */
+    bool keeps_conditions; /* even where they decide nothing, since evaluating one may be a fault */
     bool out_of_memory;
 } hwi_builder;
 

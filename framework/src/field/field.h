@@ -34,6 +34,11 @@ struct hw_field {
     } pending;
 };
 
+static inline char *hwi_field_cell(const hw_field *field, const hw_index index[3])
+{
+    return field->now.cells + hwi_layout_offset(&field->layout, index);
+}
+
 /* hw_field_map, in the grid's original axes. Any of the strides may then be the one that is 1. Local. */
 hw_status hwi_field_map_original(hw_field *field, hw_access access, hw_view *view);
 

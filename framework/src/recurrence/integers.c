@@ -26,6 +26,7 @@ static int fault_of(hwi_builder *builder, hwi_node node, const int *faults, int 
 
 int hwi_build_fault(hwi_builder *builder, int result)
 {
+    builder->keeps_conditions = false;
     const int never = hwi_build_whole(builder, 0);
     int *faults = calloc(result + 1, sizeof *faults);
     builder->out_of_memory |= !faults;

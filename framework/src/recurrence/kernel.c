@@ -133,7 +133,7 @@ hw_status hwi_kernels_check(MPI_Comm comm, const hwi_recurrence_kernels *kernels
         has_powers(in_start ? kernels->start.formula : kernels->rule.formula) ? ", or a negative power," : "";
     if (in_start) return hw_error_set(HW_ERR_FAILED, "the start has an integer division by 0%s at %s.", also, where);
     return hw_error_set(HW_ERR_FAILED, "the recurrence has an integer division by 0%s at %s in sweep %llu.", also,
-                        where, (unsigned long long)(place / table_cells(shape) + 1));
+                        where, (unsigned long long)place / table_cells(shape) + 1);
 }
 
 void hw_recurrence_cache(const hw_recurrence *recurrence, const hw_options *options, hw_index sweeps)

@@ -57,7 +57,7 @@ typedef struct hwi_recurrence_kernels {
 
 /* Collective, and fails for want of memory only. Release after a failure too. */
 hw_status hwi_kernels_load(MPI_Comm comm, const hw_recurrence_wave_desc *desc, const hw_options *options,
-                           hwi_recurrence_kernels *kernels);
+                           hwi_recurrence_kernels *self);
 void hwi_kernels_release(hwi_recurrence_kernels *kernels);
 
 /* Fail if any rank has met a fault. Collective. */

@@ -265,7 +265,8 @@ hw_status hwi_formula_parse(const hw_recurrence_desc *desc, const hwi_sweep_shap
                    formula};
     formula->type = (hw_type)desc->type;
     formula->read_count = 1;
-    self.context.builder.is_whole = hwi_is_whole_type(formula->type);
+    self.context.builder.is_whole = self.context.builder.keeps_conditions = hwi_is_whole_type(formula->type);
+    self.context.builder.is_32_bit = formula->type == HW_I32;
     hwi_parser *parser;
     int result = 0;
     hw_status status = hwi_parser_create(&expression, &self.context, &parser);

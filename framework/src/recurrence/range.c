@@ -81,9 +81,10 @@ static hw_status check_guards(const hwi_formula *rule, const hwi_sweep_shape *sh
             if (margins_of(read).at[axis][end] <= needed.at[axis][end]) continue;
             return hw_error_set(
                 HW_ERR_ARGUMENT,
-                "%s stands under a condition on i, j or k, but a cell is computed only if all its "
-                "references lie inside the table, so those at %c = %lld would be left out. Give the "
-                "table a fixed edge there, set it with start, and drop the condition.",
+                "%s stands under a condition on i, j or k, but a cell is computed only if all its references lie "
+                "inside the table, so those at %c = %lld would be left out. Give the table a fixed edge there, and set "
+                "it with start. For a band, keep the references outside the condition, as in (abs(i - j) < 9 ? 0 : "
+                "inf) + min(...).",
                 describe(read, shape->dimensions).text, hwi_index_name(shape->dimensions, axis),
                 (long long)(end ? shape->cells[axis] - 1 - needed.at[axis][end] : needed.at[axis][end]));
         }
@@ -102,7 +103,7 @@ hw_status hwi_formula_find_range(const hwi_formula *rule, hwi_sweep_shape *shape
             return hw_error_set(
                 HW_ERR_ARGUMENT,
                 "no cell has all its references inside the table: they need at least %lld %s, and it has %lld.",
-                (long long)(all.at[axis][0] + all.at[axis][1] + 1),
+                (long long)all.at[axis][0] + all.at[axis][1] + 1,
                 (const char *[]){"rows", "columns", "layers"}[shape->dimensions - 1 - axis],
                 (long long)shape->cells[axis]);
     }

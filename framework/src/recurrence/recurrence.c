@@ -81,8 +81,8 @@ static hw_status check_reach(const hwi_sweep_shape *shape)
             if (llabs(read->offset[axis]) > (shape->dimensions == 2 ? FARTHEST << 8 : FARTHEST))
                 return hw_error_set(HW_ERR_ARGUMENT, "the limit for an offset is 2^24, or in 3D 2^16.");
     const hwi_sweep_rules rules = hwi_sweep_find_rules(shape);
-    for (int axis = 0; axis < 9; axis++)
-        if ((double)rules.skew[axis / 3][axis % 3] * (double)shape->cells[axis % 3] > 0x1p54)
+    for (int axis = 0; axis < 3; axis++)
+        if ((double)hwi_max(rules.skew[0][axis], rules.skew[1][axis]) * (double)shape->cells[axis] > 0x1p54)
             return hw_error_set(HW_ERR_ARGUMENT, "its offsets skew the table by more than 2^54 cells.");
     return HW_OK;
 }

@@ -1,4 +1,4 @@
-/* A recurrence's wave, which wraps a table (on_table.c) or a sweep over fields (on_fields.c). */
+/* A recurrence's wave, which wraps a table (on_table.c) or a sweep over fields (on_fields.c, on_window.c). */
 #ifndef HWI_RECURRENCE_WAVE_H
 #define HWI_RECURRENCE_WAVE_H
 
@@ -59,6 +59,21 @@ hw_wave_form hwi_recurrence_form(const hwi_recurrence_wave *self);
 
 /* Whether the rows can pass through a window, rather than all be stored. */
 bool hwi_recurrence_rolls(const hwi_recurrence_wave *self);
+
+static inline int hwi_row_axis(const hwi_recurrence_wave *self)
+{
+    return self->recurrence->shape.dimensions - 1;
+}
+
+enum { HWI_MOST_TABLE_READS = 16 };
+hw_wave_kernel hwi_recurrence_table_kernel(hw_wave_form form, hw_index cell_bytes, hw_isa isa);
+
+/* Make the grid, fields of so many rows with their start, and the inner wave. Collective. */
+hw_status hwi_recurrence_create_sweep(hwi_recurrence_wave *self, MPI_Comm comm, const hw_options *options,
+                                      hw_index rows);
+
+/* Give the fields' rows [first, end) their start. A window leaves out computed cells whose start nothing reads. */
+void hwi_recurrence_start_rows(const hwi_recurrence_wave *self, hw_index first, hw_index end);
 
 extern const hwi_recurrence_storage hwi_on_table, hwi_on_line, hwi_on_fields, hwi_on_window;
 

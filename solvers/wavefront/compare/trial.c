@@ -57,7 +57,7 @@ static hw_status time_sweeps(const wavefront_problem *problem, MPI_Comm comm, hw
     MPI_Allreduce(&seconds, &outcome->report.seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
     for (int plane = 0; plane < (kernel ? kernel->planes : 1); plane++) {
         hw_view view;
-        HW_TRY(hw_error_agree(comm, hw_wave_view(wave, plane, &view)));
+        HW_TRY(hw_error_agree(comm, wavefront_view(problem, wave, plane, &view)));
         outcome->checksum += checksum_view(&view, kernel ? kernel->cell_bytes : hw_type_size(problem->type), plane);
     }
     MPI_Allreduce(MPI_IN_PLACE, &outcome->checksum, 1, MPI_UINT64_T, MPI_SUM, comm);

@@ -104,6 +104,36 @@ static void model_counts_the_steps_of_fill_and_drain(void **state)
     hw_wave_destroy(wave);
 }
 
+HW_INLINE void weighted(hw_cell_f32 c, const hw_no_params *k)
+{
+    (void)k;
+    HW_NEW(c, 0) = HW_CELL(c, 0, -1, -1) + HW_ROW_DATA(c, 1) * HW_COLUMN_DATA(c, 1);
+}
+HW_WAVE(weighted_kernel, weighted, HW_WAVE_TABLE, f32, 1, hw_no_params);
+
+/* The last cell of a square is the dot product of the two arrays. */
+static void a_wave_takes_new_row_and_column_data(void **state)
+{
+    (void)state;
+    enum { SIDE = 101 };
+    float ones[SIDE], rising[SIDE], last;
+    for (int at = 0; at < SIDE; at++) ones[at] = 1, rising[at] = (float)at;
+    hw_wave_desc desc = table(SIDE, SIDE, HW_WAVE_COARSE, 0);
+    desc.kernel = &weighted_kernel;
+    desc.row_data[1] = desc.column_data[1] = ones;
+    hw_wave *wave = create(MPI_COMM_WORLD, desc, "2");
+    const float *given[][2] = {{NULL, NULL}, {rising, NULL}, {NULL, rising}, {ones, NULL}};
+    for (int run = 0; run < 4; run++) {
+        assert_ok(hw_wave_set_data(wave, 1, given[run][0], given[run][1]));
+        assert_ok(hw_wave_run(wave, run, 1));
+        assert_ok(hw_wave_get(wave, SIDE - 1, SIDE - 1, &last));
+        assert_int_equal((int)last, ((int[]){100, 5050, 338350, 5050})[run]);
+    }
+    assert_refused(hw_wave_set_data(wave, 0, ones, NULL), HW_ERR_ARGUMENT, "without that array");
+    assert_refused(hw_wave_settle(wave, 1, &(hw_wave_progress){0}), HW_ERR_ARGUMENT, "can settle");
+    hw_wave_destroy(wave);
+}
+
 static hw_index tallest_by_rows;
 
 static void noted_rows(const hwk_band *band)
@@ -136,6 +166,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bad_arguments_are_refused_on_every_rank),
         cmocka_unit_test(schedules_send_and_synchronise_as_often_as_they_say),
+        cmocka_unit_test(a_wave_takes_new_row_and_column_data),
         cmocka_unit_test(model_counts_the_steps_of_fill_and_drain),
         cmocka_unit_test(model_times_only_single_rows_without_vectors),
     };

@@ -18,13 +18,13 @@ typedef struct hwi_activity {
 } hwi_activity;
 
 /* False for want of memory. Free `changed_in`. */
-bool hwi_activity_create(hw_box own, hw_box computed, const hw_index reach[3], hwi_activity *activity);
+bool hwi_activity_create(hw_box own, hw_box computed, const hw_index reach[3], hwi_activity *self);
 
 /* Before each sweep. It `continues` if nothing has touched the fields since the last that was noted here. */
-void hwi_activity_begin_sweep(hwi_activity *activity, bool continues);
+void hwi_activity_begin_sweep(hwi_activity *self, bool continues);
 
 /* For a box of the rank's cells, in the grid's coordinates. Called by the thread that is to compute them. */
-bool hwi_activity_may_change(const hwi_activity *activity, hw_box cells);
-void hwi_activity_note_change(hwi_activity *activity, hw_box cells);
+bool hwi_activity_may_change(const hwi_activity *self, hw_box cells);
+void hwi_activity_note_change(hwi_activity *self, hw_box cells);
 
 #endif

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { HWI_CHUNK_DIAGONALS = 32 };
+
 /* A field, or any other cells that a sweep reads. */
 typedef struct hwi_sweep_source {
     char *origin;       /* where cell (0, 0, 0) would be */
@@ -61,7 +63,7 @@ hw_index hwi_band_height(hw_index cell_bytes);
 bool hwi_slice_has_bands(const hwi_slice_plan *plan, hw_index height, hw_index width);
 
 /* For hwi_sweep_each_slice, with an hwi_slice_worker. */
-void hwi_slice_compute(void *worker, const hwi_slice *slice);
+void hwi_slice_compute(void *context, const hwi_slice *slice);
 
 /* In rows.c */
 hw_index hwi_rows_scratch_bytes(const hwi_sweep_shape *shape);

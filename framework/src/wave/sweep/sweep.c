@@ -52,7 +52,7 @@ static void locate_sources(sweep_wave *self)
         for (int axis = 0; axis < 3 && !field; axis++)
             source->origin += self->work.plan.shift[axis] * source->stride[axis];
         if (!field) continue;
-        source->origin = field->now.cells + hwi_layout_offset(&field->layout, (hw_index[3]){0});
+        source->origin = hwi_field_cell(field, (hw_index[3]){0});
         for (int axis = 0; axis < 3; axis++)
             source->stride[axis] = field->layout.stride[axis] * field->layout.cell_bytes;
     }

@@ -33,10 +33,10 @@ HW_INLINE void row_to_diagonals(const hwi_transposition *job, int size, hw_index
 #define NAME(name) name##_portable
 #define TARGET
 #define BYTES 16
-#define ZIP_WORDS(at) 0 + at, 4 + at, 1 + at, 5 + at
-#define ZIP_PAIRS(at) 0 + at, 2 + at
-#define LOAD_WORDS(to, from, lo, hi)                                  \
-    for (int word = (to = (NAME(words)){0}, lo); word < (hi); word++) \
+#define ZIP_WORDS(at) 0 + (at), 4 + (at), 1 + (at), 5 + (at)
+#define ZIP_PAIRS(at) 0 + (at), 2 + (at)
+#define LOAD_WORDS(to, from, lo, hi)                                    \
+    for (int word = ((to) = (NAME(words)){0}, lo); word < (hi); word++) \
     memcpy((char *)&(to) + 4 * word, (from) + 4 * word, 4)
 #define STORE_WORDS(to, from, lo, hi) \
     for (int word = lo; word < (hi); word++) memcpy((to) + 4 * word, (char *)&(from) + 4 * word, 4)
@@ -46,23 +46,23 @@ HW_INLINE void row_to_diagonals(const hwi_transposition *job, int size, hw_index
 #define NAME(name) name##_avx2
 #define TARGET HW_TARGET_AVX2
 #define BYTES 32
-#define ZIP_WORDS(at) 0 + at, 8 + at, 1 + at, 9 + at, 2 + at, 10 + at, 3 + at, 11 + at
-#define ZIP_PAIRS(at) 0 + at, 4 + at, 1 + at, 5 + at
+#define ZIP_WORDS(at) 0 + (at), 8 + (at), 1 + (at), 9 + (at), 2 + (at), 10 + (at), 3 + (at), 11 + (at)
+#define ZIP_PAIRS(at) 0 + (at), 4 + (at), 1 + (at), 5 + (at)
 #define WORD_MASK(lo, hi) \
     (__m256i)(((NAME(words)){0, 1, 2, 3, 4, 5, 6, 7} >= (lo)) & ((NAME(words)){0, 1, 2, 3, 4, 5, 6, 7} < (hi)))
-#define LOAD_WORDS(to, from, lo, hi) to = (NAME(words))_mm256_maskload_epi32((const int *)(from), WORD_MASK(lo, hi))
+#define LOAD_WORDS(to, from, lo, hi) (to) = (NAME(words))_mm256_maskload_epi32((const int *)(from), WORD_MASK(lo, hi))
 #define STORE_WORDS(to, from, lo, hi) _mm256_maskstore_epi32((int *)(to), WORD_MASK(lo, hi), (__m256i)(from))
 #include "wave/sweep/transpose_squares.h"
 
 #define NAME(name) name##_avx512
 #define TARGET HW_TARGET_AVX512
 #define BYTES 64
-#define ZIP_WORDS(at)                                                                                             \
-    0 + at, 16 + at, 1 + at, 17 + at, 2 + at, 18 + at, 3 + at, 19 + at, 4 + at, 20 + at, 5 + at, 21 + at, 6 + at, \
-        22 + at, 7 + at, 23 + at
-#define ZIP_PAIRS(at) 0 + at, 8 + at, 1 + at, 9 + at, 2 + at, 10 + at, 3 + at, 11 + at
+#define ZIP_WORDS(at)                                                                                                  \
+    0 + (at), 16 + (at), 1 + (at), 17 + (at), 2 + (at), 18 + (at), 3 + (at), 19 + (at), 4 + (at), 20 + (at), 5 + (at), \
+        21 + (at), 6 + (at), 22 + (at), 7 + (at), 23 + (at)
+#define ZIP_PAIRS(at) 0 + (at), 8 + (at), 1 + (at), 9 + (at), 2 + (at), 10 + (at), 3 + (at), 11 + (at)
 #define WORD_BITS(lo, hi) (__mmask16)((1U << (hi)) - (1U << (lo)))
-#define LOAD_WORDS(to, from, lo, hi) to = (NAME(words))_mm512_maskz_loadu_epi32(WORD_BITS(lo, hi), from)
+#define LOAD_WORDS(to, from, lo, hi) (to) = (NAME(words))_mm512_maskz_loadu_epi32(WORD_BITS(lo, hi), from)
 #define STORE_WORDS(to, from, lo, hi) _mm512_mask_storeu_epi32(to, WORD_BITS(lo, hi), (__m512i)(from))
 #include "wave/sweep/transpose_squares.h"
 #endif

@@ -7,6 +7,7 @@ typedef int64_t NAME(pairs) __attribute__((vector_size(BYTES), aligned(1), may_a
 typedef float NAME(floats) __attribute__((vector_size(BYTES)));
 typedef double NAME(doubles) __attribute__((vector_size(BYTES)));
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name
 #define EACH_LANE(lane, count) _Pragma("GCC unroll 16") for (int lane = 0; (lane) < (count); (lane)++)
 
 /* Interleaving the two halves of a square, once for each bit of its side, transposes it. */
@@ -87,22 +88,22 @@ TARGET HW_INLINE void NAME(store_square)(const hwi_transposition *job, int size,
     EACH_LANE(lane, BYTES / size)
     {
         char *to = at.row + lane * at.row_step;
-        NAME(words) old = {0}, new = square[lane];
+        NAME(words) old = {0}, cells = square[lane];
         if (begins) {
             int lo, hi;
             NAME(words_of)(job, size, at.first, begins[lane], ends[lane], &lo, &hi);
             if (seen) LOAD_WORDS(old, to, lo, hi);
-            STORE_WORDS(to, new, lo, hi);
-            if (seen) LOAD_WORDS(new, (char *)&(NAME(words)[]){square[lane]}, lo, hi);
+            STORE_WORDS(to, cells, lo, hi);
+            if (seen) LOAD_WORDS(cells, (char *)&(NAME(words)[]){square[lane]}, lo, hi);
         } else {
             if (seen) old = *(const NAME(words) *)to;
-            *(NAME(words) *)to = new;
+            *(NAME(words) *)to = cells;
         }
         if (!seen) continue;
-        seen[0] |= old ^ new;
-        // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself
-        seen[1] |= size == 8 ? (NAME(words))((NAME(doubles)) new != (NAME(doubles)) new)
-                             : (NAME(words))((NAME(floats)) new != (NAME(floats)) new);
+        seen[0] |= old ^ cells;
+        const NAME(words) same = cells; /* only NaN differs from itself */
+        seen[1] |= size == 8 ? (NAME(words))((NAME(doubles))cells != (NAME(doubles))same)
+                             : (NAME(words))((NAME(floats))cells != (NAME(floats))same);
     }
 }
 
