@@ -10,8 +10,9 @@ typedef struct {
     double weight;
 } ordinate;
 
+/* The field, the offset, and that it turns with the sweep. */
 static const hw_neighbour upwind[] = {
-    {INTENSITY, {-1, 0, 0}, .turns = 1}, {INTENSITY, {0, -1, 0}, .turns = 1}, {INTENSITY, {0, 0, -1}, .turns = 1}};
+    {INTENSITY, {-1, 0, 0}, 1}, {INTENSITY, {0, -1, 0}, 1}, {INTENSITY, {0, 0, -1}, 1}};
 
 HW_INLINE void transport(hw_site_f64 c, const ordinate *ray)
 {

@@ -131,7 +131,9 @@ static hw_status read_map(void *context, int map, hw_field *field)
     const char *key = run_file_map_key(problem->file, map), *dataset,
                *path = run_file_input(problem->file, key, &dataset);
     const hw_status status = hw_field_read(field, path, dataset);
-    if (status == HW_ERR_ARGUMENT) return run_file_error(problem->file, key, "is unusable: %s", hw_error_message());
+    if (status == HW_ERR_ARGUMENT)
+        return run_file_error(problem->file, key, "is unusable as a map of %s cells, of shape (rows, columns%s): %s",
+                              type_names[problem->type], problem->layers > 1 ? ", layers" : "", hw_error_message());
     HW_TRY(status);
     HW_TRY(check_map(problem, key, field));
     return problem->wants_checksums ? hw_field_checksum(field, &problem->map_checksums[map]) : HW_OK;
@@ -218,6 +220,12 @@ void recurrence_report(const wavefront_problem *problem, const hw_wave *wave, re
 {
     const hw_dependences *found = hw_recurrence_describe(problem->recurrence);
     const int dimensions = (int)found->dimensions;
+    report *range = report_tuple(result, "computed", "  ");
+    for (int axis = dimensions - 1; axis >= 0; axis--) {
+        report *ends = report_tuple(range, NULL, "..");
+        report_integer(ends, NULL, found->computed.lo[axis]);
+        report_integer(ends, NULL, found->computed.hi[axis] - 1);
+    }
     report *flow = report_tuple(result, "dependences", "  "), *anti = report_tuple(result, "memory_only", "  ");
     for (const hw_dependence *entry = found->list; entry < found->list + found->count; entry++) {
         if (entry->is_flow) report_vector(flow, NULL, dimensions, entry->vector);

@@ -22,7 +22,7 @@ bool wavefront_restarts(const run_file *file);
 /** What a resumed run must share, for free(), once a wave has been created with `wants_checksums`. */
 char *recurrence_identity(const wavefront_problem *problem);
 
-/** Add the dependences, the wavefront and the tiles' axes. */
+/** Add the computed range, the dependences, the wavefront and the tiles' axes. */
 void recurrence_report(const wavefront_problem *problem, const hw_wave *wave, report *result);
 
 #endif

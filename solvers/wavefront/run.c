@@ -18,6 +18,7 @@ typedef struct {
     double workers;
     hw_index batches; /* so far */
     hw_wave_progress progress;
+    hw_index first_sweep; /* of this attempt */
     int64_t is_finished;
     bool restarts;
     wavefront_answer answer;
@@ -50,7 +51,24 @@ static hw_status add_datasets(run *self)
     }
     for (int number = 0; number < (problem->desc.keep_table ? 3 : 2); number++)
         HW_TRY(hw_output_add_dataset(self->loop->output, &datasets[number]));
+    for (int number = 1; problem->kernel == RECURRENCE && number < (problem->desc.keep_table ? 3 : 2); number++)
+        HW_TRY(hw_output_add_text(self->loop->output, datasets[number].name, "indices",
+                                  &(problem->layers > 1 ? "ijk" : "ij")[2 - number]));
     return HW_OK;
+}
+
+/* A recurrence's table has its indices for coordinates, like the field of its checkpoints. */
+static hw_status claim_output(run *self, const char *identity)
+{
+    const wavefront_problem *problem = &self->problem;
+    const hw_index sides[3] = {problem->layers, problem->desc.columns, problem->desc.rows};
+    hw_output_desc desc = {.identity = identity};
+    if (problem->kernel == RECURRENCE && problem->desc.keep_table) desc.dimensions = problem->layers > 1 ? 3 : 2;
+    for (int axis = 0; axis < desc.dimensions; axis++) {
+        desc.cells[axis] = sides[axis + 3 - desc.dimensions];
+        desc.origin[axis] = -0.5;
+    }
+    return run_claim_output(self->job, desc, &self->loop->output);
 }
 
 static hw_status write_table(run *self, hw_index first_row)
@@ -87,7 +105,7 @@ static hw_status claim_resumable_output(run *self)
 {
     run_loop *loop = self->loop;
     char *identity = recurrence_identity(&self->problem);
-    const hw_status status = run_claim_output(self->job, (hw_output_desc){.identity = identity}, &loop->output);
+    const hw_status status = claim_output(self, identity);
     free(identity);
     HW_TRY(status);
     hw_field *table;
@@ -107,7 +125,7 @@ static hw_status set_up(void *context, run_loop *loop)
     self->loop = loop;
     self->restarts = problem->wants_checksums = wavefront_restarts(job->file);
     HW_TRY(wavefront_load(job->comm, job->file, problem));
-    if (!self->restarts) HW_TRY(run_claim_output(job, (hw_output_desc){0}, &loop->output));
+    if (!self->restarts) HW_TRY(claim_output(self, NULL));
     loop->total = problem->settles ? INFINITY : (double)problem->sweeps * wavefront_cells(problem);
     problem->observer_data = self;
     if (job->rank == 0 && !job->quiet && !self->restarts && loop->total > CELLS_WORTH_A_BAR)
@@ -130,6 +148,7 @@ static hw_status start(void *context, hw_index restored, hw_index *frames)
     *frames = 0;
     if (restored >= 0 && self->is_finished) self->progress = (hw_wave_progress){0};
     self->is_finished = false;
+    self->first_sweep = self->progress.sweeps;
     if (!self->restarts) return HW_OK;
     if (self->progress.sweeps > 0 && self->progress.sweeps >= problem->sweeps)
         return run_file_error(self->job->file, problem->settles ? "wavefront.sweep_limit" : "wavefront.sweeps",
@@ -188,6 +207,7 @@ static hw_status report_result(void *context)
     report_integer(result, "columns", desc->columns);
     if (self->problem.kernel == RECURRENCE) report_integer(result, "layers", self->problem.layers);
     report_integer(result, "sweeps", self->progress.sweeps);
+    if (self->first_sweep > 0) report_integer(result, "first_sweep", self->first_sweep);
     if (self->problem.recurrence) recurrence_report(&self->problem, self->wave, result);
     report_text(result, "schedule", wavefront_schedule_names[desc->schedule]);
     report_integer(result, "block", summary.block);

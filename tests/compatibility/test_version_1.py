@@ -98,6 +98,7 @@ def test_a_checkpoint_resumes_to_the_unbroken_result(halowave, name):
                 counts[0, :2] += np.array([1, -1], "i4")
     result = json.loads(halowave("run", f"{name}.ini", "--resume", "--json", "-n", 2).stdout)["result"]
     assert all(result.get(start, 1) > 0 for start in ("first_step", "first_sample")) or name == "steady"
+    assert ("first_sweep" in result) == (name == "recurrence")
     assert_holds(name, path, expected)
 
 

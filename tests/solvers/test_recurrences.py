@@ -251,7 +251,9 @@ def test_a_run_that_goes_wrong_fails_and_says_where(halowave, back_end, values, 
         ({"recurrence": "a[i]", "a": "a.fa"}, "a has 5 letters"),
         ({"recurrence": "cell[i-1,j]*0.5", "type": "i64"}, "0.5 has no place among integers"),
         ({"recurrence": "ceil(cell[i-1,j]/2)", "type": "i64"}, "ceil has no place"),
-        ({"recurrence": "min(cell[i-1,j], 3e9)", "type": "i32"}, "does not fit an i32"),
+        ({"recurrence": "cell[i-1,j] + 3e9", "type": "i32"}, "does not fit an i32"),
+        ({"recurrence": "min(cell[i-1,j], 3000000000)", "type": "i32"}, "does not fit an i32"),
+        ({"recurrence": "cell[i,j] = cell[i-1,j]"}, "only the right side"),
         ({"recurrence": "cell[i-1,j]", "start": "cell[i,j]"}, "wavefront.start"),
         ({"recurrence": "cell[i-1,j]", "sweeps": "many"}, "until-settled"),
         ({"kernel": "paths", "start": 2}, "is for a recurrence"),
@@ -294,8 +296,8 @@ def test_a_run_that_stops_between_sweeps_resumes_to_the_same_bits(halowave, valu
     for ranks in (2, 1, 3):
         halowave(*resume, "-n", ranks, "restart.wall_time=1e-9", status=75)
     assert "wavefront.start" in halowave(*resume, "wavefront.start=1", status=2).stderr
-    for _ in ("resumed", "finished, and so computed again"):
-        halowave(*resume, "-n", 2)
+    for is_finished in (False, True):
+        assert ("first_sweep" in halowave(*resume, "-n", 2).stdout) != is_finished
         halowave("diff", "out.h5", unbroken.path)
 
 
@@ -332,3 +334,17 @@ def test_every_nan_in_an_output_has_the_same_bits(halowave):
     table = solve(halowave, "tuning.compile=always", keep="table", **values)["table"]
     assert set(table[np.isnan(table)].view("u8").tolist()) == {0x7FF8 << 48}
     halowave("compare", "case.ini", "compare.rounds=3", *keys(keep="table", **values))
+
+
+def test_a_padded_table_reads_its_letters_at_an_offset(halowave):
+    (a,) = write_sequences(halowave, 8)
+    run = solve(halowave, recurrence="a[i-1] + cell[i-2,j]", a="a.fa", rows=10, columns=1, keep="table")
+    assert run.result["computed"] == [[2, 9], [0, 0]]
+    assert run["table"][-2:, 0].tolist() == [sum(map(ord, a[first::2])) for first in (0, 1)]
+
+
+@pytest.mark.parametrize("sweeps", [1, 2])
+def test_a_plot_names_its_axes_by_the_indices(halowave, words, sweeps):
+    run = solve(halowave, recurrence="cell[i,j,k] + i*j + k", rows=5, columns=6, layers=7, keep="table", sweeps=sweeps)
+    assert "k = 6" in words(run.path, "--slice", "k=6")
+    assert run["z"].tolist() == [0, 1, 2, 3, 4]

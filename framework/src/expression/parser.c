@@ -131,6 +131,10 @@ static hw_status take_number(parser *self, hwi_token token)
     const int64_t exact = is_digits ? strtoll(token.start, NULL, 10) : 0;
     if (is_digits ? errno != 0 : token.number >= 0x1p63)
         return hwi_mistake(place_at(self, token.start), "the limit for an integer is 2^63 - 1");
+    if (builder->is_32_bit && !is_digits && token.number > INT32_MAX)
+        return hwi_mistake(place_at(self, token.start),
+                           "%.*s does not fit an i32, which ends at 2147483647. Use the type i64",
+                           hwi_shown_length(token), token.start);
     return push_operand(self, hwi_build_whole(builder, is_digits ? exact : (int64_t)token.number));
 }
 
@@ -387,6 +391,11 @@ static hw_status read_text(parser *self, int parameter)
             return hwi_mistake(
                 place_at(self, token.start),
                 "indices go in one pair of square brackets after cell, a sequence or a map, as in cell[i-1,j]");
+        if (token.kind == HWI_TOKEN_MISTAKE && self->context->names.has_indexed_words && strchr("=\"'", *token.start))
+            token.mistake =
+                *token.start == '='
+                    ? "there is a single =. Give only the right side of cell[i,j] = ..., and compare with =="
+                    : "there is a quotation mark. Write a letter as its code: A is 65, C 67, G 71 and T 84";
         if (*token.start == '[' && self->context->build_name)
             return hwi_mistake(place_at(self, token.start), "only a field takes offsets. Group terms with ( and )");
         if (token.kind == HWI_TOKEN_MISTAKE) return hwi_mistake(place_at(self, token.start), "%s", token.mistake);

@@ -144,12 +144,12 @@ static hw_status build_letter(reader *self, hwi_text_place place, const hwi_name
         return hwi_mistake(place, "a sequence takes one index, which is i, j or k plus a constant, as in %.64s[i-1]",
                            name->text);
     const hw_index length = self->desc->sequences[(name->index - HWI_FIRST_SEQUENCE) / 3].length;
-    if (length < self->shape->cells[axis] - 1)
-        return hwi_mistake(place, "%c goes up to %lld, but %.64s has %lld letters",
-                           hwi_index_name(self->shape->dimensions, axis), (long long)self->shape->cells[axis] - 1,
-                           name->text, (long long)length);
     hwi_sweep_read read = {.source = name->index + axis};
     HW_TRY(take_offset(place, constant, &read.offset[axis]));
+    const hw_index last = self->shape->cells[axis] - 1 + hwi_min(read.offset[axis], 0);
+    if (length < last)
+        return hwi_mistake(place, "the table reaches letter %lld, but %.64s has %lld letters", (long long)last,
+                           name->text, (long long)length);
     return build_read(self, place, read, node);
 }
 

@@ -92,7 +92,7 @@ static hw_status encode_letters(hwi_recurrence_wave *self)
         if (!codes) return hwi_out_of_memory("a sequence");
         codes = hwi_letters_of(self, source);
         for (hw_index at = 0; at < count; at++) {
-            const int code = at ? (unsigned char)letters[at - 1] : 0;
+            const int code = at && at <= recurrence->sequences[number].length ? (unsigned char)letters[at - 1] : 0;
             put_code(codes + at * size, recurrence->rule.type, code);
             if (also_reversed) put_code(codes + (2 * count - 1 - at) * size, recurrence->rule.type, code);
         }

@@ -145,5 +145,5 @@ hw_index hwi_best_block(hw_index length, bool is_hurried, double (*seconds)(cons
         least = fmin(least, candidate); /* on a tie, prefer the smaller block and its shorter buffers */
         best = block;
     }
-    return best;
+    return hwi_min(best, hwi_max(length, 1));
 }

@@ -34,7 +34,8 @@ static hw_status read_line_axes(view *chosen)
     return HW_OK;
 }
 
-static hw_status read_axes(view *chosen)
+/* `indices` is the dataset's attribute of that name, with a letter for each dimension, or NULL. */
+static hw_status read_named_axes(view *chosen, const char *indices)
 {
     const hw_array *dataset = chosen->dataset;
     chosen->box = hw_array_whole(dataset);
@@ -44,10 +45,22 @@ static hw_status read_axes(view *chosen)
         view_axis *axis = &chosen->axes[position];
         HW_TRY(stored_axis_read(chosen->file, dataset->coordinates[position], dataset->shape[position], &axis->cells));
         axis->name = name_axis(chosen, position);
+        if (indices && (int64_t)strlen(indices) == dataset->dimensions) {
+            axis->stored_name = caption_format("%c", indices[position]);
+            axis->name = axis->stored_name.text;
+        }
         axis->low = axis->cells.low;
         axis->high = axis->cells.high;
     }
     return HW_OK;
+}
+
+static hw_status read_axes(view *chosen)
+{
+    char *indices = hw_array_attribute(chosen->dataset, "indices");
+    const hw_status status = read_named_axes(chosen, indices);
+    free(indices);
+    return status;
 }
 
 static int space_axes(const view *chosen)

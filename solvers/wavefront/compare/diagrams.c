@@ -9,10 +9,10 @@
 
 enum { ROWS = 6, COLUMNS = 8, WORKERS = 4, BLOCKS = 6 };
 
-static chart_tile box_at(double x, double y, double side)
+static chart_tile box_at(double x, double y, double width, double height)
 {
-    return (chart_tile){{x - side / 2, x + side / 2, x + side / 2, x - side / 2},
-                        {y - side / 2, y - side / 2, y + side / 2, y + side / 2},
+    return (chart_tile){{x - width / 2, x + width / 2, x + width / 2, x - width / 2},
+                        {y - height / 2, y - height / 2, y + height / 2, y + height / 2},
                         .shade = NAN};
 }
 
@@ -35,29 +35,33 @@ static void draw_dependences(picture *page, const findings *found, int dimension
 {
     chart_tile *tiles = allocate(2 * found->count[DEPENDENCES] + 1, sizeof *tiles);
     chart_arrow *arrows = allocate(2 * found->count[DEPENDENCES] + 1, sizeof *arrows);
-    const double side = dimensions == 3 ? 0.42 : 0.6;
-    double reach = 1;
+    double reach[2] = {1, 1}, place[2];
+    for (int at = 0; at < found->count[DEPENDENCES]; at++) {
+        project(found->rows[DEPENDENCES][at], dimensions, 1, place);
+        for (int axis = 0; axis < 2; axis++) reach[axis] = fmax(reach[axis], fabs(place[axis]));
+    }
+    const double side = dimensions == 3 ? 0.42 : 0.6, width = side * fmax(reach[0] / 3, 1),
+                 height = side * fmax(reach[1] / 5, 1);
     int count = 0;
     for (int at = 0; at < 2 * found->count[DEPENDENCES]; at++) {
         const double *vector = found->rows[DEPENDENCES][at / 2], times = at % 2 ? 1 : -1;
         if (!vector[DEPENDENCE_FLOW + at % 2]) continue;
-        double place[2];
         project(vector, dimensions, times, place);
-        const double longer = fmax(fabs(place[0]), fabs(place[1])), gap = fmin(0.55 * side / longer, 0.45);
-        tiles[count] = box_at(place[0], place[1], side);
+        const double gap = fmin(0.55 / fmax(fabs(place[0]) / width, fabs(place[1]) / height), 0.45);
+        tiles[count] = box_at(place[0], place[1], width, height);
         label_reference(&tiles[count], vector, dimensions, times);
         arrows[count++] =
             (chart_arrow){{place[0] * (1 - gap), place[0] * gap}, {place[1] * (1 - gap), place[1] * gap}, at % 2};
-        reach = fmax(reach, longer);
     }
-    tiles[count] = box_at(0, 0, side);
+    tiles[count] = box_at(0, 0, width, height);
     tiles[count].shade = 1;
     label_reference(&tiles[count], (double[3]){0}, dimensions, 0);
-    reach += 0.5;
+    reach[0] += width;
+    reach[1] += height;
     const chart_layout layout = {"What a cell reads",
                                  "solid: a new value; dashed: an old one, bound by memory alone",
-                                 {findings_axis_name(dimensions - 1), -reach, reach, .whole = true},
-                                 {findings_axis_name(dimensions - 2), reach, -reach, .whole = true}};
+                                 {findings_axis_name(dimensions - 1), -reach[0], reach[0], .whole = true},
+                                 {findings_axis_name(dimensions - 2), reach[1], -reach[1], .whole = true}};
     chart_diagram(page, &layout, tiles, count + 1, arrows, count);
     free(tiles);
     free(arrows);
@@ -71,7 +75,7 @@ static void draw_wavefronts(picture *page, const double *order, int dimensions)
     for (int row = 0; row < ROWS; row++)
         for (int column = 0; column < COLUMNS; column++) {
             chart_tile *tile = &tiles[row * COLUMNS + column];
-            *tile = box_at(column, row, 1);
+            *tile = box_at(column, row, 1, 1);
             tile->shade = (down * row + across * column) / last;
             snprintf(tile->label, sizeof tile->label, "%.6g", down * row + across * column);
         }

@@ -235,6 +235,50 @@ static void matches_serial_loop_in_3d(void **state)
     check_shapes(3, (hw_index[]){60, 50, 11}, 60);
 }
 
+HW_INLINE void nearest(hw_site_i32 c, const hw_no_params *none)
+{
+    (void)none;
+    for (int n = 0; n < NEIGHBOURS; n++)
+        if (HW_NEAR(c, n) + 1 < HW_SET(c, 0)) HW_SET(c, 0) = HW_NEAR(c, n) + 1;
+}
+HW_FIELD_WAVE(nearest_kernel, nearest, i32, FIELDS, 1, NEIGHBOURS, hw_no_params);
+
+static double far_but_one(void *context, const hw_index at[3])
+{
+    (void)context;
+    return at[0] == 200 && at[1] == 100 ? 0 : 1000;
+}
+
+/* A sweep of each direction fills one quadrant with the city-block distance. */
+static void settling_leaves_cells_out_only_if_stationary(void **state)
+{
+    (void)state;
+    for (int stationary = 0; stationary < 2; stationary++) {
+        sweep_case t = {{.size = sizeof t.grid, .dimensions = 2, .cells = {403, 203}},
+                        .neighbours = {{.offset = {-1}}, {.offset = {1}}, {.offset = {0, -1}}, {.offset = {0, 1}}},
+                        {0, 1, 2, 3}};
+        describe(&t, &nearest_kernel);
+        t.desc.direction_count = 4;
+        t.desc.is_stationary = stationary;
+        hw_grid *grid = create_fields(&t, "2", "auto", "auto");
+        hw_field_fill(t.fields[0], far_but_one, NULL);
+        hw_wave *wave;
+        hw_wave_progress progress = {0};
+        hw_wave_report report = {.size = sizeof report};
+        hw_summary summary;
+        assert_ok(hw_sweep_create(&t.desc, &wave));
+        assert_ok(hw_wave_settle(wave, 100, &progress));
+        assert_ok(hw_wave_summarise(wave, &report));
+        assert_ok(hw_field_summarise(t.fields[0], &summary));
+        assert_true(progress.settled && progress.sweeps == 8);
+        assert_true(stationary ? report.cells < 5 * 401 * 201 : report.cells == 8 * 401 * 201);
+        assert_int_equal((int)summary.sum,
+                         1000 * (403 * 203 - 401 * 201) + 201 * (19900 + 20301) + 401 * (4950 + 5151));
+        hw_wave_destroy(wave);
+        destroy_fields(&t, grid);
+    }
+}
+
 static void bad_descriptors_are_refused(void **state)
 {
     (void)state;
@@ -268,9 +312,8 @@ static void bad_descriptors_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(matches_serial_loop_on_lines),
-        cmocka_unit_test(matches_serial_loop_in_2d),
-        cmocka_unit_test(matches_serial_loop_in_3d),
+        cmocka_unit_test(matches_serial_loop_on_lines), cmocka_unit_test(matches_serial_loop_in_2d),
+        cmocka_unit_test(matches_serial_loop_in_3d),    cmocka_unit_test(settling_leaves_cells_out_only_if_stationary),
         cmocka_unit_test(bad_descriptors_are_refused),
     };
     return run_on_ranks("sweeps over fields", tests, sizeof tests / sizeof *tests);

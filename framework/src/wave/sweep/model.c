@@ -20,16 +20,19 @@ static double step_seconds(const hwi_sweep_model *model, const hwi_sweep_cut *cu
 {
     const hwi_sweep_shape *shape = model->plan->shape;
     const hwi_tile_graph *tiles = &cut->tiles;
-    const double ways = cut->overlaps ? 2 : 1;
+    const double ways = model->rules->reads_old ? 2 : 1;
     hw_index side[3];
     for (int axis = 0; axis < 3; axis++)
         side[axis] = hwi_divide_up(hwi_box_width(&shape->computed, axis), cut->layout.parts[axis]);
     side[cut->pipeline_axis] = hwi_min(side[cut->pipeline_axis], tiles->block);
     const double bytes = (double)side[0] * (double)side[1] * (double)side[2] * (double)shape->cell_bytes;
-    double seconds = tiles->threads > 1 ? ways * model->costs.barrier : 0;
+    double seconds = tiles->threads > 1 ? (1 + cut->overlaps) * model->costs.barrier : 0;
     for (int axis = 0; axis < 3; axis++) {
         const double face_bytes = bytes / (double)side[axis] * (double)model->rules->reach[axis];
-        if (cut->layout.parts[axis] > 1) seconds += ways * (model->costs.message + model->costs.byte * face_bytes);
+        const double packing =
+            axis == 0 ? (double)(side[1] * side[2]) * model->costs.diagonal : 0; /* a row at a time */
+        if (cut->layout.parts[axis] > 1)
+            seconds += ways * (model->costs.message + model->costs.byte * face_bytes + packing);
     }
     side[cut->strip_axis] = hwi_divide_up(side[cut->strip_axis], tiles->strips);
     return seconds +

@@ -197,10 +197,12 @@ static hw_status check_parts(const hwi_sweep_rules *rules, int dimensions, const
 {
     for (int axis = 0; axis < 3; axis++)
         if (parts[axis] > 1 && !rules->splits[axis])
-            return hw_error_set(HW_ERR_ARGUMENT,
-                                "the ranks share out %c, but cells depend on others to both sides along it, so ranks "
-                                "side by side would each wait for the other. Use layout = %d %d%s.",
-                                "xyz"[axis], !rules->splits[0], !rules->splits[1], dimensions == 3 ? " 0" : "");
+            return hw_error_set(
+                HW_ERR_ARGUMENT,
+                "the ranks share out %c (the %s index), but cells depend on others to both sides along it, so ranks "
+                "side by side would each wait for the other. Use layout = %d %d%s.",
+                "xyz"[axis], axis == 0 ? "last" : "middle", !rules->splits[0], !rules->splits[1],
+                dimensions == 3 ? " 0" : "");
     return HW_OK;
 }
 
