@@ -129,21 +129,19 @@ void hwi_costs_fit(hwi_tile_sample tall, hwi_tile_sample flat, hwi_costs *costs)
     costs->cell = (tall.seconds - costs->diagonal * tall.diagonals) / tall.cells;
 }
 
-/* Down through ..., 12, 8, 6, 4, 3, 2, 1: the minimum is flat, and these fill vectors. */
-hw_index hwi_best_block(hw_index length, bool is_hurried, double (*seconds)(const void *context, hw_index block),
-                        const void *context)
+hw_index hwi_best_block(hw_index length, double (*seconds)(const void *context, hw_index block), const void *context)
 {
-    hw_index block = 1;
-    while (block < hwi_min(length, MAX_MODELLED_BLOCK)) block *= 2;
-    hw_index best = block;
+    hw_index best = 1;
     double least = INFINITY;
-    for (int worse = 0; block > 0 && !(is_hurried && worse == 2);
-         block = block & (block - 1) ? block / 3 * 2 : block * 3 / 4) {
+    /* 1, 2, 3, 4, 6, 8, 12, ...: the minimum is flat, and these fill vectors. */
+    for (hw_index block = 1, power = 1; block <= MAX_MODELLED_BLOCK; block += hwi_max(power / 2, 1)) {
+        if (block == 2 * power) power = block;
         const double candidate = seconds(context, block);
-        worse = candidate > 1.001 * least ? worse + 1 : 0;
-        if (worse) continue;
-        least = fmin(least, candidate); /* on a tie, prefer the smaller block and its shorter buffers */
-        best = block;
+        if (candidate < 0.999 * least) { /* on a tie, prefer the smaller block and its shorter buffers */
+            least = candidate;
+            best = block;
+        }
+        if (block >= length) break;
     }
     return hwi_min(best, hwi_max(length, 1));
 }

@@ -41,8 +41,7 @@ typedef struct hwi_tile_sample {
 
 void hwi_costs_fit(hwi_tile_sample tall, hwi_tile_sample flat, hwi_costs *costs);
 
-/* The block up to about `length` for which `seconds` is least. A hurried search stops at the first minimum. */
-hw_index hwi_best_block(hw_index length, bool is_hurried, double (*seconds)(const void *context, hw_index block),
-                        const void *context);
+/* The block up to about `length` for which `seconds` is least.  */
+hw_index hwi_best_block(hw_index length, double (*seconds)(const void *context, hw_index block), const void *context);
 
 #endif

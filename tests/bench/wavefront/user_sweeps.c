@@ -59,16 +59,19 @@ HW_INLINE void stream(hw_site_f64 c, const ordinate *ray)
 }
 HW_FIELD_WAVE(stream_kernel, stream, f64, FIELDS, 2, 3, ordinate);
 
-static double emission_at(void *context, const hw_index at[3])
+static void fill_medium(hw_field **fields)
 {
-    (void)context;
-    return emission(at[0], at[1], at[2]);
-}
-
-static double opacity_at(void *context, const hw_index at[3])
-{
-    (void)context;
-    return opacity(at[0], at[1], at[2]);
+    hw_view source, sigma;
+    check(hw_field_map(fields[SOURCE], HW_WRITE, &source));
+    check(hw_field_map(fields[OPACITY], HW_WRITE, &sigma));
+    const hw_box box = source.owned;
+#pragma omp parallel for
+    for (hw_index z = box.lo[2]; z < box.hi[2]; z++)
+        for (hw_index y = box.lo[1]; y < box.hi[1]; y++)
+            for (hw_index x = box.lo[0]; x < box.hi[0]; x++)
+                HW_AT(source, double, x, y, z) = emission(x, y, z), HW_AT(sigma, double, x, y, z) = opacity(x, y, z);
+    hw_field_unmap(fields[SOURCE]);
+    hw_field_unmap(fields[OPACITY]);
 }
 
 static hw_wave *transport(hw_grid **grid, hw_field **fields)
@@ -79,8 +82,7 @@ static hw_wave *transport(hw_grid **grid, hw_field **fields)
     check(hw_grid_create(MPI_COMM_WORLD, &cube, NULL, grid));
     for (int field = 0; field < FIELDS; field++)
         check(hw_field_create(*grid, "field", HW_F64, field == INTENSITY, &fields[field]));
-    hw_field_fill(fields[SOURCE], emission_at, NULL);
-    hw_field_fill(fields[OPACITY], opacity_at, NULL);
+    fill_medium(fields);
     const hw_neighbour upwind[] = {{INTENSITY, {-1, 0, 0}, 1}, {INTENSITY, {0, -1, 0}, 1}, {INTENSITY, {0, 0, -1}, 1}};
     const hw_sweep_desc desc = {sizeof desc, &stream_kernel, &ray, fields, upwind, 3, .direction_count = 8};
     hw_wave *wave;

@@ -249,7 +249,7 @@ static double far_but_one(void *context, const hw_index at[3])
     return at[0] == 200 && at[1] == 100 ? 0 : 1000;
 }
 
-/* A sweep of each direction fills one quadrant with the city-block distance. */
+/* Three sweeps give every cell its city-block distance. */
 static void settling_leaves_cells_out_only_if_stationary(void **state)
 {
     (void)state;
@@ -270,8 +270,8 @@ static void settling_leaves_cells_out_only_if_stationary(void **state)
         assert_ok(hw_wave_settle(wave, 100, &progress));
         assert_ok(hw_wave_summarise(wave, &report));
         assert_ok(hw_field_summarise(t.fields[0], &summary));
-        assert_true(progress.settled && progress.sweeps == 8);
-        assert_true(stationary ? report.cells < 5 * 401 * 201 : report.cells == 8 * 401 * 201);
+        assert_true(progress.settled && progress.sweeps == 7);
+        assert_true(stationary ? report.cells < 4 * 401 * 201 : report.cells == 7 * 401 * 201);
         assert_int_equal((int)summary.sum,
                          1000 * (403 * 203 - 401 * 201) + 201 * (19900 + 20301) + 401 * (4950 + 5151));
         hw_wave_destroy(wave);

@@ -2,7 +2,7 @@
  * scratch where each diagonal is contiguous, computes there in place, and copies the results back. */
 #include "wave/sweep/slice.h"
 
-enum { PREFETCH_BYTES = 256 }; /* a band walks along more rows at once than the hardware prefetches for */
+#include "core/memory.h"
 
 /* A band is a slice whose `top` is its row 0. */
 
@@ -36,7 +36,9 @@ static hwi_transposition chunk_of(const hwi_slice_worker *worker, const hwi_slic
                                .slope = plan->slope,
                                .slice = *band,
                                .type = (hw_type)plan->kernel->type,
-                               .prefetch = along < 0 ? -PREFETCH_BYTES : PREFETCH_BYTES,
+                               .next_band = hwi_source_cell(source, direction, band->west - band->east,
+                                                            worker->next_band[0], worker->next_band[1]) -
+                                            source->origin,
                                .changes = worker->changes};
 }
 
@@ -44,6 +46,17 @@ static void load_constant(const hwi_transposition *job, hw_index size)
 {
     for (hw_index row = 0; row < job->bottom; row++)
         memcpy(job->diagonals + row * size, job->rows + row * job->row_step, size);
+}
+
+static bool squares_lie_in(const hwi_sweep_source *source, const hwi_transposition *job, hw_index size)
+{
+    const hw_index side = HWI_LINE / size, along = job->falling ? -size : size;
+    const hw_index rows[2] = {(job->top & -side) * job->row_step,
+                              (hwi_round_up(job->bottom, side) - 1) * job->row_step};
+    const hw_index columns[2] = {job->first * along, (job->last + side) * along};
+    const intptr_t first = (intptr_t)job->rows + hwi_min(rows[0], rows[1]) + hwi_min(columns[0], columns[1]);
+    const intptr_t last = (intptr_t)job->rows + hwi_max(rows[0], rows[1]) + hwi_max(columns[0], columns[1]);
+    return first >= (intptr_t)source->begin && last + size <= (intptr_t)source->end;
 }
 
 /* The diagonals that two chunks share stay in the scratch. */
@@ -65,6 +78,7 @@ static void load_input(const hwi_slice_worker *worker, const hwi_slice *band, co
     job.slice.from = job.slice.west = band->west - input->west;
     job.slice.to = job.slice.east = band->east + input->east;
     job.slice.lean = 0;
+    job.may_overread = squares_lie_in(&plan->sources[input->source], &job, size);
     hwi_transposer_for(plan->isa)->to_diagonals(&job);
 }
 
@@ -186,6 +200,9 @@ void hwi_slice_compute(void *context, const hwi_slice *slice)
         band.to -= slice->lean * row;
         band.west = hwi_slice_column(&band, band.from, band.bottom - band.top - 1);
         band.east = hwi_slice_column(&band, band.to, 0);
+        const bool ends_slice = band.bottom == slice->bottom && plan->shape->dimensions == 3;
+        worker->next_band[0] = (ends_slice ? slice->top : band.bottom) - band.top;
+        worker->next_band[1] = ends_slice;
         hwi_slice_has_bands(plan, band.bottom - band.top, width) ? compute_band(worker, &band)
                                                                  : compute_rows(worker, &band);
     }

@@ -39,27 +39,38 @@ static double step_seconds(const hwi_sweep_model *model, const hwi_sweep_cut *cu
            (double)side[2] * slice_seconds(model, side[1], side[0]) * (double)tiles->strips / (double)tiles->threads;
 }
 
+/* A rank that needs no old values goes straight on to its next sweep, unless that turns round along the axis. */
+static double fills_between_ranks(const hwi_sweep_model *model, const hwi_sweep_cut *cut, int axis)
+{
+    const hwi_sweep_shape *shape = model->plan->shape;
+    if (model->rules->reads_old) return cut->overlaps ? 1 : (double)model->sweeps;
+    int turns = 0;
+    for (int turn = 0; turn < shape->direction_count; turn++)
+        turns += (shape->directions[turn] ^ shape->directions[(turn + 1) % shape->direction_count]) >> axis & 1;
+    return fmax((double)model->sweeps * turns / shape->direction_count, 1);
+}
+
 /* T(b) = (N / b + F) t(b), where the last of P x Q workers starts F = P + Q - 2 steps late, and later yet for a skew.
  */
 double hwi_sweep_seconds(const hwi_sweep_model *model, const hwi_sweep_cut *cut)
 {
     const hw_box *computed = &model->plan->shape->computed;
     if (hw_box_cells(*computed) == 0) return 0;
-    const double block = (double)cut->tiles.block, threads = (double)cut->tiles.threads;
+    const double sweeps = (double)model->sweeps, block = (double)cut->tiles.block, threads = (double)cut->tiles.threads;
     double steps = fmax((double)hwi_box_width(computed, cut->pipeline_axis) / block,
                         (double)cut->layout.parts[cut->pipeline_axis]);
     /* With so few blocks, a strip has nothing to do while its neighbour's edge is on the way. */
     if (cut->overlaps && cut->tiles.blocks < 3 && cut->tiles.strips * cut->tiles.ranks > 1) steps = 1.25 * ceil(steps);
-    double fill = 0;
+    double fills = 0;
     for (int axis = 0; axis < 3; axis++) {
-        if (axis == cut->pipeline_axis) continue;
-        const double workers = (double)cut->layout.parts[axis] * (axis == cut->strip_axis ? threads : 1);
+        if (axis == cut->pipeline_axis || (model->rules->reach[axis] == 0 && axis != cut->strip_axis)) continue;
+        const double own = axis == cut->strip_axis ? threads : 1, workers = (double)cut->layout.parts[axis] * own;
         const double lean = (double)cut->skew[axis] * (double)hwi_box_width(computed, axis) / workers;
-        if (model->rules->reach[axis] > 0 || axis == cut->strip_axis)
-            fill += (workers - 1) * ((axis == cut->strip_axis ? 1 : threads) + lean / block);
+        const double delay = threads / own + lean / block;
+        fills += delay *
+                 ((own - 1) * (cut->overlaps ? 1 : sweeps) + (workers - own) * fills_between_ranks(model, cut, axis));
     }
-    const double sweeps = (double)model->sweeps;
-    return (sweeps * steps + (cut->overlaps ? 1 : sweeps) * fill) * step_seconds(model, cut);
+    return (sweeps * steps + fills) * step_seconds(model, cut);
 }
 
 typedef struct {
@@ -85,7 +96,7 @@ hwi_sweep_cut hwi_sweep_best_cut(const hwi_sweep_model *model, hwi_sweep_layout 
     const block_search search = {model, layout};
     const hwi_sweep_cut whole = cut_with(&search, INT64_MAX);
     if (block == 0 && whole.tiles.ranks * whole.tiles.threads == 1) return whole;
-    return cut_with(&search, block ? block : hwi_best_block(whole.length, false, seconds_with, &search));
+    return cut_with(&search, block ? block : hwi_best_block(whole.length, seconds_with, &search));
 }
 
 static bool is_allowed(const hwi_sweep_model *model, const hw_index parts[3], const hw_index fixed[3])

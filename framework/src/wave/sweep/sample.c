@@ -86,7 +86,7 @@ hw_status hwi_sweep_sample(const hwi_slice_plan *plan, int sources, hw_box box, 
         const hw_index first = copied.lo[0] * size + copied.lo[1] * row + copied.lo[2] * slice;
         for (int source = 0; source < plan->shape->written; source++)
             self->sources[source] =
-                (hwi_sweep_source){memory + plan->scratch_bytes + source * each - first, {size, row, slice}};
+                (hwi_sweep_source){memory + plan->scratch_bytes + source * each - first, .stride = {size, row, slice}};
         fit(self, costs);
     }
     const hw_status status = memory ? HW_OK : hwi_out_of_memory("timing a sweep's tiles");

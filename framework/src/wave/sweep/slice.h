@@ -11,8 +11,9 @@ enum { HWI_CHUNK_DIAGONALS = 32 };
 
 /* A field, or any other cells that a sweep reads. */
 typedef struct hwi_sweep_source {
-    char *origin;       /* where cell (0, 0, 0) would be */
-    hw_index stride[3]; /* in bytes. Along x it is the cell's size or 0. */
+    char *origin;            /* where cell (0, 0, 0) would be */
+    hw_index stride[3];      /* in bytes. Along x it is the cell's size or 0. */
+    const char *begin, *end; /* optional: the memory that may be read */
 } hwi_sweep_source;
 
 /* Cells of one source that a band holds along its diagonals. Reads that lie close together share them. */
@@ -51,6 +52,7 @@ typedef struct hwi_slice_worker {
     int *changes;           /* as in hwi_transposition */
     hwi_activity *activity; /* optional, with `changes` */
     double cells;
+    hw_index next_band[2]; /* the rows and slices from the present band to the one that likely follows */
 } hwi_slice_worker;
 
 /* Fill in the members from `direction` on, for slices of this lean. */

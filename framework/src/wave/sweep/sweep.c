@@ -53,6 +53,8 @@ static void locate_sources(sweep_wave *self)
             source->origin += self->work.plan.shift[axis] * source->stride[axis];
         if (!field) continue;
         source->origin = hwi_field_cell(field, (hw_index[3]){0});
+        source->begin = field->now.cells;
+        source->end = field->now.cells + field->layout.bytes;
         for (int axis = 0; axis < 3; axis++)
             source->stride[axis] = field->layout.stride[axis] * field->layout.cell_bytes;
     }

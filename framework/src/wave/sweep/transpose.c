@@ -7,6 +7,8 @@
 #include <immintrin.h>
 #endif
 
+enum { PREFETCH_BYTES = 256 }; /* a band walks along more rows at once than the hardware prefetches for */
+
 /* The diagonals on which a row's cells begin and end. Neither falls from one row to the next. */
 HW_INLINE hw_index row_begin(const hwi_transposition *job, hw_index row)
 {
@@ -16,6 +18,15 @@ HW_INLINE hw_index row_begin(const hwi_transposition *job, hw_index row)
 HW_INLINE hw_index row_end(const hwi_transposition *job, hw_index row)
 {
     return hwi_min(hwi_slice_column(&job->slice, job->slice.to, row) + job->slope * row, job->last);
+}
+
+/* Returns the address, and moves it on. Left to itself, gcc keeps a pointer for each row, and runs out of registers. */
+HW_INLINE char *advance(char **address, hw_index step)
+{
+    __asm__("" : "+r"(*address));
+    char *const now = *address;
+    *address += step;
+    return now;
 }
 
 /* For the one or two rows of a halo. */

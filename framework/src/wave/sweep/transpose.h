@@ -15,8 +15,9 @@ typedef struct hwi_transposition {
     hw_index top, bottom, first, last, slope;
     hwi_slice slice;
     hw_type type;
-    hw_index prefetch; /* the bytes from a cell in the rows to one that will be needed soon */
-    int *changes;      /* optional: storing adds HWI_CHANGED and HWI_MADE_NAN */
+    bool may_overread;  /* whole squares lie in the array, so cells outside the slice may be loaded too */
+    hw_index next_band; /* for prefetching: the bytes from a row's end to its start in the band that comes next */
+    int *changes;       /* optional: storing adds HWI_CHANGED and HWI_MADE_NAN */
 } hwi_transposition;
 
 typedef struct hwi_transposer {

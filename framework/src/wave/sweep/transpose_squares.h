@@ -30,22 +30,29 @@ TARGET HW_INLINE void NAME(transpose)(NAME(words) square[BYTES / 4], int size)
     }
 }
 
-/* The rows from `top` on one vector's diagonals from `first`. */
+/* Some rows on one vector's diagonals from `first`. */
 typedef struct {
-    hw_index top, first;
-    char *row, *diagonal; /* the first vectors in memory of the first row, and of the diagonal of its lane 0 */
-    hw_index row_step, diagonal_step;
+    hw_index first;
+    char *row, *diagonal; /* the first row's vector, and that of the diagonal of its lane 0 */
+    hw_index row_step, diagonal_step, prefetch;
 } NAME(square);
 
 TARGET HW_INLINE NAME(square) NAME(square_at)(const hwi_transposition *job, int size, hw_index top, hw_index first)
 {
     const hw_index lane_0 = job->falling ? first + BYTES / size - 1 : first;
-    return (NAME(square)){top,
-                          first,
+    return (NAME(square)){first,
                           job->rows + top * job->row_step + lane_0 * (job->falling ? -size : size),
                           job->diagonals + (lane_0 - job->first) * job->diagonal_step + top * size,
                           job->row_step,
-                          job->falling ? -job->diagonal_step : job->diagonal_step};
+                          job->falling ? -job->diagonal_step : job->diagonal_step,
+                          job->falling ? -PREFETCH_BYTES : PREFETCH_BYTES};
+}
+
+TARGET HW_INLINE void NAME(next_square)(const hwi_transposition *job, int size, NAME(square) * at)
+{
+    at->first += BYTES / size;
+    at->row += job->falling ? -BYTES : BYTES;
+    at->diagonal += BYTES / size * job->diagonal_step;
 }
 
 /* The words that a row of a square has in the slice. */
@@ -64,8 +71,8 @@ TARGET HW_INLINE void NAME(load_square)(const hwi_transposition *job, int size, 
     NAME(words) square[BYTES / 4];
     EACH_LANE(lane, BYTES / size)
     {
-        const char *from = at.row + lane * at.row_step;
-        __builtin_prefetch(from + job->prefetch, 0, 2);
+        const char *from = advance(&at.row, at.row_step);
+        __builtin_prefetch(from + at.prefetch, 0, 3);
         if (!begins) {
             square[lane] = *(const NAME(words) *)from;
             continue;
@@ -75,7 +82,7 @@ TARGET HW_INLINE void NAME(load_square)(const hwi_transposition *job, int size, 
         LOAD_WORDS(square[lane], from, lo, hi);
     }
     NAME(transpose)(square, size);
-    EACH_LANE(lane, BYTES / size) * (NAME(words) *)(at.diagonal + lane * at.diagonal_step) = square[lane];
+    EACH_LANE(lane, BYTES / size) * (NAME(words) *)advance(&at.diagonal, at.diagonal_step) = square[lane];
 }
 
 /* `seen`, if given, gathers the bits that change and the lanes that are NaN. */
@@ -83,11 +90,11 @@ TARGET HW_INLINE void NAME(store_square)(const hwi_transposition *job, int size,
                                          const hw_index *begins, const hw_index *ends, NAME(words) seen[2])
 {
     NAME(words) square[BYTES / 4];
-    EACH_LANE(lane, BYTES / size) square[lane] = *(const NAME(words) *)(at.diagonal + lane * at.diagonal_step);
+    EACH_LANE(lane, BYTES / size) square[lane] = *(const NAME(words) *)advance(&at.diagonal, at.diagonal_step);
     NAME(transpose)(square, size);
     EACH_LANE(lane, BYTES / size)
     {
-        char *to = at.row + lane * at.row_step;
+        char *to = advance(&at.row, at.row_step);
         NAME(words) old = {0}, cells = square[lane];
         if (begins) {
             int lo, hi;
@@ -107,20 +114,35 @@ TARGET HW_INLINE void NAME(store_square)(const hwi_transposition *job, int size,
     }
 }
 
+TARGET HW_INLINE void NAME(copy_square)(const hwi_transposition *job, int size, NAME(square) at, const hw_index *begins,
+                                        const hw_index *ends, bool stores, NAME(words) seen[2])
+{
+    stores ? NAME(store_square)(job, size, at, begins, ends, seen) : NAME(load_square)(job, size, at, begins, ends);
+}
+
 /* The squares of the rows from `top`, of which those inside the slice need no masks. */
 TARGET HW_INLINE void NAME(copy_rows)(const hwi_transposition *job, int size, hw_index top, bool stores,
                                       NAME(words) seen[2])
 {
     const int side = BYTES / size;
     const hw_index first_row = hwi_max(top, job->top), last_row = hwi_min(top + side, job->bottom) - 1;
-    const hw_index end = row_end(job, last_row), inner_begin = row_begin(job, last_row);
+    const hw_index end = row_end(job, last_row);
+    NAME(square) at = NAME(square_at)(job, size, top, job->first + ((row_begin(job, first_row) - job->first) & -side));
+    if (!stores && job->may_overread) {
+        const hw_index turn = job->slice.east + job->slope * top - PREFETCH_BYTES / size,
+                       further = at.prefetch + job->next_band;
+        for (; at.first < end; NAME(next_square)(job, size, &at)) {
+            if (at.first >= turn) at.prefetch = further;
+            NAME(load_square)(job, size, at, NULL, NULL);
+        }
+        return;
+    }
+    const hw_index inner_begin = row_begin(job, last_row);
     const hw_index inner_end = last_row - first_row + 1 == side ? row_end(job, first_row) : job->first;
     hw_index begins[BYTES / 4], ends[BYTES / 4];
-    bool has_rows = false;
-    for (hw_index first = job->first + ((row_begin(job, first_row) - job->first) & -side); first < end; first += side) {
-        const NAME(square) at = NAME(square_at)(job, size, top, first);
-        if (first >= inner_begin && first + side <= inner_end) {
-            stores ? NAME(store_square)(job, size, at, NULL, NULL, seen) : NAME(load_square)(job, size, at, NULL, NULL);
+    for (bool has_rows = false; at.first < end; NAME(next_square)(job, size, &at)) {
+        if (at.first >= inner_begin && at.first + side <= inner_end) {
+            NAME(copy_square)(job, size, at, NULL, NULL, stores, seen);
             continue;
         }
         for (hw_index row = top; !has_rows && row < top + side; row++) {
@@ -128,7 +150,7 @@ TARGET HW_INLINE void NAME(copy_rows)(const hwi_transposition *job, int size, hw
             ends[row - top] = row >= first_row && row <= last_row ? row_end(job, row) : job->first;
         }
         has_rows = true;
-        stores ? NAME(store_square)(job, size, at, begins, ends, seen) : NAME(load_square)(job, size, at, begins, ends);
+        NAME(copy_square)(job, size, at, begins, ends, stores, seen);
     }
 }
 

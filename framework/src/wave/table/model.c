@@ -8,7 +8,6 @@ enum {
     LONG_DIAGONAL_BYTES = 2048 /* beyond this, loads across pages cancel the saving in start-up cost */
 };
 
-static const double FEW_CELLS = 1e6;          /* they take no longer than a few hundred evaluations of the model */
 static const double MEMORY_SECONDS = 0.05e-9; /* a byte */
 
 static double tile_seconds(const hwi_costs *costs, const hwi_local_table *table, hw_index height, hw_index width)
@@ -85,7 +84,19 @@ hwi_table_graph hwi_table_best(const hwi_costs *costs, const hwi_local_table *ta
                                hw_index sweeps)
 {
     const hw_index rows = graph->extent.form == HW_WAVE_LINE ? sweeps : graph->extent.rows;
-    const double cells = (double)sweeps * (double)graph->extent.rows * (double)graph->extent.columns;
-    return with_block(
-        graph, hwi_best_block(rows, cells < FEW_CELLS, seconds_with, &(block_search){costs, table, graph, sweeps}));
+
+    return with_block(graph, hwi_best_block(rows, seconds_with, &(block_search){costs, table, graph, sweeps}));
+}
+
+/* With n steps, T = (n + P - 1) (C / (n P) + alpha), which is least at n^2 = (P - 1) C / (P alpha). */
+hw_index hwi_table_rough_block(const hwi_table_graph *graph, hw_index sweeps)
+{
+    const hwi_wave_extent extent = graph->extent;
+    const hwi_costs costs = hwi_costs_typical(hwi_max(64 / extent.edge_bytes, 1));
+    const hw_index rows = hwi_max(extent.form == HW_WAVE_LINE ? sweeps : extent.rows, 1);
+    const double workers = (double)(graph->tiles.ranks * graph->tiles.threads),
+                 width = (double)extent.columns / workers;
+    const double steps =
+        sqrt((workers - 1) * costs.cell * (double)rows * width / (costs.message + costs.diagonal * width));
+    return hwi_divide_up(rows, hwi_max((hw_index)(steps + 0.5), 1));
 }

@@ -12,12 +12,15 @@ enum { HWI_SAMPLE_SIDE = 1024 + 2 };
 hw_status hwi_table_sample(const hw_wave_desc *desc, const hwi_local_table *table, const hwi_tile_graph *graph,
                            hw_index first, hw_index sweeps, hwi_costs *costs);
 
-/* These two are pure. They use only the table's layout, not its cells. */
+/* These are pure. They use only the table's layout, not its cells. */
 double hwi_table_seconds(const hwi_costs *costs, const hwi_local_table *table, const hwi_table_graph *graph,
                          hw_index sweeps);
 
 /* The graph like `graph` with the block that minimises the modelled time. */
 hwi_table_graph hwi_table_best(const hwi_costs *costs, const hwi_local_table *table, const hwi_table_graph *graph,
                                hw_index sweeps);
+
+/* That block in closed form, from typical costs. It is the same on every rank. */
+hw_index hwi_table_rough_block(const hwi_table_graph *graph, hw_index sweeps);
 
 #endif

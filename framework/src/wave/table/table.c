@@ -107,14 +107,18 @@ static hw_status sample(void *work, hw_index first, hw_index sweeps, hwi_costs *
 
 static hw_status choose_block(table_wave *self, hw_index first, hw_index sweeps)
 {
+    enum { FEW_CELLS = 1000000 }; /* beside them, even a search of the model would show */
     hwi_table_work *work = &self->work;
     const hwi_table_graph *graph = &work->graph;
     const double cells = (double)sweeps * (double)graph->extent.rows * (double)graph->extent.columns;
-    const hw_index lanes = self->desc.kernel->variants[work->table.isa].vector_bytes / work->table.size;
-    HW_TRY(hwi_costs_for_block(&work->pipeline, sample, first, sweeps, cells, lanes, &self->measured));
-    /* Ranks may differ in their caches and vectors, so one decides. */
-    hw_index block = hwi_table_best(&self->measured.costs, &work->table, graph, sweeps).tiles.block;
-    MPI_Bcast(&block, 1, MPI_INT64_T, 0, comm_of(self));
+    hw_index block = hwi_table_rough_block(graph, sweeps);
+    if (cells > FEW_CELLS) {
+        const hw_index lanes = self->desc.kernel->variants[work->table.isa].vector_bytes / work->table.size;
+        HW_TRY(hwi_costs_for_block(&work->pipeline, sample, first, sweeps, cells, lanes, &self->measured));
+        /* Ranks may differ in their caches and vectors, so one decides. */
+        block = hwi_table_best(&self->measured.costs, &work->table, graph, sweeps).tiles.block;
+        MPI_Bcast(&block, 1, MPI_INT64_T, 0, comm_of(self));
+    }
     const hwi_tile_graph *tiles = &graph->tiles;
     take_graph(self, hwi_table_graph_make(graph->extent, tiles->schedule, tiles->ranks, tiles->threads, block));
     return HW_OK;
