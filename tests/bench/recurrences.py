@@ -2,6 +2,7 @@
 
 import math
 import random
+import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,8 @@ def program(bench: Bench, words: tuple[object, ...], workers: str) -> Timed:
 
 
 def row(bench: Bench, ours: Contender, *peers: Contender, repeats: int = 2, same_result: bool = True) -> list[str]:
-    """The fastest peer's time and ours, on each kind of workers."""
+    """The fastest peer's time and ours, on each kind of workers. The best of several peers would have more luck than
+    one contender, so then times are medians."""
     results: list[float] = []
 
     def seconds(contender: Contender, workers: str) -> float:
@@ -44,7 +46,7 @@ def row(bench: Bench, ours: Contender, *peers: Contender, repeats: int = 2, same
     cells = []
     for workers in WORKERS:
         contenders: Contenders = {str(n): partial(seconds, run, workers) for n, run in enumerate((ours, *peers))}
-        own, *others = bench.least_times(contenders, repeats).values()
+        own, *others = map(statistics.median if len(peers) > 1 else min, bench.take_turns(contenders, repeats).values())
         cells += [figure(1e3 * min(others)), time_against(1e3 * own, 1e3 * min(others))]
     return cells
 

@@ -211,10 +211,10 @@ static void define_at_once(FILE *file, const hwi_formula *formula, bool unrolls)
     define_value(file, formula, -1);
 }
 
-static void write_at_once(FILE *file, const char *name, const hwi_formula *formula)
+static void write_at_once(FILE *file, const char *name, const hwi_formula *formula, bool unrolls)
 {
     begin_fronts(file, name, formula);
-    define_at_once(file, formula, false);
+    define_at_once(file, formula, unrolls);
     fputs("AT_ONCE\n", file);
     end_fronts(file, formula);
 }
@@ -311,9 +311,9 @@ char *hwi_recurrence_source(const void *context, hw_isa isa)
     fputs(declarations, file);
     if (hwi_is_whole_type(recurrence->rule.type)) fputs(whole_declarations, file);
     write_in_order(file, recurrence);
-    write_at_once(file, "rule_at_once", &recurrence->rule);
+    write_at_once(file, "rule_at_once", &recurrence->rule, isa == HW_ISA_PORTABLE);
     write_walk(file, recurrence);
-    write_at_once(file, "start_at_once", &recurrence->start);
+    write_at_once(file, "start_at_once", &recurrence->start, false);
     fputs("void *hw_generated(int which) { return (void *[]){rule_in_order, rule_at_once, rule_walk, "
           "start_at_once}[which]; }\n",
           file);

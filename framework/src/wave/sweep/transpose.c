@@ -39,18 +39,16 @@ HW_INLINE void row_to_diagonals(const hwi_transposition *job, int size, hw_index
         memcpy(to, from, size);
 }
 
-/* Each instruction set loads and stores the 4-byte words [lo, hi) of a vector, and touches no other memory. */
+/* Each instruction set loads and stores the 4-byte words [lo, hi) of a vector, and touches no other memory. Portable
+ * code has no masks, and copies such cells singly. */
 
 #define NAME(name) name##_portable
 #define TARGET
 #define BYTES 16
 #define ZIP_WORDS(at) 0 + (at), 4 + (at), 1 + (at), 5 + (at)
 #define ZIP_PAIRS(at) 0 + (at), 2 + (at)
-#define LOAD_WORDS(to, from, lo, hi)                                    \
-    for (int word = ((to) = (NAME(words)){0}, lo); word < (hi); word++) \
-    memcpy((char *)&(to) + 4 * word, (from) + 4 * word, 4)
-#define STORE_WORDS(to, from, lo, hi) \
-    for (int word = lo; word < (hi); word++) memcpy((to) + 4 * word, (char *)&(from) + 4 * word, 4)
+#define LOAD_WORDS(...) __builtin_unreachable()
+#define STORE_WORDS(...) __builtin_unreachable()
 #include "wave/sweep/transpose_squares.h"
 
 #ifdef __x86_64__

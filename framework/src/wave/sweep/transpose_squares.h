@@ -48,11 +48,11 @@ TARGET HW_INLINE NAME(square) NAME(square_at)(const hwi_transposition *job, int 
                           job->falling ? -PREFETCH_BYTES : PREFETCH_BYTES};
 }
 
-TARGET HW_INLINE void NAME(next_square)(const hwi_transposition *job, int size, NAME(square) * at)
+TARGET HW_INLINE void NAME(move_on)(const hwi_transposition *job, int size, int bytes, NAME(square) * at)
 {
-    at->first += BYTES / size;
-    at->row += job->falling ? -BYTES : BYTES;
-    at->diagonal += BYTES / size * job->diagonal_step;
+    at->first += bytes / size;
+    at->row += job->falling ? -bytes : bytes;
+    at->diagonal += bytes / size * job->diagonal_step;
 }
 
 /* The words that a row of a square has in the slice. */
@@ -66,13 +66,13 @@ TARGET HW_INLINE void NAME(words_of)(const hwi_transposition *job, int size, hw_
 }
 
 TARGET HW_INLINE void NAME(load_square)(const hwi_transposition *job, int size, NAME(square) at, const hw_index *begins,
-                                        const hw_index *ends)
+                                        const hw_index *ends, bool prefetches)
 {
     NAME(words) square[BYTES / 4];
     EACH_LANE(lane, BYTES / size)
     {
         const char *from = advance(&at.row, at.row_step);
-        __builtin_prefetch(from + at.prefetch, 0, 3);
+        if (prefetches) __builtin_prefetch(from + at.prefetch, 0, 3);
         if (!begins) {
             square[lane] = *(const NAME(words) *)from;
             continue;
@@ -85,7 +85,15 @@ TARGET HW_INLINE void NAME(load_square)(const hwi_transposition *job, int size, 
     EACH_LANE(lane, BYTES / size) * (NAME(words) *)advance(&at.diagonal, at.diagonal_step) = square[lane];
 }
 
-/* `seen`, if given, gathers the bits that change and the lanes that are NaN. */
+/* `seen` gathers the bits that change, and the lanes that are NaN: only that differs from itself. */
+TARGET HW_INLINE void NAME(note)(NAME(words) old, NAME(words) cells, int size, NAME(words) seen[2])
+{
+    const NAME(words) same = cells;
+    seen[0] |= old ^ cells;
+    seen[1] |= size == 8 ? (NAME(words))((NAME(doubles))cells != (NAME(doubles))same)
+                         : (NAME(words))((NAME(floats))cells != (NAME(floats))same);
+}
+
 TARGET HW_INLINE void NAME(store_square)(const hwi_transposition *job, int size, NAME(square) at,
                                          const hw_index *begins, const hw_index *ends, NAME(words) seen[2])
 {
@@ -106,43 +114,76 @@ TARGET HW_INLINE void NAME(store_square)(const hwi_transposition *job, int size,
             if (seen) old = *(const NAME(words) *)to;
             *(NAME(words) *)to = cells;
         }
-        if (!seen) continue;
-        seen[0] |= old ^ cells;
-        const NAME(words) same = cells; /* only NaN differs from itself */
-        seen[1] |= size == 8 ? (NAME(words))((NAME(doubles))cells != (NAME(doubles))same)
-                             : (NAME(words))((NAME(floats))cells != (NAME(floats))same);
+        if (seen) NAME(note)(old, cells, size, seen);
     }
 }
 
-TARGET HW_INLINE void NAME(copy_square)(const hwi_transposition *job, int size, NAME(square) at, const hw_index *begins,
+#if BYTES == 16
+TARGET HW_INLINE void NAME(copy_singly)(const hwi_transposition *job, int size, NAME(square) at, const hw_index *begins,
                                         const hw_index *ends, bool stores, NAME(words) seen[2])
 {
-    stores ? NAME(store_square)(job, size, at, begins, ends, seen) : NAME(load_square)(job, size, at, begins, ends);
+    const hw_index side = HWI_LINE / size, along = job->falling ? -size : size;
+    const hw_index lane_0 = job->falling ? at.first + BYTES / size - 1 : at.first;
+    for (hw_index row = 0; row < side; row++)
+        for (hw_index diagonal = hwi_max(begins[row], at.first); diagonal < hwi_min(ends[row], at.first + side);
+             diagonal++) {
+            char *in_row = at.row + row * at.row_step + (diagonal - lane_0) * along;
+            char *in_diagonal = at.diagonal + row * size + (diagonal - lane_0) * job->diagonal_step;
+            NAME(words) old = {0}, cell = {0};
+            if (seen)
+                NAME(note)
+                (*(NAME(words) *)memcpy(&old, in_row, size), *(NAME(words) *)memcpy(&cell, in_diagonal, size), size,
+                 seen);
+            memcpy(stores ? in_row : in_diagonal, stores ? in_diagonal : in_row, size);
+        }
+}
+#endif
+
+/* A large square has a cache line for its side, whatever the vectors, which spreads the cost of finding it. */
+TARGET HW_INLINE void NAME(copy_large)(const hwi_transposition *job, int size, NAME(square) at, const hw_index *begins,
+                                       const hw_index *ends, bool stores, NAME(words) seen[2])
+{
+#if BYTES == 16
+    if (begins) return NAME(copy_singly)(job, size, at, begins, ends, stores, seen);
+#endif
+    const int side = BYTES / size;
+    for (int top = 0; top < HWI_LINE / size; top += side, at.row += side * at.row_step, at.diagonal += BYTES) {
+        NAME(square) part = at;
+        EACH_LANE(across, HWI_LINE / BYTES)
+        {
+            if (stores)
+                NAME(store_square)(job, size, part, begins ? begins + top : NULL, begins ? ends + top : NULL, seen);
+            else
+                NAME(load_square)
+            (job, size, part, begins ? begins + top : NULL, begins ? ends + top : NULL, across == 0);
+            NAME(move_on)(job, size, BYTES, &part);
+        }
+    }
 }
 
 /* The squares of the rows from `top`, of which those inside the slice need no masks. */
 TARGET HW_INLINE void NAME(copy_rows)(const hwi_transposition *job, int size, hw_index top, bool stores,
                                       NAME(words) seen[2])
 {
-    const int side = BYTES / size;
+    const int side = HWI_LINE / size;
     const hw_index first_row = hwi_max(top, job->top), last_row = hwi_min(top + side, job->bottom) - 1;
     const hw_index end = row_end(job, last_row);
     NAME(square) at = NAME(square_at)(job, size, top, job->first + ((row_begin(job, first_row) - job->first) & -side));
     if (!stores && job->may_overread) {
         const hw_index turn = job->slice.east + job->slope * top - PREFETCH_BYTES / size,
                        further = at.prefetch + job->next_band;
-        for (; at.first < end; NAME(next_square)(job, size, &at)) {
+        for (; at.first < end; NAME(move_on)(job, size, HWI_LINE, &at)) {
             if (at.first >= turn) at.prefetch = further;
-            NAME(load_square)(job, size, at, NULL, NULL);
+            NAME(copy_large)(job, size, at, NULL, NULL, false, NULL);
         }
         return;
     }
     const hw_index inner_begin = row_begin(job, last_row);
     const hw_index inner_end = last_row - first_row + 1 == side ? row_end(job, first_row) : job->first;
-    hw_index begins[BYTES / 4], ends[BYTES / 4];
-    for (bool has_rows = false; at.first < end; NAME(next_square)(job, size, &at)) {
+    hw_index begins[HWI_LINE / 4], ends[HWI_LINE / 4];
+    for (bool has_rows = false; at.first < end; NAME(move_on)(job, size, HWI_LINE, &at)) {
         if (at.first >= inner_begin && at.first + side <= inner_end) {
-            NAME(copy_square)(job, size, at, NULL, NULL, stores, seen);
+            NAME(copy_large)(job, size, at, NULL, NULL, stores, seen);
             continue;
         }
         for (hw_index row = top; !has_rows && row < top + side; row++) {
@@ -150,13 +191,13 @@ TARGET HW_INLINE void NAME(copy_rows)(const hwi_transposition *job, int size, hw
             ends[row - top] = row >= first_row && row <= last_row ? row_end(job, row) : job->first;
         }
         has_rows = true;
-        NAME(copy_square)(job, size, at, begins, ends, stores, seen);
+        NAME(copy_large)(job, size, at, begins, ends, stores, seen);
     }
 }
 
 TARGET HW_INLINE void NAME(load)(const hwi_transposition *job, int size)
 {
-    const int side = BYTES / size;
+    const int side = HWI_LINE / size;
     for (hw_index top = job->top & -side; top < job->bottom; top += side) {
         const hw_index lo = hwi_max(top, job->top), hi = hwi_min(top + side, job->bottom);
         if (4 * (hi - lo) > side)
@@ -168,7 +209,7 @@ TARGET HW_INLINE void NAME(load)(const hwi_transposition *job, int size)
 
 TARGET HW_INLINE void NAME(store)(const hwi_transposition *job, int size, NAME(words) seen[2])
 {
-    for (hw_index top = job->top & -(BYTES / size); top < job->bottom; top += BYTES / size)
+    for (hw_index top = job->top & -(HWI_LINE / size); top < job->bottom; top += HWI_LINE / size)
         NAME(copy_rows)(job, size, top, true, seen);
 }
 
