@@ -41,7 +41,11 @@ int main(void)
     hw_grid *grid;
     hw_field *fields[5] = {NULL};
     const hw_grid_desc cube = {.size = sizeof cube, .dimensions = 3, .cells = {CELLS, CELLS, CELLS}};
-    check(hw_grid_create(MPI_COMM_WORLD, &cube, NULL, &grid));
+    hw_options *options;
+    check(hw_options_create(&options));
+    check(hw_options_set(options, "layout", "0 0 1")); /* the ranks share out x and y, and blocks follow along z */
+    check(hw_grid_create(MPI_COMM_WORLD, &cube, options, &grid));
+    hw_options_destroy(options);
     check(hw_field_create(grid, "intensity", HW_F64, 1, &fields[INTENSITY]));
     check(hw_field_create(grid, "flux", HW_F64, 0, &fields[FLUX]));
     check(hw_field_create(grid, "source", HW_F64, 0, &fields[SOURCE]));

@@ -74,7 +74,7 @@ def measure(bench: Bench) -> Iterator[list[str]]:
         auto, *fixed = (
             partial(program, bench, ("user_tables", 200, 1000, block, *reused)) for block in (0, 32, 64, 100, 200)
         )
-        yield row(bench, auto, *fixed, repeats=5)
+        yield row(bench, auto, *fixed, repeats=30)
 
 
 TABLE = Table(

@@ -79,7 +79,11 @@ static hw_wave *transport(hw_grid **grid, hw_field **fields)
     static ordinate ray;
     ray = (ordinate){{0.5 * (double)n, 0.6 * (double)n, 0.7 * (double)n}};
     const hw_grid_desc cube = {.size = sizeof cube, .dimensions = 3, .cells = {n, n, n}};
-    check(hw_grid_create(MPI_COMM_WORLD, &cube, NULL, grid));
+    hw_options *options;
+    check(hw_options_create(&options));
+    check(hw_options_set(options, "layout", "0 0 1")); /* the ranks share out x and y, and blocks follow along z */
+    check(hw_grid_create(MPI_COMM_WORLD, &cube, options, grid));
+    hw_options_destroy(options);
     for (int field = 0; field < FIELDS; field++)
         check(hw_field_create(*grid, "field", HW_F64, field == INTENSITY, &fields[field]));
     fill_medium(fields);
