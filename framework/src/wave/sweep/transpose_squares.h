@@ -130,10 +130,11 @@ TARGET HW_INLINE void NAME(copy_singly)(const hwi_transposition *job, int size, 
             char *in_row = at.row + row * at.row_step + (diagonal - lane_0) * along;
             char *in_diagonal = at.diagonal + row * size + (diagonal - lane_0) * job->diagonal_step;
             NAME(words) old = {0}, cell = {0};
-            if (seen)
-                NAME(note)
-                (*(NAME(words) *)memcpy(&old, in_row, size), *(NAME(words) *)memcpy(&cell, in_diagonal, size), size,
-                 seen);
+            if (seen) {
+                memcpy(&old, in_row, size);
+                memcpy(&cell, in_diagonal, size);
+                NAME(note)(old, cell, size, seen);
+            }
             memcpy(stores ? in_row : in_diagonal, stores ? in_diagonal : in_row, size);
         }
 }
@@ -148,14 +149,12 @@ TARGET HW_INLINE void NAME(copy_large)(const hwi_transposition *job, int size, N
 #endif
     const int side = BYTES / size;
     for (int top = 0; top < HWI_LINE / size; top += side, at.row += side * at.row_step, at.diagonal += BYTES) {
+        const hw_index *own_begins = begins ? begins + top : NULL, *own_ends = begins ? ends + top : NULL;
         NAME(square) part = at;
         EACH_LANE(across, HWI_LINE / BYTES)
         {
-            if (stores)
-                NAME(store_square)(job, size, part, begins ? begins + top : NULL, begins ? ends + top : NULL, seen);
-            else
-                NAME(load_square)
-            (job, size, part, begins ? begins + top : NULL, begins ? ends + top : NULL, across == 0);
+            stores ? NAME(store_square)(job, size, part, own_begins, own_ends, seen)
+                   : NAME(load_square)(job, size, part, own_begins, own_ends, across == 0);
             NAME(move_on)(job, size, BYTES, &part);
         }
     }
