@@ -46,7 +46,8 @@ def row(bench: Bench, ours: Contender, *peers: Contender, repeats: int = 2, same
     cells = []
     for workers in WORKERS:
         contenders: Contenders = {str(n): partial(seconds, run, workers) for n, run in enumerate((ours, *peers))}
-        own, *others = map(statistics.median if len(peers) > 1 else min, bench.take_turns(contenders, repeats).values())
+        turns = bench.take_turns(contenders, repeats).values()
+        own, *others = (statistics.median(times) if len(peers) > 1 else min(times) for times in turns)
         cells += [figure(1e3 * min(others)), time_against(1e3 * own, 1e3 * min(others))]
     return cells
 
