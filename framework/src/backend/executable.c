@@ -30,8 +30,7 @@ static char *write_module(const void *update, hw_isa isa)
 }
 
 /* The interpreter loses about 0.25 ns on each operation of a cell, and repeats the functions that generated code takes
- * once for a row or a column. A long update takes longer to compile than the module expects, so its saving counts less.
- */
+ * once for a row or a column.  */
 static double saved_seconds(const hwi_update *update, double cells)
 {
     double cell_seconds = 0;
@@ -40,8 +39,7 @@ static double saved_seconds(const hwi_update *update, double cells)
         const bool hoisted = varying == 1 ? update->dimensions > 1 : !hwi_varies_along_x(node);
         if (varying) cell_seconds += hoisted && hwi_is_function(node->operation) ? 3e-9 : 0.25e-9;
     }
-    const double nodes = update->graph.count;
-    return cells * cell_seconds / (1 + nodes / 50 + nodes * nodes / 6e4);
+    return cells * cell_seconds / hwi_module_slowdown(update->graph.count);
 }
 
 hw_status hwi_executable_use(hwi_executable *self, hw_isa isa, hwi_generated_function *generated)

@@ -20,6 +20,12 @@ typedef char *hwi_source_function(const void *context, hw_isa isa);
 hwi_module *hwi_module_load(MPI_Comm comm, const hw_options *options, double saved_seconds, hwi_source_function *source,
                             const void *context);
 
+/* How many times longer than a module expects it takes to compile a graph of so many nodes. Divide savings by it. */
+static inline double hwi_module_slowdown(double nodes)
+{
+    return 1 + nodes / 50 + nodes * nodes / 6e4;
+}
+
 /* Local. Accepts NULL. */
 void hwi_module_unload(hwi_module *module);
 

@@ -15,6 +15,18 @@ static inline hw_box hwi_box_intersect(hw_box a, hw_box b)
     return a;
 }
 
+/* The least box around the cells of both. */
+static inline hw_box hwi_box_hull(hw_box a, hw_box b)
+{
+    if (hw_box_cells(b) == 0) return a;
+    if (hw_box_cells(a) == 0) return b;
+    for (int axis = 0; axis < 3; axis++) {
+        a.lo[axis] = hwi_min(a.lo[axis], b.lo[axis]);
+        a.hi[axis] = hwi_max(a.hi[axis], b.hi[axis]);
+    }
+    return a;
+}
+
 /* Widen each axis by its own width, at both ends. */
 static inline hw_box hwi_box_widen(hw_box box, const hw_index widths[3])
 {

@@ -12,44 +12,41 @@
 #define TEXT(...) #__VA_ARGS__
 #define EXPANDED(...) TEXT(__VA_ARGS__)
 
+#define STRUCTURES EXPANDED(HWK_FRONTS) ";\n" EXPANDED(HWI_FORMULA_HEAD) ";\n" EXPANDED(HWI_BAND_WALK) ";\n"
+
 static const char declarations[] =
-    "typedef index_t hw_index;\n" EXPANDED(HWK_FRONTS) ";\n" EXPANDED(HWI_FORMULA_HEAD) ";\n" EXPANDED(
-        HWI_BAND_WALK) ";\n"
-                       "#define TEST_wide TEST_WHOLE\n"
-                       "#define TEST_narrow TEST_WHOLE\n"
-                       "#undef CHOOSE\n" /* gcc makes one blend of this form */
-                       "#define CHOOSE(T, m, a, b) ((T)(BITS(T, b) ^ ((BITS(T, a) ^ BITS(T, b)) & BITS(T, m))))\n"
-                       "#define EACH(T) _Pragma(\"GCC unroll 16\") for (int l = 0; l < T##_count; l++)\n"
-                       "#define LOAD_wide(cells) (*(const wide *)(cells))\n"
-                       "#define LOAD_narrow(cells) ((narrow){*(cells)})\n"
-                       "#define INDEX(T, axis, at) (SPREAD(T, index[axis] + (at) * per_lane[axis]) + T##_iota * "
-                       "(cell)per_lane[axis])\n"
-                       "#define APPLY(T, operation, a, b, table) ({ double x[T##_count], y[T##_count]; T found = a; "
-                       "\\\n"
-                       "    EACH(T) x[l] = a[l], y[l] = b[l]; \\\n"
-                       "    head.function(operation, x, x, table < 0 ? y : head.numbers + table, T##_count); \\\n"
-                       "    EACH(T) found[l] = x[l]; \\\n"
-                       "    found; })\n"
-                       "#define FAIL(T, where, at) EACH(T) if (__builtin_expect(where[l], 0)) head.fail(fronts, front, "
-                       "(at) + l);\n"
-                       /* As in HWK_SWEEP_AT_ONCE. */
-                       "#define AT_ONCE { \\\n"
-                       "    const hw_index last = hi - wide_count; \\\n"
-                       "    if (last >= lo) { \\\n"
-                       "        hw_index lane = lo; \\\n"
-                       "        UNROLL for (; lane <= last - wide_count; lane += wide_count) *(wide *)(p0 + lane) = "
-                       "VALUE(wide, lane); \\\n"
-                       "        const wide held = VALUE(wide, last); \\\n"
-                       "        if (lane < last) *(wide *)(p0 + lane) = VALUE(wide, lane); \\\n"
-                       "        *(wide *)(p0 + last) = held; \\\n"
-                       "    } else \\\n"
-                       "        _Pragma(\"GCC unroll 1\") for (hw_index lane = lo; lane < hi; lane++) p0[lane] = "
-                       "VALUE(narrow, lane)[0]; }\n"
-                       /* The cell just computed stays in a register. */
-                       "#define IN_ORDER(lane_from, step) { \\\n"
-                       "    narrow before = BEFORE(lane_from); \\\n"
-                       "    for (hw_index lane = lane_from, left = hi - lo; left > 0; left--, lane += step) \\\n"
-                       "        p0[lane] = (before = VALUE(narrow, lane))[0]; }\n";
+    "typedef index_t hw_index;\n" STRUCTURES "#define TEST_wide TEST_WHOLE\n"
+    "#define TEST_narrow TEST_WHOLE\n"
+    "#undef CHOOSE\n" /* gcc makes one blend of this form */
+    "#define CHOOSE(T, m, a, b) ((T)(BITS(T, b) ^ ((BITS(T, a) ^ BITS(T, b)) & BITS(T, m))))\n"
+    "#define EACH(T) _Pragma(\"GCC unroll 16\") for (int l = 0; l < T##_count; l++)\n"
+    "#define LOAD_wide(cells) (*(const wide *)(cells))\n"
+    "#define LOAD_narrow(cells) ((narrow){*(cells)})\n"
+    "#define INDEX(T, axis, at) (SPREAD(T, index[axis] + (at) * per_lane[axis]) + T##_iota * (cell)per_lane[axis])\n"
+    "#define APPLY(T, operation, a, b, table) ({ double x[T##_count], y[T##_count]; T found = a; \\\n"
+    "    EACH(T) x[l] = a[l], y[l] = b[l]; \\\n"
+    "    head.function(operation, x, x, table < 0 ? y : head.numbers + table, T##_count); \\\n"
+    "    EACH(T) found[l] = x[l]; \\\n"
+    "    found; })\n"
+    "#define FAIL(T, where, at) EACH(T) if (__builtin_expect(where[l], 0)) head.fail(fronts, front, (at) + l);\n"
+    /* As in HWK_SWEEP_AT_ONCE. */
+    "#define AT_ONCE { \\\n"
+    "    const hw_index last = hi - wide_count; \\\n"
+    "    if (last >= lo) { \\\n"
+    "        hw_index lane = lo; \\\n"
+    "        UNROLL for (; lane <= last - wide_count; lane += wide_count) *(wide *)(p0 + lane) = VALUE(wide, lane); "
+    "\\\n"
+    "        const wide held = VALUE(wide, last); \\\n"
+    "        if (lane < last) *(wide *)(p0 + lane) = VALUE(wide, lane); \\\n"
+    "        *(wide *)(p0 + last) = held; \\\n"
+    "    } else \\\n"
+    "        _Pragma(\"GCC unroll 1\") for (hw_index lane = lo; lane < hi; lane++) p0[lane] = VALUE(narrow, lane)[0]; "
+    "}\n"
+    /* The cell just computed stays in a register. */
+    "#define IN_ORDER(lane_from, step) { \\\n"
+    "    narrow before = BEFORE(lane_from); \\\n"
+    "    for (hw_index lane = lane_from, left = hi - lo; left > 0; left--, lane += step) \\\n"
+    "        p0[lane] = (before = VALUE(narrow, lane))[0]; }\n";
 
 static const char whole_declarations[] =
     "#define WRAP(T, a, does, b) ((T)((T##_bits)(a) does (T##_bits)(b)))\n"
@@ -236,7 +233,7 @@ static void write_table_diagonal(FILE *file, const hwi_formula *rule)
         if (read->source == HWI_TABLE_SOURCE)
             fprintf(file, "p%d = (cell *)w.%s + %d;\n", number,
                     read->offset[0] && read->offset[1] ? "earlier" : "previous", (int)read->offset[1]);
-        else if ((read->source - HWI_FIRST_SEQUENCE) % 3 == 0)
+        else if (hwi_sequence_axis(read->source) == 0)
             fprintf(file, "p%d--;\n", number);
     }
 }

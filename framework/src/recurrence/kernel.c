@@ -31,8 +31,7 @@ static double saved_seconds(const hw_recurrence *recurrence, double sweeps)
     const double nodes = recurrence->rule.graph.count, all = nodes + recurrence->start.graph.count;
     const hw_box *computed = &recurrence->shape.computed;
     const double front = (double)hwi_clamp(hwi_min(hwi_box_width(computed, 0), hwi_box_width(computed, 1)), 1, 64);
-    return sweeps * (double)hw_box_cells(*computed) * nodes * (0.4e-9 + 5e-9 / front) /
-           (1 + all / 50 + all * all / 6e4);
+    return sweeps * (double)hw_box_cells(*computed) * nodes * (0.4e-9 + 5e-9 / front) / hwi_module_slowdown(all);
 }
 
 static bool describe(const hwi_formula *formula, hw_isa isa, hwi_formula_kernel *kernel)
@@ -55,9 +54,10 @@ static bool describe(const hwi_formula *formula, hw_isa isa, hwi_formula_kernel 
 static hwi_entry *find_precompiled(const hw_recurrence_wave_desc *desc, hw_isa isa)
 {
     char *source = desc->precompiled ? hwi_recurrence_source(desc->recurrence, isa) : NULL;
+    const uint64_t key = source ? hwi_function_key(source) : 0;
     hwi_entry *found = NULL;
     for (const hw_precompiled *const *code = desc->precompiled; source && *code; code++)
-        if ((*code)->keys[0] == hwi_function_key(source)) found = (*code)->functions[0];
+        if ((*code)->keys[0] == key) found = (*code)->functions[0];
     free(source);
     return found;
 }

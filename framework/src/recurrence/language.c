@@ -91,7 +91,7 @@ static hw_status check_available(const reader *self, hwi_text_place place, const
 {
     if (self->is_start && !is_map(name))
         return hwi_mistake(place, "the start may use i, j, k and maps, but not %.64s", name->text);
-    if (name->index >= HWI_FIRST_SEQUENCE && self->desc->sequences[(name->index - HWI_FIRST_SEQUENCE) / 3].length == 0)
+    if (name->index >= HWI_FIRST_SEQUENCE && self->desc->sequences[hwi_sequence_number(name->index)].length == 0)
         return hwi_mistake(place, "there is no sequence %.64s. Give its file", name->text);
     if (is_map(name) && self->desc->used_maps) self->desc->used_maps[name->index - HWI_FIRST_MAP] = 1;
     return HW_OK;
@@ -143,7 +143,7 @@ static hw_status build_letter(reader *self, hwi_text_place place, const hwi_name
     if (count != 1 || axis < 0)
         return hwi_mistake(place, "a sequence takes one index, which is i, j or k plus a constant, as in %.64s[i-1]",
                            name->text);
-    const hw_index length = self->desc->sequences[(name->index - HWI_FIRST_SEQUENCE) / 3].length;
+    const hw_index length = self->desc->sequences[hwi_sequence_number(name->index)].length;
     hwi_sweep_read read = {.source = name->index + axis};
     HW_TRY(take_offset(place, constant, &read.offset[axis]));
     const hw_index last = self->shape->cells[axis] - 1 + hwi_min(read.offset[axis], 0);
@@ -153,7 +153,7 @@ static hw_status build_letter(reader *self, hwi_text_place place, const hwi_name
     return build_read(self, place, read, node);
 }
 
-/* A fixed place at the far end of an earlier row, or of a later one's start, orders the rows one after another. */
+/* A fixed place at the far end of an earlier row orders the rows one after another. */
 static hw_status refuse_index(const reader *self, hwi_text_place place, const hwi_name *name, int axis,
                               const int *indices, const hwi_sweep_read *outer)
 {
@@ -212,9 +212,9 @@ static hw_status add_names(const hw_recurrence_desc *desc, hwi_names *names)
     for (int number = 0; number < desc->sequence_count; number++) {
         const hw_sequence *sequence = &desc->sequences[number];
         if (sequence->length > 0)
-            HW_TRY(hwi_names_add(names, sequence->name, HWI_NAME_INDEXED_WORD, HWI_FIRST_SEQUENCE + 3 * number));
+            HW_TRY(hwi_names_add(names, sequence->name, HWI_NAME_INDEXED_WORD, hwi_sequence_source(number, 0)));
         else if (!hwi_names_find(names, hwi_token_read(sequence->name)))
-            hwi_names_add_default(names, sequence->name, HWI_NAME_INDEXED_WORD, HWI_FIRST_SEQUENCE + 3 * number);
+            hwi_names_add_default(names, sequence->name, HWI_NAME_INDEXED_WORD, hwi_sequence_source(number, 0));
     }
     for (int word = WORD_LAYERS; word <= WORD_INF; word++)
         hwi_names_add_default(names, words[word], HWI_NAME_WORD, word);

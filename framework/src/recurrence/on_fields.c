@@ -107,7 +107,7 @@ hw_status hwi_recurrence_create_sweep(hwi_recurrence_wave *self, MPI_Comm comm, 
             spec.fields[source] = self->fields[source];
         } else {
             spec.arrays[source].origin = hwi_letters_of(self, source);
-            spec.arrays[source].stride[(source - HWI_FIRST_SEQUENCE) % 3] = spec.shape.cell_bytes;
+            spec.arrays[source].stride[hwi_sequence_axis(source)] = spec.shape.cell_bytes;
         }
     }
     hwi_recurrence_start_rows(self, 0, rows);

@@ -56,7 +56,6 @@ static hw_status start_edge(const hwi_recurrence_wave *self, int axis, char **ce
 
 static hw_status create(hwi_recurrence_wave *self, MPI_Comm comm, const hw_options *options)
 {
-
     const hwi_sweep_shape *shape = &self->recurrence->shape;
     const bool line = self->storage == &hwi_on_line;
     HW_TRY(

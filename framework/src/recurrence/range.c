@@ -13,8 +13,7 @@ static margins margins_of(const hwi_sweep_read *read)
 {
     margins own;
     for (int axis = 0; axis < 3; axis++) {
-        const bool counts_from_1 =
-            read->source >= HWI_FIRST_SEQUENCE && (read->source - HWI_FIRST_SEQUENCE) % 3 == axis;
+        const bool counts_from_1 = hwi_sequence_axis(read->source) == axis;
         own.at[axis][0] = hwi_max(counts_from_1 - read->offset[axis], 0);
         own.at[axis][1] = hwi_max(read->offset[axis], 0);
     }

@@ -16,6 +16,22 @@ enum { HWI_FORMULA_READ_BIT = 3 };
 enum { HWI_TABLE_SOURCE, HWI_FIRST_MAP, HWI_FIRST_SEQUENCE = HWI_FIRST_MAP + HW_RECURRENCE_MAX_NAMES };
 enum { HWI_RECURRENCE_SOURCES = HWI_FIRST_SEQUENCE + 3 * HW_RECURRENCE_MAX_NAMES };
 
+static inline int hwi_sequence_source(int number, int axis)
+{
+    return HWI_FIRST_SEQUENCE + 3 * number + axis;
+}
+
+static inline int hwi_sequence_number(int source)
+{
+    return (source - HWI_FIRST_SEQUENCE) / 3;
+}
+
+/* -1 for the table or a map. */
+static inline int hwi_sequence_axis(int source)
+{
+    return source < HWI_FIRST_SEQUENCE ? -1 : (source - HWI_FIRST_SEQUENCE) % 3;
+}
+
 /* The value of one cell. Read 0 is the cell itself, which is written. */
 typedef struct hwi_formula {
     hwi_graph graph;

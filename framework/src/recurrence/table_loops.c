@@ -18,7 +18,7 @@ static hwk_fronts table_front(const hwk_band *b, const hwk_cursor *at, char **ce
     const hw_index size = shape->cell_bytes, column = b->index[0] + at->diagonal;
     for (int number = 0; number < shape->read_count; number++) {
         const hwi_sweep_read *read = &shape->reads[number];
-        const bool along_rows = (read->source - HWI_FIRST_SEQUENCE) % 3 == 0;
+        const bool along_rows = hwi_sequence_axis(read->source) == 0;
         if (read->source == HWI_TABLE_SOURCE)
             cells[number] = (char *[]){at->now, at->previous, at->earlier}[-read->offset[0] - read->offset[1]] +
                             read->offset[1] * size;
@@ -106,7 +106,7 @@ static void compute_piece(const hwi_recurrence_wave *self, row_piece *piece, con
             cells[number] = (read->offset[1] ? piece->above : piece->own) + (1 + read->offset[0]) * size;
             continue;
         }
-        const int axis = (read->source - HWI_FIRST_SEQUENCE) % 3;
+        const int axis = hwi_sequence_axis(read->source);
         char *letter = hwi_letters_of(self, read->source) + (index[axis] + read->offset[axis]) * size;
         cells[number] = axis == 0 ? letter : piece->letters[number];
         if (axis == 1) hwi_repeat_cell(cells[number], letter, count, size);

@@ -82,7 +82,7 @@ static hw_status encode_letters(hwi_recurrence_wave *self)
     const hw_index size = recurrence->shape.cell_bytes;
     for (int source = HWI_FIRST_SEQUENCE; source < HWI_RECURRENCE_SOURCES; source++) {
         if (!recurrence->uses[source]) continue;
-        const int number = (source - HWI_FIRST_SEQUENCE) / 3, axis = (source - HWI_FIRST_SEQUENCE) % 3;
+        const int number = hwi_sequence_number(source), axis = hwi_sequence_axis(source);
         const hw_index count = recurrence->shape.cells[axis];
         const bool also_reversed = axis == 0 && self->storage == &hwi_on_table;
         const char *letters = recurrence->sequences[number].letters;
@@ -107,9 +107,8 @@ static hw_status read_descriptor(const hw_recurrence_wave_desc *given, hwi_recur
     HW_TRY(hwi_wave_check_schedule(desc->schedule, desc->block));
     if (!(self->recurrence = desc->recurrence) || desc->sweeps < 0)
         return hw_error_set(HW_ERR_ARGUMENT, "hw_recurrence_wave_desc needs a recurrence, and 0 or more sweeps.");
-    for (int source = HWI_FIRST_MAP; source < HWI_FIRST_SEQUENCE; source++)
-        if (desc->recurrence->uses[source] && !desc->read_map)
-            return hw_error_set(HW_ERR_ARGUMENT, "the recurrence uses a map, but read_map is NULL.");
+    if (hwi_recurrence_has_maps(desc->recurrence) && !desc->read_map)
+        return hw_error_set(HW_ERR_ARGUMENT, "the recurrence uses a map, but read_map is NULL.");
     desc->sweeps = hwi_max(desc->sweeps, 1);
     self->carries_state = desc->settles || (desc->sweeps > 1 && desc->recurrence->dependences.carries_state);
     const hw_wave_form form = hwi_recurrence_form(self);

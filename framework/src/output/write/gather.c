@@ -1,6 +1,8 @@
 /* Bringing the ranks' pieces to rank 0 a slab at a time, so that it writes long runs from a small buffer. */
 #include "output/write/pieces.h"
 
+#include "core/box.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
@@ -75,14 +77,11 @@ static void move_region(gathering *job, hw_box region, int owner, int piece)
 static void move_all(gathering *job)
 {
     const int rank = job->output->rank, ranks = job->output->ranks;
-    hw_box hull = {{INT64_MAX, INT64_MAX, INT64_MAX}, {0, 0, 0}};
+    hw_box hull = {{0}, {0}};
     hw_index cells = 0;
     for (const hw_box *box = job->boxes; box < job->boxes + job->starts[ranks] / BOX_WORDS; box++) {
         cells += hw_box_cells(*box);
-        for (int axis = 0; axis < 3 && hw_box_cells(*box) > 0; axis++) {
-            hull.lo[axis] = hwi_min(hull.lo[axis], box->lo[axis]);
-            hull.hi[axis] = hwi_max(hull.hi[axis], box->hi[axis]);
-        }
+        hull = hwi_box_hull(hull, *box);
     }
     if (cells == hw_box_cells(hull)) {
         move_region(job, hull, -1, 0);

@@ -67,13 +67,7 @@ static hw_box cells_needed(const hwi_sweep_work *work, hw_box from, hw_box to, h
             part.lo[axis] += offset;
             part.hi[axis] += offset;
         }
-        part = hwi_box_intersect(part, from);
-        if (hw_box_cells(part) == 0) continue;
-        if (hw_box_cells(around) == 0) around = part;
-        for (int axis = 0; axis < 3; axis++) {
-            around.lo[axis] = hwi_min(around.lo[axis], part.lo[axis]);
-            around.hi[axis] = hwi_max(around.hi[axis], part.hi[axis]);
-        }
+        around = hwi_box_hull(around, hwi_box_intersect(part, from));
     }
     return around;
 }
