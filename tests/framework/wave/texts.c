@@ -12,7 +12,7 @@ typedef enum { ANY_OFFSETS, EARLIER_CELLS, NEAREST_EARLIER, LINE, SHORTEST_PATHS
 typedef struct {
     case_kind kind;
     int dimensions, count;
-    hw_index sides[3], offsets[MOST_REFERENCES][3];
+    hw_index sides[3], offsets[MOST_REFERENCES][3], first_sweep;
     bool has_map, has_letters, all_directions;
     hw_type type;
     hw_recurrence_wave_desc desc;
@@ -143,10 +143,10 @@ static bool settles_otherwise(const text_case *t, hw_wave *wave)
 static bool sweeps_otherwise(const text_case *t, hw_wave *wave)
 {
     const hw_index first = t->desc.sweeps / 3;
-    assert_ok(hw_wave_run(wave, 0, first));
+    assert_ok(hw_wave_run(wave, t->first_sweep, first));
     assert_ok(hw_recurrence_wave_field(wave, &(hw_field *){NULL}));
-    assert_ok(hw_wave_run(wave, first, t->desc.sweeps - first));
-    for (hw_index sweep = 0; sweep < t->desc.sweeps; sweep++) serial_sweep(t, sweep);
+    assert_ok(hw_wave_run(wave, t->first_sweep + first, t->desc.sweeps - first));
+    for (hw_index sweep = 0; sweep < t->desc.sweeps; sweep++) serial_sweep(t, t->first_sweep + sweep);
     return table_differs(t, wave);
 }
 
@@ -293,12 +293,30 @@ static void tables_that_are_not_kept_pass_through_windows(void **state)
     }
 }
 
+/* A window moves down the table, and would give this sweep's rows the wrong neighbours. */
+static void a_single_falling_sweep_is_right_without_keeping_the_table(void **state)
+{
+    (void)state;
+    uint64_t random = (uint64_t)world_size();
+    text_case t = {.kind = ANY_OFFSETS,
+                   .dimensions = 2,
+                   .count = 3,
+                   .sides = {5200, 700, 1},
+                   .offsets = {{0, -1}, {-1, 0}, {-2, 1}},
+                   .first_sweep = HW_FALLING_Y,
+                   .all_directions = true,
+                   .type = HW_I64,
+                   .desc = {.size = sizeof t.desc, .sweeps = 1}};
+    check(&t, &random, "always");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interpreted_matches_serial_loop),
         cmocka_unit_test(compiled_matches_serial_loop),
         cmocka_unit_test(tables_that_are_not_kept_pass_through_windows),
+        cmocka_unit_test(a_single_falling_sweep_is_right_without_keeping_the_table),
     };
     return run_on_ranks("recurrences from text", tests, sizeof tests / sizeof *tests);
 }
