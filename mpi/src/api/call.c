@@ -26,13 +26,15 @@ static const struct {
     [HWM_KIND_WIN] = {"a window", "MPI_WIN_NULL", MPI_WIN_NULL, MPI_ERR_WIN},
     [HWM_KIND_REQUEST] = {"a request", "MPI_REQUEST_NULL", MPI_REQUEST_NULL, MPI_ERR_REQUEST},
     [HWM_KIND_MESSAGE] = {"a message", "MPI_MESSAGE_NULL", MPI_MESSAGE_NULL, MPI_ERR_REQUEST},
+    [HWM_KIND_FILE] = {"a file", "MPI_FILE_NULL", MPI_FILE_NULL, MPI_ERR_FILE},
+    [HWM_KIND_SESSION] = {"a session", "MPI_SESSION_NULL", MPI_SESSION_NULL, MPI_ERR_SESSION},
 };
 
 static int bad_handle(const char *prefix, const char *name, const void *handle, hwm_kind kind)
 {
     int error = kinds[kind].error;
     if (handle == kinds[kind].null) return hwm_fail(error, "%s%s is %s", prefix, name, kinds[kind].null_name);
-    for (hwm_kind other = HWM_KIND_COMM; other <= HWM_KIND_MESSAGE; other++)
+    for (hwm_kind other = HWM_KIND_COMM; other < HWM_KINDS; other++)
         if (hwm_object_find(handle, other))
             return hwm_fail(error, "%s%s is %s, not %s", prefix, name, kinds[other].noun, kinds[kind].noun);
     return hwm_fail(error, "%s%s = %#jx is not %s: it has been freed, or was never set", prefix, name,

@@ -1,11 +1,9 @@
 /* The calls that fail with MPI_ERR_UNSUPPORTED_OPERATION. They are exported so that any ABI binary loads, and each
  * goes to the error handler that the standard gives it. docs/mpi-support.md lists them. */
 #include "api/fixed_result.h"
-#include "api/owner.h"
+#include "object/errhandler.h"
 
-#include <stdio.h>
-
-static const char files[] = "MPI-IO", processes[] = "dynamic processes", sessions[] = "sessions",
+static const char processes[] = "dynamic processes", sessions[] = "sessions",
                   partitioned[] = "partitioned communication";
 
 static int refuse(hwm_call call, const char *feature)
@@ -20,11 +18,6 @@ static __attribute__((noinline)) int refuse_plain(hwm_site site, const char *fea
     return refuse(hwm_enter_anytime(site), feature);
 }
 
-static __attribute__((noinline)) int refuse_file(hwm_site site)
-{
-    return refuse(hwm_enter_file(site, MPI_FILE_NULL).call, files);
-}
-
 /** For a call that is given the handler of the object that it would create. */
 static int refuse_session(hwm_site site, MPI_Errhandler errhandler, void *null_handle)
 {
@@ -33,20 +26,6 @@ static int refuse_session(hwm_site site, MPI_Errhandler errhandler, void *null_h
     hwm_errhandler *handler = hwm_arg_object(&call, "errhandler", errhandler, HWM_KIND_ERRHANDLER);
     if (handler) hwm_call_set_errhandler(&call, &subject, handler);
     return refuse(call, sessions);
-}
-
-/* Errors on files are returned by default and seldom checked, so without this warning a program could exit with 0
- * having saved nothing. */
-static int refuse_to_open(hwm_site site, MPI_Comm comm)
-{
-    static bool warned;
-    hwm_call call = hwm_enter_file(site, MPI_FILE_NULL).call;
-    const hwm_comm *openers = hwm_object_find(comm, HWM_KIND_COMM);
-    if (call.errhandler == &hwm_errors_return && openers && openers->rank == 0 && !warned) {
-        warned = true;
-        fprintf(stderr, "MPI_File_open: halowave's MPI does not support MPI-IO, so no file was opened.\n");
-    }
-    return refuse(call, files);
 }
 
 /* These need one of their arguments to find the handler, and leave a null handle in another. */
@@ -61,8 +40,6 @@ static int refuse_to_open(hwm_site site, MPI_Comm comm)
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
-REFUSE(File_open, fh, MPI_FILE_NULL, refuse_to_open(HWM_HERE, comm), MPI_Comm comm, const char *filename, int amode,
-       MPI_Info info, MPI_File *fh);
 REFUSE(Session_init, session, MPI_SESSION_NULL, refuse_session(HWM_HERE, errhandler, MPI_SESSION_NULL), MPI_Info info,
        MPI_Errhandler errhandler, MPI_Session *session);
 REFUSE(Comm_spawn, intercomm, MPI_COMM_NULL, ON_COMM(processes), const char *command, char *argv[], int maxprocs,
@@ -85,10 +62,6 @@ REFUSE(Precv_init_c, request, MPI_REQUEST_NULL, ON_COMM(partitioned), void *buf,
 /* NOLINTEND(misc-unused-parameters) */
 
 #define PLAIN(feature, name) HWM_FIXED_RESULT(name, refuse_plain(site, feature))
-#define ON_FILE(name) HWM_FIXED_RESULT(name, refuse_file(site))
-#define ON_FILE_WITH_LARGE_FORM(name) \
-    ON_FILE(name);                    \
-    ON_FILE(name##_c)
 
 PLAIN(processes, Close_port);
 PLAIN(processes, Comm_join);
@@ -115,59 +88,3 @@ PLAIN(sessions, Session_get_num_psets);
 PLAIN(sessions, Session_get_pset_info);
 PLAIN(sessions, Session_iflush_buffer);
 PLAIN(sessions, Session_set_errhandler);
-
-ON_FILE(File_close);
-ON_FILE(File_delete);
-ON_FILE(File_get_amode);
-ON_FILE(File_get_atomicity);
-ON_FILE(File_get_byte_offset);
-ON_FILE(File_get_group);
-ON_FILE(File_get_info);
-ON_FILE(File_get_position);
-ON_FILE(File_get_position_shared);
-ON_FILE(File_get_size);
-ON_FILE_WITH_LARGE_FORM(File_get_type_extent);
-ON_FILE(File_get_view);
-ON_FILE_WITH_LARGE_FORM(File_iread);
-ON_FILE_WITH_LARGE_FORM(File_iread_all);
-ON_FILE_WITH_LARGE_FORM(File_iread_at);
-ON_FILE_WITH_LARGE_FORM(File_iread_at_all);
-ON_FILE_WITH_LARGE_FORM(File_iread_shared);
-ON_FILE_WITH_LARGE_FORM(File_iwrite);
-ON_FILE_WITH_LARGE_FORM(File_iwrite_all);
-ON_FILE_WITH_LARGE_FORM(File_iwrite_at);
-ON_FILE_WITH_LARGE_FORM(File_iwrite_at_all);
-ON_FILE_WITH_LARGE_FORM(File_iwrite_shared);
-ON_FILE(File_preallocate);
-ON_FILE_WITH_LARGE_FORM(File_read);
-ON_FILE_WITH_LARGE_FORM(File_read_all);
-ON_FILE_WITH_LARGE_FORM(File_read_all_begin);
-ON_FILE(File_read_all_end);
-ON_FILE_WITH_LARGE_FORM(File_read_at);
-ON_FILE_WITH_LARGE_FORM(File_read_at_all);
-ON_FILE_WITH_LARGE_FORM(File_read_at_all_begin);
-ON_FILE(File_read_at_all_end);
-ON_FILE_WITH_LARGE_FORM(File_read_ordered);
-ON_FILE_WITH_LARGE_FORM(File_read_ordered_begin);
-ON_FILE(File_read_ordered_end);
-ON_FILE_WITH_LARGE_FORM(File_read_shared);
-ON_FILE(File_seek);
-ON_FILE(File_seek_shared);
-ON_FILE(File_set_atomicity);
-ON_FILE(File_set_info);
-ON_FILE(File_set_size);
-ON_FILE(File_set_view);
-ON_FILE(File_sync);
-ON_FILE_WITH_LARGE_FORM(File_write);
-ON_FILE_WITH_LARGE_FORM(File_write_all);
-ON_FILE_WITH_LARGE_FORM(File_write_all_begin);
-ON_FILE(File_write_all_end);
-ON_FILE_WITH_LARGE_FORM(File_write_at);
-ON_FILE_WITH_LARGE_FORM(File_write_at_all);
-ON_FILE_WITH_LARGE_FORM(File_write_at_all_begin);
-ON_FILE(File_write_at_all_end);
-ON_FILE_WITH_LARGE_FORM(File_write_ordered);
-ON_FILE_WITH_LARGE_FORM(File_write_ordered_begin);
-ON_FILE(File_write_ordered_end);
-ON_FILE_WITH_LARGE_FORM(File_write_shared);
-ON_FILE_WITH_LARGE_FORM(Register_datarep);

@@ -25,7 +25,7 @@ void hwm_leaks_start(void)
 }
 
 /* Info objects and error handlers may be freed after MPI_Finalize. */
-static const char *const nouns[HWM_KIND_MESSAGE + 1] = {
+static const char *const nouns[HWM_KINDS] = {
     [HWM_KIND_COMM] = "communicator", [HWM_KIND_GROUP] = "group", [HWM_KIND_DATATYPE] = "datatype",
     [HWM_KIND_OP] = "operation",      [HWM_KIND_WIN] = "window",  [HWM_KIND_REQUEST] = "persistent request",
 };

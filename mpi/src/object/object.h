@@ -16,6 +16,9 @@ typedef enum hwm_kind {
     HWM_KIND_WIN,
     HWM_KIND_REQUEST,
     HWM_KIND_MESSAGE,
+    HWM_KIND_FILE,
+    HWM_KIND_SESSION,
+    HWM_KINDS,
 } hwm_kind;
 
 /** The first member of everything that has a handle. The reference count is the owner's to manage. */
