@@ -21,6 +21,7 @@
 #include "mpi_abi/environment.h"
 #include "mpi_abi/errors.h"
 #include "mpi_abi/files.h"
+#include "mpi_abi/fortran.h"
 #include "mpi_abi/one_sided.h"
 #include "mpi_abi/point_to_point.h"
 #include "mpi_abi/reductions.h"
