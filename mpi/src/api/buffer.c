@@ -1,32 +1,53 @@
-/* Attaching, flushing and detaching the buffers of buffered sends: the process's, or a communicator's. */
-#include "api/call.h"
+/* Attaching, flushing and detaching the buffers of buffered sends: the process's, a session's or a communicator's. */
+#include "api/sessions.h"
 #include "p2p/buffered.h"
 
 #include <limits.h>
 
-static hwm_send_buffer **buffer_slot(const hwm_call *call)
+/* Use `slot` only while the call is valid. */
+typedef struct buffer_call {
+    hwm_call call;
+    hwm_send_buffer **slot;
+} buffer_call;
+
+static buffer_call on_process(hwm_site site)
 {
-    return call->comm ? &call->comm->send_buffer : &hwm_process_buffer;
+    return (buffer_call){hwm_enter_plain(site), &hwm_process_buffer};
 }
 
-static int attach(hwm_call call, void *buffer, MPI_Count size)
+static buffer_call on_comm(hwm_site site, MPI_Comm comm)
 {
+    hwm_call call = hwm_enter(site, comm);
+    return (buffer_call){call, call.error ? NULL : &call.comm->send_buffer};
+}
+
+static buffer_call on_session(hwm_site site, MPI_Session handle)
+{
+    hwm_call call = hwm_enter_plain(site);
+    hwm_session *session = hwm_arg_session(&call, handle);
+    return (buffer_call){call, session ? &session->send_buffer : NULL};
+}
+
+static int attach(buffer_call begun, void *buffer, MPI_Count size)
+{
+    hwm_call call = begun.call;
     bool automatic = buffer == MPI_BUFFER_AUTOMATIC;
     HWM_REQUIRE(&call, automatic || size >= 0, MPI_ERR_ARG, "size = %lld is negative", (long long)size);
     HWM_REQUIRE(&call, buffer || size == 0, MPI_ERR_BUFFER, "buffer is NULL, but size = %lld", (long long)size);
-    HWM_REQUIRE(&call, !*buffer_slot(&call), MPI_ERR_BUFFER, "a buffer is attached already; detach it first");
-    if (!call.error) *buffer_slot(&call) = hwm_buffer_create(buffer, size);
+    HWM_REQUIRE(&call, !*begun.slot, MPI_ERR_BUFFER, "a buffer is attached already; detach it first");
+    if (!call.error) *begun.slot = hwm_buffer_create(buffer, size);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
 /* Sets `size` or `large_size`. With nothing attached it answers NULL and 0, which libraries rely on to save and
  * restore their caller's buffer. */
-static int detach(hwm_call call, void *buffer_addr, int *size, MPI_Count *large_size)
+static int detach(buffer_call begun, void *buffer_addr, int *size, MPI_Count *large_size)
 {
+    hwm_call call = begun.call;
     hwm_arg_pointer(&call, "buffer_addr", buffer_addr);
     hwm_arg_pointer(&call, "size", size ? (void *)size : large_size);
     if (call.error) return hwm_leave(&call, call.error);
-    hwm_send_buffer **slot = buffer_slot(&call);
+    hwm_send_buffer **slot = begun.slot;
     MPI_Count bytes = *slot ? hwm_buffer_bytes(*slot) : 0;
     *(void **)buffer_addr = *slot ? hwm_buffer_address(*slot) : NULL;
     if (size)
@@ -37,87 +58,43 @@ static int detach(hwm_call call, void *buffer_addr, int *size, MPI_Count *large_
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
-static int flush(hwm_call call)
+static int flush(buffer_call begun)
 {
+    hwm_call call = begun.call;
     if (call.error) return hwm_leave(&call, call.error);
-    return hwm_leave_after(&call, hwm_buffer_flush(*buffer_slot(&call), call.comm), MPI_STATUS_IGNORE);
+    return hwm_leave_after(&call, hwm_buffer_flush(*begun.slot, call.comm), MPI_STATUS_IGNORE);
 }
 
-static int start_flush(hwm_call call, MPI_Request *request)
+static int start_flush(buffer_call begun, MPI_Request *request)
 {
-    if (hwm_arg_pointer(&call, "request", request))
-        *request = hwm_buffer_flush(*buffer_slot(&call), call.comm)->object.handle;
+    hwm_call call = begun.call;
+    if (hwm_arg_pointer(&call, "request", request)) *request = hwm_buffer_flush(*begun.slot, call.comm)->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
-int PMPI_Buffer_attach(void *buffer, int size)
-{
-    return attach(hwm_enter_plain(HWM_HERE), buffer, size);
-}
-HWM_ALIAS(Buffer_attach);
+#define CALL(name, body, ...)    \
+    int PMPI_##name(__VA_ARGS__) \
+    {                            \
+        return body;             \
+    }                            \
+    HWM_ALIAS(name)
 
-int PMPI_Buffer_attach_c(void *buffer, MPI_Count size)
-{
-    return attach(hwm_enter_plain(HWM_HERE), buffer, size);
-}
-HWM_ALIAS(Buffer_attach_c);
+CALL(Buffer_attach, attach(on_process(HWM_HERE), buffer, size), void *buffer, int size);
+CALL(Buffer_attach_c, attach(on_process(HWM_HERE), buffer, size), void *buffer, MPI_Count size);
+CALL(Buffer_detach, detach(on_process(HWM_HERE), buffer_addr, size, NULL), void *buffer_addr, int *size);
+CALL(Buffer_detach_c, detach(on_process(HWM_HERE), buffer_addr, NULL, size), void *buffer_addr, MPI_Count *size);
+CALL(Buffer_flush, flush(on_process(HWM_HERE)), void);
+CALL(Buffer_iflush, start_flush(on_process(HWM_HERE), request), MPI_Request *request);
 
-int PMPI_Buffer_detach(void *buffer_addr, int *size)
-{
-    return detach(hwm_enter_plain(HWM_HERE), buffer_addr, size, NULL);
-}
-HWM_ALIAS(Buffer_detach);
+/** `enter` begins a call on the object `handle`. */
+#define BUFFER_CALLS(kind, enter)                                                                                \
+    CALL(kind##_attach_buffer, attach(enter, buffer, size), MPI_##kind handle, void *buffer, int size);          \
+    CALL(kind##_attach_buffer_c, attach(enter, buffer, size), MPI_##kind handle, void *buffer, MPI_Count size);  \
+    CALL(kind##_detach_buffer, detach(enter, address, size, NULL), MPI_##kind handle, void *address, int *size); \
+    CALL(kind##_detach_buffer_c, detach(enter, address, NULL, size), MPI_##kind handle, void *address,           \
+         MPI_Count *size);                                                                                       \
+    CALL(kind##_flush_buffer, flush(enter), MPI_##kind handle);                                                  \
+    CALL(kind##_iflush_buffer, start_flush(enter, request), MPI_##kind handle, MPI_Request *request)
 
-int PMPI_Buffer_detach_c(void *buffer_addr, MPI_Count *size)
-{
-    return detach(hwm_enter_plain(HWM_HERE), buffer_addr, NULL, size);
-}
-HWM_ALIAS(Buffer_detach_c);
-
-int PMPI_Buffer_flush(void)
-{
-    return flush(hwm_enter_plain(HWM_HERE));
-}
-HWM_ALIAS(Buffer_flush);
-
-int PMPI_Buffer_iflush(MPI_Request *request)
-{
-    return start_flush(hwm_enter_plain(HWM_HERE), request);
-}
-HWM_ALIAS(Buffer_iflush);
-
-int PMPI_Comm_attach_buffer(MPI_Comm comm, void *buffer, int size)
-{
-    return attach(hwm_enter(HWM_HERE, comm), buffer, size);
-}
-HWM_ALIAS(Comm_attach_buffer);
-
-int PMPI_Comm_attach_buffer_c(MPI_Comm comm, void *buffer, MPI_Count size)
-{
-    return attach(hwm_enter(HWM_HERE, comm), buffer, size);
-}
-HWM_ALIAS(Comm_attach_buffer_c);
-
-int PMPI_Comm_detach_buffer(MPI_Comm comm, void *buffer_addr, int *size)
-{
-    return detach(hwm_enter(HWM_HERE, comm), buffer_addr, size, NULL);
-}
-HWM_ALIAS(Comm_detach_buffer);
-
-int PMPI_Comm_detach_buffer_c(MPI_Comm comm, void *buffer_addr, MPI_Count *size)
-{
-    return detach(hwm_enter(HWM_HERE, comm), buffer_addr, NULL, size);
-}
-HWM_ALIAS(Comm_detach_buffer_c);
-
-int PMPI_Comm_flush_buffer(MPI_Comm comm)
-{
-    return flush(hwm_enter(HWM_HERE, comm));
-}
-HWM_ALIAS(Comm_flush_buffer);
-
-int PMPI_Comm_iflush_buffer(MPI_Comm comm, MPI_Request *request)
-{
-    return start_flush(hwm_enter(HWM_HERE, comm), request);
-}
-HWM_ALIAS(Comm_iflush_buffer);
+BUFFER_CALLS(Comm, on_comm(HWM_HERE, handle));
+BUFFER_CALLS(Session, on_session(HWM_HERE, handle));

@@ -9,7 +9,8 @@ _Atomic hwm_phase hwm_library_phase;
 int hwm_wrong_phase(void)
 {
     return hwm_fail(MPI_ERR_OTHER, "called %s",
-                    hwm_library_phase == HWM_BEFORE_INIT ? "before MPI_Init" : "after MPI_Finalize");
+                    hwm_library_phase == HWM_BEFORE_INIT ? "before MPI_Init"
+                                                         : "after MPI_Finalize, or that of the last session");
 }
 
 static const struct {
@@ -34,6 +35,11 @@ static int bad_handle(const char *prefix, const char *name, const void *handle, 
 {
     int error = kinds[kind].error;
     if (handle == kinds[kind].null) return hwm_fail(error, "%s%s is %s", prefix, name, kinds[kind].null_name);
+    if (kind == HWM_KIND_COMM && (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF))
+        return hwm_fail(error,
+                        "%s%s is %s, which exists only from MPI_Init to MPI_Finalize; a session makes its own with "
+                        "MPI_Comm_create_from_group",
+                        prefix, name, handle == MPI_COMM_WORLD ? hwm_world.name : hwm_self.name);
     for (hwm_kind other = HWM_KIND_COMM; other < HWM_KINDS; other++)
         if (hwm_object_find(handle, other))
             return hwm_fail(error, "%s%s is %s, not %s", prefix, name, kinds[other].noun, kinds[kind].noun);
@@ -85,7 +91,7 @@ int hwm_bad_rank(const char *name, int rank, const hwm_comm *comm)
  * is therefore used as long as MPI_COMM_SELF has its initial handler. */
 static hwm_comm *default_subject(void)
 {
-    if (hwm_library_phase != HWM_RUNNING) return NULL;
+    if (!hwm_world.object.handle) return NULL;
     return hwm_self.errhandler == &hwm_errors_are_fatal ? &hwm_world : &hwm_self;
 }
 

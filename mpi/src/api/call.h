@@ -44,6 +44,7 @@ typedef struct hwm_call {
 
 typedef enum hwm_phase { HWM_BEFORE_INIT, HWM_RUNNING, HWM_FINALIZED } hwm_phase;
 
+/** HWM_RUNNING while MPI_Init or any session is in force. */
 extern HWM_HIDDEN _Atomic hwm_phase hwm_library_phase;
 
 /* The slow halves of the inline functions below. Each returns the error code. */

@@ -3,6 +3,7 @@
 #include "coll/coll.h"
 #include "coll/construct.h"
 #include "object/attribute.h"
+#include "object/process_set.h"
 #include "p2p/buffered.h"
 #include "p2p/p2p.h"
 #include "transport/shared.h"
@@ -81,6 +82,11 @@ static int colour_of_type(const hwm_comm *comm, int type, const hwm_info *hints)
         for (int rank = 0; rank < comm->size; rank++)
             if (!hwm_shares_memory(comm->group->world_ranks[rank])) return node;
         return MPI_UNDEFINED;
+    }
+    const char *set_name = hwm_info_get(hints, "mpi_pset_name");
+    if (type == MPI_COMM_TYPE_RESOURCE_GUIDED && set_name) {
+        int set = hwm_process_set_find(set_name);
+        return set < 0 ? MPI_UNDEFINED : hwm_process_set_first(set);
     }
     const char *resource = hwm_info_get(hints, "mpi_hw_resource_type");
     bool guided = type != MPI_UNDEFINED && resource && strcmp(resource, "mpi_shared_memory") == 0;

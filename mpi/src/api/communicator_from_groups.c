@@ -1,7 +1,8 @@
-/* Communicators made from groups alone. Every process is in MPI_COMM_WORLD, so that carries the messages. */
+/* Communicators made from groups alone. Every process is in hwm_world, so that carries the messages. */
 #include "api/communicator.h"
+#include "api/sessions.h"
 #include "coll/construct.h"
-#include "object/errhandler.h"
+
 #include "p2p/p2p.h"
 
 #include <limits.h>
@@ -9,10 +10,8 @@
 /* Returns the number that stands for `stringtag`: an FNV-1a hash. */
 static int arg_common(hwm_call *call, const char *stringtag, MPI_Errhandler errhandler)
 {
-    hwm_errhandler *handler = hwm_arg_object(call, "errhandler", errhandler, HWM_KIND_ERRHANDLER);
-    HWM_REQUIRE(call, handler->scope == HWM_HANDLES_COMM || handler->scope == HWM_HANDLES_ANY, MPI_ERR_ERRHANDLER,
-                "errhandler was not created for communicators");
-    if (!call->error) hwm_call_set_errhandler(call, &hwm_self.object, handler);
+    static hwm_object no_comm = {.handle = MPI_COMM_NULL};
+    hwm_arg_initial_errhandler(call, errhandler, HWM_HANDLES_COMM, &no_comm);
     uint32_t hash = 2166136261U;
     if (hwm_arg_pointer(call, "stringtag", stringtag))
         for (const char *letter = stringtag; *letter; letter++) hash = (hash ^ (unsigned char)*letter) * 16777619U;

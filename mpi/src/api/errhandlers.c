@@ -1,5 +1,6 @@
 /* Creating, attaching and calling error handlers. */
 #include "api/owner.h"
+#include "api/sessions.h"
 
 static int create_handler(hwm_site site, hwm_handler_scope scope, hwm_handler_function *function,
                           MPI_Errhandler *errhandler)
@@ -57,33 +58,37 @@ int PMPI_Errhandler_free(MPI_Errhandler *errhandler)
 }
 HWM_ALIAS(Errhandler_free);
 
-#define CREATING_CALL(kind, scope)                                                                              \
+static hwm_owner session_owner(hwm_site site, MPI_Session handle)
+{
+    hwm_call call = hwm_enter_anytime(site);
+    hwm_session *session = hwm_arg_session(&call, handle);
+    return session ? (hwm_owner){call, &session->object, NULL, &session->errhandler} : (hwm_owner){.call = call};
+}
+
+/** `enter` begins a call on the object `handle`. */
+#define HANDLER_CALLS(kind, scope, enter)                                                                       \
+    int PMPI_##kind##_set_errhandler(MPI_##kind handle, MPI_Errhandler errhandler)                              \
+    {                                                                                                           \
+        return set_handler(enter, scope, errhandler);                                                           \
+    }                                                                                                           \
+    int PMPI_##kind##_get_errhandler(MPI_##kind handle, MPI_Errhandler *errhandler)                             \
+    {                                                                                                           \
+        return get_handler(enter, errhandler);                                                                  \
+    }                                                                                                           \
+    int PMPI_##kind##_call_errhandler(MPI_##kind handle, int errorcode)                                         \
+    {                                                                                                           \
+        return call_handler(enter, errorcode);                                                                  \
+    }                                                                                                           \
+    HWM_ALIAS(kind##_set_errhandler);                                                                           \
+    HWM_ALIAS(kind##_get_errhandler);                                                                           \
+    HWM_ALIAS(kind##_call_errhandler);                                                                          \
     int PMPI_##kind##_create_errhandler(MPI_##kind##_errhandler_function *function, MPI_Errhandler *errhandler) \
     {                                                                                                           \
         return create_handler(HWM_HERE, scope, (hwm_handler_function *)function, errhandler);                   \
     }                                                                                                           \
     HWM_ALIAS(kind##_create_errhandler)
 
-/** `enter` begins a call on the object `handle`. */
-#define HANDLER_CALLS(kind, scope, enter)                                           \
-    int PMPI_##kind##_set_errhandler(MPI_##kind handle, MPI_Errhandler errhandler)  \
-    {                                                                               \
-        return set_handler(enter, scope, errhandler);                               \
-    }                                                                               \
-    int PMPI_##kind##_get_errhandler(MPI_##kind handle, MPI_Errhandler *errhandler) \
-    {                                                                               \
-        return get_handler(enter, errhandler);                                      \
-    }                                                                               \
-    int PMPI_##kind##_call_errhandler(MPI_##kind handle, int errorcode)             \
-    {                                                                               \
-        return call_handler(enter, errorcode);                                      \
-    }                                                                               \
-    HWM_ALIAS(kind##_set_errhandler);                                               \
-    HWM_ALIAS(kind##_get_errhandler);                                               \
-    HWM_ALIAS(kind##_call_errhandler);                                              \
-    CREATING_CALL(kind, scope)
-
 HANDLER_CALLS(Comm, HWM_HANDLES_COMM, hwm_enter_owner(HWM_HERE, handle, HWM_KIND_COMM));
 HANDLER_CALLS(Win, HWM_HANDLES_WIN, hwm_enter_owner(HWM_HERE, handle, HWM_KIND_WIN));
 HANDLER_CALLS(File, HWM_HANDLES_FILE, hwm_enter_file(HWM_HERE, handle));
-CREATING_CALL(Session, HWM_HANDLES_SESSION);
+HANDLER_CALLS(Session, HWM_HANDLES_SESSION, session_owner(HWM_HERE, handle));

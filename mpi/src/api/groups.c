@@ -81,7 +81,8 @@ static int combine(hwm_site site, set_operation operation, MPI_Group group1, MPI
     hwm_call call = hwm_enter_plain(site);
     hwm_group *first = arg_group(&call, "group1", group1), *second = arg_group(&call, "group2", group2);
     if (call.error) return hwm_leave(&call, call.error);
-    hwm_group *made = hwm_group_create(first->size + (operation == UNION ? second->size : 0));
+    hwm_group *made =
+        hwm_group_create(first->size ? first : second, first->size + (operation == UNION ? second->size : 0));
     append_those(made, first, operation == UNION ? first : second, operation != DIFFERENCE);
     if (operation == UNION) append_those(made, second, first, false);
     return leave_with_group(&call, made, newgroup);
@@ -138,7 +139,7 @@ static int subset(hwm_site site, MPI_Group group, int n, const int *list, listin
     const hwm_group *from = arg_group(&call, "group", group);
     if (!hwm_arg_array(&call, kind == RANKS ? "ranks" : "ranges", list, "n", n)) return hwm_leave(&call, call.error);
 
-    selection picks = {from, hwm_group_create(from->size), hwm_allocate(from->size, sizeof(bool))};
+    selection picks = {from, hwm_group_create(from, from->size), hwm_allocate(from->size, sizeof(bool))};
     for (int i = 0; !call.error && i < n; i++) {
         if (kind == RANKS)
             choose(&call, &picks, "ranks", i, list[i]);
@@ -147,7 +148,7 @@ static int subset(hwm_site site, MPI_Group group, int n, const int *list, listin
     }
     if (!keep) {
         hwm_group_release(picks.chosen);
-        picks.chosen = hwm_group_create(from->size);
+        picks.chosen = hwm_group_create(from, from->size);
         for (int rank = 0; rank < from->size; rank++)
             if (!picks.taken[rank]) hwm_group_append(picks.chosen, from->world_ranks[rank]);
     }

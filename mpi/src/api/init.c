@@ -1,24 +1,20 @@
-/* Starting and ending MPI. */
-#include "api/call.h"
+/* The world model: starting and ending MPI with MPI_COMM_WORLD. */
+#include "api/runtime.h"
 #include "boot/boot.h"
-#include "deadlock/deadlock.h"
 #include "object/attribute.h"
-#include "p2p/buffered.h"
 #include "p2p/p2p.h"
-#include "profile/profile.h"
-#include "profile/trace.h"
-#include "rma/progress_thread.h"
 
 #include <pthread.h>
 #include <stdio.h>
 
+static _Atomic hwm_phase world_phase;
 static int thread_level;
 static pthread_t main_thread;
 
 static int initialise(hwm_site site, int required, int *provided)
 {
     hwm_call call = hwm_enter_anytime(site);
-    HWM_REQUIRE(&call, hwm_library_phase == HWM_BEFORE_INIT, MPI_ERR_OTHER, "MPI can be initialised only once");
+    HWM_REQUIRE(&call, world_phase == HWM_BEFORE_INIT, MPI_ERR_OTHER, "MPI can be initialised only once");
     if (!hwm_arg_pointer(&call, "provided", provided)) return hwm_leave(&call, call.error);
 
     /* The standard asks for the lowest level that is at least the required one, or else the highest. */
@@ -26,16 +22,11 @@ static int initialise(hwm_site site, int required, int *provided)
                                : required <= MPI_THREAD_FUNNELED   ? MPI_THREAD_FUNNELED
                                : required <= MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
                                                                    : MPI_THREAD_MULTIPLE;
-    hwm_threaded = thread_level == MPI_THREAD_MULTIPLE;
     main_thread = pthread_self();
-    hwm_boot_start();
-    hwm_checking = hwm_check_is_enabled();
-    hwm_profile_start();
-    hwm_p2p_start();
-    hwm_deadlock_start(thread_level);
-    hwm_comms_start(hwm_this_job.rank, hwm_this_job.size);
-    if (hwm_checking) hwm_check_start(site);
-    hwm_library_phase = HWM_RUNNING;
+    if (hwm_runtime_open(&call, thread_level)) {
+        hwm_comms_publish();
+        world_phase = HWM_RUNNING;
+    }
     return hwm_leave(&call, MPI_SUCCESS);
 }
 
@@ -54,24 +45,24 @@ int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 }
 HWM_ALIAS(Init_thread);
 
+static hwm_call enter_world(hwm_site site)
+{
+    hwm_call call = hwm_enter_plain(site);
+    HWM_REQUIRE(&call, world_phase == HWM_RUNNING, MPI_ERR_OTHER, "called %s; it does not apply to sessions",
+                world_phase == HWM_BEFORE_INIT ? "before MPI_Init" : "after MPI_Finalize");
+    return call;
+}
+
 int PMPI_Finalize(void)
 {
-    hwm_call call = hwm_enter_plain(HWM_HERE);
+    hwm_call call = enter_world(HWM_HERE);
     if (!call.error) call.error = hwm_attributes_clear(&hwm_self.attributes, MPI_COMM_SELF);
     if (!call.error) call.error = hwm_attributes_clear(&hwm_world.attributes, MPI_COMM_WORLD);
     if (call.error) return hwm_leave(&call, call.error);
-
-    if (hwm_checking) hwm_check_finalize();
-    hwm_progress_thread_stop();
-    hwm_buffer_drop(&hwm_self.send_buffer);
-    hwm_buffer_drop(&hwm_world.send_buffer);
-    hwm_buffer_drop(&hwm_process_buffer);
-    hwm_profile_stop();
-    hwm_p2p_stop();
-    hwm_trace_close(hwm_this_job.node_rank == 0);
-    hwm_comms_stop();
-    hwm_boot_finish();
-    hwm_library_phase = HWM_FINALIZED;
+    if (hwm_checking) hwm_check_collective_order(&hwm_world, HWM_BLOCKING, 0);
+    hwm_runtime_close(&call, thread_level, hwm_p2p_any_rank(hwm_sessions_used));
+    hwm_comms_retire();
+    world_phase = HWM_FINALIZED;
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Finalize);
@@ -95,24 +86,24 @@ static int answer(hwm_call call, const char *name, int *result, int value)
 /* These two take no lock either: other threads may ask while MPI_Init or MPI_Finalize holds it. */
 int PMPI_Initialized(int *flag)
 {
-    return answer((hwm_call){.site = HWM_HERE}, "flag", flag, hwm_library_phase != HWM_BEFORE_INIT);
+    return answer((hwm_call){.site = HWM_HERE}, "flag", flag, world_phase != HWM_BEFORE_INIT);
 }
 HWM_ALIAS(Initialized);
 
 int PMPI_Finalized(int *flag)
 {
-    return answer((hwm_call){.site = HWM_HERE}, "flag", flag, hwm_library_phase == HWM_FINALIZED);
+    return answer((hwm_call){.site = HWM_HERE}, "flag", flag, world_phase == HWM_FINALIZED);
 }
 HWM_ALIAS(Finalized);
 
 int PMPI_Query_thread(int *provided)
 {
-    return answer(hwm_enter_plain(HWM_HERE), "provided", provided, thread_level);
+    return answer(enter_world(HWM_HERE), "provided", provided, thread_level);
 }
 HWM_ALIAS(Query_thread);
 
 int PMPI_Is_thread_main(int *flag)
 {
-    return answer(hwm_enter_plain(HWM_HERE), "flag", flag, pthread_equal(pthread_self(), main_thread) != 0);
+    return answer(enter_world(HWM_HERE), "flag", flag, pthread_equal(pthread_self(), main_thread) != 0);
 }
 HWM_ALIAS(Is_thread_main);

@@ -23,7 +23,7 @@ static inline const hwm_topology *hwm_arg_topology(hwm_call *call, int kind)
 static inline hwm_comm *hwm_leading_ranks(hwm_call *call, int count)
 {
     hwm_comm *part;
-    hwm_group *group = hwm_group_create(count);
+    hwm_group *group = hwm_group_create(call->comm->group, count);
     for (int rank = 0; rank < count; rank++) hwm_group_append(group, call->comm->group->world_ranks[rank]);
     call->error = hwm_comm_select(call->comm, group, &part);
     hwm_group_release(group);

@@ -91,7 +91,7 @@ static int gather_same_colour(hwm_comm *comm, choice mine, hwm_group **group)
     for (int rank = 0; !error && mine.colour != MPI_UNDEFINED && rank < comm->peers->size; rank++)
         if (choices[rank].colour == mine.colour) choices[count++] = choices[rank];
     qsort(choices, count, sizeof *choices, by_key_then_rank);
-    *group = hwm_group_create(count);
+    *group = hwm_group_create(comm->group, count);
     for (int i = 0; i < count; i++) hwm_group_append(*group, comm->peers->world_ranks[choices[i].rank]);
     free(choices);
     return error;
@@ -158,7 +158,7 @@ int hwm_comm_join(hwm_comm *comm, int leader, const hwm_envelope *bridge, hwm_co
     if (!error) error = hwm_bcast(comm, &ours.context, sizeof ours.context, leader);
     if (error) return error;
 
-    hwm_group *remote = hwm_group_create((int)theirs.size);
+    hwm_group *remote = hwm_group_create(comm->group, (int)theirs.size);
     remote->size = (int)theirs.size;
     error = exchange_through_leaders(comm, leader, bridge,
                                      hwm_span_of_bytes(comm->group->world_ranks, comm->size * sizeof(int)),
@@ -181,7 +181,7 @@ int hwm_comm_merge(hwm_comm *inter, bool high, hwm_comm **merged)
     if (error) return error;
     bool first = high == they_are_high ? comes_first(inter) : !high;
     const hwm_group *halves[] = {first ? inter->group : inter->peers, first ? inter->peers : inter->group};
-    hwm_group *group = hwm_group_create(inter->size + inter->peers->size);
+    hwm_group *group = hwm_group_create(inter->group, inter->size + inter->peers->size);
     for (int half = 0; half < 2; half++)
         for (int rank = 0; rank < halves[half]->size; rank++) hwm_group_append(group, halves[half]->world_ranks[rank]);
     error = create(inter, group, NULL, merged);

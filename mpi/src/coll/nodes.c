@@ -50,7 +50,7 @@ static hwm_comm *view(const hwm_comm *comm, bool (*is_member)(const hwm_comm *co
     if (!is_member(comm, comm->rank)) return NULL;
     int size = 0;
     for (int rank = 0; rank < comm->size; rank++) size += is_member(comm, rank);
-    hwm_group *group = hwm_group_create(size);
+    hwm_group *group = hwm_group_create(comm->group, size);
     for (int rank = 0; rank < comm->size; rank++)
         if (is_member(comm, rank)) hwm_group_append(group, comm->group->world_ranks[rank]);
     hwm_comm *made = hwm_comm_create(comm, comm->context, group, NULL);

@@ -176,43 +176,38 @@ static void rewind_to_start(hwm_schedule *schedule)
     schedule->error = schedule->build_error;
 }
 
-static const hwm_request *awaited(const hwm_schedule *schedule)
+static hwm_request *awaited(const hwm_schedule *schedule)
 {
     return schedule->steps[schedule->unfinished].request;
-}
-
-static bool can_advance(const hwm_schedule *schedule)
-{
-    return awaited(schedule)->done;
 }
 
 int hwm_schedule_run(hwm_schedule *schedule)
 {
     rewind_to_start(schedule);
-    while (!advance(schedule)) HWM_WAIT_FOR(can_advance(schedule), hwm_depend_on_request(awaited(schedule)));
+    while (!advance(schedule)) HWM_WAIT_FOR(awaited(schedule)->done, hwm_depend_on_request(awaited(schedule)));
     dispose(schedule);
     return schedule->error;
 }
 
+static void advance_request(hwm_schedule *schedule)
+{
+    if (advance(schedule))
+        hwm_request_complete(schedule->request, schedule->error);
+    else
+        hwm_task_await_request(&schedule->task, awaited(schedule));
+}
+
 static bool advance_task(hwm_task *task)
 {
-    hwm_schedule *schedule = HWM_CONTAINER(task, hwm_schedule, task);
-    if (!can_advance(schedule)) return false;
-    if (advance(schedule)) {
-        hwm_task_remove(task);
-        hwm_request_complete(schedule->request, schedule->error);
-    }
+    hwm_task_remove(task);
+    advance_request(HWM_CONTAINER(task, hwm_schedule, task));
     return true;
 }
 
 static int start_request(hwm_request *request)
 {
-    hwm_schedule *schedule = request->state;
-    rewind_to_start(schedule);
-    if (advance(schedule))
-        hwm_request_complete(request, schedule->error);
-    else
-        hwm_task_add(&schedule->task);
+    rewind_to_start(request->state);
+    advance_request(request->state);
     return MPI_SUCCESS;
 }
 

@@ -56,22 +56,33 @@ void hwm_comm_destroy(hwm_comm *comm)
     free(comm);
 }
 
-static void predefine(hwm_comm *comm, MPI_Comm handle, const char *name, hwm_context context, int first, int size)
+static void predefine(hwm_comm *comm, const char *name, hwm_context context, int first, int size)
 {
-    hwm_group *group = hwm_group_create(size);
+    hwm_group *group = hwm_group_create(NULL, size);
     for (int rank = 0; rank < size; rank++) hwm_group_append(group, first + rank);
     fill(comm, &hwm_errors_are_fatal, context, group, group);
     hwm_group_release(group);
     memcpy(comm->name, name, strlen(name) + 1);
-    hwm_object_predefine(&comm->object, HWM_KIND_COMM, handle);
 }
 
 void hwm_comms_start(int world_rank, int world_size)
 {
     hwm_world.rank = world_rank; /* by which a group recognises this process */
-    predefine(&hwm_world, MPI_COMM_WORLD, "MPI_COMM_WORLD", 0, 0, world_size);
-    predefine(&hwm_self, MPI_COMM_SELF, "MPI_COMM_SELF", HWM_CHANNELS, world_rank, 1);
+    predefine(&hwm_world, "MPI_COMM_WORLD", 0, 0, world_size);
+    predefine(&hwm_self, "MPI_COMM_SELF", HWM_CHANNELS, world_rank, 1);
     hwm_object_predefine(&hwm_empty_group.object, HWM_KIND_GROUP, MPI_GROUP_EMPTY);
+}
+
+void hwm_comms_publish(void)
+{
+    hwm_object_predefine(&hwm_world.object, HWM_KIND_COMM, MPI_COMM_WORLD);
+    hwm_object_predefine(&hwm_self.object, HWM_KIND_COMM, MPI_COMM_SELF);
+}
+
+void hwm_comms_retire(void)
+{
+    hwm_object_retire(&hwm_self.object);
+    hwm_object_retire(&hwm_world.object);
 }
 
 /* Rank and size stay, for the messages of calls that come too late. */

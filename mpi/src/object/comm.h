@@ -14,10 +14,11 @@ typedef uint64_t hwm_context;
 typedef enum hwm_channel {
     HWM_CHANNEL_USER,
     HWM_CHANNEL_COLLECTIVE,
-    HWM_CHANNEL_SUBGROUP, /* MPI_Comm_create_group, whose tags are the user's */
-    HWM_CHANNEL_BRIDGE,   /* MPI_Intercomm_create, likewise */
-    HWM_CHANNEL_CORE,     /* the barrier of MPI_Finalize */
-    HWM_CHANNEL_CHECK,    /* the checker's messages under mpiexec --check */
+    HWM_CHANNEL_SUBGROUP,    /* MPI_Comm_create_group, whose tags are the user's */
+    HWM_CHANNEL_BRIDGE,      /* MPI_Intercomm_create, likewise */
+    HWM_CHANNEL_PARTITIONED, /* pairs MPI_Psend_init with MPI_Precv_init, likewise */
+    HWM_CHANNEL_CORE,        /* the barrier of MPI_Finalize */
+    HWM_CHANNEL_CHECK,       /* the checker's messages under mpiexec --check */
     HWM_CHANNELS
 } hwm_channel;
 
@@ -48,9 +49,13 @@ typedef struct hwm_comm {
 
 extern HWM_HIDDEN hwm_comm hwm_world, hwm_self;
 
-/** Set up hwm_world and hwm_self with their handles, and take them down. Local. */
+/** Set up hwm_world and hwm_self, and take them down. Local. */
 void hwm_comms_start(int world_rank, int world_size);
 void hwm_comms_stop(void);
+
+/** Give them their handles, and take those back. The library uses them without, in a program that has only sessions. */
+void hwm_comms_publish(void);
+void hwm_comms_retire(void);
 
 /** A context that no other process will ever allocate. It has space for an inter-communicator's `local` too. */
 hwm_context hwm_context_allocate(void);

@@ -7,11 +7,12 @@
 
 hwm_group hwm_empty_group = {.object.references = 1, .rank = MPI_UNDEFINED};
 
-hwm_group *hwm_group_create(int capacity)
+hwm_group *hwm_group_create(const hwm_group *parent, int capacity)
 {
     hwm_group *group = hwm_allocate(1, sizeof *group + capacity * sizeof *group->world_ranks);
     group->object.references = 1;
     group->rank = MPI_UNDEFINED;
+    group->session = parent ? parent->session : NULL;
     return group;
 }
 

@@ -9,6 +9,7 @@ typedef struct hwm_group {
     int size;
     int rank;          /* this process's, or MPI_UNDEFINED */
     int handles;       /* how many of the references the user holds */
+    void *session;     /* the handle of the one that it derives from, or NULL */
     int *ranks;        /* by world rank; made on first use */
     int world_ranks[]; /* by rank in the group */
 } hwm_group;
@@ -16,8 +17,9 @@ typedef struct hwm_group {
 /** MPI_GROUP_EMPTY. */
 extern HWM_HIDDEN hwm_group hwm_empty_group;
 
-/** An empty group with one reference and space for `capacity` members. Fill it with hwm_group_append. */
-hwm_group *hwm_group_create(int capacity);
+/** An empty group with one reference and space for `capacity` members, in the session of `parent`, which may be NULL.
+ *  Fill it with hwm_group_append. */
+hwm_group *hwm_group_create(const hwm_group *parent, int capacity);
 void hwm_group_append(hwm_group *group, int world_rank);
 
 /** Returns `group`. */

@@ -1,5 +1,6 @@
 #include "p2p/buffered.h"
 
+#include "object/session.h"
 #include "p2p/pool.h"
 #include "p2p/progress.h"
 #include "p2p/protocol.h"
@@ -105,12 +106,19 @@ static bool has_space(const hwm_send_buffer *buffer, int64_t bytes)
     return buffer->address == MPI_BUFFER_AUTOMATIC || bytes <= buffer->bytes - buffer->in_use - MPI_BSEND_OVERHEAD;
 }
 
+static hwm_send_buffer *buffer_for(const hwm_comm *comm)
+{
+    if (comm->send_buffer) return comm->send_buffer;
+    const hwm_session *session = hwm_object_find(comm->group->session, HWM_KIND_SESSION);
+    return session && session->send_buffer ? session->send_buffer : hwm_process_buffer;
+}
+
 int hwm_buffer_send(const hwm_span *data, const hwm_envelope *to, hwm_request *owner)
 {
     static const hwm_request_type message_type = {.destroy = end_message};
     if (to->rank == MPI_PROC_NULL) return MPI_SUCCESS;
     long long bytes = hwm_span_bytes(*data);
-    hwm_send_buffer *buffer = to->comm->send_buffer ? to->comm->send_buffer : hwm_process_buffer;
+    hwm_send_buffer *buffer = buffer_for(to->comm);
     if (!buffer)
         return hwm_fail(MPI_ERR_BUFFER, "no buffer is attached for this message of %lld bytes; use MPI_Buffer_attach",
                         bytes);

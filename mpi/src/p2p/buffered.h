@@ -7,7 +7,8 @@
 
 typedef struct hwm_send_buffer hwm_send_buffer;
 
-/** The process's buffer, which serves communicators that have none; NULL unless one is attached. */
+/** The process's buffer, which serves where neither a communicator nor its session has one; NULL unless one is
+ * attached. */
 extern HWM_HIDDEN hwm_send_buffer *hwm_process_buffer;
 
 /** `address` may be MPI_BUFFER_AUTOMATIC, which sets no limit. */

@@ -1,15 +1,36 @@
 /* The queues of posted receives and unexpected messages.
  *
  * Both are kept for each peer, so matching costs nothing for what waits on other peers. Wildcard receives have a queue
- * of their own, and serial numbers decide between the two. */
+ * of their own, and serial numbers decide between the two.
+ *
+ * A search of a short list is the quickest. One that gets past HWM_LONGEST_SEARCH items builds a hash index instead,
+ * so matching takes constant amortised time in any order. Posted receives move from their list into the index.
+ * Unexpected messages stay listed, and are also indexed for that pattern of wildcards until none is left. */
 #ifndef HWM_P2P_MATCH_H
 #define HWM_P2P_MATCH_H
 
 #include "p2p/protocol.h"
+#include "p2p/queue_map.h"
+
+enum { HWM_LONGEST_SEARCH = 32 };
+
+/** A pattern is a sum of the first two. */
+enum { HWM_ANY_PEER = 1, HWM_ANY_TAG = 2, HWM_PATTERNS = 4 };
+
+static inline hwm_match_key hwm_key_of(const hwm_envelope *from)
+{
+    return (hwm_match_key){from->context, from->rank == MPI_ANY_SOURCE ? NULL : hwm_peer_of(from), from->tag};
+}
+
+static inline hwm_match_key hwm_key_in_pattern(hwm_match_key exact, int pattern)
+{
+    return (hwm_match_key){exact.context, pattern & HWM_ANY_PEER ? NULL : exact.peer,
+                           pattern & HWM_ANY_TAG ? MPI_ANY_TAG : exact.tag};
+}
 
 struct hwm_message {
     hwm_object object; /* has a handle after a matched probe */
-    hwm_link in_peer, in_all;
+    hwm_link in_peer, in_all, in_index[HWM_PATTERNS];
     hwm_peer *peer;
     hwm_comm *comm; /* retained after a matched probe */
     hwm_header header;
@@ -40,6 +61,8 @@ typedef struct hwm_match_queues {
     hwm_link wildcard_receives;
     hwm_link unexpected; /* from all peers, oldest first */
     uint64_t receives_posted;
+    hwm_queue_map posted_index, unexpected_index;
+    unsigned indexed_patterns; /* of unexpected messages, one bit each */
 } hwm_match_queues;
 
 extern HWM_HIDDEN hwm_match_queues hwm_queues;
@@ -50,19 +73,39 @@ HWM_INLINE bool hwm_matches(const hwm_envelope *wanted, const hwm_header *header
     return wanted->context == header->context && (wanted->tag == header->tag || wanted->tag == MPI_ANY_TAG);
 }
 
-HWM_INLINE hwm_request *hwm_first_posted(hwm_link *queue, const hwm_header *header)
+/** Move all receives of a list into the index. */
+HWM_COLD void hwm_index_posted(hwm_link *queue);
+
+/** Dequeue and return the earlier of `listed` and the index's first match. Either may be missing. */
+hwm_request *hwm_take_indexed(hwm_request *listed, hwm_match_key exact);
+
+/** Dequeue a posted receive. */
+void hwm_unpost(hwm_request *receive);
+
+HWM_INLINE hwm_request *hwm_first_listed(hwm_link *queue, const hwm_header *header)
 {
-    for (hwm_link *link = queue->next; link != queue; link = link->next)
+    int searched = 0;
+    for (hwm_link *link = queue->next; link != queue; link = link->next) {
         if (hwm_matches(&hwm_request_of(link)->transfer.envelope, header)) return hwm_request_of(link);
+        if (HWM_LIKELY(++searched < HWM_LONGEST_SEARCH)) continue;
+        hwm_index_posted(queue);
+        break;
+    }
     return NULL;
+}
+
+HWM_INLINE hwm_request *hwm_earlier_posted(hwm_request *one, hwm_request *other)
+{
+    return other && (!one || other->transfer.serial < one->transfer.serial) ? other : one;
 }
 
 /** Dequeue and return the earliest receive that matches a message from `peer`; NULL if none does. */
 HWM_INLINE hwm_request *hwm_take_posted(hwm_peer *peer, const hwm_header *header)
 {
-    hwm_request *named = hwm_first_posted(&peer->posted, header);
-    hwm_request *wild = hwm_first_posted(&hwm_queues.wildcard_receives, header);
-    hwm_request *first = wild && (!named || wild->transfer.serial < named->transfer.serial) ? wild : named;
+    hwm_request *named = hwm_first_listed(&peer->posted, header);
+    hwm_request *first = hwm_earlier_posted(named, hwm_first_listed(&hwm_queues.wildcard_receives, header));
+    if (HWM_UNLIKELY(hwm_queues.posted_index.count))
+        return hwm_take_indexed(first, (hwm_match_key){header->context, peer, header->tag});
     if (first) hwm_list_remove(&first->transfer.link);
     return first;
 }

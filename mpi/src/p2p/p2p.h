@@ -21,6 +21,12 @@ typedef struct hwm_arrival {
 /** Have `observer` see every message. Call it before hwm_p2p_start. It must not send. */
 void hwm_observe_arrivals(void (*observer)(const hwm_arrival *message));
 
+/** Wait for the sends on the session's communicators that have been released, as by MPI_Request_free. */
+void hwm_finish_released_sends(MPI_Session session);
+
+/** Wait until every rank has come here, and return whether any gave true. For the end of the job. */
+bool hwm_p2p_any_rank(bool flag);
+
 /** Wait until every rank has come here, and take messaging down. */
 void hwm_p2p_stop(void);
 

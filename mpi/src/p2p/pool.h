@@ -3,7 +3,7 @@
 #ifndef HWM_P2P_POOL_H
 #define HWM_P2P_POOL_H
 
-#include "p2p/request.h"
+#include "p2p/task.h"
 
 /** Linked through `transfer.link.next`, and reset: see hwm_pool_put. */
 extern HWM_HIDDEN hwm_request *hwm_free_requests;
@@ -70,6 +70,10 @@ HWM_INLINE int hwm_pool_return(hwm_request *request)
 HWM_INLINE void hwm_pool_complete(hwm_request *request)
 {
     request->done = true;
+    if (HWM_UNLIKELY(request->waiting_task)) {
+        hwm_task_add(request->waiting_task);
+        request->waiting_task = NULL;
+    }
     if (HWM_UNLIKELY(request->abandoned)) hwm_pool_return(request);
 }
 

@@ -22,8 +22,6 @@ enum {
     WORK_NANOSECONDS = 5000, /* a longer gap between polls means that the program computes */
 };
 
-static hwm_link tasks = {&tasks, &tasks};
-static bool advancing;
 static int64_t no_yields_until;
 
 void hwm_wake_local_threads(void)
@@ -33,36 +31,11 @@ void hwm_wake_local_threads(void)
     hwm_wake(hwm_this_job.rank);
 }
 
-void hwm_task_add(hwm_task *task)
-{
-    hwm_list_append(&tasks, &task->link);
-    hwm_wake_local_threads();
-}
-
-void hwm_task_remove(hwm_task *task)
-{
-    hwm_list_remove(&task->link);
-}
-
-static bool advance_tasks(void)
-{
-    if (advancing) return false;
-    advancing = true;
-    bool any = false;
-    for (hwm_link *link = tasks.next, *next; link != &tasks; link = next) {
-        next = link->next;
-        hwm_task *task = HWM_CONTAINER(link, hwm_task, link);
-        any |= task->advance(task);
-    }
-    advancing = false;
-    return any;
-}
-
 HWM_INLINE bool progress(void)
 {
     bool any = hwm_protocol_poll();
     if (HWM_UNLIKELY(!hwm_list_empty(&hwm_protocol.backlogged_peers))) any |= hwm_flush_backlog();
-    if (HWM_UNLIKELY(!hwm_list_empty(&tasks))) any |= advance_tasks();
+    if (HWM_UNLIKELY(!hwm_list_empty(&hwm_runnable_tasks))) any |= hwm_tasks_advance();
     if (any) hwm_wake_local_threads();
     return any;
 }

@@ -3,8 +3,7 @@
 #define HWM_P2P_PROGRESS_H
 
 #include "p2p/quiescence.h"
-#include "util/base.h"
-#include "util/list.h"
+#include "p2p/task.h"
 
 /** Move messages and advance tasks, once, without blocking. Returns whether anything happened. */
 bool hwm_progress(void);
@@ -36,16 +35,5 @@ bool hwm_wait_step(hwm_waiter *waiter);
 
 /** Call after a change that another thread of this process may be waiting for, unless a task made it. */
 void hwm_wake_local_threads(void);
-
-/** Work that goes on in the background, such as a non-blocking collective. Embed it in the work's state. */
-typedef struct hwm_task {
-    hwm_link link;
-    /** Do what can be done without blocking, and return whether that was anything. It may start sends and receives,
-     *  add tasks, and remove and free its own task, but no other. Never re-entered. */
-    bool (*advance)(struct hwm_task *task);
-} hwm_task;
-
-void hwm_task_add(hwm_task *task);
-void hwm_task_remove(hwm_task *task);
 
 #endif

@@ -65,17 +65,19 @@ void hwm_p2p_start(void)
     hwm_transport_start(arrival_observer ? deliver_observed : hwm_deliver);
 }
 
-/* A dissemination barrier. Until its end a rank keeps making progress for its peers, which may still be receiving sends
- * that it has freed, or cancelling theirs. */
-static void final_barrier(void)
+/* A dissemination barrier. */
+bool hwm_p2p_any_rank(bool flag)
 {
-    hwm_span nothing = hwm_span_of_bytes(NULL, 0);
     int rank = hwm_world.rank, size = hwm_world.size;
     for (int distance = 1; distance < size; distance *= 2) {
+        bool theirs = false;
+        hwm_span outgoing = hwm_span_of_bytes(&flag, sizeof flag), incoming = hwm_span_of_bytes(&theirs, sizeof theirs);
         hwm_envelope to = hwm_envelope_on(&hwm_world, HWM_CHANNEL_CORE, (rank + distance) % size, 0);
         hwm_envelope from = hwm_envelope_on(&hwm_world, HWM_CHANNEL_CORE, (rank - distance + size) % size, 0);
-        hwm_sendrecv(&nothing, &to, &nothing, &from, NULL);
+        hwm_sendrecv(&outgoing, &to, &incoming, &from, NULL);
+        flag |= theirs;
     }
+    return flag;
 }
 
 /* Frees items that begin `offset` bytes before their links. */
@@ -87,12 +89,17 @@ static void free_all(hwm_link *list, size_t offset)
     }
 }
 
+/* Until the barrier's end a rank keeps making progress for its peers, which may still be receiving sends that it has
+ * freed, or cancelling theirs. */
 void hwm_p2p_stop(void)
 {
-    final_barrier();
+    hwm_p2p_any_rank(false);
     free_all(&hwm_queues.unexpected, offsetof(hwm_message, in_all));
     for (int rank = 0; rank < hwm_this_job.size; rank++) free_all(&hwm_protocol.peers[rank].control_queue, 0);
     free(hwm_protocol.peers);
+    hwm_queue_map_clear(&hwm_queues.posted_index);
+    hwm_queue_map_clear(&hwm_queues.unexpected_index);
+    hwm_tasks_stop();
     hwm_pool_clear();
     hwm_transport_stop();
 }

@@ -87,7 +87,7 @@ HWM_INLINE uint64_t hwm_packet_buffer(const hwm_packet *packet)
     return packet->bytes == HWM_SINGLE_COPY_RTS ? ((const uint64_t *)packet->payload)[1] : 0;
 }
 
-/** The credit that an eager message costs besides its bytes: about the size of an empty unexpected message. */
+/** The credit that an eager message costs besides its bytes: for the record of an unexpected message. */
 enum { HWM_MESSAGE_OVERHEAD = 128 };
 
 typedef struct hwm_peer {

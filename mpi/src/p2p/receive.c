@@ -197,7 +197,7 @@ static int start_receive(hwm_request *receive)
 static int cancel_receive(hwm_request *receive)
 {
     if (receive->transfer.stage != HWM_STAGE_POSTED) return MPI_SUCCESS;
-    hwm_list_remove(&receive->transfer.link);
+    hwm_unpost(receive);
     receive->transfer.stage = HWM_STAGE_IDLE;
     receive->outcome.cancelled = true;
     hwm_request_complete(receive, MPI_SUCCESS);

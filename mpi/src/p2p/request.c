@@ -1,3 +1,4 @@
+#include "p2p/p2p.h"
 #include "p2p/pool.h"
 #include "p2p/progress.h"
 
@@ -79,6 +80,21 @@ int hwm_request_finish(hwm_request *request, hwm_outcome *outcome)
     int error = HWM_UNLIKELY(request->outcome.error) ? hwm_outcome_error(&request->outcome) : MPI_SUCCESS;
     hwm_pool_return(request);
     return error;
+}
+
+static const hwm_request *released_send(uint32_t index, MPI_Session session)
+{
+    const hwm_request *request = (const hwm_request *)hwm_handles.objects[index];
+    if (!request || request->object.kind != HWM_KIND_REQUEST || !request->abandoned) return NULL;
+    hwm_stage stage = request->transfer.stage;
+    bool sending = stage != HWM_STAGE_IDLE && stage != HWM_STAGE_POSTED;
+    return sending && request->comm && request->comm->group->session == session ? request : NULL;
+}
+
+void hwm_finish_released_sends(MPI_Session session)
+{
+    for (uint32_t index = HWM_FIRST_USER_HANDLE; index < hwm_handles.length; index++)
+        HWM_WAIT_FOR(!released_send(index, session), hwm_depend_on_request(released_send(index, session)));
 }
 
 int hwm_outcome_error(const hwm_outcome *outcome)

@@ -77,6 +77,7 @@ typedef struct hwm_transfer {
     hwm_send_mode mode;
     hwm_stage stage;
     bool cancelling;
+    bool indexed;            /* of a posted receive: see p2p/match.h */
     hwm_piggyback piggyback; /* of a rendezvous send */
 } hwm_transfer;
 
@@ -89,7 +90,8 @@ struct hwm_request {
     bool active;    /* started, and not yet seen by the user to be done */
     bool abandoned; /* destroyed on completion */
     hwm_outcome outcome;
-    void *state; /* the type's own */
+    void *state;                   /* the type's own */
+    struct hwm_task *waiting_task; /* p2p/task.h; or NULL */
     hwm_transfer transfer;
 };
 

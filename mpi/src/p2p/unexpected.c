@@ -7,11 +7,35 @@
 hwm_match_queues hwm_queues;
 hwm_piggyback_hooks hwm_on_piggyback;
 
+static void add_to_index(hwm_message *message, int pattern)
+{
+    hwm_match_key exact = {message->header.context, message->peer, message->header.tag};
+    hwm_queue_map_append(&hwm_queues.unexpected_index, hwm_key_in_pattern(exact, pattern), &message->in_index[pattern]);
+}
+
+static bool is_indexed(int pattern)
+{
+    return hwm_queues.indexed_patterns >> pattern & 1;
+}
+
+static hwm_message *find_indexed(const hwm_envelope *from, int pattern)
+{
+    if (!is_indexed(pattern))
+        for (hwm_link *link = hwm_queues.unexpected.next; link != &hwm_queues.unexpected; link = link->next)
+            add_to_index(HWM_CONTAINER(link, hwm_message, in_all), pattern);
+    hwm_queues.indexed_patterns |= 1U << pattern;
+    hwm_link *link = hwm_queue_map_first(&hwm_queues.unexpected_index, hwm_key_of(from));
+    return link ? HWM_CONTAINER(link - pattern, hwm_message, in_index) : NULL;
+}
+
 hwm_message *hwm_find_unexpected(const hwm_envelope *from)
 {
     bool any = from->rank == MPI_ANY_SOURCE;
+    int pattern = (any ? HWM_ANY_PEER : 0) + (from->tag == MPI_ANY_TAG ? HWM_ANY_TAG : 0);
+    int searches_left = is_indexed(pattern) ? 0 : HWM_LONGEST_SEARCH;
     hwm_link *queue = any ? &hwm_queues.unexpected : &hwm_peer_of(from)->unexpected;
     for (hwm_link *link = queue->next; link != queue; link = link->next) {
+        if (searches_left-- == 0) return find_indexed(from, pattern);
         hwm_message *message =
             any ? HWM_CONTAINER(link, hwm_message, in_all) : HWM_CONTAINER(link, hwm_message, in_peer);
         if (hwm_matches(from, &message->header)) return message;
@@ -27,6 +51,9 @@ void hwm_enqueue_unexpected(hwm_peer *peer, const hwm_packet *packet)
     *message = (hwm_message){.peer = peer, .header = header, .serial = peer->messages_received};
     hwm_list_append(&peer->unexpected, &message->in_peer);
     hwm_list_append(&hwm_queues.unexpected, &message->in_all);
+    for (int pattern = 0; hwm_queues.indexed_patterns >> pattern; pattern++)
+        if (is_indexed(pattern)) add_to_index(message, pattern);
+    hwm_tasks_notice_message(header.context);
     if (!eager) {
         message->send = *(const uint64_t *)packet->payload;
         message->buffer = hwm_packet_buffer(packet);
@@ -47,6 +74,9 @@ void hwm_dequeue_unexpected(hwm_message *message)
 {
     hwm_list_remove(&message->in_peer);
     hwm_list_remove(&message->in_all);
+    for (int pattern = 0; hwm_queues.indexed_patterns >> pattern; pattern++)
+        if (is_indexed(pattern)) hwm_queue_map_remove(&hwm_queues.unexpected_index, &message->in_index[pattern]);
+    if (hwm_list_empty(&hwm_queues.unexpected)) hwm_queues.indexed_patterns = 0;
 }
 
 void hwm_message_destroy(hwm_message *message)

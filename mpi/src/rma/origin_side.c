@@ -1,81 +1,73 @@
 #include "rma/origin_side.h"
 
 #include "p2p/p2p.h"
+#include "p2p/pool.h"
 #include "p2p/progress.h"
 
 #include <stdlib.h>
 
-/* Bounds the memory of an epoch with millions of operations, and the cost of looking through the transfers. */
+/* Bounds the memory of an epoch with millions of operations. */
 enum { MAX_IN_FLIGHT = 128 };
 
-/* A send or receive that was not done at once. */
+typedef struct hwm_origin_side {
+    int transfers;
+    int pending; /* those that have a target */
+} hwm_origin_side;
+
+/* A send or receive, and what follows its completion. */
 typedef struct {
-    hwm_link link;
     hwm_request *message;
     hwm_target *target; /* whose `pending` counts it; NULL for a reply */
     hwm_request *request;
     void *owned;
+    hwm_origin_side *origin_side;
 } transfer;
-
-typedef struct hwm_origin_side {
-    hwm_task task; /* runs while there are transfers */
-    hwm_link transfers;
-    int pending; /* over all targets */
-} hwm_origin_side;
 
 static void complete_transfer(const transfer *done)
 {
     if (done->request) hwm_request_complete(done->request, done->message->outcome.error);
-    hwm_request_release(done->message);
     free(done->owned);
 }
 
-static bool retire_transfers(hwm_task *task)
+static void count_transfer(const transfer *item, int change)
 {
-    hwm_origin_side *origin_side = HWM_CONTAINER(task, hwm_origin_side, task);
-    bool any = false;
-    for (hwm_link *link = origin_side->transfers.next, *next; link != &origin_side->transfers; link = next) {
-        transfer *item = HWM_CONTAINER(link, transfer, link);
-        next = link->next;
-        if (!item->message->done) continue;
-        if (item->target) {
-            item->target->pending--;
-            origin_side->pending--;
-        }
-        complete_transfer(item);
-        hwm_list_remove(link);
-        free(item);
-        any = true;
-    }
-    if (hwm_list_empty(&origin_side->transfers)) hwm_task_remove(task);
-    return any;
+    item->origin_side->transfers += change;
+    if (!item->target) return;
+    item->target->pending += change;
+    item->origin_side->pending += change;
+}
+
+static int retire_transfer(hwm_request *message)
+{
+    count_transfer(message->state, -1);
+    complete_transfer(message->state);
+    free(message->state);
+    return MPI_SUCCESS;
 }
 
 static void track(hwm_origin_side *origin_side, transfer started)
 {
+    static const hwm_request_type type = {.destroy = retire_transfer};
     if (started.message->done) {
         complete_transfer(&started);
+        hwm_request_release(started.message);
         return;
     }
-    if (hwm_list_empty(&origin_side->transfers)) hwm_task_add(&origin_side->task);
-    transfer *item = hwm_allocate(1, sizeof *item);
+    transfer *item = hwm_reallocate(NULL, 1, sizeof *item);
     *item = started;
-    hwm_list_append(&origin_side->transfers, &item->link);
-    if (!item->target) return;
-    item->target->pending++;
-    origin_side->pending++;
+    item->origin_side = origin_side;
+    count_transfer(item, 1);
+    hwm_request_adopt(item->message, &type, item);
 }
 
 void hwm_origin_side_start(hwm_win *window)
 {
     window->origin_side = hwm_allocate(1, sizeof *window->origin_side);
-    window->origin_side->task.advance = retire_transfers;
-    hwm_list_init(&window->origin_side->transfers);
 }
 
 void hwm_origin_side_stop(hwm_win *window)
 {
-    HWM_WAIT_UNTIL(hwm_list_empty(&window->origin_side->transfers));
+    HWM_WAIT_UNTIL(window->origin_side->transfers == 0);
     free(window->origin_side);
 }
 

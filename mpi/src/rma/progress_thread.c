@@ -14,7 +14,7 @@
 enum { SHORTEST_PAUSE_NS = 10000, LONGEST_PAUSE_NS = 2000000 };
 
 static int window_count;
-static bool was_threaded;
+
 static pthread_t thread;
 
 /* A thread runs as long as this has the value it started with. */
@@ -54,8 +54,7 @@ static void *poll_loop(void *own_generation)
 void hwm_progress_thread_retain(void)
 {
     if (window_count++) return;
-    was_threaded = hwm_threaded;
-    if (!was_threaded) hwm_threaded = true;
+    hwm_threaded_count(1);
     /* Signals are for the program's own threads. */
     sigset_t all, before;
     sigfillset(&all);
@@ -80,7 +79,7 @@ void hwm_progress_thread_stop(void)
     int depth = hwm_lock_suspend();
     pthread_join(leaving, NULL);
     hwm_lock_resume(depth);
-    if (!was_threaded) hwm_threaded = false;
+    hwm_threaded_count(-1);
 }
 
 void hwm_progress_thread_release(void)

@@ -153,6 +153,7 @@ static void handle_arrival(hwm_server *server)
     drop_packet(server);
 }
 
+/* An idle server waits for its next packet, unless origins wait for a lock, which this rank may release without one. */
 static bool serve(hwm_task *task)
 {
     hwm_server *server = HWM_CONTAINER(task, hwm_server, task);
@@ -165,7 +166,12 @@ static bool serve(hwm_task *task)
         handle_arrival(server);
         any = true;
     }
-    return grant_locks(server) || any;
+    any |= grant_locks(server);
+    if (!any && !server->arriving && hwm_list_empty(&server->lock_requests)) {
+        hwm_task_remove(task);
+        hwm_task_await_message(task, server->window->comm->context);
+    }
+    return any;
 }
 
 void hwm_server_start(hwm_win *window)

@@ -47,7 +47,7 @@ int hwm_grid_slice(hwm_comm *comm, const int kept[], hwm_comm **slice)
         periodic[axes++] = grid->periodic[axis];
     }
 
-    hwm_group *group = hwm_group_create(size);
+    hwm_group *group = hwm_group_create(comm->group, size);
     hwm_grid_coordinates(grid, comm->rank, mine);
     for (int rank = 0; rank < comm->size; rank++) {
         bool member = true;

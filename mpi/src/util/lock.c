@@ -10,6 +10,14 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic pthread_t holder;
 static int depth;
 
+/* Other threads read the flag without the lock, so it is written only when it changes. */
+void hwm_threaded_count(int change)
+{
+    static int reasons;
+    reasons += change;
+    if (hwm_threaded != (reasons > 0)) hwm_threaded = reasons > 0;
+}
+
 /* A thread only ever stores its own id, so no ordering is needed. */
 static bool is_holder(pthread_t self)
 {

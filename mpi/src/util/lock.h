@@ -8,6 +8,9 @@
 /** Whether entry points take the lock. */
 extern HWM_HIDDEN bool hwm_threaded;
 
+/** Add or remove a reason to take it. The caller holds the lock, or is the only thread in the library. */
+void hwm_threaded_count(int change);
+
 void hwm_lock(void);
 void hwm_unlock(void);
 

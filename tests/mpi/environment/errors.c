@@ -119,25 +119,16 @@ static void file_handler(MPI_File *file, int *code, ...)
     record_code(*code);
 }
 
-static void session_handler(MPI_Session *session, int *code, ...)
-{
-    CHECK(*session == MPI_SESSION_NULL);
-    record_code(*code);
-}
-
 /* MPI_COMM_WORLD and MPI_COMM_SELF stay fatal, so an error that reached them would end the test. */
 static void unsupported_calls_go_to_the_handler_of_their_object(void)
 {
     MPI_Comm comm = handled_comm(), child;
     MPI_Errhandler handler;
-    MPI_Request request;
-    MPI_Session session;
+
     MPI_File file;
     CHECK_ERROR(MPI_Comm_spawn("x", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, comm, &child, MPI_ERRCODES_IGNORE),
                 MPI_ERR_UNSUPPORTED_OPERATION);
-    CHECK_ERROR(MPI_Psend_init(NULL, 1, 0, MPI_INT, 0, 0, comm, MPI_INFO_NULL, &request),
-                MPI_ERR_UNSUPPORTED_OPERATION);
-    CHECK(calls == 2 && child == MPI_COMM_NULL && request == MPI_REQUEST_NULL);
+    CHECK(calls == 1 && child == MPI_COMM_NULL);
 
     CHECK_ERROR(MPI_File_delete("x", MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_OPERATION);
     MPI_File_create_errhandler(file_handler, &handler);
@@ -145,12 +136,8 @@ static void unsupported_calls_go_to_the_handler_of_their_object(void)
     MPI_Errhandler_free(&handler);
     CHECK_ERROR(MPI_File_open(MPI_COMM_WORLD, "x", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
                 MPI_ERR_UNSUPPORTED_OPERATION);
-    CHECK(calls == 3 && file == MPI_FILE_NULL);
+    CHECK(calls == 2 && file == MPI_FILE_NULL);
 
-    MPI_Session_create_errhandler(session_handler, &handler);
-    CHECK_ERROR(MPI_Session_init(MPI_INFO_NULL, handler, &session), MPI_ERR_UNSUPPORTED_OPERATION);
-    CHECK(calls == 4 && session == MPI_SESSION_NULL);
-    MPI_Errhandler_free(&handler);
     MPI_Comm_free(&comm);
 }
 #endif

@@ -6,6 +6,9 @@ halowave_add_program(mpi_buffered SOURCES buffered.c LIBRARIES MPI::MPI_C RANKS 
 halowave_add_program(mpi_threads SOURCES threads.c LIBRARIES MPI::MPI_C Threads::Threads RANKS 2)
 halowave_add_program(mpi_protocol SOURCES protocol.c LIBRARIES MPI::MPI_C RANKS 2)
 halowave_add_program(mpi_arguments SOURCES arguments.c LIBRARIES MPI::MPI_C RANKS 0)
+halowave_add_program(mpi_matching SOURCES matching.c LIBRARIES MPI::MPI_C RANKS 2)
+halowave_add_program(mpi_partitioned SOURCES partitioned.c LIBRARIES MPI::MPI_C Threads::Threads RANKS 0 3)
+halowave_add_program(mpi_crowds SOURCES crowds.c LIBRARIES MPI::MPI_C)
 halowave_add_pytests(mpi)
 
 halowave_add_program(mpi_move SOURCES move.c ${PROJECT_SOURCE_DIR}/mpi/src/util/move.c LIBRARIES MPI::MPI_C RANKS 0)
@@ -20,6 +23,8 @@ halowave_add_test(mpi_messages.never_eager
 halowave_add_test(mpi_messages.little_credit
     ${CMAKE_COMMAND} -E env HALOWAVE_MPI_UNEXPECTED_LIMIT=0 HALOWAVE_MPI_CROSS_MEMORY=0
     ${run} 3 $<TARGET_FILE:mpi_messages>)
+halowave_add_test(mpi_partitioned.never_eager
+    ${CMAKE_COMMAND} -E env HALOWAVE_MPI_EAGER_LIMIT=0 ${run} 2 $<TARGET_FILE:mpi_partitioned>)
 halowave_add_test(mpi_messages.more_peers_than_copy_buffers
     ${run} 37 $<TARGET_FILE:mpi_messages> random_traffic_arrives_in_order)
 

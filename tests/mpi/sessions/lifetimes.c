@@ -1,0 +1,51 @@
+/* Starts and ends MPI in the order that the letters of its argument give, and prints "done".
+ *
+ *     I, F   MPI_Init, MPI_Finalize    o, c   open a session, close the latest    e   close it in an exit handler
+ *     w      use MPI_COMM_WORLD        u, s   use the latest, with all or alone   0   only rank 0 takes three steps */
+#include "session_comm.h"
+
+static MPI_Session sessions[8];
+static int open_count, close_at_exit;
+
+static void use(const char *set)
+{
+    sum_ranks_and_free(comm_of(sessions[open_count - 1], set, "lifetimes"));
+}
+
+static void close_late(void)
+{
+    if (!close_at_exit) return;
+    use("mpi://WORLD");
+    MPI_Session_finalize(&sessions[--open_count]);
+}
+
+static void check_world_state(int initialised, int finalised)
+{
+    int flag;
+    MPI_Initialized(&flag);
+    CHECK_EQUAL(flag, initialised);
+    MPI_Finalized(&flag);
+    CHECK_EQUAL(flag, finalised);
+}
+
+int main(int argc, char **argv)
+{
+    int initialised = 0, finalised = 0;
+    atexit(close_late);
+    for (const char *step = argv[argc - 1]; *step; step++) {
+        switch (*step) {
+        case 'I': initialised = MPI_Init(NULL, NULL) == MPI_SUCCESS; break;
+        case 'F': finalised = MPI_Finalize() == MPI_SUCCESS; break;
+        case 'w': MPI_Comm_rank(MPI_COMM_WORLD, &check_rank); break;
+        case 'o': MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &sessions[open_count++]); break;
+        case 'c': MPI_Session_finalize(&sessions[--open_count]); break;
+        case 'u': use("mpi://WORLD"); break;
+        case 's': use("mpi://SELF"); break;
+        case 'e': close_at_exit = 1; break;
+        default: step += check_rank == 0 ? 0 : 3;
+        }
+        check_world_state(initialised, finalised);
+    }
+    puts("done");
+    return 0;
+}
