@@ -28,6 +28,7 @@ target_link_options(mpi_abi PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
 
 add_subdirectory(launcher)
+add_subdirectory(hooks)
 add_subdirectory(wrappers)
 add_subdirectory(examples)
 

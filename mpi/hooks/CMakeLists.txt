@@ -1,0 +1,1 @@
+# The compiler's load and store hooks.
