@@ -95,7 +95,10 @@ void hwm_p2p_stop(void)
 {
     hwm_p2p_any_rank(false);
     free_all(&hwm_queues.unexpected, offsetof(hwm_message, in_all));
-    for (int rank = 0; rank < hwm_this_job.size; rank++) free_all(&hwm_protocol.peers[rank].control_queue, 0);
+    for (hwm_peer *peer = hwm_protocol.peers; peer < hwm_protocol.peers + hwm_this_job.size; peer++) {
+        free_all(&peer->control_queue, 0);
+        free(peer->copy_timing);
+    }
     free(hwm_protocol.peers);
     hwm_queue_map_clear(&hwm_queues.posted_index);
     hwm_queue_map_clear(&hwm_queues.unexpected_index);

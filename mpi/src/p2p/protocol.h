@@ -3,8 +3,8 @@
  * A message up to the eager limit goes at once, as EAGER and any number of MORE. A longer or synchronous one uses a
  * rendezvous: the sender sends RTS (request to send), a matching receive answers CTS (clear to send), and the bytes
  * follow as DATA. Messages to one peer start in order. If both buffers are contiguous and the route has bulk transfers,
- * the answer is CTS_BULK and the transport moves the bytes. Within a node, two long contiguous buffers are instead
- * copied by the kernel, half by each rank: see single_copy.c.
+ * the answer is CTS_BULK and the transport moves the bytes. Within a node, two long contiguous buffers may instead
+ * be copied by the kernel, half by each rank: see single_copy.c.
  *
  * Flow control: an eager message spends credit, which the receiver returns once the message is matched. A sender with
  * no credit uses the rendezvous instead. The receiver therefore never has to stop reading, a matching pair of calls
@@ -102,9 +102,10 @@ typedef struct hwm_peer {
     hwm_link data_queue;    /* sends that have their CTS */
 
     /* Receiving. */
-    hwm_link posted;        /* receives that name this peer */
-    hwm_link unexpected;    /* its messages that nothing has matched */
-    hwm_link single_copies; /* receives that wait for its SINGLE_COPY_DONE, in order */
+    hwm_link posted;                     /* receives that name this peer */
+    hwm_link unexpected;                 /* its messages that nothing has matched */
+    hwm_link single_copies;              /* receives that wait for its SINGLE_COPY_DONE, in order */
+    struct hwm_copy_timing *copy_timing; /* single_copy.c; NULL until it sends a long message */
     uint64_t messages_received;
     int64_t credit_owed;
     hwm_request *filling_receive;    /* where MORE goes: to this receive, */
@@ -157,8 +158,11 @@ void hwm_send_cancel(hwm_peer *peer, hwm_request *send);
 /** Whether the RTS of a send should name its buffer. */
 bool hwm_single_copy_suits(const hwm_peer *peer, const hwm_request *send);
 
-/** Answer an RTS that named `buffer`, and copy this rank's half. If it returns false, nothing has happened. */
+/** Answer an RTS that named `buffer`, and copy this rank's half. If it returns false, answer with a CTS. */
 bool hwm_single_copy_start(hwm_peer *peer, hwm_request *receive, uint64_t send, uint64_t buffer);
+
+/** A rendezvous has ended. `receive` is only compared, so it may be gone. */
+void hwm_copy_timing_stop(hwm_peer *peer, const hwm_request *receive);
 
 /** The handlers of SINGLE_COPY and SINGLE_COPY_DONE. */
 void hwm_single_copy_write(hwm_peer *peer, const hwm_request *send, int64_t bytes, uint64_t buffer);

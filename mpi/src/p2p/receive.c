@@ -104,6 +104,13 @@ static void on_more(hwm_peer *peer, const hwm_packet *packet)
     peer->filling_unexpected->arrived += packet->bytes;
 }
 
+static void on_data(hwm_peer *peer, hwm_request *receive, const hwm_packet *packet)
+{
+    bool last = receive->transfer.position + packet->bytes == receive->transfer.end;
+    fill(receive, packet->payload, packet->bytes);
+    if (last) hwm_copy_timing_stop(peer, receive);
+}
+
 static void on_cts(hwm_peer *peer, hwm_request *send, int64_t bytes, uint64_t receive)
 {
     send->transfer.stage = HWM_STAGE_STREAMING;
@@ -147,7 +154,7 @@ static __attribute__((noinline)) bool on_other_packet(hwm_peer *peer, const hwm_
     switch (header.kind) {
     case HWM_PACKET_MORE: on_more(peer, packet); break;
     case HWM_PACKET_CTS: on_cts(peer, request, amount, *word); break;
-    case HWM_PACKET_DATA: fill(request, packet->payload, packet->bytes); break;
+    case HWM_PACKET_DATA: on_data(peer, request, packet); break;
     case HWM_PACKET_CTS_BULK: on_cts_bulk(peer, request, amount, *word); break;
     case HWM_PACKET_BULK_DONE: on_bulk_done(request); break;
     case HWM_PACKET_SINGLE_COPY: hwm_single_copy_write(peer, request, amount, *word); break;

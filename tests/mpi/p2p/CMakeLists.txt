@@ -13,6 +13,9 @@ halowave_add_pytests(mpi)
 
 halowave_add_program(mpi_move SOURCES move.c ${PROJECT_SOURCE_DIR}/mpi/src/util/move.c LIBRARIES MPI::MPI_C RANKS 0)
 target_include_directories(mpi_move PRIVATE ${PROJECT_SOURCE_DIR}/mpi/src)
+halowave_add_program(mpi_copy_choice SOURCES copy_choice.c ${PROJECT_SOURCE_DIR}/mpi/src/p2p/copy_choice.c
+    LIBRARIES MPI::MPI_C RANKS 0)
+target_include_directories(mpi_copy_choice PRIVATE ${PROJECT_SOURCE_DIR}/mpi/src)
 
 # The same traffic with every message a rendezvous, with hardly any credit, and on the smallest rings. The first two
 # also go without copies between processes: refused by the kernel, and switched off.

@@ -170,6 +170,27 @@ static void long_messages_arrive_when_the_kernel_stops_copying(void)
     }
 }
 
+/* Enough of each size for several trials of one copy against two, with some in flight together. */
+static void long_messages_arrive_while_the_way_of_copying_changes(void)
+{
+    enum { TOGETHER = 3 };
+    uint64_t seed = 11;
+    for (int round = 0; round < 100; round++) {
+        int bytes = (64 << 10) + check_random(&seed, 128 << 10), count = 1 + check_random(&seed, TOGETHER);
+        unsigned char *data[TOGETHER];
+        MPI_Request requests[TOGETHER];
+        for (int i = 0; i < count; i++) {
+            data[i] = make_pattern(bytes, check_rank == 0 ? round + i : -1);
+            if (check_rank == 0)
+                MPI_Isend(data[i], bytes, MPI_BYTE, 1, 0, WORLD, &requests[i]);
+            else
+                MPI_Irecv(data[i], bytes, MPI_BYTE, 0, 0, WORLD, &requests[i]);
+        }
+        MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+        for (int i = 0; i < count; i++) check_pattern(data[i], bytes, round + i);
+    }
+}
+
 /* The type reads one block over and over, and the receive takes only the start. */
 static void sizes_past_32_bits_are_reported_whole(void)
 {
@@ -209,6 +230,7 @@ int main(int argc, char **argv)
         CHECK_CASE(unmatched_sends_can_be_cancelled),
         CHECK_CASE(a_matched_send_is_not_cancelled),
         CHECK_CASE(sizes_past_32_bits_are_reported_whole),
+        CHECK_CASE(long_messages_arrive_while_the_way_of_copying_changes),
         CHECK_CASE(long_messages_arrive_when_the_kernel_stops_copying),
     };
     return CHECK_MAIN(argc, argv, MPI_THREAD_SINGLE, cases);
