@@ -11,7 +11,7 @@ hwm_piggyback hwm_piggyback_for(const hwm_span *data)
 {
     hwm_rank_site site = hwm_rank_site_here();
     hwm_signature signature = hwm_signature_of(data->type, hwm_span_bytes(*data));
-    return (hwm_piggyback){site.caller, signature.hash, site.name, signature.element};
+    return (hwm_piggyback){site.caller, signature.hash, site.name, signature.element, 0};
 }
 
 static hwm_rank_site sender_of(const hwm_piggyback *piggyback, const hwm_peer *peer)

@@ -62,7 +62,9 @@ typedef enum hwm_stage {
 typedef struct hwm_piggyback {
     const void *caller; /* NULL if there is no piggyback data */
     uint64_t signature;
-    int32_t name, element;
+    int32_t name;
+    uint16_t element;
+    uint16_t serial; /* among the sender's messages */
 } hwm_piggyback;
 
 /** The part of a request that only sends and receives use. Private to p2p/. */

@@ -13,6 +13,7 @@ typedef uint64_t hwm_shared_key;
 typedef struct hwm_node_globals {
     _Atomic uint64_t quiescence;        /* the state word of p2p/quiescence.c */
     _Atomic hwm_shared_key wait_states; /* the region for deadlock/wait_state.h */
+    _Atomic hwm_shared_key checker;     /* the region for check/node_state.h */
 } hwm_node_globals;
 
 hwm_node_globals *hwm_shared_globals(void);
