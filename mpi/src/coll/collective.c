@@ -11,7 +11,7 @@ static void plan(hwm_schedule *schedule, const hwm_collective_kind *kind, const 
 int hwm_collective_run_by_messages(const hwm_collective_kind *kind, const hwm_collective *call)
 {
     hwm_schedule schedule;
-    hwm_schedule_init(&schedule, call->comm, &call->reducer, false);
+    hwm_schedule_init(&schedule, call->comm, &call->reducer);
     plan(&schedule, kind, call);
     return hwm_schedule_run(&schedule);
 }
@@ -19,7 +19,7 @@ int hwm_collective_run_by_messages(const hwm_collective_kind *kind, const hwm_co
 hwm_request *hwm_collective_request(const hwm_collective_kind *kind, const hwm_collective *call, bool persistent)
 {
     hwm_schedule *schedule = hwm_reallocate(NULL, 1, sizeof *schedule);
-    hwm_schedule_init(schedule, call->comm, &call->reducer, persistent);
+    hwm_schedule_init(schedule, call->comm, &call->reducer);
     if (hwm_withholds_buffering()) { /* no rank may complete it before all have started */
         plan(schedule, &hwm_barrier_kind, call);
         hwm_schedule_wait(schedule);

@@ -36,7 +36,7 @@ static int create(hwm_comm *comm, hwm_group *group, hwm_group *remote, hwm_comm 
 {
     hwm_context contexts[2];
     hwm_schedule schedule;
-    hwm_schedule_init(&schedule, comm, NULL, false);
+    hwm_schedule_init(&schedule, comm, NULL);
     plan_agreement(&schedule, contexts);
     int error = hwm_schedule_run(&schedule);
     bool member = group->rank != MPI_UNDEFINED && (!remote || remote->size > 0);
@@ -52,7 +52,7 @@ hwm_request *hwm_comm_start_duplicate(hwm_comm *comm, hwm_comm **copy)
 
     hwm_schedule *schedule = hwm_allocate(1, sizeof *schedule);
     int64_t bytes = sizeof(hwm_context);
-    hwm_schedule_init(schedule, comm, NULL, false);
+    hwm_schedule_init(schedule, comm, NULL);
     hwm_span both = plan_agreement(schedule, (hwm_context *)hwm_schedule_scratch(schedule, &hwm_byte, 2 * bytes).base);
     hwm_schedule_copy(schedule, hwm_span_of_bytes(&made->context, bytes), hwm_span_slice(both, 0, bytes));
     if (made->local)

@@ -10,14 +10,12 @@ typedef struct hwm_scratch {
     max_align_t memory[];
 } hwm_scratch;
 
-void hwm_schedule_init(hwm_schedule *schedule, hwm_comm *comm, const hwm_reducer *reducer, bool persistent)
+void hwm_schedule_init(hwm_schedule *schedule, hwm_comm *comm, const hwm_reducer *reducer)
 {
-    unsigned number = persistent ? comm->persistent_schedules++ : comm->schedules++;
     schedule->comm = schedule->owner = comm;
     schedule->reducer = reducer ? *reducer : (hwm_reducer){0};
     schedule->new_comm = NULL;
     schedule->build_error = MPI_SUCCESS;
-    schedule->tag = (int)((2 * number + persistent) & INT_MAX);
     schedule->steps = schedule->inline_steps;
     schedule->length = 0;
     schedule->capacity = HWM_INLINE_STEPS;
@@ -181,8 +179,18 @@ static hwm_request *awaited(const hwm_schedule *schedule)
     return schedule->steps[schedule->unfinished].request;
 }
 
+/* Each form counts its own calls. Persistent ones run among any later ones, and programs that other MPIs accept start a
+ * non-blocking one before a blocking one on some ranks and after it on others. */
+enum { BLOCKING, NONBLOCKING, PERSISTENT };
+
+static void take_tag(hwm_schedule *schedule, unsigned form)
+{
+    schedule->tag = (int)((4 * schedule->owner->schedules[form]++ + form) & INT_MAX);
+}
+
 int hwm_schedule_run(hwm_schedule *schedule)
 {
+    take_tag(schedule, BLOCKING);
     rewind_to_start(schedule);
     while (!advance(schedule)) HWM_WAIT_FOR(awaited(schedule)->done, hwm_depend_on_request(awaited(schedule)));
     dispose(schedule);
@@ -227,6 +235,7 @@ hwm_request *hwm_schedule_request(hwm_schedule *schedule, bool persistent)
 {
     static const hwm_request_type type = {
         .start = start_request, .destroy = destroy_request, .explain = explain_request};
+    take_tag(schedule, persistent ? PERSISTENT : NONBLOCKING);
     schedule->task.advance = advance_task;
     schedule->request =
         (persistent ? hwm_request_create_persistent : hwm_request_create)(&type, schedule->owner, schedule);

@@ -45,9 +45,8 @@ typedef struct hwm_schedule {
     hwm_step inline_steps[HWM_INLINE_STEPS];
 } hwm_schedule;
 
-/** Start an empty schedule, as the communicator's next collective. `reducer` may be NULL. The schedule keeps alive
- *  everything that it refers to. Persistent ones have tags of their own, since they run among any later ones. */
-void hwm_schedule_init(hwm_schedule *schedule, hwm_comm *comm, const hwm_reducer *reducer, bool persistent);
+/** Start an empty schedule. `reducer` may be NULL. The schedule keeps alive everything that it refers to. */
+void hwm_schedule_init(hwm_schedule *schedule, hwm_comm *comm, const hwm_reducer *reducer);
 
 /** Run the schedule to its end, and dispose of it. */
 int hwm_schedule_run(hwm_schedule *schedule);

@@ -37,7 +37,8 @@ typedef struct hwm_comm {
     unsigned assertions;           /* the mpi_assert_ hints that are true, one bit each */
 
     /* Counts of collective calls, which all processes make in the same order. */
-    unsigned schedules, persistent_schedules, checked_calls;
+    unsigned schedules[3]; /* blocking, non-blocking and persistent */
+    unsigned checked_calls;
     uint64_t calls_without_shm;
     struct hwm_shm_coll *shm; /* coll/shm/shm_coll.h, or NULL */
     void (*release_shm)(struct hwm_shm_coll *shm);
