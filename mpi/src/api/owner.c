@@ -1,5 +1,6 @@
 #include "api/owner.h"
 
+#include "api/file_call.h"
 #include "api/window_call.h"
 #include "boot/boot.h"
 
@@ -28,8 +29,8 @@ hwm_owner hwm_enter_file(hwm_site site, MPI_File file)
     static hwm_errhandler *handler = &hwm_errors_return;
     hwm_call call = hwm_enter_plain(site);
     if (!call.error) hwm_call_set_errhandler(&call, &no_file, handler);
-    HWM_REQUIRE(&call, file == MPI_FILE_NULL, MPI_ERR_FILE, "the file handle %p is not that of an open file",
-                (void *)file);
+    hwm_file *opened = file == MPI_FILE_NULL ? NULL : hwm_arg_file(&call, file);
+    if (opened) return (hwm_owner){call, &opened->object, NULL, &opened->comm->errhandler};
     return (hwm_owner){call, &no_file, NULL, &handler};
 }
 

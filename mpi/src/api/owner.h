@@ -17,7 +17,7 @@ typedef struct hwm_owner {
 /** Begin a call on a communicator, datatype or window. */
 hwm_owner hwm_enter_owner(hwm_site site, void *handle, hwm_kind kind);
 
-/** Begin a call on a file. None can be open, so MPI_FILE_NULL, which holds the default handler, is the only one. */
+/** Begin a call on a file, or on MPI_FILE_NULL, which holds the handler that new files get. */
 hwm_owner hwm_enter_file(hwm_site site, MPI_File file);
 
 /** If `key` is predefined for this kind of owner, store its value and return true. */

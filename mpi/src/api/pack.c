@@ -51,7 +51,7 @@ static int transfer(hwm_call call, direction way, const void *buffer, MPI_Count 
     else if (way == PACKING)
         call.error = hwm_external32_pack(data, at);
     else
-        hwm_external32_unpack(data, at);
+        hwm_external32_unpack(data, hwm_span_bytes(data), at);
     hwm_count_slot_write(&call, packed.position, position + bytes);
     return hwm_leave(&call, MPI_SUCCESS);
 }

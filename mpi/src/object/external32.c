@@ -15,7 +15,7 @@ enum { BATCH_BYTES = 4096 };
 
 typedef struct converter {
     hwm_span span;
-    int64_t position;
+    int64_t position, end; /* in the native stream */
     unsigned char *external;
     bool packing;
     int error;
@@ -72,7 +72,8 @@ static void convert_basic(converter *work, const hwm_datatype *basic, int64_t co
 {
     int parts = basic->family == HWM_FAMILY_COMPLEX ? 2 : 1;
     int64_t size = basic->size / parts, external_size = basic->external_size / parts;
-    for (int64_t left = count * basic->size; left > 0 && !work->error; left -= BATCH_BYTES) {
+    int64_t left = hwm_min(count * basic->size, work->end - work->position);
+    for (; left > 0 && !work->error; left -= BATCH_BYTES) {
         unsigned char native[BATCH_BYTES];
         int64_t bytes = left < BATCH_BYTES ? left : BATCH_BYTES;
         if (work->packing) hwm_pack(work->span, work->position, native, bytes);
@@ -97,7 +98,7 @@ static void convert(converter *work, const hwm_datatype *type, int64_t count)
     } else if (type->member_count == 1) {
         convert(work, type->members->type, count * type->members->count);
     } else {
-        for (int64_t item = 0; item < count && !work->error; item++)
+        for (int64_t item = 0; item < count && work->position < work->end && !work->error; item++)
             for (int64_t i = 0; i < type->member_count; i++)
                 convert(work, type->members[i].type, type->members[i].count);
     }
@@ -105,12 +106,12 @@ static void convert(converter *work, const hwm_datatype *type, int64_t count)
 
 int hwm_external32_pack(hwm_span from, void *out)
 {
-    converter work = {.span = from, .external = out, .packing = true};
+    converter work = {.span = from, .end = hwm_span_bytes(from), .external = out, .packing = true};
     convert(&work, from.type, from.count);
     return work.error;
 }
 
-void hwm_external32_unpack(hwm_span to, const void *in)
+void hwm_external32_unpack(hwm_span to, int64_t bytes, const void *in)
 {
-    convert(&(converter){.span = to, .external = (unsigned char *)in}, to.type, to.count);
+    convert(&(converter){.span = to, .end = bytes, .external = (unsigned char *)in}, to.type, to.count);
 }

@@ -8,6 +8,7 @@
  *  size, which only a long or a wchar_t can be. */
 int hwm_external32_pack(hwm_span from, void *out);
 
-void hwm_external32_unpack(hwm_span to, const void *in);
+/** Fill the first `bytes` of the span's stream, which end with a basic element. */
+void hwm_external32_unpack(hwm_span to, int64_t bytes, const void *in);
 
 #endif

@@ -54,6 +54,53 @@ hwm_layout hwm_layout_repeat(const hwm_layout *unit, int64_t count, int64_t stri
     return (hwm_layout){unit->offset, count, stride, hwm_layout_bytes(unit), list};
 }
 
+static hwm_layout_shape shifted(hwm_layout_shape shape, int64_t by)
+{
+    return (hwm_layout_shape){shape.low + by,  shape.high + by, shape.first + by,
+                              shape.last + by, shape.runs,      shape.order};
+}
+
+static hwm_layout_shape joined(hwm_layout_shape head, hwm_layout_shape tail)
+{
+    hwm_run_order order = tail.first < head.last ? HWM_RUNS_GO_BACK
+                          : tail.low < head.high ? HWM_RUNS_OVERLAP
+                                                 : HWM_RUNS_ASCEND;
+    return (hwm_layout_shape){.low = hwm_min(head.low, tail.low),
+                              .high = hwm_max(head.high, tail.high),
+                              .first = head.first,
+                              .last = tail.last,
+                              .runs = head.runs + tail.runs,
+                              .order = (hwm_run_order)hwm_max(order, hwm_max(head.order, tail.order))};
+}
+
+static hwm_layout_shape run_shape(int64_t bytes)
+{
+    return (hwm_layout_shape){.high = bytes, .runs = 1};
+}
+
+static hwm_layout_shape list_shape(const hwm_layout_list *list)
+{
+    hwm_layout_shape all = {0}, part = {0};
+    for (int64_t i = 0; i < list->length; i++) {
+        if (!list->parts) part = run_shape(list->starts[i + 1] - list->starts[i]);
+        if (i < hwm_layout_list_part_count(list)) part = hwm_layout_shape_of(&list->parts[i]);
+        all = i ? joined(all, shifted(part, list->offsets[i])) : shifted(part, list->offsets[i]);
+    }
+    return all;
+}
+
+hwm_layout_shape hwm_layout_shape_of(const hwm_layout *layout)
+{
+    if (layout->count == 0) return (hwm_layout_shape){0};
+    hwm_layout_shape block = layout->inner ? list_shape(layout->inner) : run_shape(layout->block), all = block;
+    if (layout->count > 1) {
+        all = joined(block, shifted(block, (layout->count - 1) * layout->stride));
+        all.order = joined(block, shifted(block, layout->stride)).order;
+        all.runs = layout->count * block.runs;
+    }
+    return shifted(all, layout->offset);
+}
+
 void hwm_layout_append(hwm_layout_builder *builder, hwm_layout part)
 {
     if (part.count == 0) return;

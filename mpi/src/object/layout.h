@@ -50,6 +50,19 @@ static inline int64_t hwm_layout_list_part_count(const hwm_layout_list *list)
     return !list->parts ? 0 : list->starts ? list->length : 1;
 }
 
+/** How each run of a layout lies relative to the one before it. */
+typedef enum hwm_run_order { HWM_RUNS_ASCEND, HWM_RUNS_OVERLAP, HWM_RUNS_GO_BACK } hwm_run_order;
+
+typedef struct hwm_layout_shape {
+    int64_t low, high;   /* bounds of all the data */
+    int64_t first, last; /* where the first and the last run start */
+    int64_t runs;        /* of which some may touch */
+    hwm_run_order order; /* the worst that occurs */
+} hwm_layout_shape;
+
+/** Takes time in proportion to the layout's memory. */
+hwm_layout_shape hwm_layout_shape_of(const hwm_layout *layout);
+
 /** Joins layouts into one. Start it zeroed. */
 typedef struct hwm_layout_builder {
     hwm_layout *parts;

@@ -1,4 +1,4 @@
-/* One walk over a range of a layout's stream serves packing, unpacking and visiting. */
+/* One walk over a range of a layout's stream serves packing, unpacking, visiting and cutting out a part. */
 #include "object/span.h"
 
 #include "object/block_copy.h"
@@ -10,18 +10,23 @@ enum {
     LONG_RUN = 512      /* runs from this size on repay one search each in the other layout */
 };
 
-typedef enum action { PACK, UNPACK, VISIT } action;
+typedef enum action { PACK, UNPACK, VISIT, CUT } action;
 
 typedef struct walker {
     action action;
     char *stream; /* the next byte to pack into or unpack from */
     hwm_run_visitor *visit;
-    void *context;
+    void *context; /* the visitor's; to cut, a layout builder */
 } walker;
+
+static bool copies(const walker *walk)
+{
+    return walk->action <= UNPACK;
+}
 
 static void take_run(walker *walk, char *address, int64_t bytes)
 {
-    if (walk->action == VISIT) {
+    if (!copies(walk)) {
         walk->visit(address, bytes, walk->context);
         return;
     }
@@ -73,7 +78,7 @@ static void take_entries(walker *walk, const hwm_layout_list *list, char *base, 
 {
     const int64_t *offsets = list->offsets + first;
     bool equal_runs = !list->starts && hwm_layout_is_run(list->parts);
-    if (walk->action != VISIT && (equal_runs || !list->parts)) {
+    if (copies(walk) && (equal_runs || !list->parts)) {
         if (!equal_runs)
             hwm_copy_runs(walk->action == PACK, walk->stream, base, offsets, list->starts + first, count);
         else if (walk->action == PACK)
@@ -95,16 +100,20 @@ static void take_entries(walker *walk, const hwm_layout_list *list, char *base, 
 
 static void take_blocks(walker *walk, const hwm_layout *layout, char *address, int64_t count)
 {
-    if (walk->action != VISIT && !layout->inner) {
+    if (copies(walk) && !layout->inner) {
         copy_field(walk->action, walk->stream, layout->block, address, layout->stride, count, layout->block);
         walk->stream += count * layout->block;
-    } else if (walk->action != VISIT && count >= FEWEST_RECORDS && layout->block <= SMALL_RECORD) {
+    } else if (copies(walk) && count >= FEWEST_RECORDS && layout->block <= SMALL_RECORD) {
         for (int64_t batch = BATCH_BYTES / SMALL_RECORD; count > 0; count -= batch) {
             batch = hwm_min(batch, count);
             take_across(walk, layout, batch, layout->inner, walk->stream, address);
             walk->stream += batch * layout->block;
             address = hwm_displace(address, batch * layout->stride);
         }
+    } else if (walk->action == CUT) {
+        if (layout->inner) layout->inner->references++;
+        hwm_layout_append(walk->context, (hwm_layout){(intptr_t)address, count, count > 1 ? layout->stride : 0,
+                                                      layout->block, layout->inner});
     } else {
         for (int64_t i = 0; i < count; i++, address = hwm_displace(address, layout->stride)) {
             if (layout->inner)
@@ -214,6 +223,28 @@ void hwm_unpack_scattered(const hwm_span *to, int64_t position, const void *in, 
 void hwm_span_visit(hwm_span span, int64_t position, int64_t bytes, hwm_run_visitor *visit, void *context)
 {
     walk_span((walker){.action = VISIT, .visit = visit, .context = context}, &span, position, bytes);
+}
+
+static void append_run(char *address, int64_t bytes, void *builder)
+{
+    hwm_layout_append(builder, (hwm_layout){.offset = (intptr_t)address, .count = 1, .block = bytes});
+}
+
+hwm_datatype *hwm_span_cut(hwm_span span, int64_t position, int64_t bytes)
+{
+    hwm_layout_builder parts = {0};
+    hwm_layout whole = hwm_layout_repeat(&span.type->layout, span.count, span.type->extent);
+    walker walk = {.action = CUT, .visit = append_run, .context = &parts};
+    if (bytes > 0) walk_layout(&walk, &whole, span.base, position, bytes);
+    hwm_layout_release(&whole);
+    hwm_datatype *type = hwm_allocate(1, sizeof *type);
+    *type =
+        (hwm_datatype){.object.references = 1, .size = bytes, .committed = true, .layout = hwm_layout_finish(&parts)};
+    hwm_layout_shape shape = hwm_layout_shape_of(&type->layout);
+    type->lower_bound = type->true_lower_bound = shape.low;
+    type->extent = type->true_extent = shape.high - shape.low;
+    hwm_datatype_classify(type);
+    return type;
 }
 
 typedef struct reader {

@@ -2,7 +2,7 @@
  *
  * A span's data is a stream of bytes, and the cursor into it is just a position in that stream. Finding a position
  * costs a division or a binary search for each level of nesting, so a transfer may stop at any byte and resume there,
- * in any order, with no state kept. Nothing here allocates or needs the lock. */
+ * in any order, with no state kept. Only hwm_span_cut allocates or needs the lock. */
 #ifndef HWM_OBJECT_SPAN_H
 #define HWM_OBJECT_SPAN_H
 
@@ -90,5 +90,9 @@ void hwm_span_copy(hwm_span to, hwm_span from, int64_t bytes);
  *  the ends of the range; a pair's value and index can come in different runs. */
 typedef void hwm_run_visitor(char *address, int64_t bytes, void *context);
 void hwm_span_visit(hwm_span span, int64_t position, int64_t bytes, hwm_run_visitor *visit, void *context);
+
+/** A type without a signature, of which one item at MPI_BOTTOM is just this range of the stream. It takes no more
+ * memory than the part of the span's type that the range covers. Release it. */
+hwm_datatype *hwm_span_cut(hwm_span span, int64_t position, int64_t bytes);
 
 #endif

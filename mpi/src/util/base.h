@@ -22,6 +22,11 @@ static inline int64_t hwm_min(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
+static inline int64_t hwm_max(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 /** Record why the current call of this thread fails, and return the MPI error class `code`.
  *
  *  Name the argument and its value, as in "dest = 7 is not a rank of MPI_COMM_WORLD (0 to 3)". The call's name and

@@ -113,30 +113,13 @@ static void strings_name_the_class_and_the_latest_mistake(void)
     MPI_Comm_free(&comm);
 }
 
-static void file_handler(MPI_File *file, int *code, ...)
-{
-    CHECK(*file == MPI_FILE_NULL);
-    record_code(*code);
-}
-
 /* MPI_COMM_WORLD and MPI_COMM_SELF stay fatal, so an error that reached them would end the test. */
 static void unsupported_calls_go_to_the_handler_of_their_object(void)
 {
     MPI_Comm comm = handled_comm(), child;
-    MPI_Errhandler handler;
-
-    MPI_File file;
     CHECK_ERROR(MPI_Comm_spawn("x", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, comm, &child, MPI_ERRCODES_IGNORE),
                 MPI_ERR_UNSUPPORTED_OPERATION);
     CHECK(calls == 1 && child == MPI_COMM_NULL);
-
-    CHECK_ERROR(MPI_File_delete("x", MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_OPERATION);
-    MPI_File_create_errhandler(file_handler, &handler);
-    MPI_File_set_errhandler(MPI_FILE_NULL, handler);
-    MPI_Errhandler_free(&handler);
-    CHECK_ERROR(MPI_File_open(MPI_COMM_WORLD, "x", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
-                MPI_ERR_UNSUPPORTED_OPERATION);
-    CHECK(calls == 2 && file == MPI_FILE_NULL);
 
     MPI_Comm_free(&comm);
 }

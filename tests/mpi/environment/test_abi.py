@@ -116,4 +116,4 @@ def test_no_call_crashes_on_wrong_arguments_and_the_manual_lists_exactly_the_uns
     answers = run_program(tmp_path, f"int main(void) {{ {start} {calls} return MPI_Finalize(); }}")
     refused = {name for name, answer in map(str.split, answers.splitlines()) if answer == "1"}
     assert sorted(refused ^ documented_as_unsupported([name for name in declared if name[0] == "M"])) == []
-    assert "MPI_File_open" in refused
+    assert "MPI_Comm_spawn" in refused

@@ -1,0 +1,157 @@
+#include "io/descriptor.h"
+
+#include "io/failure.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <linux/magic.h>
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+/* `result` is that of a system call. */
+static int checked(const hwm_descriptor *file, const char *verb, long result)
+{
+    return result < 0 ? hwm_fail_on_file(verb, file->name, errno) : MPI_SUCCESS;
+}
+
+static char *copy_of(const char *text)
+{
+    return memcpy(hwm_allocate(1, strlen(text) + 1), text, strlen(text));
+}
+
+/* Other MPIs take the kind of file system from a prefix, which job scripts therefore have. */
+static const char *path_of(const char *name)
+{
+    static const char *const prefixes[] = {"ufs:", "nfs:", "lustre:", "gpfs:"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) return name + strlen(prefixes[i]);
+    return name;
+}
+
+static char *absolute_path(const char *path)
+{
+    char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+    if (!directory) return copy_of(path);
+    char *joined = hwm_allocate(1, strlen(directory) + strlen(path) + 2);
+    stpcpy(stpcpy(stpcpy(joined, directory), "/"), path);
+    free(directory);
+    return joined;
+}
+
+/* An NFS client remembers that a name was missing, until it opens the directory. */
+static void refresh_directory(const char *path)
+{
+    char *copy = copy_of(path);
+    int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory >= 0) close(directory);
+    free(copy);
+}
+
+static int open_path(const char *path, int amode, int permissions, bool first)
+{
+    int flags = O_CLOEXEC | (amode & MPI_MODE_RDONLY ? O_RDONLY : amode & MPI_MODE_WRONLY ? O_WRONLY : O_RDWR);
+    if (first && amode & MPI_MODE_CREATE) flags |= O_CREAT | (amode & MPI_MODE_EXCL ? O_EXCL : 0);
+    int number = (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
+    if (number >= 0 || first || errno != ENOENT) return number;
+    refresh_directory(path);
+    return (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
+}
+
+int hwm_descriptor_open(hwm_descriptor *file, const char *name, int amode, int permissions, bool first)
+{
+    *file = (hwm_descriptor){.name = copy_of(name), .writable = !(amode & MPI_MODE_RDONLY)};
+    if (first && amode & MPI_MODE_DELETE_ON_CLOSE) file->removal_path = absolute_path(path_of(name));
+    file->number = open_path(path_of(name), amode, permissions, first);
+    struct stat status;
+    struct statfs system;
+    if (file->number < 0 || fstat(file->number, &status)) return hwm_fail_on_file("open", name, errno);
+    if (S_ISDIR(status.st_mode)) return hwm_fail_on_file("open", name, EISDIR);
+    file->block_bytes = status.st_blksize;
+    file->on_nfs = first && fstatfs(file->number, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+    return MPI_SUCCESS;
+}
+
+/* A network file system may only now report that it had no space. After EINTR, Linux has closed the file too. */
+int hwm_descriptor_close(hwm_descriptor *file)
+{
+    int result = close(file->number);
+    file->number = -1;
+    return result && errno == EINTR ? MPI_SUCCESS : checked(file, "close", result);
+}
+
+void hwm_descriptor_free(hwm_descriptor *file)
+{
+    if (file->number >= 0) close(file->number);
+    free(file->name);
+    free(file->removal_path);
+}
+
+int hwm_file_remove(const char *name)
+{
+    return unlink(path_of(name)) ? hwm_fail_on_file("delete", name, errno) : MPI_SUCCESS;
+}
+
+int hwm_descriptor_read(const hwm_descriptor *file, void *memory, int64_t bytes, int64_t offset, int64_t *done)
+{
+    for (int64_t at = 0, moved; at < bytes; at += moved, *done += moved) {
+        moved = TEMP_FAILURE_RETRY(pread(file->number, (char *)memory + at, bytes - at, offset + at));
+        if (moved <= 0) return checked(file, "read", moved);
+    }
+    return MPI_SUCCESS;
+}
+
+int hwm_descriptor_write(const hwm_descriptor *file, const void *memory, int64_t bytes, int64_t offset, int64_t *done)
+{
+    for (int64_t at = 0, moved; at < bytes; at += moved, *done += moved) {
+        moved = TEMP_FAILURE_RETRY(pwrite(file->number, (const char *)memory + at, bytes - at, offset + at));
+        if (moved <= 0) return hwm_fail_on_file("write to", file->name, moved ? errno : ENOSPC);
+    }
+    return MPI_SUCCESS;
+}
+
+/* Unlike fstat, this makes an NFS client ask the server. No access uses the descriptor's own position. */
+int hwm_descriptor_size(const hwm_descriptor *file, int64_t *bytes)
+{
+    *bytes = lseek(file->number, 0, SEEK_END);
+    return checked(file, "find the size of", *bytes);
+}
+
+int hwm_descriptor_resize(const hwm_descriptor *file, int64_t bytes)
+{
+    return checked(file, "resize", TEMP_FAILURE_RETRY(ftruncate(file->number, bytes)));
+}
+
+int hwm_descriptor_reserve(const hwm_descriptor *file, int64_t bytes)
+{
+    int cause = bytes ? EINTR : 0;
+    while (cause == EINTR) cause = posix_fallocate(file->number, 0, bytes);
+    return cause ? hwm_fail_on_file("reserve space for", file->name, cause) : MPI_SUCCESS;
+}
+
+/* EINVAL comes from devices that store nothing, such as /dev/null. */
+int hwm_descriptor_sync(const hwm_descriptor *file)
+{
+    long result = file->writable ? TEMP_FAILURE_RETRY(fsync(file->number)) : 0;
+    return result && errno == EINVAL ? MPI_SUCCESS : checked(file, "store", result);
+}
+
+int hwm_descriptor_lock(const hwm_descriptor *file, hwm_file_range range, bool exclusive)
+{
+    int64_t page = sysconf(_SC_PAGESIZE), first = range.low & -page, last = (range.high - 1) | (page - 1);
+    struct flock lock = {.l_type = exclusive ? F_WRLCK : F_RDLCK,
+                         .l_whence = SEEK_SET,
+                         .l_start = first,
+                         .l_len = last == INT64_MAX ? 0 : last + 1 - first};
+    return checked(file, "lock", TEMP_FAILURE_RETRY(fcntl(file->number, F_OFD_SETLKW, &lock)));
+}
+
+int hwm_descriptor_unlock(const hwm_descriptor *file)
+{
+    struct flock lock = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
+    return checked(file, "unlock", TEMP_FAILURE_RETRY(fcntl(file->number, F_OFD_SETLK, &lock)));
+}
