@@ -15,11 +15,12 @@ static int duplicate(hwm_call *call, MPI_Info info, MPI_Comm *newcomm, MPI_Reque
     if (!hwm_arg_pointer(call, "newcomm", newcomm)) return hwm_leave(call, call->error);
     if (hwm_is_checked(call)) hwm_check_collective_order(call->comm, request ? HWM_NONBLOCKING : HWM_BLOCKING, 0);
     hwm_comm *copy;
-    hwm_request *agreement = hwm_comm_start_duplicate(call->comm, &copy);
-    int error = request ? MPI_SUCCESS : hwm_request_finish(agreement, NULL);
+    hwm_request *agreement = request ? hwm_comm_start_duplicate(call->comm, &copy) : NULL;
+    if (!request && (call->error = hwm_comm_duplicate(call->comm, &copy)))
+        return hwm_leave_with_comm(call, NULL, newcomm);
     hwm_comm_apply_hints(copy, hints);
     *newcomm = hwm_object_publish(&copy->object, HWM_KIND_COMM);
-    if (!error) error = hwm_attributes_copy(&copy->attributes, call->comm->attributes, call->comm->object.handle);
+    int error = hwm_attributes_copy(&copy->attributes, call->comm->attributes, call->comm->object.handle);
     if (request) *request = error ? MPI_REQUEST_NULL : agreement->object.handle;
     if (request && !error && hwm_is_checked(call)) hwm_check_request(agreement, NULL);
     if (error) {

@@ -44,11 +44,16 @@ static int create(hwm_comm *comm, hwm_group *group, hwm_group *remote, hwm_comm 
     return error;
 }
 
+static void share_topology(hwm_comm *copy, const hwm_comm *original)
+{
+    copy->topology = original->topology;
+    if (copy->topology) copy->topology->references++;
+}
+
 hwm_request *hwm_comm_start_duplicate(hwm_comm *comm, hwm_comm **copy)
 {
     hwm_comm *made = *copy = hwm_comm_create(comm, 0, comm->group, comm->is_inter ? comm->peers : NULL);
-    made->topology = comm->topology;
-    if (made->topology) made->topology->references++;
+    share_topology(made, comm);
 
     hwm_schedule *schedule = hwm_allocate(1, sizeof *schedule);
     int64_t bytes = sizeof(hwm_context);
@@ -65,11 +70,8 @@ hwm_request *hwm_comm_start_duplicate(hwm_comm *comm, hwm_comm **copy)
 
 int hwm_comm_duplicate(hwm_comm *comm, hwm_comm **copy)
 {
-    int error = hwm_request_finish(hwm_comm_start_duplicate(comm, copy), NULL);
-    if (error) {
-        hwm_comm_release(*copy);
-        *copy = NULL;
-    }
+    int error = create(comm, comm->group, comm->is_inter ? comm->peers : NULL, copy);
+    if (!error) share_topology(*copy, comm);
     return error;
 }
 
