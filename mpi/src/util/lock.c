@@ -51,9 +51,14 @@ void hwm_unlock(void)
     if (--depth == 0) release();
 }
 
+bool hwm_lock_is_held(void)
+{
+    return is_holder(pthread_self());
+}
+
 int hwm_lock_suspend(void)
 {
-    if (!is_holder(pthread_self())) return 0;
+    if (!hwm_lock_is_held()) return 0;
     int held = depth;
     release();
     return held;

@@ -14,6 +14,9 @@ void hwm_threaded_count(int change);
 void hwm_lock(void);
 void hwm_unlock(void);
 
+/** Whether this thread holds it. */
+bool hwm_lock_is_held(void);
+
 /** Give the lock up however deeply it is held, and take it again to the same depth. Only waiting does this. */
 int hwm_lock_suspend(void);
 void hwm_lock_resume(int held);
