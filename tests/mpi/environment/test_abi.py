@@ -1,9 +1,9 @@
 """The header, the library's exports and the manual agree with each other and with the standard ABI."""
 
+import fnmatch
 import os
 import re
 import subprocess
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
@@ -88,10 +88,9 @@ def documented_as_unsupported(names):
     section = (ROOT / "docs/mpi-support.md").read_text().split("## Unsupported calls")[1].split("\n## ")[0]
     listed = set()
     for row in re.findall(r"^\|.*`.*", section, re.MULTILINE):
-        calls, exceptions = (re.findall(r"`(MPI_[\w*]+)`", cell) for cell in row.split("|")[2:4])
-        matches = {pattern: {name for name in names if fnmatchcase(name, pattern)} for pattern in calls + exceptions}
-        assert all(matches.values()), f"a name matches no function in {row}"
-        listed |= set().union(*map(matches.get, calls)) - set().union(*map(matches.get, exceptions))
+        matches = [fnmatch.filter(names, pattern) for pattern in re.findall(r"`(MPI_[\w*]+)`", row)]
+        assert all(matches), f"a name matches no function in {row}"
+        listed.update(*matches)
     return listed
 
 
