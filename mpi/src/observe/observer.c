@@ -4,6 +4,7 @@ enum { DEEPEST = 8 }; /* calls nested further are not seen */
 
 bool hwm_observed;
 static hwm_observer *observers;
+static bool needs_callers;
 static _Thread_local hwm_site sites[DEEPEST];
 static _Thread_local int depth;
 
@@ -12,6 +13,7 @@ void hwm_observe(hwm_observer *observer)
     observer->next = observers;
     observers = observer;
     hwm_observed = true;
+    needs_callers |= !observer->ignores_callers;
 }
 
 hwm_site hwm_observed_site(void)
@@ -24,7 +26,7 @@ void hwm_locked_call_begin(hwm_site site)
     hwm_lock();
     if (!hwm_observed || ++depth > DEEPEST) return;
     int level = depth - 1;
-    sites[level] = (hwm_site){site.name, hwm_site_outside(site.caller)};
+    sites[level] = (hwm_site){site.name, needs_callers ? hwm_site_outside(site.caller) : NULL};
     for (const hwm_observer *each = observers; each; each = each->next)
         if (each->enter) each->enter(&sites[level], level);
 }

@@ -11,6 +11,7 @@
 typedef struct hwm_observer {
     void (*enter)(const hwm_site *site, int depth);
     void (*leave)(const hwm_site *site, int depth, int error);
+    bool ignores_callers; /* which can take microseconds to find. If all observers do, sites have none */
     struct hwm_observer *next;
 } hwm_observer;
 

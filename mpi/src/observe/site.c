@@ -5,28 +5,84 @@
 #endif
 
 #include <dlfcn.h>
-#include <execinfo.h>
-#include <stdbool.h>
+#include <link.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <unwind.h>
 
 /* The linker's marks for the start of this library and the end of its code. */
 extern __attribute__((visibility("hidden"))) const char __ehdr_start[], __etext[];
 
-static bool is_inside(const void *address)
+bool hwm_site_is_inside(const void *address)
 {
     return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)__etext;
 }
 
+typedef struct code_range {
+    uintptr_t start, end;
+    unsigned long long loads; /* how many libraries had been loaded when it was looked for */
+} code_range;
+
+static int count_loads(struct dl_phdr_info *library, size_t size, void *loads)
+{
+    (void)size;
+    *(unsigned long long *)loads = library->dlpi_adds;
+    return true;
+}
+
+static int find_bindings(struct dl_phdr_info *library, size_t size, void *result)
+{
+    (void)size;
+    code_range *code = result;
+    if (!strstr(library->dlpi_name, "libhalowave_mpifort.so")) return false;
+    for (const ElfW(Phdr) *segment = library->dlpi_phdr; segment < library->dlpi_phdr + library->dlpi_phnum;
+         segment++) {
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X)) continue;
+        code->start = library->dlpi_addr + segment->p_vaddr;
+        code->end = code->start + segment->p_memsz;
+    }
+    return true;
+}
+
+/* The Fortran bindings are a library of their own, which a program may load at any time. */
+static bool is_in_bindings(const void *address)
+{
+    static _Thread_local code_range code;
+    unsigned long long loads = code.loads;
+    if (!code.end) dl_iterate_phdr(count_loads, &loads);
+    if (loads != code.loads) dl_iterate_phdr(find_bindings, &code);
+    code.loads = loads;
+    return (uintptr_t)address >= code.start && (uintptr_t)address < code.end;
+}
+
+static bool is_ours(const void *address)
+{
+    return hwm_site_is_inside(address) || is_in_bindings(address);
+}
+
+typedef struct walk {
+    bool was_ours;
+    const void *found;
+} walk;
+
+static _Unwind_Reason_Code stop_outside(struct _Unwind_Context *frame, void *state)
+{
+    walk *so_far = state;
+    const void *address = (const void *)_Unwind_GetIP(frame);
+    bool ours = is_ours(address);
+    if (so_far->was_ours && !ours && address) so_far->found = address;
+    so_far->was_ours = ours;
+    return so_far->found ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
 const void *hwm_site_outside(const void *caller)
 {
-    if (!is_inside(caller)) return caller;
-    void *frames[32];
-    for (int i = 0, count = backtrace(frames, sizeof frames / sizeof *frames); i < count; i++)
-        if (i > 0 && is_inside(frames[i - 1]) && !is_inside(frames[i])) return frames[i];
-    return caller;
+    if (!is_ours(caller)) return caller;
+    walk so_far = {0};
+    _Unwind_Backtrace(stop_outside, &so_far);
+    return so_far.found ? so_far.found : caller;
 }
 
 static const char *last_component(const char *path)
@@ -51,6 +107,7 @@ static void describe(hwm_report_text *location, Dwfl_Module *module, Dwarf_Addr 
         length = snprintf(location->text, sizeof location->text, "%.200s+%#jx", last_component(path), address - bias);
     }
     const char *function = hwm_dw.dwfl_module_addrname(module, address);
+    if (function && strcmp(function, "MAIN__") == 0) function = "the main program"; /* Fortran's */
     /* A suffix after a dot marks a clone that the compiler made. */
     if (function)
         snprintf(location->text + length, sizeof location->text - length, " in %.*s", (int)strcspn(function, "."),

@@ -2,6 +2,7 @@
 #ifndef HWM_OBSERVE_SITE_H
 #define HWM_OBSERVE_SITE_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 typedef struct hwm_site {
@@ -21,7 +22,11 @@ typedef struct hwm_report_text {
  *      ring+0x11c9                 without libdw */
 hwm_report_text hwm_site_text(pid_t process, const void *caller);
 
-/** `caller`, unless that lies in this library: then the innermost return address of this thread that does not. */
+/** Whether an address lies in this library's code. */
+bool hwm_site_is_inside(const void *address);
+
+/** `caller`, unless that lies in this library or in its Fortran bindings: then the innermost return address of this
+ *  thread that does not. */
 const void *hwm_site_outside(const void *caller);
 
 #endif

@@ -38,7 +38,7 @@ static void arrive(const hwm_arrival *message)
 
 void hwm_profile_start(void)
 {
-    static hwm_observer observer = {.enter = enter, .leave = leave};
+    static hwm_observer observer = {.enter = enter, .leave = leave, .ignores_callers = true};
     const char *path = getenv("HALOWAVE_MPI_TRACE");
     summing = hwm_setting("HALOWAVE_MPI_PROFILE", 0, 1);
     has_trace = tracing = path && *path;
