@@ -2,23 +2,40 @@
 #include "api/call.h"
 #include "object/type_contents.h"
 
+#include <float.h>
+
 typedef struct kind {
     int class;
     MPI_Datatype type;
     int digits, range; /* decimal, as in selected_real_kind; a range of 0 marks a type that only has a size */
 } kind;
 
-/* Ascending within each class. */
+/* Ascending within each class. Where long double is x87's, it is also a kind of gfortran's and flang's. */
 static const kind kinds[] = {
-    {MPI_TYPECLASS_INTEGER, MPI_INTEGER1, 0, 2},      {MPI_TYPECLASS_INTEGER, MPI_INTEGER2, 0, 4},
-    {MPI_TYPECLASS_INTEGER, MPI_INTEGER4, 0, 9},      {MPI_TYPECLASS_INTEGER, MPI_INTEGER8, 0, 18},
-    {MPI_TYPECLASS_INTEGER, MPI_INTEGER16, 0, 38},    {MPI_TYPECLASS_REAL, MPI_REAL2, 0, 0},
-    {MPI_TYPECLASS_REAL, MPI_REAL4, 6, 37},           {MPI_TYPECLASS_REAL, MPI_REAL8, 15, 307},
-    {MPI_TYPECLASS_REAL, MPI_REAL16, 33, 4931},       {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX4, 0, 0},
-    {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX8, 6, 37},     {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX16, 15, 307},
-    {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32, 33, 4931}, {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL1, 0, 0},
-    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL2, 0, 0},     {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL4, 0, 0},
-    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL8, 0, 0},     {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL16, 0, 0},
+    {MPI_TYPECLASS_INTEGER, MPI_INTEGER1, 0, 2},
+    {MPI_TYPECLASS_INTEGER, MPI_INTEGER2, 0, 4},
+    {MPI_TYPECLASS_INTEGER, MPI_INTEGER4, 0, 9},
+    {MPI_TYPECLASS_INTEGER, MPI_INTEGER8, 0, 18},
+    {MPI_TYPECLASS_INTEGER, MPI_INTEGER16, 0, 38},
+    {MPI_TYPECLASS_REAL, MPI_REAL2, 0, 0},
+    {MPI_TYPECLASS_REAL, MPI_REAL4, 6, 37},
+    {MPI_TYPECLASS_REAL, MPI_REAL8, 15, 307},
+#if LDBL_MANT_DIG == 64
+    {MPI_TYPECLASS_REAL, MPI_LONG_DOUBLE, 18, 4931},
+#endif
+    {MPI_TYPECLASS_REAL, MPI_REAL16, 33, 4931},
+    {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX4, 0, 0},
+    {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX8, 6, 37},
+    {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX16, 15, 307},
+#if LDBL_MANT_DIG == 64
+    {MPI_TYPECLASS_COMPLEX, MPI_C_LONG_DOUBLE_COMPLEX, 18, 4931},
+#endif
+    {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32, 33, 4931},
+    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL1, 0, 0},
+    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL2, 0, 0},
+    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL4, 0, 0},
+    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL8, 0, 0},
+    {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL16, 0, 0},
 };
 
 static const kind *const kinds_end = kinds + sizeof kinds / sizeof *kinds;
@@ -26,9 +43,10 @@ static const kind *const kinds_end = kinds + sizeof kinds / sizeof *kinds;
 int PMPI_Type_match_size(int typeclass, int size, MPI_Datatype *datatype)
 {
     hwm_call call = hwm_enter_plain(HWM_HERE);
-    const kind *match = kinds;
-    while (match < kinds_end && (match->class != typeclass || hwm_datatype_find(match->type)->size != size)) match++;
-    HWM_REQUIRE(&call, match < kinds_end, MPI_ERR_ARG, "typeclass = %d has no type of size = %d", typeclass, size);
+    const kind *match = NULL; /* the most precise, of two that have the size */
+    for (const kind *each = kinds; each < kinds_end; each++)
+        if (each->class == typeclass && hwm_datatype_find(each->type)->size == size) match = each;
+    HWM_REQUIRE(&call, match, MPI_ERR_ARG, "typeclass = %d has no type of size = %d", typeclass, size);
     if (hwm_arg_pointer(&call, "datatype", datatype)) *datatype = match->type;
     return hwm_leave(&call, MPI_SUCCESS);
 }

@@ -7,6 +7,16 @@
 
 #include <mpi.h>
 
+/* Fortran's INTEGER*16, and REAL*16 and COMPLEX*32, which are IEEE's 128-bit numbers whatever long double is. */
+typedef __int128_t hwm_int128;
+#if __LDBL_MANT_DIG__ == 113
+typedef long double hwm_quad;
+typedef long double _Complex hwm_quad_complex;
+#else
+typedef __float128 hwm_quad;
+typedef float _Complex hwm_quad_complex __attribute__((mode(TC)));
+#endif
+
 /** The machine representation of a predefined type. The integers come first, as signed and unsigned by size. */
 typedef enum hwm_scalar {
     HWM_INT8,
@@ -20,6 +30,9 @@ typedef enum hwm_scalar {
     HWM_FLOAT,
     HWM_DOUBLE,
     HWM_LONG_DOUBLE,
+    HWM_INT128, /* Fortran's 16-byte kinds */
+    HWM_QUAD,
+    HWM_QUAD_COMPLEX,
     HWM_FLOAT_COMPLEX,
     HWM_DOUBLE_COMPLEX,
     HWM_LONG_DOUBLE_COMPLEX,
@@ -31,7 +44,7 @@ typedef enum hwm_scalar {
     HWM_LONG_DOUBLE_INT,
     HWM_FLOAT_FLOAT,
     HWM_DOUBLE_DOUBLE,
-    HWM_OPAQUE, /* can be moved but has no arithmetic: MPI_PACKED, 2- and 16-byte Fortran reals, 16-byte integers */
+    HWM_OPAQUE, /* can be moved but has no arithmetic: MPI_PACKED, and Fortran's 2-byte reals */
     HWM_SCALARS
 } hwm_scalar;
 

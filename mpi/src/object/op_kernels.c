@@ -55,6 +55,9 @@
     KIND(min_##suffix, type, a < b ? a : b) \
     KIND(max_##suffix, type, a > b ? a : b)
 
+typedef __int128_t int128_t;
+typedef __uint128_t uint128_t;
+
 /* Unsigned arithmetic wraps to the bits of signed arithmetic, so one loop serves both. */
 #define INTEGER(KIND, bits)                                  \
     KIND(sum_##bits, uint##bits##_t, a + b)                  \
@@ -65,8 +68,7 @@
     BITWISE(band, bits)                                      \
     BITWISE(bor, bits)                                       \
     BITWISE(bxor, bits)                                      \
-    ORDERED(KIND, signed_##bits, int##bits##_t)              \
-    ORDERED(NARROW, unsigned_##bits, uint##bits##_t)
+    ORDERED(KIND, signed_##bits, int##bits##_t)
 
 #define BITWISE(name, bits)                                                                 \
     static void name##_##bits(const void *left, const void *right, void *out, size_t count) \
@@ -89,12 +91,20 @@ INTEGER(NARROW, 8)
 INTEGER(NARROW, 16)
 INTEGER(WIDE, 32)
 INTEGER(WIDE, 64)
+INTEGER(NARROW, 128)
 ARITHMETIC(WIDE, float, float)
 ARITHMETIC(WIDE, double, double)
 ARITHMETIC(NARROW, long_double, long double)
 ARITHMETIC(NARROW, float_complex, float _Complex)
 ARITHMETIC(NARROW, double_complex, double _Complex)
 ARITHMETIC(NARROW, long_double_complex, long double _Complex)
+ARITHMETIC(NARROW, quad, hwm_quad)
+ARITHMETIC(NARROW, quad_complex, hwm_quad_complex)
+ORDERED(NARROW, unsigned_8, uint8_t)
+ORDERED(NARROW, unsigned_16, uint16_t)
+ORDERED(NARROW, unsigned_32, uint32_t)
+ORDERED(NARROW, unsigned_64, uint64_t)
+ORDERED(NARROW, quad, hwm_quad)
 ORDERED(WIDE, float, float)
 ORDERED(WIDE, double, double)
 ORDERED(NARROW, long_double, long double)
@@ -126,6 +136,9 @@ hwm_kernel *const hwm_kernels[HWM_SCALARS][HWM_ARITHMETIC_OPS] = {
     [HWM_FLOAT] = {ARITHMETIC_ROW(float), ORDERED_ROW(float)},
     [HWM_DOUBLE] = {ARITHMETIC_ROW(double), ORDERED_ROW(double)},
     [HWM_LONG_DOUBLE] = {ARITHMETIC_ROW(long_double), ORDERED_ROW(long_double)},
+    [HWM_INT128] = {INTEGER_ROW(signed, 128)},
+    [HWM_QUAD] = {ARITHMETIC_ROW(quad), ORDERED_ROW(quad)},
+    [HWM_QUAD_COMPLEX] = {ARITHMETIC_ROW(quad_complex)},
     [HWM_FLOAT_COMPLEX] = {ARITHMETIC_ROW(float_complex)},
     [HWM_DOUBLE_COMPLEX] = {ARITHMETIC_ROW(double_complex)},
     [HWM_LONG_DOUBLE_COMPLEX] = {ARITHMETIC_ROW(long_double_complex)},
