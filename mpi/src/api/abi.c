@@ -4,6 +4,16 @@
 
 #include <stdlib.h>
 
+/* Another thread may be moving the table of handles. */
+static void *from_int(int value)
+{
+    if (!hwm_threaded) return hwm_handle_from_int(value);
+    hwm_lock();
+    void *handle = hwm_handle_from_int(value);
+    hwm_unlock();
+    return handle;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `parameter` is a name being declared. */
 #define CONVERSIONS(prefix, handle_type, parameter)    \
     int PMPI_##prefix##_toint(handle_type parameter)   \
@@ -12,7 +22,7 @@
     }                                                  \
     handle_type PMPI_##prefix##_fromint(int parameter) \
     {                                                  \
-        return hwm_handle_from_int(parameter);         \
+        return from_int(parameter);                    \
     }                                                  \
     HWM_ALIAS(prefix##_toint);                         \
     HWM_ALIAS(prefix##_fromint)
