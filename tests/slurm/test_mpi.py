@@ -63,6 +63,12 @@ def test_what_is_particular_to_two_nodes(tmp_path):
     assert_passed(srun("pmix", 2, 2, TESTS / "slurm/mpi_two_nodes", folder=tmp_path), 4)
 
 
+@pytest.mark.parametrize("order", ["block", pytest.param("cyclic", marks=SLOW)])
+def test_files_are_written_and_read_from_two_nodes(order, tmp_path):
+    result = srun("pmi2", 2, 2, f"--distribution={order}", TESTS / "mpi/io/mpi_io", folder=tmp_path, TEST_TRIALS="56")
+    assert_passed(result, 4)
+
+
 @SLOW
 def test_messages_keep_their_order_where_short_frames_overtake_long_ones():
     # The protocol that RxM also runs over InfiniBand, with a rendezvous of its own for all but the shortest frames.

@@ -2,6 +2,7 @@
 #include "api/file_call.h"
 #include "io/access.h"
 #include "p2p/pool.h"
+#include "p2p/progress.h"
 #include "p2p/status.h"
 
 /* A form is a positioning, a direction, and perhaps COLLECTIVE. */
@@ -102,7 +103,7 @@ static int end(hwm_site site, int form, MPI_File fh, MPI_Status *status)
     if (call.error) return hwm_leave(&call, call.error);
     hwm_request *split = file->split;
     file->split = NULL;
-    hwm_file_drain(file);
+    HWM_WAIT_FOR(split->done, hwm_depend_on_request(split));
     if (hwm_is_checked(&call)) hwm_check_done(split, true);
     return hwm_leave_after(&call, split, status);
 }

@@ -1,5 +1,6 @@
 /* An aggregator's side of io/two_phase.h. */
 #include "io/coverage.h"
+#include "io/image.h"
 #include "io/messages.h"
 #include "io/two_phase.h"
 
@@ -88,16 +89,28 @@ static int read_window(void *context)
                                self->window.low, &self->found);
 }
 
-/* Holes may be another process's to write at any time, so they are never read and written back. */
+static int write_runs(const hwm_aggregator *self)
+{
+    const hwm_descriptor *file = &self->transfer->file->descriptor;
+    int error = MPI_SUCCESS;
+    int64_t written = 0, low = self->window.low;
+    for (hwm_file_range run = {.high = low}; !error && hwm_coverage_next(&self->coverage, &run);) {
+        hwm_descriptor_announce(file, run);
+        error = hwm_descriptor_write(file, self->buffer + (run.low - low), run.high - run.low, run.low, &written);
+    }
+    return error;
+}
+
 static int write_window(void *context)
 {
-    hwm_aggregator *self = context;
-    int error = MPI_SUCCESS;
-    int64_t written = 0;
-    for (hwm_file_range run = {.high = self->window.low}; !error && hwm_coverage_next(&self->coverage, &run);)
-        error = hwm_descriptor_write(&self->transfer->file->descriptor, self->buffer + (run.low - self->window.low),
-                                     run.high - run.low, run.low, &written);
-    return error;
+    const hwm_aggregator *self = context;
+    int64_t runs = 0, low = self->window.low;
+    for (hwm_file_range run = {.high = low}; hwm_coverage_next(&self->coverage, &run);) runs++;
+    hwm_file_image image;
+    if (!hwm_image_open(&image, self->transfer->file, self->window, runs)) return write_runs(self);
+    for (hwm_file_range run = {.high = low}; hwm_coverage_next(&self->coverage, &run);)
+        hwm_move(image.bytes + (run.low - low), self->buffer + (run.low - low), run.high - run.low);
+    return hwm_image_close(&image, self->transfer->file);
 }
 
 static void open_window(hwm_aggregator *self)

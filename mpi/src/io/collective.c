@@ -11,8 +11,8 @@ enum { BYTES, RUNS, RANGE_BYTES };
 
 enum {
     /* From these mean lengths on, a system call for each run costs less than moving the data to an aggregator. */
-    LONG_LOCAL_READ = 4096,
-    LONG_LOCAL_WRITE = 32768,
+    LONG_LOCAL_READ = 1 << 14,
+    LONG_LOCAL_WRITE = 1 << 17,
     LONG_NETWORK_READ = 1 << 20,
     SHORTEST_DOMAIN = 1 << 18, /* unless the buffer is shorter */
 };
@@ -85,7 +85,9 @@ static void choose_path(hwm_file_collective *self)
     } else if (needs_aggregators(self->transfer, &self->agreement)) {
         gather_ranges(self);
     } else {
-        hwm_transfer_independently(self->transfer);
+        hwm_file_transfer *transfer = self->transfer;
+        transfer->contended = transfer->writes && self->agreement.sums[BYTES] > 1.5 * (double)transfer->region.bytes;
+        hwm_transfer_independently(transfer);
         conclude(self);
     }
 }

@@ -9,9 +9,16 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 /* since Linux 5.14; older ones refuse it */
+#endif
+
+enum { SHORTEST_ANNOUNCED = 1 << 19 };
 
 /* `result` is that of a system call. */
 static int checked(const hwm_descriptor *file, const char *verb, long result)
@@ -52,27 +59,48 @@ static void refresh_directory(const char *path)
     free(copy);
 }
 
-static int open_path(const char *path, int amode, int permissions, bool first)
+static int open_path(const char *path, int flags, int permissions, bool first)
 {
-    int flags = O_CLOEXEC | (amode & MPI_MODE_RDONLY ? O_RDONLY : amode & MPI_MODE_WRONLY ? O_WRONLY : O_RDWR);
-    if (first && amode & MPI_MODE_CREATE) flags |= O_CREAT | (amode & MPI_MODE_EXCL ? O_EXCL : 0);
     int number = (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
     if (number >= 0 || first || errno != ENOENT) return number;
     refresh_directory(path);
     return (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
 }
 
+/* Even under MPI_MODE_WRONLY it helps to be able to read: see io/image.h. */
+static void open_in_mode(hwm_descriptor *file, int amode, int permissions, bool first)
+{
+    const char *path = path_of(file->name);
+    int flags = O_CLOEXEC;
+    if (first && amode & MPI_MODE_CREATE) flags |= O_CREAT | (amode & MPI_MODE_EXCL ? O_EXCL : 0);
+    file->number = open_path(path, flags | (file->writable ? O_RDWR : O_RDONLY), permissions, first);
+    file->readable = file->number >= 0;
+    if (!file->readable && errno == EACCES && amode & MPI_MODE_WRONLY)
+        file->number = open_path(path, flags | O_WRONLY, permissions, first);
+}
+
+hwm_file_system hwm_descriptor_system(const hwm_descriptor *file)
+{
+    struct statfs about;
+    if (fstatfs(file->number, &about)) return HWM_ON_OTHER;
+    switch (about.f_type) {
+    case NFS_SUPER_MAGIC: return HWM_ON_NFS;
+    case EXT4_SUPER_MAGIC: return HWM_ON_EXT4;
+    case TMPFS_MAGIC:
+    case XFS_SUPER_MAGIC: return HWM_ON_LOCAL;
+    default: return HWM_ON_OTHER;
+    }
+}
+
 int hwm_descriptor_open(hwm_descriptor *file, const char *name, int amode, int permissions, bool first)
 {
     *file = (hwm_descriptor){.name = copy_of(name), .writable = !(amode & MPI_MODE_RDONLY)};
     if (first && amode & MPI_MODE_DELETE_ON_CLOSE) file->removal_path = absolute_path(path_of(name));
-    file->number = open_path(path_of(name), amode, permissions, first);
+    open_in_mode(file, amode, permissions, first);
     struct stat status;
-    struct statfs system;
     if (file->number < 0 || fstat(file->number, &status)) return hwm_fail_on_file("open", name, errno);
     if (S_ISDIR(status.st_mode)) return hwm_fail_on_file("open", name, EISDIR);
     file->block_bytes = status.st_blksize;
-    file->on_nfs = first && fstatfs(file->number, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
     return MPI_SUCCESS;
 }
 
@@ -112,6 +140,31 @@ int hwm_descriptor_write(const hwm_descriptor *file, const void *memory, int64_t
         if (moved <= 0) return hwm_fail_on_file("write to", file->name, moved ? errno : ENOSPC);
     }
     return MPI_SUCCESS;
+}
+
+/* ext4 fills blocks that it has already allocated nearly a third faster. If this fails, the write will say why. */
+void hwm_descriptor_announce(const hwm_descriptor *file, hwm_file_range range)
+{
+    if (file->system == HWM_ON_EXT4 && range.high - range.low >= SHORTEST_ANNOUNCED)
+        fallocate(file->number, FALLOC_FL_KEEP_SIZE, range.low, range.high - range.low);
+}
+
+/* Populating reports what would otherwise be a SIGBUS. */
+char *hwm_descriptor_map(const hwm_descriptor *file, hwm_file_range range)
+{
+    int64_t skip = range.low % sysconf(_SC_PAGESIZE), bytes = range.high - range.low;
+    if (fallocate(file->number, 0, range.low, bytes)) return NULL;
+    char *pages = mmap(NULL, skip + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file->number, range.low - skip);
+    if (pages == MAP_FAILED) return NULL;
+    if (madvise(pages, skip + bytes, MADV_POPULATE_WRITE) == 0) return pages + skip;
+    munmap(pages, skip + bytes);
+    return NULL;
+}
+
+void hwm_descriptor_unmap(char *bytes, hwm_file_range range)
+{
+    int64_t skip = range.low % sysconf(_SC_PAGESIZE);
+    munmap(bytes - skip, skip + range.high - range.low);
 }
 
 /* Unlike fstat, this makes an NFS client ask the server. No access uses the descriptor's own position. */

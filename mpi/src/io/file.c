@@ -57,6 +57,17 @@ static int open_everywhere(hwm_file *file, const char *name, const hwm_info *hin
     return hwm_agree(file->comm, error);
 }
 
+/* A parallel file system is asked only once. But a disk that is local to rank 0 may be exported to the others. */
+static hwm_file_system common_system(const hwm_file *file)
+{
+    int system = is_first(file) ? hwm_descriptor_system(&file->descriptor) : HWM_ON_OTHER;
+    hwm_bcast(file->comm, &system, sizeof system, 0);
+    if (system < HWM_ON_LOCAL) return system;
+    system = hwm_descriptor_system(&file->descriptor);
+    hwm_allreduce(file->comm, &system, 1, MPI_INT, HWM_MIN);
+    return system;
+}
+
 static void name_communicator(hwm_comm *comm, const char *name)
 {
     const char *slash = strrchr(name, '/');
@@ -82,6 +93,7 @@ int hwm_file_open(hwm_comm *comm, int error, const char *name, int amode, const 
         hwm_file_release(made);
         return error;
     }
+    made->descriptor.system = common_system(made);
     hwm_view_init(&made->view, 0, &hwm_byte, &hwm_byte, hwm_datarep_find("native"), true);
     share_settings(made, hints);
     made->position = hwm_shared_pointer_create(&made->shared, own, start);

@@ -42,7 +42,7 @@ static inline void hwm_file_retain(hwm_file *file)
 
 void hwm_file_release(hwm_file *file);
 
-/** Wait for the non-blocking collectives, which every other collective function does first. */
+/** Wait for the non-blocking collectives, as every blocking one does first. */
 void hwm_file_drain(hwm_file *file);
 
 /* Collective. */

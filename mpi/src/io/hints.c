@@ -89,8 +89,8 @@ static void derive(hwm_file_settings *settings, const hwm_descriptor *file, int 
     settings->aggregator_count =
         (int)hwm_min(asked->aggregators ? asked->aggregators : round_up(FEWEST_AGGREGATORS, nodes), ranks);
     /* NFS clients cache pages and write them back whole, and only a lock makes them coherent. */
-    settings->locks =
-        asked->locking == HWM_AUTOMATIC ? file->on_nfs && file->writable && nodes > 1 : asked->locking == HWM_ALWAYS;
+    bool is_cached = file->system == HWM_ON_NFS && file->writable;
+    settings->locks = asked->locking == HWM_AUTOMATIC ? is_cached : asked->locking == HWM_ALWAYS;
 }
 
 void hwm_settings_apply(hwm_file_settings *settings, const hwm_info *info, const hwm_descriptor *file,

@@ -93,8 +93,7 @@ static void describe(const hwm_view *view, hwm_file_region *region)
     else
         region->range = (hwm_file_range){view->displacement + first * tile->extent + view->shape.low,
                                          view->displacement + last * tile->extent + view->shape.high};
-    bool whole = region->ascends && region->range.high - region->range.low == region->bytes;
-    region->runs = whole ? 1 : 1 + region->bytes / (tile->size / view->shape.runs);
+    region->runs = hwm_region_is_run(region) ? 1 : 1 + region->bytes / (tile->size / view->shape.runs);
 }
 
 int hwm_view_region(const hwm_view *view, int64_t offset, int64_t bytes, hwm_file_region *region)

@@ -31,6 +31,11 @@ typedef struct hwm_file_region {
     int64_t runs;         /* an estimate */
 } hwm_file_region;
 
+static inline bool hwm_region_is_run(const hwm_file_region *region)
+{
+    return region->ascends && region->range.high - region->range.low == region->bytes;
+}
+
 /** The `bytes` from etype number `offset` on. Retains nothing. */
 int hwm_view_region(const hwm_view *view, int64_t offset, int64_t bytes, hwm_file_region *region);
 

@@ -26,9 +26,16 @@ static bool is_long_double(const hwm_datatype *basic)
     return basic->scalar == HWM_LONG_DOUBLE || basic->scalar == HWM_LONG_DOUBLE_COMPLEX;
 }
 
-static void reverse(unsigned char *to, const unsigned char *from, int64_t bytes)
+HWM_INLINE void reverse(unsigned char *to, const unsigned char *from, int64_t bytes)
 {
-    for (int64_t i = 0; i < bytes; i++) to[i] = from[bytes - 1 - i];
+    uint32_t word;
+    int64_t i = 0;
+    for (; i + 4 <= bytes; i += 4) {
+        memcpy(&word, from + bytes - 4 - i, 4);
+        word = __builtin_bswap32(word);
+        memcpy(to + i, &word, 4);
+    }
+    for (; i < bytes; i++) to[i] = from[bytes - 1 - i];
 }
 
 /** The value of the high bytes that a narrowed integer has lost, given its most significant remaining byte. */
@@ -65,7 +72,7 @@ static void decode(const hwm_datatype *basic, unsigned char *to, int64_t size, c
         return;
     }
     reverse(to, from, from_size);
-    memset(to + from_size, extension(basic, from[0]), size - from_size);
+    if (size > from_size) memset(to + from_size, extension(basic, from[0]), size - from_size);
 }
 
 static void convert_basic(converter *work, const hwm_datatype *basic, int64_t count)

@@ -114,6 +114,28 @@ void holes_are_left_to_other_writers(void)
     MPI_File_close(&file);
 }
 
+/* Independent writes at the same time, each of which has the others' bytes in its holes and extends the file. */
+void interleaved_writers_keep_each_others_bytes(void)
+{
+    enum { CALLS = 100, LENGTH = 300 };
+    static char found[CALLS * LENGTH * 16];
+    for (int locking = 0; locking < 2; locking++) {
+        MPI_File file = open_new(hints_of("halowave_locking", locking ? "true" : "false", NULL));
+        char data[LENGTH];
+        memset(data, 1 + check_rank, LENGTH);
+        set_view(file, 0, MPI_CHAR, interleaved(1, MPI_CHAR), "native");
+        spy = (system_calls){0};
+        for (int call = 0; call < CALLS; call++) {
+            MPI_Barrier(MPI_COMM_WORLD);
+            MPI_File_write(file, data, LENGTH, MPI_CHAR, MPI_STATUS_IGNORE);
+        }
+        CHECK(locking ? spy.writes == CALLS : spy.reads == 0);
+        CHECK_EQUAL(get_contents(found, sizeof found), (long)CALLS * LENGTH * check_size);
+        for (int i = 0; i < CALLS * LENGTH * check_size; i++) CHECK_EQUAL(found[i], 1 + i % check_size);
+        MPI_File_close(&file);
+    }
+}
+
 void overlapping_views_can_be_read(void)
 {
     MPI_File file;

@@ -80,21 +80,62 @@ void the_shared_pointer_gives_every_record_a_place(void)
     MPI_File_close(&file);
 }
 
-void threads_share_a_file(void)
+enum { THREADS = 3 };
+
+static int thread_count(void)
 {
-    enum { THREADS = 3 };
     int level;
     MPI_Query_thread(&level);
-    int count = level == MPI_THREAD_MULTIPLE ? THREADS : 1;
-    MPI_File file = open_new(MPI_INFO_NULL);
+    return level == MPI_THREAD_MULTIPLE ? THREADS : 1;
+}
+
+static void run_threads(void *(*work)(void *), writer *writers)
+{
     pthread_t threads[THREADS];
-    writer writers[THREADS];
-    for (int i = 0; i < count; i++) writers[i] = (writer){file, check_rank * count + i};
-    for (int i = 1; i < count; i++) pthread_create(&threads[i], NULL, write_records, &writers[i]);
-    write_records(writers);
+    int count = thread_count();
+    for (int i = 1; i < count; i++) pthread_create(&threads[i], NULL, work, &writers[i]);
+    work(writers);
     for (int i = 1; i < count; i++) pthread_join(threads[i], NULL);
-    check_records(check_size * count);
+}
+
+void threads_share_a_file(void)
+{
+    MPI_File file = open_new(MPI_INFO_NULL);
+    writer writers[THREADS];
+    for (int i = 0; i < THREADS; i++) writers[i] = (writer){file, check_rank * thread_count() + i};
+    run_threads(write_records, writers);
+    check_records(check_size * thread_count());
     MPI_File_close(&file);
+}
+
+static void *write_and_read_back(void *argument)
+{
+    enum { ITEMS = 5000 };
+    const writer *self = argument;
+    int out[ITEMS], in[ITEMS];
+    set_view(self->file, 0, MPI_INT, interleaved(3, MPI_INT), "native");
+    for (int turn = 0; turn < 20; turn++) {
+        for (int i = 0; i < ITEMS; i++) out[i] = i + turn * self->number;
+        MPI_File_write_at_all(self->file, turn, out, ITEMS, MPI_INT, MPI_STATUS_IGNORE);
+        MPI_File_read_at_all_begin(self->file, turn, in, ITEMS, MPI_INT);
+        MPI_File_read_at_all_end(self->file, in, MPI_STATUS_IGNORE);
+        CHECK(memcmp(in, out, sizeof in) == 0);
+    }
+    return NULL;
+}
+
+void threads_make_collective_calls_on_files_of_their_own(void)
+{
+    int amode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+    MPI_Info info = hints_of("cb_buffer_size", "8192", NULL);
+    writer writers[THREADS];
+    for (int i = 0; i < THREADS; i++) {
+        writers[i].number = 1 + check_rank * THREADS + i;
+        CHECK(!MPI_File_open(MPI_COMM_WORLD, (char[]){(char)('a' + i), 0}, amode, info, &writers[i].file));
+    }
+    run_threads(write_and_read_back, writers);
+    for (int i = 0; i < THREADS; i++) MPI_File_close(&writers[i].file);
+    MPI_Info_free(&info);
 }
 
 void a_sequential_file_changes_its_view_where_it_stands(void)
@@ -113,14 +154,14 @@ void a_sequential_file_changes_its_view_where_it_stands(void)
     MPI_File_close(&file);
 }
 
-/* All ranks write their own number over the same scattered items, which takes a system call for each. */
+/* All ranks write their own number over the same scattered items, far enough apart to take a system call each. */
 void atomic_accesses_are_never_seen_in_part(void)
 {
-    enum { ITEMS = 200 };
+    enum { ITEMS = 100 };
     MPI_File file = open_new(hints_of("collective_buffering", "true", NULL));
     MPI_Datatype scattered;
     int items[ITEMS], atomic;
-    MPI_Type_vector(ITEMS, 1, 2, MPI_INT, &scattered);
+    MPI_Type_vector(ITEMS, 1, 3000, MPI_INT, &scattered);
     set_view(file, 0, MPI_INT, scattered, "native");
     MPI_File_get_atomicity(file, &atomic);
     CHECK(!atomic);

@@ -7,7 +7,7 @@
 
 _Thread_local system_calls spy;
 
-static ssize_t transfer(long number, long *calls, int file, const void *memory, long bytes, off_t offset)
+static ssize_t transfer(long number, long *calls, int file, uintptr_t memory, long bytes, off_t offset)
 {
     ++*calls;
     if (spy.failure || (spy.longest && *calls % 2)) {
@@ -21,13 +21,13 @@ static ssize_t transfer(long number, long *calls, int file, const void *memory, 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 __attribute__((visibility("default"))) ssize_t pread(int file, void *memory, size_t bytes, off_t offset)
 {
-    return transfer(SYS_pread64, &spy.reads, file, memory, (long)bytes, offset);
+    return transfer(SYS_pread64, &spy.reads, file, (uintptr_t)memory, (long)bytes, offset);
 }
 
 __attribute__((visibility("default"))) ssize_t pwrite(int file, const void *memory, size_t bytes, off_t offset)
 {
     if (spy.writes == 0 || offset < spy.low) spy.low = offset;
     if (offset + (long)bytes > spy.high) spy.high = offset + (long)bytes;
-    return transfer(SYS_pwrite64, &spy.writes, file, memory, (long)bytes, offset);
+    return transfer(SYS_pwrite64, &spy.writes, file, (uintptr_t)memory, (long)bytes, offset);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

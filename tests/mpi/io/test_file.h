@@ -51,6 +51,7 @@ extern _Thread_local system_calls spy;
     X(a_sequential_file_changes_its_view_where_it_stands)   \
     X(atomic_accesses_are_never_seen_in_part)               \
     X(threads_share_a_file)                                 \
+    X(threads_make_collective_calls_on_files_of_their_own)  \
     X(external32_has_the_standard_bytes_and_scaled_views)   \
     X(a_registered_representation_converts)                 \
     X(nonblocking_collectives_wait_for_no_rank)             \
@@ -58,6 +59,7 @@ extern _Thread_local system_calls spy;
     X(nodes_never_write_to_one_page)                        \
     X(sparse_and_huge_views_cost_only_their_data)           \
     X(holes_are_left_to_other_writers)                      \
+    X(interleaved_writers_keep_each_others_bytes)           \
     X(overlapping_views_can_be_read)                        \
     X(files_that_cannot_be_opened_give_their_class)         \
     X(wrong_arguments_give_their_class)                     \
