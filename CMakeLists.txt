@@ -6,6 +6,7 @@ set_property(CACHE HALOWAVE_MPI PROPERTY STRINGS bundled system)
 option(HALOWAVE_TESTS "Build the tests, which need cmocka, Random123 and pytest" OFF)
 option(HALOWAVE_BENCHMARKS "With the tests, offer the target benchmarks" OFF)
 option(HALOWAVE_CORE_ONLY "Build only the MPI and the framework without output, and with expressions only if SLEEF is found" OFF)
+option(HALOWAVE_FORTRAN "Give the bundled MPI its Fortran bindings, if there is a Fortran compiler" ON)
 option(HALOWAVE_WERROR "Treat compiler warnings as errors" OFF)
 set(HALOWAVE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
@@ -15,6 +16,7 @@ include(Testing)
 
 # Either branch defines the target MPI::MPI_C and the variable MPIEXEC_EXECUTABLE.
 if(HALOWAVE_MPI STREQUAL "bundled")
+    include(Fortran)
     add_subdirectory(mpi)
     add_library(MPI::MPI_C ALIAS mpi_abi)
     set(MPIEXEC_EXECUTABLE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mpiexec)

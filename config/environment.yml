@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - c-compiler
+  - fortran-compiler
   - cmake
   - make
   - ninja

@@ -1,4 +1,4 @@
-# The bundled MPI: libmpi_abi.so.1, the launcher, the compiler wrappers and the examples.
+# The bundled MPI: libmpi_abi.so.1, its Fortran bindings, the launcher, the compiler wrappers and the examples.
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
@@ -27,6 +27,9 @@ target_link_options(mpi_abi PRIVATE -static-libgcc) # for its unwinder, so that 
 target_link_options(mpi_abi PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(mpi_abi PROPERTIES SOVERSION 1)
 
+if(NOT HALOWAVE_NO_FORTRAN)
+    add_subdirectory(fortran)
+endif()
 add_subdirectory(launcher)
 add_subdirectory(hooks)
 add_subdirectory(wrappers)

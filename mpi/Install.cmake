@@ -9,9 +9,17 @@ install(TARGETS mpi_abi mpiexec EXPORT halowave
     RUNTIME DESTINATION ${home}/bin COMPONENT mpi)
 install(DIRECTORY include DESTINATION ${home} COMPONENT mpi)
 install(PROGRAMS ${programs}/mpicc ${programs}/mpicxx ${programs}/mpic++ ${programs}/mpirun
+    ${programs}/mpifort ${programs}/mpif90 ${programs}/mpif77
     DESTINATION ${home}/bin COMPONENT mpi)
 
-foreach(name IN ITEMS mpicc mpicxx mpiexec)
+if(NOT HALOWAVE_NO_FORTRAN)
+    set_target_properties(halowave_mpifort PROPERTIES EXPORT_NAME mpifort)
+    install(TARGETS halowave_mpifort EXPORT halowave LIBRARY DESTINATION ${home}/lib COMPONENT mpi)
+    install(DIRECTORY ${CMAKE_BINARY_DIR}/include DESTINATION ${home} COMPONENT mpi
+        FILES_MATCHING PATTERN mpif* PATTERN *.mod)
+endif()
+
+foreach(name IN ITEMS mpicc mpicxx mpifort mpiexec)
     set(link ${CMAKE_CURRENT_BINARY_DIR}/halowave-${name})
     file(CREATE_LINK ../${home}/bin/${name} ${link} SYMBOLIC)
     install(FILES ${link} DESTINATION bin COMPONENT mpi)

@@ -10,10 +10,11 @@ if(HALOWAVE_SANITIZE)
     set(sanitizer -fsanitize=${HALOWAVE_SANITIZE})
 endif()
 
+set(executable OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
 function(add_wrapper name language variable compiler)
     set(override "\${${variable}-}")
-    configure_file(wrapper.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY
-        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+    configure_file(wrapper.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name} @ONLY FILE_PERMISSIONS ${executable})
 endfunction()
 
 # The C++ compiler is the one of the C compiler's family: gcc-12 gives g++-12.
@@ -29,3 +30,13 @@ endif()
 add_wrapper(mpicc C HALOWAVE_MPI_CC ${CMAKE_C_COMPILER})
 add_wrapper(mpicxx C++ HALOWAVE_MPI_CXX ${cxx_compiler})
 file(CREATE_LINK mpicxx ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mpic++ SYMBOLIC)
+
+if(HALOWAVE_NO_FORTRAN)
+    configure_file(no_fortran.sh.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mpifort @ONLY FILE_PERMISSIONS ${executable})
+else()
+    set(language_option ${HALOWAVE_FORTRAN_OPTION})
+    set(language_library halowave_mpifort)
+    add_wrapper(mpifort Fortran HALOWAVE_MPI_FC ${CMAKE_Fortran_COMPILER})
+endif()
+file(CREATE_LINK mpifort ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mpif90 SYMBOLIC)
+file(CREATE_LINK mpifort ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mpif77 SYMBOLIC)

@@ -29,7 +29,7 @@ static hwm_blocked_call this_call(void)
     if (observed.caller) hwm_put_text(call.name, sizeof call.name, observed.name);
     void *frames[32];
     for (int i = 1, count = observed.caller ? 0 : backtrace(frames, sizeof frames / sizeof *frames); i < count; i++) {
-        if (frames[i] != caller) continue;
+        if (!hwm_site_is_inside(frames[i - 1]) || hwm_site_is_inside(frames[i])) continue;
         name_entry_point(&call, frames[i - 1]);
         break;
     }

@@ -1,0 +1,8 @@
+/* What an MPI library cannot know about the Fortran compiler. */
+#ifndef HWM_FORTRAN_COMPILER_H
+#define HWM_FORTRAN_COMPILER_H
+
+/** Tells it the types and the booleans, unless it was built to know them. MPI must be running. */
+void hwm_describe_compiler(void);
+
+#endif
