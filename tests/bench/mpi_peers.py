@@ -46,10 +46,10 @@ def find_mpis(bench: Bench) -> dict[str, tuple[Words, object]]:
     return mpis
 
 
-def build_contenders(bench: Bench) -> dict[str, Callable[[], Run]]:
+def build_contenders(bench: Bench, source: str) -> dict[str, Callable[[], Run]]:
     contenders: dict[str, Callable[[], Run]] = {}
     for mpi, (compiler, launcher) in find_mpis(bench).items():
-        bench.run(*compiler, "-O2", "-w", ROOT / "tests/bench/mpi/micro.c", "-o", mpi, **PEER_ENVIRONMENT)
+        bench.run(*compiler, "-O2", "-w", ROOT / "tests/bench/mpi" / source, "-o", mpi, **PEER_ENVIRONMENT)
         contenders[mpi] = partial(bench.run, *ISOLATED, launcher, "-n", 2, bench.folder / mpi, **PEER_ENVIRONMENT)
     return contenders
 
@@ -100,7 +100,7 @@ def rows(times: Times) -> Iterator[list[str]]:
 
 def measure(bench: Bench) -> Iterator[list[str]]:
     """The bundled MPI's losses are where the cores are far, and a host may keep them near for minutes."""
-    contenders, trials = build_contenders(bench), []
+    contenders, trials = build_contenders(bench, "micro.c"), []
     for _ in range(MOST_SETS):
         trials += run_trials(bench, contenders)
         times = median_times(trials)

@@ -15,6 +15,7 @@ import equations
 import heat
 import kernels
 import manual
+import mpi_files
 import mpi_peers
 import network
 import other_solvers
@@ -44,6 +45,7 @@ TABLES = [
     recurrences.TABLE,
     recurrences.AGAINST_RELEASE,
     mpi_peers.TABLE,
+    mpi_files.TABLE,
     network.TABLE,
 ]
 
