@@ -3,6 +3,7 @@
 #include "base.h"
 
 #include <pthread.h>
+#include <string.h>
 
 /* From ../modules/hwm_compiler.f90. */
 extern int hwm_true;
@@ -64,4 +65,14 @@ void hwm_describe_compiler(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, describe);
+}
+
+/* halowave's own library can be told at any time. Doing so on loading covers a program that starts MPI from C, and
+ * keeps these calls out of its profile. */
+__attribute__((constructor)) static void describe_early(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    PMPI_Get_library_version(version, &length);
+    if (strncmp(version, "halowave", strlen("halowave")) == 0) hwm_describe_compiler();
 }

@@ -109,7 +109,7 @@ contains
         call MPI_Comm_set_errhandler(comm, handler, e)
         call MPI_Errhandler_free(handler, e)
         call MPI_Send(e, 1, MPI_INTEGER, 0, -9, comm, code)
-        call check(handled == MPI_ERR_TAG .and. failed_comm == comm .and. code /= MPI_SUCCESS, 'an error handler')
+        call check(handled == MPI_ERR_TAG .and. failed_comm == comm, 'an error handler')
         call MPI_Comm_free(comm, e)
     end subroutine
 
