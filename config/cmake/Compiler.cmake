@@ -15,10 +15,10 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
 add_compile_definitions(_GNU_SOURCE)
 # Contraction into FMA would make results depend on the instruction set.
-add_compile_options(-Wall -Wextra -ffp-contract=off)
-if(HALOWAVE_WERROR)
-    add_compile_options(-Werror)
-endif()
+set(options -Wall -Wextra -ffp-contract=off $<$<BOOL:${HALOWAVE_WERROR}>:-Werror>)
+# Of the Fortran compilers, only gfortran knows them.
+add_compile_options("$<$<OR:$<COMPILE_LANGUAGE:C,CXX>,$<COMPILE_LANG_AND_ID:Fortran,GNU>>:${options}>")
+unset(options)
 if(HALOWAVE_SANITIZE)
     add_compile_options(-fsanitize=${HALOWAVE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${HALOWAVE_SANITIZE})

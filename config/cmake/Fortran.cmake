@@ -22,13 +22,25 @@ macro(halowave_find_fortran)
 endmacro()
 
 function(halowave_check_fortran_compiler)
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
     check_source_compiles(Fortran [[
         interface
             subroutine by_descriptor(buffer) bind(C)
                 type(*), asynchronous, target :: buffer(..)
             end subroutine
+            subroutine by_address(buffer)
+                type(*) :: buffer(*)
+                !GCC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+                !DEC$ ATTRIBUTES NO_ARG_CHECK :: buffer
+                !DIR$ IGNORE_TKR buffer
+            end subroutine
         end interface
         integer, parameter :: default_sizes = 1 / merge(1, 0, storage_size(0) == 32 .and. storage_size(0d0) == 64)
+        contains
+        subroutine unused()
+            call by_descriptor(1)
+            call by_address(1)
+        end subroutine
         end]] HALOWAVE_FORTRAN_WORKS SRC_EXT f90)
     cmake_path(GET CMAKE_Fortran_COMPILER PARENT_PATH folder)
     find_file(HALOWAVE_FORTRAN_BINDING_HEADER ISO_Fortran_binding.h NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
@@ -43,10 +55,12 @@ function(halowave_check_fortran_compiler)
     endif()
 endfunction()
 
-if(HALOWAVE_FORTRAN)
-    halowave_find_fortran()
-else()
+if(NOT HALOWAVE_FORTRAN)
     set(HALOWAVE_NO_FORTRAN "HALOWAVE_FORTRAN is off")
+elseif(HALOWAVE_SANITIZE AND NOT CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set(HALOWAVE_NO_FORTRAN "only the sanitisers of gcc can be linked with Fortran")
+else()
+    halowave_find_fortran()
 endif()
 if(HALOWAVE_NO_FORTRAN)
     message(STATUS "The bundled MPI is built without Fortran: ${HALOWAVE_NO_FORTRAN}")

@@ -27,7 +27,7 @@ set(modules ${CMAKE_CURRENT_SOURCE_DIR}/modules)
 set(parts ${modules}/common.inc integers.inc handles.inc ${modules}/untyped.inc ${modules}/mpif.inc)
 add_custom_command(OUTPUT ${include}/mpif.h COMMAND ${CMAKE_COMMAND} -E cat ${parts} > ${include}/mpif.h
     DEPENDS ${parts} VERBATIM)
-configure_file(modules/mpif_needs_4_byte_integers.inc ${include} COPYONLY)
+configure_file(modules/mpif_needs_4_byte_integers.inc ${include}/mpif_needs_4_byte_integers.inc COPYONLY)
 
 # A target of its own, so that the files exist before the modules are scanned for what they include.
 add_custom_target(mpifort_sources DEPENDS ${generated} ${include}/mpif.h)

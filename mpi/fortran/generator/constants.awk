@@ -11,8 +11,8 @@ END {
         if (part == "typed_handles")
             print "type(" cast "), parameter :: " constant_name[c] " = " cast "(" value ")"
         else
-            printf "      INTEGER%s %s\n      PARAMETER (%s = %d)\n", cast == "MPI_Offset" ? "(MPI_OFFSET_KIND)" : "",
-                constant_name[c], constant_name[c], value
+            printf("      INTEGER%s %s\n      PARAMETER (%s = %d)\n", (cast == "MPI_Offset" ? "(MPI_OFFSET_KIND)" : ""),
+                constant_name[c], constant_name[c], value)
     }
 }
 

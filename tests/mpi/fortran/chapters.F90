@@ -118,14 +118,30 @@ contains
         ierror = MPI_SUCCESS
     end subroutine
 
+    subroutine representations_convert(file)
+        HANDLE(MPI_File) :: file
+        HANDLE(MPI_Datatype) :: etype, filetype
+        character(MPI_MAX_DATAREP_STRING) :: representation
+        integer, volatile :: values(3)
+        integer(MPI_OFFSET_KIND) :: offset
+        offset = 0
+        call MPI_Register_datarep('negated', MPI_CONVERSION_FN_NULL, write_scaled, extent_in_file, &
+                                  -1_MPI_ADDRESS_KIND, e)
+        call MPI_File_set_view(file, offset, MPI_INTEGER, MPI_INTEGER, 'negated ', MPI_INFO_NULL, e)
+        call MPI_File_get_view(file, offset, etype, filetype, representation, e)
+        call MPI_File_write_ordered(file, rank + 1, 1, MPI_INTEGER, MPI_STATUS_IGNORE, e)
+        call MPI_Barrier(WORLD, e)
+        call MPI_File_read_all_begin(file, values, 3, MPI_INTEGER, e)
+        call MPI_File_read_all_end(file, values, MPI_STATUS_IGNORE, e)
+        call check(representation == 'negated' .and. all(values == [-1, -2, -3]), 'a data representation')
+    end subroutine
+
     subroutine files_are_written_and_read()
         HANDLE(MPI_File) :: file
         HANDLE(MPI_Request) :: request
-        HANDLE(MPI_Datatype) :: etype, filetype
         STATUS(status)
         character(64) :: name
-        character(MPI_MAX_DATAREP_STRING) :: representation
-        integer, volatile :: values(8)
+        integer, volatile :: values(6)
         integer(MPI_OFFSET_KIND) :: offset
         integer :: code, class, count
         logical :: atomic
@@ -143,20 +159,11 @@ contains
         call MPI_File_write_at_all(file, offset, [rank, 10 * rank], 2, MPI_INTEGER, MPI_STATUS_IGNORE, e)
         call MPI_Barrier(WORLD, e)
         offset = 0
-        call MPI_File_iread_at(file, offset, values, 8, MPI_INTEGER, request, e)
+        call MPI_File_iread_at(file, offset, values, 6, MPI_INTEGER, request, e)
         call MPI_Wait(request, status, e)
         call MPI_Get_count(status, MPI_INTEGER, count, e)
-        call check(atomic .and. count == 6 .and. all(values(:6) == [0, 0, 1, 10, 2, 20]), 'a file of three ranks')
-
-        call MPI_Register_datarep('negated', MPI_CONVERSION_FN_NULL, write_scaled, extent_in_file, &
-                                  -1_MPI_ADDRESS_KIND, e)
-        call MPI_File_set_view(file, offset, MPI_INTEGER, MPI_INTEGER, 'negated ', MPI_INFO_NULL, e)
-        call MPI_File_get_view(file, offset, etype, filetype, representation, e)
-        call MPI_File_write_ordered(file, rank + 1, 1, MPI_INTEGER, MPI_STATUS_IGNORE, e)
-        call MPI_Barrier(WORLD, e)
-        call MPI_File_read_all_begin(file, values, 3, MPI_INTEGER, e)
-        call MPI_File_read_all_end(file, values, MPI_STATUS_IGNORE, e)
-        call check(representation == 'negated' .and. all(values(:3) == [-1, -2, -3]), 'a data representation')
+        call check(atomic .and. count == 6 .and. all(values == [0, 0, 1, 10, 2, 20]), 'a file of three ranks')
+        if (command_argument_count() == 0) call representations_convert(file) ! which MPICH does not have
         call MPI_File_close(file, e)
         call check(file == MPI_FILE_NULL, 'a closed file is null')
     end subroutine
