@@ -110,3 +110,16 @@ def test_a_missing_provider_is_named_once():
 def test_a_build_without_the_header_says_so(pmi):
     result = srun(pmi, 1, 2, TESTS / "slurm/scenarios_without_headers", "hello")
     assert (result.returncode, result.stderr.count(f"built without {pmi}.h")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("pmi", "steps"),
+    [("pmix", "oucouc"), ("pmi2", "oue"), *(pytest.param(pmi, "Iw0oscFouc", marks=SLOW) for pmi in PMI_KINDS)],
+)
+def test_sessions_keep_the_nodes_connected_until_exit(pmi, steps):
+    result = srun(pmi, 2, 2, TESTS / "mpi/sessions/mpi_lifetimes", steps)
+    assert (result.returncode, result.stdout, result.stderr) == (0, "done\n" * 4, "")
+
+
+def test_partitions_travel_between_nodes():
+    assert_passed(srun("pmi2", 2, 1, TESTS / "mpi/p2p/mpi_partitioned"), 2)
