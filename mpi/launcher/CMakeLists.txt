@@ -1,5 +1,6 @@
 add_executable(mpiexec
-    binding.c common.c input.c lines.c main.c options.c output.c start.c supervise.c ../src/boot/job_table.c)
+    binding.c common.c input.c lines.c main.c options.c output.c start.c supervise.c ../src/boot/job_table.c
+    ../src/util/check_kinds.c)
 target_include_directories(mpiexec PRIVATE ../src)
 target_compile_definitions(mpiexec PRIVATE HALOWAVE_VERSION="${PROJECT_VERSION}")
 target_compile_options(mpiexec PRIVATE $<$<CONFIG:Release>:-O2>)

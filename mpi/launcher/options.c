@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "common.h"
+#include "util/check_kinds.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ static const char usage[] =
     "For the whole job:\n"
     "  -l                 start each line of output with [RANK]\n"
     "  --check            look for mistakes in the program's use of MPI\n"
+    "  --check-skip KINDS the same, but not for these kinds of finding, as in buffering,leak\n"
     "  --profile          print where the time in MPI went, and who sent what to whom\n"
     "  --trace FILE       write a timeline of all MPI calls, for Perfetto\n"
     "  -genv NAME VALUE   set a variable; so does -x NAME=VALUE\n"
@@ -33,6 +35,7 @@ typedef enum {
     RANKS,
     LABEL,
     CHECK,
+    CHECK_SKIP,
     PROFILE,
     TRACE,
     EXPORT,
@@ -57,6 +60,7 @@ static const struct {
     {"n np c", RANKS, 1},
     {"l label prepend-rank tag-output", LABEL, 0},
     {"check", CHECK, 0},
+    {"check-skip", CHECK_SKIP, 1},
     {"profile", PROFILE, 0},
     {"trace", TRACE, 1},
     {"x", EXPORT, 1},
@@ -119,6 +123,20 @@ static void ask_for_trace(const char *file)
     free(here);
 }
 
+/* Adds to those that the variable or an earlier option names. */
+static void skip_checks(const char *names)
+{
+    hwm_kind_list list = hwm_kind_list_parse(names);
+    if (*list.error) die(EXIT_USAGE, "--check-skip: %s", list.error);
+    const char *earlier = getenv("HALOWAVE_MPI_CHECK_SKIP");
+    char *all;
+    if (asprintf(&all, "%s%s%s", earlier ? earlier : "", earlier ? "," : "", names) < 0)
+        die(EXIT_FAILURE, "out of memory");
+    setenv("HALOWAVE_MPI_CHECK_SKIP", all, true);
+    setenv("HALOWAVE_MPI_CHECK", "1", true);
+    free(all);
+}
+
 static void require_local(char *hosts)
 {
     char own[256] = "";
@@ -164,6 +182,7 @@ static void parse_option(parser *state, application *program)
     case RANKS: program->ranks = rank_count(first); break;
     case LABEL: state->options.label = true; break;
     case CHECK: setenv("HALOWAVE_MPI_CHECK", "1", true); break;
+    case CHECK_SKIP: skip_checks(first); break;
     case PROFILE: setenv("HALOWAVE_MPI_PROFILE", "1", true); break;
     case TRACE: ask_for_trace(first); break;
     case EXPORT:

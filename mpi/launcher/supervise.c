@@ -96,7 +96,8 @@ static void classify_exit(job *self, int rank)
              strsignal(process->signal));
     else if (slot->state == HWM_RANK_JOINED)
         fail(self, process->status ? process->status : EXIT_FAILURE,
-             "rank %d (%s) exited with status %d without calling MPI_Finalize", rank, name, process->status);
+             "rank %d (%s) exited with status %d without calling MPI_Finalize or MPI_Session_finalize", rank, name,
+             process->status);
     else if (process->status && sigisemptyset(&self->forwarded))
         fail(self, process->status, "rank %d (%s) exited with status %d", rank, name, process->status);
 }
@@ -148,7 +149,8 @@ static void check_liveness(job *self)
         awaited = true;
         bool mpi_process_gone = hwm_job_table_slot_owner(self->table_file, rank) < 0 && slot->state == HWM_RANK_JOINED;
         if (mpi_process_gone && process->mpi_process_gone)
-            fail(self, EXIT_FAILURE, "the MPI program of rank %d (%s) ended without calling MPI_Finalize", rank,
+            fail(self, EXIT_FAILURE,
+                 "the MPI program of rank %d (%s) ended without calling MPI_Finalize or MPI_Session_finalize", rank,
                  process->program->command[0]);
         process->mpi_process_gone = mpi_process_gone;
     }
@@ -185,6 +187,7 @@ void job_supervise(job *self)
     int first_status = 0;
     for (int rank = 0; rank < self->size && !first_status; rank++) first_status = self->ranks[rank].status;
     if (!self->failed || (self->only_missing_finalize && !first_status)) self->status = first_status;
+    if (!self->status && self->table->has_findings) self->status = EXIT_FAILURE;
 }
 
 void job_destroy(job *self)

@@ -1,9 +1,11 @@
 /* Questions about the library, the machine and the clock. */
 #include "api/call.h"
+#include "check/hooks.h"
 #include "object/info.h"
 #include "util/text.h"
 
 #include <sched.h>
+#include <stdarg.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -75,7 +77,11 @@ HWM_ALIAS(Wtick);
 /* The standard gives this call no effect: it exists for profilers to replace. */
 int PMPI_Pcontrol(const int level, ...)
 {
-    (void)level;
+    if (level != HWM_PCONTROL_CHECKER) return MPI_SUCCESS;
+    va_list arguments;
+    va_start(arguments, level);
+    *va_arg(arguments, const hwm_checker **) = hwm_check_connect_hooks();
+    va_end(arguments);
     return MPI_SUCCESS;
 }
 HWM_ALIAS(Pcontrol);

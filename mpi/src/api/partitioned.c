@@ -22,7 +22,7 @@ static int create(hwm_site site, bool sending, const void *buf, int partitions, 
     if (call.error) return hwm_leave(&call, call.error);
     hwm_envelope other = {call.comm, rank, call.comm->context, tag};
     hwm_request *made = (sending ? hwm_partitioned_send_init : hwm_partitioned_recv_init)(&first, partitions, &other);
-    if (hwm_is_checked(&call)) hwm_check_request(made, NULL);
+    if (hwm_is_checked(&call)) hwm_check_partitioned(made, first, rank == MPI_PROC_NULL ? 0 : partitions, sending);
     *request = made->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }
@@ -66,6 +66,8 @@ static void mark_ready(hwm_call *call, hwm_request *send, int first, int last)
     for (int partition = first; partition <= last && arg_partition(call, send, true, partition); partition++)
         HWM_REQUIRE(call, !hwm_partition_is_ready(send, partition), MPI_ERR_ARG,
                     "partition %d has been marked ready already since MPI_Start", partition);
+    for (int partition = first; hwm_is_checked(call) && partition <= last; partition++)
+        hwm_check_partition(send, partition);
     if (!call->error) hwm_partitions_ready(send, first, last - first + 1);
 }
 
@@ -119,6 +121,7 @@ int PMPI_Parrived(MPI_Request request, int partition, int *flag)
     if (!hwm_arg_pointer(&call, "flag", flag)) return hwm_leave(&call, call.error);
     if (receive && !hwm_partition_has_arrived(receive, partition)) hwm_poll();
     *flag = !receive || hwm_partition_has_arrived(receive, partition);
+    if (receive && *flag && hwm_is_checked(&call)) hwm_check_partition(receive, partition);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Parrived);

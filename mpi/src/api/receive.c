@@ -1,6 +1,6 @@
 /* Receives and probes. */
 #include "api/call.h"
-#include "p2p/p2p.h"
+#include "p2p/match.h"
 #include "p2p/progress.h"
 #include "p2p/status.h"
 
@@ -97,7 +97,10 @@ static int probe(hwm_call *call, int source, int tag, int *flag, MPI_Message *me
         hwm_poll();
         *flag = try_probe(&from, message, &outcome);
     }
-    if (!flag || *flag) hwm_status_report(status, &outcome);
+    if (flag && !*flag) return hwm_leave(call, MPI_SUCCESS);
+    if (hwm_is_checked(call) && source != MPI_PROC_NULL)
+        hwm_check_probed(message ? hwm_object_find(*message, HWM_KIND_MESSAGE) : hwm_find_unexpected(&from));
+    hwm_status_report(status, &outcome);
     return hwm_leave(call, MPI_SUCCESS);
 }
 

@@ -61,7 +61,10 @@ static void stop_at_exit(void)
     if (process != getpid() || state != STARTED) return;
     hwm_call call = hwm_enter_anytime(last_close);
     exiting = true;
-    if (users == 0) stop();
+    if (users == 0) {
+        hwm_deadlock_note_exit(last_close.caller);
+        stop();
+    }
     hwm_leave(&call, MPI_SUCCESS);
 }
 

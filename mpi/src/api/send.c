@@ -6,14 +6,16 @@
 static HWM_COLD __attribute__((noinline)) int checked_send(hwm_span data, hwm_envelope to, hwm_send_mode mode)
 {
     hwm_check_transfer(HWM_BLOCKING, &data, to.rank, NULL, 0);
-    return hwm_send(&data, &to, mode);
+    hwm_request *held = hwm_held_send(&data, &to, mode, false);
+    return held ? hwm_request_finish(held, NULL) : hwm_send(&data, &to, mode);
 }
 
 static HWM_COLD __attribute__((noinline)) int checked_request_send(hwm_call_mode kind, hwm_span data, hwm_envelope to,
                                                                    hwm_send_mode mode, MPI_Request *request)
 {
     hwm_footprint *footprint = hwm_check_transfer(kind, &data, to.rank, NULL, 0);
-    hwm_request *made = kind == HWM_PERSISTENT ? hwm_send_init(&data, &to, mode) : NULL;
+    hwm_request *made = hwm_held_send(&data, &to, mode, kind == HWM_PERSISTENT);
+    if (!made && kind == HWM_PERSISTENT) made = hwm_send_init(&data, &to, mode);
     int error = made ? MPI_SUCCESS : hwm_isend_as(&data, &to, mode, &made);
     hwm_check_request(made, footprint);
     *request = made ? made->object.handle : MPI_REQUEST_NULL;

@@ -43,13 +43,24 @@ static hwm_footprint *check(const exchange *both, hwm_call_mode call_mode)
                               &both->incoming, both->from.rank);
 }
 
+/* A held send works from a copy, and so also serves a call that replaces. */
+static int exchange_with(const exchange *both, hwm_request *held, hwm_outcome *outcome)
+{
+    if (!held) return hwm_sendrecv(&both->outgoing, &both->to, &both->incoming, &both->from, outcome);
+    int error = hwm_recv(&both->incoming, &both->from, outcome);
+    hwm_request_finish(held, NULL);
+    return error;
+}
+
 static int leave_with_status(exchange *both, MPI_Status *status)
 {
     if (both->call.error) return hwm_leave(&both->call, both->call.error);
     check(both, HWM_BLOCKING);
-    if (both->replace) return hwm_leave_after(&both->call, start(both), status);
+    hwm_request *held =
+        hwm_is_checked(&both->call) ? hwm_held_send(&both->outgoing, &both->to, HWM_SEND_STANDARD, false) : NULL;
+    if (both->replace && !held) return hwm_leave_after(&both->call, start(both), status);
     hwm_outcome outcome;
-    int error = hwm_sendrecv(&both->outgoing, &both->to, &both->incoming, &both->from, &outcome);
+    int error = exchange_with(both, held, &outcome);
     hwm_status_report(status, &outcome);
     return hwm_leave(&both->call, error);
 }

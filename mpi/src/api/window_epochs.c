@@ -77,14 +77,18 @@ static hwm_access arg_lock(hwm_call *call, int lock_type, int assertions)
     return lock_type == MPI_LOCK_SHARED ? HWM_ACCESS_SHARED : HWM_ACCESS_EXCLUSIVE;
 }
 
+HWM_INLINE int lock(hwm_win *window, int rank, hwm_access access)
+{
+    return HWM_UNLIKELY(window->check) ? hwm_checked_lock(window, rank, access) : hwm_win_lock(window, rank, access);
+}
+
 int PMPI_Win_lock(int lock_type, int rank, int assert, MPI_Win win)
 {
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_win *window = hwm_arg_window(&call, win);
     hwm_access access = arg_lock(&call, lock_type, assert);
     bool real = hwm_arg_target(&call, window, "rank", rank);
-    if (hwm_is_checked(&call)) hwm_check_other_epoch(window);
-    return hwm_leave(&call, real ? hwm_win_lock(window, rank, access) : call.error);
+    return hwm_leave(&call, real ? lock(window, rank, access) : call.error);
 }
 HWM_ALIAS(Win_lock);
 
@@ -93,8 +97,7 @@ int PMPI_Win_lock_all(int assert, MPI_Win win)
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_win *window = hwm_arg_window(&call, win);
     hwm_access access = arg_lock(&call, MPI_LOCK_SHARED, assert);
-    if (hwm_is_checked(&call)) hwm_check_other_epoch(window);
-    return hwm_leave(&call, call.error ? call.error : hwm_win_lock(window, HWM_ALL_TARGETS, access));
+    return hwm_leave(&call, call.error ? call.error : lock(window, HWM_ALL_TARGETS, access));
 }
 HWM_ALIAS(Win_lock_all);
 
@@ -107,7 +110,9 @@ HWM_INLINE int finish_operations(hwm_site site, const int *rank, MPI_Win win, en
     hwm_win *window = hwm_arg_window(&call, win);
     if (rank ? !hwm_arg_target(&call, window, "rank", *rank) : call.error) return hwm_leave(&call, call.error);
     int target = rank ? *rank : HWM_ALL_TARGETS;
-    if (hwm_is_checked(&call)) hwm_check_flush(window, target, how != FLUSH_LOCALLY);
+    if (hwm_is_checked(&call) && window->check)
+        return hwm_leave(&call, how == UNLOCK ? hwm_checked_unlock(window, target)
+                                              : hwm_checked_flush(window, target, how == FLUSH));
     return hwm_leave(&call,
                      how == UNLOCK ? hwm_win_unlock(window, target) : hwm_win_flush(window, target, how == FLUSH));
 }
@@ -152,7 +157,7 @@ int PMPI_Win_sync(MPI_Win win)
 {
     hwm_call call = hwm_enter_plain(HWM_HERE);
     hwm_win *window = hwm_arg_window(&call, win);
-    if (window) hwm_win_sync(window);
+    if (window) (window->check ? hwm_checked_sync : hwm_win_sync)(window);
     return hwm_leave(&call, MPI_SUCCESS);
 }
 HWM_ALIAS(Win_sync);

@@ -132,6 +132,7 @@ int PMPI_Win_attach(MPI_Win win, void *base, MPI_Aint size)
     *range = (hwm_range){(uintptr_t)base, size};
     HWM_REQUIRE(&call, hwm_ranges_add(&window->attached, range), MPI_ERR_RMA_ATTACH,
                 "the %zd bytes at %p overlap memory that is attached already", size, base);
+    if (!call.error && window->check) hwm_expose_attached(window, *range);
     if (call.error) free(range);
     return hwm_leave(&call, MPI_SUCCESS);
 }
@@ -145,7 +146,7 @@ int PMPI_Win_detach(MPI_Win win, const void *base)
     HWM_REQUIRE(&call, range ? range->start == (uintptr_t)base : !base, MPI_ERR_BASE,
                 "base = %p was not given to MPI_Win_attach", base);
     if (!call.error && range) {
-        if (window->check) hwm_check_detach(window, *range);
+        if (window->check) hwm_withdraw_attached(window, *range);
         hwm_ranges_remove(&window->attached, range);
         free(range);
     }

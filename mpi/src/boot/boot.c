@@ -217,8 +217,26 @@ void hwm_boot_elect_reporter(void)
     }
 }
 
+void hwm_boot_forbid_success(void)
+{
+    table->has_findings = true;
+}
+
+void hwm_boot_count_report(int change)
+{
+    table->open_reports += change;
+}
+
+void hwm_boot_await_reports(void)
+{
+    enum { POLL_MICROSECONDS = 1000, MAX_POLLS = 3000 };
+    for (int polls = 0; table && table->open_reports && polls < MAX_POLLS; polls++) usleep(POLL_MICROSECONDS);
+}
+
 _Noreturn void hwm_boot_abort(int status)
 {
+    hwm_boot_await_reports();
+    if (!status && table && table->has_findings) status = EXIT_FAILURE;
     /* A status has eight bits, and 256 must not turn into success. */
     int code = status && !(status & 0xff) ? EXIT_FAILURE : status & 0xff;
     join_before_abort();

@@ -61,6 +61,14 @@ _Noreturn void hwm_boot_abort(int status);
  *  first caller. The others wait until that one aborts, since it may read their memory maps to find source lines. */
 void hwm_boot_elect_reporter(void);
 
+/** For the checker: from now on, an abort or mpiexec ends the job with 1 in place of 0. */
+void hwm_boot_forbid_success(void);
+
+/** Count a report that is being written, with 1 and then -1. It takes milliseconds, and may read other ranks' memory
+ *  maps, so a rank that is about to end the job first waits for it. hwm_boot_abort does so. */
+void hwm_boot_count_report(int change);
+void hwm_boot_await_reports(void);
+
 /* For the transport between nodes, which detects lost ranks and forwards aborts, as mpiexec does within a node. */
 
 /** Reports a lost rank and has the job killed. Returns, having done nothing, if the job is ending anyway. */

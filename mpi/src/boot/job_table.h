@@ -13,7 +13,7 @@
 #define HWM_JOB_VARIABLE "HALOWAVE_MPI_JOB"
 
 /** Changes with the layout below, since a program may run under the mpiexec of another installation. */
-enum { HWM_JOB_TABLE_VERSION = 1 };
+enum { HWM_JOB_TABLE_VERSION = 2 };
 
 /** Set in `abort` beside the exit status, which may be 0. Under srun the second one tells the ranks to exit. */
 enum { HWM_JOB_ABORTED = 0x100, HWM_JOB_RELEASED = 0x200 };
@@ -40,6 +40,8 @@ typedef struct {
     int cores;
     _Atomic int abort;         /* by the first rank to abort */
     _Atomic pid_t reporter;    /* the process that says why the job ends */
+    _Atomic bool has_findings; /* of mpiexec --check, so the job must not end with 0 */
+    _Atomic int open_reports;  /* that ranks are about to print */
     _Atomic uint32_t arrivals; /* at all fences so far */
     hwm_rank_slot slots[];     /* by rank */
 } hwm_job_table;

@@ -50,7 +50,7 @@ static void check_next_rank(void)
     if (table->slots[slot].state == HWM_RANK_FINALIZED) return;
     int rank = 0;
     while (hwm_boot_node_rank(rank) != slot) rank++;
-    hwm_boot_report_lost_rank(rank, "it ended without calling MPI_Finalize");
+    hwm_boot_report_lost_rank(rank, "it ended without calling MPI_Finalize or MPI_Session_finalize");
 }
 
 static int tick(int paused)

@@ -1,5 +1,5 @@
 /* What the entry points tell the checker of mpiexec --check. They call these only while hwm_checking is set, and with
- * valid arguments. A finding ends the job. */
+ * valid arguments. */
 #ifndef HWM_CHECK_CHECK_H
 #define HWM_CHECK_CHECK_H
 
@@ -7,9 +7,12 @@
 #include "p2p/request.h"
 #include "util/check_mode.h"
 
-/** At the end of MPI_Init, once hwm_checking is set; and in MPI_Finalize, while messages still work. Collective. */
+/** As MPI starts, once hwm_checking is set; and as it ends, while messages still work. Both are collective. */
 void hwm_check_start(hwm_site init);
 void hwm_check_finalize(void);
+
+/** For the hooks of mpicc --check, at any time. NULL unless the job is checked. */
+const struct hwm_checker *hwm_check_connect_hooks(void);
 
 /* Point-to-point, in requests.c. */
 
@@ -21,9 +24,24 @@ typedef struct hwm_footprint hwm_footprint;
 hwm_footprint *hwm_check_transfer(hwm_call_mode mode, const hwm_span *outgoing, int dest, const hwm_span *incoming,
                                   int source);
 
+/** After hwm_check_transfer: a request for a send that other MPIs would buffer, which is started unless it is
+ *  persistent. NULL for any other send, which the caller then makes. See check/buffering.h. */
+hwm_request *hwm_held_send(const hwm_span *data, const hwm_envelope *to, hwm_send_mode mode, bool persistent);
+
+struct hwm_message;
+
+/** A probe has found a message. */
+void hwm_check_probed(const struct hwm_message *message);
+
 /** The current call has made a request, or NULL if it failed to. Takes over a reference to `footprint`, which may be
  *  NULL. */
 void hwm_check_request(const hwm_request *request, hwm_footprint *footprint);
+
+/** The same for a partitioned request, whose first partition is `first`. */
+void hwm_check_partitioned(const hwm_request *request, hwm_span first, int partitions, bool sending);
+
+/** The program marks a partition ready, or learns that it has arrived. */
+void hwm_check_partition(const hwm_request *request, int partition);
 
 /** A persistent request is about to start. */
 void hwm_check_restart(const hwm_request *request);
@@ -44,7 +62,8 @@ struct hwm_collective_kind;
 hwm_footprint *hwm_check_collective(hwm_call_mode mode, const struct hwm_collective_kind *kind,
                                     const struct hwm_collective *call);
 
-/** The same for one that moves none of the program's data. All ranks must have the same `assertions`. */
+/** The same for one that moves none of the program's data. All ranks must have the same `assertions`. A blocking one
+ *  is a barrier. */
 void hwm_check_collective_order(hwm_comm *comm, hwm_call_mode mode, int assertions);
 
 #endif

@@ -1,11 +1,11 @@
 #include "check/collective_match.h"
 
+#include "check/buffering.h"
 #include "object/op.h"
 #include "p2p/p2p.h"
 #include "p2p/pool.h"
 #include "p2p/progress.h"
 #include "p2p/quiescence.h"
-#include "util/clock.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,21 +14,15 @@
 typedef struct comparison {
     hwm_task task;
     hwm_comm *comm;
-    int count, arrived;
+    int tag, count, arrived;
+    bool answers;  /* the call is blocking */
+    bool differ;   /* the ranks are in different functions */
+    bool released; /* from its hold */
     struct member {
         hwm_call_record *record;
         hwm_request *arrival;
     } members[];
 } comparison;
-
-static _Thread_local int64_t sync_time;
-
-int64_t hwm_take_sync_time(void)
-{
-    int64_t time = sync_time;
-    sync_time = 0;
-    return time;
-}
 
 static size_t record_bytes(int width)
 {
@@ -59,17 +53,33 @@ static const char *op_name(int op)
                                : "a commutative user's one";
 }
 
-static void compare_calls(const hwm_comm *comm, const hwm_call_record *ours, const hwm_call_record *theirs)
+/* With other amounts of data, the ranks would disagree on their messages. */
+static void stop_unless_equally_long(hwm_signature first, hwm_signature second)
+{
+    if (first.bytes != second.bytes) hwm_report_stop(HWM_FINDING_COLLECTIVE);
+}
+
+static hwm_finding_kind kind_of_mismatch(hwm_signature first, hwm_signature second)
+{
+    return first.bytes == second.bytes ? HWM_FINDING_SIGNATURE : HWM_FINDING_COLLECTIVE;
+}
+
+/* Returns whether both are the same function. */
+static bool compare_calls(const hwm_comm *comm, const hwm_call_record *ours, const hwm_call_record *theirs)
 {
     const char *name = hwm_rank_site_name(ours->site), *other = hwm_rank_site_name(theirs->site);
-    if (stem_length(name) != stem_length(other) || strncmp(name, other, stem_length(name)) != 0)
-        hwm_report_error(ours->site, "collectives differ in order: at this point on %s comes %s",
+    if (stem_length(name) != stem_length(other) || strncmp(name, other, stem_length(name)) != 0) {
+        HWM_REPORT_FATAL(HWM_FINDING_COLLECTIVE, ours->site, theirs->site,
+                         "collectives differ in order: at this point on %s comes %s",
                          *comm->name ? comm->name : "the communicator", hwm_rank_site_text(theirs->site).text);
+        return false;
+    }
     if (ours->assertions != theirs->assertions)
-        hwm_report_error(ours->site, "%s must be asserted by all ranks or none, but %s differs",
-                         (ours->assertions ^ theirs->assertions) & MPI_MODE_NOPRECEDE ? "MPI_MODE_NOPRECEDE"
-                                                                                      : "MPI_MODE_NOSUCCEED",
-                         hwm_rank_site_text(theirs->site).text);
+        HWM_REPORT_FATAL(
+            HWM_FINDING_ASSERTION, ours->site, theirs->site, "%s must be asserted by all ranks or none, but %s differs",
+            (ours->assertions ^ theirs->assertions) & MPI_MODE_NOPRECEDE ? "MPI_MODE_NOPRECEDE" : "MPI_MODE_NOSUCCEED",
+            hwm_rank_site_text(theirs->site).text);
+    return true;
 }
 
 static void compare_arguments(const comparison *all)
@@ -80,21 +90,25 @@ static void compare_arguments(const comparison *all)
         if (!rooted && record->root != HWM_UNSTATED) rooted = record;
         if (!combining && record->op != HWM_UNSTATED) combining = record;
         if (record->root != HWM_UNSTATED && record->root != rooted->root)
-            hwm_report_error(rooted->site, "the root is rank %d of MPI_COMM_WORLD, but in %s it is rank %d",
-                             rooted->root, hwm_rank_site_text(record->site).text, record->root);
+            HWM_REPORT_FATAL(HWM_FINDING_COLLECTIVE, rooted->site, record->site,
+                             "the root is rank %d of MPI_COMM_WORLD, but in %s it is rank %d", rooted->root,
+                             hwm_rank_site_text(record->site).text, record->root);
         if (record->op != HWM_UNSTATED && record->op != combining->op)
-            hwm_report_error(combining->site, "the operation is %s, but in %s it is %s", op_name(combining->op),
-                             hwm_rank_site_text(record->site).text, op_name(record->op));
+            HWM_REPORT(HWM_FINDING_COLLECTIVE, combining->site, record->site, "the operation is %s, but in %s it is %s",
+                       op_name(combining->op), hwm_rank_site_text(record->site).text, op_name(record->op));
     }
 }
 
 static void compare_operands(const hwm_call_record *ours, const hwm_call_record *theirs)
 {
-    for (int block = 0; block < ours->width; block++)
-        if (!hwm_signatures_match(ours->signatures[block], theirs->signatures[block]))
-            hwm_report_error(ours->site, "it reduces %s, but %s reduces %s",
-                             hwm_signature_text(ours->signatures[block]).text, hwm_rank_site_text(theirs->site).text,
-                             hwm_signature_text(theirs->signatures[block]).text);
+    for (int block = 0; block < ours->width; block++) {
+        hwm_signature first = ours->signatures[block], second = theirs->signatures[block];
+        if (hwm_signatures_match(first, second)) continue;
+        HWM_REPORT(kind_of_mismatch(first, second), ours->site, theirs->site, "it reduces %s, but %s reduces %s",
+                   hwm_signature_text(first).text, hwm_rank_site_text(theirs->site).text,
+                   hwm_signature_text(second).text);
+        stop_unless_equally_long(first, second);
+    }
 }
 
 /* `peer` is a member's index; records are indexed by the rank in that peer's own group. */
@@ -113,10 +127,12 @@ static void compare_messages(const comparison *all, int sender)
         if (!record->receives || (all->comm->is_inter && (sender < own) == (receiver < own))) continue;
         hwm_signature sent = signature_for(all, sender, receiver, false),
                       wanted = signature_for(all, receiver, sender, true);
-        if (!hwm_signatures_match(sent, wanted))
-            hwm_report_error(record->site, "it expects %s from rank %d, but %s sends it %s",
-                             hwm_signature_text(wanted).text, all->members[sender].record->site.rank,
-                             hwm_rank_site_text(all->members[sender].record->site).text, hwm_signature_text(sent).text);
+        if (hwm_signatures_match(sent, wanted)) continue;
+        hwm_rank_site from = all->members[sender].record->site;
+        HWM_REPORT(kind_of_mismatch(sent, wanted), record->site, from, "it expects %s from rank %d, but %s sends it %s",
+                   hwm_signature_text(wanted).text, from.rank, hwm_rank_site_text(from).text,
+                   hwm_signature_text(sent).text);
+        stop_unless_equally_long(sent, wanted);
     }
 }
 
@@ -142,26 +158,8 @@ static bool gather(comparison *all)
         const struct member *next = &all->members[all->arrived];
         if (!next->arrival->done) return false;
         hwm_request_release(next->arrival);
-        compare_calls(all->comm, all->members[0].record, next->record);
+        all->differ |= !compare_calls(all->comm, all->members[0].record, next->record);
     }
-    return true;
-}
-
-static void conclude(comparison *all)
-{
-    compare_arguments(all);
-    compare_data(all);
-    for (int i = 0; i < all->count; i++) free(all->members[i].record);
-    hwm_comm_release(all->comm);
-    free(all);
-}
-
-static bool advance(hwm_task *task)
-{
-    comparison *all = HWM_CONTAINER(task, comparison, task);
-    if (!gather(all)) return false;
-    hwm_task_remove(task);
-    conclude(all);
     return true;
 }
 
@@ -169,6 +167,45 @@ static hwm_envelope envelope_of(hwm_comm *comm, int member, int tag)
 {
     if (member >= comm->size) return hwm_envelope_on(comm, HWM_CHANNEL_CHECK, member - comm->size, tag);
     return hwm_envelope_on(comm->is_inter ? comm->local : comm, HWM_CHANNEL_CHECK, member, tag);
+}
+
+static void report_early_return(hwm_rank_site site)
+{
+    HWM_REPORT(HWM_FINDING_BUFFERING, site, HWM_NO_SITE,
+               "it depends on buffering, which MPI does not promise: another rank enters this collective only after "
+               "it has returned here; have all ranks call it at the same point");
+}
+
+static void conclude(comparison *all)
+{
+    if (!all->differ) {
+        compare_arguments(all);
+        compare_data(all);
+    }
+    if (all->released) report_early_return(all->members[0].record->site);
+    hwm_span nothing = hwm_span_of_bytes(NULL, 0);
+    for (int i = 1; all->answers && i < all->count; i++) {
+        hwm_envelope to = envelope_of(all->comm, i, all->tag);
+        hwm_request_release(hwm_isend(&nothing, &to));
+    }
+    for (int i = 0; i < all->count; i++) free(all->members[i].record);
+    hwm_comm_release(all->comm);
+    free(all);
+}
+
+static void gather_later(comparison *all)
+{
+    if (gather(all))
+        conclude(all);
+    else
+        hwm_task_await_request(&all->task, all->members[all->arrived].arrival);
+}
+
+static bool resume_gathering(hwm_task *task)
+{
+    hwm_task_remove(task);
+    gather_later(HWM_CONTAINER(task, comparison, task));
+    return true;
 }
 
 static int free_state(hwm_request *send)
@@ -184,13 +221,30 @@ void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to)
     hwm_request_adopt(hwm_isend(&data, to), &freeing, memory);
 }
 
-static void lead(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record, int tag)
+/* How a call waits for the other ranks. */
+typedef struct waiting {
+    bool waits, held;
+    hwm_hold hold;
+} waiting;
+
+static void depend_on(waiting *wait, const hwm_request *request)
+{
+    if (wait->held) hwm_depend_on_hold(&wait->hold);
+    hwm_depend_on_request(request);
+}
+
+static void lead(hwm_comm *comm, hwm_call_mode mode, waiting *wait, hwm_call_record *record, int tag)
 {
     int count = comm->size + (comm->is_inter ? comm->peers->size : 0);
     int widest = comm->size > comm->peers->size ? comm->size : comm->peers->size;
     size_t capacity = record_bytes(record->width > 1 || comm->is_inter ? widest : 1);
     comparison *all = hwm_allocate(1, sizeof *all + count * sizeof *all->members);
-    *all = (comparison){.task.advance = advance, .comm = comm, .count = count, .arrived = 1};
+    *all = (comparison){.task.advance = resume_gathering,
+                        .comm = comm,
+                        .tag = tag,
+                        .count = count,
+                        .arrived = 1,
+                        .answers = mode == HWM_BLOCKING};
     hwm_comm_retain(comm);
     all->members[0].record = record;
     for (int i = 1; i < count; i++) {
@@ -198,30 +252,46 @@ static void lead(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record, in
         hwm_envelope from = envelope_of(comm, i, tag);
         all->members[i].arrival = hwm_irecv(&space, &from);
     }
-    if (mode != HWM_BLOCKING) {
-        hwm_task_add(&all->task);
-        return;
-    }
-    HWM_WAIT_FOR(gather(all), hwm_depend_on_request(all->members[all->arrived].arrival));
-    conclude(all);
-    sync_time = hwm_nanoseconds();
-    hwm_span answer = hwm_span_of_bytes(&sync_time, sizeof sync_time);
-    for (int i = 1; i < count; i++) {
-        hwm_envelope to = envelope_of(comm, i, tag);
-        hwm_send(&answer, &to, HWM_SEND_STANDARD);
-    }
+    HWM_WAIT_FOR(!wait->waits || gather(all) || wait->hold.released,
+                 depend_on(wait, all->members[all->arrived].arrival));
+    all->released = wait->hold.released;
+    gather_later(all);
 }
 
-void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record)
+static int end_late_answer(hwm_request *answer)
 {
-    int tag = (int)(comm->checked_calls++ & INT_MAX);
-    bool led_here = comm->group->world_ranks[0] <= comm->peers->world_ranks[0];
-    if (led_here && comm->rank == 0) {
-        lead(comm, mode, record, tag);
+    report_early_return(*(hwm_rank_site *)answer->state);
+    return free_state(answer);
+}
+
+static void await_answer(waiting *wait, const hwm_envelope *leader)
+{
+    static const hwm_request_type late = {.destroy = end_late_answer};
+    hwm_span nothing = hwm_span_of_bytes(NULL, 0);
+    hwm_request *answer = hwm_irecv(&nothing, leader);
+    HWM_WAIT_FOR(!wait->waits || answer->done || wait->hold.released, depend_on(wait, answer));
+    if (!wait->hold.released) {
+        hwm_request_release(answer);
         return;
     }
-    hwm_envelope leader = envelope_of(comm, led_here ? 0 : comm->size, tag);
-    hwm_send_and_free(record, record_bytes(record->width), &leader);
-    hwm_span answer = hwm_span_of_bytes(&sync_time, sizeof sync_time);
-    if (mode == HWM_BLOCKING) hwm_recv(&answer, &leader, NULL);
+    hwm_rank_site *site = hwm_allocate(1, sizeof *site);
+    *site = hwm_rank_site_here();
+    hwm_request_adopt(answer, &late, site);
+}
+
+void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, bool may_return_early, hwm_call_record *record)
+{
+    int tag = (int)(comm->checked_calls++ & INT_MAX);
+    waiting wait = {.waits = mode == HWM_BLOCKING && (!may_return_early || hwm_is_held_at(record->site.caller)),
+                    .held = may_return_early,
+                    .hold = {.kind = HWM_HOLD_COLLECTIVE, .caller = record->site.caller}};
+    bool led_here = comm->group->world_ranks[0] <= comm->peers->world_ranks[0];
+    if (led_here && comm->rank == 0) {
+        lead(comm, mode, &wait, record, tag);
+    } else {
+        hwm_envelope leader = envelope_of(comm, led_here ? 0 : comm->size, tag);
+        hwm_send_and_free(record, record_bytes(record->width), &leader);
+        if (mode == HWM_BLOCKING) await_answer(&wait, &leader);
+    }
+    hwm_hold_end(&wait.hold);
 }

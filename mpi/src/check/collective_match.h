@@ -23,13 +23,11 @@ typedef struct hwm_call_record {
 /** A record of the current call, with no root, operation or data. */
 hwm_call_record *hwm_call_record_create(int width);
 
-/** Takes ownership of the record. */
-void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, hwm_call_record *record);
+/** Takes ownership of the record. Where this rank's blocking call `may_return_early`, its wait for the others is a hold
+ *  of check/buffering.h. */
+void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, bool may_return_early, hwm_call_record *record);
 
 /** Never blocks. */
 void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to);
-
-/** When all ranks were inside the blocking collective that this thread is in; 0 in other calls. Reading clears it. */
-int64_t hwm_take_sync_time(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* What each collective reads and writes, and what its ranks must agree on. */
+#include "check/calls.h"
 #include "check/collective_match.h"
-#include "check/footprint.h"
+#include "check/order.h"
 #include "topo/topo.h"
 
 /* How many blocks of each side this rank uses: none, one for all peers, or one for each. */
@@ -108,20 +109,39 @@ static hwm_call_record *describe(const hwm_collective_kind *kind, const hwm_coll
     return record;
 }
 
+/* Of the communicator's next collective. */
+static hwm_order_key key_of(const hwm_comm *comm)
+{
+    return hwm_cross_rank_checks ? hwm_order_key_of(HWM_KEY_COLLECTIVE, comm->context, comm->checked_calls) : 0;
+}
+
+/* Whether this rank's result does not depend on all the others. */
+static bool may_return_early(const hwm_collective_kind *kind, const shape *used)
+{
+    if (kind == &hwm_gather_kind || kind == &hwm_reduce_kind) return !used->blocks[HWM_WRITTEN];
+    return used->rooted || kind == &hwm_scan_kind || kind == &hwm_exscan_kind || kind == &hwm_neighbourhood_kind;
+}
+
+/* A collective with a root orders ranks only in the direction of its data. */
 hwm_footprint *hwm_check_collective(hwm_call_mode mode, const hwm_collective_kind *kind, const hwm_collective *call)
 {
     shape used = shape_of(kind, call);
-    hwm_footprint *footprint = footprint_of(kind, call, &used);
-    if (mode == HWM_NONBLOCKING) hwm_footprint_open(footprint);
-    if (mode == HWM_BLOCKING) hwm_footprint_check_blocking(footprint);
-    if (hwm_cross_rank_checks) hwm_match_collective(call->comm, mode, describe(kind, call, &used));
-    return mode == HWM_BLOCKING ? NULL : footprint;
+    hwm_footprint *footprint = hwm_operation_begin(mode, footprint_of(kind, call, &used));
+    hwm_order_key key = key_of(call->comm);
+    hwm_operation_order((hwm_ordering){!used.rooted || used.blocks[HWM_READ] ? key : 0,
+                                       !used.rooted || used.blocks[HWM_WRITTEN] ? key : 0});
+    if (hwm_cross_rank_checks)
+        hwm_match_collective(call->comm, mode, may_return_early(kind, &used), describe(kind, call, &used));
+    return footprint;
 }
 
 void hwm_check_collective_order(hwm_comm *comm, hwm_call_mode mode, int assertions)
 {
     if (!hwm_cross_rank_checks) return;
+    hwm_order_key key = key_of(comm);
+    hwm_order_release(key);
     hwm_call_record *record = hwm_call_record_create(1);
     record->assertions = assertions;
-    hwm_match_collective(comm, mode, record);
+    hwm_match_collective(comm, mode, false, record);
+    if (mode == HWM_BLOCKING) hwm_order_acquire(key);
 }

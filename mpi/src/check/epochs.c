@@ -1,5 +1,8 @@
 /* The one-sided checks that are made as epochs open and close. */
 #include "check/collective_match.h"
+#include "check/order.h"
+#include "check/parts.h"
+#include "check/watch.h"
 #include "check/window_state.h"
 #include "coll/coll.h"
 #include "p2p/progress.h"
@@ -14,6 +17,25 @@ enum {
     TAG_FLAGS = INT_MAX - 1,
 };
 
+/* Oldest first. */
+static hwm_link windows = {&windows, &windows};
+
+bool hwm_has_windows(void)
+{
+    return hwm_cross_rank_checks && !hwm_list_empty(&windows);
+}
+
+/* The parts of a shared window get their addresses only after the ranks have told each other about them. */
+static void find_bases(hwm_win *window)
+{
+    int size = window->comm->size;
+    void **bases = hwm_allocate(size, sizeof *bases);
+    for (int rank = 0; rank < size; rank++) bases[rank] = window->targets[rank].part.address;
+    if (window->flavor == MPI_WIN_FLAVOR_SHARED) hwm_allgather(window->comm, &window->base, sizeof *bases, bases);
+    for (int rank = 0; rank < size; rank++) window->check->targets[rank].base = (uintptr_t)bases[rank];
+    free(bases);
+}
+
 void hwm_check_window(hwm_win *window)
 {
     int size = window->comm->size;
@@ -22,7 +44,10 @@ void hwm_check_window(hwm_win *window)
     check->mixed = true;
     check->origins = hwm_allocate(size, sizeof *check->origins);
     for (int rank = 0; rank < size; rank++) hwm_list_init(&check->targets[rank].pending);
-    hwm_list_append(&hwm_checked_windows, &check->link);
+    hwm_list_append(&windows, &check->link);
+    hwm_list_init(&check->exposures);
+    find_bases(window);
+    hwm_expose_window(window);
     hwm_run memory = {(uintptr_t)window->base, (uintptr_t)window->base + window->size};
     hwm_frame_watch_begin(&check->memory, &(hwm_runs){&memory, window->size > 0, 1}, "the window was freed");
 }
@@ -45,16 +70,14 @@ static void receive_log(hwm_win *window, int rank, hwm_access_log *log)
     hwm_recv(&buffer, &from, NULL);
 }
 
-/* Collective. Returns the active or the passive accesses to this rank. */
-static hwm_access_log exchange_logs(hwm_win *window, bool passive)
+/* Collective. Returns the accesses to this rank. */
+static hwm_access_log exchange_logs(hwm_win *window)
 {
     int size = window->comm->size;
     bool *outgoing = hwm_allocate(2 * (size_t)size, sizeof *outgoing), *incoming = outgoing + size;
     for (int rank = 0; rank < size; rank++) {
-        hwm_target_check_state *target = &window->check->targets[rank];
-        hwm_access_log *log = passive ? &target->passive : &target->active;
+        hwm_access_log *log = &window->check->targets[rank].active;
         if ((outgoing[rank] = log->count > 0)) send_log(window, rank, log);
-        if (passive) target->completed = target->released = 0;
     }
     hwm_alltoall(window->comm, outgoing, sizeof *outgoing, incoming);
     hwm_access_log received = {0};
@@ -68,18 +91,21 @@ static hwm_access_log exchange_logs(hwm_win *window, bool passive)
 static void check_epoch(hwm_win *window, hwm_access_log log, bool complete)
 {
     const hwm_window_check_state *check = window->check;
+    hwm_open_accesses open = {0};
     for (const hwm_access_entry *entry = log.each; entry && entry < log.each + log.count; entry++) {
-        hwm_require_attached(window, entry);
-        if ((check->assertions & MPI_MODE_NOPUT) && hwm_access_writes(entry))
-            hwm_report_error(check->opener, "MPI_MODE_NOPUT is false: %s updated the window in this epoch",
-                             hwm_rank_site_text(entry->site).text);
+        hwm_open_accesses_add(&open, hwm_world.rank, entry->ticket);
+        if ((check->assertions & MPI_MODE_NOPUT) && entry->writes)
+            HWM_REPORT(HWM_FINDING_ASSERTION, check->opener, entry->site,
+                       "MPI_MODE_NOPUT is false: %s updated the window in this epoch",
+                       hwm_rank_site_text(entry->site).text);
     }
-    hwm_accesses_find_conflict(&log);
-    if (check->snapshot && complete) hwm_accesses_find_store(&log, window->base, check->snapshot);
+    hwm_open_accesses_complete(&open);
+    if (check->snapshot && complete)
+        hwm_accesses_update_snapshot(&log, window->base, check->snapshot, !hwm_instrumented);
     free(log.each);
 }
 
-static void expose(hwm_win *window, int assertions)
+static void begin_exposure(hwm_win *window, int assertions)
 {
     hwm_window_check_state *check = window->check;
     check->opener = hwm_rank_site_here();
@@ -89,19 +115,11 @@ static void expose(hwm_win *window, int assertions)
     memcpy(check->snapshot, window->base, window->size);
 }
 
-static void check_passive(hwm_win *window)
-{
-    hwm_access_log log = exchange_logs(window, true);
-    for (size_t i = 0; i < log.count; i++) hwm_require_attached(window, &log.each[i]);
-    hwm_accesses_find_conflict(&log);
-    free(log.each);
-}
-
 /* Whether anything but this rank's stores and the window's own operations can change its part. */
 static bool has_other_writers(const hwm_win *window)
 {
     uintptr_t low = (uintptr_t)window->base, high = low + window->size;
-    for (hwm_link *link = hwm_checked_windows.next; link != &hwm_checked_windows; link = link->next) {
+    for (hwm_link *link = windows.next; link != &windows; link = link->next) {
         const hwm_win *other = HWM_CONTAINER(link, hwm_window_check_state, link)->window;
         uintptr_t start = (uintptr_t)other->base;
         if (other != window && (other->attached || (start < high && low < start + other->size))) return true;
@@ -115,9 +133,9 @@ static void require_no_store(const hwm_win *window)
     if (!old || has_other_writers(window) || memcmp(old, now, window->size) == 0) return;
     size_t offset = 0;
     while (old[offset] == now[offset]) offset++;
-    hwm_report_error(hwm_rank_site_here(),
-                     "MPI_MODE_NOSTORE is false: this rank has changed byte %zu of its window since %s", offset,
-                     hwm_rank_site_text(window->check->opener).text);
+    HWM_REPORT(HWM_FINDING_ASSERTION, hwm_rank_site_here(), HWM_NO_SITE,
+               "MPI_MODE_NOSTORE is false: this rank has changed byte %zu of its window since %s", offset,
+               hwm_rank_site_text(window->check->opener).text);
 }
 
 /* All ranks are in the fence, and their operations are finished. */
@@ -127,12 +145,12 @@ static void check_fence(hwm_win *window, int assertions)
     hwm_window_check_state *check = window->check;
     int all = (check->mixed ? MIXED : 0) | (check->incomplete ? INCOMPLETE : 0) | (check->entries ? ACCESSED : 0);
     hwm_allreduce(window->comm, &all, 1, MPI_INT, HWM_BOR);
-    if (all & MIXED) check_passive(window);
-    if (all & ACCESSED) check_epoch(window, exchange_logs(window, false), !(all & INCOMPLETE));
+    if (all & ACCESSED) check_epoch(window, exchange_logs(window), !(all & INCOMPLETE));
     if ((assertions & MPI_MODE_NOSTORE) && !(all & (MIXED | INCOMPLETE))) require_no_store(window);
-    expose(window, assertions);
+    begin_exposure(window, assertions);
     check->mixed = check->incomplete = false;
-    hwm_barrier(window->comm); /* no access may come before a snapshot */
+    /* No access may come before a snapshot, and each comes after those that were just completed. */
+    hwm_check_collective_order(window->comm, HWM_BLOCKING, 0);
 }
 
 int hwm_checked_fence(hwm_win *window, int assertions)
@@ -141,8 +159,8 @@ int hwm_checked_fence(hwm_win *window, int assertions)
     if (error) return error;
     hwm_window_check_state *check = window->check;
     if ((assertions & MPI_MODE_NOPRECEDE) && check->unfenced.caller)
-        hwm_report_error(hwm_rank_site_here(), "MPI_MODE_NOPRECEDE is false: this fence completes %s",
-                         hwm_rank_site_text(check->unfenced).text);
+        HWM_REPORT(HWM_FINDING_ASSERTION, hwm_rank_site_here(), check->unfenced,
+                   "MPI_MODE_NOPRECEDE is false: this fence completes %s", hwm_rank_site_text(check->unfenced).text);
     check->unfenced.caller = NULL;
     for (int rank = 0; rank < window->comm->size; rank++) hwm_complete_pending(&check->targets[rank]);
     hwm_check_collective_order(window->comm, HWM_BLOCKING, assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
@@ -150,11 +168,12 @@ int hwm_checked_fence(hwm_win *window, int assertions)
     return hwm_win_fence(window, assertions);
 }
 
-static void require_fenced(const hwm_window_check_state *check)
+static void require_fenced(hwm_window_check_state *check)
 {
     if (check->unfenced.caller)
-        hwm_report_error(check->unfenced, "no MPI_Win_fence completed the operation before %s",
-                         hwm_rank_site_text(hwm_rank_site_here()).text);
+        HWM_REPORT(HWM_FINDING_UNFINISHED, check->unfenced, HWM_NO_SITE,
+                   "no MPI_Win_fence completed the operation before %s", hwm_rank_site_text(hwm_rank_site_here()).text);
+    check->unfenced.caller = NULL;
 }
 
 void hwm_check_other_epoch(hwm_win *window)
@@ -168,7 +187,8 @@ int hwm_checked_post(hwm_win *window, const hwm_group *origins, int assertions)
     if (window->exposure.open) return hwm_win_post(window, origins, assertions);
     hwm_window_check_state *check = window->check;
     check->mixed = true;
-    expose(window, assertions);
+    begin_exposure(window, assertions);
+    hwm_order_release(hwm_window_key(HWM_KEY_POST, window, window->comm->rank));
     int error = hwm_win_post(window, origins, assertions);
     check->origin_count = error ? 0 : window->exposure.count;
     for (int i = 0; i < check->origin_count; i++) check->origins[i] = window->exposure.partners[i].rank;
@@ -182,6 +202,7 @@ int hwm_checked_complete(hwm_win *window)
         hwm_target_check_state *target = &window->check->targets[rank];
         hwm_complete_pending(target);
         if (!hwm_cross_rank_checks) continue;
+        hwm_order_release(hwm_window_key(HWM_KEY_COMPLETE, window, rank));
         hwm_span flag = hwm_span_of_bytes(&window->check->incomplete, sizeof window->check->incomplete);
         hwm_envelope to = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_FLAGS);
         hwm_request_release(hwm_isend(&flag, &to));
@@ -204,6 +225,7 @@ int hwm_checked_wait(hwm_win *window, int *ended)
         complete &= !incomplete;
         receive_log(window, check->origins[i], &log);
     }
+    hwm_order_acquire(hwm_window_key(HWM_KEY_COMPLETE, window, window->comm->rank));
     check_epoch(window, log, complete);
     check->assertions = 0;
     return MPI_SUCCESS;
@@ -213,28 +235,28 @@ void hwm_check_window_free(hwm_win *window)
 {
     hwm_window_check_state *check = window->check;
     require_fenced(check);
-    hwm_check_collective_order(window->comm, HWM_BLOCKING, 0);
-    if (hwm_cross_rank_checks) check_passive(window);
     for (hwm_target_check_state *target = check->targets; target < check->targets + window->comm->size; target++) {
         hwm_complete_pending(target);
+        hwm_open_accesses_complete(&target->passive);
         free(target->active.each);
-        free(target->passive.each);
     }
+    hwm_check_collective_order(window->comm, HWM_BLOCKING, 0);
+    hwm_withdraw_window(window);
     hwm_frame_watch_end(&check->memory);
     hwm_list_remove(&check->link);
     free(check->snapshot);
     free(check->origins);
-    free(check->detachments);
     free(check);
     window->check = NULL;
 }
 
 void hwm_windows_stop(void)
 {
-    while (!hwm_list_empty(&hwm_checked_windows)) {
-        hwm_win *window = HWM_CONTAINER(hwm_checked_windows.next, hwm_window_check_state, link)->window;
+    while (!hwm_list_empty(&windows)) {
+        hwm_win *window = HWM_CONTAINER(windows.next, hwm_window_check_state, link)->window;
         if (hwm_win_require_idle(window))
-            hwm_report_error(hwm_rank_site_here(), "an epoch is still open: %s", hwm_failure_text(MPI_ERR_RMA_SYNC));
+            HWM_REPORT(HWM_FINDING_UNFINISHED, hwm_rank_site_here(), HWM_NO_SITE, "an epoch is still open: %s",
+                       hwm_failure_text(MPI_ERR_RMA_SYNC));
         hwm_check_window_free(window);
     }
 }

@@ -1,9 +1,9 @@
 /* A footprint is the user memory that one operation reads and writes. Until the operation completes, the program must
- * not change what it reads, and no other operation may touch what it writes. */
+ * not change what it reads, and nothing else may touch what it writes. */
 #ifndef HWM_CHECK_FOOTPRINT_H
 #define HWM_CHECK_FOOTPRINT_H
 
-#include "check/intervals.h"
+#include "check/races.h"
 #include "check/stack_frames.h"
 
 typedef enum hwm_use { HWM_READ, HWM_WRITTEN, HWM_USES } hwm_use;
@@ -18,9 +18,15 @@ typedef struct hwm_footprint {
         struct hwm_footprint *footprint;
     } parts[HWM_USES];
     hwm_rank_site site;
-    uint64_t source; /* a hash of a get's source, or 0: identical gets may overlap */
     int references;
+    bool one_sided;
     bool open;
+    bool listed, watched;       /* other operations, and the hooks, see it */
+    hwm_open_accesses accesses; /* to windows, which are done when it closes */
+
+    /* One that a thread of a team has closed stays listed for the threads that do not know it yet. */
+    hwm_link closed;
+    hwm_stamp done;
 } hwm_footprint;
 
 /** An empty footprint of the current call, with one reference. */
@@ -32,11 +38,8 @@ void hwm_footprint_add(hwm_footprint *footprint, hwm_span buffer, hwm_use use);
 /** After the last buffer: report if what is written overlaps itself or what is read. Returns `footprint`. */
 hwm_footprint *hwm_footprint_finish(hwm_footprint *footprint);
 
-/** For a blocking call: report an overlap with an open one, and release it. */
-void hwm_footprint_check_blocking(hwm_footprint *footprint);
-
-/** The operation starts. A persistent one's footprint opens many times. */
-void hwm_footprint_open(hwm_footprint *footprint);
+/** The operation starts: report an overlap with a pending one. A persistent one's footprint opens many times. */
+void hwm_footprint_open(hwm_footprint *footprint, bool blocking);
 
 /** The result has arrived early: checksum it, since any further change is the program's. */
 void hwm_footprint_checksum_result(hwm_footprint *footprint);
@@ -45,6 +48,12 @@ void hwm_footprint_checksum_result(hwm_footprint *footprint);
 void hwm_footprint_close(hwm_footprint *footprint);
 
 /** With the last reference, an open footprint ends unchecked. */
+void hwm_footprint_retain(hwm_footprint *footprint);
 void hwm_footprint_release(hwm_footprint *footprint);
+
+/** Report a load or a store that touches the buffer of a pending operation. Needs the checker's lock. */
+void hwm_footprints_check_instruction(hwm_run run, hwm_rank_site site, bool writes, int strand);
+
+void hwm_footprints_forget_closed(void);
 
 #endif

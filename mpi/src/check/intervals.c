@@ -1,10 +1,14 @@
-/* A treap, whose priorities are hashes of the nodes' addresses. */
+/* A treap. */
 #include "check/intervals.h"
 
-static uint64_t priority(const hwm_interval *node)
+static hwm_interval *root_of(const hwm_intervals *set)
 {
-    uint64_t bits = (uintptr_t)node * 0x9e3779b97f4a7c15;
-    return (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+    return set->distance ? (hwm_interval *)((uintptr_t)set + set->distance) : NULL;
+}
+
+static void set_root(hwm_intervals *set, hwm_interval *node)
+{
+    set->distance = node ? (uintptr_t)node - (uintptr_t)set : 0;
 }
 
 /* Which child of `parent` the node belongs under. */
@@ -16,60 +20,63 @@ static int side_of(const hwm_interval *node, const hwm_interval *parent)
 static hwm_interval *refresh(hwm_interval *node)
 {
     node->highest = node->high;
-    for (int side = 0; side < 2; side++)
-        if (node->children[side] && node->children[side]->highest > node->highest)
-            node->highest = node->children[side]->highest;
+    for (int side = 0; side < 2; side++) {
+        const hwm_interval *child = root_of(&node->children[side]);
+        if (child && child->highest > node->highest) node->highest = child->highest;
+    }
     return node;
 }
 
-void hwm_intervals_add(hwm_interval **set, hwm_interval *interval)
+void hwm_intervals_add(hwm_intervals *set, hwm_interval *interval)
 {
-    hwm_interval *root = *set;
+    hwm_interval *root = root_of(set);
     if (!root) {
-        interval->children[0] = interval->children[1] = NULL;
-        *set = refresh(interval);
+        uint64_t bits = (uintptr_t)interval * 0x9e3779b97f4a7c15;
+        interval->priority = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+        interval->children[0] = interval->children[1] = (hwm_intervals){0};
+        set_root(set, refresh(interval));
         return;
     }
     int side = side_of(interval, root);
     hwm_intervals_add(&root->children[side], interval);
-    hwm_interval *child = root->children[side];
-    if (priority(child) > priority(root)) {
-        root->children[side] = child->children[!side];
-        child->children[!side] = refresh(root);
+    hwm_interval *child = root_of(&root->children[side]);
+    if (child->priority > root->priority) {
+        set_root(&root->children[side], root_of(&child->children[!side]));
+        set_root(&child->children[!side], refresh(root));
         root = child;
     }
-    *set = refresh(root);
+    set_root(set, refresh(root));
 }
 
 static hwm_interval *join(hwm_interval *left, hwm_interval *right)
 {
     if (!left || !right) return left ? left : right;
-    if (priority(left) > priority(right)) {
-        left->children[1] = join(left->children[1], right);
+    if (left->priority > right->priority) {
+        set_root(&left->children[1], join(root_of(&left->children[1]), right));
         return refresh(left);
     }
-    right->children[0] = join(left, right->children[0]);
+    set_root(&right->children[0], join(left, root_of(&right->children[0])));
     return refresh(right);
 }
 
-void hwm_intervals_remove(hwm_interval **set, hwm_interval *interval)
+void hwm_intervals_remove(hwm_intervals *set, hwm_interval *interval)
 {
-    hwm_interval *root = *set;
+    hwm_interval *root = root_of(set);
     if (root == interval) {
-        *set = join(root->children[0], root->children[1]);
+        set_root(set, join(root_of(&root->children[0]), root_of(&root->children[1])));
         return;
     }
     hwm_intervals_remove(&root->children[side_of(interval, root)], interval);
     refresh(root);
 }
 
-hwm_interval *hwm_intervals_find(hwm_interval *set, uintptr_t low, uintptr_t high,
-                                 bool (*accept)(const hwm_interval *member, const void *context), const void *context)
+hwm_interval *hwm_intervals_find(const hwm_intervals *set, uintptr_t low, uintptr_t high, hwm_interval_test *accept,
+                                 void *context)
 {
-    for (hwm_interval *node = set; node && node->highest > low; node = node->children[1]) {
-        hwm_interval *found = hwm_intervals_find(node->children[0], low, high, accept, context);
+    for (hwm_interval *node = root_of(set); node && node->highest > low; node = root_of(&node->children[1])) {
+        hwm_interval *found = hwm_intervals_find(&node->children[0], low, high, accept, context);
         if (found || node->low >= high) return found;
-        if (node->high > low && accept(node, context)) return node;
+        if (node->high > low && (!accept || accept(node, context))) return node;
     }
     return NULL;
 }

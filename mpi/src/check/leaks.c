@@ -1,6 +1,5 @@
 /* Handles that the program never freed. */
 #include "check/parts.h"
-#include "coll/coll.h"
 
 #include <stdlib.h>
 
@@ -28,14 +27,16 @@ void hwm_leaks_start(void)
 static const char *const nouns[HWM_KINDS] = {
     [HWM_KIND_COMM] = "communicator", [HWM_KIND_GROUP] = "group", [HWM_KIND_DATATYPE] = "datatype",
     [HWM_KIND_OP] = "operation",      [HWM_KIND_WIN] = "window",  [HWM_KIND_REQUEST] = "persistent request",
+    [HWM_KIND_FILE] = "file",
 };
 
-/* Where a leaked handle was made; NULL if it is not one. */
+/* Where a leaked handle was made; NULL if it is not one. An active request is a finding of its own. */
 static const hwm_rank_site *origin_of_leak(uint32_t index)
 {
     const hwm_object *object = hwm_handles.objects[index];
     if (!object || !nouns[object->kind]) return NULL;
-    if (object->kind == HWM_KIND_REQUEST) return hwm_request_origin(index);
+    if (object->kind == HWM_KIND_REQUEST)
+        return ((const hwm_request *)object)->active ? NULL : hwm_request_origin(index);
     const hwm_datatype *type = hwm_datatype_find(object->handle);
     if (type && (type->predefined || type->user_references == 0)) return NULL;
     return index < capacity && origins[index].caller ? &origins[index] : NULL;
@@ -43,7 +44,7 @@ static const hwm_rank_site *origin_of_leak(uint32_t index)
 
 typedef struct leak {
     hwm_rank_site origin;
-    const char *noun;
+    hwm_kind kind;
     int count;
 } leak;
 
@@ -56,21 +57,19 @@ static int collect(leak leaks[MAX_SITES])
         int site = 0;
         while (site < sites && leaks[site].origin.caller != origin->caller) site++;
         if (site == MAX_SITES) continue;
-        if (site == sites) leaks[sites++] = (leak){*origin, nouns[hwm_handles.objects[index]->kind], 0};
+        if (site == sites) leaks[sites++] = (leak){*origin, hwm_handles.objects[index]->kind, 0};
         leaks[site].count++;
     }
     return sites;
 }
 
-/* Ranks usually leak the same handles, so only the lowest rank with a leak reports. */
 void hwm_leaks_report(void)
 {
     leak leaks[MAX_SITES];
-    int sites = collect(leaks), reporter = sites ? hwm_world.rank : hwm_world.size;
-    hwm_allreduce(&hwm_world, &reporter, 1, MPI_INT, HWM_MIN);
-    for (int site = 0; reporter == hwm_world.rank && site < sites; site++)
-        hwm_report_warning(leaks[site].origin, "%d %s%s made here %s never freed", leaks[site].count, leaks[site].noun,
-                           leaks[site].count > 1 ? "s" : "", leaks[site].count > 1 ? "were" : "was");
+    for (const leak *each = leaks, *end = leaks + collect(leaks); each < end; each++)
+        HWM_WARN(HWM_FINDING_LEAK, each->origin, "%d %s%s %s here %s never %s", each->count, nouns[each->kind],
+                 each->count > 1 ? "s" : "", each->kind == HWM_KIND_FILE ? "opened" : "made",
+                 each->count > 1 ? "were" : "was", each->kind == HWM_KIND_FILE ? "closed" : "freed");
     hwm_on_publish = NULL;
     free(origins);
 }

@@ -1,33 +1,24 @@
 #include "check/report.h"
 
 #include "boot/boot.h"
-#include "coll/coll.h"
-#include "util/check_mode.h"
+#include "check/node_state.h"
+#include "check/runs.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum { MAX_ERRORS = 8 };
 
 static const char anchor[] = "MPI";
-static pid_t *processes; /* kept to the end, since messages match until then */
-static int errors;
+static atomic_bool found;
 
-void hwm_reports_start(void)
+hwm_rank_site hwm_rank_site_of(hwm_site site)
 {
-    if (!hwm_cross_rank_checks) return;
-    pid_t own = getpid();
-    processes = hwm_allocate(hwm_world.size, sizeof *processes);
-    hwm_allgather(&hwm_world, &own, sizeof own, processes);
-    hwm_barrier(&hwm_world); /* every rank must have the pids before any can trigger a report */
+    return (hwm_rank_site){site.caller, (int32_t)((uintptr_t)site.name - (uintptr_t)anchor), hwm_this_job.rank};
 }
 
 hwm_rank_site hwm_rank_site_here(void)
 {
-    hwm_site site = hwm_observed_site();
-    return (hwm_rank_site){site.caller, (int32_t)((uintptr_t)site.name - (uintptr_t)anchor), hwm_this_job.rank};
+    return hwm_rank_site_of(hwm_observed_site());
 }
 
 const char *hwm_rank_site_name(hwm_rank_site site)
@@ -35,9 +26,15 @@ const char *hwm_rank_site_name(hwm_rank_site site)
     return (const char *)((uintptr_t)anchor + site.name);
 }
 
+bool hwm_rank_site_begins_with(hwm_rank_site site, const char *prefix)
+{
+    return strncmp(hwm_rank_site_name(site), prefix, strlen(prefix)) == 0;
+}
+
+/* Sites of other ranks arrive only where the job has one node. */
 static hwm_report_text location_of(hwm_rank_site site)
 {
-    return hwm_site_text(site.rank == hwm_this_job.rank ? 0 : processes[site.rank], site.caller);
+    return hwm_site_text(site.rank == hwm_this_job.rank ? 0 : hwm_node_checks->ranks[site.rank].pid, site.caller);
 }
 
 hwm_report_text hwm_rank_site_text(hwm_rank_site site)
@@ -49,41 +46,47 @@ hwm_report_text hwm_rank_site_text(hwm_rank_site site)
     return whole;
 }
 
-static HWM_PRINTF(3, 0) void print(const char *severity, hwm_rank_site site, const char *format, va_list arguments)
+static uint64_t hash_of_line(hwm_rank_site site)
+{
+    if (!site.caller) return 0;
+    hwm_report_text location = location_of(site);
+    return hwm_checksum(location.text, strlen(location.text));
+}
+
+/* Addresses differ between ranks, and one line can have several, so the node compares lines. Those take milliseconds
+ * to find, so each rank first compares addresses. */
+bool hwm_report_begin(hwm_finding_kind kind, hwm_rank_site site, hwm_rank_site other, bool warning)
+{
+    static hwm_key_set seen;
+    if (!hwm_looks_for(kind)) return false;
+    if (!warning && !atomic_exchange(&found, true)) hwm_boot_forbid_success();
+    uint64_t addresses[] = {kind, warning, (uintptr_t)site.caller, site.rank, (uintptr_t)other.caller, other.rank};
+    if (!hwm_key_set_add(&seen, hwm_checksum(addresses, sizeof addresses))) return false;
+    hwm_boot_count_report(1);
+    uint64_t lines[] = {kind, warning, hash_of_line(site) + hash_of_line(other)};
+    if (hwm_key_set_add(&hwm_node_checks->findings, hwm_checksum(lines, sizeof lines))) return true;
+    hwm_boot_count_report(-1);
+    return false;
+}
+
+void hwm_report_end(hwm_finding_kind kind, hwm_rank_site site, bool warning, const char *format, ...)
 {
     char text[1200];
+    va_list arguments;
+    va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
-    fprintf(stderr, "MPI rank %d: %s: %s%s: %s\n", site.rank, location_of(site).text, severity,
-            hwm_rank_site_name(site), text);
+    va_end(arguments);
+    fprintf(stderr, "MPI rank %d: %s: %s%s: %s [%s]\n", site.rank, location_of(site).text, warning ? "warning: " : "",
+            hwm_rank_site_name(site), text, hwm_finding_names[kind]);
+    hwm_boot_count_report(-1);
 }
 
-#define PRINT(severity)                       \
-    va_list arguments;                        \
-    va_start(arguments, format);              \
-    print(severity, site, format, arguments); \
-    va_end(arguments)
-
-void hwm_report_warning(hwm_rank_site site, const char *format, ...)
+void hwm_report_stop(hwm_finding_kind kind)
 {
-    PRINT("warning: ");
+    if (hwm_looks_for(kind)) hwm_boot_abort(EXIT_FAILURE);
 }
 
-void hwm_report_error(hwm_rank_site site, const char *format, ...)
+bool hwm_has_findings(void)
 {
-    hwm_boot_elect_reporter();
-    PRINT("");
-    hwm_boot_abort(EXIT_FAILURE);
-}
-
-void hwm_report_one_of_many(hwm_rank_site site, const char *format, ...)
-{
-    hwm_boot_elect_reporter();
-    if (++errors > MAX_ERRORS) return;
-    PRINT("");
-}
-
-void hwm_reports_conclude(void)
-{
-    if (errors > MAX_ERRORS) fprintf(stderr, "MPI: and %d more like these\n", errors - MAX_ERRORS);
-    if (errors) hwm_boot_abort(EXIT_FAILURE);
+    return found;
 }

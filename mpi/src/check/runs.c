@@ -18,9 +18,8 @@ static void append(char *address, int64_t bytes, void *context)
     runs->each[runs->count++] = (hwm_run){(uintptr_t)address, (uintptr_t)address + bytes};
 }
 
-void hwm_runs_add(hwm_runs *runs, hwm_span span)
+void hwm_runs_add(hwm_runs *runs, hwm_span span, int64_t bytes)
 {
-    int64_t bytes = span.count ? hwm_span_bytes(span) : 0;
     if (bytes == 0) return;
     if (hwm_span_is_contiguous(span)) {
         append(hwm_span_start(span), bytes, runs);
@@ -57,9 +56,24 @@ bool hwm_runs_normalise(hwm_runs *runs)
     return twice;
 }
 
+static size_t first_ending_after(const hwm_runs *runs, uintptr_t address)
+{
+    size_t first = 0;
+    for (size_t end = runs->count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (runs->each[middle].high > address)
+            end = middle;
+        else
+            first = middle + 1;
+    }
+    return first;
+}
+
 bool hwm_runs_overlap(const hwm_runs *first, const hwm_runs *second)
 {
-    for (size_t i = 0, j = 0; i < first->count && j < second->count;) {
+    if (first->count == 0 || second->count == 0) return false;
+    size_t i = first_ending_after(first, second->each->low), j = first_ending_after(second, first->each->low);
+    while (i < first->count && j < second->count) {
         if (first->each[i].high <= second->each[j].low)
             i++;
         else if (second->each[j].high <= first->each[i].low)

@@ -14,8 +14,9 @@ typedef struct hwm_runs {
     size_t count, capacity;
 } hwm_runs;
 
-/** Append a span's runs in stream order. A span of millions of pieces adds none, and so goes unchecked. */
-void hwm_runs_add(hwm_runs *runs, hwm_span span);
+/** Append the runs of a span's first `bytes`, in stream order. A span of millions of pieces adds none, and so goes
+ * unchecked. */
+void hwm_runs_add(hwm_runs *runs, hwm_span span, int64_t bytes);
 
 /** Order the runs by address and merge those that touch. Returns whether any byte was covered twice. */
 bool hwm_runs_normalise(hwm_runs *runs);

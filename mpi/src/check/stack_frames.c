@@ -76,7 +76,7 @@ static watched_frame *entry_for(hwm_stack_frame frame)
 
 void hwm_frame_watch_begin(hwm_frame_watch *watch, const hwm_runs *runs, const char *description)
 {
-    if (runs->count == 0) return;
+    if (runs->count == 0 || !hwm_looks_for(HWM_FINDING_STACK_FRAME)) return;
     uintptr_t address = runs->each[0].low;
     if (!hwm_on_stack(address)) address = runs->each[runs->count - 1].low;
     hwm_stack_frame frame = hwm_on_stack(address) ? hwm_stack_frame_of(address) : (hwm_stack_frame){0};
@@ -106,7 +106,7 @@ void hwm_frames_verify(void)
         hwm_stack_frame found = hwm_stack_frame_of(entry->frame.top - 1);
         if (!found.top || is_same(found, entry->frame)) continue;
         const hwm_frame_watch *watch = HWM_CONTAINER(entry->watches.next, hwm_frame_watch, link);
-        hwm_report_error(watch->site,
+        HWM_REPORT_FATAL(HWM_FINDING_STACK_FRAME, watch->site, HWM_NO_SITE,
                          "the buffer is in the stack frame of a function that returned before %s; seen in %s",
                          watch->description, hwm_rank_site_text(hwm_rank_site_here()).text);
     }

@@ -116,13 +116,13 @@ static void compare_types(variable *local, const hwm_datatype *element, const ch
         element->scalar > HWM_LONG_DOUBLE)
         return;
     if (is_float != (element->scalar >= HWM_FLOAT) || (int64_t)bytes != element->size)
-        hwm_report_error(hwm_rank_site_here(),
-                         "the buffer is the variable '%s', which holds %s, but the datatype says %s", name,
-                         hwm_dw.dwarf_diename(type), element->name);
-    if (element->family == HWM_FAMILY_C_INTEGER && is_unsigned != (element->scalar % 2 == HWM_UINT8 % 2))
-        hwm_report_warning(hwm_rank_site_here(),
-                           "the buffer is the variable '%s', which holds %s, but the datatype says %s", name,
-                           hwm_dw.dwarf_diename(type), element->name);
+        HWM_REPORT(HWM_FINDING_VARIABLE, hwm_rank_site_here(), HWM_NO_SITE,
+                   "the buffer is the variable '%s', which holds %s, but the datatype says %s", name,
+                   hwm_dw.dwarf_diename(type), element->name);
+    else if (element->family == HWM_FAMILY_C_INTEGER && is_unsigned != (element->scalar % 2 == HWM_UINT8 % 2))
+        HWM_WARN(HWM_FINDING_VARIABLE, hwm_rank_site_here(),
+                 "the buffer is the variable '%s', which holds %s, but the datatype says %s", name,
+                 hwm_dw.dwarf_diename(type), element->name);
 }
 
 /* A call in a loop is checked once. */
@@ -149,9 +149,10 @@ void hwm_variable_verify(hwm_span buffer)
     long long needed = hwm_datatype_true_bounds(buffer.type, buffer.count).high,
               available = local.address + local.bytes - address;
     if (needed > available)
-        hwm_report_error(
-            hwm_rank_site_here(), "the buffer of %s takes %lld bytes, but the variable '%s' ends after %lld",
-            hwm_signature_text(hwm_signature_of(buffer.type, hwm_span_bytes(buffer))).text, needed, name, available);
+        HWM_REPORT(HWM_FINDING_VARIABLE, hwm_rank_site_here(), HWM_NO_SITE,
+                   "the buffer of %s takes %lld bytes, but the variable '%s' ends after %lld",
+                   hwm_signature_text(hwm_signature_of(buffer.type, hwm_span_bytes(buffer))).text, needed, name,
+                   available);
 }
 
 void hwm_variables_stop(void)

@@ -37,6 +37,35 @@ static int awaited_rank(const hwm_wait_state *ranks, int size, const hwm_wait_ed
     return edge->kind == HWM_WAITS_FOR_LOCK ? lock_holder(ranks, size, &edge->envelope) : edge->envelope.peer;
 }
 
+static bool may_wait_for(const hwm_wait_state *ranks, int size, int rank, int other)
+{
+    const hwm_wait_state *state = &ranks[rank];
+    for (int call = 0; call < state->call_count; call++)
+        if (state->calls[call].omitted) return true;
+    for (const hwm_wait_edge *edge = state->edges; edge < state->edges + state->edge_count; edge++) {
+        int peer = edge->kind == HWM_WAITS_FOR_FINALIZE ? edge->envelope.peer : awaited_rank(ranks, size, edge);
+        if (peer == other || peer == HWM_NO_RANK) return true;
+    }
+    return state->edge_count == 0;
+}
+
+bool hwm_waits_for_itself(const hwm_wait_state *ranks, int size, int rank)
+{
+    bool *reached = hwm_allocate(size, sizeof *reached);
+    int *queue = hwm_allocate(size + 1, sizeof *queue), length = 0;
+    queue[length++] = rank;
+    for (int next = 0; next < length && !reached[rank]; next++)
+        for (int other = 0; other < size; other++) {
+            if (reached[other] || !may_wait_for(ranks, size, queue[next], other)) continue;
+            reached[other] = true;
+            queue[length++] = other;
+        }
+    bool found = reached[rank];
+    free(reached);
+    free(queue);
+    return found;
+}
+
 /* The peer's first edge of a kind, or NULL. */
 static const hwm_wait_edge *peer_edge(const candidate *who, hwm_dependency_kind kind)
 {
@@ -52,6 +81,41 @@ static bool is_receive(const hwm_wait_edge *edge)
 
 /* Each rule prints its explanation and returns true if it applies. */
 typedef bool rule(FILE *out, const candidate *who);
+
+static bool lacks_partition(const hwm_wait_edge *edge)
+{
+    return edge && edge->unready < edge->partitions;
+}
+
+static bool partition_is_not_ready(FILE *out, const candidate *who)
+{
+    int rank = who->rank;
+    const hwm_wait_edge *send = who->edge;
+    if (send->partitioned && is_receive(send)) send = peer_edge(who, HWM_WAITS_FOR_SEND), rank = who->peer;
+    if (!lacks_partition(send)) return false;
+    fprintf(out,
+            "partition %d of %d has not been marked ready in rank %d's partitioned send.\n"
+            "  Cure: call MPI_Pready for every partition after each MPI_Start.",
+            send->unready, send->partitions, rank);
+    return true;
+}
+
+/* The other side of such a pair gets the same explanation. */
+static bool partitions_have_no_partner(FILE *out, const candidate *who)
+{
+    const hwm_wait_edge *edge = who->edge;
+    if (edge->kind != HWM_WAITS_FOR_SEND && !is_receive(edge)) return false;
+    const hwm_wait_edge *theirs = peer_edge(who, is_receive(edge) ? HWM_WAITS_FOR_SEND : HWM_WAITS_FOR_RECEIVE);
+    int rank = who->rank;
+    if (!edge->partitioned && theirs && theirs->envelope.peer == rank) edge = theirs, rank = who->peer;
+    if (!edge->partitioned) return false;
+    fprintf(out,
+            "rank %d's %s is partitioned, so it matches only an %s with its tag, and rank %d has started none.\n"
+            "  Cure: make both sides partitioned, in the same order, and call MPI_Start on both.",
+            rank, is_receive(edge) ? "receive" : "send", is_receive(edge) ? "MPI_Psend_init" : "MPI_Precv_init",
+            edge->envelope.peer);
+    return true;
+}
 
 static bool message_does_not_match(FILE *out, const candidate *who)
 {
@@ -69,14 +133,14 @@ static bool message_does_not_match(FILE *out, const candidate *who)
 
 static bool peer_has_finalized(FILE *out, const candidate *who)
 {
-    if (strcmp(who->peer_call, "MPI_Finalize") != 0 || who->edge->kind > HWM_WAITS_FOR_COLLECTIVE) return false;
+    if (!hwm_is_finalizing(who->peer_call) || who->edge->kind > HWM_WAITS_FOR_COLLECTIVE) return false;
     const char *missing = who->edge->kind == HWM_WAITS_FOR_SEND ? "receive"
                           : is_receive(who->edge)               ? "send"
                                                                 : "collective";
     fprintf(out,
-            "rank %d is already in MPI_Finalize, and never made the %s that rank %d waits for.\n"
+            "rank %d is already in %s, and never made the %s that rank %d waits for.\n"
             "  Cure: look for a branch or a loop count that differs between the two.",
-            who->peer, missing, who->rank);
+            who->peer, who->peer_call, missing, who->rank);
     return true;
 }
 
@@ -202,10 +266,13 @@ static bool arguments_differ(FILE *out, const candidate *who)
 }
 
 /* An edge gets the first that applies. The last is only for when nothing else does, to any rank. */
-static rule *const rules[] = {message_does_not_match,   peer_has_finalized, buffer_cannot_drain,
-                              send_waits_for_receive,   all_receive_first,  nobody_sends,
-                              collective_not_entered,   lock_is_held,       epoch_has_no_partner,
-                              request_has_no_completer, arguments_differ};
+static rule *const rules[] = {partition_is_not_ready, partitions_have_no_partner,
+                              message_does_not_match, peer_has_finalized,
+                              buffer_cannot_drain,    send_waits_for_receive,
+                              all_receive_first,      nobody_sends,
+                              collective_not_entered, lock_is_held,
+                              epoch_has_no_partner,   request_has_no_completer,
+                              arguments_differ};
 enum { RULES = sizeof rules / sizeof *rules };
 
 static void try_rules(const candidate *who, char *explanations[RULES])
@@ -266,7 +333,7 @@ void hwm_print_causes(FILE *out, const hwm_wait_state *ranks, int size)
     for (int rank = 0, cycles = 0; rank < size; rank++) {
         int length = cycle_length(next, size, rank), peer = next[rank];
         if (length && cycles++ == 0) print_cycle(out, next, rank, length);
-        bool ends_chain = peer == HWM_NO_RANK || strcmp(ranks[peer].calls->name, "MPI_Finalize") == 0;
+        bool ends_chain = peer == HWM_NO_RANK || hwm_is_finalizing(ranks[peer].calls->name);
         if (length || ends_chain) examine(ranks, size, rank, explanations);
     }
     for (int i = 0, told = 0; i < RULES; i++) {

@@ -1,6 +1,7 @@
 #include "deadlock/deadlock.h"
 
 #include "boot/boot.h"
+#include "check/buffering.h"
 #include "deadlock/wait_state.h"
 #include "profile/profile.h"
 #include "profile/trace.h"
@@ -23,7 +24,10 @@ static hwm_wait_state *wait_states(void)
 static void record_wait(int call, const hwm_dependencies *dependencies)
 {
     hwm_wait_state *all = wait_states();
-    if (all) hwm_wait_state_record(&all[hwm_this_job.rank], call, dependencies);
+    if (all) {
+        hwm_wait_state_record(&all[hwm_this_job.rank], call, dependencies);
+        all[hwm_this_job.rank].holds = hwm_awaited_holds();
+    }
     hwm_profile_interrupt();
     /* This rank is about to be killed. Another thread may hold the stream for ever. */
     if (ftrylockfile(stdout)) return;
@@ -44,9 +48,23 @@ static void print_report(FILE *out)
     hwm_print_causes(out, all, size);
 }
 
+/* Returns whether any rank on a cycle had a hold of this kind. */
+static bool release_holds(hwm_hold_kind kind)
+{
+    const hwm_wait_state *all = wait_states();
+    bool any = false;
+    for (int rank = 0; all && rank < hwm_this_job.size; rank++) {
+        if (!(all[rank].holds & kind) || !hwm_waits_for_itself(all, hwm_this_job.size, rank)) continue;
+        hwm_release_holds(rank, kind);
+        any = true;
+    }
+    return any;
+}
+
 /* In one write, so that nothing comes between its lines. */
 static void report(void)
 {
+    if (release_holds(HWM_HOLD_SEND) || release_holds(HWM_HOLD_COLLECTIVE)) return;
     char *text = NULL;
     size_t length;
     FILE *memory = open_memstream(&text, &length);
@@ -55,6 +73,11 @@ static void report(void)
     free(text);
     hwm_trace_close(true);
     hwm_boot_abort(EXIT_FAILURE);
+}
+
+void hwm_deadlock_note_exit(const void *caller)
+{
+    hwm_exit_site = (hwm_site){HWM_EXIT_CALL, caller};
 }
 
 void hwm_deadlock_start(int thread_level)

@@ -5,4 +5,7 @@
 /** For MPI_Init. Does nothing across nodes, or with HALOWAVE_MPI_DEADLOCK=0. */
 void hwm_deadlock_start(int thread_level);
 
+/** A program with sessions exits, and waits for the other ranks. `caller` is that of its last finalisation. */
+void hwm_deadlock_note_exit(const void *caller);
+
 #endif

@@ -11,6 +11,13 @@
 #include <execinfo.h>
 #include <unistd.h>
 
+hwm_site hwm_exit_site;
+
+bool hwm_is_finalizing(const char *call)
+{
+    return strcmp(call, "MPI_Finalize") == 0 || strcmp(call, HWM_EXIT_CALL) == 0;
+}
+
 static void name_entry_point(hwm_blocked_call *call, const void *address)
 {
     Dl_info frame;
@@ -21,7 +28,7 @@ static void name_entry_point(hwm_blocked_call *call, const void *address)
 /* Calls record nothing as they begin, so this reads the stack: the last frame of this library is the entry point. */
 static hwm_blocked_call this_call(void)
 {
-    hwm_site observed = hwm_observed_site();
+    hwm_site observed = hwm_exit_site.caller ? hwm_exit_site : hwm_observed_site();
     const void *caller = observed.caller ? observed.caller : hwm_site_outside(__builtin_return_address(0));
     hwm_blocked_call call = {.name = "an MPI call", .caller = caller};
     Dl_info file;
@@ -102,17 +109,17 @@ static void find_near_miss(hwm_wait_edge *edge)
 
 static hwm_wait_edge edge_of(const hwm_dependency *dependency, const hwm_blocked_call *call)
 {
-    const hwm_transfer *transfer = dependency->request ? &dependency->request->transfer : NULL;
     const hwm_envelope *awaited = &dependency->envelope;
     hwm_wait_edge edge = {
         .kind = dependency->kind,
-        .envelope =
-            envelope_of(awaited->comm, awaited->rank, awaited->tag, transfer ? hwm_span_bytes(transfer->data) : 0),
-        .synchronous = transfer && transfer->mode == HWM_SEND_SYNCHRONOUS,
+        .envelope = envelope_of(awaited->comm, awaited->rank, awaited->tag, dependency->bytes),
+        .synchronous = dependency->synchronous,
+        .partitioned = dependency->partitioned,
+        .partitions = dependency->partitions,
+        .unready = dependency->unready,
     };
     if (edge.kind == HWM_WAITS_FOR_RECEIVE || edge.kind == HWM_WAITS_FOR_PROBE) find_near_miss(&edge);
-    if (edge.kind == HWM_WAITS_FOR_COLLECTIVE && strcmp(call->name, "MPI_Finalize") == 0)
-        edge.kind = HWM_WAITS_FOR_FINALIZE;
+    if (edge.kind == HWM_WAITS_FOR_COLLECTIVE && hwm_is_finalizing(call->name)) edge.kind = HWM_WAITS_FOR_FINALIZE;
     return edge;
 }
 

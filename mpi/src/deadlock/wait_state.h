@@ -3,6 +3,7 @@
 #ifndef HWM_DEADLOCK_WAIT_STATE_H
 #define HWM_DEADLOCK_WAIT_STATE_H
 
+#include "observe/site.h"
 #include "p2p/quiescence.h"
 
 #include <stdio.h>
@@ -27,7 +28,9 @@ typedef struct hwm_wait_edge {
     hwm_dependency_kind kind;
     int call; /* its index */
     hwm_wait_envelope envelope;
-    bool synchronous;      /* of a send */
+    bool synchronous; /* of a send */
+    bool partitioned;
+    int partitions, unready;
     hwm_mismatch mismatch; /* of a receive or a probe: the one way in which `unmatched` differs */
     hwm_wait_envelope unmatched;
 } hwm_wait_edge;
@@ -47,14 +50,24 @@ typedef struct hwm_held_lock {
 typedef struct hwm_wait_state {
     pid_t pid;
     int application;
+    unsigned holds; /* check/buffering.h */
     int call_count, edge_count, lock_count;
     hwm_blocked_call calls[HWM_MAX_CALLS];
     hwm_wait_edge edges[HWM_MAX_EDGES];
     hwm_held_lock locks[HWM_MAX_LOCKS];
 } hwm_wait_state;
 
+/** The name of the wait for the other ranks as a program with sessions exits, and its site from then on. */
+#define HWM_EXIT_CALL "the exit after its last finalisation"
+extern HWM_HIDDEN hwm_site hwm_exit_site;
+
+bool hwm_is_finalizing(const char *call);
+
 /** Add the calling thread's wait, as call number `call`; the first one starts afresh. */
 void hwm_wait_state_record(hwm_wait_state *own, int call, const hwm_dependencies *dependencies);
+
+/** Whether a rank may lie on a cycle of the wait-for graph. */
+bool hwm_waits_for_itself(const hwm_wait_state *ranks, int size, int rank);
 
 /** The parts of a report. `ranks` has every rank's wait state. */
 void hwm_print_calls(FILE *out, const hwm_wait_state *ranks, int size);

@@ -135,7 +135,10 @@ bool hwm_partition_is_ready(const hwm_request *send, int partition)
 static void explain_send(const hwm_request *send)
 {
     const partitioned *self = send->state;
-    hwm_depend_on_rank(HWM_WAITS_FOR_SEND, self->user.comm, self->user.rank, self->user.tag);
+    int unready = 0;
+    while (unready < self->partitions && self->progress[unready]) unready++;
+    hwm_depend_on((hwm_dependency){HWM_WAITS_FOR_SEND, self->user, .bytes = hwm_span_bytes(all_partitions(self)),
+                                   .partitioned = true, .partitions = self->partitions, .unready = unready});
 }
 
 static const hwm_request_type send_type = {.start = start_send, .destroy = destroy, .explain = explain_send};
@@ -242,7 +245,8 @@ bool hwm_partition_has_arrived(const hwm_request *receive, int partition)
 static void explain_receive(const hwm_request *receive)
 {
     const partitioned *self = receive->state;
-    hwm_depend_on_rank(HWM_WAITS_FOR_RECEIVE, self->user.comm, self->user.rank, self->user.tag);
+    hwm_depend_on((hwm_dependency){HWM_WAITS_FOR_RECEIVE, self->user, .bytes = hwm_span_bytes(all_partitions(self)),
+                                   .partitioned = true});
 }
 
 static const hwm_request_type receive_type = {.start = start_receive, .destroy = destroy, .explain = explain_receive};

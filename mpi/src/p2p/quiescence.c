@@ -34,7 +34,7 @@ void hwm_quiescence_start(const hwm_quiescence_handlers *new_handlers, bool thre
     concurrent = threads_are_concurrent;
 }
 
-static void add(hwm_dependency dependency)
+void hwm_depend_on(hwm_dependency dependency)
 {
     if (dependencies.count < HWM_MAX_DEPENDENCIES) dependencies.kept[dependencies.count] = dependency;
     dependencies.count++;
@@ -42,7 +42,7 @@ static void add(hwm_dependency dependency)
 
 void hwm_depend_on_rank(hwm_dependency_kind kind, hwm_comm *comm, int rank, int tag)
 {
-    add((hwm_dependency){.kind = kind, .envelope = {.comm = comm, .rank = rank, .tag = tag}});
+    hwm_depend_on((hwm_dependency){.kind = kind, .envelope = {.comm = comm, .rank = rank, .tag = tag}});
 }
 
 void hwm_depend_on_request(const hwm_request *request)
@@ -55,7 +55,8 @@ void hwm_depend_on_request(const hwm_request *request)
     hwm_dependency_kind kind = channel != HWM_CHANNEL_USER           ? HWM_WAITS_FOR_COLLECTIVE
                                : transfer->stage == HWM_STAGE_POSTED ? HWM_WAITS_FOR_RECEIVE
                                                                      : HWM_WAITS_FOR_SEND;
-    add((hwm_dependency){kind, transfer->envelope, request});
+    hwm_depend_on((hwm_dependency){kind, transfer->envelope, .bytes = hwm_span_bytes(transfer->data),
+                                   .synchronous = transfer->mode == HWM_SEND_SYNCHRONOUS});
 }
 
 void hwm_depend_on_requests(int count, const MPI_Request *handles)
@@ -104,7 +105,7 @@ static void cast_vote(bool idle)
     uint64_t word = atomic_fetch_add(state, 1) + 1;
     if ((int)(word & VOTES) < hwm_this_job.size) return;
     if ((word & (ACTIVE | RECORDING)) == RECORDING) handlers->report();
-    atomic_store(state, ((word >> 32) + 1) << 32 | (word & ACTIVE ? 0 : RECORDING));
+    atomic_store(state, ((word >> 32) + 1) << 32 | (word & (ACTIVE | RECORDING) ? 0 : RECORDING));
 }
 
 bool hwm_quiescence_vote(uint32_t *counted_round)

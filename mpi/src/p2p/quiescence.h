@@ -31,8 +31,10 @@ typedef enum hwm_dependency_kind {
 /** One thing that a blocked call waits for. */
 typedef struct hwm_dependency {
     hwm_dependency_kind kind;
-    hwm_envelope envelope;      /* `comm` is NULL for a generalised request */
-    const hwm_request *request; /* of a send or a receive */
+    hwm_envelope envelope; /* `comm` is NULL for a generalised request */
+    int64_t bytes;         /* of a send or a receive */
+    bool synchronous, partitioned;
+    int partitions, unready; /* of a partitioned send: how many it has, and the first that is not marked ready */
 } hwm_dependency;
 
 enum { HWM_MAX_DEPENDENCIES = 6 };
@@ -44,13 +46,15 @@ typedef struct hwm_dependencies {
 
 /** For the last argument of HWM_WAIT_FOR. Requests that are null or done add nothing. */
 HWM_COLD void hwm_depend_on_rank(hwm_dependency_kind kind, hwm_comm *comm, int rank, int tag);
+HWM_COLD void hwm_depend_on(hwm_dependency dependency);
 HWM_COLD void hwm_depend_on_request(const hwm_request *request);
 HWM_COLD void hwm_depend_on_requests(int count, const MPI_Request *handles);
 
 typedef struct hwm_quiescence_handlers {
     /** Runs in each blocked thread, inside its wait. `call` counts this rank's from 0. */
     void (*record_wait)(int call, const hwm_dependencies *dependencies);
-    /** Runs in one rank, after all have recorded their wait states, and ends the job. */
+    /** Runs in one rank, after all have recorded their wait states, and ends the job. It returns only if it has woken a
+     *  rank that can go on. */
     void (*report)(void);
 } hwm_quiescence_handlers;
 

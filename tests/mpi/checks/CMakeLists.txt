@@ -3,10 +3,18 @@ if(NOT HALOWAVE_DW_INCLUDE_DIR)
     return()
 endif()
 
-halowave_add_program(mpi_faults SOURCES main.c messages.c collectives.c windows.c dynamic_windows.c
-    LIBRARIES MPI::MPI_C)
+set(sources main.c window.c messages.c collectives.c windows.c dynamic_windows.c)
+halowave_add_program(mpi_faults SOURCES ${sources} LIBRARIES MPI::MPI_C)
 # Sanitisers would move local variables off the stack. Their run-time library is still linked.
 target_compile_options(mpi_faults PRIVATE -O0 -g -fno-sanitize=all)
+
+list(APPEND sources loads.c threads.c)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(mpicc ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mpicc)
+add_custom_command(OUTPUT mpi_faults_with_hooks
+    COMMAND ${mpicc} --check -fopenmp -pthread ${sources} -o mpi_faults_with_hooks
+    DEPENDS ${sources} faults.h window.h ${mpicc} mpi_abi mpi_check VERBATIM)
+add_custom_target(mpi_hooked_faults ALL DEPENDS mpi_faults_with_hooks)
 halowave_add_pytests(mpi)
 
 # checked(NAME RANKS TARGET ARGUMENT...): a correct program must give no finding and no warning.

@@ -20,7 +20,7 @@ FAULT(get_past_attached_memory)
 {
     MPI_Aint address = open_window(2);
     MPI_Win_fence(0, win);
-    /* finding with cross memory: rank 0 has attached no memory for byte 8 of the 12 */
+    /* finding [unattached]: rank 0 has attached no memory for byte 8 of the 12 */
     if (rank == 1) MPI_Get(values, 2 + faulty, MPI_INT, 0, address, 2 + faulty, MPI_INT, win);
     MPI_Win_fence(0, win);
     MPI_Win_free(&win);
@@ -30,7 +30,7 @@ FAULT(put_across_a_gap_in_memory_detached_later)
 {
     MPI_Aint address = open_window(faulty ? 1 : -1);
     MPI_Win_lock_all(0, win);
-    /* finding with cross memory: rank 0 has attached no memory for byte 4 of the 12 */
+    /* finding [unattached]: rank 0 has attached no memory for byte 4 of the 12 */
     if (rank == 1) MPI_Put(values, 3, MPI_INT, 0, address, 3, MPI_INT, win);
     MPI_Win_unlock_all(win);
     MPI_Barrier(WORLD);
@@ -44,7 +44,7 @@ FAULT(put_to_detached_memory)
     MPI_Win_detach(win, faulty ? &cells[0] : &cells[1]);
     MPI_Barrier(WORLD);
     MPI_Win_lock_all(0, win);
-    /* finding with cross memory: rank 0 has attached no memory for byte 0 of the 4 */
+    /* finding [unattached]: rank 0 has attached no memory for byte 0 of the 4 */
     if (rank == 1) MPI_Put(values, 1, MPI_INT, 0, address, 1, MPI_INT, win);
     MPI_Win_unlock_all(win);
     MPI_Win_free(&win);

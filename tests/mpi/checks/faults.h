@@ -1,5 +1,6 @@
-/* Programs for two ranks, each in a faulty form and as its correct twin. A comment that starts with "finding:" stands
- * above the line that the report must name, and holds words that it must contain; test_checks.py reads them. */
+/* Programs for two ranks, each in a faulty form and as its correct twin. A comment that starts with "finding" stands
+ * above each line that a report must name, and holds the report's kind and words that it must contain. "and here" marks
+ * the second line of a race. test_checks.py reads them. */
 #ifndef TESTS_MPI_CHECKS_FAULTS_H
 #define TESTS_MPI_CHECKS_FAULTS_H
 
@@ -16,6 +17,7 @@ typedef struct fault {
 
 extern int rank, other;
 extern bool faulty;
+extern const char *program; /* a file that exists */
 
 void add_fault(fault added);
 

@@ -6,8 +6,9 @@
 
 int rank, other;
 bool faulty;
+const char *program;
 
-static fault faults[100];
+static fault faults[200];
 static int fault_count;
 
 void add_fault(fault added)
@@ -17,10 +18,14 @@ void add_fault(fault added)
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int provided;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+    int size;
     MPI_Comm_rank(WORLD, &rank);
-    other = 1 - rank;
+    MPI_Comm_size(WORLD, &size);
+    other = size - 1 - rank;
     faulty = argc > 1;
+    program = argv[0];
     for (int i = 0; i < fault_count; i++)
         if (!faulty || strcmp(argv[1], faults[i].name) == 0) faults[i].run();
     if (faulty && strcmp(argv[1], "bad_address") == 0) {
@@ -28,7 +33,9 @@ int main(int argc, char **argv)
         if (rank == 1) MPI_Recv(&other, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
     }
     if (faulty && strcmp(argv[1], "no_finalize") == 0) return 0;
+    if (getenv("END_BY_ABORT")) MPI_Abort(WORLD, 0);
     MPI_Finalize();
     if (rank == 0) printf("%d programs\n", fault_count);
+    if (getenv("END_AT_ONCE")) _Exit(0);
     return 0;
 }

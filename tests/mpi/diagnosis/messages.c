@@ -140,6 +140,52 @@ static void many_exchanges(void)
     for (int i = 0; i < 3001; i++) receive_first();
 }
 
+enum { PARTITIONS = 8 };
+
+static void exchange_partitions(bool plain_send, int unready)
+{
+    MPI_Request request;
+    if (rank == 0 && plain_send) {
+        MPI_Ssend(outgoing, PARTITIONS * bytes, MPI_BYTE, 1, 7, MPI_COMM_WORLD);
+        return;
+    }
+    if (rank == 0) MPI_Psend_init(outgoing, PARTITIONS, bytes, MPI_BYTE, 1, 7, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    if (rank == 1) MPI_Precv_init(incoming, PARTITIONS, bytes, MPI_BYTE, 0, 7, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    for (int partition = 0; rank == 0 && partition < PARTITIONS; partition++)
+        if (partition != unready) MPI_Pready(partition, request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+}
+
+static void unready_partition(void)
+{
+    exchange_partitions(false, faulty ? 3 : -1);
+}
+
+static void unpartitioned_send(void)
+{
+    exchange_partitions(faulty, -1);
+}
+
+/* With a session, the ranks wait for each other only as they exit. */
+static void missing_send_in_a_session(void)
+{
+    MPI_Session session;
+    MPI_Group all;
+    MPI_Comm comm;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &all);
+    MPI_Comm_create_from_group(all, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Finalize();
+    if (rank == 0 && !faulty) MPI_Send(outgoing, bytes, MPI_BYTE, 1, 7, comm);
+    if (rank == 1) MPI_Recv(incoming, bytes, MPI_BYTE, 0, 7, comm, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&all);
+    MPI_Session_finalize(&session);
+    exit(0);
+}
+
 const program message_programs[] = {
     {.name = "send_first", .run = send_first},
     {.name = "receive_first", .run = receive_first},
@@ -151,6 +197,9 @@ const program message_programs[] = {
     {.name = "wrong_source", .run = wrong_source},
     {.name = "wrong_communicator", .run = wrong_communicator},
     {.name = "missing_send", .run = missing_send},
+    {.name = "missing_send_in_a_session", .run = missing_send_in_a_session},
+    {.name = "unready_partition", .run = unready_partition},
+    {.name = "unpartitioned_send", .run = unpartitioned_send},
     {.name = "probe", .run = probe},
     {.name = "left_of_rank_zero", .run = left_of_rank_zero},
     {.name = "many_requests", .run = many_requests},

@@ -12,8 +12,8 @@ from launching import SCENARIOS, TIMEOUT, await_state, mpiexec, read_pids, read_
 @pytest.mark.parametrize(
     ("how", "status", "message"),
     [
-        ("3", 3, "rank 2 ({}) exited with status 3 without calling MPI_Finalize"),
-        ("0", 1, "rank 2 ({}) exited with status 0 without calling MPI_Finalize"),
+        ("3", 3, "rank 2 ({}) exited with status 3 without calling MPI_Finalize or MPI_Session_finalize"),
+        ("0", 1, "rank 2 ({}) exited with status 0 without calling MPI_Finalize or MPI_Session_finalize"),
         ("signal", 137, "rank 2 ({}) was killed by signal 9"),
         ("abort", 42, "MPI_Abort"),
         ("abort0", 0, "MPI_Abort"),

@@ -1,0 +1,39 @@
+/* Dependence on buffering.
+ *
+ * MPI lets a short standard send, and some collectives, return before the other ranks take part, but does not promise
+ * it. The checker holds such operations back. When the job then deadlocks, it releases the holds of the ranks on the
+ * cycle, and holds nothing at their call sites from then on. An operation is reported once its other side has come,
+ * which proves that the lack of buffering was the only fault. */
+#ifndef HWM_CHECK_BUFFERING_H
+#define HWM_CHECK_BUFFERING_H
+
+#include "check/report.h"
+
+/** One bit each. */
+typedef enum hwm_hold_kind { HWM_HOLD_SEND = 1, HWM_HOLD_COLLECTIVE = 2 } hwm_hold_kind;
+
+typedef struct hwm_hold {
+    hwm_link link; /* while a deadlocked call waits for it */
+    hwm_hold_kind kind;
+    const void *caller;
+    bool awaited, released;
+    void (*on_release)(struct hwm_hold *hold); /* may be NULL */
+} hwm_hold;
+
+void hwm_holds_start(void);
+void hwm_holds_stop(void);
+
+/** Whether operations of this call site are held back. */
+bool hwm_is_held_at(const void *caller);
+
+/** For the last argument of HWM_WAIT_FOR, and a request's `explain`. */
+void hwm_depend_on_hold(hwm_hold *hold);
+void hwm_hold_end(hwm_hold *hold);
+
+/* For deadlock/. */
+
+/** The kinds of hold that this rank's blocked calls depend on. */
+unsigned hwm_awaited_holds(void);
+void hwm_release_holds(int rank, hwm_hold_kind kind);
+
+#endif
