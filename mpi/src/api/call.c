@@ -104,12 +104,13 @@ int hwm_raise_on(const char *name, hwm_comm *comm, hwm_object *subject, hwm_errh
     }
     const char *text = hwm_failure_text(error);
     if (!text) text = hwm_error_text(error);
+    bool named = hwm_text_names_call(text);
     if (!errhandler || errhandler->fatal) {
         hwm_boot_elect_reporter(); /* before the search for the line, which takes long */
-        hwm_die("%s: %s: %s (%s)", hwm_site_text(0, hwm_site_outside(__builtin_return_address(0))).text, name, text,
-                hwm_error_name(error));
+        hwm_die("%s: %s%s%s (%s)", hwm_site_text(0, hwm_site_outside(__builtin_return_address(0))).text,
+                named ? "" : name, named ? "" : ": ", text, hwm_error_name(hwm_error_class(error)));
     }
     /* MPI_Error_string then names the call too; once, though a callback may pass an error up through several. */
-    if (strncmp(text, "MPI_", 4) != 0 || !strstr(text, ": ")) hwm_fail(error, "%s: %s", name, text);
+    if (!named) hwm_fail(error, "%s: %s", name, text);
     return hwm_errhandler_call(errhandler, subject->handle, error);
 }

@@ -56,6 +56,12 @@ HWM_COLD int hwm_bad_rank(const char *name, int rank, const hwm_comm *comm);
 HWM_COLD int hwm_raise_on(const char *name, hwm_comm *comm, hwm_object *subject, struct hwm_errhandler *errhandler,
                           int error);
 
+/** Whether an error's text starts with the name of a call: one from a callback, or one that a binding has raised. */
+static inline bool hwm_text_names_call(const char *text)
+{
+    return strncmp(text, "MPI_", 4) == 0 && text[strcspn(text, " :")] == ':';
+}
+
 /** Unless the call has failed already, fail it with `code` and the printf-style message if `condition` is false. */
 #define HWM_REQUIRE(call, condition, code, ...) \
     ((void)(HWM_UNLIKELY(!(call)->error && !(condition)) && ((call)->error = hwm_fail(code, __VA_ARGS__))))

@@ -37,9 +37,11 @@ static int get_handler(hwm_owner owner, MPI_Errhandler *errhandler)
 
 static int call_handler(hwm_owner owner, int errorcode)
 {
+    const char *text = hwm_error_text(errorcode);
     if (!owner.call.error)
-        hwm_raise(owner.call,
-                  hwm_fail(errorcode, "the program raised code %d: %s", errorcode, hwm_error_text(errorcode)));
+        hwm_raise(owner.call, hwm_text_names_call(text)
+                                  ? hwm_fail(errorcode, "%s", text)
+                                  : hwm_fail(errorcode, "the program raised code %d: %s", errorcode, text));
     return hwm_leave(&owner.call, MPI_SUCCESS);
 }
 
