@@ -40,11 +40,11 @@ configure_file(${HALOWAVE_FORTRAN_BINDING_HEADER} compiler/ISO_Fortran_binding.h
 target_include_directories(halowave_mpifort SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/compiler)
 target_include_directories(halowave_mpifort PRIVATE src modules ${CMAKE_CURRENT_BINARY_DIR}
     INTERFACE $<BUILD_INTERFACE:${include}>)
-# The bindings only pass arguments on, and -O1 builds them in half the time.
 target_compile_options(halowave_mpifort
-    PRIVATE $<$<COMPILE_LANGUAGE:C>:-O1>
     PRIVATE $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wno-c-binding-type>
     INTERFACE $<$<COMPILE_LANGUAGE:Fortran>:${HALOWAVE_FORTRAN_OPTION}>)
+# These only pass arguments on, and build faster so.
+set_source_files_properties(mpi_bindings.c pmpi_bindings.c PROPERTIES COMPILE_OPTIONS -O1)
 # Another library may lack a function that the program never calls.
 target_link_options(halowave_mpifort PRIVATE -Wl,-z,lazy)
 target_link_libraries(halowave_mpifort PUBLIC mpi_abi PRIVATE Threads::Threads)

@@ -67,12 +67,12 @@ function declaration_of(i,    kind, shape) {
     shape = replace(key(i, "shape", is_array[i] ? "(*)" : ""), "none", "")
     if (kind == "$CHOICE") shape = shape replace(ANY_TYPE_AND_RANK, "@", name[i])
     kind = replace(replace(kind, "$CHOICE", "type(*)"), "$POINTER", pointer)
-    return "  " kind intent_of(i, kind) " :: " name[i] shape "\n"
+    return "  " kind intent_of(i) " :: " name[i] shape "\n"
 }
 
 # Results are inout, because a compiler may discard what an intent(out) variable held, and many are not always set.
-function intent_of(i, kind,    intent) {
-    intent = is_const[i] || is_value[i] ? "in" : interface == "mpi" || kind ~ /^type\(\*/ ? "none" : "inout"
+function intent_of(i,    intent) {
+    intent = is_const[i] || is_value[i] ? "in" : interface == "mpi" || storage[i] ~ /void|CFI/ ? "none" : "inout"
     intent = key(i, "intent", intent)
     return intent == "none" ? "" : ", intent(" intent ")"
 }

@@ -12,6 +12,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "an integer starts wit
 /** Exports `function` under a second name. */
 #define HWM_ALSO_NAMED(function, name) HWM_VISIBLE extern __typeof__(function)(name) __attribute__((alias(#function)))
 
+/** MPI_kind_fromint, with no call for the predefined handles, whose integers the ABI fixes at their own values. */
+#define HWM_FROM_INT(kind, handle_type, integer) \
+    ((unsigned)(integer) < 4096 ? (handle_type)(intptr_t)(integer) : PMPI_##kind##_fromint(integer))
+
 /** Any procedure of the program's. It is cast to its own type for a call. */
 typedef void hwm_procedure(void);
 

@@ -3,12 +3,12 @@
 #include <search.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `handle_type` is a type. */
-#define ARRAY_FROM_INTEGERS(kind, handle_type)                                                  \
-    handle_type *hwm_##kind##_array(const int *handles, MPI_Count count)                        \
-    {                                                                                           \
-        handle_type *converted = hwm_allocate(count, sizeof(handle_type));                      \
-        for (MPI_Count i = 0; i < count; i++) converted[i] = PMPI_##kind##_fromint(handles[i]); \
-        return converted;                                                                       \
+#define ARRAY_FROM_INTEGERS(kind, handle_type)                                                                     \
+    handle_type *hwm_##kind##_array(const int *handles, MPI_Count count, handle_type *few)                         \
+    {                                                                                                              \
+        handle_type *converted = few && count <= HWM_FEW_HANDLES ? few : hwm_allocate(count, sizeof(handle_type)); \
+        for (MPI_Count i = 0; i < count; i++) converted[i] = PMPI_##kind##_fromint(handles[i]);                    \
+        return converted;                                                                                          \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

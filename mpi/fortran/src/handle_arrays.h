@@ -4,10 +4,12 @@
 
 #include "base.h"
 
-/** The handles as C has them. Free the result. */
-MPI_Datatype *hwm_Type_array(const int *handles, MPI_Count count);
-MPI_Info *hwm_Info_array(const int *handles, MPI_Count count);
-MPI_Request *hwm_Request_array(const int *handles, MPI_Count count);
+enum { HWM_FEW_HANDLES = 64 };
+
+/** The handles as C has them. Free the result, unless it is `few`: that is NULL, or room for HWM_FEW_HANDLES. */
+MPI_Datatype *hwm_Type_array(const int *handles, MPI_Count count, MPI_Datatype *few);
+MPI_Info *hwm_Info_array(const int *handles, MPI_Count count, MPI_Info *few);
+MPI_Request *hwm_Request_array(const int *handles, MPI_Count count, MPI_Request *few);
 
 typedef enum hwm_side { HWM_SEND_SIDE, HWM_RECEIVE_SIDE, HWM_SIDES } hwm_side;
 

@@ -14,7 +14,7 @@ typedef struct layout {
 } layout;
 
 /* Leaves no axis if the array is contiguous, empty or of assumed size. */
-static void find_layout(layout *shape, const CFI_cdesc_t *array)
+static inline void find_layout(layout *shape, const CFI_cdesc_t *array)
 {
     shape->run = (MPI_Count)array->elem_len;
     shape->rank = 0;
@@ -23,8 +23,11 @@ static void find_layout(layout *shape, const CFI_cdesc_t *array)
             shape->rank = 0;
             return;
         }
-        if (shape->rank == 0 && dim->sm == shape->run)
+        axis *last = shape->rank ? &shape->axes[shape->rank - 1] : NULL;
+        if (!last && dim->sm == shape->run)
             shape->run *= dim->extent;
+        else if (last && dim->sm == last->extent * last->stride)
+            last->extent *= dim->extent;
         else if (dim->extent > 1)
             shape->axes[shape->rank++] = (axis){dim->extent, dim->sm};
     }
@@ -43,6 +46,10 @@ static bool is_predefined(MPI_Datatype datatype, int *combiner)
 static MPI_Datatype first_items(const layout *shape, MPI_Count count, MPI_Datatype item, MPI_Count per_run)
 {
     MPI_Datatype slabs[CFI_MAX_RANK + 1], parts[CFI_MAX_RANK + 1], whole;
+    if (count % per_run == 0 && count / per_run <= shape->axes[0].extent) { /* such as a row, or a face */
+        PMPI_Type_create_hvector_c(count / per_run, per_run, shape->axes[0].stride, item, &whole);
+        return whole;
+    }
     MPI_Count items[CFI_MAX_RANK + 1] = {per_run}, lengths[CFI_MAX_RANK + 1], offsets[CFI_MAX_RANK + 1], offset = 0;
     PMPI_Type_contiguous_c(per_run, item, &slabs[0]);
     for (int i = 0; i + 1 < shape->rank; i++) {
@@ -60,7 +67,6 @@ static MPI_Datatype first_items(const layout *shape, MPI_Count count, MPI_Dataty
     lengths[shape->rank] = count;
     offsets[shape->rank] = offset;
     PMPI_Type_create_struct_c(shape->rank + 1, lengths, offsets, parts, &whole);
-    PMPI_Type_commit(&whole);
     for (int i = 0; i < shape->rank; i++) {
         PMPI_Type_free(&slabs[i]);
         PMPI_Type_free(&parts[i]);
@@ -105,23 +111,17 @@ static int describe(hwm_section *section, const char *argument, const layout *sh
         return hwm_error_code(MPI_ERR_COUNT, "%s is an array section with room for %lld items, not %lld", argument,
                               (long long)room, (long long)section->count);
     *section = (hwm_section){section->base, 1, first_items(shape, section->count, section->datatype, per_run), true};
-    return MPI_SUCCESS;
+    return PMPI_Type_commit(&section->datatype);
 }
 
-hwm_section hwm_section_create(int *error, const char *argument, const CFI_cdesc_t *array, MPI_Count count,
-                               int datatype)
+void hwm_section_create(hwm_section *section, int *error, const char *argument, const CFI_cdesc_t *array,
+                        MPI_Count count, int datatype)
 {
-    hwm_section section = {hwm_buffer(array->base_addr), count, PMPI_Type_fromint(datatype), false};
+    *section = (hwm_section){hwm_buffer(array->base_addr), count, HWM_FROM_INT(Type, MPI_Datatype, datatype), false};
     layout shape;
     find_layout(&shape, array);
-    if (shape.rank && count > 0 && section.datatype != MPI_DATATYPE_NULL && !*error)
-        *error = describe(&section, argument, &shape);
-    return section;
-}
-
-void hwm_section_free(hwm_section *section)
-{
-    if (section->is_derived) PMPI_Type_free(&section->datatype);
+    if (shape.rank && count > 0 && section->datatype != MPI_DATATYPE_NULL && !*error)
+        *error = describe(section, argument, &shape);
 }
 
 void *hwm_contiguous_buffer(int *error, const char *argument, const CFI_cdesc_t *array)

@@ -17,11 +17,14 @@ typedef struct hwm_section {
 } hwm_section;
 
 /** Sets `*error` if the data is longer than a section with gaps, or an item lies across a gap. */
-hwm_section hwm_section_create(int *error, const char *argument, const CFI_cdesc_t *array, MPI_Count count,
-                               int datatype);
+void hwm_section_create(hwm_section *section, int *error, const char *argument, const CFI_cdesc_t *array,
+                        MPI_Count count, int datatype);
 
 /** May be called as soon as the operation has started. */
-void hwm_section_free(hwm_section *section);
+static inline void hwm_section_free(hwm_section *section)
+{
+    if (section->is_derived) PMPI_Type_free(&section->datatype);
+}
 
 /** For a buffer that no single datatype describes. Sets `*error` if it has gaps. */
 void *hwm_contiguous_buffer(int *error, const char *argument, const CFI_cdesc_t *array);

@@ -6,7 +6,7 @@ _Alignas(64) struct hwm_sentinels hwm_sentinels_ = {.errcodes_ignore = 1};
 _Alignas(64) struct hwm_no_arguments hwm_no_arguments_ = {' ', ' '};
 _Alignas(64) MPI_F08_status hwm_ignored_statuses_[2] = {{.MPI_SOURCE = MPI_ANY_SOURCE}};
 
-void *hwm_buffer(void *buffer)
+void *hwm_sentinel_buffer(void *buffer)
 {
     if (buffer == &hwm_sentinels_.in_place) return MPI_IN_PLACE;
     if (buffer == &hwm_sentinels_.bottom) return MPI_BOTTOM;
@@ -17,10 +17,4 @@ int *hwm_weights(int *weights)
 {
     if (weights == &hwm_sentinels_.unweighted) return MPI_UNWEIGHTED;
     return weights == &hwm_sentinels_.weights_empty ? MPI_WEIGHTS_EMPTY : weights;
-}
-
-/* Programs mix the two up, which C allows. */
-MPI_Status *hwm_status(MPI_Status *status)
-{
-    return status == MPI_F08_STATUS_IGNORE || status == MPI_F08_STATUSES_IGNORE ? MPI_STATUS_IGNORE : status;
 }

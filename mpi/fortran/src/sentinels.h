@@ -13,8 +13,20 @@ extern HWM_VISIBLE struct hwm_no_arguments {
 } hwm_no_arguments_;
 
 /* Each gives what C calls its argument. */
-void *hwm_buffer(void *buffer);
+
+void *hwm_sentinel_buffer(void *buffer);
 int *hwm_weights(int *weights);
-MPI_Status *hwm_status(MPI_Status *status);
+
+static inline void *hwm_buffer(void *buffer)
+{
+    return (uintptr_t)buffer - (uintptr_t)&hwm_sentinels_ < sizeof hwm_sentinels_ ? hwm_sentinel_buffer(buffer)
+                                                                                  : buffer;
+}
+
+/* Programs mix the two up, which C allows. */
+static inline MPI_Status *hwm_status(MPI_Status *status)
+{
+    return status == MPI_F08_STATUS_IGNORE || status == MPI_F08_STATUSES_IGNORE ? MPI_STATUS_IGNORE : status;
+}
 
 #endif
