@@ -49,6 +49,7 @@ void hwm_start_collective(hwm_call *call, const hwm_form *form, const hwm_collec
     if (!hwm_arg_pointer(call, "request", form->request)) return;
     hwm_footprint *footprint = hwm_is_checked(call) ? hwm_check_collective(form->call_mode, kind, collective) : NULL;
     hwm_request *made = hwm_collective_request(kind, collective, persistent);
+    if (footprint && !persistent && kind != &hwm_barrier_kind) made = hwm_hold_collective(made);
     if (footprint) hwm_check_request(made, footprint);
     *form->request = made->object.handle;
 }

@@ -23,6 +23,13 @@ void hwm_hold_end(hwm_hold *hold)
     hold->awaited = false;
 }
 
+void hwm_report_early_collective(hwm_rank_site site)
+{
+    HWM_REPORT(HWM_FINDING_BUFFERING, site, HWM_NO_SITE,
+               "it depends on buffering, which MPI does not promise: another rank enters this collective only after it "
+               "has completed here; have all ranks call it at the same point");
+}
+
 unsigned hwm_awaited_holds(void)
 {
     unsigned kinds = 0;

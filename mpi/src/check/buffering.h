@@ -30,6 +30,9 @@ bool hwm_is_held_at(const void *caller);
 void hwm_depend_on_hold(hwm_hold *hold);
 void hwm_hold_end(hwm_hold *hold);
 
+/** For one whose hold was released, once all ranks have entered it. */
+void hwm_report_early_collective(hwm_rank_site site);
+
 /* For deadlock/. */
 
 /** The kinds of hold that this rank's blocked calls depend on. */

@@ -62,8 +62,11 @@ struct hwm_collective_kind;
 hwm_footprint *hwm_check_collective(hwm_call_mode mode, const struct hwm_collective_kind *kind,
                                     const struct hwm_collective *call);
 
-/** The same for one that moves none of the program's data. All ranks must have the same `assertions`. A blocking one
- *  is a barrier. */
+/** Returns the request to give the program in place of a non-blocking collective's. See check/buffering.h. */
+hwm_request *hwm_hold_collective(hwm_request *collective);
+
+/** hwm_check_collective for one that moves none of the program's data. All ranks must have the same `assertions`. A
+ * blocking one is a barrier. */
 void hwm_check_collective_order(hwm_comm *comm, hwm_call_mode mode, int assertions);
 
 #endif

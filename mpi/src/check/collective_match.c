@@ -169,20 +169,13 @@ static hwm_envelope envelope_of(hwm_comm *comm, int member, int tag)
     return hwm_envelope_on(comm->is_inter ? comm->local : comm, HWM_CHANNEL_CHECK, member, tag);
 }
 
-static void report_early_return(hwm_rank_site site)
-{
-    HWM_REPORT(HWM_FINDING_BUFFERING, site, HWM_NO_SITE,
-               "it depends on buffering, which MPI does not promise: another rank enters this collective only after "
-               "it has returned here; have all ranks call it at the same point");
-}
-
 static void conclude(comparison *all)
 {
     if (!all->differ) {
         compare_arguments(all);
         compare_data(all);
     }
-    if (all->released) report_early_return(all->members[0].record->site);
+    if (all->released) hwm_report_early_collective(all->members[0].record->site);
     hwm_span nothing = hwm_span_of_bytes(NULL, 0);
     for (int i = 1; all->answers && i < all->count; i++) {
         hwm_envelope to = envelope_of(all->comm, i, all->tag);
@@ -260,7 +253,7 @@ static void lead(hwm_comm *comm, hwm_call_mode mode, waiting *wait, hwm_call_rec
 
 static int end_late_answer(hwm_request *answer)
 {
-    report_early_return(*(hwm_rank_site *)answer->state);
+    hwm_report_early_collective(*(hwm_rank_site *)answer->state);
     return free_state(answer);
 }
 

@@ -20,7 +20,7 @@ hwm_request *hwm_collective_request(const hwm_collective_kind *kind, const hwm_c
 {
     hwm_schedule *schedule = hwm_reallocate(NULL, 1, sizeof *schedule);
     hwm_schedule_init(schedule, call->comm, &call->reducer);
-    if (hwm_withholds_buffering()) { /* no rank may complete it before all have started */
+    if (persistent && hwm_withholds_buffering()) { /* no rank may complete it before all have started */
         plan(schedule, &hwm_barrier_kind, call);
         hwm_schedule_wait(schedule);
         schedule->comm = call->comm;

@@ -16,8 +16,8 @@ FAULT(nonblocking_broadcast_must_not_wait)
     int data = 0;
     MPI_Request request;
     if (faulty && rank == 1) MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    /* finding [buffering]: MPI_Ibcast: it depends on buffering */
     MPI_Ibcast(&data, 1, MPI_INT, 0, WORLD, &request);
-    /* finding: MPI_Wait */
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (faulty && rank == 0) MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
 }
@@ -126,4 +126,17 @@ FAULT(reduction_must_not_wait)
     /* finding [buffering]: depends on buffering */
     MPI_Reduce(&data, &sum, 1, MPI_INT, MPI_SUM, 0, WORLD);
     if (faulty && rank == 1) MPI_Send(NULL, 0, MPI_INT, 0, 0, WORLD);
+}
+
+FAULT(persistent_broadcast_must_not_wait)
+{
+    int data = 0;
+    MPI_Request request;
+    MPI_Bcast_init(&data, 1, MPI_INT, 0, WORLD, MPI_INFO_NULL, &request);
+    if (faulty && rank == 1) MPI_Recv(NULL, 0, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    MPI_Start(&request);
+    /* finding: depends on buffering */
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (faulty && rank == 0) MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+    MPI_Request_free(&request);
 }

@@ -122,7 +122,7 @@ def test_a_kind_can_be_switched_off(options, settings, left):
     assert (result.returncode, kinds(result)) == (len(left), left)
 
 
-@pytest.mark.parametrize("name", ["broadcast_must_not_wait", "nonblocking_broadcast_must_not_wait"])
+@pytest.mark.parametrize("name", [name for name in FAULTS if name.endswith("must_not_wait")])
 def test_collectives_do_not_wait_with_buffering_switched_off(name):
     result = run(name, options=("--check-skip", "buffering"))
     assert (result.returncode, result.stderr) == (0, "")
