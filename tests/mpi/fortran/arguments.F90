@@ -21,6 +21,7 @@ contains
 
     subroutine test_arguments()
         call statuses_and_indices()
+        call many_requests_complete()
         call sentinels_are_recognised()
         call strings_are_padded_and_trimmed()
         call logicals_and_weights()
@@ -53,6 +54,21 @@ contains
         call check(all(received == [10, 20, 30]) .and. all(requests == MPI_REQUEST_NULL), 'all are received')
         call MPI_Waitsome(3, requests, count, indices, statuses, e)
         call check(count == MPI_UNDEFINED, 'no active request')
+    end subroutine
+
+    subroutine many_requests_complete()
+        integer, parameter :: n = 150
+        integer, volatile :: received(n)
+        HANDLE(MPI_Request) :: requests(n)
+        STATUSES(statuses, n)
+        integer :: i
+        do i = 1, n
+            call MPI_Irecv(received(i), 1, MPI_INTEGER, rank, i, WORLD, requests(i), e)
+            call MPI_Send(-i, 1, MPI_INTEGER, rank, i, WORLD, e)
+        end do
+        call MPI_Waitall(n, requests, statuses, e)
+        call check(all(received == -FIELD_AT(statuses, :, MPI_TAG)) .and. received(n) == -n, 'many statuses')
+        call check(all(requests == MPI_REQUEST_NULL), 'many requests')
     end subroutine
 
     subroutine sentinels_are_recognised()

@@ -26,6 +26,11 @@ program mistakes
         if (rank == 1) call MPI_Recv(values, 1, MPI_REAL, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE, e) ! received
     case ('section')
         call MPI_Iallreduce(MPI_IN_PLACE, values(::2), 2, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, request, e) ! section
+    case ('early')
+        call MPI_Irecv(values, 4, MPI_INTEGER, 1 - rank, 0, MPI_COMM_WORLD, request, e) ! pending
+        print *, values(2) + rank ! early
+        call MPI_Send([1, 2, 3, 4], 4, MPI_INTEGER, 1 - rank, 0, MPI_COMM_WORLD, e)
+        call MPI_Wait(request, MPI_STATUS_IGNORE, e)
     case ('none')
         call MPI_Barrier(MPI_COMM_WORLD, e)
     end select

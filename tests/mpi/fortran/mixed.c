@@ -7,14 +7,27 @@ void fortran_passes_ignored_statuses(void);
 void fortran_creates_key(int *key);
 void fortran_sets(const MPI_Fint *comm, int key, MPI_Aint value);
 MPI_Aint fortran_gets(const MPI_Fint *comm, int key);
+void fortran_spawns(void);
 void fortran_calls_both_twins(void);
 
-static int barriers, ignored_statuses;
+static int barriers, spawns, ignored_statuses;
 
 int MPI_Barrier(MPI_Comm comm)
 {
     barriers++;
     return PMPI_Barrier(comm);
+}
+
+/* Stands for a library that has dynamic processes. */
+int MPI_Comm_spawn_multiple(int count, char *commands[], char **argv[], const int maxprocs[], const MPI_Info info[],
+                            int root, MPI_Comm comm, MPI_Comm *intercomm, int errcodes[])
+{
+    CHECK(count == 2 && strcmp(commands[0], "one") == 0 && strcmp(commands[1], "two") == 0 && maxprocs[1] == 1);
+    CHECK(strcmp(argv[0][0], "a b") == 0 && strcmp(argv[0][1], "c") == 0 && !argv[0][2] && !argv[1][0]);
+    CHECK(info[1] == MPI_INFO_ENV && root == 0 && comm == MPI_COMM_SELF && errcodes == MPI_ERRCODES_IGNORE);
+    *intercomm = MPI_COMM_NULL;
+    spawns++;
+    return MPI_SUCCESS;
 }
 
 void c_checks_ignored_statuses(MPI_F08_status *one, MPI_F08_status *many)
@@ -75,6 +88,8 @@ int main(void)
     attributes_cross_under(key);
     fortran_passes_ignored_statuses();
     CHECK_EQUAL(ignored_statuses, 2);
+    fortran_spawns();
+    CHECK_EQUAL(spawns, 1);
     fortran_calls_both_twins();
     CHECK_EQUAL(barriers, 1);
     return MPI_Finalize();

@@ -49,6 +49,15 @@ contains
         call check(found, 'Fortran finds the attribute')
     end function
 
+    subroutine fortran_spawns() bind(C)
+        character(5) :: commands(2) = ['one  ', ' two '], arguments(2, 3)
+        type(MPI_Comm) :: children
+        arguments = ''
+        arguments(1, :2) = [' a b ', 'c    ']
+        call MPI_Comm_spawn_multiple(2, commands, arguments, [1, 1], [MPI_INFO_NULL, MPI_INFO_ENV], 0, MPI_COMM_SELF, &
+                                     children, MPI_ERRCODES_IGNORE)
+    end subroutine
+
     subroutine fortran_calls_both_twins() bind(C)
         call MPI_Barrier(MPI_COMM_WORLD)
         call PMPI_Barrier(MPI_COMM_WORLD)

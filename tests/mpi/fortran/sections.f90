@@ -12,6 +12,7 @@ program sections
     call random_sections_match_pack()
     call components_and_persistent_requests()
     call collectives_and_windows()
+    call rows_go_through_a_file()
     call what_cannot_be_described_is_refused()
     call MPI_Finalize()
 contains
@@ -110,6 +111,24 @@ contains
         call check(all(gathered(:3) == [3, 7, 11] + 10 * other), 'accumulating a row')
         call check(all(table(2, :) == [12, 14, 16]), 'getting into a row')
         call MPI_Win_free(window)
+    end subroutine
+
+    subroutine rows_go_through_a_file()
+        integer, asynchronous :: table(2, 3)
+        type(MPI_File) :: file
+        type(MPI_Request) :: request
+        table = reshape([1, 0, 2, 0, 3, 0], [2, 3]) * (rank + 1)
+        call MPI_File_open(MPI_COMM_WORLD, 'rows', MPI_MODE_CREATE + MPI_MODE_RDWR + MPI_MODE_DELETE_ON_CLOSE, &
+                           MPI_INFO_NULL, file)
+        call MPI_File_iwrite_at_all(file, 12_MPI_OFFSET_KIND * rank, table(1, :), 3, MPI_INTEGER, request)
+        call MPI_Wait(request, MPI_STATUS_IGNORE)
+        call MPI_File_sync(file)
+        call MPI_Barrier(MPI_COMM_WORLD)
+        call MPI_File_sync(file)
+        call MPI_File_read_at_all_begin(file, 12_MPI_OFFSET_KIND * other, table(2, :), 3, MPI_INTEGER)
+        call MPI_File_read_at_all_end(file, table(2, :), MPI_STATUS_IGNORE)
+        call check(all(table(2, :) == [1, 2, 3] * (other + 1)), 'rows in a file')
+        call MPI_File_close(file)
     end subroutine
 
     subroutine check_refused(code, class, words)

@@ -53,6 +53,16 @@ def test_wide_default_integers_do_not_compile(start, message, tmp_path):
     assert done.returncode != 0 and message in done.stderr
 
 
+def test_too_many_procedures_are_refused(tmp_path):
+    lines = ["use mpi", *(f"external f{i}" for i in range(257)), "call MPI_Init(ierror)"]
+    lines += [f"call MPI_Op_create(f{i}, .true., iop, ierror); print '(i0)', {i}; flush(6)" for i in range(257)]
+    lines += ["end", *(f"subroutine f{i}; end" for i in range(257))]
+    (tmp_path / "many.f90").write_text("\n".join(lines))
+    output(MPIFORT, "many.f90", "-o", "many", cwd=tmp_path)
+    done = run(tmp_path / "many")
+    assert done.stdout.split()[-1] == "255" and "MPI_Op_create: at most 256" in done.stderr
+
+
 def configure_user(folder, *options):
     (folder / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.21)\n"

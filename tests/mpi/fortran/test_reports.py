@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from compiling import BUILD, HERE, MPIEXEC, MPIFORT, output, run
+from compiling import BUILD, HERE, MPIEXEC, MPIFORT, ROOT, output, run
 
 SOURCE = HERE / "mistakes.F90"
 
@@ -40,6 +40,14 @@ def test_a_finding_of_the_checker(program):
     assert place("received") in report and "MPI_REAL" in report
 
 
+def test_an_early_load_and_no_false_alarm_between_rows(tmp_path):
+    output(MPIFORT, "--check", "-g", "-DWITH_mpi_f08", SOURCE, "-o", tmp_path / "early")
+    report = failure(tmp_path / "early", "early", "--check")
+    assert place("early") in report and place("pending") in report
+    output(MPIFORT, "--check", "-g", ROOT / "mpi/examples/halo.f90", "-o", tmp_path / "halo")
+    output(MPIEXEC, "-n", 3, "--check", tmp_path / "halo")
+
+
 @pytest.mark.parametrize("program", ["mpi_f08"], indirect=True)
 def test_a_refused_section(program):
     report = failure(program, "section")
@@ -52,6 +60,6 @@ def test_a_profile_has_the_programs_calls(program):
     assert calls == {"MPI_Barrier": "2", "MPI_Comm_rank": "2"}
 
 
-@pytest.mark.parametrize(("name", "ranks"), [("mpif_h", 3), ("mpi_f08", 3), ("modules", 2)])
+@pytest.mark.parametrize(("name", "ranks"), [("mpif_h", 3), ("mpi_f08", 3), ("modules", 2), ("sections", 2)])
 def test_the_checker_accepts_correct_programs(name, ranks, tmp_path):
     output(MPIEXEC, "-n", ranks, "--check", BUILD / f"tests/mpi/fortran/mpi_fortran_{name}", cwd=tmp_path)
