@@ -120,7 +120,7 @@ contains
         table = reshape([1, 0, 2, 0, 3, 0], [2, 3]) * (rank + 1)
         call MPI_File_open(MPI_COMM_WORLD, 'rows', MPI_MODE_CREATE + MPI_MODE_RDWR + MPI_MODE_DELETE_ON_CLOSE, &
                            MPI_INFO_NULL, file)
-        call MPI_File_iwrite_at_all(file, 12_MPI_OFFSET_KIND * rank, table(1, :), 3, MPI_INTEGER, request)
+        call MPI_File_iwrite_at(file, 12_MPI_OFFSET_KIND * rank, table(1, :), 3, MPI_INTEGER, request)
         call MPI_Wait(request, MPI_STATUS_IGNORE)
         call MPI_File_sync(file)
         call MPI_Barrier(MPI_COMM_WORLD)
