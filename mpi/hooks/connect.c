@@ -20,9 +20,10 @@ static bool is_bundled_mpi(void)
            strncmp(version, "halowave ", strlen("halowave ")) == 0;
 }
 
-/* Before the program's own constructors. */
-__attribute__((constructor(101))) static void connect_to_checker(void)
+/* Each file that was compiled with the hooks calls it, before any of its constructors. */
+void __tsan_init(void)
 {
+    if (hwm_hooks_checker) return;
     if (getenv("HALOWAVE_MPI_CHECK") && is_bundled_mpi()) PMPI_Pcontrol(HWM_PCONTROL_CHECKER, &hwm_hooks_checker);
     if (!hwm_hooks_checker) return;
     hwm_hooks_watched = hwm_hooks_checker->watched;

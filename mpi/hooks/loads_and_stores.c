@@ -81,7 +81,6 @@ void __tsan_write_range(const void *address, size_t bytes)
     {                        \
     }
 
-IGNORED(init)
 IGNORED(func_entry)
 IGNORED(func_exit)
 IGNORED(vptr_read)

@@ -78,6 +78,8 @@ static void on_enter(const hwm_site *site, int depth)
 static void on_leave(const hwm_site *site, int depth, int error)
 {
     (void)error;
+    /* Across nodes messages carry no clocks, so any call may have passed on what another thread knew. */
+    if (running && !hwm_cross_rank_checks) hwm_team_event(HWM_LOCK_TAKEN);
     if (running && synchronises_unseen(site)) hwm_order_acquire(hwm_other_calls_key());
     if (running) end_operation(&calls[depth]);
     current = depth > 0 ? depth - 1 : 0;

@@ -212,7 +212,10 @@ static void keep_closed(hwm_footprint *footprint, int strand)
 void hwm_footprint_close(hwm_footprint *footprint)
 {
     HWM_HOLD_CHECK_LOCK;
-    if (!footprint->open) return;
+    if (!footprint->open) {
+        hwm_team_event(HWM_LOCK_TAKEN); /* another thread may have closed it, and this one now knows that too */
+        return;
+    }
     hwm_order_flush();
     int strand = hwm_strand();
     for (hwm_use use = 0; use < HWM_USES; use++) {

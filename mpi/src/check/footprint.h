@@ -44,7 +44,7 @@ void hwm_footprint_open(hwm_footprint *footprint, bool blocking);
 /** The result has arrived early: checksum it, since any further change is the program's. */
 void hwm_footprint_checksum_result(hwm_footprint *footprint);
 
-/** The current call completes the operation: report a change. Does nothing to a footprint that is not open. */
+/** The current call completes the operation: report a change. It may have been closed before. */
 void hwm_footprint_close(hwm_footprint *footprint);
 
 /** With the last reference, an open footprint ends unchecked. */

@@ -30,6 +30,7 @@ static void complete(hwm_win *window, int rank, bool remotely, bool unlocking)
 {
     hwm_access access = window->targets[rank].access;
     if (access < HWM_ACCESS_UNCHECKED) return;
+    hwm_team_event(HWM_LOCK_TAKEN); /* another thread may have completed this one's operations */
     hwm_complete_pending(&window->check->targets[rank]);
     if (remotely) hwm_open_accesses_complete(&window->check->targets[rank].passive);
     hwm_key_kind lock = access == HWM_ACCESS_EXCLUSIVE ? HWM_KEY_EXCLUSIVE_LOCK : HWM_KEY_SHARED_LOCK;

@@ -92,11 +92,12 @@ static void report(hwm_window_bytes bytes, const hwm_memory_access *access, cons
     const hwm_memory_access *subject = access, *other = &old->access;
     if (is_instruction(other) && (!is_instruction(subject) || !other->manner.writes)) subject = other, other = access;
     uintptr_t byte = (bytes.run.low > old->bytes.low ? bytes.run.low : old->bytes.low) - bytes.base;
+    bool may_poll = subject->manner.by == HWM_BY_INSTRUCTION && !subject->manner.writes && other->manner.passive;
     HWM_REPORT(kind_of(subject, other), subject->site, other->site,
-               bytes.base ? "%s conflicts with %s at byte %zu of rank %d's window: %s"
-                          : "%s conflicts with %s at address %#zx of rank %d's window: %s",
+               bytes.base ? "%s conflicts with %s at byte %zu of rank %d's window: %s%s"
+                          : "%s conflicts with %s at address %#zx of rank %d's window: %s%s",
                subject->manner.by == HWM_BY_BUFFER ? "its buffer" : "it", other_text(subject, other).text, (size_t)byte,
-               bytes.owner, reason);
+               bytes.owner, reason, may_poll ? "; if it polls a flag, make it volatile or atomic" : "");
 }
 
 /* Whatever would race with such an entry races with the new access as well, and gives the same report. */

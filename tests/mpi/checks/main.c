@@ -19,7 +19,7 @@ void add_fault(fault added)
 int main(int argc, char **argv)
 {
     int provided;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     int size;
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);

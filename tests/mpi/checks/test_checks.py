@@ -70,11 +70,7 @@ def results():
         return dict(zip(FAULTS, pool.map(lambda name: run(name, program=FAULTS[name].program), FAULTS), strict=True))
 
 
-@pytest.mark.parametrize("name", FAULTS)
-def test_a_fault_is_reported_once_at_its_line(results, name):
-    fault, result = FAULTS[name], results[name]
-    if fault.needs_gcc and b"clang version" in PLAIN.read_bytes():
-        pytest.skip("clang does not record whether it optimised")
+def assert_reported(fault, result):
     assert result.returncode == fault.status, result.stderr
     for place, kind, words in fault.reports:
         if kind is None:  # an error of the call itself, or a deadlock
@@ -83,6 +79,13 @@ def test_a_fault_is_reported_once_at_its_line(results, name):
         parts = place, fault.other_place, words, f"[{kind}]"
         assert sum(all(part in line for part in parts) for line in result.stderr.splitlines()) == 1, result.stderr
     assert set(kinds(result)) == {kind for _, kind, _ in fault.reports if kind}, result.stderr
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_reported_once_at_its_line(results, name):
+    if FAULTS[name].needs_gcc and b"clang version" in PLAIN.read_bytes():
+        pytest.skip("clang does not record whether it optimised")
+    assert_reported(FAULTS[name], results[name])
 
 
 @pytest.mark.parametrize("program", [PLAIN, HOOKED], ids=["plain", "hooked"])

@@ -160,3 +160,25 @@ FAULT(load_by_a_posix_thread)
     }
     close_window();
 }
+
+/* The other thread's flush comes first, and completes the get. */
+FAULT(load_after_another_threads_flush)
+{
+    int value;
+    open_window();
+    MPI_Win_lock_all(0, win);
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+        /* and here */
+        MPI_Get(&value, 1, MPI_INT, other, 0, 1, MPI_INT, win);
+        usleep(40000);
+        if (!faulty) MPI_Win_flush(other, win);
+        /* finding [pending-buffer]: load: it reads the buffer that the pending MPI_Get */
+        total += value;
+    } else {
+        usleep(20000);
+        MPI_Win_flush(other, win);
+    }
+    MPI_Win_unlock_all(win);
+    close_window();
+}

@@ -267,7 +267,7 @@ FAULT(puts_outside_a_home_made_lock)
     /* finding [conflict]: nothing orders the two */
     MPI_Put(&one, 1, MPI_INT, 0, 0, 1, MPI_INT, win);
     MPI_Win_flush(0, win);
-    MPI_Accumulate(&zero, 1, MPI_INT, 0, 1, 1, MPI_INT, MPI_REPLACE, win);
+    if (!faulty) MPI_Accumulate(&zero, 1, MPI_INT, 0, 1, 1, MPI_INT, MPI_REPLACE, win);
     MPI_Win_unlock_all(win);
     close_window();
 }

@@ -26,7 +26,7 @@ def moved(tmp_path_factory):
     """A copy of the MPI in a folder with an awkward name."""
     prefix = tmp_path_factory.mktemp("wrappers") / "my mpi"
     shutil.copytree(BUILD / "include", prefix / "include")
-    for pattern in ("bin/mpi*", "lib/libmpi_abi*"):
+    for pattern in ("bin/mpi*", "lib/libmpi_abi*", "lib/*mpi_check*"):
         for file in BUILD.glob(pattern):
             (prefix / file.parent.name).mkdir(exist_ok=True)
             shutil.copy(file, prefix / file.parent.name, follow_symlinks=False)
@@ -80,3 +80,11 @@ def test_cmake_finds_the_mpi(moved, tmp_path):
         result = run("cmake", *step, cwd=tmp_path)
         assert result.returncode == 0, result.stdout + result.stderr
     assert lines(run(moved / "bin/mpiexec", "-n", 2, tmp_path / "program")) == ["found 2"] * 2
+
+
+def test_a_moved_wrapper_adds_the_hooks_only_when_asked(moved, tmp_path):
+    (tmp_path / "a.c").write_text(SOURCE)
+    for options, hooked in (([], False), (["--check"], True)):
+        assert not lines(run(moved / "bin/mpicc", *options, '-DWORD=""', tmp_path / "a.c", "-o", tmp_path / "a"))
+        assert (b"__tsan_read4" in (tmp_path / "a").read_bytes()) == hooked
+        assert lines(run(tmp_path / "a")) == [" 1"]
