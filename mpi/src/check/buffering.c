@@ -2,8 +2,11 @@
 
 #include "check/node_state.h"
 #include "p2p/progress.h"
+#include "util/clock.h"
 
-static hwm_link awaited = {&awaited, &awaited};
+enum { PATIENCE_SECONDS = 2, LEAST_POLLS = 100, OVERDUE = 4 /* beside the kinds of hold */ };
+
+static hwm_link holds = {&holds, &holds};
 static hwm_key_set released_sites;
 
 bool hwm_is_held_at(const void *caller)
@@ -11,16 +14,21 @@ bool hwm_is_held_at(const void *caller)
     return hwm_withholds_buffering() && !hwm_key_set_has(&released_sites, (uintptr_t)caller);
 }
 
-void hwm_depend_on_hold(hwm_hold *hold)
+void hwm_hold_begin(hwm_hold *hold)
 {
-    if (!hold->awaited) hwm_list_append(&awaited, &hold->link);
-    hold->awaited = true;
+    hold->since = hwm_nanoseconds();
+    hwm_list_append(&holds, &hold->link);
 }
 
 void hwm_hold_end(hwm_hold *hold)
 {
-    if (hold->awaited) hwm_list_remove(&hold->link);
-    hold->awaited = false;
+    if (hold->since) hwm_list_remove(&hold->link);
+    hold->since = 0;
+}
+
+void hwm_depend_on_hold(hwm_hold *hold)
+{
+    hold->awaited = true;
 }
 
 void hwm_report_early_collective(hwm_rank_site site)
@@ -33,30 +41,67 @@ void hwm_report_early_collective(hwm_rank_site site)
 unsigned hwm_awaited_holds(void)
 {
     unsigned kinds = 0;
-    for (hwm_link *link = awaited.next; link != &awaited; link = link->next)
-        kinds |= HWM_CONTAINER(link, hwm_hold, link)->kind;
+    for (hwm_link *link = holds.next; link != &holds; link = link->next) {
+        const hwm_hold *hold = HWM_CONTAINER(link, hwm_hold, link);
+        if (hold->awaited) kinds |= hold->kind;
+    }
     return kinds;
+}
+
+static void ask(int rank, unsigned request)
+{
+    hwm_node_checks->ranks[rank].release_holds |= request;
+    hwm_wake(rank);
 }
 
 void hwm_release_holds(int rank, hwm_hold_kind kind)
 {
-    hwm_node_checks->ranks[rank].release_holds = kind;
-    hwm_wake(rank);
+    ask(rank, kind);
+}
+
+static bool is_overdue(int64_t since)
+{
+    return hwm_nanoseconds() - since > PATIENCE_SECONDS * INT64_C(1000000000);
+}
+
+static void notice_vain_polling(void)
+{
+    static int64_t since;
+    static uint64_t polls_before;
+    if (hwm_idle_polls < LEAST_POLLS) since = 0;
+    if (hwm_idle_polls < LEAST_POLLS || hwm_idle_polls == polls_before) return;
+    polls_before = hwm_idle_polls;
+    if (!since) since = hwm_nanoseconds();
+    if (!is_overdue(since)) return;
+    since = 0;
+    for (int rank = 0; rank < hwm_world.size; rank++) ask(rank, OVERDUE);
+}
+
+static void release(hwm_hold *hold, bool proven)
+{
+    if (!proven)
+        HWM_WARN(HWM_FINDING_BUFFERING, hold->site,
+                 "it waited %d s for its other side while a rank polled, and is no longer held back; unless that side "
+                 "was only slow, it depends on buffering, which MPI does not promise",
+                 PATIENCE_SECONDS);
+    hwm_hold_end(hold);
+    hwm_key_set_add(&released_sites, (uintptr_t)hold->site.caller);
+    hold->released = true;
+    hold->proven = proven;
+    if (hold->on_release) hold->on_release(hold);
 }
 
 static bool release_on_request(hwm_task *task)
 {
     (void)task;
+    if (hwm_withholds_buffering()) notice_vain_polling();
     if (!hwm_own_checks->release_holds) return false;
-    unsigned kinds = atomic_exchange(&hwm_own_checks->release_holds, 0);
-    for (hwm_link *link = awaited.next, *next; link != &awaited; link = next) {
+    unsigned request = atomic_exchange(&hwm_own_checks->release_holds, 0);
+    for (hwm_link *link = holds.next, *next; link != &holds; link = next) {
         next = link->next;
         hwm_hold *hold = HWM_CONTAINER(link, hwm_hold, link);
-        if (!(hold->kind & kinds)) continue;
-        hwm_hold_end(hold);
-        hwm_key_set_add(&released_sites, (uintptr_t)hold->caller);
-        hold->released = true;
-        if (hold->on_release) hold->on_release(hold);
+        bool proven = hold->awaited && hold->kind & request;
+        if (proven || (request & OVERDUE && is_overdue(hold->since))) release(hold, proven);
     }
     return true;
 }

@@ -216,13 +216,13 @@ void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to)
 
 /* How a call waits for the other ranks. */
 typedef struct waiting {
-    bool waits, held;
+    bool waits;
     hwm_hold hold;
 } waiting;
 
 static void depend_on(waiting *wait, const hwm_request *request)
 {
-    if (wait->held) hwm_depend_on_hold(&wait->hold);
+    hwm_depend_on_hold(&wait->hold);
     hwm_depend_on_request(request);
 }
 
@@ -247,7 +247,7 @@ static void lead(hwm_comm *comm, hwm_call_mode mode, waiting *wait, hwm_call_rec
     }
     HWM_WAIT_FOR(!wait->waits || gather(all) || wait->hold.released,
                  depend_on(wait, all->members[all->arrived].arrival));
-    all->released = wait->hold.released;
+    all->released = wait->hold.proven;
     gather_later(all);
 }
 
@@ -263,7 +263,7 @@ static void await_answer(waiting *wait, const hwm_envelope *leader)
     hwm_span nothing = hwm_span_of_bytes(NULL, 0);
     hwm_request *answer = hwm_irecv(&nothing, leader);
     HWM_WAIT_FOR(!wait->waits || answer->done || wait->hold.released, depend_on(wait, answer));
-    if (!wait->hold.released) {
+    if (!wait->hold.proven) {
         hwm_request_release(answer);
         return;
     }
@@ -276,8 +276,9 @@ void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, bool may_return_ea
 {
     int tag = (int)(comm->checked_calls++ & INT_MAX);
     waiting wait = {.waits = mode == HWM_BLOCKING && (!may_return_early || hwm_is_held_at(record->site.caller)),
-                    .held = may_return_early,
-                    .hold = {.kind = HWM_HOLD_COLLECTIVE, .caller = record->site.caller}};
+
+                    .hold = {.kind = HWM_HOLD_COLLECTIVE, .site = record->site}};
+    if (wait.waits && may_return_early) hwm_hold_begin(&wait.hold);
     bool led_here = comm->group->world_ranks[0] <= comm->peers->world_ranks[0];
     if (led_here && comm->rank == 0) {
         lead(comm, mode, &wait, record, tag);

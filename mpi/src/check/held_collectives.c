@@ -8,7 +8,6 @@
 typedef struct held_collective {
     hwm_hold hold;
     hwm_task task;
-    hwm_rank_site site;
     hwm_request *owner; /* the program's request; NULL once it is done */
     hwm_request *collective, *barrier;
 } held_collective;
@@ -26,12 +25,13 @@ static void advance(held_collective *self)
         hwm_task_await_request(&self->task, self->collective);
         return;
     }
-    if (self->barrier->done || !hwm_is_held_at(self->hold.caller)) complete_owner(&self->hold);
+    if (self->barrier->done || !hwm_is_held_at(self->hold.site.caller)) complete_owner(&self->hold);
     if (!self->barrier->done) {
+        if (self->owner) hwm_hold_begin(&self->hold);
         hwm_task_await_request(&self->task, self->barrier);
         return;
     }
-    if (self->hold.released) hwm_report_early_collective(self->site);
+    if (self->hold.proven) hwm_report_early_collective(self->hold.site);
     hwm_hold_end(&self->hold);
     hwm_request_release(self->collective);
     hwm_request_release(self->barrier);
@@ -57,12 +57,12 @@ hwm_request *hwm_hold_collective(hwm_request *collective)
     static const hwm_request_type type = {.explain = explain};
     if (!hwm_withholds_buffering()) return collective;
     held_collective *self = hwm_allocate(1, sizeof *self);
-    hwm_rank_site site = hwm_rank_site_here();
+
     hwm_request *owner = hwm_request_create(&type, collective->comm, self);
     *self = (held_collective){
-        .hold = {.kind = HWM_HOLD_COLLECTIVE, .caller = site.caller, .on_release = complete_owner},
+        .hold = {.kind = HWM_HOLD_COLLECTIVE, .site = hwm_rank_site_here(), .on_release = complete_owner},
         .task.advance = resume,
-        .site = site,
+
         .owner = owner,
         .collective = collective,
         .barrier = hwm_collective_request(&hwm_barrier_kind, &(hwm_collective){.comm = collective->comm}, false),

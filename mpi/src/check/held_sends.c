@@ -31,7 +31,7 @@ static void complete_early(hwm_hold *hold)
     const copy *message = HWM_CONTAINER(hold, copy, hold);
     hwm_request *owner = owner_of(message);
     if (!owner || owner->done) return;
-    hwm_own_checks->released_messages[message->serial] = true;
+    hwm_own_checks->released_messages[message->serial] = hold->proven;
     hwm_request_complete(owner, MPI_SUCCESS);
 }
 
@@ -55,13 +55,17 @@ static int start(hwm_request *owner)
     int64_t bytes = hwm_span_bytes(owner->transfer.data);
     copy *message = hwm_reallocate(NULL, 1, sizeof *message + bytes);
     *message = (copy){
-        .hold = {.kind = HWM_HOLD_SEND, .caller = hwm_next_piggyback.caller, .on_release = complete_early},
+        .hold = {.kind = HWM_HOLD_SEND,
+                 .site = {hwm_next_piggyback.caller, hwm_next_piggyback.name, hwm_world.rank},
+                 .on_release = complete_early},
         .owner = owner->object.handle,
         .serial = hwm_next_piggyback.serial,
     };
     hwm_pack(owner->transfer.data, 0, message->data, bytes);
     hwm_span data = hwm_span_of_bytes(message->data, bytes);
-    owner->done = ++copies <= MAX_COPIES && !hwm_is_held_at(message->hold.caller);
+    bool held = hwm_is_held_at(message->hold.site.caller);
+    owner->done = ++copies <= MAX_COPIES && !held;
+    if (held) hwm_hold_begin(&message->hold);
     owner->state = message->send = hwm_isend(&data, &owner->transfer.envelope);
     hwm_request_adopt(message->send, &copy_type, message);
     return MPI_SUCCESS;

@@ -22,6 +22,7 @@ enum {
     WORK_NANOSECONDS = 5000, /* a longer gap between polls means that the program computes */
 };
 
+uint64_t hwm_idle_polls;
 static int64_t no_yields_until;
 
 void hwm_wake_local_threads(void)
@@ -55,14 +56,14 @@ static void yield(void)
 /* A program that works between its polls keeps the core; one that only polls is waiting, and lets others run. */
 void hwm_poll(void)
 {
-    static unsigned idle_polls;
+
     static int64_t previous;
     if (progress()) {
-        idle_polls = 0;
+        hwm_idle_polls = 0;
         return;
     }
     unsigned period = hwm_oversubscribed() ? 1 : hwm_threaded || hwm_multi_node ? THREADED_SPIN_STEPS : POLLS_PER_YIELD;
-    if (++idle_polls % period != 0) return;
+    if (++hwm_idle_polls % period != 0) return;
     if (hwm_nanoseconds() - previous < (int64_t)period * WORK_NANOSECONDS) yield();
     previous = hwm_nanoseconds();
 }

@@ -11,6 +11,9 @@ bool hwm_progress(void);
 /** hwm_progress for calls that users poll with, such as MPI_Test: it gives the core away when that would help. */
 void hwm_poll(void);
 
+/** How many of those in a row have found nothing to do. */
+extern HWM_HIDDEN uint64_t hwm_idle_polls;
+
 /** How long one wait has been idle. Start it zeroed. */
 typedef struct hwm_waiter {
     uint32_t idle_steps;

@@ -41,6 +41,32 @@ FAULT(both_wait_for_their_sends)
     if (faulty) receive_ints(1);
 }
 
+FAULT(both_poll_their_sends)
+{
+    int mine = rank;
+    MPI_Request request;
+    /* warning [buffering]: while a rank polled, and is no longer held back */
+    MPI_Isend(&mine, 1, MPI_INT, other, 0, WORLD, &request);
+    if (!faulty) receive_ints(1);
+    for (int done = 0; !done;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (faulty) receive_ints(1);
+}
+
+FAULT(receiver_polls_for_a_later_send)
+{
+    int mine = rank;
+    if (rank == 0) {
+        /* warning [buffering]: while a rank polled, and is no longer held back */
+        MPI_Send(&mine, 1, MPI_INT, other, 0, WORLD);
+        MPI_Send(&mine, 1, MPI_INT, other, 1, WORLD);
+        return;
+    }
+    if (!faulty) receive_ints(1);
+    for (int found = 0; !found;) MPI_Iprobe(other, 1, WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Recv(&mine, 1, MPI_INT, other, 1, WORLD, MPI_STATUS_IGNORE);
+    if (faulty) receive_ints(1);
+}
+
 FAULT(send_buffer_changed)
 {
     int data[2] = {1, 2};
