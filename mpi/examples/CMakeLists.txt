@@ -14,7 +14,7 @@ endfunction()
 string(REPEAT " 0 wrong values.*" 4 four_right)
 
 mpi_example(ring 5 "with the sum 10\n")
-mpi_example(eager_limit 2 "the eager limit is 16384 bytes")
+mpi_example(eager_limit 2 "the eager limit is 65536 bytes")
 mpi_example(exchange 3 "${four_right}")
 mpi_example(probe 4 "there are 168 primes")
 mpi_example(barrier_cost 3 "a barrier of 3 ranks takes [0-9.]+ microseconds")

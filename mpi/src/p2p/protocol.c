@@ -43,10 +43,8 @@ static int64_t credit_for_each_peer(void)
 
 void hwm_p2p_start(void)
 {
-    /* Between nodes, the round trip of a rendezvous costs as much as copying far more bytes, so the eager limit is
-     * higher. */
-    int64_t eager_limit = hwm_this_job.node_size < hwm_this_job.size ? 64 << 10 : 16 << 10;
-    hwm_protocol.eager_limit = hwm_setting("HALOWAVE_MPI_EAGER_LIMIT", eager_limit, 1 << 30);
+    /* Up to here the round trip of a rendezvous costs more than the extra copy of a message that comes early. */
+    hwm_protocol.eager_limit = hwm_setting("HALOWAVE_MPI_EAGER_LIMIT", 64 << 10, 1 << 30);
     int64_t credit = credit_for_each_peer();
     hwm_protocol.credit_batch = credit / 4;
     hwm_protocol.peers = hwm_allocate(hwm_this_job.size, sizeof *hwm_protocol.peers);

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from running import BUILD, Job, place
 
-LONG = 65536
+LONG = 131072
 BY_MESSAGES = ("-x", "HALOWAVE_MPI_SHARED_PATHS=0")
 CHECK = ("--check",)
 SEND = "MPI_Send at " + place("stuck.c", "send_to", "MPI_Send")
@@ -17,13 +17,13 @@ LOCKS = ["rank 1: MPI_Win_lock at groups.c:", "the lock of rank 0", "rank 1 hold
 # The correct twin of each fault, and what the report on the faulty one says.
 FAULTS = {
     Job("send_first", size=LONG): [
-        f"rank 0: {SEND}\n      sends 64 KiB to rank 1 with tag 7 on MPI_COMM_WORLD\n",
-        f"rank 1: {SEND}\n      sends 64 KiB to rank 0 with tag 7 on MPI_COMM_WORLD\n",
+        f"rank 0: {SEND}\n      sends 128 KiB to rank 1 with tag 7 on MPI_COMM_WORLD\n",
+        f"rank 1: {SEND}\n      sends 128 KiB to rank 0 with tag 7 on MPI_COMM_WORLD\n",
         ": 0 -> 1 -> 0\n",
-        "over the eager limit of 16 KiB",
+        "over the eager limit of 64 KiB",
         "use MPI_Sendrecv",
     ],
-    Job("send_first", size=16385): ["16385 bytes is over the eager limit"],
+    Job("send_first", size=65537): ["65537 bytes is over the eager limit"],
     Job("send_first", ranks=19, size=LONG): ["ranks 1 to 17: likewise", f"rank 18: {SEND}", "... -> 18 -> 0\n"],
     Job("send_first", size=LONG, options=CHECK): ["over the eager limit"],
     Job("wrong_tag", options=CHECK): ["lies unmatched", "another tag"],
@@ -32,10 +32,10 @@ FAULTS = {
     Job("receive_first", ranks=0, size=LONG): ["the only rank", RECEIVE, "from itself"],
     Job("synchronous", ranks=3): ["rank 2: MPI_Ssend at messages.c:", ": 0 -> 1 -> 2 -> 0\n", "is synchronous"],
     Job("early_wait", size=LONG): ["MPI_Wait at " + place("messages.c", "early_wait", "MPI_Wait"), "eager limit"],
-    Job("early_detach", size=LONG): ["rank 0: MPI_Buffer_detach", "sends 64 KiB to rank 1", "the buffered message"],
+    Job("early_detach", size=LONG): ["rank 0: MPI_Buffer_detach", "sends 128 KiB to rank 1", "the buffered message"],
     Job("flood", size=9000, options=("-x", "HALOWAVE_MPI_UNEXPECTED_LIMIT=0")): ["HALOWAVE_MPI_UNEXPECTED_LIMIT"],
     Job("wrong_tag"): ["with tag 8", "from rank 0 with tag 7 on MPI_COMM_WORLD lies unmatched", "another tag"],
-    Job("wrong_tag", size=LONG): ["Likely cause: a message of 64 KiB", "another tag"],
+    Job("wrong_tag", size=LONG): ["Likely cause: a message of 128 KiB", "another tag"],
     Job("wrong_source", ranks=3): ["from rank 2 with tag 7", "another source"],
     Job("wrong_communicator"): ["with tag 7 on copy", "another communicator"],
     Job("missing_send"): ["rank 0: MPI_Finalize at stuck.c:", "already in MPI_Finalize, and never made the send"],
@@ -69,7 +69,7 @@ CORRECT = [
     Job("late_completion", ranks=1),
     Job("restless_relay", ranks=3, size=LONG),
     Job("broadcast_to_sleepers"),
-    Job("send_first", size=16384, faulty=True),
+    Job("send_first", size=65536, faulty=True),
     Job("early_broadcast", faulty=True),
     *FAULTS,
 ]

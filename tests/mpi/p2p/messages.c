@@ -2,7 +2,7 @@
 #include "pattern.h"
 
 /* Either side of the inline, fragment and eager limits, and longer than a copy buffer. */
-static const int sizes[] = {0, 1, 3, 7, 13, 32, 33, 1021, 8192, 8193, 16384, 16385, 1100003};
+static const int sizes[] = {0, 1, 3, 7, 13, 32, 33, 1021, 8192, 8193, 65536, 65537, 1100003};
 enum { SIZES = sizeof sizes / sizeof *sizes };
 
 static int next_rank(void)

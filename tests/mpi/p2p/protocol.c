@@ -8,7 +8,7 @@
 
 #define PEER (1 - check_rank)
 
-enum { EAGER_LIMIT = 16 << 10 };
+enum { EAGER_LIMIT = 64 << 10 };
 
 /* The receiver has seen the message by the second barrier, and so has had every chance to answer. */
 static int completes_unreceived(int bytes)
@@ -83,7 +83,7 @@ static void a_waiting_rank_uses_almost_no_processor_time(void)
  * flow control worked by not reading. */
 static void a_flood_is_held_back_yet_any_message_can_be_received(void)
 {
-    enum { COUNT = 4096 };
+    enum { COUNT = (64 << 20) / EAGER_LIMIT };
     static MPI_Request requests[COUNT];
     static int indices[COUNT];
     if (check_rank == 1) {
