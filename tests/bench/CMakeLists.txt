@@ -54,6 +54,6 @@ add_benchmark(hypre_poisson multigrid/hypre_poisson.c ${HYPRE_LIBRARY} PkgConfig
 target_include_directories(hypre_poisson SYSTEM PRIVATE ${HYPRE_HEADERS})
 
 # These use standard MPI only. The comparisons build them again, with each MPI's own mpicc.
-foreach(name micro network files)
+foreach(name micro network files checked_stencil)
     add_benchmark(bench_${name} mpi/${name}.c MPI::MPI_C)
 endforeach()

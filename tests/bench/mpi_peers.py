@@ -99,7 +99,7 @@ def rows(times: Times) -> Iterator[list[str]]:
 
 
 def measure(bench: Bench) -> Iterator[list[str]]:
-    """The bundled MPI's losses are where the cores are far, and a host may keep them near for minutes."""
+    """The bundled MPI's lead is least where the cores are far, and a host may keep them near for minutes."""
     contenders, trials = build_contenders(bench, "micro.c"), []
     for _ in range(MOST_SETS):
         trials += run_trials(bench, contenders)

@@ -11,6 +11,7 @@ import traceback
 from pathlib import Path
 
 import alignment
+import checking
 import equations
 import heat
 import kernels
@@ -46,6 +47,7 @@ TABLES = [
     recurrences.AGAINST_RELEASE,
     mpi_peers.TABLE,
     mpi_files.TABLE,
+    checking.TABLE,
     network.TABLE,
 ]
 
