@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from bench import BUILD, ROOT, Bench, Table, Words, figure
+from bench import BUILD, ROOT, Bench, Contenders, Table, Words, figure
 
 OPTIONS: tuple[Words, ...] = ((), ("--check",))
 HALOS = {"messages": "Halos by messages", "puts": "Halos by puts, with both grids in a window"}
@@ -18,7 +18,9 @@ def measure(bench: Bench) -> Iterator[list[str]]:
     for program, options in enumerate(OPTIONS):
         bench.run(BUILD / "bin/mpicc", *options, "-O2", ROOT / "tests/bench/mpi/checked_stencil.c", "-o", program)
     for halos in HALOS:
-        contenders = {str(way): partial(seconds, bench, *way, halos) for way in product(range(len(OPTIONS)), OPTIONS)}
+        contenders: Contenders = {
+            str(way): partial(seconds, bench, *way, halos) for way in product(range(len(OPTIONS)), OPTIONS)
+        }
         yield [figure(time) for time in bench.least_times(contenders).values()]
 
 
