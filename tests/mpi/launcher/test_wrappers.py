@@ -46,6 +46,13 @@ def test_a_moved_and_linked_wrapper_compiles_then_links(moved, tmp_path, wrapper
     assert str(moved / "lib") in run("ldd", tmp_path / "program").stdout
 
 
+@pytest.mark.parametrize("words", [("-Xlinker", "-E"), ("-o", "--check")])
+def test_the_value_of_an_option_is_passed_on_untouched(moved, words):
+    shown = shlex.split(lines(run(moved / "bin/mpicc", "-show", *words, "a.c"))[0])
+    assert tuple(shown[1:3]) == words
+    assert "-lmpi_abi" in shown and "-lmpi_check" not in shown
+
+
 def test_show_prints_what_a_shell_reads_back(moved):
     def shown(*arguments):
         environment = os.environ | {"HALOWAVE_MPI_CC": "cache cc"}
