@@ -5,7 +5,8 @@ module hwm_common
     include 'common.inc'
     include 'integers.inc'
 
-    logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .true., MPI_ASYNC_PROTECTS_NONBLOCKING = .true.
+    ! True would promise sections with gaps to every call, and some refuse them.
+    logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .false., MPI_ASYNC_PROTECTS_NONBLOCKING = .true.
 
     type, bind(C) :: MPI_Status
         integer :: MPI_SOURCE, MPI_TAG, MPI_ERROR

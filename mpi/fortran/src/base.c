@@ -66,8 +66,20 @@ int hwm_error_code(int error_class, const char *format, ...)
     return code;
 }
 
+static void end_job(int error)
+{
+    char text[MPI_MAX_ERROR_STRING];
+    PMPI_Error_string(error, text, &(int){0});
+    fprintf(stderr, "%s\n", text);
+    PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+}
+
 void hwm_raise_without_object(int error)
 {
+    int initialised, finalised;
+    PMPI_Initialized(&initialised);
+    PMPI_Finalized(&finalised);
+    if (!initialised || finalised) end_job(error); /* with only sessions, such errors are fatal */
     /* As in the library, MPI_COMM_WORLD stands in while MPI_COMM_SELF has its first handler. */
     MPI_Errhandler handler;
     PMPI_Comm_get_errhandler(MPI_COMM_SELF, &handler);

@@ -4,10 +4,11 @@ program mistakes
     use mpi_f08
     implicit none
     type(MPI_Request) :: request
+    type(MPI_File) :: file
 #else
     implicit none
     include 'mpif.h'
-    integer :: request
+    integer :: request, file
 #endif
     character(16) :: mistake
     integer :: rank, values(4), e
@@ -26,6 +27,12 @@ program mistakes
         if (rank == 1) call MPI_Recv(values, 1, MPI_REAL, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE, e) ! received
     case ('section')
         call MPI_Iallreduce(MPI_IN_PLACE, values(::2), 2, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, request, e) ! section
+    case ('file')
+        call MPI_File_open(MPI_COMM_WORLD, '/dev/null', MPI_MODE_WRONLY, MPI_INFO_NULL, file, e)
+        call MPI_File_iwrite_all(file, values(::2), 2 + rank, MPI_INTEGER, request, e)
+        if (e == MPI_SUCCESS) call MPI_Wait(request, MPI_STATUS_IGNORE, e)
+        if (e /= MPI_SUCCESS) print '(a)', 'refused'
+        call MPI_File_close(file, e)
     case ('early')
         call MPI_Irecv(values, 4, MPI_INTEGER, 1 - rank, 0, MPI_COMM_WORLD, request, e) ! pending
         print *, values(2) + rank ! early

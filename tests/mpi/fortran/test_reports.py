@@ -54,6 +54,11 @@ def test_a_refused_section(program):
     assert place("section") in report and "MPI_Iallreduce: recvbuf is an array section" in report
 
 
+@pytest.mark.parametrize("program", ["mpi_f08"], indirect=True)
+def test_one_ranks_bad_section_fails_a_collective_write_on_all(program):
+    assert output(MPIEXEC, "-n", 2, program, "file") == "refused\n" * 2
+
+
 def test_a_profile_has_the_programs_calls(program):
     done = run(MPIEXEC, "-n", 2, "--profile", program, "none")
     calls = dict(re.findall(r"^(MPI_\w+) +(\d+) ", done.stderr, re.MULTILINE))
