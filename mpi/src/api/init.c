@@ -2,7 +2,6 @@
 #include "api/runtime.h"
 #include "boot/boot.h"
 #include "object/attribute.h"
-#include "p2p/p2p.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -23,7 +22,7 @@ static int initialise(hwm_site site, int required, int *provided)
                                : required <= MPI_THREAD_SERIALIZED ? MPI_THREAD_SERIALIZED
                                                                    : MPI_THREAD_MULTIPLE;
     main_thread = pthread_self();
-    if (hwm_runtime_open(&call, thread_level)) {
+    if (hwm_runtime_open(&call, HWM_WORLD_MODEL, thread_level)) {
         hwm_comms_publish();
         world_phase = HWM_RUNNING;
     }
@@ -60,7 +59,7 @@ int PMPI_Finalize(void)
     if (!call.error) call.error = hwm_attributes_clear(&hwm_world.attributes, MPI_COMM_WORLD);
     if (call.error) return hwm_leave(&call, call.error);
     if (hwm_checking) hwm_check_collective_order(&hwm_world, HWM_BLOCKING, 0);
-    hwm_runtime_close(&call, thread_level, hwm_p2p_any_rank(hwm_sessions_used));
+    hwm_runtime_close(&call, HWM_WORLD_MODEL, thread_level);
     hwm_comms_retire();
     world_phase = HWM_FINALIZED;
     return hwm_leave(&call, MPI_SUCCESS);

@@ -5,13 +5,12 @@
 
 #include "api/call.h"
 
+typedef enum hwm_model { HWM_WORLD_MODEL, HWM_SESSION_MODEL } hwm_model;
+
 /** Add a user that needs `thread_level`. Fails the call if the runtime has stopped. Returns whether it is valid. */
-bool hwm_runtime_open(hwm_call *call, int thread_level);
+bool hwm_runtime_open(hwm_call *call, hwm_model model, int thread_level);
 
-/** Remove a user. With `keep`, the runtime stays for later sessions; without, all ranks stop it now, together. */
-void hwm_runtime_close(const hwm_call *call, int thread_level, bool keep);
-
-/** Whether this process has ever opened a session. */
-extern bool hwm_sessions_used;
+/** Remove a user. Collective in the world model. */
+void hwm_runtime_close(const hwm_call *call, hwm_model model, int thread_level);
 
 #endif

@@ -38,8 +38,8 @@ int PMPI_Session_init(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *ses
     hwm_arg_initial_errhandler(&call, errhandler, HWM_HANDLES_SESSION, &no_session);
     if (hwm_arg_pointer(&call, "session", session)) *session = MPI_SESSION_NULL;
     int thread_level = arg_thread_level(&call, info);
-    if (!hwm_runtime_open(&call, thread_level)) return hwm_leave(&call, call.error);
-    hwm_sessions_used = true;
+    if (!hwm_runtime_open(&call, HWM_SESSION_MODEL, thread_level)) return hwm_leave(&call, call.error);
+
     hwm_session *made = hwm_allocate(1, sizeof *made);
     made->thread_level = thread_level;
     made->errhandler = hwm_errhandler_retain(call.errhandler);
@@ -57,7 +57,7 @@ int PMPI_Session_finalize(MPI_Session *session)
     hwm_finish_released_sends(*session);
     hwm_object_retire(&closing->object);
     hwm_errhandler_release(closing->errhandler);
-    hwm_runtime_close(&call, closing->thread_level, true);
+    hwm_runtime_close(&call, HWM_SESSION_MODEL, closing->thread_level);
     free(closing);
     *session = MPI_SESSION_NULL;
     return hwm_leave(&call, MPI_SUCCESS);

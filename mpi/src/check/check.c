@@ -8,6 +8,7 @@
 #include "check/parts.h"
 #include "check/variables.h"
 #include "coll/coll.h"
+#include "p2p/p2p.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -96,7 +97,7 @@ void hwm_check_start(hwm_site init)
 void hwm_check_finalize(void)
 {
     hwm_requests_report_lost();
-    hwm_check_collective_order(&hwm_world, HWM_BLOCKING, 0);
+    hwm_p2p_any_rank(false); /* after which every message has been sent */
     hwm_messages_report_unreceived();
     hwm_windows_stop();
     hwm_leaks_report();

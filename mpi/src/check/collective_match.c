@@ -201,19 +201,6 @@ static bool resume_gathering(hwm_task *task)
     return true;
 }
 
-static int free_state(hwm_request *send)
-{
-    free(send->state);
-    return MPI_SUCCESS;
-}
-
-void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to)
-{
-    static const hwm_request_type freeing = {.destroy = free_state};
-    hwm_span data = hwm_span_of_bytes(memory, bytes);
-    hwm_request_adopt(hwm_isend(&data, to), &freeing, memory);
-}
-
 /* How a call waits for the other ranks. */
 typedef struct waiting {
     bool waits;
@@ -254,7 +241,8 @@ static void lead(hwm_comm *comm, hwm_call_mode mode, waiting *wait, hwm_call_rec
 static int end_late_answer(hwm_request *answer)
 {
     hwm_report_early_collective(*(hwm_rank_site *)answer->state);
-    return free_state(answer);
+    free(answer->state);
+    return MPI_SUCCESS;
 }
 
 static void await_answer(waiting *wait, const hwm_envelope *leader)
@@ -276,7 +264,6 @@ void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, bool may_return_ea
 {
     int tag = (int)(comm->checked_calls++ & INT_MAX);
     waiting wait = {.waits = mode == HWM_BLOCKING && (!may_return_early || hwm_is_held_at(record->site.caller)),
-
                     .hold = {.kind = HWM_HOLD_COLLECTIVE, .site = record->site}};
     if (wait.waits && may_return_early) hwm_hold_begin(&wait.hold);
     bool led_here = comm->group->world_ranks[0] <= comm->peers->world_ranks[0];
@@ -284,7 +271,8 @@ void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, bool may_return_ea
         lead(comm, mode, &wait, record, tag);
     } else {
         hwm_envelope leader = envelope_of(comm, led_here ? 0 : comm->size, tag);
-        hwm_send_and_free(record, record_bytes(record->width), &leader);
+        hwm_span bytes = hwm_span_of_bytes(record, (int64_t)record_bytes(record->width));
+        hwm_request_release_with(hwm_isend(&bytes, &leader), record);
         if (mode == HWM_BLOCKING) await_answer(&wait, &leader);
     }
     hwm_hold_end(&wait.hold);

@@ -27,7 +27,4 @@ hwm_call_record *hwm_call_record_create(int width);
  *  of check/buffering.h. */
 void hwm_match_collective(hwm_comm *comm, hwm_call_mode mode, bool may_return_early, hwm_call_record *record);
 
-/** Never blocks. */
-void hwm_send_and_free(void *memory, size_t bytes, const hwm_envelope *to);
-
 #endif

@@ -1,5 +1,5 @@
 /* The one-sided checks that are made as epochs open and close. */
-#include "check/collective_match.h"
+
 #include "check/order.h"
 #include "check/parts.h"
 #include "check/watch.h"
@@ -56,7 +56,8 @@ void hwm_check_window(hwm_win *window)
 static void send_log(hwm_win *window, int rank, hwm_access_log *log)
 {
     hwm_envelope to = hwm_envelope_on(window->comm, HWM_CHANNEL_CHECK, rank, TAG_LOG);
-    hwm_send_and_free(log->each, log->count * sizeof *log->each, &to);
+    hwm_span bytes = hwm_span_of_bytes(log->each, (int64_t)(log->count * sizeof *log->each));
+    hwm_request_release_with(hwm_isend(&bytes, &to), log->each);
     window->check->entries -= log->count;
     *log = (hwm_access_log){0};
 }

@@ -57,12 +57,10 @@ hwm_request *hwm_hold_collective(hwm_request *collective)
     static const hwm_request_type type = {.explain = explain};
     if (!hwm_withholds_buffering()) return collective;
     held_collective *self = hwm_allocate(1, sizeof *self);
-
     hwm_request *owner = hwm_request_create(&type, collective->comm, self);
     *self = (held_collective){
         .hold = {.kind = HWM_HOLD_COLLECTIVE, .site = hwm_rank_site_here(), .on_release = complete_owner},
         .task.advance = resume,
-
         .owner = owner,
         .collective = collective,
         .barrier = hwm_collective_request(&hwm_barrier_kind, &(hwm_collective){.comm = collective->comm}, false),

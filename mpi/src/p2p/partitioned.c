@@ -57,19 +57,14 @@ static void begin_round(partitioned *self)
     self->unstarted = self->unfinished = 0;
 }
 
-static int free_state(hwm_request *request)
-{
-    free(request->state);
-    return MPI_SUCCESS;
-}
-
 static int destroy(hwm_request *request)
 {
-    static const hwm_request_type announcement_type = {.destroy = free_state};
+
     partitioned *self = request->state;
-    hwm_request_adopt(self->announcing, &announcement_type, self->sender);
+    hwm_request_release_with(self->announcing, self->sender);
     hwm_datatype_release(self->first.type);
-    return free_state(request);
+    free(self);
+    return MPI_SUCCESS;
 }
 
 static partitioned *create(const hwm_request_type *type, const hwm_span *first, int partitions,

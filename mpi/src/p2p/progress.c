@@ -56,7 +56,6 @@ static void yield(void)
 /* A program that works between its polls keeps the core; one that only polls is waiting, and lets others run. */
 void hwm_poll(void)
 {
-
     static int64_t previous;
     if (progress()) {
         hwm_idle_polls = 0;

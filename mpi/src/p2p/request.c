@@ -73,6 +73,18 @@ void hwm_request_adopt(hwm_request *request, const hwm_request_type *type, void 
     hwm_request_release(request);
 }
 
+static int free_state(hwm_request *request)
+{
+    free(request->state);
+    return MPI_SUCCESS;
+}
+
+void hwm_request_release_with(hwm_request *request, void *memory)
+{
+    static const hwm_request_type type = {.destroy = free_state};
+    hwm_request_adopt(request, &type, memory);
+}
+
 int hwm_request_finish(hwm_request *request, hwm_outcome *outcome)
 {
     HWM_WAIT_FOR(request->done, hwm_depend_on_request(request));

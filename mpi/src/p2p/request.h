@@ -67,7 +67,7 @@ typedef struct hwm_piggyback {
     uint16_t serial; /* among the sender's messages */
 } hwm_piggyback;
 
-/** The part of a request that only sends and receives use. Private to p2p/. */
+/** The part of a request that only sends and receives use. Outside p2p/, only the observers look at it. */
 typedef struct hwm_transfer {
     hwm_link link;
     hwm_span data;
@@ -108,6 +108,9 @@ void hwm_request_complete(hwm_request *request, int error);
 
 /** Release the request: it is destroyed now if it is done, else on completion. */
 void hwm_request_release(hwm_request *request);
+
+/** Release a send or a receive, and free `memory` once it is done. */
+void hwm_request_release_with(hwm_request *request, void *memory);
 
 /** Wait until the request is done, release it and return its error. `outcome` may be NULL. */
 int hwm_request_finish(hwm_request *request, hwm_outcome *outcome);

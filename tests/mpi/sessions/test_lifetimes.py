@@ -17,7 +17,22 @@ def run(steps, *options):
 @pytest.mark.parametrize("options", [(), ("--check",)])
 @pytest.mark.parametrize(
     "steps",
-    ["ouc", "oucouc", "ooucuc", "oIwuFuc", "IoucwF", "ocIwF", "IocFouc", "oue", "ocoe", "Iw0oscF", "Iw0oscFouc"],
+    [
+        "ouc",
+        "oucouc",
+        "ooucuc",
+        "oIwuFuc",
+        "IoucwF",
+        "ocIwF",
+        "IocFouc",
+        "oue",
+        "ocoe",
+        "Iw0oscF",
+        "Iw0oscFouc",
+        "Iwr",
+        "Iw0ossF0ssc",
+        "IocbFobc",
+    ],
 )
 def test_any_order_ends_cleanly(steps, options):
     done = run(steps, *options)
@@ -32,6 +47,7 @@ def test_any_order_ends_cleanly(steps, options):
         ("oF", "MPI_Finalize: called before MPI_Init"),
         ("ocw", "MPI_Comm_rank: called after MPI_Finalize, or that of the last session"),
         ("IFo", "to use sessions afterwards, open one before it"),
+        ("ocl", "the process is exiting"),
         ("oIFI", "MPI can be initialised only once"),
     ],
 )
