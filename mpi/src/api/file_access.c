@@ -5,6 +5,8 @@
 #include "p2p/progress.h"
 #include "p2p/status.h"
 
+#include <stdio.h>
+
 /* A form is a positioning, a direction, and perhaps COLLECTIVE. */
 enum {
     AT = HWM_EXPLICIT_OFFSET,
@@ -22,6 +24,17 @@ typedef struct access_call {
     int form;
 } access_call;
 
+/* File errors are returned by default and often ignored, so a program could otherwise end well having saved nothing. */
+static void warn_of_lost_write(const hwm_call *call)
+{
+    static bool warned;
+    if (warned || call->errhandler != &hwm_errors_return) return;
+    warned = true;
+    fprintf(stderr,
+            "MPI rank %d: %s: %s: nothing is written, because the file is not open; check what MPI_File_open returns\n",
+            hwm_world.rank, hwm_site_text(0, hwm_site_outside(call->site.caller)).text, call->site.name);
+}
+
 static access_call enter(hwm_site site, int form, MPI_File fh, MPI_Offset offset, const void *buf, MPI_Count count,
                          MPI_Datatype datatype)
 {
@@ -31,6 +44,7 @@ static access_call enter(hwm_site site, int form, MPI_File fh, MPI_Offset offset
                               .collective = form & COLLECTIVE,
                               .positioning = form & POSITIONING,
                               .offset = offset};
+    if (access.writes && fh == MPI_FILE_NULL) warn_of_lost_write(&call);
     hwm_arg_offset(&call, "offset", offset);
     access.data = hwm_arg_span(&call, "", buf, count, datatype);
     if (access.positioning != HWM_SHARED_POINTER) hwm_require_seekable(&call, access.file);

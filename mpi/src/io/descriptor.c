@@ -100,6 +100,7 @@ int hwm_descriptor_open(hwm_descriptor *file, const char *name, int amode, int p
     struct stat status;
     if (file->number < 0 || fstat(file->number, &status)) return hwm_fail_on_file("open", name, errno);
     if (S_ISDIR(status.st_mode)) return hwm_fail_on_file("open", name, EISDIR);
+    file->inode = status.st_ino;
     file->block_bytes = status.st_blksize;
     return MPI_SUCCESS;
 }

@@ -14,7 +14,8 @@ typedef struct hwm_descriptor {
     char *removal_path; /* absolute, since the program may change directory; only under MPI_MODE_DELETE_ON_CLOSE */
     bool readable, writable;
     hwm_file_system system; /* the least of all ranks */
-    int64_t block_bytes;    /* that the file system likes to be written at once */
+    uint64_t inode;
+    int64_t block_bytes; /* that the file system likes to be written at once */
 } hwm_descriptor;
 
 /** A range of file offsets. */

@@ -1,5 +1,6 @@
 #include "io/file.h"
 
+#include "boot/boot.h"
 #include "coll/coll.h"
 #include "coll/construct.h"
 #include "io/agreement.h"
@@ -7,6 +8,7 @@
 #include "object/errhandler.h"
 #include "p2p/progress.h"
 #include "util/lock.h"
+#include "util/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +42,27 @@ static void share_settings(hwm_file *file, const hwm_info *hints)
     file->aggregators = hwm_choose_aggregators(file->comm->group, file->settings.aggregator_count);
 }
 
+/* Devices are numbered by each node, so only inodes can be compared; and some network file systems make those up, so
+ * another node is trusted if it gives the same name there. */
+static int require_same_file(const hwm_file *file, int error)
+{
+    const hwm_descriptor *own = &file->descriptor;
+    struct {
+        uint64_t inode;
+        char name[256]; /* its end */
+    } first = {.inode = own->inode};
+    size_t length = strlen(own->name);
+    const char *name = own->name + (length < sizeof first.name ? 0 : length + 1 - sizeof first.name);
+    hwm_put_text(first.name, sizeof first.name, name);
+    hwm_bcast(file->comm, &first, sizeof first, 0);
+    if (error || first.inode == own->inode) return error;
+    bool remote = hwm_boot_node_rank(file->comm->group->world_ranks[0]) < 0;
+    if (remote && strcmp(name, first.name) == 0 && hwm_descriptor_system(own) < HWM_ON_LOCAL) return MPI_SUCCESS;
+    return hwm_fail(MPI_ERR_NOT_SAME,
+                    "\"%s\" is another file than rank 0's \"%s\": to give each rank its own, open it on MPI_COMM_SELF",
+                    own->name, first.name);
+}
+
 /* Rank 0 goes first, so that only one creates the file. A rank that then misses it has another directory of that
  * name, as on a node's own disk, and must not write a file of its own there. */
 static int open_everywhere(hwm_file *file, const char *name, const hwm_info *hints, int64_t *start)
@@ -54,7 +77,7 @@ static int open_everywhere(hwm_file *file, const char *name, const hwm_info *hin
     if (!is_first(file)) error = hwm_descriptor_open(&file->descriptor, name, file->amode, 0, false);
     if (error == MPI_ERR_NO_SUCH_FILE)
         hwm_fail(error, "%s, although rank 0 has it: all ranks must see the same file", hwm_failure_text(error));
-    return hwm_agree(file->comm, error);
+    return hwm_agree(file->comm, require_same_file(file, error));
 }
 
 /* A parallel file system is asked only once. But a disk that is local to rank 0 may be exported to the others. */

@@ -36,6 +36,12 @@ static void leave_a_rank_out(MPI_File file)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void write_without_opening(void)
+{
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+    for (int i = 0; i < 2 && rank == 0; i++) MPI_File_write(MPI_FILE_NULL, data, 8, MPI_CHAR, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     MPI_File file;
@@ -50,6 +56,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "buffer") == 0) change_a_pending_buffer(file);
     if (strcmp(argv[1], "order") == 0) cross_collectives(file);
     if (strcmp(argv[1], "deadlock") == 0) leave_a_rank_out(file);
+    if (strcmp(argv[1], "unopened") == 0) write_without_opening();
     MPI_File_close(&file);
     MPI_Finalize();
     return 0;

@@ -41,6 +41,21 @@ def test_a_file_system_that_refuses_is_named_once(tmp_path, name, options, words
     assert result.returncode == 1 and len(re.findall(words, result.stderr)) == 1, result.stderr
 
 
+@pytest.mark.parametrize(("second", "refused"), [("other", True), ("link", False)])
+def test_all_ranks_must_open_one_file(tmp_path, second, refused):
+    (tmp_path / "other").touch()
+    (tmp_path / "link").symlink_to("data")
+    rank = ("-n", "1", PROGRAMS / "mpi_io_scenarios", "together")
+    result = run(tmp_path, MPIEXEC[0], *rank, "data", ":", *rank, second)
+    assert result.returncode == refused
+    assert ('"other" is another file than rank 0\'s "data"' in result.stderr) == refused
+
+
+def test_a_write_that_is_lost_for_want_of_an_open_file_is_named_once(tmp_path):
+    result = scenario(tmp_path, "unopened")
+    assert (result.returncode, result.stderr.count("MPI_File_write: nothing is written")) == (0, 1)
+
+
 def test_the_checker_finds_nothing_in_correct_programs(tmp_path):
     result = run(tmp_path, *MPIEXEC, "--check", PROGRAMS / "mpi_io", TEST_TRIALS="28")
     assert (result.returncode, result.stderr) == (0, "")
