@@ -14,14 +14,16 @@ static int create(hwm_site site, bool sending, const void *buf, int partitions, 
     hwm_arg_count(&call, "count", count);
     HWM_REQUIRE(&call, !__builtin_mul_overflow(count, partitions, &items), MPI_ERR_COUNT,
                 "%d partitions of count = %lld are more than any memory holds", partitions, (long long)count);
-    hwm_span first = hwm_arg_span(&call, "", buf, items, datatype);
-    first.count = items ? count : 0;
+    hwm_span all = hwm_arg_span(&call, "", buf, items, datatype), first = {all.base, items ? count : 0, all.type};
     if (rank != MPI_PROC_NULL) hwm_arg_rank(&call, sending ? "dest" : "source", rank);
     HWM_REQUIRE(&call, tag >= 0, MPI_ERR_TAG, "tag = %d is negative; partitioned requests take no wildcards", tag);
     hwm_arg_hints(&call, info);
     if (call.error) return hwm_leave(&call, call.error);
     hwm_envelope other = {call.comm, rank, call.comm->context, tag};
-    hwm_request *made = (sending ? hwm_partitioned_send_init : hwm_partitioned_recv_init)(&first, partitions, &other);
+    hwm_piggyback piggyback = {0};
+    if (sending && hwm_cross_rank_checks) piggyback = hwm_piggyback_for(&all);
+    hwm_request *made = sending ? hwm_partitioned_send_init(&first, partitions, &other, piggyback)
+                                : hwm_partitioned_recv_init(&first, partitions, &other);
     if (hwm_is_checked(&call)) hwm_check_partitioned(made, first, rank == MPI_PROC_NULL ? 0 : partitions, sending);
     *request = made->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);

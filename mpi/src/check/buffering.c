@@ -64,13 +64,14 @@ static bool is_overdue(int64_t since)
     return hwm_nanoseconds() - since > PATIENCE_SECONDS * INT64_C(1000000000);
 }
 
-static void notice_vain_polling(void)
+static void notice_unprovable_wait(void)
 {
     static int64_t since;
-    static uint64_t polls_before;
-    if (hwm_idle_polls < LEAST_POLLS) since = 0;
-    if (hwm_idle_polls < LEAST_POLLS || hwm_idle_polls == polls_before) return;
-    polls_before = hwm_idle_polls;
+    static uint64_t tries_before;
+    uint64_t tries = hwm_abstentions + (hwm_idle_polls < LEAST_POLLS ? 0 : hwm_idle_polls);
+    if (tries == 0) since = 0;
+    if (tries == 0 || tries == tries_before) return;
+    tries_before = tries;
     if (!since) since = hwm_nanoseconds();
     if (!is_overdue(since)) return;
     since = 0;
@@ -81,8 +82,8 @@ static void release(hwm_hold *hold, bool proven)
 {
     if (!proven)
         HWM_WARN(HWM_FINDING_BUFFERING, hold->site,
-                 "it waited %d s for its other side while a rank polled, and is no longer held back; unless that side "
-                 "was only slow, it depends on buffering, which MPI does not promise",
+                 "it waited %d s for its other side, and is no longer held back; unless that side was only slow, it "
+                 "depends on buffering, which MPI does not promise",
                  PATIENCE_SECONDS);
     hwm_hold_end(hold);
     hwm_key_set_add(&released_sites, (uintptr_t)hold->site.caller);
@@ -94,7 +95,7 @@ static void release(hwm_hold *hold, bool proven)
 static bool release_on_request(hwm_task *task)
 {
     (void)task;
-    if (hwm_withholds_buffering()) notice_vain_polling();
+    if (hwm_withholds_buffering()) notice_unprovable_wait();
     if (!hwm_own_checks->release_holds) return false;
     unsigned request = atomic_exchange(&hwm_own_checks->release_holds, 0);
     for (hwm_link *link = holds.next, *next; link != &holds; link = next) {

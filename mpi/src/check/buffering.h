@@ -5,8 +5,8 @@
  * cycle, and holds nothing at their call sites from then on. An operation is reported once its other side has come,
  * which proves that the lack of buffering was the only fault.
  *
- * A rank that polls is never known to be deadlocked. So once it has polled in vain for some seconds, all holds that old
- * are released without proof, with a warning. */
+ * A rank that polls, or has threads outside MPI, is never known to be deadlocked. So once it has waited for some
+ * seconds, all holds that old are released without proof, with a warning. */
 #ifndef HWM_CHECK_BUFFERING_H
 #define HWM_CHECK_BUFFERING_H
 

@@ -43,6 +43,9 @@ void hwm_check_partitioned(const hwm_request *request, hwm_span first, int parti
 /** The program marks a partition ready, or learns that it has arrived. */
 void hwm_check_partition(const hwm_request *request, int partition);
 
+/** What the current call's message tells its receiver. */
+hwm_piggyback hwm_piggyback_for(const hwm_span *data);
+
 /** A persistent request is about to start. */
 void hwm_check_restart(const hwm_request *request);
 

@@ -93,16 +93,31 @@ static hwm_rank_site site_of(const hwm_request *receive)
     return posted ? *posted : hwm_rank_site_here();
 }
 
+static void report_signatures(const hwm_request *receive, hwm_span data, hwm_rank_site sender, hwm_signature sent,
+                              int tag)
+{
+    HWM_REPORT(HWM_FINDING_SIGNATURE, site_of(receive), sender,
+               "the type signatures differ: it receives %s, but %s sent %s with tag %d",
+               hwm_signature_text(hwm_signature_of(data.type, hwm_span_bytes(data))).text,
+               hwm_rank_site_text(sender).text, hwm_signature_text(sent).text, tag);
+}
+
 /* A message that is too long is an error of the receive itself, which the program may handle. */
 static void compare_signatures(const hwm_request *receive, hwm_rank_site sender, const hwm_piggyback *piggyback)
 {
-    const hwm_span *data = &receive->transfer.data;
+    hwm_span data = receive->transfer.data;
     hwm_signature sent = {piggyback->signature, receive->outcome.bytes, piggyback->element};
-    if (receive->outcome.excess || hwm_signatures_match(sent, hwm_signature_of(data->type, sent.bytes))) return;
-    HWM_REPORT(HWM_FINDING_SIGNATURE, site_of(receive), sender,
-               "the type signatures differ: it receives %s, but %s sent %s with tag %d",
-               hwm_signature_text(hwm_signature_of(data->type, hwm_span_bytes(*data))).text,
-               hwm_rank_site_text(sender).text, hwm_signature_text(sent).text, receive->outcome.tag);
+    if (!receive->outcome.excess && !hwm_signatures_match(sent, hwm_signature_of(data.type, sent.bytes)))
+        report_signatures(receive, data, sender, sent, receive->outcome.tag);
+}
+
+/* Unlike other receives, a partitioned one must not be longer than its send. */
+static void on_pairing(const hwm_request *receive, hwm_span data, const hwm_envelope *from, int64_t bytes,
+                       const hwm_piggyback *piggyback)
+{
+    hwm_signature sent = {piggyback->signature, bytes, piggyback->element};
+    if (bytes <= hwm_span_bytes(data) && !hwm_signatures_match(sent, hwm_signature_of(data.type, hwm_span_bytes(data))))
+        report_signatures(receive, data, sender_of(piggyback, hwm_peer_of(from)), sent, from->tag);
 }
 
 static void on_match(const hwm_request *receive, const hwm_peer *peer, const hwm_piggyback *piggyback)
@@ -122,7 +137,7 @@ static void on_match(const hwm_request *receive, const hwm_peer *peer, const hwm
 
 void hwm_messages_start(void)
 {
-    hwm_on_piggyback = (hwm_piggyback_hooks){on_unexpected, on_match};
+    hwm_on_piggyback = (hwm_piggyback_hooks){on_unexpected, on_match, on_pairing};
 }
 
 void hwm_messages_progress(void)

@@ -9,9 +9,6 @@
 /* messages.c */
 void hwm_messages_start(void);
 
-/** The piggyback data for the messages of the current call, without a serial. */
-hwm_piggyback hwm_piggyback_for(const hwm_span *data);
-
 /** A message is about to be sent with this data. Returns the key to acquire when the send completes. */
 hwm_order_key hwm_message_prepare(hwm_piggyback piggyback);
 

@@ -2,6 +2,7 @@
 #include "check/calls.h"
 #include "check/order.h"
 #include "check/parts.h"
+#include "check/variables.h"
 #include "p2p/p2p.h"
 
 #include <stdlib.h>
@@ -100,6 +101,7 @@ void hwm_check_partitioned(const hwm_request *request, hwm_span first, int parti
     entry->sends_partitions = sending;
     entry->ordering =
         sending ? (hwm_ordering){.released = hwm_other_calls_key()} : (hwm_ordering){.acquired = hwm_other_calls_key()};
+    hwm_variable_verify(hwm_span_slice(first, 0, partitions * first.count));
     entry->partition_count = partitions;
     entry->partitions = hwm_allocate(partitions, sizeof *entry->partitions);
     for (int i = 0; i < partitions; i++) {

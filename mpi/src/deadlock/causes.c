@@ -21,51 +21,6 @@ typedef struct candidate {
     const hwm_wait_state *other;
 } candidate;
 
-static int lock_holder(const hwm_wait_state *ranks, int size, const hwm_wait_envelope *envelope)
-{
-    for (int rank = 0; rank < size; rank++)
-        for (const hwm_held_lock *lock = ranks[rank].locks; lock < ranks[rank].locks + ranks[rank].lock_count; lock++)
-            if (lock->window == envelope->context && lock->first <= envelope->local_peer &&
-                envelope->local_peer <= lock->last)
-                return rank;
-    return HWM_NO_RANK;
-}
-
-static int awaited_rank(const hwm_wait_state *ranks, int size, const hwm_wait_edge *edge)
-{
-    if (edge->kind == HWM_WAITS_FOR_FINALIZE) return HWM_NO_RANK;
-    return edge->kind == HWM_WAITS_FOR_LOCK ? lock_holder(ranks, size, &edge->envelope) : edge->envelope.peer;
-}
-
-static bool may_wait_for(const hwm_wait_state *ranks, int size, int rank, int other)
-{
-    const hwm_wait_state *state = &ranks[rank];
-    for (int call = 0; call < state->call_count; call++)
-        if (state->calls[call].omitted) return true;
-    for (const hwm_wait_edge *edge = state->edges; edge < state->edges + state->edge_count; edge++) {
-        int peer = edge->kind == HWM_WAITS_FOR_FINALIZE ? edge->envelope.peer : awaited_rank(ranks, size, edge);
-        if (peer == other || peer == HWM_NO_RANK) return true;
-    }
-    return state->edge_count == 0;
-}
-
-bool hwm_waits_for_itself(const hwm_wait_state *ranks, int size, int rank)
-{
-    bool *reached = hwm_allocate(size, sizeof *reached);
-    int *queue = hwm_allocate(size + 1, sizeof *queue), length = 0;
-    queue[length++] = rank;
-    for (int next = 0; next < length && !reached[rank]; next++)
-        for (int other = 0; other < size; other++) {
-            if (reached[other] || !may_wait_for(ranks, size, queue[next], other)) continue;
-            reached[other] = true;
-            queue[length++] = other;
-        }
-    bool found = reached[rank];
-    free(reached);
-    free(queue);
-    return found;
-}
-
 /* The peer's first edge of a kind, or NULL. */
 static const hwm_wait_edge *peer_edge(const candidate *who, hwm_dependency_kind kind)
 {
@@ -82,17 +37,13 @@ static bool is_receive(const hwm_wait_edge *edge)
 /* Each rule prints its explanation and returns true if it applies. */
 typedef bool rule(FILE *out, const candidate *who);
 
-static bool lacks_partition(const hwm_wait_edge *edge)
-{
-    return edge && edge->unready < edge->partitions;
-}
-
 static bool partition_is_not_ready(FILE *out, const candidate *who)
 {
     int rank = who->rank;
     const hwm_wait_edge *send = who->edge;
-    if (send->partitioned && is_receive(send)) send = peer_edge(who, HWM_WAITS_FOR_SEND), rank = who->peer;
-    if (!lacks_partition(send)) return false;
+    if (send->partitioned && is_receive(send) && who->other && who->other->unready_send.envelope.peer == rank)
+        send = &who->other->unready_send, rank = who->peer;
+    if (send->unready == send->partitions) return false;
     fprintf(out,
             "partition %d of %d has not been marked ready in rank %d's partitioned send.\n"
             "  Cure: call MPI_Pready for every partition after each MPI_Start.",
@@ -114,6 +65,31 @@ static bool partitions_have_no_partner(FILE *out, const candidate *who)
             "  Cure: make both sides partitioned, in the same order, and call MPI_Start on both.",
             rank, is_receive(edge) ? "receive" : "send", is_receive(edge) ? "MPI_Psend_init" : "MPI_Precv_init",
             edge->envelope.peer);
+    return true;
+}
+
+static bool receive_is_not_partitioned(FILE *out, const candidate *who)
+{
+    if (who->edge->mismatch != HWM_PARTITIONED_SEND || who->edge->partitioned) return false;
+    fprintf(out,
+            "rank %d's send with tag %d is partitioned, so rank %d's %s cannot match it.\n"
+            "  Cure: receive it with MPI_Precv_init, MPI_Start and a wait.",
+            who->edge->unmatched.peer, who->edge->unmatched.tag, who->rank, who->call);
+    return true;
+}
+
+static bool starts_from_a_group(const char *call)
+{
+    return strstr(call, "_from_group") || strcmp(call, "MPI_Comm_create_group") == 0;
+}
+
+static bool groups_or_tags_differ(FILE *out, const candidate *who)
+{
+    if (!starts_from_a_group(who->call)) return false;
+    fprintf(out,
+            "rank %d has not called %s with the group and the tag of rank %d: it is in %s.\n"
+            "  Cure: have all members call it, with the same group and the same tag or stringtag.",
+            who->peer, who->call, who->rank, who->peer_call);
     return true;
 }
 
@@ -210,7 +186,9 @@ static bool is_in_same_collective(const candidate *who)
 
 static bool collective_not_entered(FILE *out, const candidate *who)
 {
-    if (who->edge->kind != HWM_WAITS_FOR_COLLECTIVE || is_in_same_collective(who)) return false;
+    if (who->edge->kind != HWM_WAITS_FOR_COLLECTIVE || is_in_same_collective(who) ||
+        starts_from_a_group(who->peer_call))
+        return false;
     const hwm_wait_edge *theirs = peer_edge(who, HWM_WAITS_FOR_COLLECTIVE);
     fprintf(out, "rank %d has not entered the collective that rank %d waits for in %s on %s: it is in %s%s%s.\n",
             who->peer, who->rank, who->call, who->edge->envelope.comm, who->peer_call, theirs ? " on " : "",
@@ -257,7 +235,7 @@ static bool request_has_no_completer(FILE *out, const candidate *who)
 
 static bool arguments_differ(FILE *out, const candidate *who)
 {
-    if (who->edge->kind != HWM_WAITS_FOR_COLLECTIVE) return false;
+    if (who->edge->kind != HWM_WAITS_FOR_COLLECTIVE || !is_in_same_collective(who)) return false;
     fprintf(out,
             "ranks %d and %d are both in %s on %s, but do not agree on it.\n"
             "  Cure: give it the same root and matching counts on all ranks. mpiexec --check compares them.",
@@ -266,13 +244,11 @@ static bool arguments_differ(FILE *out, const candidate *who)
 }
 
 /* An edge gets the first that applies. The last is only for when nothing else does, to any rank. */
-static rule *const rules[] = {partition_is_not_ready, partitions_have_no_partner,
-                              message_does_not_match, peer_has_finalized,
-                              buffer_cannot_drain,    send_waits_for_receive,
-                              all_receive_first,      nobody_sends,
-                              collective_not_entered, lock_is_held,
-                              epoch_has_no_partner,   request_has_no_completer,
-                              arguments_differ};
+static rule *const rules[] = {partition_is_not_ready, receive_is_not_partitioned, partitions_have_no_partner,
+                              groups_or_tags_differ,  message_does_not_match,     peer_has_finalized,
+                              buffer_cannot_drain,    send_waits_for_receive,     all_receive_first,
+                              nobody_sends,           collective_not_entered,     lock_is_held,
+                              epoch_has_no_partner,   request_has_no_completer,   arguments_differ};
 enum { RULES = sizeof rules / sizeof *rules };
 
 static void try_rules(const candidate *who, char *explanations[RULES])
@@ -295,7 +271,7 @@ static void try_rules(const candidate *who, char *explanations[RULES])
 static void examine(const hwm_wait_state *ranks, int size, int rank, char *explanations[RULES])
 {
     for (const hwm_wait_edge *edge = ranks[rank].edges; edge < ranks[rank].edges + ranks[rank].edge_count; edge++) {
-        int peer = awaited_rank(ranks, size, edge);
+        int peer = hwm_awaited_rank(ranks, size, edge);
         const hwm_wait_state *other = peer == HWM_NO_RANK ? NULL : &ranks[peer];
         candidate who = {rank, ranks[rank].calls[edge->call].name, edge, peer, other ? other->calls->name : "", other};
         try_rules(&who, explanations);
@@ -327,7 +303,7 @@ void hwm_print_causes(FILE *out, const hwm_wait_state *ranks, int size)
     for (int rank = 0; rank < size; rank++) {
         next[rank] = HWM_NO_RANK;
         for (int i = 0; i < ranks[rank].edge_count && next[rank] == HWM_NO_RANK; i++)
-            next[rank] = awaited_rank(ranks, size, &ranks[rank].edges[i]);
+            next[rank] = hwm_awaited_rank(ranks, size, &ranks[rank].edges[i]);
     }
     char *explanations[RULES] = {NULL};
     for (int rank = 0, cycles = 0; rank < size; rank++) {

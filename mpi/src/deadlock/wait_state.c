@@ -4,6 +4,7 @@
 #include "boot/boot.h"
 #include "observe/observer.h"
 #include "p2p/match.h"
+#include "p2p/partitioned.h"
 #include "rma/window.h"
 #include "util/text.h"
 
@@ -75,7 +76,7 @@ static hwm_wait_envelope envelope_of(const hwm_comm *comm, int rank, int tag, in
     if (rank >= 0) envelope.peer = comm->peers->world_ranks[rank];
     envelope.context = comm->context;
     const hwm_win *window = window_on(comm);
-    const char *name = window ? window->name : comm->name;
+    const char *name = window ? window->name : comm == &hwm_world && !comm->object.handle ? "the job" : comm->name;
     if (*name)
         hwm_put_text(envelope.comm, sizeof envelope.comm, name);
     else
@@ -89,6 +90,8 @@ static hwm_mismatch mismatch_of(const hwm_wait_envelope *wanted, const hwm_messa
     bool source = wanted->peer != HWM_NO_RANK && wanted->peer != message->peer - hwm_protocol.peers;
     bool comm = wanted->context != message->header.context;
     bool tag = wanted->tag != MPI_ANY_TAG && wanted->tag != message->header.tag;
+    if (!source && !tag && message->header.context == wanted->context + HWM_CHANNEL_PARTITIONED)
+        return HWM_PARTITIONED_SEND;
     if (source + comm + tag != 1) return HWM_NO_MISMATCH;
     return tag ? HWM_OTHER_TAG : comm ? HWM_OTHER_COMM : HWM_OTHER_SOURCE;
 }
@@ -100,7 +103,8 @@ static void find_near_miss(hwm_wait_edge *edge)
         const hwm_message *message = HWM_CONTAINER(link, hwm_message, in_all);
         const hwm_header *header = &message->header;
         hwm_mismatch mismatch = mismatch_of(&edge->envelope, message);
-        const hwm_comm *comm = mismatch > edge->mismatch ? comm_with_context(header->context) : NULL;
+        hwm_context context = mismatch == HWM_PARTITIONED_SEND ? edge->envelope.context : header->context;
+        const hwm_comm *comm = mismatch > edge->mismatch ? comm_with_context(context) : NULL;
         if (!comm) continue;
         edge->mismatch = mismatch;
         edge->unmatched = envelope_of(comm, header->source, header->tag, header->amount);
@@ -123,6 +127,13 @@ static hwm_wait_edge edge_of(const hwm_dependency *dependency, const hwm_blocked
     return edge;
 }
 
+static void note_if_unready(hwm_wait_state *own, const hwm_request *request)
+{
+    if (!request || request->done || hwm_partition_count(request, true) < 0) return;
+    hwm_dependency send = hwm_partitioned_send_state(request);
+    if (send.unready < send.partitions) own->unready_send = edge_of(&send, own->calls);
+}
+
 static void list_locks(hwm_wait_state *own, const hwm_win *window)
 {
     for (int rank = 0; window->locked && rank < window->comm->size; rank++) {
@@ -139,8 +150,10 @@ void hwm_wait_state_record(hwm_wait_state *own, int call, const hwm_dependencies
 {
     if (call == 0) {
         *own = (hwm_wait_state){.pid = getpid(), .application = hwm_this_job.application};
-        for (uint32_t index = 0; index < hwm_handles.length; index++)
+        for (uint32_t index = 0; index < hwm_handles.length; index++) {
             if (object_at(index, HWM_KIND_WIN)) list_locks(own, object_at(index, HWM_KIND_WIN));
+            note_if_unready(own, object_at(index, HWM_KIND_REQUEST));
+        }
     }
     if (own->call_count == HWM_MAX_CALLS) return;
     hwm_blocked_call *blocked = &own->calls[own->call_count];

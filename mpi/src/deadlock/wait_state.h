@@ -21,7 +21,13 @@ typedef struct hwm_wait_envelope {
     char comm[MPI_MAX_OBJECT_NAME];
 } hwm_wait_envelope;
 
-typedef enum hwm_mismatch { HWM_NO_MISMATCH, HWM_OTHER_SOURCE, HWM_OTHER_COMM, HWM_OTHER_TAG } hwm_mismatch;
+typedef enum hwm_mismatch {
+    HWM_NO_MISMATCH,
+    HWM_OTHER_SOURCE,
+    HWM_OTHER_COMM,
+    HWM_OTHER_TAG,
+    HWM_PARTITIONED_SEND
+} hwm_mismatch;
 
 /** An edge of the wait-for graph: an hwm_dependency in a form that another process can read. */
 typedef struct hwm_wait_edge {
@@ -55,6 +61,7 @@ typedef struct hwm_wait_state {
     hwm_blocked_call calls[HWM_MAX_CALLS];
     hwm_wait_edge edges[HWM_MAX_EDGES];
     hwm_held_lock locks[HWM_MAX_LOCKS];
+    hwm_wait_edge unready_send; /* a partitioned one that lacks a partition, awaited or not; else zero */
 } hwm_wait_state;
 
 /** The name of the wait for the other ranks as a program with sessions exits, and its site from then on. */
@@ -65,6 +72,9 @@ bool hwm_is_finalizing(const char *call);
 
 /** Add the calling thread's wait, as call number `call`; the first one starts afresh. */
 void hwm_wait_state_record(hwm_wait_state *own, int call, const hwm_dependencies *dependencies);
+
+/** The rank that an edge leads to, or HWM_NO_RANK. */
+int hwm_awaited_rank(const hwm_wait_state *ranks, int size, const hwm_wait_edge *edge);
 
 /** Whether a rank may lie on a cycle of the wait-for graph. */
 bool hwm_waits_for_itself(const hwm_wait_state *ranks, int size, int rank);

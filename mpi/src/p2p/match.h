@@ -49,10 +49,13 @@ static inline const hwm_piggyback *hwm_message_piggyback(const hwm_message *mess
     return message->has_piggyback ? (const hwm_piggyback *)message->data : NULL;
 }
 
-/** The checker's hooks for a message with piggyback data: when it enters the unexpected queue, and when it matches. */
+/** The checker's hooks for a message with piggyback data: when it enters the unexpected queue, and when it matches. The
+ * last is for a partitioned receive that has found its send. */
 typedef struct hwm_piggyback_hooks {
     void (*unexpected)(const hwm_message *message, const hwm_piggyback *piggyback);
     void (*matched)(const hwm_request *receive, const hwm_peer *peer, const hwm_piggyback *piggyback);
+    void (*paired)(const hwm_request *receive, hwm_span data, const hwm_envelope *from, int64_t sent,
+                   const hwm_piggyback *piggyback);
 } hwm_piggyback_hooks;
 
 extern HWM_HIDDEN hwm_piggyback_hooks hwm_on_piggyback;

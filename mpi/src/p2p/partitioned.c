@@ -1,6 +1,6 @@
 #include "p2p/partitioned.h"
 
-#include "p2p/p2p.h"
+#include "p2p/match.h"
 #include "p2p/pool.h"
 #include "p2p/progress.h"
 
@@ -9,6 +9,7 @@
 typedef struct announcement {
     hwm_context context;
     int64_t partitions, partition_bytes;
+    hwm_piggyback piggyback;
 } announcement;
 
 /* Either side. */
@@ -59,7 +60,6 @@ static void begin_round(partitioned *self)
 
 static int destroy(hwm_request *request)
 {
-
     partitioned *self = request->state;
     hwm_request_release_with(self->announcing, self->sender);
     hwm_datatype_release(self->first.type);
@@ -127,22 +127,32 @@ bool hwm_partition_is_ready(const hwm_request *send, int partition)
     return ((const partitioned *)send->state)->progress[partition];
 }
 
-static void explain_send(const hwm_request *send)
+hwm_dependency hwm_partitioned_send_state(const hwm_request *send)
 {
     const partitioned *self = send->state;
     int unready = 0;
     while (unready < self->partitions && self->progress[unready]) unready++;
-    hwm_depend_on((hwm_dependency){HWM_WAITS_FOR_SEND, self->user, .bytes = hwm_span_bytes(all_partitions(self)),
-                                   .partitioned = true, .partitions = self->partitions, .unready = unready});
+    return (hwm_dependency){HWM_WAITS_FOR_SEND,
+                            self->user,
+                            .bytes = hwm_span_bytes(all_partitions(self)),
+                            .partitioned = true,
+                            .partitions = self->partitions,
+                            .unready = unready};
+}
+
+static void explain_send(const hwm_request *send)
+{
+    hwm_depend_on(hwm_partitioned_send_state(send));
 }
 
 static const hwm_request_type send_type = {.start = start_send, .destroy = destroy, .explain = explain_send};
 
-hwm_request *hwm_partitioned_send_init(const hwm_span *first, int partitions, const hwm_envelope *to)
+hwm_request *hwm_partitioned_send_init(const hwm_span *first, int partitions, const hwm_envelope *to,
+                                       hwm_piggyback piggyback)
 {
     partitioned *self = create(&send_type, first, partitions, to);
     self->data.context = hwm_context_allocate();
-    *self->sender = (announcement){self->data.context, partitions, hwm_span_bytes(*first)};
+    *self->sender = (announcement){self->data.context, partitions, hwm_span_bytes(*first), piggyback};
     announce(self, hwm_isend);
     return self->request;
 }
@@ -202,6 +212,10 @@ static void match_pieces(partitioned *self)
     }
     self->data.context = self->sender->context;
     self->data.tag = MPI_ANY_TAG;
+    if (self->sender->piggyback.caller)
+        hwm_on_piggyback.paired(self->request, all_partitions(self), &self->user, sent_bytes(self),
+                                &self->sender->piggyback);
+    self->sender->piggyback.caller = NULL;
     if (self->unstarted == 0) self->unstarted = self->unfinished = weight(sent_bytes(self));
     for (hwm_outcome waiting; hwm_iprobe(&self->data, &waiting);) {
         bool last = (self->unstarted -= weight(waiting.bytes)) == 0;

@@ -19,7 +19,7 @@ typedef struct round_state {
 } round_state;
 
 _Atomic int hwm_open_generalised_requests;
-uint64_t hwm_activity_count;
+uint64_t hwm_activity_count, hwm_abstentions;
 
 static const hwm_quiescence_handlers *handlers;
 static bool concurrent;
@@ -111,6 +111,7 @@ static void cast_vote(bool idle)
 bool hwm_quiescence_vote(uint32_t *counted_round)
 {
     uint32_t round = round_of(state_before_poll);
+    hwm_abstentions += !handlers;
     if (!handlers || round != round_of(atomic_load(&hwm_shared_globals()->quiescence))) return false;
     if (current.round != round) {
         previous = current;
@@ -133,7 +134,8 @@ bool hwm_quiescence_vote(uint32_t *counted_round)
         current.waits++;
     }
     int threads = threads_required();
-    if (threads <= 0 || current.waits < threads) return false;
+    hwm_abstentions = threads <= 0 || current.waits < threads ? hwm_abstentions + 1 : 0;
+    if (hwm_abstentions) return false;
     current.voted = true;
     current.complete = current.waits == threads;
     current.activity = hwm_activity_count;

@@ -64,6 +64,9 @@ void hwm_quiescence_start(const hwm_quiescence_handlers *handlers, bool concurre
 /** Generalised requests that are not complete. While there is one, any thread of the program might end a wait. */
 extern HWM_HIDDEN _Atomic int hwm_open_generalised_requests;
 
+/** How often since its last vote this rank could not vote, because it has other threads or the detector is off. */
+extern HWM_HIDDEN uint64_t hwm_abstentions;
+
 /* For the wait loop. */
 
 /** Counts events in the library while several threads may be in it. */

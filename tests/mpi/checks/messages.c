@@ -1,5 +1,7 @@
 #include "faults.h"
 
+#include <pthread.h>
+
 static void send_ints(int count)
 {
     int data[8] = {0};
@@ -45,7 +47,7 @@ FAULT(both_poll_their_sends)
 {
     int mine = rank;
     MPI_Request request;
-    /* warning [buffering]: while a rank polled, and is no longer held back */
+    /* warning [buffering]: and is no longer held back */
     MPI_Isend(&mine, 1, MPI_INT, other, 0, WORLD, &request);
     if (!faulty) receive_ints(1);
     for (int done = 0; !done;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
@@ -56,7 +58,7 @@ FAULT(receiver_polls_for_a_later_send)
 {
     int mine = rank;
     if (rank == 0) {
-        /* warning [buffering]: while a rank polled, and is no longer held back */
+        /* warning [buffering]: and is no longer held back */
         MPI_Send(&mine, 1, MPI_INT, other, 0, WORLD);
         MPI_Send(&mine, 1, MPI_INT, other, 1, WORLD);
         return;
@@ -65,6 +67,29 @@ FAULT(receiver_polls_for_a_later_send)
     for (int found = 0; !found;) MPI_Iprobe(other, 1, WORLD, &found, MPI_STATUS_IGNORE);
     MPI_Recv(&mine, 1, MPI_INT, other, 1, WORLD, MPI_STATUS_IGNORE);
     if (faulty) receive_ints(1);
+}
+
+static void *wait_outside_mpi(void *mutex)
+{
+    pthread_mutex_lock(mutex);
+    pthread_mutex_unlock(mutex);
+    return NULL;
+}
+
+FAULT(both_send_first_beside_an_idle_thread)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_t thread;
+    int mine = rank;
+    bool first = faulty || rank == 0;
+    pthread_mutex_lock(&mutex);
+    pthread_create(&thread, NULL, wait_outside_mpi, &mutex);
+    if (!first) receive_ints(1);
+    /* warning [buffering]: and is no longer held back */
+    MPI_Send(&mine, 1, MPI_INT, other, 0, WORLD);
+    if (first) receive_ints(1);
+    pthread_mutex_unlock(&mutex);
+    pthread_join(thread, NULL);
 }
 
 FAULT(send_buffer_changed)
@@ -164,7 +189,7 @@ FAULT(types_differ)
 {
     void *buffer = malloc(8 * sizeof(int));
     if (rank == 0) send_ints(4);
-    /* finding [signature]: 8 MPI_FLOAT, but rank 0's MPI_Send at messages.c:6 in send_ints sent 4 MPI_INT */
+    /* finding [signature]: 8 MPI_FLOAT, but rank 0's MPI_Send at messages.c:8 in send_ints sent 4 MPI_INT */
     if (rank == 1) MPI_Recv(buffer, 8, faulty ? MPI_FLOAT : MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
     free(buffer);
 }
@@ -323,6 +348,26 @@ FAULT(ready_partition_changed)
     }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
+}
+
+static void send_two_ints_in_parts(void *into, MPI_Datatype type)
+{
+    static const int data[2];
+    MPI_Request request;
+    /* and here for partitioned_types_differ */
+    if (rank == 0) MPI_Psend_init(data, 2, 1, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &request);
+    /* finding [signature] for partitioned_types_differ: it receives 2 MPI_FLOAT */
+    if (rank == 1) MPI_Precv_init(into, 2, 1, type, 0, 0, WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    if (rank == 0) MPI_Pready_range(0, 1, request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+}
+
+FAULT(partitioned_types_differ)
+{
+    static char into[8];
+    send_two_ints_in_parts(into, faulty ? MPI_FLOAT : MPI_INT);
 }
 
 FAULT(file_left_open)

@@ -168,6 +168,38 @@ static void unpartitioned_send(void)
     exchange_partitions(faulty, -1);
 }
 
+static void unpartitioned_receive(void)
+{
+    if (rank == 1 && faulty)
+        receive_from(0, 7);
+    else
+        exchange_partitions(false, -1);
+}
+
+static void unready_on_both_sides(void)
+{
+    MPI_Request requests[2];
+    MPI_Precv_init(incoming, 2, bytes, MPI_BYTE, previous, 7, MPI_COMM_WORLD, MPI_INFO_NULL, &requests[0]);
+    MPI_Psend_init(outgoing, 2, bytes, MPI_BYTE, next, 7, MPI_COMM_WORLD, MPI_INFO_NULL, &requests[1]);
+    MPI_Startall(2, requests);
+    MPI_Pready_range(0, !faulty, requests[1]);
+    for (int i = 0; i < 2; i++) {
+        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+        MPI_Request_free(&requests[i]);
+    }
+}
+
+static void stringtags_differ(void)
+{
+    MPI_Group all;
+    MPI_Comm comm;
+    MPI_Comm_group(MPI_COMM_WORLD, &all);
+    MPI_Comm_create_from_group(all, faulty && rank ? "one" : "two", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Barrier(comm);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&all);
+}
+
 /* With a session, the ranks wait for each other only as they exit. */
 static void missing_send_in_a_session(void)
 {
@@ -200,6 +232,9 @@ const program message_programs[] = {
     {.name = "missing_send_in_a_session", .run = missing_send_in_a_session},
     {.name = "unready_partition", .run = unready_partition},
     {.name = "unpartitioned_send", .run = unpartitioned_send},
+    {.name = "unpartitioned_receive", .run = unpartitioned_receive},
+    {.name = "unready_on_both_sides", .run = unready_on_both_sides},
+    {.name = "stringtags_differ", .run = stringtags_differ},
     {.name = "probe", .run = probe},
     {.name = "left_of_rank_zero", .run = left_of_rank_zero},
     {.name = "many_requests", .run = many_requests},
