@@ -145,6 +145,21 @@ void hwm_footprints_forget_closed(void)
     while (closed_count) forget(HWM_CONTAINER(closed.next, hwm_footprint, closed));
 }
 
+void hwm_footprints_check_free(hwm_run block, hwm_rank_site site, int strand)
+{
+    for (part *pending; (pending = obstacle(&(hwm_runs){&block, 1, 1}, HWM_WRITTEN, strand));) {
+        hwm_footprint *footprint = pending->footprint;
+        if (!footprint->open) {
+            forget(footprint);
+            continue;
+        }
+        HWM_REPORT(HWM_FINDING_PENDING_BUFFER, site, footprint->site, "it frees the buffer that the pending %s %s",
+                   hwm_rank_site_text(footprint->site).text, verb_of(pending));
+        pending->has_checksum = false;
+        set_listed(footprint, false);
+    }
+}
+
 /* For the bytes of one part that lie in a window. A message is ordered with what its other side does, so it counts
  * only at the moment when its buffer is certain to be in use: the start for reading, the end for writing. */
 static void check_window_races(hwm_footprint *footprint, hwm_use use, int strand)

@@ -54,6 +54,10 @@ void hwm_footprint_release(hwm_footprint *footprint);
 /** Report a load or a store that touches the buffer of a pending operation. Needs the checker's lock. */
 void hwm_footprints_check_instruction(hwm_run run, hwm_rank_site site, bool writes, int strand);
 
+/** Report the pending operations whose buffer is about to be freed, and stop checking them, since whatever gets the
+ *  memory next is not at fault. Needs the checker's lock. */
+void hwm_footprints_check_free(hwm_run block, hwm_rank_site site, int strand);
+
 void hwm_footprints_forget_closed(void);
 
 #endif
