@@ -1,4 +1,4 @@
-# What mpicc --check adds to a program: an archive of hooks, and two files of options.
+# What mpicc --check adds to a program: an archive of hooks, two files of options and a header.
 set(sources atomics.c connect.c libc.c libgomp.c libstdcxx.c loads_and_stores.c omp_locks.c ompt.c)
 add_library(mpi_check STATIC ${sources})
 target_include_directories(mpi_check PRIVATE ../src ../include)
@@ -29,5 +29,6 @@ endif()
 set(folder ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY})
 file(CONFIGURE OUTPUT ${folder}/mpi_check.link CONTENT "${link_options}")
 file(CONFIGURE OUTPUT ${folder}/mpi_check.specs CONTENT "*cc1_options:\n+ ${compile_options} -Wno-tsan\n")
-install(FILES $<TARGET_FILE:mpi_check> ${folder}/mpi_check.link ${folder}/mpi_check.specs
+configure_file(builtins.h ${folder}/mpi_check.h COPYONLY)
+install(FILES $<TARGET_FILE:mpi_check> ${folder}/mpi_check.link ${folder}/mpi_check.specs ${folder}/mpi_check.h
     DESTINATION lib/halowave/mpi/lib COMPONENT mpi)
