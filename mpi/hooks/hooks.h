@@ -17,6 +17,9 @@ extern HWM_HIDDEN uintptr_t hwm_hooks_granule_mask;
 /** Use it in the hook itself. */
 #define INSTRUCTION(stores) ((hwm_instruction)(uintptr_t)__builtin_return_address(0) << 1 | (stores))
 
+#define FREES(memory, bytes, function) \
+    (hwm_hooks_checker ? hwm_hooks_checker->free(memory, bytes, (uintptr_t)(function), INSTRUCTION(true)) : (void)0)
+
 /** An access of any length. */
 void hwm_hook_range(const void *address, size_t bytes, hwm_instruction instruction);
 

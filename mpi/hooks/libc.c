@@ -43,6 +43,7 @@ WRAP_COPY(memmove)
 WRAP_COPY(mempcpy)
 WRAP_BOUNDED_COPY(__memcpy_chk)
 WRAP_BOUNDED_COPY(__memmove_chk)
+WRAP_BOUNDED_COPY(__mempcpy_chk)
 WRAP_COMPARISON(memcmp)
 WRAP_COMPARISON(bcmp)
 
@@ -70,20 +71,50 @@ WRAP(strlen, size_t, (const char *text))
     return length;
 }
 
+/* In the hook itself, which names the instruction. */
+#define COPIES_STRING(to, from)                 \
+    do {                                        \
+        size_t bytes = __real_strlen(from) + 1; \
+        LOADS(from, bytes);                     \
+        STORES(to, bytes);                      \
+    } while (0)
+
+#define COPIES_AND_PADS(to, from, bytes)          \
+    do {                                          \
+        size_t length = strnlen(from, bytes);     \
+        LOADS(from, length + (length < (bytes))); \
+        STORES(to, bytes);                        \
+    } while (0)
+
 WRAP(strcpy, char *, (char *to, const char *from))
 {
-    size_t bytes = __real_strlen(from) + 1;
-    LOADS(from, bytes);
-    STORES(to, bytes);
+    COPIES_STRING(to, from);
     return __real_strcpy(to, from);
+}
+
+WRAP(__strcpy_chk, char *, (char *to, const char *from, size_t space))
+{
+    COPIES_STRING(to, from);
+    return __real___strcpy_chk(to, from, space);
 }
 
 WRAP(strncpy, char *, (char *to, const char *from, size_t bytes))
 {
-    size_t length = strnlen(from, bytes);
-    LOADS(from, length + (length < bytes));
-    STORES(to, bytes);
+    COPIES_AND_PADS(to, from, bytes);
     return __real_strncpy(to, from, bytes);
+}
+
+WRAP(__strncpy_chk, char *, (char *to, const char *from, size_t bytes, size_t space))
+{
+    COPIES_AND_PADS(to, from, bytes);
+    return __real___strncpy_chk(to, from, bytes, space);
+}
+
+WRAP(__fread_chk, size_t, (void *to, size_t space, size_t size, size_t count, FILE *file))
+{
+    size_t done = __real___fread_chk(to, space, size, count, file);
+    STORES(to, size * done);
+    return done;
 }
 
 WRAP(fread, size_t, (void *to, size_t size, size_t count, FILE *file))
@@ -101,13 +132,13 @@ WRAP(fwrite, size_t, (const void *from, size_t size, size_t count, FILE *file))
 
 WRAP(free, void, (void *memory))
 {
-    if (hwm_hooks_checker) hwm_hooks_checker->free();
+    FREES(memory, 0, __real_free);
     __real_free(memory);
 }
 
 WRAP(realloc, void *, (void *memory, size_t bytes))
 {
-    if (hwm_hooks_checker) hwm_hooks_checker->free();
+    FREES(memory, 0, __real_realloc);
     return __real_realloc(memory, bytes);
 }
 

@@ -1,8 +1,6 @@
 /* The calls that -fsanitize=thread puts before plain and volatile accesses. */
 #include "hooks.h"
 
-#define RELAXED memory_order_relaxed
-
 static hwm_open_run no_runs[HWM_OPEN_RUNS];
 static _Thread_local hwm_open_run *runs __attribute__((tls_model("initial-exec"))) = no_runs;
 
@@ -14,21 +12,14 @@ static __attribute__((noinline)) void open_run(uintptr_t address, size_t bytes, 
 
 HWM_INLINE void widen_or_open_run(uintptr_t address, size_t bytes, hwm_instruction instruction)
 {
-    hwm_open_run *run = &runs[hwm_open_run_index(instruction)];
-    uintptr_t low = atomic_load_explicit(&run->low, RELAXED), high = atomic_load_explicit(&run->high, RELAXED);
-    uintptr_t end = address + bytes;
-    if (HWM_UNLIKELY(atomic_load_explicit(&run->instruction, RELAXED) != instruction || address > high || end < low)) {
+    if (HWM_UNLIKELY(!hwm_open_run_widen(&runs[hwm_open_run_index(instruction)], address, bytes, instruction)))
         open_run(address, bytes, instruction);
-        return;
-    }
-    if (HWM_LIKELY(end > high)) atomic_store_explicit(&run->high, end, RELAXED);
-    if (HWM_UNLIKELY(address < low)) atomic_store_explicit(&run->low, address, RELAXED);
 }
 
 HWM_INLINE bool is_watched(const void *address)
 {
     uintptr_t granule = (uintptr_t)address >> HWM_GRANULE_BITS & hwm_hooks_granule_mask;
-    return HWM_UNLIKELY(atomic_load_explicit(&hwm_hooks_watched[granule], RELAXED));
+    return HWM_UNLIKELY(atomic_load_explicit(&hwm_hooks_watched[granule], memory_order_relaxed));
 }
 
 void hwm_hook_range(const void *address, size_t bytes, hwm_instruction instruction)

@@ -3,13 +3,15 @@
 #ifndef HWM_CHECK_HOOKS_H
 #define HWM_CHECK_HOOKS_H
 
+#include "util/base.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /** Change it with anything in this file: programs keep the hooks that they were built with. */
-enum { HWM_PCONTROL_CHECKER = 0x68776d01 };
+enum { HWM_PCONTROL_CHECKER = 0x68776d02 };
 
 /* Memory is cut into granules, which share a table of counters. An access of up to HWM_WIDEST_ACCESS bytes matters only
  * if the counter of its first byte is not 0. */
@@ -33,6 +35,19 @@ static inline size_t hwm_open_run_index(hwm_instruction instruction)
     return (instruction >> 3 & (HWM_OPEN_RUNS - 2)) | (instruction & 1);
 }
 
+/** False unless the run is this instruction's, and the bytes touch it. */
+HWM_INLINE bool hwm_open_run_widen(hwm_open_run *run, uintptr_t address, size_t bytes, hwm_instruction instruction)
+{
+    uintptr_t low = atomic_load_explicit(&run->low, memory_order_relaxed);
+    uintptr_t high = atomic_load_explicit(&run->high, memory_order_relaxed), end = address + bytes;
+    if (HWM_UNLIKELY(atomic_load_explicit(&run->instruction, memory_order_relaxed) != instruction || address > high ||
+                     end < low))
+        return false;
+    if (HWM_LIKELY(end > high)) atomic_store_explicit(&run->high, end, memory_order_relaxed);
+    if (HWM_UNLIKELY(address < low)) atomic_store_explicit(&run->low, address, memory_order_relaxed);
+    return true;
+}
+
 typedef enum hwm_thread_event {
     HWM_BARRIER_REACHED,
     HWM_BARRIER_PASSED,
@@ -53,8 +68,8 @@ typedef struct hwm_checker {
     /** Before any atomic or volatile access, watched or not. */
     void (*synchronise)(uintptr_t address, size_t bytes, hwm_instruction instruction, bool loads);
 
-    /** Before memory is freed. */
-    void (*free)(void);
+    /** Before `function`, such as free or an operator delete, gets a block. `bytes` is 0 if it is not told the size. */
+    void (*free)(void *memory, size_t bytes, uintptr_t function, hwm_instruction instruction);
 
     /** Round a parallel region. If `fork` returns true, each thread calls `enter` with its number, and the one that
      *  forked calls `join` at the end. */

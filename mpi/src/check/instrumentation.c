@@ -5,9 +5,11 @@
 #include "check/check.h"
 #include "check/exposure.h"
 #include "check/footprint.h"
+#include "check/heap_blocks.h"
 #include "check/node_state.h"
 #include "check/order.h"
 #include "check/watch.h"
+#include "observe/user_code.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -28,6 +30,8 @@ typedef struct thread_state {
     hwm_run polled;         /* if it was watched */
     atomic_bool has_loaded; /* in a team */
     atomic_bool has_news;   /* it has done something since its last such store */
+
+    hwm_caller_cache callers;
 } thread_state;
 
 static thread_state *threads;
@@ -36,12 +40,17 @@ static atomic_bool running;
 static _Thread_local thread_state *self;
 static _Thread_local bool busy; /* in a hook, which a signal's handler may interrupt */
 
+static const void *address_of(hwm_instruction instruction)
+{
+    return (const void *)(uintptr_t)(instruction >> 1);
+}
+
 static void check_run(hwm_run run, hwm_instruction instruction, hwm_accessor by, int strand)
 {
     static const char *const names[] = {"load", "store"};
     bool writes = instruction & 1;
     hwm_memory_access access = {
-        .site = hwm_rank_site_of((hwm_site){names[writes], (const void *)(uintptr_t)(instruction >> 1)}),
+        .site = hwm_rank_site_of((hwm_site){names[writes], address_of(instruction)}),
         .manner = {.by = by, .writes = writes},
         .done = hwm_clock_now(strand),
     };
@@ -104,6 +113,7 @@ static void adopt_thread(void)
         self->next = threads;
         threads = self;
     }
+    memset(&self->callers, 0, sizeof self->callers);
     self->in_use = true;
     self->has_news = true;
     pthread_setspecific(thread_end, self);
@@ -118,12 +128,18 @@ static bool enter_hook(void)
     return true;
 }
 
-static void start_run(hwm_run bytes, hwm_instruction instruction)
+/* What a function from a system header does counts as done by the user's call that led there. */
+static hwm_instruction attribute_to_user(hwm_instruction instruction)
+{
+    uintptr_t caller = (uintptr_t)hwm_cached_user_caller(&self->callers, address_of(instruction));
+    return (hwm_instruction)caller << 1 | (instruction & 1);
+}
+
+static void start_run(size_t index, hwm_run bytes, hwm_instruction instruction)
 {
     HWM_HOLD_CHECK_LOCK;
     self->strand = hwm_strand();
     settle_loads(self);
-    size_t index = hwm_open_run_index(instruction);
     hwm_open_run *run = &self->runs[index];
     if (atomic_load_explicit(&run->instruction, RELAXED))
         close_run(self, run);
@@ -135,11 +151,14 @@ static void start_run(hwm_run bytes, hwm_instruction instruction)
     atomic_store_explicit(&self->has_news, true, RELAXED);
 }
 
+/* The hooks never find a run that is attributed to a call, so each access comes here, where the call is known. */
 static hwm_open_run *open_run(uintptr_t address, size_t bytes, hwm_instruction instruction)
 {
     hwm_run run = {address, address + bytes};
     if (!hwm_is_watched(run) || !enter_hook()) return NULL;
-    start_run(run, instruction);
+    hwm_instruction attributed = attribute_to_user(instruction);
+    size_t index = hwm_open_run_index(attributed == instruction ? instruction : instruction ^ (attributed >> 1 << 4));
+    if (!hwm_open_run_widen(&self->runs[index], address, bytes, attributed)) start_run(index, run, attributed);
     busy = false;
     return self->runs;
 }
@@ -169,15 +188,26 @@ static void synchronise(uintptr_t address, size_t bytes, hwm_instruction instruc
     if ((!watched && !in_team) || !enter_hook()) return;
     if (watched || atomic_load_explicit(&self->open_count, RELAXED) ||
         (instruction & 1 && atomic_load_explicit(&self->has_news, RELAXED)))
-        check_synchronising_access(run, instruction, watched, loads);
+        check_synchronising_access(run, watched ? attribute_to_user(instruction) : instruction, watched, loads);
     if (loads && in_team) atomic_store_explicit(&self->has_loaded, true, RELAXED);
     busy = false;
 }
 
+static void check_free(hwm_run block, hwm_instruction instruction)
+{
+    HWM_HOLD_CHECK_LOCK;
+    hwm_instrumentation_flush();
+    hwm_footprints_check_free(block, hwm_rank_site_of((hwm_site){"free", address_of(instruction)}), hwm_strand());
+}
+
 /* The allocator orders threads unseen, when one gets what another has freed. */
-static void before_free(void)
+static void before_free(void *memory, size_t bytes, uintptr_t function, hwm_instruction instruction)
 {
     if (running && hwm_in_team()) hwm_footprints_forget_closed();
+    if (!memory || !enter_hook()) return;
+    hwm_run block = {(uintptr_t)memory, (uintptr_t)memory + (bytes ? bytes : hwm_heap_block_bytes(memory, function))};
+    if (hwm_is_watched(block)) check_free(block, attribute_to_user(instruction));
+    busy = false;
 }
 
 static bool fork_team(void)

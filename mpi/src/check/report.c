@@ -50,7 +50,8 @@ static uint64_t hash_of_line(hwm_rank_site site)
 {
     if (!site.caller) return 0;
     hwm_report_text location = location_of(site);
-    return hwm_checksum(location.text, strlen(location.text));
+    const char *function = strstr(location.text, " in "); /* a template's line has several */
+    return hwm_checksum(location.text, function ? (size_t)(function - location.text) : strlen(location.text));
 }
 
 /* Addresses differ between ranks, and one line can have several, so the node compares lines. Those take milliseconds
@@ -63,7 +64,8 @@ bool hwm_report_begin(hwm_finding_kind kind, hwm_rank_site site, hwm_rank_site o
     uint64_t addresses[] = {kind, warning, (uintptr_t)site.caller, site.rank, (uintptr_t)other.caller, other.rank};
     if (!hwm_key_set_add(&seen, hwm_checksum(addresses, sizeof addresses))) return false;
     hwm_boot_count_report(1);
-    uint64_t lines[] = {kind, warning, hash_of_line(site) + hash_of_line(other)};
+    uint64_t first = hash_of_line(site), second = hash_of_line(other);
+    uint64_t lines[] = {kind, warning, first < second ? first : second, first < second ? second : first};
     if (hwm_key_set_add(&hwm_node_checks->findings, hwm_checksum(lines, sizeof lines))) return true;
     hwm_boot_count_report(-1);
     return false;

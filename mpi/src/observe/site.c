@@ -1,5 +1,7 @@
 #include "observe/site.h"
 
+#include "observe/user_code.h"
+
 #ifdef HWM_HAVE_DW
 #include "observe/debug_info.h"
 #endif
@@ -8,6 +10,7 @@
 #include <link.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -79,10 +82,10 @@ static _Unwind_Reason_Code stop_outside(struct _Unwind_Context *frame, void *sta
 
 const void *hwm_site_outside(const void *caller)
 {
-    if (!is_ours(caller)) return caller;
+    if (!is_ours(caller)) return hwm_user_caller(caller);
     walk so_far = {0};
     _Unwind_Backtrace(stop_outside, &so_far);
-    return so_far.found ? so_far.found : caller;
+    return so_far.found ? hwm_user_caller(so_far.found) : caller;
 }
 
 static const char *last_component(const char *path)
@@ -92,26 +95,53 @@ static const char *last_component(const char *path)
 }
 
 #ifdef HWM_HAVE_DW
+/* Without its parameters. NULL unless it is a name of C++ and the program has that language's library. Free it. */
+static char *demangle(const char *symbol)
+{
+    char *(*function)(const char *, char *, size_t *, int *);
+    *(void **)&function = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    int status, depth = 1;
+    char *name = function ? function(symbol, NULL, NULL, &status) : NULL;
+    char *end = name ? strrchr(name, ')') : NULL;
+    while (end && end > name && depth) {
+        end--;
+        depth += (*end == ')') - (*end == '(');
+    }
+    if (end && !depth) *end = '\0';
+    return name;
+}
+
+/* `symbol` is the linker's name for it, and `plain` that in the source. Either may be NULL. */
+static void append_function(hwm_report_text *location, const char *symbol, const char *plain)
+{
+    if (!symbol) symbol = plain;
+    char *bare = symbol ? strdup(symbol) : NULL;
+    if (!bare) return;
+    bare[strcspn(bare, ".")] = '\0'; /* what follows marks a clone that the compiler made */
+    bool mangled = strncmp(bare, "_Z", 2) == 0;
+    char *demangled = mangled ? demangle(bare) : NULL;
+    const char *name = demangled ? demangled : mangled && plain ? plain : bare;
+    if (strcmp(name, "MAIN__") == 0) name = "the main program";               /* Fortran's */
+    if (strstr(symbol, ".omp_outlined") == symbol) name = "an OpenMP region"; /* clang's */
+    size_t length = strlen(location->text);
+    if (*name) snprintf(location->text + length, sizeof location->text - length, " in %.200s", name);
+    free(demangled);
+    free(bare);
+}
+
 static void describe(hwm_report_text *location, Dwfl_Module *module, Dwarf_Addr address)
 {
-    Dwarf_Addr in_unit = address, bias = 0;
-    Dwarf_Die *unit = hwm_debug_unit(module, &in_unit);
-    Dwarf_Line *line = unit ? hwm_dw.dwarf_getsrc_die(unit, in_unit) : NULL;
-    const char *file = line ? hwm_dw.dwarf_linesrc(line, NULL, NULL) : NULL;
-    int number = 0, length;
-    if (file && hwm_dw.dwarf_lineno(line, &number) == 0) {
-        length = snprintf(location->text, sizeof location->text, "%.200s:%d", last_component(file), number);
+    hwm_source_line line = hwm_debug_line(module, address, true);
+    if (line.file) {
+        snprintf(location->text, sizeof location->text, "%.200s:%d", last_component(line.file), line.number);
     } else {
         const char *path = hwm_dw.dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+        Dwarf_Addr bias = 0;
         hwm_dw.dwfl_module_getelf(module, &bias);
-        length = snprintf(location->text, sizeof location->text, "%.200s+%#jx", last_component(path), address - bias);
+        snprintf(location->text, sizeof location->text, "%.200s+%#jx", last_component(path), address - bias);
     }
-    const char *function = hwm_dw.dwfl_module_addrname(module, address);
-    if (function && strcmp(function, "MAIN__") == 0) function = "the main program"; /* Fortran's */
-    /* A suffix after a dot marks a clone that the compiler made. */
-    if (function)
-        snprintf(location->text + length, sizeof location->text - length, " in %.*s", (int)strcspn(function, "."),
-                 function);
+    append_function(location, line.inlined ? line.linkage_name : hwm_dw.dwfl_module_addrname(module, address),
+                    line.name);
 }
 
 static bool look_up(hwm_report_text *location, pid_t process, uintptr_t address)

@@ -1,6 +1,7 @@
 """mpicc --check with both compilers, in separate steps and shared libraries, and on another library."""
 
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -41,6 +42,56 @@ int PMPI_Pcontrol(int level, ...) { abort(); }
 int MPI_Init(int *argc, char ***argv) { return 0; }
 int MPI_Finalize(void) { return 0; }
 """
+STRINGS = """#define _GNU_SOURCE
+#include <mpi.h>
+#include <string.h>
+char pending[16][64], own[16][64], text[64] = "text";
+int result;
+int main(void)
+{
+    MPI_Request request;
+    MPI_Init(NULL, NULL);
+    MPI_Irecv(pending, sizeof pending, MPI_CHAR, 0, 0, MPI_COMM_SELF, &request);
+    PREFIXmemcpy(own[0], pending[0], 40);
+    PREFIXmemmove(own[1], pending[1], 40);
+    PREFIXmempcpy(pending[2], own[2], 40);
+    PREFIXmemset(pending[3], 1, 40);
+    result = PREFIXmemcmp(pending[4], own[4], 16) == 0;
+    PREFIXstrcpy(pending[5], "a constant of some length");
+    PREFIXstrcpy(pending[6], text);
+    PREFIXstrncpy(pending[7], "a constant", 40);
+    MPI_Send(own, sizeof own, MPI_CHAR, 0, 0, MPI_COMM_SELF);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return MPI_Finalize();
+}
+"""
+# Its blocks have no header that malloc could read.
+OWN_ALLOCATOR = """#include <cstddef>
+alignas(16) static char arena[1 << 20];
+static std::size_t used;
+void *operator new(std::size_t bytes)
+{
+    for (int i = 0; i < 16; i++) arena[used++] = 0x7d;
+    void *block = arena + used;
+    used += (bytes + 15) / 16 * 16;
+    return block;
+}
+void operator delete(void *) noexcept {}
+"""
+DELETER = """#include <mpi.h>
+int main()
+{
+    MPI_Request request;
+    MPI_Init(nullptr, nullptr);
+    int *spare = new int[4], *buffer = new int[4];
+    MPI_Irecv(buffer, 4, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+    delete[] spare;
+    delete[] buffer;
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return MPI_Finalize();
+}
+"""
 
 
 def build(folder, wrapper, *arguments, **settings):
@@ -58,7 +109,7 @@ def compiler(request):
     probe = ["clang", "-fopenmp", "-xc", "-", "-o", os.devnull]
     if not shutil.which("clang") or subprocess.run(probe, input=b"int main(void) {}", check=False).returncode:
         pytest.skip("needs clang with OpenMP")
-    return {"HALOWAVE_MPI_CC": "clang"}
+    return {"HALOWAVE_MPI_CC": "clang", "HALOWAVE_MPI_CXX": "clang++"}
 
 
 def test_optimised_code_gives_the_same_reports(tmp_path, compiler):
@@ -105,3 +156,57 @@ def test_a_library_that_is_loaded_late_is_checked_in_a_program_without_hooks(tmp
     faulty = run(tmp_path / "library.so", "faulty", program=tmp_path / "user")
     assert faulty.returncode == 1
     assert "library.cpp:6 in largest: load: it reads the buffer that the pending MPI_Irecv at user.c:9" in faulty.stderr
+
+
+def reported_lines(result):
+    assert result.returncode == 1, result.stderr
+    return sorted(re.sub(r"MPI rank \d: (.*?): it .*", r"\1", line) for line in result.stderr.splitlines())
+
+
+@pytest.mark.parametrize(("prefix", "fortify"), [("", 0), ("", 2), ("__builtin_", 0)])
+def test_string_functions_of_a_fixed_size_are_seen(tmp_path, compiler, prefix, fortify):
+    (tmp_path / "a.c").write_text(STRINGS.replace("PREFIX", prefix))
+    options = "-O2", "-Wall", "-Wextra", "-Wpedantic", "-U_FORTIFY_SOURCE", f"-D_FORTIFY_SOURCE={fortify}"
+    build(tmp_path, "mpicc", "--check", *options, "a.c", "-o", "a", **compiler)
+    places = [line.split(": ")[0] for line in reported_lines(run(program=tmp_path / "a"))]
+    assert places == [f"a.c:{n} in main" for n, line in enumerate(STRINGS.splitlines(), 1) if "PREFIX" in line]
+
+
+@pytest.fixture(scope="module", params=["-O0", "-O2"])
+def templates(request, tmp_path_factory, compiler):
+    folder = tmp_path_factory.mktemp("templates")
+    build(folder, "mpicxx", "--check", "-std=c++17", request.param, HERE / "templates.cpp", "-o", "a", **compiler)
+    return folder / "a"
+
+
+def marked_lines(case):
+    lines = enumerate((HERE / "templates.cpp").read_text().splitlines(), 1)
+    return sorted(
+        f"templates.cpp:{n} in {line.split(f'// {case}: ')[1]}" for n, line in lines if f"// {case}: " in line
+    )
+
+
+@pytest.mark.parametrize("case", ["fill", "copy", "sum", "adjacent", "instances", "grow", "release"])
+def test_what_the_library_does_is_reported_once_at_the_users_line(templates, case):
+    lines = reported_lines(run(case, program=templates))
+    assert [re.sub(r"void |<\w+>", "", line) for line in lines] == marked_lines(case)
+
+
+def test_correct_use_of_the_library_prints_nothing(templates):
+    result = run("correct", program=templates)
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_errors_and_deadlocks_name_the_users_function(templates):
+    (error,), (deadlock,) = marked_lines("error"), marked_lines("deadlock")
+    assert f"{error}: MPI_Send" in run("error", program=templates, options=()).stderr
+    assert f"MPI_Recv at {deadlock}\n" in run("deadlock", program=templates, options=()).stderr
+
+
+def test_a_programs_own_allocator_is_not_asked_for_sizes(tmp_path):
+    if os.environ["HALOWAVE_TEST_SANITIZE"]:
+        pytest.skip("the sanitiser has its own operator new[]")
+    (tmp_path / "new.cpp").write_text(OWN_ALLOCATOR)
+    (tmp_path / "a.cpp").write_text(DELETER)
+    build(tmp_path, "mpicxx", "--check", "a.cpp", "new.cpp", "-o", "a")
+    assert reported_lines(run(program=tmp_path / "a")) == ["a.cpp:9 in main: free"]
