@@ -14,11 +14,25 @@
 typedef enum code_kind { WITHOUT_LINES, OF_SYSTEM, OF_USER, KINDS = 4 } code_kind;
 
 #ifdef HWM_HAVE_DW
+/* libdw keeps a table of some 200 KB on the stack, which a coroutine or a small thread may lack. */
+static bool has_stack_to_spare(void)
+{
+    enum { NEEDED = 512 << 10 };
+    pthread_attr_t attributes;
+    void *low;
+    size_t bytes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
+    pthread_attr_getstack(&attributes, &low, &bytes);
+    pthread_attr_destroy(&attributes);
+    uintptr_t spare = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)low;
+    return spare >= NEEDED && spare < bytes;
+}
+
 static code_kind look_up(uintptr_t address)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static Dwfl *files;
-    int error = errno; /* the program may be about to read it */
+    if (!has_stack_to_spare()) return WITHOUT_LINES;
     pthread_mutex_lock(&lock);
     Dwfl_Module *module = files ? hwm_dw.dwfl_addrmodule(files, address) : NULL;
     if (!module) { /* its library may be new */
@@ -29,7 +43,6 @@ static code_kind look_up(uintptr_t address)
     hwm_source_line line = module ? hwm_debug_line(module, address, false) : (hwm_source_line){0};
     code_kind kind = !line.file ? WITHOUT_LINES : hwm_is_system_header(line.file) ? OF_SYSTEM : OF_USER;
     pthread_mutex_unlock(&lock);
-    errno = error;
     return kind;
 }
 #else
@@ -54,7 +67,11 @@ static code_kind kind_of(const void *caller)
     for (size_t probe = 0; address && probe < MAX_PROBES; probe++) {
         _Atomic uint64_t *slot = &known[(hash_of(address) + probe) % SLOTS];
         uint64_t entry = *slot;
-        if (!entry) *slot = entry = address * KINDS + look_up(address - 1);
+        if (!entry) {
+            int error = errno; /* the program may be about to read it */
+            *slot = entry = address * KINDS + look_up(address - 1);
+            errno = error;
+        }
         if (entry / KINDS == address) return entry % KINDS;
     }
     return WITHOUT_LINES;

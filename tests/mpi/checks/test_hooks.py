@@ -92,6 +92,27 @@ int main()
     return MPI_Finalize();
 }
 """
+# Its thread is the first to run code of the other file, whose lines must then be read. Below its stack is a wide guard.
+SMALL_STACK = """#include <mpi.h>
+#include <pthread.h>
+void *first(void *data);
+int main(void)
+{
+    static int data[2];
+    MPI_Request request;
+    pthread_attr_t attributes;
+    pthread_t thread;
+    MPI_Init(NULL, NULL);
+    MPI_Irecv(&data[1], 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 1 << 17);
+    pthread_attr_setguardsize(&attributes, 1 << 20);
+    if (pthread_create(&thread, &attributes, first, data) || pthread_join(thread, NULL)) return 2;
+    MPI_Send(data, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return MPI_Finalize();
+}
+"""
 
 
 def build(folder, wrapper, *arguments, **settings):
@@ -210,3 +231,11 @@ def test_a_programs_own_allocator_is_not_asked_for_sizes(tmp_path):
     (tmp_path / "a.cpp").write_text(DELETER)
     build(tmp_path, "mpicxx", "--check", "a.cpp", "new.cpp", "-o", "a")
     assert reported_lines(run(program=tmp_path / "a")) == ["a.cpp:9 in main: free"]
+
+
+def test_a_thread_with_a_small_stack_is_left_alone(tmp_path):
+    (tmp_path / "a.c").write_text(SMALL_STACK)
+    (tmp_path / "b.c").write_text("void *first(void *data) { *(int *)data = 1; return data; }")
+    build(tmp_path, "mpicc", "--check", "-pthread", "a.c", "b.c", "-o", "a")
+    result = run(program=tmp_path / "a")
+    assert (result.returncode, result.stderr) == (0, "")
