@@ -24,8 +24,9 @@ function(halowave_add_test name)
     if(HALOWAVE_SANITIZE)
         # ASan prints the stack at UBSan's trap, which is SIGILL on x86-64 and SIGTRAP on AArch64.
         # Its check of C++'s one-definition rule would take a fifth of each short run.
+        # It misreads a loaded library's thread-local block that lands 16 bytes into a page, and then crashes at exit.
         set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
-            ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1:detect_odr_violation=0)
+            ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1:detect_odr_violation=0:intercept_tls_get_addr=0)
     endif()
     if(name IN_LIST HALOWAVE_LONG_TESTS)
         set_tests_properties(${name} PROPERTIES COST 1000 TIMEOUT 600)
