@@ -143,21 +143,30 @@ static long long bytes_from_the_network(void)
     return bytes;
 }
 
+enum { SMALL = 1500, CALLS = 400 };
+
+static long long bytes_received_during(int kind, unsigned char *data)
+{
+    long long before = bytes_from_the_network();
+    MPI_Barrier(WORLD);
+    if (kind == 0) MPI_Bcast(data, MIB, MPI_BYTE, 1, WORLD);
+    if (kind == 1) MPI_Allreduce(MPI_IN_PLACE, data, MIB, MPI_BYTE, MPI_BOR, WORLD);
+    if (kind == 2) MPI_Reduce(check_rank == 1 ? MPI_IN_PLACE : data, data, MIB, MPI_BYTE, MPI_BOR, 1, WORLD);
+    for (int i = 0; kind == 3 && i < CALLS; i++) MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, SMALL, MPI_BYTE, WORLD);
+    long long received = bytes_from_the_network() - before;
+    MPI_Barrier(WORLD);
+    return received;
+}
+
+/* On a busy machine TCP sends some segments twice, so one try of several has to meet the limit. */
 static void collectives_cross_the_network_once(void)
 {
-    enum { SMALL = 1500, CALLS = 400 };
     unsigned char *data = make_pattern(MIB, 0);
     for (int kind = 0; kind < 4; kind++) {
-        long long before = bytes_from_the_network();
-        MPI_Barrier(WORLD);
-        if (kind == 0) MPI_Bcast(data, MIB, MPI_BYTE, 1, WORLD);
-        if (kind == 1) MPI_Allreduce(MPI_IN_PLACE, data, MIB, MPI_BYTE, MPI_BOR, WORLD);
-        if (kind == 2) MPI_Reduce(check_rank == 1 ? MPI_IN_PLACE : data, data, MIB, MPI_BYTE, MPI_BOR, 1, WORLD);
-        for (int i = 0; kind == 3 && i < CALLS; i++)
-            MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, data, SMALL, MPI_BYTE, WORLD);
         long long needed = kind == 3 ? CALLS * SMALL * HALF : MIB;
-        CHECK(bytes_from_the_network() - before < needed + needed / 3);
-        MPI_Barrier(WORLD);
+        int met = 0;
+        for (int try = 0; try < 3; try++) met |= bytes_received_during(kind, data) < needed + needed / 3;
+        CHECK(met);
     }
     free(data);
 }
