@@ -18,6 +18,7 @@ foreach(source IN LISTS sources)
         string(APPEND link_options "${option}")
     endforeach()
 endforeach()
+string(APPEND link_options "-pthread\n") # before glibc 2.34, the wrapped locks are in a library of their own
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
 
 # gcc links its own run-time library if it sees -fsanitize=thread, so a spec file hands that to the compiler proper.

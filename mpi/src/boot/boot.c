@@ -5,11 +5,10 @@
 #include "boot/srun.h"
 #include "boot/watchdog.h"
 #include "util/base.h"
+#include "util/futex.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <linux/futex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdio_ext.h>
@@ -18,7 +17,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 hwm_job hwm_this_job;
@@ -181,8 +179,8 @@ void hwm_boot_fence(void)
     static uint32_t goal;
     goal += table->size;
     uint32_t seen = ++table->arrivals;
-    if (seen == goal) syscall(SYS_futex, &table->arrivals, FUTEX_WAKE, INT_MAX);
-    for (; seen < goal; seen = table->arrivals) syscall(SYS_futex, &table->arrivals, FUTEX_WAIT, seen, NULL);
+    if (seen == goal) hwm_futex_wake_all(&table->arrivals);
+    for (; seen < goal; seen = table->arrivals) hwm_futex_wait(&table->arrivals, seen, HWM_FUTEX_FOR_EVER);
 }
 
 bool hwm_boot_get(int rank, const char *key, void *value, size_t bytes)

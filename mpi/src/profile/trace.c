@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -37,7 +38,7 @@ static struct slice {
 static pid_t this_thread(void)
 {
     static _Thread_local pid_t known;
-    return known ? known : (known = gettid());
+    return known ? known : (known = (pid_t)syscall(SYS_gettid));
 }
 
 /* A write error ends the trace, but not the run. */

@@ -1,10 +1,6 @@
 #include "transport/doorbell.h"
 
-#include <limits.h>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <time.h>
-#include <unistd.h>
+#include "util/futex.h"
 
 enum { FIRST_SLEEP_NANOSECONDS = 2000000, SLEEP_NANOSECONDS = 250000000 };
 
@@ -13,7 +9,7 @@ void hwm_doorbell_wake(hwm_doorbell *doorbell)
     uint32_t word = atomic_load(doorbell);
     while (word & HWM_DOORBELL_FLAGS) {
         if (!atomic_compare_exchange_weak(doorbell, &word, (word | HWM_DOORBELL_FLAGS) + 1)) continue;
-        syscall(SYS_futex, doorbell, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+        hwm_futex_wake_all(doorbell);
         return;
     }
 }
@@ -25,8 +21,7 @@ uint32_t hwm_doorbell_arm(hwm_doorbell *doorbell, uint32_t reasons)
 
 void hwm_doorbell_timed_sleep(hwm_doorbell *doorbell, uint32_t token, long nanoseconds)
 {
-    struct timespec limit = {.tv_nsec = nanoseconds};
-    syscall(SYS_futex, doorbell, FUTEX_WAIT, token, &limit, NULL, 0);
+    hwm_futex_wait(doorbell, token, nanoseconds);
 }
 
 void hwm_doorbell_sleep(hwm_doorbell *doorbell, uint32_t token, bool first)

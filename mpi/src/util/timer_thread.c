@@ -1,7 +1,8 @@
 #include "util/timer_thread.h"
 
+#include "util/futex.h"
+
 #include <string.h>
-#include <time.h>
 
 atomic_int hwm_internal_threads;
 
@@ -20,11 +21,8 @@ void hwm_signals_restore(const sigset_t *mask)
 
 static int pause_for(hwm_timer_thread *timer, int milliseconds)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    int64_t nanoseconds = until.tv_nsec + (int64_t)milliseconds * 1000000;
-    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-    return sem_clockwait(&timer->alarm, CLOCK_MONOTONIC, &until) == 0 ? 0 : milliseconds;
+    bool elapsed = hwm_futex_wait(&timer->woken, false, (int64_t)milliseconds * 1000000);
+    return atomic_exchange(&timer->woken, false) || !elapsed ? 0 : milliseconds;
 }
 
 static void *run(void *argument)
@@ -37,7 +35,6 @@ static void *run(void *argument)
 void hwm_timer_thread_start(hwm_timer_thread *timer, hwm_timer_callback *tick)
 {
     timer->tick = tick;
-    sem_init(&timer->alarm, 0, 0);
     sigset_t mask = hwm_signals_block();
     int error = pthread_create(&timer->thread, NULL, run, timer);
     hwm_signals_restore(&mask);
@@ -47,7 +44,7 @@ void hwm_timer_thread_start(hwm_timer_thread *timer, hwm_timer_callback *tick)
 
 void hwm_timer_thread_wake(hwm_timer_thread *timer)
 {
-    sem_post(&timer->alarm);
+    if (!atomic_exchange(&timer->woken, true)) hwm_futex_wake_all(&timer->woken);
 }
 
 void hwm_timer_thread_stop(hwm_timer_thread *timer)
@@ -56,5 +53,4 @@ void hwm_timer_thread_stop(hwm_timer_thread *timer)
     timer->stopping = true;
     hwm_timer_thread_wake(timer);
     pthread_join(timer->thread, NULL);
-    sem_destroy(&timer->alarm);
 }

@@ -5,7 +5,6 @@
 #include "util/base.h"
 
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 
@@ -16,7 +15,7 @@ typedef int hwm_timer_callback(int paused);
 typedef struct hwm_timer_thread {
     hwm_timer_callback *tick;
     pthread_t thread;
-    sem_t alarm;
+    _Atomic uint32_t woken;
     atomic_bool stopping;
 } hwm_timer_thread;
 
