@@ -116,7 +116,7 @@ int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used)
     hwm_info *info = hwm_info_copy(NULL);
     for (int i = 0; i < ASSERTIONS; i++)
         hwm_info_set(info, assertions[i], call.comm->assertions >> i & 1 ? "true" : "false");
-    hwm_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
+    hwm_info_describe_memory_kinds(info);
     *info_used = info->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }

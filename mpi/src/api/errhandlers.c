@@ -15,9 +15,7 @@ static int create_handler(hwm_site site, hwm_handler_scope scope, hwm_handler_fu
 static int set_handler(hwm_owner owner, hwm_handler_scope scope, MPI_Errhandler errhandler)
 {
     hwm_call *call = &owner.call;
-    hwm_errhandler *handler = hwm_arg_object(call, "errhandler", errhandler, HWM_KIND_ERRHANDLER);
-    HWM_REQUIRE(call, handler->scope == scope || handler->scope == HWM_HANDLES_ANY, MPI_ERR_ERRHANDLER,
-                "errhandler was created for another kind of object");
+    hwm_errhandler *handler = hwm_arg_errhandler(call, errhandler, scope);
     if (call->error) return hwm_leave(call, call->error);
     hwm_errhandler_retain(handler);
     hwm_errhandler_release(*owner.errhandler);

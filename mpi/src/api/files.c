@@ -143,7 +143,7 @@ int PMPI_File_get_info(MPI_File fh, MPI_Info *info_used)
     hwm_info *info = hwm_info_copy(NULL);
     hwm_settings_describe(&file->settings, info);
     if (strlen(file->descriptor.name) < MPI_MAX_INFO_VAL) hwm_info_set(info, "filename", file->descriptor.name);
-    hwm_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
+    hwm_info_describe_memory_kinds(info);
     *info_used = info->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }

@@ -35,11 +35,6 @@ static void count_user(int thread_level, int change)
     locking |= is_concurrent();
 }
 
-static void watch_for_deadlocks(void)
-{
-    hwm_deadlock_start(is_concurrent() ? MPI_THREAD_MULTIPLE : MPI_THREAD_SERIALIZED);
-}
-
 static void drop_buffers(void)
 {
     hwm_buffer_drop(&hwm_self.send_buffer);
@@ -82,7 +77,7 @@ static void start(hwm_site site)
     hwm_checking = hwm_check_is_enabled();
     hwm_profile_start();
     hwm_p2p_start();
-    watch_for_deadlocks();
+    hwm_deadlock_start(is_concurrent());
     hwm_comms_start(hwm_this_job.rank, hwm_this_job.size);
     if (hwm_checking) hwm_check_start(site);
     state = STARTED;
@@ -100,7 +95,7 @@ bool hwm_runtime_open(hwm_call *call, hwm_model model, int thread_level)
     count_user(thread_level, 1);
     if (state == UNUSED) start(call->site);
     HWM_WAIT_UNTIL(state == STARTED);
-    watch_for_deadlocks();
+    hwm_deadlock_start(is_concurrent());
     hwm_library_phase = HWM_RUNNING;
     return true;
 }
@@ -123,6 +118,6 @@ void hwm_runtime_close(const hwm_call *call, hwm_model model, int thread_level)
         atexit(stop_at_exit);
     last_close = call->site;
     count_user(thread_level, -1);
-    watch_for_deadlocks();
+    hwm_deadlock_start(is_concurrent());
     if (users == 0) hwm_library_phase = HWM_FINALIZED;
 }

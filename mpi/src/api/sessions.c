@@ -72,7 +72,7 @@ int PMPI_Session_get_info(MPI_Session session, MPI_Info *info_used)
     hwm_info *info = hwm_info_copy(NULL);
     for (int i = 0; i < THREAD_LEVELS; i++)
         if (thread_levels[i].level == found->thread_level) hwm_info_set(info, "thread_level", thread_levels[i].name);
-    hwm_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
+    hwm_info_describe_memory_kinds(info);
     *info_used = info->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }

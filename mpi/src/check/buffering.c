@@ -48,15 +48,10 @@ unsigned hwm_awaited_holds(void)
     return kinds;
 }
 
-static void ask(int rank, unsigned request)
+void hwm_release_holds(int rank, unsigned kinds)
 {
-    hwm_node_checks->ranks[rank].release_holds |= request;
+    hwm_node_checks->ranks[rank].release_holds |= kinds;
     hwm_wake(rank);
-}
-
-void hwm_release_holds(int rank, hwm_hold_kind kind)
-{
-    ask(rank, kind);
 }
 
 static bool is_overdue(int64_t since)
@@ -75,7 +70,7 @@ static void notice_unprovable_wait(void)
     if (!since) since = hwm_nanoseconds();
     if (!is_overdue(since)) return;
     since = 0;
-    for (int rank = 0; rank < hwm_world.size; rank++) ask(rank, OVERDUE);
+    for (int rank = 0; rank < hwm_world.size; rank++) hwm_release_holds(rank, OVERDUE);
 }
 
 static void release(hwm_hold *hold, bool proven)

@@ -45,6 +45,8 @@ void hwm_report_early_collective(hwm_rank_site site);
 
 /** The kinds of hold that this rank's blocked calls depend on. */
 unsigned hwm_awaited_holds(void);
-void hwm_release_holds(int rank, hwm_hold_kind kind);
+
+/** Asks a rank to release its holds of these kinds. */
+void hwm_release_holds(int rank, unsigned kinds);
 
 #endif

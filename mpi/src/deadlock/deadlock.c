@@ -80,9 +80,9 @@ void hwm_deadlock_note_exit(const void *caller)
     hwm_exit_site = (hwm_site){HWM_EXIT_CALL, caller};
 }
 
-void hwm_deadlock_start(int thread_level)
+void hwm_deadlock_start(bool concurrent)
 {
     static const hwm_quiescence_handlers handlers = {record_wait, report};
     if (hwm_setting("HALOWAVE_MPI_DEADLOCK", 1, 1) && hwm_this_job.node_size == hwm_this_job.size)
-        hwm_quiescence_start(&handlers, thread_level == MPI_THREAD_MULTIPLE);
+        hwm_quiescence_start(&handlers, concurrent);
 }

@@ -103,6 +103,11 @@ static void set_words(hwm_info *info, const char *key, int count, char *const *w
     if (length > 0) hwm_info_set(info, key, text);
 }
 
+void hwm_info_describe_memory_kinds(hwm_info *info)
+{
+    hwm_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
+}
+
 void hwm_info_describe_start(hwm_info *info, int argc, char *const *argv)
 {
     struct utsname system;
@@ -121,7 +126,7 @@ void hwm_info_describe_start(hwm_info *info, int argc, char *const *argv)
     }
     set_words(info, "wdir", 1, (char *[]){getcwd(directory, sizeof directory)});
     hwm_info_set(info, "mpi_initial_errhandler", "mpi_errors_are_fatal");
-    hwm_info_set(info, "mpi_memory_alloc_kinds", "mpi,system");
+    hwm_info_describe_memory_kinds(info);
 }
 
 hwm_info *hwm_info_find(const void *handle)

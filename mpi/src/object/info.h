@@ -36,6 +36,9 @@ bool hwm_info_delete(hwm_info *info, const char *key);
 /** The info behind a handle, or NULL. MPI_INFO_ENV is filled in when it is first looked up. */
 hwm_info *hwm_info_find(const void *handle);
 
+/** Add the key that lists the kinds of memory that buffers may be in. */
+void hwm_info_describe_memory_kinds(hwm_info *info);
+
 /** Add the keys that describe how this process was started. With `argv` NULL, the system says what the command was.
  *  They are the same before and after MPI_Init, so the job's size is not among them. */
 void hwm_info_describe_start(hwm_info *info, int argc, char *const *argv);
