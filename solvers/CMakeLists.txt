@@ -1,10 +1,8 @@
 # The halowave program. It sees only the framework's public headers.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET inih json-c sleef cairo libpng zlib)
+pkg_check_modules(SOLVER_LIBRARIES REQUIRED IMPORTED_TARGET json-c sleef cairo libpng zlib)
 find_package(GIF 5.1 REQUIRED)
 find_package(Iconv REQUIRED)
-find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
 
 # The common explicit updates are generated and compiled now, so that they need no compiler at run time.
 add_executable(write_kernels diffusion/linear/write_kernels.c diffusion/linear/update.c)
@@ -42,8 +40,6 @@ list(FILTER sources EXCLUDE REGEX "/(linear/write_kernels|wavefront/write_built_
 add_library(solvers STATIC ${sources})
 target_include_directories(solvers PUBLIC . ../framework/shared)
 target_link_libraries(solvers PUBLIC diffusion_kernels built_in_recurrences PkgConfig::SOLVER_LIBRARIES GIF::GIF Iconv::Iconv)
-target_include_directories(solvers SYSTEM PRIVATE ${CSV_INCLUDE_DIR})
-target_link_libraries(solvers PUBLIC ${CSV_LIBRARY})
 # clang keeps an `omp simd` loop scalar if it takes the maximum of doubles, and warns of that.
 target_compile_options(solvers PRIVATE $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 

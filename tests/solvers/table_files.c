@@ -1,6 +1,6 @@
 /* CSV files as people save them give the rows of a clean one, or a refusal that names the cause. */
 #include "../fuzz/harness.h"
-#include "program/tables/table.h"
+#include "program/tables/records.h"
 
 #include "../framework/support.h"
 
@@ -165,6 +165,50 @@ static void random_dates_match_the_calendar(void **state)
     }
 }
 
+/* Fills `cell` with random text, which has no blank at either end, and writes it as RFC 4180 does. */
+static void write_random_cell(FILE *stream, unsigned *seed, char separator, char cell[8])
+{
+    const int length = rand_r(seed) % 8;
+    for (int at = 0; at < length; at++) cell[at] = "a\"\",; \t\n"[rand_r(seed) % (at == 0 || at == length - 1 ? 5 : 8)];
+    cell[length] = '\0';
+    const bool quoted = strpbrk(cell, (char[]){'"', '\n', separator, '\0'}) || rand_r(seed) % 2;
+    if (quoted) fputs(rand_r(seed) % 2 ? "\"" : " \"", stream);
+    for (const char *at = cell; *at; at++) fprintf(stream, *at == '"' ? "%c\"" : "%c", *at);
+    if (quoted) fputs(rand_r(seed) % 2 ? "\"" : "\" ", stream);
+    fputc(separator, stream);
+}
+
+static void random_cells_survive_quoting(void **state)
+{
+    (void)state;
+    enum { ROWS = 3, COLUMNS = 4 };
+    static const char *const line_ends[] = {"\n", "\r\n", "\r"};
+    unsigned seed = 1;
+    records rows;
+    records_init(&rows);
+    for (int trial = 0; trial < 3000; trial++) {
+        const char separator = ",;\t"[trial % 3];
+        char cells[ROWS][COLUMNS][8], *text;
+        size_t size;
+        FILE *stream = allocated(open_memstream(&text, &size));
+        for (int row = 0; row < ROWS; row++) {
+            for (int column = 0; column < COLUMNS; column++)
+                write_random_cell(stream, &seed, separator, cells[row][column]);
+            fprintf(stream, "last%s", line_ends[trial / 3 % 3]);
+        }
+        fclose(stream);
+        records_seek(&rows, (record_place){text, 1}, separator);
+        for (int row = 0; row <= ROWS; row++) {
+            assert_int_equal(records_next(&rows), HW_OK);
+            assert_int_equal(rows.count, row < ROWS ? COLUMNS + 1 : 0);
+            for (int column = 0; column < rows.count - 1; column++)
+                assert_string_equal(records_cell(&rows, column), cells[row][column]);
+        }
+        free(text);
+    }
+    records_release(&rows);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +216,7 @@ int main(void)
         cmocka_unit_test(numbers_and_times_have_their_meaning),
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(random_dates_match_the_calendar),
+        cmocka_unit_test(random_cells_survive_quoting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,10 +13,9 @@ static const char byte_order_mark[] = "\xEF\xBB\xBF";
 typedef struct {
     run_file *file;
     const char *rest;
-    char text[RUN_LINE_BYTES + 1], *value; /* the current line, and what follows its separator */
-    char *section;                         /* the last heading, which inih would cut short */
+    char text[RUN_LINE_BYTES + 1]; /* the current line */
+    char *section;                 /* the last heading */
     int line;
-    hw_status status;
 } parser;
 
 hw_status run_file_read(const char *path, char **text)
@@ -114,19 +112,15 @@ static hw_status add_line(run_file *file, const char *key, char *value, int line
     return HW_OK;
 }
 
-static int take_pair(void *user, const char *short_section, const char *name, const char *unused)
+static hw_status take_pair(parser *state, const char *name, char *value)
 {
-    (void)short_section;
-    (void)unused;
-    parser *state = user;
-    char *key = allocate_text("%s.%s", state->section ? state->section : "", name);
     if (strpbrk(name, "<>?*&|"))
-        state->status = run_line_error(state->file, state->line,
-                                       "this seems to continue the line above, but a value must be on one line.");
-    else
-        state->status = add_line(state->file, key, trim(state->value), state->line);
+        return run_line_error(state->file, state->line,
+                              "this seems to continue the line above, but a value must be on one line.");
+    char *key = allocate_text("%s.%s", state->section ? state->section : "", name);
+    const hw_status status = add_line(state->file, key, value, state->line);
     free(key);
-    return 1;
+    return status;
 }
 
 static hw_status take_heading(parser *state, const char *text, size_t length)
@@ -149,33 +143,42 @@ static hw_status check_line(const parser *state, const char *line)
     return run_line_error(state->file, state->line, "a [section] heading needs a line of its own.");
 }
 
-/* inih would silently split a long line, drop what follows a heading, take an indented line for a continuation and cut
- * a quoted value at a semicolon. So it is shown each line only up to its separator. */
-static char *next_line(char *line, int room, void *user)
+static hw_status read_line(parser *state)
 {
-    parser *state = user;
-    if (!*state->rest || state->status != HW_OK) return NULL;
     /* Files that were joined with cat have one of these at the start of each part. */
     if (strncmp(state->rest, byte_order_mark, strlen(byte_order_mark)) == 0) state->rest += strlen(byte_order_mark);
     const size_t length = strcspn(state->rest, "\r\n");
     state->line++;
-    if (length > RUN_LINE_BYTES) {
-        state->status = run_line_error(state->file, state->line, "the limit for a line is %d bytes.", RUN_LINE_BYTES);
-        return NULL;
-    }
+    if (length > RUN_LINE_BYTES)
+        return run_line_error(state->file, state->line, "the limit for a line is %d bytes.", RUN_LINE_BYTES);
     snprintf(state->text, sizeof state->text, "%.*s", (int)length, state->rest);
     state->rest += length;
     state->rest += *state->rest == '\r';
     state->rest += *state->rest == '\n';
-    state->status = check_line(state, state->text);
+    return check_line(state, state->text);
+}
 
+/* The bracket that ends a heading or the separator that ends a key. NULL if a comment or the line's end comes first. */
+static char *end_of_name(char *start)
+{
+    const char *const marks = *start == '[' ? "]" : "=:";
+    for (char *at = start; *at && !(isspace((unsigned char)at[0]) && at[1] == ';'); at++)
+        if (strchr(marks, *at)) return at;
+    return NULL;
+}
+
+static hw_status take_line(parser *state)
+{
     char *start = trim(state->text);
     while (isspace((unsigned char)*start)) start++;
-    const size_t name = strcspn(start, *start == '[' ? "]" : "=:");
-    state->value = start + name + (start[name] != '\0');
-    if (*start == '[' && state->status == HW_OK) state->status = take_heading(state, start + 1, name - 1);
-    snprintf(line, room, "%.*s", (int)(state->value - start), start);
-    return state->status == HW_OK ? line : NULL;
+    if (only_comment(start)) return HW_OK;
+    char *end = end_of_name(start);
+    if (!end)
+        return run_line_error(state->file, state->line,
+                              "expected [section], key = value on one line, or a comment that starts with # or ;.");
+    if (*start == '[') return take_heading(state, start + 1, end - start - 1);
+    *end = '\0';
+    return take_pair(state, trim(start), trim(end + 1));
 }
 
 hw_status run_file_parse(const char *path, const char *text, run_file **file)
@@ -184,11 +187,13 @@ hw_status run_file_parse(const char *path, const char *text, run_file **file)
     (*file)->entries = allocate(1, sizeof *(*file)->entries); /* so that even an empty file has an end */
     (*file)->path = allocated(strdup(path));
     parser state = {.file = *file, .rest = text};
-    const int line = ini_parse_stream(next_line, &state, take_pair, &state);
+    hw_status status = HW_OK;
+    while (status == HW_OK && *state.rest) {
+        status = read_line(&state);
+        if (status == HW_OK) status = take_line(&state);
+    }
     free(state.section);
-    if (line == 0) return state.status;
-    return run_line_error(*file, line,
-                          "expected [section], key = value on one line, or a comment that starts with # or ;.");
+    return status;
 }
 
 static hw_status set_from_command_line(run_file *file, const char *key, const char *value)

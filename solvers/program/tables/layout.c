@@ -6,6 +6,7 @@
 #include "program/tables/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

@@ -3,34 +3,37 @@
 #include "program/allocate.h"
 #include "program/tables/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void records_init(records *self)
 {
     *self = (records){.bytes = allocate(TABLE_ROW_BYTES + 1, 1), .offsets = allocate(TABLE_ROW_BYTES + 1, sizeof(int))};
-    csv_init(&self->parser, 0);
 }
 
 void records_release(records *self)
 {
-    csv_free(&self->parser);
     free(self->bytes);
     free(self->offsets);
 }
 
 void records_seek(records *self, record_place place, char separator)
 {
-    csv_fini(&self->parser, NULL, NULL, NULL);
-    csv_set_delim(&self->parser, separator);
     self->separator = separator;
     self->next = place;
 }
 
 /* A cell and its terminator take no more bytes than it and its separator did, so those of a row fit. */
-static void take_cell(void *text, size_t length, void *context)
+static void append(records *self, char letter)
 {
-    records *self = context;
-    char *cell = self->bytes + self->used, *end = length ? mempcpy(cell, text, length) : cell;
+    self->bytes[self->used + self->length++] = letter;
+}
+
+static void finish_cell(records *self)
+{
+    const int length = self->length;
+    char *cell = self->bytes + self->used, *end = cell + length;
+    self->length = 0;
     *end = '\0';
     while (text_space_length(cell)) cell += text_space_length(cell);
     for (int back = 1; back <= 3 && back <= end - cell; back++)
@@ -39,23 +42,67 @@ static void take_cell(void *text, size_t length, void *context)
             back = 0;
         }
     if (self->separator == ' ' && !*cell) return;
-    self->used += (int)length + 1;
+    self->used += length + 1;
     self->offsets[self->count++] = (int)(cell - self->bytes);
     if (*cell && self->end == 0) self->first = self->count - 1;
     if (*cell) self->end = self->count;
 }
 
-static void end_row(int terminator, void *context)
+static const char *skip_blanks(const records *self, const char *at)
 {
-    (void)terminator;
-    ((records *)context)->complete = true;
+    while ((*at == ' ' || *at == '\t') && *at != self->separator) at++;
+    return at;
 }
 
-static bool parse(records *self, const char *text, size_t length)
+static bool ends_cell(const records *self, const char *at)
 {
-    if (csv_parse(&self->parser, text, length, take_cell, end_row, self) == length) return true;
-    if (csv_error(&self->parser) != CSV_EPARSE) allocated(NULL);
-    return false;
+    return *at == self->separator || strchr("\r\n", *at); /* also matches the terminator */
+}
+
+/* These two return where the cell or the line ends. An inch sign within a line is harmless, but a stray quote across
+ * lines would swallow rows. So they return NULL for one unless this is the row's first line. */
+static const char *read_plain(records *self, const char *at, bool first_line)
+{
+    for (; !ends_cell(self, at); at++) {
+        if (*at == '"' && !first_line) return NULL;
+        append(self, *at);
+    }
+    return at;
+}
+
+static const char *read_quoted(records *self, const char *at, bool first_line)
+{
+    for (; !strchr("\r\n", *at); append(self, *at++)) {
+        if (*at != '"') continue;
+        const char *after = skip_blanks(self, at + 1);
+        if (ends_cell(self, after)) {
+            self->quoted = false;
+            return after;
+        }
+        if (at[1] == '"')
+            at++;
+        else if (!first_line)
+            return NULL;
+    }
+    return at;
+}
+
+/* False at a stray quote. The last cell stays unfinished if its quotes are still open. */
+static bool split_line(records *self, const char *at)
+{
+    const bool first_line = !self->quoted;
+    if (!first_line) append(self, '\n');
+    do {
+        if (!self->quoted) {
+            at = skip_blanks(self, at);
+            self->quoted = *at == '"';
+            at += self->quoted;
+        }
+        at = self->quoted ? read_quoted(self, at, first_line) : read_plain(self, at, first_line);
+        if (!at) return false;
+        if (!self->quoted) finish_cell(self);
+    } while (*at++ == self->separator);
+    return true;
 }
 
 static hw_status parse_line(records *self)
@@ -67,26 +114,23 @@ static hw_status parse_line(records *self)
         return hw_error_set(HW_ERR_ARGUMENT,
                             "the row at line %d is over the limit of %d KiB, or a quote in it stays open.",
                             self->start.line, TABLE_ROW_BYTES >> 10);
-    const bool valid = parse(self, line, end - line) && parse(self, "\n", 1);
+    const bool valid = split_line(self, line);
     end += *end == '\r';
     end += *end == '\n';
     self->next = (record_place){end, self->next.line + 1};
-    if (valid && (self->complete || *end)) return HW_OK;
+    if (valid && (!self->quoted || *end)) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT, "a quote that opens on line %d is not closed.", self->start.line);
 }
 
 hw_status records_next(records *self)
 {
     for (self->end = 0; self->end == 0;) {
-        self->count = self->used = self->first = 0;
+        self->count = self->used = self->length = self->first = 0;
+        self->quoted = false;
         self->start = self->next;
         if (!*self->next.text) return HW_OK;
-        csv_set_opts(&self->parser, CSV_REPALL_NL);
-        for (self->complete = false; !self->complete;) {
-            HW_TRY(parse_line(self));
-            /* An inch sign within a line is harmless, but a stray quote across lines would swallow rows. */
-            csv_set_opts(&self->parser, CSV_REPALL_NL | CSV_STRICT);
-        }
+        do HW_TRY(parse_line(self));
+        while (self->quoted);
     }
     return HW_OK;
 }

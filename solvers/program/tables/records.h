@@ -4,8 +4,6 @@
 
 #include "program/tables/table.h"
 
-#include <csv.h>
-
 typedef struct {
     const char *text;
     int line;
@@ -17,10 +15,10 @@ typedef struct {
     int count;                /* Of cells, or 0 past the last row. */
     int first, end;           /* The cells outside this range are empty. */
 
-    struct csv_parser parser;
     char *bytes;
-    int *offsets, used;
-    bool complete;
+    int *offsets;
+    int used, length; /* The bytes of the finished cells, and of the one that is being read. */
+    bool quoted;      /* Whether that one's quotes are open. */
 } records;
 
 void records_init(records *self);
