@@ -151,6 +151,13 @@ static double container_cores(void)
     return second_version > 0 ? ceil(second_version) : first_version > 0 ? ceil(first_version) : INFINITY;
 }
 
+int launch_node_cores(MPI_Comm node)
+{
+    cpu_set_t given = given_processors();
+    MPI_Allreduce(MPI_IN_PLACE, &given, sizeof given, MPI_BYTE, MPI_BOR, node);
+    return (int)fmin(CPU_COUNT(&given), container_cores());
+}
+
 int launch_default_threads(MPI_Comm comm)
 {
     const cpu_set_t given = given_processors();

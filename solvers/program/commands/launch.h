@@ -17,6 +17,10 @@ hw_status launch_ranks(int ranks, int threads, char *const *words);
  *  process starts again as `halowave WORDS...`. Call it before MPI starts. If it returns, just go on. */
 void launch_with_short_spins(char *const *words);
 
+/** The cores that the ranks of `node`, which share one, were given between them, or a container's quota if that is
+ *  less. Collective. */
+int launch_node_cores(MPI_Comm node);
+
 /** The threads of this rank when no option says: OMP_NUM_THREADS, or else its share of the cores that its node's
  *  ranks were given. Collective. */
 int launch_default_threads(MPI_Comm comm);
