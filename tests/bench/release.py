@@ -23,7 +23,7 @@ JOBS = {
         "grid.cells=100 100 100",
         "material.conductivity=(x-0.5)^2+(y-0.5)^2+(z-0.5)^2 < 0.1 ? 1000 : 1",
     ],
-    "Pi from 2e9 samples: built in then, an expression now": ["monte-carlo.samples=2e9"],
+    "Pi from 2e9 samples: an expression against 0.1.0's built-in integrand": ["monte-carlo.samples=2e9"],
 }
 PI = "[run]\nsolver = monte-carlo\n[monte-carlo]\nintegrand = pi\n"
 
