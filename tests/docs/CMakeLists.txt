@@ -1,0 +1,1 @@
+halowave_add_pytests(docs)
