@@ -1,12 +1,9 @@
-# What the MPI needs under srun and between nodes. Only the headers are used here: the libraries are loaded by the
-# jobs that need them. Without a header, such a job says what is missing.
+# What the MPI needs between nodes. Only the header is used here: the library is loaded by the jobs that need it.
+# Without the header, such a job says what is missing.
 find_package(PkgConfig)
 if(PKG_CONFIG_FOUND)
-    pkg_check_modules(PMIX QUIET pmix)
     pkg_check_modules(LIBFABRIC QUIET libfabric)
 endif()
-find_path(HALOWAVE_PMI2_INCLUDE_DIR pmi2.h PATH_SUFFIXES slurm)
-find_path(HALOWAVE_PMIX_INCLUDE_DIR pmix.h HINTS ${PMIX_INCLUDE_DIRS})
 find_path(HALOWAVE_FABRIC_INCLUDE_DIR rdma/fabric.h HINTS ${LIBFABRIC_INCLUDE_DIRS})
 
 function(halowave_use_headers part purpose)
@@ -19,8 +16,6 @@ function(halowave_use_headers part purpose)
         message(STATUS "The bundled MPI will not run ${purpose}: HALOWAVE_${part}_INCLUDE_DIR is not set")
     endif()
 endfunction()
-halowave_use_headers(PMI2 "under srun --mpi=pmi2")
-halowave_use_headers(PMIX "under srun --mpi=pmix")
 halowave_use_headers(FABRIC "across nodes")
 target_link_libraries(mpi_abi PRIVATE ${CMAKE_DL_LIBS})
 

@@ -16,17 +16,26 @@ if(HALOWAVE_MPI STREQUAL "bundled")
     halowave_add_program(mpi_two_nodes SOURCES two_nodes.c LIBRARIES MPI::MPI_C)
     target_include_directories(mpi_two_nodes PRIVATE ../mpi)
     foreach(name mpi endings)
-        if(HALOWAVE_PMI2_INCLUDE_DIR AND HALOWAVE_PMIX_INCLUDE_DIR AND HALOWAVE_FABRIC_INCLUDE_DIR)
+        if(HALOWAVE_FABRIC_INCLUDE_DIR)
             halowave_add_slurm_pytest(${name})
         else()
-            halowave_skip_test(slurm_${name} "built without the headers of PMI-2, PMIx or libfabric")
+            halowave_skip_test(slurm_${name} "built without the headers of libfabric")
         endif()
     endforeach()
 
     # The library as it is built where those headers are missing.
     set(src ${PROJECT_SOURCE_DIR}/mpi/src)
     halowave_add_program(scenarios_without_headers LIBRARIES ${CMAKE_DL_LIBS} RANKS 3 ARGUMENTS hello
-        SOURCES ../mpi/launcher/scenarios.c ${src}/boot/pmi2.c ${src}/boot/pmix.c ${src}/transport/fabric/absent.c
-            "$<FILTER:$<TARGET_OBJECTS:mpi_abi>,EXCLUDE,src/(boot/pmi.|transport/fabric/[a-z]+)[.]c[.]o$>")
+        SOURCES ../mpi/launcher/scenarios.c ${src}/transport/fabric/absent.c
+            "$<FILTER:$<TARGET_OBJECTS:mpi_abi>,EXCLUDE,src/transport/fabric/[a-z_]+[.]c[.]o$>")
     target_include_directories(scenarios_without_headers PRIVATE ${src} ${PROJECT_SOURCE_DIR}/mpi/include)
+
+    pkg_check_modules(PMIX QUIET pmix)
+    if(PMIX_FOUND)
+        halowave_add_program(pmix_layout SOURCES pmix_layout.c RANKS 0)
+        target_include_directories(pmix_layout PRIVATE ${src})
+        target_include_directories(pmix_layout SYSTEM PRIVATE ${PMIX_INCLUDE_DIRS})
+    else()
+        halowave_skip_test(pmix_layout "the headers of PMIx are missing")
+    endif()
 endif()

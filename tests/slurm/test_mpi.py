@@ -106,10 +106,9 @@ def test_a_missing_provider_is_named_once():
     assert result.stderr.count("FI_PROVIDER is none-such") == 1
 
 
-@pytest.mark.parametrize("pmi", PMI_KINDS)
-def test_a_build_without_the_header_says_so(pmi):
-    result = srun(pmi, 1, 2, TESTS / "slurm/scenarios_without_headers", "hello")
-    assert (result.returncode, result.stderr.count(f"built without {pmi}.h")) == (1, 1)
+def test_a_build_without_the_headers_of_libfabric_says_so():
+    result = srun("pmi2", 2, 1, TESTS / "slurm/scenarios_without_headers", "hello")
+    assert result.returncode != 0 and "built without" in result.stderr and "libfabric" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,24 @@
 /* PMI-2 has one table of texts for the whole job, so keys include the rank and values travel in hexadecimal. */
 #include "boot/pmi.h"
 
-#ifdef HWM_HAVE_PMI2
-
 #include "util/library.h"
 
 #include <fcntl.h>
-#include <pmi2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The binary interface of libpmi2.so.0. It is declared here because sites have the library more often than its header.
+ */
+enum { PMI2_SUCCESS = 0, PMI2_MAX_KEYLEN = 64, PMI2_MAX_VALLEN = 1024 };
+
 static struct {
-    HWM_FUNCTION_POINTER(PMI2_Init);
-    HWM_FUNCTION_POINTER(PMI2_KVS_Put);
-    HWM_FUNCTION_POINTER(PMI2_KVS_Fence);
-    HWM_FUNCTION_POINTER(PMI2_KVS_Get);
-    HWM_FUNCTION_POINTER(PMI2_Finalize);
-    HWM_FUNCTION_POINTER(PMI2_Abort);
+    int (*PMI2_Init)(int *spawned, int *size, int *rank, int *application);
+    int (*PMI2_KVS_Put)(const char *key, const char *value);
+    int (*PMI2_KVS_Fence)(void);
+    int (*PMI2_KVS_Get)(const char *job, int rank, const char *key, char *value, int room, int *length);
+    int (*PMI2_Finalize)(void);
+    int (*PMI2_Abort)(int whole_job, const char *message);
 } client;
 
 static const char *connect(hwm_job *job)
@@ -78,15 +79,3 @@ static void kill_job(int status)
 }
 
 const hwm_pmi hwm_pmi2 = {"--mpi=pmi2", connect, put, fence, get, finish, kill_job};
-
-#else
-
-static const char *connect(hwm_job *job)
-{
-    (void)job;
-    return "halowave was built without pmi2.h (Debian's libpmi2-0-dev)";
-}
-
-const hwm_pmi hwm_pmi2 = {.flag = "--mpi=pmi2", .connect = connect};
-
-#endif
