@@ -13,10 +13,10 @@
 
 static const char usage[] =
     "Usage: mpiexec [OPTIONS] PROGRAM [ARGUMENTS] [: [OPTIONS] PROGRAM [ARGUMENTS]]...\n"
-    "Runs an MPI job on this machine.\n"
+    "Runs an MPI job on this machine, or on the nodes of the Slurm allocation that it is started in.\n"
     "\n"
     "For the program that follows:\n"
-    "  -n, -np RANKS      how many copies to start (default 1)\n"
+    "  -n, -np RANKS      how many copies to start (default: 1, or the allocation's tasks)\n"
     "  -env NAME VALUE    set a variable\n"
     "  -wdir FOLDER       run in this folder\n"
     "For the whole job:\n"
@@ -27,12 +27,19 @@ static const char usage[] =
     "  --trace FILE       write a timeline of all MPI calls, for Perfetto\n"
     "  -genv NAME VALUE   set a variable; so does -x NAME=VALUE\n"
     "  --bind-to none     let ranks run on any core (default: each gets its share, if they fit)\n"
+    "In an allocation:\n"
+    "  -ppn RANKS         put this many on each node\n"
+    "  --map-by node      deal the ranks out to the nodes in turn\n"
+    "  -host NAME,...     use only these nodes; localhost keeps the job here\n"
+    "\n"
     "  --help, --version\n"
     "\n"
     "Running as root or with more ranks than cores needs no option.\n";
 
 typedef enum {
     RANKS,
+    RANKS_PER_NODE,
+    MAP,
     LABEL,
     CHECK,
     CHECK_SKIP,
@@ -58,6 +65,8 @@ static const struct {
     int values;
 } known[] = {
     {"n np c", RANKS, 1},
+    {"ppn npernode N", RANKS_PER_NODE, 1},
+    {"map-by", MAP, 1},
     {"l label prepend-rank tag-output", LABEL, 0},
     {"check", CHECK, 0},
     {"check-skip", CHECK_SKIP, 1},
@@ -73,7 +82,6 @@ static const struct {
     {"h help", HELP, 0},
     {"V version", VERSION, 0},
     {"oversubscribe allow-run-as-root use-hwthread-cpus genvall envall q quiet", IGNORED, 0},
-    {"map-by", IGNORED, 1},
     {"mca gmca", IGNORED, 2},
 };
 
@@ -116,8 +124,8 @@ static const char *folder(const char *path)
 static void ask_for_trace(const char *file)
 {
     if (!*file || *file == '-') die(EXIT_USAGE, "--trace needs the name of a file, as in --trace run.json");
-    char *here = *file == '/' ? NULL : getcwd(NULL, 0), *path;
-    if (asprintf(&path, "%s%s%s", here ? here : "", here ? "/" : "", file) < 0) die(EXIT_FAILURE, "out of memory");
+    char *here = *file == '/' ? NULL : getcwd(NULL, 0);
+    char *path = text_of("%s%s%s", here ? here : "", here ? "/" : "", file);
     setenv("HALOWAVE_MPI_TRACE", path, true);
     free(path);
     free(here);
@@ -129,23 +137,27 @@ static void skip_checks(const char *names)
     hwm_kind_list list = hwm_kind_list_parse(names);
     if (*list.error) die(EXIT_USAGE, "--check-skip: %s", list.error);
     const char *earlier = getenv("HALOWAVE_MPI_CHECK_SKIP");
-    char *all;
-    if (asprintf(&all, "%s%s%s", earlier ? earlier : "", earlier ? "," : "", names) < 0)
-        die(EXIT_FAILURE, "out of memory");
+    char *all = text_of("%s%s%s", earlier ? earlier : "", earlier ? "," : "", names);
     setenv("HALOWAVE_MPI_CHECK_SKIP", all, true);
     setenv("HALOWAVE_MPI_CHECK", "1", true);
     free(all);
 }
 
-static void require_local(char *hosts)
+static void add_hosts(launch_options *options, const char *hosts)
 {
-    char own[256] = "";
-    gethostname(own, sizeof own - 1);
-    for (char *host; (host = strsep(&hosts, ","));) {
-        host[strcspn(host, ":")] = '\0';
-        if (strcasecmp(host, "localhost") != 0 && strcmp(host, "127.0.0.1") != 0 && strcasecmp(host, own) != 0)
-            die(EXIT_USAGE, "cannot start ranks on '%s': mpiexec runs jobs on this machine only", host);
-    }
+    char *earlier = options->hosts;
+    options->hosts = text_of("%s%s%s", earlier ? earlier : "", earlier ? "," : "", hosts);
+    options->host_lists++;
+    free(earlier);
+}
+
+/* Only what concerns nodes counts, as in "node" and "ppr:4:node", whatever follows. */
+static void map_by(launch_options *options, char *policy)
+{
+    const char *first = strsep(&policy, ":"), *count = strsep(&policy, ":"), *unit = strsep(&policy, ":");
+    options->cyclic = strcasecmp(first, "node") == 0;
+    if (unit && strcasecmp(first, "ppr") == 0 && strcasecmp(unit, "node") == 0)
+        options->ranks_per_node = rank_count(count);
 }
 
 /* Splits NAME=VALUE in place. Returns the value, or NULL if there is only a name. */
@@ -179,7 +191,12 @@ static void parse_option(parser *state, application *program)
     char *second = kind == EXPORT || kind == GLOBAL || kind == LOCAL ? split_assignment(first) : NULL;
     if (!second && known[index].values == 2) second = take_value(state, word);
     switch (kind) {
-    case RANKS: program->ranks = rank_count(first); break;
+    case RANKS:
+        program->ranks = rank_count(first);
+        state->options.ranks_given = true;
+        break;
+    case RANKS_PER_NODE: state->options.ranks_per_node = rank_count(first); break;
+    case MAP: map_by(&state->options, first); break;
     case LABEL: state->options.label = true; break;
     case CHECK: setenv("HALOWAVE_MPI_CHECK", "1", true); break;
     case CHECK_SKIP: skip_checks(first); break;
@@ -195,8 +212,11 @@ static void parse_option(parser *state, application *program)
         break;
     case DIRECTORY: program->directory = folder(first); break;
     case BIND: state->options.bind = strcasecmp(first, "none") != 0; break;
-    case HOSTS: require_local(first); break;
-    case HOST_FILE: die(EXIT_USAGE, "%s: mpiexec runs jobs on this machine only; give the ranks with -n", word);
+    case HOSTS: add_hosts(&state->options, first); break;
+    case HOST_FILE:
+        die(EXIT_USAGE,
+            "%s: mpiexec reads no host file. It uses this machine, or its Slurm allocation; give the ranks with -n",
+            word);
     case HELP: fputs(usage, stdout); exit(EXIT_SUCCESS);
     case VERSION: puts("mpiexec (halowave) " HALOWAVE_VERSION); exit(EXIT_SUCCESS);
     case IGNORED: break;
@@ -220,8 +240,7 @@ static bool parse_application(parser *state, application *program)
 
 launch_options options_parse(char **argv)
 {
-    size_t count = 0;
-    while (argv[count]) count++;
+    size_t count = count_words(argv);
     parser state = {.next = argv + 1, .options.bind = true};
     launch_options *options = &state.options;
     options->applications = allocate(count, sizeof *options->applications);
@@ -239,4 +258,5 @@ void options_free(launch_options *options)
 {
     free(options->applications);
     free(options->words);
+    free(options->hosts);
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { RANK_LIMIT = 4096 };
+enum { RANK_LIMIT = 1000000, NODE_RANK_LIMIT = 4096 };
 
 /** One part of `A : B`. */
 typedef struct {
@@ -18,6 +18,11 @@ typedef struct {
     application *applications;
     int application_count;
     int ranks;
+    bool ranks_given;
+    int ranks_per_node; /* or 0 */
+    bool cyclic;        /* the nodes take ranks in turn */
+    char *hosts;        /* those of all -host options, with commas; or NULL */
+    int host_lists;     /* how many such options there were */
     bool label;
     bool bind;
     char **words; /* the storage behind `variables` */

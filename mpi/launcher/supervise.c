@@ -14,8 +14,6 @@ enum {
     LIVENESS_MS = 200,
     /* From a failure to the SIGKILL for the rest. Ranks often fail together, with rank 0 still to say why. */
     GRACE_MS = 200,
-    /* Within which a repeated signal is the same one: `timeout` signals both its child and its process group. */
-    DEBOUNCE_MS = 250,
 };
 
 /* The first failure decides, because the later ones usually follow from it. */

@@ -3,6 +3,7 @@
 #include "boot/foreign.h"
 #include "boot/job_table.h"
 #include "boot/srun.h"
+#include "boot/step.h"
 #include "boot/watchdog.h"
 #include "util/base.h"
 #include "util/futex.h"
@@ -103,13 +104,14 @@ static void join_srun(void)
 {
     table = hwm_srun_join(pmi);
     table->slots[hwm_this_job.node_rank].state = HWM_RANK_JOINED;
+    hwm_this_job.application = (int)hwm_setting(HWM_APPLICATION_VARIABLE, 0, INT32_MAX);
     launcher_pid = getppid(); /* Slurm's daemon for this step and node, unless a wrapper is in between */
     flush_output_by_lines();
 }
 
 void hwm_boot_start(void)
 {
-    const char *address = getenv(HWM_JOB_VARIABLE);
+    const char *address = hwm_launcher_variable(HWM_JOB_VARIABLE);
     if (!address) hwm_refuse_foreign_launcher();
     if (!address && connect_to_srun()) {
         join_srun();
@@ -198,7 +200,7 @@ bool hwm_boot_get(int rank, const char *key, void *value, size_t bytes)
 /* A failure before MPI_Init ends the job too. */
 static void join_before_abort(void)
 {
-    const char *address = getenv(HWM_JOB_VARIABLE);
+    const char *address = hwm_launcher_variable(HWM_JOB_VARIABLE);
     if (address && !tried_joining) join_launcher(address);
     if (!address && !tried_joining) connect_to_srun();
 }

@@ -1,5 +1,7 @@
 #include "boot/foreign.h"
 
+#include "boot/step.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct {
+static const struct launcher {
     const char *name, *size, *rank;
 } launchers[] = {
     {"Open MPI's mpiexec", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
@@ -36,17 +38,30 @@ void hwm_fail_start(const char *rank_variable, const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
-void hwm_refuse_foreign_launcher(void)
+static const struct launcher *find_launcher(long least_size)
 {
     /* Only Slurm sets PMI_JOBID. Other launchers may run inside one of its steps. */
     bool is_slurms_pmi = getenv("PMI_JOBID") && getenv("SLURM_STEP_NUM_TASKS");
-    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-        long size = variable(launchers[i].size);
-        if (size < 2 || (is_slurms_pmi && strcmp(launchers[i].size, "PMI_SIZE") == 0)) continue;
-        hwm_fail_start(launchers[i].rank,
-                       "started by another MPI's launcher, %s (%s=%ld), but it uses halowave's MPI, so every copy "
-                       "would run alone as rank 0. Start it with halowave's own mpiexec (installed as "
-                       "halowave-mpiexec), or rebuild it with the other MPI.",
-                       launchers[i].name, launchers[i].size, size);
+    for (const struct launcher *one = launchers; one < launchers + sizeof launchers / sizeof *launchers; one++) {
+        if (variable(one->size) < least_size || (is_slurms_pmi && strcmp(one->size, "PMI_SIZE") == 0)) continue;
+        /* The size alone may equal an inherited one by chance. */
+        if (hwm_launcher_variable(one->size) || hwm_launcher_variable(one->rank)) return one;
     }
+    return NULL;
+}
+
+bool hwm_has_foreign_launcher(void)
+{
+    return find_launcher(1);
+}
+
+void hwm_refuse_foreign_launcher(void)
+{
+    const struct launcher *other = find_launcher(2);
+    if (!other) return;
+    hwm_fail_start(other->rank,
+                   "started by another MPI's launcher, %s (%s=%ld), but it uses halowave's MPI, so every copy "
+                   "would run alone as rank 0. Start it with halowave's own mpiexec (installed as "
+                   "halowave-mpiexec), or rebuild it with the other MPI.",
+                   other->name, other->size, variable(other->size));
 }

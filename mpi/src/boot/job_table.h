@@ -12,6 +12,9 @@
 /** Locates the job table: "LAUNCHER_PID TABLE_FD TABLE_INODE MEMORY_FD MEMORY_INODE RANK". */
 #define HWM_JOB_VARIABLE "HALOWAVE_MPI_JOB"
 
+/** Which program of `A : B` a task runs, where mpiexec starts the job through srun. */
+#define HWM_APPLICATION_VARIABLE "HALOWAVE_MPI_APPLICATION"
+
 /** Changes with the layout below, since a program may run under the mpiexec of another installation. */
 enum { HWM_JOB_TABLE_VERSION = 2 };
 

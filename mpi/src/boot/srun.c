@@ -1,6 +1,7 @@
 #include "boot/srun.h"
 
 #include "boot/foreign.h"
+#include "boot/step.h"
 #include "boot/watchdog.h"
 #include "util/timer_thread.h"
 
@@ -35,21 +36,32 @@ static const char *variable(const char *name)
     return text ? text : "";
 }
 
-/* Decided from the environment, because libpmi2 also initialises without srun, as rank 0 of 1. */
-static const hwm_pmi *interface_offered(void)
+/* `name` is "JOB.STEP". The parts of a heterogeneous job go by the number of its first. */
+static bool is_this_step(const char *name, const char *step)
 {
-    if (strncmp(variable("PMIX_NAMESPACE"), "slurm.", strlen("slurm.")) == 0) return &hwm_pmix;
-    return getenv("PMI_FD") && getenv("PMI_JOBID") ? &hwm_pmi2 : NULL;
+    char first_part[64];
+    snprintf(first_part, sizeof first_part, "%s.%s", variable("SLURM_JOB_ID_HET_GROUP_0"), variable("SLURM_STEP_ID"));
+    return strcmp(name, step) == 0 || strcmp(name, first_part) == 0;
+}
+
+/* Decided from the environment, because libpmi2 also initialises without srun, as rank 0 of 1. Both interfaces name
+ * their step, which tells them from what the job has inherited. */
+static const hwm_pmi *interface_offered(const char *step)
+{
+    static const char prefix[] = "slurm.pmix.";
+    const char *space = variable("PMIX_NAMESPACE");
+    bool has_pmix = strncmp(space, prefix, strlen(prefix)) == 0, has_pmi2 = getenv("PMI_FD") && getenv("PMI_JOBID");
+    if (has_pmix && is_this_step(space + strlen(prefix), step)) return &hwm_pmix;
+    return has_pmi2 && is_this_step(variable("PMI_JOBID"), step) ? &hwm_pmi2 : NULL;
 }
 
 const hwm_pmi *hwm_srun_connect(void)
 {
-    /* A batch script has SLURM_NTASKS and is still one process. */
-    long tasks = strtol(variable("SLURM_STEP_NUM_TASKS"), NULL, 10);
+    long tasks = hwm_step_tasks();
     char step[64];
     snprintf(step, sizeof step, "%s.%s", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
     if (tasks < 2 || strcmp(step, variable(STEP_VARIABLE)) == 0) return NULL;
-    const hwm_pmi *pmi = interface_offered();
+    const hwm_pmi *pmi = interface_offered(step);
     if (!pmi)
         hwm_fail_start("SLURM_PROCID",
                        "srun started %ld tasks with no PMI to connect them, so each would run alone as rank 0. "

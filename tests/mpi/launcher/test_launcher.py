@@ -70,12 +70,14 @@ def test_habits_from_other_launchers_are_tolerated():
         ("", 2, "no program to run"),
         ("true :", 2, "no program to run"),
         ("-n", 2, "-n needs a value"),
-        ("-n 0 true", 2, "from 1 to 4096"),
+        ("-n 0 true", 2, "from 1 to 1000000"),
         ("-n 2x true", 2, "'2x'"),
-        ("-n 99999999999999999999 true", 2, "from 1 to 4096"),
+        ("-n 99999999999999999999 true", 2, "from 1 to 1000000"),
         ("-n 4096 true : true", 2, "limit of 4096"),
         ("--frobnicate true", 2, "unknown option --frobnicate"),
         ("-host localhost,elsewhere.invalid true", 2, "this machine only"),
+        ("-n 5 -ppn 2 true", 2, "need 3 nodes, but mpiexec has 1"),
+        ("-f hosts true", 2, "reads no host file"),
         ("-wdir /dev/null/x true", 2, "-wdir /dev/null/x"),
         ("-n 3 no-such-program", 127, "cannot run no-such-program: No such file"),
         ("-n 3 /dev/null", 126, "cannot run /dev/null: Permission denied"),
@@ -85,6 +87,31 @@ def test_a_mistake_gets_one_line(arguments, status, message):
     result = mpiexec(*arguments.split())
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (status, "", 1)
     assert message in result.stderr
+
+
+def test_ranks_for_each_node_are_all_ranks_on_one_machine():
+    assert lines(mpiexec("--map-by", "ppr:3:node", SCENARIOS, "hello")) == greetings(3)
+
+
+def test_the_launcher_needs_only_a_high_enough_hard_limit_on_files():
+    def limited(limit, *program):
+        return run("prlimit", f"--nofile={limit}", MPIEXEC, "-n", 30, *program)
+
+    assert lines(limited("26:200", SCENARIOS, "hello")) == greetings(30)
+    assert set(lines(limited("26:200", "sh", "-c", "ulimit -Sn"))) == {"26"}
+    refused = limited("26:60", SCENARIOS, "hello")
+    assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
+    assert "Too many open files" in refused.stderr and "ulimit -Hn" in refused.stderr
+
+
+def test_an_allocation_without_srun_is_not_taken_for_one_node():
+    allocation = {"SLURM_JOB_ID": "7", "SLURM_JOB_NUM_NODES": "2", "PATH": "/nonexistent"}
+    result = mpiexec("-n", 2, SCENARIOS, "hello", env=os.environ | allocation)
+    assert (result.returncode, result.stdout) == (127, "")
+    assert "cannot run srun to reach the nodes of Slurm job 7" in result.stderr
+    assert lines(mpiexec("-host", "localhost", "-n", 2, SCENARIOS, "hello", env=os.environ | allocation)) == greetings(
+        2
+    )
 
 
 @pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
