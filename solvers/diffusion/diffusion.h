@@ -6,5 +6,6 @@
 
 extern const solver diffusion_solver;
 extern const run_methods diffusion_run;
+hw_status diffusion_tabulate(const run_file *file, const hw_reader *output, named_cells *row);
 
 #endif

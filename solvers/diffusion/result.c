@@ -1,7 +1,10 @@
 /* What a diffusion run measures and reports. */
 #include "diffusion/run.h"
+#include "program/inspect/results.h"
 
 #include <string.h>
+
+const char *const run_result_names[SAVED_RESULTS] = {"step", "min", "max", "mean"};
 
 hw_status run_blank(run *self, bool blanked)
 {
@@ -15,6 +18,10 @@ hw_status run_blank(run *self, bool blanked)
 static hw_status summarise(run *self)
 {
     HW_TRY(body_summarise(&self->body, self->u, &self->summary));
+    self->results[RESULT_STEP] = self->problem.chooses_steps ? self->saved.memory.longest : self->plan.step;
+    self->results[RESULT_MIN] = self->summary.min;
+    self->results[RESULT_MAX] = self->summary.max;
+    self->results[RESULT_MEAN] = self->summary.sum / self->body.volume;
     if (self->summary.nonfinite == 0) return HW_OK;
     return hw_error_set(HW_ERR_FAILED,
                         "the solution has blown up: by t = %g (step %lld), %lld cells are infinite or NaN. Check the "
@@ -76,12 +83,10 @@ hw_status run_report(void *context)
         report_integer(cells, NULL, problem->shape.cells[axis]);
     report_integer(result, "steps", self->saved.steps);
     report_integer(result, "first_step", self->first_step);
-    if (problem->scheme != SCHEME_STEADY)
-        report_number(result, "step", problem->chooses_steps ? self->saved.memory.longest : self->plan.step);
+    if (problem->scheme != SCHEME_STEADY) report_number(result, "step", self->results[RESULT_STEP]);
     report_number(result, "time", problem->chooses_steps ? self->saved.time : plan_time(&self->plan, self->step));
-    report_number(result, "min", self->summary.min);
-    report_number(result, "max", self->summary.max);
-    report_number(result, "mean", self->summary.sum / self->body.volume);
+    for (int which = RESULT_MIN; which <= RESULT_MEAN; which++)
+        report_number(result, run_result_names[which], self->results[which]);
     if (problem->scheme != SCHEME_EXPLICIT) report_integer(result, "iterations", self->saved.totals.iterations);
     if (problem->scheme != SCHEME_EXPLICIT && (problem->is_linear_box || problem->scheme == SCHEME_STEADY))
         report_number(result, "residual", self->saved.totals.residual);
@@ -91,4 +96,16 @@ hw_status run_report(void *context)
     history_report(self->history, self->series + 1, result);
     balance_report(&self->heat, result);
     return HW_OK;
+}
+
+/* Release 0.1.0 saved no named values, and had only whole cells of one size. */
+hw_status diffusion_tabulate(const run_file *file, const hw_reader *output, named_cells *row)
+{
+    const bool is_steady = run_file_is(file, "time.scheme", "steady");
+    HW_TRY(results_add_progress(row, output));
+    if (output->value_count == 0) return results_add_field(row, hw_reader_find(output, "u"), "");
+    for (int which = is_steady ? RESULT_MIN : RESULT_STEP; which < SAVED_RESULTS; which++)
+        HW_TRY(results_add_saved(row, output, run_result_names[which]));
+    if (!run_file_is(file, "time.scheme", "explicit")) HW_TRY(results_add_saved(row, output, "iterations"));
+    return is_steady ? results_add_saved(row, output, "residual") : HW_OK;
 }

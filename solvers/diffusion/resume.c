@@ -26,6 +26,11 @@ hw_status run_add_saved_values(run *self)
         {0},
     };
     HW_TRY(run_add_values(self->loop, values));
+    for (int which = 0; which < SAVED_RESULTS; which++) {
+        self->results[which] = NAN;
+        const hw_value result = {0, run_result_names[which], HW_F64, 1, &self->results[which], HW_VALUE_OPTIONAL, 0};
+        HW_TRY(run_add_values(self->loop, (const hw_value[]){result, {0}}));
+    }
     if (self->problem.is_linear_box) return HW_OK;
     step_memory *memory = &saved->memory;
     const hw_value more[] = {

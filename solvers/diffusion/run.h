@@ -8,6 +8,10 @@
 #include "program/run/history.h"
 #include "program/run/loop.h"
 
+/** The results that the rest of an output does not give. Each frame saves them under these names. */
+enum { RESULT_STEP, RESULT_MIN, RESULT_MAX, RESULT_MEAN, SAVED_RESULTS };
+extern const char *const run_result_names[SAVED_RESULTS];
+
 typedef struct {
     run_loop *loop;
     solver_job *job;
@@ -30,6 +34,7 @@ typedef struct {
     hw_index first_step;
     bool has_advised;
     hw_summary summary;
+    double results[SAVED_RESULTS]; /* NaN until they are measured */
     balance heat;
     double *series; /* a time, the probes, and then the balance */
 } run;

@@ -122,4 +122,5 @@ const solver diffusion_solver = {
     .check = check,
     .run = &diffusion_run,
     .compile = compile,
+    .tabulate = diffusion_tabulate,
 };

@@ -1,5 +1,9 @@
 /* What a run of equations measures and reports. */
 #include "equations/run.h"
+#include "program/allocate.h"
+#include "program/inspect/results.h"
+
+#include <stdlib.h>
 
 hw_status equations_measure(void *context)
 {
@@ -51,4 +55,16 @@ hw_status equations_report(void *context)
     }
     report_probes(self, result);
     return HW_OK;
+}
+
+hw_status equations_tabulate(const run_file *file, const hw_reader *output, named_cells *row)
+{
+    hw_status status = results_add_progress(row, output);
+    const hw_array *field;
+    for (int position = 0; status == HW_OK && inspect_equation_field(output, file, position, &field); position++) {
+        char *prefix = allocate_text("fields.%s.", field ? field->name : "");
+        status = results_add_field(row, field, prefix);
+        free(prefix);
+    }
+    return status;
 }

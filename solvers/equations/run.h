@@ -25,6 +25,8 @@ void equations_release(void *context);
 hw_status equations_measure(void *context);
 hw_status equations_report(void *context);
 
+hw_status equations_tabulate(const run_file *file, const hw_reader *output, named_cells *row);
+
 /** Tell the loop where the run stands. */
 void equations_update_loop(equations_attempt *self, bool is_at_frame);
 

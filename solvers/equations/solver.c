@@ -89,4 +89,5 @@ const solver equations_solver = {
     .check = check,
     .run = &equations_run,
     .compile = compile,
+    .tabulate = equations_tabulate,
 };

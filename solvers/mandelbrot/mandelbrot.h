@@ -46,6 +46,7 @@ hw_status mandelbrot_claim_output(const solver_job *job, const mandelbrot_view *
                                   hw_output **output);
 
 extern const run_methods mandelbrot_run;
+hw_status mandelbrot_tabulate(const run_file *file, const hw_reader *output, named_cells *row);
 hw_status mandelbrot_compare(solver_job *job);
 hw_status mandelbrot_plot(const run_file *file, const char *output, const char *path);
 

@@ -1,6 +1,7 @@
 /* Mandelbrot on the run loop: each batch writes the rows that it has finished. */
 #include "mandelbrot/render.h"
 #include "program/allocate.h"
+#include "program/inspect/results.h"
 #include "program/run/loop.h"
 
 #include <stdlib.h>
@@ -98,6 +99,35 @@ static hw_status write_rows(void *context)
     return render_write(self->rows, self->loop->output);
 }
 
+static double area_of(const mandelbrot_view *view, int64_t pixels)
+{
+    return (double)pixels * mandelbrot_spacing(view, 0) * mandelbrot_spacing(view, 1);
+}
+
+/* From the pixels, since neither release 0.1.0 nor compare saved a tally. */
+hw_status mandelbrot_tabulate(const run_file *file, const hw_reader *output, named_cells *row)
+{
+    const hw_array *pixels = hw_reader_find(output, "iterations");
+    if (!pixels || output->kind != HW_FILE_FINISHED) return HW_OK;
+    mandelbrot_view view;
+    HW_TRY(mandelbrot_read(file, &view));
+    int32_t *counts = allocate(HW_ARRAY_BLOCK, sizeof *counts);
+    int64_t iterations = 0, inside = 0;
+    hw_status status = HW_OK;
+    for (hw_slab block = {0}; status == HW_OK && hw_array_next_block(pixels, NULL, &block);) {
+        status = hw_array_read(pixels, &block, HW_I32, counts);
+        for (hw_index at = hw_array_count(pixels, &block) - 1; at >= 0; at--) {
+            iterations += counts[at];
+            inside += counts[at] == view.limit;
+        }
+    }
+    free(counts);
+    results_add(row, (long double)iterations, true, "total_iterations");
+    results_add(row, (long double)inside, true, "inside");
+    results_add(row, area_of(&view, inside), false, "area");
+    return status;
+}
+
 static hw_status report_result(void *context)
 {
     const run *self = context;
@@ -108,9 +138,7 @@ static hw_status report_result(void *context)
     report_integer(result, "rows", self->tally->rows);
     report_integer(result, "total_iterations", self->tally->iterations);
     report_integer(result, "inside", self->tally->inside);
-    report_number(result, "area",
-                  (double)self->tally->inside * mandelbrot_spacing(&self->view, 0) *
-                      mandelbrot_spacing(&self->view, 1));
+    report_number(result, "area", area_of(&self->view, self->tally->inside));
     report_number(result, "imbalance", imbalance);
     return HW_OK;
 }

@@ -95,4 +95,5 @@ const solver mandelbrot_solver = {
     .run = &mandelbrot_run,
     .compare = mandelbrot_compare,
     .plot = mandelbrot_plot,
+    .tabulate = mandelbrot_tabulate,
 };

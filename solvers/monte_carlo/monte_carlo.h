@@ -7,6 +7,7 @@
 extern const solver monte_carlo_solver;
 
 extern const run_methods monte_carlo_run;
+hw_status monte_carlo_tabulate(const run_file *file, const hw_reader *output, named_cells *row);
 hw_status monte_carlo_plot(const run_file *file, const char *output, const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 /* halowave run: one integral. Each round's estimate is a frame of the output, whose time is the number of samples. */
 #include "monte_carlo/monte_carlo.h"
 #include "monte_carlo/problem.h"
+#include "program/inspect/results.h"
 #include "program/run/loop.h"
 
 #include <math.h>
@@ -123,6 +124,14 @@ static hw_status report_result(void *context)
     report_integer(result, "dimensions", self->desc.dimensions);
     report_text(result, "error_bar", estimate->doubtful || estimate->rounds == 0 ? "doubtful" : "sound");
     if (!job->stopped && job->rank == 0 && !job->quiet) warn(self);
+    return HW_OK;
+}
+
+hw_status monte_carlo_tabulate(const run_file *file, const hw_reader *output, named_cells *row)
+{
+    (void)file;
+    const hw_array *doubtful = results_find_saved(output, "integral.doubtful");
+    if (doubtful) named_cells_set(row, "result.error_bar", hw_array_value(doubtful, 0) != 0 ? "doubtful" : "sound");
     return HW_OK;
 }
 

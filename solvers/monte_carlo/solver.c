@@ -33,4 +33,5 @@ const solver monte_carlo_solver = {
     .run = &monte_carlo_run,
     .compile = monte_carlo_cache,
     .plot = monte_carlo_plot,
+    .tabulate = monte_carlo_tabulate,
 };

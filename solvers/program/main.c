@@ -43,7 +43,13 @@ static const char submit_details[] =
     "  -- OPTIONS            pass the rest to sbatch, as in -- --partition=long --mem=8G\n";
 
 static const char info_details[] =
-    "      --run-file        print only the run file that made it, which can be run again\n";
+    "      --run-file        print only the run file that made it, which can be run again\n"
+    "      --json            print all of it as one JSON object\n";
+static const char table_details[] =
+    "One output gives the histories of its probes. Several give a row each, with the keys that differ and the "
+    "results.\n\n"
+    "      --results         give a row for each output, even if there is only one\n"
+    "      --key SECTION.KEY add a column for this key, even if it does not differ; repeat it for each\n";
 static const char plot_details[] =
     "  -o, --output PICTURE  .png, .svg, .pdf, or .gif for an animation (default: the file's name with .png)\n"
     "      --frame N         count from 0, or back from -1 (default: the last; in 1D, several)\n"
@@ -82,7 +88,8 @@ static const command commands[] = {
     {"submit", run_operands, "run a run file as a Slurm batch job", submit_details, command_submit},
     {"info", "OUT.h5 [OPTIONS]", "describe an output, finished or not", info_details, command_info},
     {"plot", "OUT.h5 [OPTIONS]", "draw an output as a picture or an animation", plot_details, command_plot},
-    {"table", "OUT.h5", "print the histories of an output's probes as CSV", "", command_table},
+    {"table", "OUT.h5 ... [OPTIONS]", "print an output's histories, or the results of several, as CSV", table_details,
+     command_table},
     {"diff", "A.h5 B.h5 [OPTIONS]", "compare the numbers in two outputs", diff_details, command_diff},
     {"keys", "[SOLVER]", "list the keys of run files, with their defaults", "", command_keys},
     {0},

@@ -36,12 +36,25 @@ report *report_tuple(report *parent, const char *name, const char *separator)
 
 void report_text(report *parent, const char *name, const char *text)
 {
-    add(parent, name, json_object_new_string(text));
+    if (text)
+        add(parent, name, json_object_new_string(text));
+    else
+        report_number(parent, name, NAN);
 }
 
 void report_integer(report *parent, const char *name, int64_t value)
 {
     add(parent, name, json_object_new_int64(value));
+}
+
+void report_unsigned(report *parent, const char *name, uint64_t value)
+{
+    add(parent, name, json_object_new_uint64(value));
+}
+
+void report_flag(report *parent, const char *name, bool value)
+{
+    add(parent, name, json_object_new_boolean(value));
 }
 
 /* json-c would print NaN and Infinity, which are not JSON. */

@@ -5,6 +5,7 @@
 #ifndef SOLVERS_PROGRAM_REPORT_H
 #define SOLVERS_PROGRAM_REPORT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -17,8 +18,11 @@ report *report_list(report *parent, const char *name);
 /** A list of a few numbers, which people get on one line with `separator` between them. That is not copied. */
 report *report_tuple(report *parent, const char *name, const char *separator);
 
+/** NULL text is null in JSON. */
 void report_text(report *parent, const char *name, const char *text);
 void report_integer(report *parent, const char *name, int64_t value);
+void report_unsigned(report *parent, const char *name, uint64_t value);
+void report_flag(report *parent, const char *name, bool value);
 
 /** Printed so that it reads back to the same bits. JSON has null for infinities and NaN. */
 void report_number(report *parent, const char *name, double value);

@@ -2,10 +2,12 @@
 #ifndef SOLVERS_PROGRAM_SOLVER_H
 #define SOLVERS_PROGRAM_SOLVER_H
 
+#include "program/inspect/named_cells.h"
 #include "program/report.h"
 #include "program/run_file/run_file.h"
 
 #include <halowave/options.h>
+#include <halowave/reader.h>
 
 typedef struct solver solver;
 typedef struct run_methods run_methods;
@@ -56,6 +58,10 @@ struct solver {
 
     /** Optional: draw a finished output of this solver, whose run_file attribute is `file`. MPI is not running. */
     hw_status (*plot)(const run_file *file, const char *output, const char *picture);
+
+    /** Optional: likewise, add its own results to a row of `halowave table`, as in program/inspect/results.h. The
+     *  output may be unfinished, or of an earlier release. */
+    hw_status (*tabulate)(const run_file *file, const hw_reader *output, named_cells *row);
 };
 
 #endif

@@ -1,3 +1,4 @@
+#include "program/inspect/results.h"
 #include "program/run/stop_requests.h"
 #include "wavefront/compare/study.h"
 #include "wavefront/recurrence.h"
@@ -79,6 +80,12 @@ static hw_status compile(const run_file *file, const hw_options *options)
     return status;
 }
 
+static hw_status tabulate(const run_file *file, const hw_reader *output, named_cells *row)
+{
+    (void)file;
+    return results_add_saved(row, output, "sweeps");
+}
+
 const solver wavefront_solver = {
     .name = "wavefront",
     .summary = "your own recurrences, lattice paths, relaxation sweeps and sequence alignment",
@@ -92,4 +99,5 @@ const solver wavefront_solver = {
     .run = &wavefront_run,
     .compare = wavefront_compare,
     .plot = wavefront_plot,
+    .tabulate = tabulate,
 };

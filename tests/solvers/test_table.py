@@ -38,6 +38,12 @@ def write_history(halowave, **columns):
     return "history.h5"
 
 
+def unpack_first_release(halowave):
+    with tarfile.open(Path(__file__).parents[1] / "compatibility/version-1/saved.tar.gz") as archive:
+        for member in archive:
+            (halowave.folder / member.name).write_bytes(archive.extractfile(member).read())
+
+
 def test_table_has_every_sample_in_the_run_files_order(halowave):
     run = halowave.run(HEAT)
     headings, rows = table(halowave, run.path)
@@ -97,9 +103,7 @@ def test_unfinished_output_gives_what_is_written(halowave):
 
 
 def test_outputs_of_the_first_release_give_their_frames(halowave):
-    with tarfile.open(Path(__file__).parents[1] / "compatibility/version-1/saved.tar.gz") as archive:
-        for member in archive:
-            (halowave.folder / member.name).write_bytes(archive.extractfile(member).read())
+    unpack_first_release(halowave)
     for name, group, column in [("explicit.h5", "probes/", "middle"), ("vegas.h5", "", "estimate")]:
         headings, rows = table(halowave, name)
         with h5py.File(halowave.folder / name) as file:
@@ -111,7 +115,7 @@ def test_outputs_of_the_first_release_give_their_frames(halowave):
 
 def test_refusals_print_no_table(halowave):
     path = halowave.run(HEAT, "probes.left=", "probes.right=").path
-    for words, message in [([path], "Add a [probes] section"), ([path, path], "one file"), ([], "one file")]:
+    for words, message in [([path], "Add a [probes] section"), ([], "needs a file")]:
         done = halowave("table", *words, status=2)
         assert message in done.stderr and done.stdout == ""
 
@@ -126,3 +130,144 @@ def test_closed_pipe_is_no_error_but_a_full_disk_is(halowave, rows):
     with open("/dev/full", "w") as full:
         done = subprocess.run(command, stdout=full, **options)
     assert done.returncode == 1 and b"No space left" in done.stderr
+
+
+def rows_of(halowave, *words, **options):
+    headings, *rows = csv.reader(io.StringIO(halowave("table", *words, **options).stdout))
+    assert len(set(headings)) == len(headings)
+    return [dict(zip(headings, row, strict=True)) for row in rows]
+
+
+def keys_of(rows):
+    return [name for name in rows[0] if name not in ("file", "state") and not name.startswith("result.")]
+
+
+def flatten(value, name="result"):
+    if isinstance(value, list):
+        value = dict(zip("xyz" if name == "result.cells" else ("min", "max"), value, strict=False))
+    if not isinstance(value, dict):
+        return {name: value}
+    return {leaf: found for key, inner in value.items() for leaf, found in flatten(inner, f"{name}.{key}").items()}
+
+
+WAVE = """
+[run]
+solver = equations
+[grid]
+cells = 37 23
+[equations]
+p'' = laplace(p)
+[initial]
+p = sin(5*x)*y
+[time]
+steps = 11
+[probes]
+near = 0.3 0.3
+line = p from 0.1 0.5 to 0.9 0.5 count 5
+"""
+DISC = ["region.hole.where=hypot(x - 0.5, y - 0.25) < 0.21", "region.hole.outside=fixed 2", "time.scheme=adaptive"]
+
+
+@pytest.mark.parametrize(
+    ("case", "words", "left_out"),
+    [
+        (HEAT, ["time.step=5e-8", "time.end=1e-3"], {"first_step"}),  # its history is thinned
+        (HEAT, DISC, {"first_step"}),
+        (HEAT, ["time.scheme=steady", "boundary.xmin=fixed -1", "material.source=x"], {"first_step"}),
+        (WAVE, [], {"first_step", "scheme", "step"}),
+        ("paths.ini", ["wavefront.rows=60", "wavefront.columns=61"], None),
+        ("mandelbrot.ini", ["mandelbrot.pixels=37 23"], {"rows", "imbalance"}),
+        ("pi.ini", ["monte-carlo.samples=1e5"], {"first_sample", "dimensions"}),
+    ],
+    ids=["explicit", "cut cells", "steady", "equations", "wavefront", "mandelbrot", "monte-carlo"],
+)
+def test_results_are_those_that_the_run_reported(halowave, case, words, left_out):
+    run = halowave.run(halowave.runs / case if case.endswith(".ini") else case, *words)
+    (row,) = rows_of(halowave, "--results", run.path)
+    wanted = {
+        name: value for name, value in run.result.items() if name not in (left_out or set(run.result) - {"value"})
+    }
+    for name, value in flatten(wanted).items():
+        assert type(value)(row[name]) == value, name
+    assert keys_of([row]) == [] and row["state"] == "finished"
+
+
+def test_keys_that_differ_get_columns(halowave):
+    cases = [
+        ["parameters.Level=-1.5", "material.capacity=1.0"],
+        ["parameters.level=+2", "material.conductivity=0.5", "tuning.depth=3", "probes.left=", "probes.new=0.1 0.1"],
+    ]
+    runs = [halowave.run(HEAT, "material.source=level", *words) for words in cases]
+    rows = rows_of(halowave, runs[1].path, runs[0].path, "--key", "Time.End")
+    assert {key: [row[key] for row in rows] for key in keys_of(rows)} == {
+        "parameters.level": ["2", "-1.5"],
+        "material.conductivity": ["0.5", "1"],
+        "tuning.depth": ["3", ""],
+        "probes.left": ["", "0.4 0.6"],
+        "probes.new": ["0.1 0.1", ""],
+        "time.end": ["0.004", "0.004"],
+    }
+    assert rows[0]["result.probes.left"] == rows[1]["result.probes.new"] == ""
+    assert float(rows[0]["result.probes.new"]) == runs[1].result["probes"]["new"]
+    assert "no output has the key time.ned" in halowave("table", runs[0].path, "--key=time.ned", status=2).stderr
+
+
+def test_users_text_stays_text_in_rows(halowave):
+    formulas, plain = ["=1+1", "-x", "+A1", "@SUM(A1)", "-1+2", "-2 3", "-inf"], ['a,"b"', "a;b", "-3e-2", "θ"]
+    paths = [f"{text}.h5" for text in formulas + plain]
+    for text, path in zip(formulas + plain, paths, strict=True):
+        with h5py.File(halowave.folder / path, "w") as file:
+            file.attrs["run_file"] = f"[output]\ntitle = {text}\n[=cmd]\n+a = {len(path)}\n"
+            file["=series"] = -2.5
+    rows = rows_of(halowave, "--", *paths)
+    assert [row["output.title"] for row in rows] == [f"'{text}" for text in formulas] + plain
+    assert [row["file"] for row in rows] == [f"'{path}" if path[0] in "=-+@" else path for path in paths]
+    assert "'=cmd.+a" in rows[0] and rows[0]["result.=series"] == "-2.5"
+
+
+def test_cases_of_a_sweep_go_by_number_unless_the_user_ordered_them(halowave):
+    for number in range(1100):
+        with h5py.File(halowave.folder / f"out_{number}.h5", "w") as file:
+            file["value"] = number
+    few_files = ("sh", "-c", 'ulimit -n 64 && exec "$@" out_*.h5', "sh")
+    assert [int(row["result.value"]) for row in rows_of(halowave, before=few_files)] == list(range(1100))
+    assert [row["result.value"] for row in rows_of(halowave, "out_2.h5", "out_10.h5", "out_1.h5")] == ["2", "10", "1"]
+
+
+def test_unfinished_cases_are_marked_and_never_missed_silently(halowave):
+    halowave("run", halowave.write(HEAT), "-o", "out_0.h5")
+    halowave("run", "case.ini", "time.end=100", "output.every=", "restart.wall_time=1e-3", "-o", "out_1.h5", status=75)
+    everything = sorted(path.name for path in halowave.folder.glob("out_*"))
+    assert "out_1.h5.checkpoint" in everything
+    for words in (everything, ["out_0.h5", "out_1.h5"]):
+        rows = rows_of(halowave, *words)
+        assert [(row["state"], row["result.time"]) for row in rows] == [("finished", "0.004"), ("unfinished", "0")]
+    assert "1 of the 2 outputs is unfinished" in halowave("table", *everything).stderr
+    assert "out_1.h5.part is an unfinished case" in halowave("table", "--results", "out_0.h5").stderr
+    for name in ("case.ini", "absent.h5"):
+        done = halowave("table", "out_0.h5", name, status=2)
+        assert name in done.stderr and done.stdout == ""
+
+
+def test_outputs_of_the_first_release_and_of_different_solvers_share_a_table(halowave):
+    unpack_first_release(halowave)
+    rows = {
+        row["file"]: row
+        for row in rows_of(halowave, *(path.name for path in halowave.folder.glob("*.h5*") if path.stem != "maps"))
+    }
+    assert {row["run.solver"] for row in rows.values()} == {
+        "diffusion",
+        "wavefront",
+        "mandelbrot",
+        "monte-carlo",
+        "image",
+    }
+    for name, column, read in [
+        ("explicit.h5", "probes.middle", lambda file: file["probes/middle"][-1]),
+        ("explicit.h5", "max", lambda file: file["u"][-1].max()),
+        ("vegas.h5", "estimate", lambda file: file["estimate"][-1]),
+        ("mandelbrot.h5", "total_iterations", lambda file: file["iterations"][()].sum()),
+    ]:
+        with h5py.File(halowave.folder / name) as file:
+            assert float(rows[name][f"result.{column}"]) == read(file)
+    assert rows["mandelbrot.h5.part"]["result.total_iterations"] == rows["vegas.h5"]["result.max"] == ""

@@ -2,7 +2,7 @@
 #include "program/allocate.h"
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
-#include "program/inspect/stored_grid.h"
+#include "program/inspect/contents.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,19 +42,12 @@ static void print_history(const hw_reader *file)
 
 static hw_status print_axis(const hw_reader *file, const hw_array *centres)
 {
-    stored_axis axis;
-    const hw_status status = stored_axis_read(file, centres, centres->shape[0], &axis);
-    double least = INFINITY, greatest = 0;
-    for (hw_index cell = 0; status == HW_OK && axis.faces && cell < axis.cells; cell++) {
-        least = fmin(least, fabs(axis.faces[cell + 1] - axis.faces[cell]));
-        greatest = fmax(greatest, fabs(axis.faces[cell + 1] - axis.faces[cell]));
-    }
-    printf("%-12scentres from %g to %g", centres->name, hw_array_value(centres, 0),
-           hw_array_value(centres, axis.cells - 1));
-    if (greatest > 1.001 * least)
-        printf("; graded, with cells of %g to %g between %g and %g", least, greatest, axis.low, axis.high);
+    axis_contents axis;
+    const hw_status status = contents_of_axis(file, centres, &axis);
+    printf("%-12scentres from %g to %g", centres->name, axis.first, axis.last);
+    if (axis.is_graded)
+        printf("; graded, with cells of %g to %g between %g and %g", axis.narrowest, axis.widest, axis.low, axis.high);
     putchar('\n');
-    stored_axis_release(&axis);
     return status;
 }
 
@@ -75,55 +68,30 @@ static hw_status print_grid(const hw_reader *file, stored_geometry geometry)
     return status;
 }
 
-static hw_status print_summary(const hw_reader *file, stored_geometry geometry, const hw_array *dataset,
-                               const hw_slab *box)
+static void print_range(const dataset_contents *found)
 {
-    hw_array_summary summary;
-    HW_TRY(hw_array_summarise(dataset, box, &summary));
-    if (summary.min > summary.max) {
-        fputs("no finite values", stdout);
-        return HW_OK;
+    const hw_array_summary *summary = &found->summary;
+    const bool is_history = found->kind == CONTENTS_SAMPLES;
+    if (summary->min > summary->max) {
+        fputs(is_history ? "no values yet" : "no finite values", stdout);
+        return;
     }
-    if (dataset->coordinates[dataset->dimensions - 1])
-        HW_TRY(stored_grid_mean(file, geometry, dataset, box, &summary.mean));
-    printf("min %g, max %g, mean %g", summary.min, summary.max, summary.mean);
-    /* A diffusion run fails rather than store a value that is not finite. */
-    const bool has_body = inspect_has_solver(file, "diffusion") && dataset->dimensions > 1;
-    if (summary.others > 0)
-        printf("; %lld %s", (long long)summary.others, has_body ? "outside the body" : "not finite");
-    return HW_OK;
+    printf("%smin %g, max %g", is_history ? "whole run: " : "", summary->min, summary->max);
+    if (!is_history) printf(", mean %g", summary->mean);
+    if (summary->others > 0)
+        printf("; %lld %s", (long long)summary->others,
+               is_history        ? "without a value"
+               : found->has_body ? "outside the body"
+                                 : "not finite");
 }
 
-static hw_status print_values(const hw_reader *file, stored_geometry geometry, const hw_array *dataset)
+static void print_values(const hw_array *dataset, const dataset_contents *found)
 {
-    hw_slab box = hw_array_whole(dataset);
-    if (!dataset->is_numeric || hw_array_count(dataset, NULL) == 0) return HW_OK;
-    if (dataset->in_time) {
-        box.start[0] = box.count[0] - 1;
-        box.count[0] = 1;
-        fputs(dataset->dimensions > 1 ? "last frame: " : "last value: ", stdout);
-    }
-    if (hw_array_count(dataset, &box) == 1) {
-        long double value; /* which holds 64-bit integers exactly */
-        HW_TRY(hw_array_read(dataset, &box, HW_LONG_DOUBLE, &value));
-        printf(dataset->is_integer ? "%.0Lf" : "%.10Lg", value);
-        return HW_OK;
-    }
-    return print_summary(file, geometry, dataset, &box);
-}
-
-/* No mean: the samples are unevenly spaced, and thinned in favour of the extremes. */
-static hw_status print_samples(const hw_array *dataset)
-{
-    hw_array_summary summary;
-    HW_TRY(hw_array_summarise(dataset, NULL, &summary));
-    if (summary.min > summary.max) {
-        fputs("no values yet", stdout);
-        return HW_OK;
-    }
-    printf("whole run: min %g, max %g", summary.min, summary.max);
-    if (summary.others > 0) printf("; %lld without a value", (long long)summary.others);
-    return HW_OK;
+    if (dataset->in_time) fputs(dataset->dimensions > 1 ? "last frame: " : "last value: ", stdout);
+    if (found->kind == CONTENTS_VALUE)
+        printf(dataset->is_integer ? "%.0Lf" : "%.10Lg", found->value);
+    else
+        print_range(found);
 }
 
 static hw_status print_dataset(const hw_reader *file, stored_geometry geometry, const hw_array *dataset, int name_width)
@@ -132,8 +100,9 @@ static hw_status print_dataset(const hw_reader *file, stored_geometry geometry, 
     printf("%c%-*s %-18s %-8s ", dataset->role == HW_ARRAY_VALUE ? ' ' : '/', name_width, dataset->name, shape,
            dataset->type_name);
     free(shape);
-    const hw_status status =
-        dataset->role == HW_ARRAY_HISTORY ? print_samples(dataset) : print_values(file, geometry, dataset);
+    dataset_contents found;
+    const hw_status status = contents_of_dataset(file, geometry, dataset, &found);
+    if (found.kind != CONTENTS_NONE) print_values(dataset, &found);
     putchar('\n');
     return status;
 }
@@ -153,7 +122,7 @@ static hw_status print_datasets(const hw_reader *file, stored_geometry geometry,
     return status;
 }
 
-static hw_status print_file(const hw_reader *file)
+static hw_status print_file(const hw_reader *file, stored_geometry geometry)
 {
     const char *resumer = file->solver ? "halowave run --resume" : "the program that wrote it";
     print_text("file", file->path);
@@ -163,9 +132,6 @@ static hw_status print_file(const hw_reader *file)
     print_text("solver", file->solver);
     print_text("halowave", file->library_version);
     if (file->format_version) printf("%-12s%lld\n", "format", (long long)file->format_version);
-    run_file *settings = inspect_settings(file);
-    const stored_geometry geometry = stored_geometry_of(settings);
-    run_file_destroy(settings);
     hw_status status = print_grid(file, geometry);
     if (file->kind == HW_FILE_CHECKPOINT)
         printf("%-12sa checkpoint, which %s uses together with the .part file\n", "state", resumer);
@@ -182,6 +148,19 @@ static hw_status print_file(const hw_reader *file)
     return status;
 }
 
+static hw_status describe(const hw_reader *file, bool json)
+{
+    run_file *settings = inspect_settings(file);
+    const stored_geometry geometry = stored_geometry_of(settings);
+    run_file_destroy(settings);
+    if (!json) return print_file(file, geometry);
+    report *root = report_object(NULL, NULL);
+    const hw_status status = contents_report(file, geometry, root);
+    report_print_json(root, stdout);
+    report_destroy(root);
+    return status;
+}
+
 static hw_status print_run_file(const hw_reader *file)
 {
     if (!file->run_file)
@@ -192,15 +171,17 @@ static hw_status print_run_file(const hw_reader *file)
 
 int command_info(int argc, char **argv)
 {
-    bool only_run_file = false;
+    bool only_run_file = false, json = false;
+    const command_option options[] = {{"run-file", .flag = &only_run_file}, {"json", .flag = &json}, {0}};
     int operands;
-    hw_status status =
-        arguments_parse(argc, argv, (command_option[]){{"run-file", .flag = &only_run_file}, {0}}, &operands);
+    hw_status status = arguments_parse(argc, argv, options, &operands);
+    if (status == HW_OK && only_run_file && json)
+        status = hw_error_set(HW_ERR_ARGUMENT, "give --run-file or --json, not both. The JSON has the run file too.");
     if (status == HW_OK && operands != 1)
         status = hw_error_set(HW_ERR_ARGUMENT, "info takes one file, as in halowave info OUT.h5.");
     hw_reader *file = NULL;
     if (status == HW_OK) status = inspect_open(argv[1], &file);
-    if (status == HW_OK) status = only_run_file ? print_run_file(file) : print_file(file);
+    if (status == HW_OK) status = only_run_file ? print_run_file(file) : describe(file, json);
     hw_reader_close(file);
     return command_finish(status);
 }

@@ -1,11 +1,11 @@
-/* halowave table: the histories of an output as CSV. */
+/* halowave table: the histories of an output as CSV, or a row for each of several. */
 #include "program/allocate.h"
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
+#include "program/commands/table_of_outputs.h"
 #include "program/inspect/csv.h"
 #include "program/inspect/inspect.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,10 +138,7 @@ static hw_status print_table(const table *self, const char *path)
     for (hw_index first = 0; first < rows && status == HW_OK && !ferror(stdout); first += at_once)
         status = print_rows(self, first, rows - first < at_once ? rows - first : at_once, values);
     free(values);
-    if (status != HW_OK || (!ferror(stdout) && fflush(stdout) == 0)) return status;
-    /* A reader that has seen enough, such as head, closes the pipe. */
-    if (errno == EPIPE) return HW_OK;
-    return hw_error_set(HW_ERR_IO, "cannot write to standard output: %s.", strerror(errno));
+    return status == HW_OK ? csv_finish_output() : status;
 }
 
 static hw_status tabulate(const hw_reader *file)
@@ -161,16 +158,29 @@ static hw_status tabulate(const hw_reader *file)
     return status;
 }
 
-int command_table(int argc, char **argv)
+static hw_status print_histories(const char *path)
 {
-    int operands;
-    hw_status status = arguments_parse(argc, argv, (command_option[]){{0}}, &operands);
-    if (status == HW_OK && operands != 1)
-        status = hw_error_set(HW_ERR_ARGUMENT, "table takes one file, as in halowave table OUT.h5 > probes.csv.");
     hw_reader *file = NULL;
-    signal(SIGPIPE, SIG_IGN);
-    if (status == HW_OK) status = inspect_open(argv[1], &file);
+    hw_status status = inspect_open(path, &file);
     if (status == HW_OK) status = tabulate(file);
     hw_reader_close(file);
+    return status;
+}
+
+int command_table(int argc, char **argv)
+{
+    bool by_output = false;
+    command_list keys = {(char **)allocate(argc, sizeof(char *)), 0};
+    const command_option options[] = {{"results", .flag = &by_output}, {"key", .list = &keys}, {0}};
+    int operands;
+    hw_status status = arguments_parse(argc, argv, options, &operands);
+    if (status == HW_OK && operands == 0)
+        status = hw_error_set(HW_ERR_ARGUMENT, "table needs a file, as in halowave table OUT.h5 > probes.csv.");
+    signal(SIGPIPE, SIG_IGN);
+    if (status == HW_OK)
+        status = by_output || keys.count > 0 || operands > 1
+                     ? table_of_outputs_print((command_list){argv + 1, operands}, keys)
+                     : print_histories(argv[1]);
+    free((void *)keys.words);
     return status == HW_OK ? EXIT_DONE : command_finish(status);
 }

@@ -28,22 +28,38 @@ bool inspect_is_coordinate(const hw_array *dataset)
            dataset->role == HW_ARRAY_POSITIONS;
 }
 
+hw_slab inspect_last_frame(const hw_array *dataset)
+{
+    hw_slab box = hw_array_whole(dataset);
+    if (!dataset->in_time) return box;
+    box.start[0] = box.count[0] - 1;
+    box.count[0] = 1;
+    return box;
+}
+
 bool inspect_is_line(const hw_array *dataset)
 {
     return dataset->role == HW_ARRAY_HISTORY && dataset->dimensions == 2;
 }
 
-const hw_array *inspect_main_field(const hw_reader *file, const run_file *settings)
+bool inspect_equation_field(const hw_reader *file, const run_file *settings, int position, const hw_array **field)
 {
-    const char *key = run_file_key_at(settings, "equations", 0);
-    if (!key) key = run_file_key_at(settings, "updates", 0);
-    if (!key) return hw_reader_find(file, "u");
+    const char *key = run_file_key_at(settings, "equations", position);
+    if (!key) key = run_file_key_at(settings, "updates", position);
+    if (!key) return false;
     const char *name = strchr(key, '.') + 1;
     const size_t length = strcspn(name, "' \t");
-    for (hw_index which = 0; which < file->array_count; which++)
+    *field = NULL;
+    for (hw_index which = 0; which < file->array_count && !*field; which++)
         if (strncasecmp(file->arrays[which]->name, name, length) == 0 && !file->arrays[which]->name[length])
-            return file->arrays[which];
-    return NULL;
+            *field = file->arrays[which];
+    return true;
+}
+
+const hw_array *inspect_main_field(const hw_reader *file, const run_file *settings)
+{
+    const hw_array *field;
+    return inspect_equation_field(file, settings, 0, &field) ? field : hw_reader_find(file, "u");
 }
 
 bool inspect_has_solver(const hw_reader *file, const char *solver)
@@ -73,16 +89,25 @@ bool inspect_is_wave(const run_file *settings, const char *field)
     return found;
 }
 
-/* From an attribute of three numbers, those along the file's axes. NULL if there is none. */
+int inspect_line_end(const hw_reader *file, const hw_array *line, const char *attribute, double point[3])
+{
+    char *stored = hw_array_attribute(line, attribute), *rest = stored;
+    if (!stored) return 0;
+    const int axes = hw_reader_find(file, "z") ? 3 : hw_reader_find(file, "y") ? 2 : 1;
+    for (int axis = 0; axis < axes; axis++) point[axis] = strtod(rest, &rest);
+    free(stored);
+    return axes;
+}
+
+/* NULL if the line lacks that end. */
 static char *format_point(const hw_reader *file, const hw_array *line, const char *attribute)
 {
-    char *stored = hw_array_attribute(line, attribute), *rest = stored, text[3 * 32] = "";
-    if (!stored) return NULL;
-    const int axes = hw_reader_find(file, "z") ? 3 : hw_reader_find(file, "y") ? 2 : 1;
+    char text[3 * 32] = "";
+    double point[3];
+    const int axes = inspect_line_end(file, line, attribute, point);
     for (int axis = 0; axis < axes; axis++)
-        snprintf(text + strlen(text), sizeof text - strlen(text), "%s%g", axis ? ", " : "", strtod(rest, &rest));
-    free(stored);
-    return allocate_text(axes > 1 ? "(%s)" : "%s", text);
+        snprintf(text + strlen(text), sizeof text - strlen(text), "%s%g", axis ? ", " : "", point[axis]);
+    return axes > 0 ? allocate_text(axes > 1 ? "(%s)" : "%s", text) : NULL;
 }
 
 char *inspect_describe_line(const hw_reader *file, const hw_array *line)

@@ -18,8 +18,14 @@ run_file *inspect_settings(const hw_reader *file);
 /* Whether it holds the frames' times, the centres or faces of the cells, or the positions along a line. */
 bool inspect_is_coordinate(const hw_array *dataset);
 
+/* The last finished frame of a dataset that has some, or all of one outside time. */
+hw_slab inspect_last_frame(const hw_array *dataset);
+
 /* Whether it is the history of a line of receivers: (time, points). */
 bool inspect_is_line(const hw_array *dataset);
+
+/* The field of the run's equation or update at `position`, or NULL if the file lacks it. False past the last. */
+bool inspect_equation_field(const hw_reader *file, const run_file *settings, int position, const hw_array **field);
 
 /* The field that output.label describes: that of the run's first equation, or else u. NULL if the file lacks it. */
 const hw_array *inspect_main_field(const hw_reader *file, const run_file *settings);
@@ -31,6 +37,9 @@ bool inspect_has_solver(const hw_reader *file, const char *solver);
 
 /* Whether the run's equation for a field of this name is of second order in time. */
 bool inspect_is_wave(const run_file *settings, const char *field);
+
+/* A line's end, from its attribute "from" or "to". Returns how many axes the file has, or 0 if it lacks that. */
+int inspect_line_end(const hw_reader *file, const hw_array *line, const char *attribute, double point[3]);
 
 /* Such as "81 points from (0.1, 0.5) to (0.9, 0.5)", for free(). */
 char *inspect_describe_line(const hw_reader *file, const hw_array *line);

@@ -94,7 +94,7 @@ const char *run_file_find(const run_file *file, const char *key)
 const char *run_file_key_at(const run_file *file, const char *section, int position)
 {
     for (const run_entry *entry = file->entries; entry < file->entries + file->count; entry++)
-        if (*entry->value && run_in_section(entry->key, section) && position-- == 0) return entry->key;
+        if (*entry->value && (!section || run_in_section(entry->key, section)) && position-- == 0) return entry->key;
     return NULL;
 }
 

@@ -64,3 +64,18 @@ char *run_file_record(const run_file *file)
 {
     return format_text(file, true);
 }
+
+run_file *run_file_recorded_tuning(const char *path, const char *record)
+{
+    const char *line = record ? strstr(record, "# [tuning]\n") : NULL;
+    char *text = allocate(line ? strlen(line) + 1 : 1, 1), *end = text;
+    for (size_t length; line && strncmp(line, "# ", 2) == 0; line += length) {
+        length = strcspn(line, "\n");
+        length += line[length] != '\0';
+        end = mempcpy(end, line + 2, length - 2);
+    }
+    run_file *tuning;
+    run_file_parse(path, text, &tuning); /* which keeps the lines before any mistake */
+    free(text);
+    return tuning;
+}

@@ -82,6 +82,9 @@ char *run_file_format(const run_file *file);
  *  processor, and without [restart], which concerns one attempt and not the run. */
 char *run_file_record(const run_file *file);
 
+/** The [tuning] that such a text has in comments, for run_file_destroy(). The text may be NULL, or anything else. */
+run_file *run_file_recorded_tuning(const char *path, const char *record);
+
 void run_file_destroy(run_file *file);
 
 /* Reading values. Each call fails if the key has neither a value nor a default. */
@@ -91,7 +94,7 @@ const char *run_file_find(const run_file *file, const char *key);
 
 /** The key at `position` among those that start with `section` and a dot, in the order given, or NULL past the last.
  *
- *  So those of "region.die" include those of "region.die.contact". */
+ *  So those of "region.die" include those of "region.die.contact". A NULL section means all keys. */
 const char *run_file_key_at(const run_file *file, const char *section, int position);
 
 /** The named section at `position` in a resolved file, such as "region.die" of the family "region"; NULL past the last.

@@ -1,0 +1,20 @@
+/* From the words of a command line, which a shell's pattern may have made, to the outputs that they mean. */
+#ifndef SOLVERS_PROGRAM_COMMANDS_OUTPUT_LIST_H
+#define SOLVERS_PROGRAM_COMMANDS_OUTPUT_LIST_H
+
+#include <halowave/base.h>
+
+typedef struct {
+    char **paths;
+    int count;
+    char *missed; /**< An unfinished case of the same sweep that lies beside them and is not among them, or NULL. */
+} output_list;
+
+/** The order stays, except that cases of a sweep in a shell's order, with OUT_10.h5 before OUT_2.h5, go by number.
+ *
+ *  An output that is not there yet stands for its .part file. Checkpoints, locks and temporary files are dropped.
+ *  Release the list after a failure too. */
+hw_status output_list_create(char *const *words, int count, output_list *list);
+void output_list_release(output_list *list);
+
+#endif
