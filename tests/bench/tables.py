@@ -13,6 +13,7 @@ from pathlib import Path
 import alignment
 import checking
 import equations
+import frames
 import heat
 import kernels
 import manual
@@ -39,6 +40,7 @@ TABLES = [
     heat.TABLE,
     heat.GROWTH,
     release.TABLE,
+    frames.TABLE,
     stencils.AGAINST_RELEASE,
     kernels.TABLE,
     alignment.TABLE,

@@ -41,7 +41,7 @@ def test_the_checkpoint_goes_only_when_the_output_and_its_name_are_on_the_disk(h
 
 def test_a_checkpoint_and_its_frames_are_on_the_disk_before_it_has_its_name(halowave):
     halowave.write(PLATE)
-    assert disk_calls(halowave, *RESUME, AT_ONCE, status=75)[0][-6:-1] == CHECKPOINT
+    assert disk_calls(halowave, *RESUME, AT_ONCE, status=75)[0][-7:-2] == CHECKPOINT
 
 
 def test_a_copy_is_on_the_disk_before_it_replaces_the_frames(halowave):
@@ -61,7 +61,7 @@ def test_each_failing_call_is_reported_and_loses_no_work(halowave, case, words, 
     calls, _ = disk_calls(halowave, *RESUME, *words, status=status)
     halowave(*RESUME, *lasting)
     unbroken = contents(halowave.folder / "out.h5")
-    for failing in range(1, len(calls) + (status == 0)):  # a stop's last close comes after its flush
+    for failing in range(1, len(calls) + (1 if status == 0 else -1)):  # a stop's last two closes come after its flush
         put_back(halowave.folder, saved)
         _, errors = disk_calls(halowave, *RESUME, *words, failing=failing, status=1)
         assert errors.count("\n") == errors.count("Input/output error") == 1, calls[failing - 1]

@@ -1,7 +1,7 @@
 /** HDF5 output and input: one file whatever the rank count, which h5py, xarray and ParaView open.
  *
  *  Create an output, add what it will hold, begin, write, finish. Until it is finished the file is PATH.part, and a
- *  kill at any moment damages no finished frame. Only rank 0's node writes, through small buffers.
+ *  kill at any moment damages no finished frame. All ranks write it, so all must see it.
  *  Unless a call says otherwise, it is collective and all ranks give the same arguments, pieces aside.
  *  Strings are copied. */
 #ifndef HALOWAVE_OUTPUT_H

@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
+#include <linux/magic.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -28,7 +31,7 @@ static int above_standard_streams(int descriptor)
 
 hw_status hwi_file_open(const char *path, int flags, hwi_file *file)
 {
-    *file = (hwi_file){path, above_standard_streams(open(path, flags | O_CLOEXEC, 0666))};
+    *file = (hwi_file){path, .descriptor = above_standard_streams(open(path, flags | O_CLOEXEC, 0666))};
     return file->descriptor >= 0 ? HW_OK : failure(flags == O_RDONLY ? "read" : "write", path);
 }
 
@@ -39,7 +42,22 @@ hw_status hwi_file_close(hwi_file *file)
     return descriptor < 0 || close(descriptor) == 0 ? HW_OK : failure("write", file->path);
 }
 
-hw_status hwi_file_write(hwi_file file, hw_index offset, const void *data, hw_index bytes)
+void hwi_file_share(hwi_file *file)
+{
+    struct statfs system;
+    file->locks = fstatfs(file->descriptor, &system) == 0 && system.f_type == NFS_SUPER_MAGIC;
+}
+
+/* Taking a lock drops stale pages, and giving it up writes changed ones back. */
+static hw_status set_lock(hwi_file file, short type, hw_index offset, hw_index bytes)
+{
+    struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = bytes};
+    if (!file.locks || bytes == 0 || TEMP_FAILURE_RETRY(fcntl(file.descriptor, F_OFD_SETLKW, &range)) == 0)
+        return HW_OK;
+    return failure(type == F_UNLCK ? "write" : "lock", file.path);
+}
+
+static hw_status write_bytes(hwi_file file, hw_index offset, const void *data, hw_index bytes)
 {
     for (hw_index done = 0; done < bytes;) {
         const ssize_t more = pwrite(file.descriptor, (const char *)data + done, bytes - done, offset + done);
@@ -49,7 +67,7 @@ hw_status hwi_file_write(hwi_file file, hw_index offset, const void *data, hw_in
     return HW_OK;
 }
 
-hw_status hwi_file_read(hwi_file file, hw_index offset, void *data, hw_index bytes)
+static hw_status read_bytes(hwi_file file, hw_index offset, void *data, hw_index bytes)
 {
     for (hw_index done = 0; done < bytes;) {
         const ssize_t more = pread(file.descriptor, (char *)data + done, bytes - done, offset + done);
@@ -58,6 +76,27 @@ hw_status hwi_file_read(hwi_file file, hw_index offset, void *data, hw_index byt
         done += hwi_max(more, 0);
     }
     return HW_OK;
+}
+
+hw_status hwi_file_write(hwi_file file, hw_index offset, const void *data, hw_index bytes)
+{
+    HW_TRY(set_lock(file, F_WRLCK, offset, bytes));
+    const hw_status status = write_bytes(file, offset, data, bytes);
+    HW_TRY(set_lock(file, F_UNLCK, offset, bytes));
+    return status;
+}
+
+hw_status hwi_file_read(hwi_file file, hw_index offset, void *data, hw_index bytes)
+{
+    HW_TRY(set_lock(file, F_RDLCK, offset, bytes));
+    const hw_status status = read_bytes(file, offset, data, bytes);
+    HW_TRY(set_lock(file, F_UNLCK, offset, bytes));
+    return status;
+}
+
+hw_status hwi_file_truncate(hwi_file file, hw_index bytes)
+{
+    return TEMP_FAILURE_RETRY(ftruncate(file.descriptor, bytes)) == 0 ? HW_OK : failure("write", file.path);
 }
 
 /* `result` is that of fsync or fdatasync. A file system that cannot flush is no reason not to run. */
@@ -122,17 +161,27 @@ hw_status hwi_path_remove(const char *path)
     return unlink(path) == 0 || errno == ENOENT ? HW_OK : failure("remove", path);
 }
 
+static int open_directory_of(const char *path)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
 hw_status hwi_path_flush_directory(const char *path)
 {
-    char *copy = strdup(path);
-    if (!copy) return hwi_out_of_memory("an output");
-    const int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int directory = open_directory_of(path);
     /* A directory that may be written but not read cannot be opened. */
     const bool done = directory < 0 ? errno == EACCES : is_flushed(fsync(directory));
     const hw_status status = done ? HW_OK : failure("flush the directory of", path);
     if (directory >= 0) close(directory);
-    free(copy);
     return status;
+}
+
+void hwi_path_refresh_directory(const char *path)
+{
+    const int directory = open_directory_of(path);
+    if (directory >= 0) close(directory);
 }
 
 static bool still_named(hwi_file file)

@@ -7,6 +7,7 @@
 typedef struct {
     const char *path; /* Not owned. */
     int descriptor;   /* -1 while closed. */
+    bool locks;       /* See hwi_file_share. */
 } hwi_file;
 
 /* `flags` are those of open(). */
@@ -15,9 +16,14 @@ hw_status hwi_file_open(const char *path, int flags, hwi_file *file);
 /* A network file system may report a failed write only here. Does nothing to a closed file. */
 hw_status hwi_file_close(hwi_file *file);
 
+/* Say that other nodes write to the file too. An NFS client caches whole pages, and writes them back whole, unless each
+ * access takes a lock, as MPI-IO's do. */
+void hwi_file_share(hwi_file *file);
+
 hw_status hwi_file_write(hwi_file file, hw_index offset, const void *data, hw_index bytes);
 hw_status hwi_file_read(hwi_file file, hw_index offset, void *data, hw_index bytes);
 hw_status hwi_file_flush(hwi_file file);
+hw_status hwi_file_truncate(hwi_file file, hw_index bytes);
 
 /* Start writing to the disk without waiting for it, so that little is left for the flush. */
 void hwi_file_start_flush(hwi_file file);
@@ -42,6 +48,9 @@ hw_status hwi_path_remove(const char *path);
 
 /* Flush the directory that holds `path`, so that renames and removals there survive a power cut. */
 hw_status hwi_path_flush_directory(const char *path);
+
+/* Make an NFS client forget which files it has found in the directory that holds `path`. */
+void hwi_path_refresh_directory(const char *path);
 
 /* Hold the file `path` as the lock on `output`. The kernel lets go of it when the process ends, however it ends. */
 hw_status hwi_lock_take(const char *path, const char *output, hwi_file *lock);

@@ -22,6 +22,13 @@ int hwi_output_find(const hw_output *output, const char *name)
     return -1;
 }
 
+bool hwi_output_has(const hw_output *output, hwi_item_kind kind)
+{
+    for (int item = 0; item < output->item_count; item++)
+        if (output->items[item].kind == kind) return true;
+    return false;
+}
+
 hw_status hwi_output_append_item(hw_output *output, const char *name, hwi_item item)
 {
     hwi_item *items = realloc(output->items, (output->item_count + 1) * sizeof *items);
@@ -120,6 +127,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
     MPI_Comm_rank(comm, &made->rank);
     MPI_Comm_size(comm, &made->ranks);
     made->on_one_node = is_on_one_node(comm, made->ranks);
+    made->shared_part = made->shared_temporary = (hwi_shared_file){MPI_FILE_NULL, made->comm, made->on_one_node, NULL};
     status = hw_error_agree(comm, set_up(made, desc));
     if (status == HW_OK) status = hw_error_agree(comm, made->rank == 0 ? hwi_paths_lock(made) : HW_OK);
     if (status == HW_OK)
@@ -132,6 +140,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
 void hw_output_destroy(hw_output *output)
 {
     if (!output) return;
+    hwi_shared_release(&output->shared_part);
     hwi_store_close(&output->store);
     hwi_store_close(&output->resumed);
     hwi_paths_release(output);
@@ -187,8 +196,7 @@ static hw_status add_item(hw_output *output, const char *name, hwi_item item)
 /* What hw_output_desc leaves at 0 comes from the first field's grid. */
 static void take_coordinates(hw_output *output, const hw_grid_desc *grid)
 {
-    for (int item = 0; item < output->item_count; item++)
-        if (hwi_item_is_field(&output->items[item])) return;
+    if (hwi_output_has(output, HWI_FIELD) || hwi_output_has(output, HWI_DERIVED)) return;
     for (int axis = 0; axis < 3; axis++) {
         if (output->desc.origin[axis] == 0) output->axes.origin[axis] = grid->origin[axis];
         if (output->desc.spacing[axis] != 0) continue;

@@ -3,7 +3,8 @@
  *
  * HDF5 only lays a file out: every dataset is contiguous and allocated at once, and HDF5 closes the file before it
  * gets its name. From then on only raw bytes are written, at known offsets and a frame's time last, so a kill never
- * interrupts a change of metadata. Only rank 0's node writes, so no two NFS clients ever share a page. */
+ * interrupts a change of metadata. All ranks write the fields and datasets, with collective MPI-IO. Rank 0 writes the
+ * little else, and makes, renames and removes the files. */
 #ifndef HWI_OUTPUT_H
 #define HWI_OUTPUT_H
 
@@ -11,10 +12,11 @@
 #include "output/restart/blocks.h"
 #include "output/restart/values.h"
 #include "output/write/log.h"
+#include "output/write/shared_file.h"
 
 #include <halowave/output.h>
 
-/* Small enough to stay in a level 2 cache between being checksummed and being written. */
+/* Small enough to stay in a level 2 cache between being read and being checksummed or written. */
 enum { HWI_SLAB_BYTES = 1 << 18 };
 
 /* An output without an identity has no records or checksums. One of release 0.1.0 has records alone. */
@@ -56,6 +58,7 @@ typedef struct {
 /* One file on disk: the output, the one being resumed or a checkpoint. Other ranks than 0 know only is_checkpoint. */
 typedef struct hwi_store {
     hwi_file file;
+    hw_output_file path; /* Which name it has now. */
     hw_index frames;
     bool is_checkpoint;               /* One frame, with no series, datasets or columns. */
     hw_index *offsets;                /* Of each item; 0 where the file lacks it. */
@@ -100,7 +103,13 @@ struct hw_output {
 
     void *slab;
 
+    hwi_shared_file shared_part, shared_temporary;
+    bool log_grows;       /* So rank 0 may copy PATH.part between two collective calls. */
+    bool part_replaced;   /* It has. Only rank 0 knows until hwi_part_follow. */
+    bool datasets_unread; /* Some were written since the last frame, and rank 0 may have to read their blocks back. */
+
     /* Rank 0's. */
+    bool can_delegate;
     hwi_file lock;
     bool owns_temporary;
     hwi_store store;
@@ -167,6 +176,8 @@ hw_status hwi_output_require(const hw_output *output, hwi_phase phase, const cha
 
 /* The item's position, or -1. */
 int hwi_output_find(const hw_output *output, const char *name);
+
+bool hwi_output_has(const hw_output *output, hwi_item_kind kind);
 
 /* Add an item under a name that is neither taken nor reserved, or under any name. */
 hw_status hwi_output_add_item(hw_output *output, const char *name, hwi_item item);
@@ -239,7 +250,7 @@ hw_status hwi_layout_write(const hw_output *output, hwi_store *store);
 hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames, hwi_store *store);
 
 /* Copy the datasets, the log's filled rows and the first `frames` frames, as far as `from` has them. */
-hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames);
+hw_status hwi_store_copy(hw_output *output, const hwi_store *from, hwi_store *to, hw_index frames);
 
 /* Mark the frames from `first` on as unwritten. */
 hw_status hwi_store_clear(hw_output *output, const hwi_store *store, hw_index first);
@@ -249,10 +260,25 @@ hw_status hwi_store_count(hw_output *output, const hwi_store *store, hw_index *f
 
 hw_status hwi_store_close(hwi_store *store);
 
+/* Open the temporary file as output->shared_temporary. Collective; rank 0 has it open as `own`. */
+hw_status hwi_temporary_share(hw_output *output, hw_output_file becomes, hwi_file *own);
+
+/* delegate.c */
+
+/* Collective. Between the two, rank 0 goes on alone, and the others do what the calls below ask of them. The second
+ * gives all of them rank 0's status. */
+void hwi_delegation_begin(hw_output *output);
+hw_status hwi_delegation_end(hw_output *output, hw_status status);
+
+/* Rank 0's, with or without the others: add the checksum of one frame of a field to `sum`, and copy the first `bytes`
+ * of an item to the temporary file. */
+hw_status hwi_field_sum(hw_output *output, const hwi_store *store, int item, hw_index frame, uint64_t *sum);
+hw_status hwi_item_copy(hw_output *output, const hwi_store *from, hwi_store *to, int item, hw_index bytes);
+
 /* restart/open.c; rank 0 */
 
 /* Open an existing file for reading, refusing one that is not this run's. */
-hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store);
+hw_status hwi_store_open(hw_output *output, hw_output_file which, hwi_store *store);
 
 /* Fails with HW_ERR_IO, saying that the checkpoint does not belong to output->resumed. */
 hw_status hwi_refuse_foreign_checkpoint(const hw_output *output);
@@ -261,9 +287,6 @@ hw_status hwi_refuse_foreign_checkpoint(const hw_output *output);
 bool hwi_part_has_progress(const char *path);
 
 /* restart/verify.c; rank 0 */
-
-/* Add the checksum of one frame of a field to `sum`. */
-hw_status hwi_field_sum(hw_output *output, const hwi_store *store, int item, hw_index frame, uint64_t *sum);
 
 /* Read a frame's record into output->record. Fails with HW_ERR_IO unless all of the frame is what was written, or with
  * HW_ERR_ARGUMENT if the file has a field that this run lacks. */
@@ -300,21 +323,29 @@ hw_status hwi_metadata_sum_check(hw_output *output, const hwi_store *store, bool
 /* Fails with HW_ERR_ARGUMENT, naming the first key that differs from the one `before` in the file `path`. */
 hw_status hwi_identity_compare(const hw_output_desc *desc, const char *before, const char *path);
 
-/* write/pieces.c; collective */
+/* write/pieces.c */
 
-/* Write all ranks' pieces, which must lie inside it, to one frame of an item; a dataset has frame 0.
- * Adds the cells' checksum to `checksum` unless that is NULL. */
+/* In cells. Those of a transposed field may be anything along x. */
+void hwi_piece_strides(const hwi_item *item, const hw_piece *piece, hw_index strides[3]);
+
+/* Write all ranks' pieces, which must lie inside it, to one frame of an item; a dataset has frame 0. Collective. */
 hw_status hwi_pieces_write(hw_output *output, const hwi_store *store, int item, hw_index frame, const hw_piece *pieces,
-                           hw_index count, uint64_t *checksum);
+                           hw_index count);
 
-/* write/write.c; rank 0 */
+/* write/part.c */
 
-/* Go on in a copy of PATH.part whose log has more room. A failure changes nothing. */
+/* Go on in a copy of PATH.part whose log has more room. A failure changes nothing. Rank 0. */
 hw_status hwi_part_grow_log(hw_output *output);
 
-/* write/write.c; collective */
+/* Make output->shared_part that copy, if there has been one. Collective. */
+hw_status hwi_part_follow(hw_output *output);
 
-/* Write the fields, their record and then the time as frame `frame` of `store`; `series` may be NULL. */
+/* write/write.c */
+
+/* Write what is pending of the log, and row `row` of the records, which counts `frames` frames. Rank 0. */
+hw_status hwi_records_write(hw_output *output, const hwi_store *store, hw_index row, hw_index frames, uint64_t fields);
+
+/* Write the fields, their record and then the time as frame `frame` of `store`; `series` may be NULL. Collective. */
 hw_status hwi_frame_write(hw_output *output, const hwi_store *store, hw_index frame, double time, const double *series);
 
 /* checksum.c */

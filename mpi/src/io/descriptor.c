@@ -1,6 +1,7 @@
 #include "io/descriptor.h"
 
 #include "io/failure.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,11 +27,6 @@ static int checked(const hwm_descriptor *file, const char *verb, long result)
     return result < 0 ? hwm_fail_on_file(verb, file->name, errno) : MPI_SUCCESS;
 }
 
-static char *copy_of(const char *text)
-{
-    return memcpy(hwm_allocate(1, strlen(text) + 1), text, strlen(text));
-}
-
 /* Other MPIs take the kind of file system from a prefix, which job scripts therefore have. */
 static const char *path_of(const char *name)
 {
@@ -43,7 +39,7 @@ static const char *path_of(const char *name)
 static char *absolute_path(const char *path)
 {
     char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
-    if (!directory) return copy_of(path);
+    if (!directory) return hwm_copy_text(path);
     char *joined = hwm_allocate(1, strlen(directory) + strlen(path) + 2);
     stpcpy(stpcpy(stpcpy(joined, directory), "/"), path);
     free(directory);
@@ -53,18 +49,28 @@ static char *absolute_path(const char *path)
 /* An NFS client remembers that a name was missing, until it opens the directory. */
 static void refresh_directory(const char *path)
 {
-    char *copy = copy_of(path);
+    char *copy = hwm_copy_text(path);
     int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory >= 0) close(directory);
     free(copy);
 }
 
-static int open_path(const char *path, int flags, int permissions, bool first)
+/* A file that took the number of a closed standard stream would get whatever the program prints. */
+static int open_above_standard_streams(const char *path, int flags, int permissions)
 {
     int number = (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
+    if (number < 0 || number > STDERR_FILENO) return number;
+    int moved = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(number);
+    return moved;
+}
+
+static int open_path(const char *path, int flags, int permissions, bool first)
+{
+    int number = open_above_standard_streams(path, flags, permissions);
     if (number >= 0 || first || errno != ENOENT) return number;
     refresh_directory(path);
-    return (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
+    return open_above_standard_streams(path, flags, permissions);
 }
 
 /* Even under MPI_MODE_WRONLY it helps to be able to read: see io/image.h. */
@@ -94,7 +100,7 @@ hwm_file_system hwm_descriptor_system(const hwm_descriptor *file)
 
 int hwm_descriptor_open(hwm_descriptor *file, const char *name, int amode, int permissions, bool first)
 {
-    *file = (hwm_descriptor){.name = copy_of(name), .writable = !(amode & MPI_MODE_RDONLY)};
+    *file = (hwm_descriptor){.name = hwm_copy_text(name), .writable = !(amode & MPI_MODE_RDONLY)};
     if (first && amode & MPI_MODE_DELETE_ON_CLOSE) file->removal_path = absolute_path(path_of(name));
     open_in_mode(file, amode, permissions, first);
     struct stat status;

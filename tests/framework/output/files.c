@@ -134,68 +134,89 @@ static void transposed_grids_keep_the_original_axes_in_files(void **state)
     }
 }
 
-/* As on other nodes, whose ranks must not write. The last rank finds a decoy under the output's name. */
-static void ranks_that_cannot_see_the_file_send_their_cells_to_rank_0(void **state)
+/* As on a node's own disk, the last rank finds no file under the output's name, and then an exact copy. */
+static void a_rank_that_cannot_see_the_file_is_named(void **state)
 {
     (void)state;
-    enum { WIDTH = 40009 };
-    static double row[WIDTH];
-    for (hw_index cell = 0; cell < WIDTH; cell++) row[cell] = (double)(world_rank() * WIDTH + cell);
-    hw_output *output = create((hw_output_desc){.flags = HW_OUTPUT_REPLACE});
-    assert_ok(
-        hw_output_add_dataset(output, &(hw_dataset){sizeof(hw_dataset), "rows", HW_F64, 0, 2, {WIDTH, world_size()}}));
-    assert_ok(hw_output_begin(output, 0));
     const bool moves = world_rank() > 0 && world_rank() == world_size() - 1;
-    if (moves) {
-        mkdir("elsewhere", 0777);
-        assert_int_equal(chdir("elsewhere"), 0);
-        fclose(fopen(path_with(".part"), "w"));
+    for (int decoy = 0; decoy < 2 && world_size() > 1; decoy++) {
+        hw_output *output = create((hw_output_desc){.flags = HW_OUTPUT_REPLACE});
+        assert_ok(hw_output_add_dataset(output, &(hw_dataset){sizeof(hw_dataset), "row", HW_F64, 0, 1, {9}}));
+        char elsewhere[96];
+        snprintf(elsewhere, sizeof elsewhere, "elsewhere/%s", path_with(".part"));
+        if (moves) {
+            mkdir("elsewhere", 0777);
+            if (!decoy) unlink(elsewhere);
+            assert_int_equal(chdir("elsewhere"), 0);
+        }
+        assert_refused(hw_output_begin(output, 0), HW_ERR_IO, "does not see the file that rank 0 has made");
+        if (moves) {
+            assert_int_equal(chdir(".."), 0);
+            assert_int_equal(rename(path_with(".part"), elsewhere), 0);
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+        hw_output_destroy(output);
     }
-    assert_ok(
-        hw_output_write(output, "rows", &(hw_piece){{{0, world_rank()}, {WIDTH, world_rank() + 1, 1}}, row, {0}}, 1));
-    if (moves) assert_int_equal(chdir(".."), 0);
-    finish(output);
-    assert_counts_from("rows", 0, WIDTH * world_size());
 }
 
-enum { COLUMNS = 301, ROWS = 257, TABLE_CELLS = COLUMNS * ROWS };
+typedef struct {
+    uint64_t seed;
+    const hw_index *shape;
+    const int64_t *table;
+    hw_piece pieces[64];
+    hw_index count;
+} dealer;
 
 /* Cut a box at random into pieces for random ranks. All ranks draw the same numbers. */
-static void deal(uint64_t *seed, hw_box box, int depth, const int64_t *table, hw_piece *pieces, hw_index *count)
+static void deal(dealer *self, hw_box box, int depth)
 {
+    const hw_index row = self->shape[0], plane = row * self->shape[1];
     if (depth == 0) {
-        if (random_between(seed, 0, world_size() - 1) == world_rank())
-            pieces[(*count)++] = (hw_piece){box, table + box.lo[1] * COLUMNS + box.lo[0], {1, COLUMNS, 0}};
+        if (random_between(&self->seed, 0, world_size() - 1) == world_rank())
+            self->pieces[self->count++] =
+                (hw_piece){box, self->table + box.lo[2] * plane + box.lo[1] * row + box.lo[0], {1, row, plane}};
         return;
     }
-    const hw_index axis = random_between(seed, 0, 1);
+    const hw_index axis = random_between(&self->seed, 0, self->shape[2] > 1 ? 2 : 1);
     hw_box other = box;
-    box.hi[axis] = other.lo[axis] = random_between(seed, box.lo[axis], box.hi[axis]);
-    deal(seed, box, depth - 1, table, pieces, count);
-    deal(seed, other, depth - 1, table, pieces, count);
+    box.hi[axis] = other.lo[axis] = random_between(&self->seed, box.lo[axis], box.hi[axis]);
+    deal(self, other, depth - 1);
+    deal(self, box, depth - 1);
 }
 
+static hw_output *create_table(int64_t flags, const hw_index shape[3])
+{
+    hw_output *output = create((hw_output_desc){.flags = flags, .identity = "job = table"});
+    assert_ok(hw_output_add_dataset(
+        output, &(hw_dataset){sizeof(hw_dataset), "table", HW_I64, 1, 3, {shape[0], shape[1], shape[2]}}));
+    assert_ok(hw_output_add_dataset(output, &(hw_dataset){sizeof(hw_dataset), "scalar", .type = HW_F64}));
+    hw_index frames;
+    assert_ok(hw_output_restore(output, &frames));
+    assert_ok(hw_output_begin(output, 0));
+    return output;
+}
+
+/* The last shape has more rows than one call of MPI-IO, or one window of the checksums, takes. Resuming verifies the
+ * checksums, and copies the table. */
 static void random_pieces_from_any_rank_fill_a_dataset(void **state)
 {
     (void)state;
-    static int64_t table[TABLE_CELLS];
-    for (hw_index cell = 0; cell < TABLE_CELLS; cell++) table[cell] = cell + 1;
-    for (uint64_t round = 0, seed = 1; round < 6; round++) {
-        hw_output *output = create((hw_output_desc){.flags = HW_OUTPUT_REPLACE});
-        assert_ok(
-            hw_output_add_dataset(output, &(hw_dataset){sizeof(hw_dataset), "table", HW_I64, 1, 2, {COLUMNS, ROWS}}));
-        assert_ok(hw_output_add_dataset(output, &(hw_dataset){sizeof(hw_dataset), "scalar", .type = HW_F64}));
-        assert_ok(hw_output_begin(output, 0));
-        hw_piece pieces[32];
-        hw_index count = 0;
-        deal(&seed, (hw_box){{0}, {COLUMNS, ROWS, 1}}, 5, table, pieces, &count);
-        const hw_index early = round % 2 ? count / 2 : count; /* so that a call's pieces do, or do not, fill a box */
-        assert_ok(hw_output_write(output, "table", pieces, early));
-        assert_ok(hw_output_write(output, "table", pieces + early, count - early));
+    static const hw_index shapes[][3] = {{301, 257, 1}, {37, 23, 11}, {5, 43, 29}, {33, 211, 173}};
+    static int64_t table[33 * 211 * 173];
+    for (size_t cell = 0; cell < sizeof table / sizeof *table; cell++) table[cell] = (int64_t)cell + 1;
+    for (int round = 0; round < 8; round++) {
+        const hw_index *shape = shapes[round / 2];
+        dealer dealt = {.seed = round + 1, shape, table};
+        deal(&dealt, (hw_box){{0}, {shape[0], shape[1], shape[2]}}, round == 6 ? 1 : 6);
+        hw_output *output = create_table(HW_OUTPUT_REPLACE, shape);
+        const hw_index early = round % 2 ? dealt.count / 2 : dealt.count; /* so that a call's pieces leave holes */
+        assert_ok(hw_output_write(output, "table", dealt.pieces, early));
+        assert_ok(hw_output_write(output, "table", dealt.pieces + early, dealt.count - early));
         const hw_piece scalar = {{{0}, {1, 1, 1}}, &(double){2.5}, {0}};
         assert_ok(hw_output_write(output, "scalar", &scalar, world_rank() == world_size() - 1));
         finish(output);
-        assert_counts_from("table", 1, TABLE_CELLS);
+        finish(create_table(HW_OUTPUT_RESUME, shape));
+        assert_counts_from("table", 1, shape[0] * shape[1] * shape[2]);
         assert_counts_from("scalar", 2.5, 1);
     }
 }
@@ -655,7 +676,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_of_any_shape_put_every_cell_in_its_place),
         cmocka_unit_test(transposed_grids_keep_the_original_axes_in_files),
-        cmocka_unit_test(ranks_that_cannot_see_the_file_send_their_cells_to_rank_0),
+        cmocka_unit_test(a_rank_that_cannot_see_the_file_is_named),
         cmocka_unit_test(random_pieces_from_any_rank_fill_a_dataset),
         cmocka_unit_test(finishing_early_leaves_only_real_frames),
         cmocka_unit_test(datasets_and_state_survive_a_stop_and_an_extension),

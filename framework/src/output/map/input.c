@@ -1,15 +1,17 @@
 /* Reading a dataset into a field. Each rank reads its own block, in tiles of whole chunks, so that a compressed chunk
  * is unpacked once and memory stays at a tile or a chunk. Tiles are boxes of the dataset's indices. */
+#include "core/box.h"
 #include "field/convert.h"
 #include "field/field.h"
 #include "output/map/map.h"
+#include "output/output.h"
 #include "output/raster/raster.h"
-#include "output/write/pieces.h"
 
 #include <halowave/coordinates.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { TILE_CELLS = 1 << 17, TILE_CHUNKS = 256 /* HDF5 spends kilobytes on each chunk of a selection */ };
 
@@ -55,6 +57,39 @@ static void choose_tile(const reading *job, const hw_index cells[3], hw_index ti
     }
 }
 
+/* Where a box of cells lies in memory. Strides are in bytes. */
+typedef struct {
+    char *first;
+    hw_index stride[3];
+} placement;
+
+static void copy_line(char *to, hw_index to_stride, const char *from, hw_index from_stride, hw_index count,
+                      hw_index cell_bytes)
+{
+    if (to_stride == cell_bytes && from_stride == cell_bytes)
+        memcpy(to, from, count * cell_bytes);
+    else if (cell_bytes == sizeof(double)) /* a constant size is one move */
+        for (hw_index i = 0; i < count; i++) memcpy(to + i * to_stride, from + i * from_stride, sizeof(double));
+    else
+        for (hw_index i = 0; i < count; i++) memcpy(to + i * to_stride, from + i * from_stride, cell_bytes);
+}
+
+/* Line by line: along rows if they are long, and else along the longest axis. */
+static void copy_box(placement to, placement from, hw_box box, hw_index cell_bytes)
+{
+    enum { LONG_ROW = 32 };
+    const bool long_rows = from.stride[0] == cell_bytes && hwi_box_width(&box, 0) >= LONG_ROW;
+    int along = 0;
+    for (int axis = 1; axis < 3 && !long_rows; axis++)
+        if (hwi_box_width(&box, axis) > hwi_box_width(&box, along)) along = axis;
+    const int inner = along == 0 ? 1 : 0, outer = along == 2 ? 1 : 2;
+    for (hw_index k = 0; k < hwi_box_width(&box, outer); k++)
+        for (hw_index j = 0; j < hwi_box_width(&box, inner); j++)
+            copy_line(to.first + j * to.stride[inner] + k * to.stride[outer], to.stride[along],
+                      from.first + j * from.stride[inner] + k * from.stride[outer], from.stride[along],
+                      hwi_box_width(&box, along), cell_bytes);
+}
+
 /* The tile holds the cells of `box`, which is in the grid's indices, in the file's order and directions. */
 static void copy_to_field(const reading *job, hw_box box)
 {
@@ -64,12 +99,12 @@ static void copy_to_field(const reading *job, hw_box box)
     for (int turn = 0; turn < 3; turn++) {
         const int axis = job->order[turn];
         step[axis] = job->map->axes[axis].reversed ? -run : run;
-        if (step[axis] < 0) corner += (hwi_extent(box, axis) - 1) * run;
-        run *= hwi_extent(box, axis);
+        if (step[axis] < 0) corner += (hwi_box_width(&box, axis) - 1) * run;
+        run *= hwi_box_width(&box, axis);
         first += (box.lo[axis] - job->view.owned.lo[axis]) * stride[axis] * bytes;
     }
-    hwi_copy_part((hwi_placement){first, stride[1] * bytes, stride[2] * bytes, stride[0] * bytes},
-                  (hwi_placement){corner, step[1], step[2], step[0]}, box, bytes);
+    copy_box((placement){first, {stride[0] * bytes, stride[1] * bytes, stride[2] * bytes}},
+             (placement){corner, {step[0], step[1], step[2]}}, box, bytes);
 }
 
 /* Whether the field takes the stored integers as they are, which doubles could round. */
@@ -137,7 +172,7 @@ static hw_status read_tiles(reading *job, const hw_index tile[3])
     if (hw_box_cells(job->view.owned) == 0) return HW_OK;
     const hw_box block = hwi_map_mirror(job->map, job->view.owned);
     hw_index cells = 1;
-    for (int axis = 0; axis < 3; axis++) cells *= hwi_min(tile[axis], hwi_extent(block, axis));
+    for (int axis = 0; axis < 3; axis++) cells *= hwi_min(tile[axis], hwi_box_width(&block, axis));
     const bool unpacks = job->map->packing.applies;
     const hw_index number_bytes = unpacks && job->field->type != HW_F64 ? 8 * cells : 0;
     char *buffer = malloc(number_bytes + cells * hw_type_size(job->field->type));

@@ -171,7 +171,8 @@ hw_status hwi_tiff_read_contiguous(TIFF *file, const hwi_tiff_page *page, hw_ind
     stored.type.swapped = TIFFIsByteSwapped(file);
     decoder *self;
     HW_TRY(create_decoder(&stored, raster, page->columns, 1, &self));
-    const hw_status status = read_rows(self, (hwi_file){TIFFFileName(file), TIFFFileno(file)}, (hw_index)*offsets);
+    const hw_status status =
+        read_rows(self, (hwi_file){TIFFFileName(file), .descriptor = TIFFFileno(file)}, (hw_index)*offsets);
     free(self);
     return status;
 }

@@ -64,7 +64,7 @@ hw_status hwi_saved_value_read(const hwi_file_array *value, hw_index first, hw_i
     const size_t bytes = H5Tget_size(value->handle);
     char *buffer = calloc(count, value->stride + H5Tget_size(as));
     if (!buffer) return hwi_out_of_memory("reading a value");
-    const hwi_file file = {value->path, value->descriptor};
+    const hwi_file file = {value->path, .descriptor = value->descriptor};
     const hw_status status = hwi_file_read(file, value->offset + first * value->stride, buffer, count * value->stride);
     for (hw_index at = 0; at < count; at++) memmove(buffer + at * bytes, buffer + at * value->stride, bytes);
     H5Tconvert(value->handle, as, count, buffer, NULL, H5P_DEFAULT);

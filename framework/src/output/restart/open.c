@@ -101,9 +101,10 @@ static hw_status locate_items(hwi_h5_context *h5, hw_output *output, hwi_store *
     return hwi_resumed_log_read(h5, file, output, store);
 }
 
-hw_status hwi_store_open(hw_output *output, const char *path, bool is_checkpoint, hwi_store *store)
+hw_status hwi_store_open(hw_output *output, hw_output_file which, hwi_store *store)
 {
-    *store = (hwi_store){.is_checkpoint = is_checkpoint};
+    const char *path = output->paths[which];
+    *store = (hwi_store){.path = which, .is_checkpoint = which == HW_FILE_CHECKPOINT};
     HW_TRY(hwi_file_open(path, O_RDONLY, &store->file));
     store->offsets = calloc(output->item_count, sizeof *store->offsets);
     if (!store->offsets) return hwi_out_of_memory("a restart");

@@ -15,19 +15,28 @@ static hw_status commit_checkpoint(hw_output *output, hwi_store *checkpoint)
     return hwi_path_flush_directory(output->paths[HW_FILE_CHECKPOINT]);
 }
 
+static hw_status write_checkpoint(hw_output *output, hwi_store *checkpoint)
+{
+    const bool leads = output->rank == 0;
+    HW_TRY(hwi_part_follow(output));
+    HW_TRY(hwi_shared_sync(&output->shared_part));
+    HW_TRY(hw_error_agree(output->comm, leads ? hwi_store_create(output, HWI_FOR_CHECKPOINT, 1, checkpoint) : HW_OK));
+    if (hwi_output_has(output, HWI_FIELD)) HW_TRY(hwi_temporary_share(output, HW_FILE_CHECKPOINT, &checkpoint->file));
+    HW_TRY(hwi_frame_write(output, checkpoint, 0, 0, NULL));
+    HW_TRY(hwi_shared_close(&output->shared_temporary));
+    return hw_error_agree(output->comm, leads ? commit_checkpoint(output, checkpoint) : HW_OK);
+}
+
 hw_status hw_output_checkpoint(hw_output *output)
 {
     HW_TRY(hwi_output_require(output, HWI_WRITING, "hw_output_checkpoint"));
     if (!output->desc.identity) return hw_error_set(HW_ERR_STATE, "a checkpoint needs hw_output_desc.identity.");
     if (output->unchanged) return HW_OK;
-    const bool writes = output->rank == 0;
     hwi_store checkpoint = {.file.descriptor = -1, .is_checkpoint = true};
-    hw_status status =
-        hw_error_agree(output->comm, writes ? hwi_store_create(output, HWI_FOR_CHECKPOINT, 1, &checkpoint) : HW_OK);
-    if (status == HW_OK) status = hwi_frame_write(output, &checkpoint, 0, 0, NULL);
-    if (status == HW_OK) status = hw_error_agree(output->comm, writes ? commit_checkpoint(output, &checkpoint) : HW_OK);
+    const hw_status status = write_checkpoint(output, &checkpoint);
+    hwi_shared_release(&output->shared_temporary);
     hwi_store_close(&checkpoint);
-    if (status != HW_OK && writes) unlink(output->paths[HW_FILE_TEMPORARY]);
+    if (status != HW_OK && output->rank == 0) unlink(output->paths[HW_FILE_TEMPORARY]);
     return status;
 }
 
@@ -38,12 +47,11 @@ typedef struct {
 } restart_point;
 
 /* Make a frame the restart point and load its values, if it is intact. */
-static hw_status load_restart_point(hw_output *output, const hwi_store *store, hw_output_file path, hw_index frame,
-                                    restart_point *point)
+static hw_status load_restart_point(hw_output *output, const hwi_store *store, hw_index frame, restart_point *point)
 {
     HW_TRY(hwi_frame_verify(output, store, frame));
     HW_TRY(hwi_resumed_log_select(output, store, frame));
-    *point = (restart_point){output->record->frames, path, store->frames > 0 ? frame : -1};
+    *point = (restart_point){output->record->frames, store->path, store->frames > 0 ? frame : -1};
     hwi_record_unpack(output, output->record);
     return HW_OK;
 }
@@ -73,9 +81,9 @@ static hw_status load_checkpoint(hw_output *output, hw_index finished, restart_p
 {
     const char *path = output->paths[HW_FILE_CHECKPOINT];
     hwi_store checkpoint;
-    hw_status status = hwi_store_open(output, path, true, &checkpoint);
+    hw_status status = hwi_store_open(output, HW_FILE_CHECKPOINT, &checkpoint);
     if (status == HW_OK) status = verify_checkpoint(output, &checkpoint, finished);
-    if (status == HW_OK) status = load_restart_point(output, &checkpoint, HW_FILE_CHECKPOINT, 0, point);
+    if (status == HW_OK) status = load_restart_point(output, &checkpoint, 0, point);
     hwi_store_close(&checkpoint);
     if (status != HW_ERR_IO) return status;
     return hw_error_set(status, "%s Remove %s to resume from the last intact frame, or from the start.",
@@ -89,7 +97,7 @@ static hw_status choose_unfinished(hw_output *output, hw_index finished, restart
      * From the first that is not intact, they are computed again. */
     hw_status status = HW_OK;
     for (hw_index frame = hwi_max(point->frames, 0); frame < finished && status == HW_OK; frame++)
-        status = load_restart_point(output, &output->resumed, HW_FILE_PART, frame, point);
+        status = load_restart_point(output, &output->resumed, frame, point);
     return status == HW_ERR_IO ? HW_OK : status;
 }
 
@@ -102,7 +110,7 @@ static hw_status choose_finished(hw_output *output, hw_index finished, restart_p
                             part);
     const hw_index last = hwi_max(resumed->frames - 1, 0);
     hw_status status = verify_frames(output, last);
-    if (status == HW_OK) status = load_restart_point(output, resumed, HW_FILE_FINISHED, last, point);
+    if (status == HW_OK) status = load_restart_point(output, resumed, last, point);
     if (status != HW_ERR_IO) return status;
     return hw_error_set(status, "%s Rename it to %s to resume from the last intact frame, or from the start.",
                         hw_error_message(), part);
@@ -116,7 +124,7 @@ static bool checkpoint_is_stale(hw_output *output)
     char *finished_run_file = output->resumed_run_file;
     output->resumed_run_file = NULL;
     hwi_store checkpoint;
-    bool stale = hwi_store_open(output, output->paths[HW_FILE_CHECKPOINT], true, &checkpoint) == HW_OK &&
+    bool stale = hwi_store_open(output, HW_FILE_CHECKPOINT, &checkpoint) == HW_OK &&
                  hwi_frame_verify(output, &checkpoint, 0) == HW_OK && output->record->frames <= finished->frames;
     if (stale && strcmp(output->resumed_run_file, finished_run_file) != 0)
         stale =
@@ -137,9 +145,9 @@ static hw_status check_lone_checkpoint(hw_output *output)
                         output->paths[HW_FILE_CHECKPOINT], output->paths[HW_FILE_PART]);
 }
 
-static hw_status open_resumed(hw_output *output, const char *path, hw_index *finished)
+static hw_status open_resumed(hw_output *output, hw_output_file path, hw_index *finished)
 {
-    hw_status status = hwi_store_open(output, path, false, &output->resumed);
+    hw_status status = hwi_store_open(output, path, &output->resumed);
     if (status == HW_OK) status = hwi_store_count(output, &output->resumed, finished);
     if (status == HW_OK) status = hwi_blocks_restore(output);
     if (status != HW_ERR_IO) return status;
@@ -162,7 +170,7 @@ static hw_status choose(hw_output *output, restart_point *point)
     const hw_output_file path = hwi_path_exists(output->paths[HW_FILE_PART]) ? HW_FILE_PART : HW_FILE_FINISHED;
     if (!hwi_path_exists(output->paths[path])) return check_lone_checkpoint(output);
     hw_index finished = 0;
-    HW_TRY(open_resumed(output, output->paths[path], &finished));
+    HW_TRY(open_resumed(output, path, &finished));
     if (path == HW_FILE_PART) return choose_unfinished(output, finished, point);
     HW_TRY(check_lone_checkpoint(output));
     return choose_finished(output, finished, point);
@@ -177,12 +185,13 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     HW_TRY(hw_error_agree(output->comm, hwi_h5_check_memory()));
     restart_point point = {.frames = -1};
     hwi_store_close(&output->resumed);
+    hwi_delegation_begin(output);
     const hw_status status = output->rank == 0 ? choose(output, &point) : HW_OK;
     if (status != HW_OK || point.frames < 0) {
         hwi_store_close(&output->resumed);
         hwi_blocks_forget(output);
     }
-    HW_TRY(hw_error_agree(output->comm, status));
+    HW_TRY(hwi_delegation_end(output, status));
     MPI_Bcast(&point, sizeof point, MPI_BYTE, 0, output->comm);
     output->asked_to_restore = true;
     if (point.frames < 0) return HW_OK;

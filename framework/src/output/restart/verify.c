@@ -5,18 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-hw_status hwi_field_sum(hw_output *output, const hwi_store *store, int item, hw_index frame, uint64_t *sum)
-{
-    const hwi_item *field = &output->items[item];
-    const hw_index size = hw_type_size(field->type), offset = hwi_store_offset(output, store, item, frame);
-    for (hw_index first = 0, count; first < hwi_item_cells(field); first += count) {
-        count = hwi_min(HWI_SLAB_BYTES / size, hwi_item_cells(field) - first);
-        HW_TRY(hwi_file_read(store->file, offset + first * size, output->slab, count * size));
-        *sum += hwi_checksum(output->slab, field->type, first, count);
-    }
-    return HW_OK;
-}
-
 static hw_status check_record(hw_output *output, const hwi_store *store, hw_index frame, bool *intact)
 {
     uint64_t fields = 0;
@@ -64,7 +52,7 @@ static hw_status check_no_other_field(const hw_output *output, const char *path)
     return status;
 }
 
-hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame)
+static hw_status verify(hw_output *output, const hwi_store *store, hw_index frame)
 {
     bool intact;
     hwi_block_count written = {0};
@@ -78,4 +66,15 @@ hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index f
         return hw_error_set(HW_ERR_IO, "%s is damaged: its checksum is wrong.", store->file.path);
     return hw_error_set(HW_ERR_IO, "%s is damaged: the checksum of frame %lld is wrong.", store->file.path,
                         (long long)frame);
+}
+
+/* Another rank may fail to read a frame that is sound, so only rank 0's own reading finds one damaged. */
+hw_status hwi_frame_verify(hw_output *output, const hwi_store *store, hw_index frame)
+{
+    hw_status status = verify(output, store, frame);
+    if (status == HW_OK || !output->can_delegate) return status;
+    output->can_delegate = false;
+    status = verify(output, store, frame);
+    output->can_delegate = true;
+    return status;
 }

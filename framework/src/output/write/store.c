@@ -20,7 +20,7 @@ hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames
 {
     const bool is_checkpoint = use == HWI_FOR_CHECKPOINT;
     const char *name = output->paths[is_checkpoint ? HW_FILE_CHECKPOINT : HW_FILE_FINISHED];
-    *store = (hwi_store){.file = {name, -1}, .frames = frames, .is_checkpoint = is_checkpoint};
+    *store = (hwi_store){{name, .descriptor = -1}, HW_FILE_TEMPORARY, .frames = frames, .is_checkpoint = is_checkpoint};
     store->offsets = calloc(output->item_count, sizeof *store->offsets);
     if (!store->offsets) return hwi_out_of_memory("an output");
 
@@ -37,6 +37,12 @@ hw_status hwi_store_create(hw_output *output, hwi_store_use use, hw_index frames
     HW_TRY(hwi_axes_write(output, store));
     HW_TRY(hwi_metadata_sum_write(output, store));
     return hwi_store_clear(output, store, 0);
+}
+
+hw_status hwi_temporary_share(hw_output *output, hw_output_file becomes, hwi_file *own)
+{
+    output->shared_temporary.name = output->paths[becomes];
+    return hwi_shared_open(&output->shared_temporary, output->paths[HW_FILE_TEMPORARY], own);
 }
 
 hw_status hwi_store_clear(hw_output *output, const hwi_store *store, hw_index first)
@@ -82,7 +88,7 @@ static hw_index bytes_to_copy(const hw_output *output, const hwi_item *item, hw_
     return hwi_item_bytes(item) * (hwi_item_has_frames(item) ? frames : 1);
 }
 
-hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_store *to, hw_index frames)
+hw_status hwi_store_copy(hw_output *output, const hwi_store *from, hwi_store *to, hw_index frames)
 {
     for (int which = 0; which < output->item_count; which++) {
         const hwi_item *item = &output->items[which];
@@ -93,12 +99,7 @@ hw_status hwi_store_copy(hw_output *output, const hwi_store *from, const hwi_sto
             HW_TRY(convert_records(output, from, to, frames));
             continue;
         }
-        const hw_index bytes = bytes_to_copy(output, item, frames);
-        for (hw_index done = 0; done < bytes; done += HWI_SLAB_BYTES) {
-            const hw_index more = hwi_min(HWI_SLAB_BYTES, bytes - done);
-            HW_TRY(hwi_file_read(from->file, from->offsets[which] + done, output->slab, more));
-            HW_TRY(hwi_file_write(to->file, to->offsets[which] + done, output->slab, more));
-        }
+        HW_TRY(hwi_item_copy(output, from, to, which, bytes_to_copy(output, item, frames)));
     }
     return hwi_frame_sums_renew(output, to, frames);
 }

@@ -1,0 +1,122 @@
+#include "output/write/shared_file.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static hw_status checked(const hwi_shared_file *file, int error)
+{
+    if (error == MPI_SUCCESS) return HW_OK;
+    char reason[MPI_MAX_ERROR_STRING];
+    int length;
+    MPI_Error_string(error, reason, &length);
+    for (char *end = reason; (end = strchr(end, '\n'));) *end = ' ';
+    return hw_error_set(HW_ERR_IO, "cannot write %s: %s.", file->name, reason);
+}
+
+/* Bytes that no other file has, and where they are. Neither a name nor an inode number tells a file from one that an
+ * earlier run left on a node's own disk, or from the last checkpoint, under whose old name an NFS client may find it.
+ */
+typedef struct {
+    hw_index offset;
+    struct timespec now;
+} marker;
+
+static hw_status append_marker(const hwi_shared_file *file, hwi_file *own, marker *mark)
+{
+    if (!file->on_one_node) hwi_file_share(own);
+    mark->offset = lseek(own->descriptor, 0, SEEK_END);
+    clock_gettime(CLOCK_REALTIME, &mark->now);
+    HW_TRY(hwi_file_write(*own, mark->offset, &mark->now, sizeof mark->now));
+    return file->on_one_node ? HW_OK : hwi_file_flush(*own);
+}
+
+static hw_status find_marker(const hwi_shared_file *file, const char *path, const marker *mark, int rank)
+{
+    hwi_path_refresh_directory(path);
+    hwi_file seen;
+    struct timespec found = {0};
+    if (hwi_file_open(path, O_RDONLY, &seen) == HW_OK) hwi_file_read(seen, mark->offset, &found, sizeof found);
+    hwi_file_close(&seen);
+    if (memcmp(&found, &mark->now, sizeof found) == 0) return HW_OK;
+    char node[MPI_MAX_PROCESSOR_NAME];
+    int length;
+    MPI_Get_processor_name(node, &length);
+    return hw_error_set(
+        HW_ERR_IO,
+        "cannot write %s: rank %d, on %s, does not see the file that rank 0 has made. Every rank writes "
+        "its part, so choose a folder that all of them share.",
+        file->name, rank, node);
+}
+
+static hw_status require_same_file(const hwi_shared_file *file, const char *path, hwi_file *own)
+{
+    int rank, ranks;
+    MPI_Comm_rank(file->comm, &rank);
+    MPI_Comm_size(file->comm, &ranks);
+    if (ranks == 1) return HW_OK;
+    marker mark = {0};
+    hw_status status = hw_error_agree(file->comm, rank == 0 ? append_marker(file, own, &mark) : HW_OK);
+    MPI_Bcast(&mark, sizeof mark, MPI_BYTE, 0, file->comm);
+    if (status == HW_OK) status = hw_error_agree(file->comm, rank > 0 ? find_marker(file, path, &mark, rank) : HW_OK);
+    const hw_status removal = hw_error_agree(file->comm, rank == 0 ? hwi_file_truncate(*own, mark.offset) : HW_OK);
+    return status != HW_OK ? status : removal;
+}
+
+/* The rest is left to the MPI, which knows its file system. Ranks on one node share a page cache, even on NFS. */
+static MPI_Info create_hints(const hwi_shared_file *file)
+{
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    if (file->on_one_node) MPI_Info_set(hints, "halowave_locking", "false");
+    return hints;
+}
+
+hw_status hwi_shared_open(hwi_shared_file *file, const char *path, hwi_file *own)
+{
+    HW_TRY(require_same_file(file, path, own));
+    MPI_Info hints = create_hints(file);
+    const int error = MPI_File_open(file->comm, path, MPI_MODE_RDWR, hints, &file->handle);
+    MPI_Info_free(&hints);
+    if (error == MPI_SUCCESS)
+        MPI_File_set_errhandler(file->handle, MPI_ERRORS_RETURN);
+    else
+        file->handle = MPI_FILE_NULL;
+    return hw_error_agree(file->comm, checked(file, error));
+}
+
+hw_status hwi_shared_write(hwi_shared_file *file, hw_index offset, MPI_Datatype place, const void *data, int count,
+                           MPI_Datatype memory)
+{
+    const int error = MPI_File_set_view(file->handle, offset, MPI_BYTE, place, "native", MPI_INFO_NULL);
+    HW_TRY(hw_error_agree(file->comm, checked(file, error)));
+    MPI_Status outcome;
+    int written = count;
+    hw_status status = checked(file, MPI_File_write_all(file->handle, data, count, memory, &outcome));
+    if (status == HW_OK && count > 0) MPI_Get_count(&outcome, memory, &written);
+    if (written != count)
+        status = hw_error_set(HW_ERR_IO, "cannot write %s: MPI wrote only a part. Is the disk full?", file->name);
+    return hw_error_agree(file->comm, status);
+}
+
+hw_status hwi_shared_sync(hwi_shared_file *file)
+{
+    if (file->handle == MPI_FILE_NULL || file->on_one_node) return HW_OK;
+    return hw_error_agree(file->comm, checked(file, MPI_File_sync(file->handle)));
+}
+
+hw_status hwi_shared_close(hwi_shared_file *file)
+{
+    if (file->handle == MPI_FILE_NULL) return HW_OK;
+    const hw_status status = hwi_shared_sync(file);
+    const int error = MPI_File_close(&file->handle);
+    file->handle = MPI_FILE_NULL;
+    return status != HW_OK ? status : hw_error_agree(file->comm, checked(file, error));
+}
+
+void hwi_shared_release(hwi_shared_file *file)
+{
+    if (file->handle != MPI_FILE_NULL) MPI_File_close(&file->handle);
+    file->handle = MPI_FILE_NULL;
+}
