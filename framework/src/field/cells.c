@@ -2,46 +2,25 @@
 #include "field/field.h"
 
 #include "field/convert.h"
+#include "field/runs.h"
 
 #include <halowave/sum.h>
 #include <math.h>
 
-/* Threads share the work in runs of a row, so that a 1D grid uses every thread too. */
-enum { RUN = 1024, LEAST_SHARED_RUNS = 16 };
-
-typedef struct {
-    hw_index start[3], length;
-} run;
-
-static hw_index runs_in_row(const hw_box *box)
-{
-    return (hwi_box_width(box, 0) + RUN - 1) / RUN;
-}
-
-static hw_index count_runs(const hw_box *box)
-{
-    return runs_in_row(box) * hwi_box_width(box, 1) * hwi_box_width(box, 2);
-}
-
-static run find_run(const hw_box *box, hw_index number)
-{
-    const hw_index row = number / runs_in_row(box), rows = hwi_box_width(box, 1);
-    const hw_index x = box->lo[0] + number % runs_in_row(box) * RUN;
-    return (run){{x, box->lo[1] + row % rows, box->lo[2] + row / rows}, hwi_min(RUN, box->hi[0] - x)};
-}
+enum { LEAST_SHARED_RUNS = 16 };
 
 static int count_threads(const hw_grid *grid)
 {
-    return count_runs(&grid->owned) < LEAST_SHARED_RUNS ? 1 : hw_options_threads(&grid->options);
+    return hwi_count_runs(&grid->owned) < LEAST_SHARED_RUNS ? 1 : hw_options_threads(&grid->options);
 }
 
-static void *first_cell(const hw_field *field, const run *cells)
+static void *first_cell(const hw_field *field, const hwi_run *cells)
 {
     return field->now.cells + hwi_layout_offset(&field->layout, cells->start);
 }
 
 /* A run's values as doubles: in place, or converted into `buffer`. */
-static const double *read_run(const hw_field *field, const run *cells, double buffer[RUN])
+static const double *read_run(const hw_field *field, const hwi_run *cells, double buffer[HWI_RUN])
 {
     if (field->type == HW_F64) return first_cell(field, cells);
     hwi_load_doubles(field->type, first_cell(field, cells), 1, cells->length, buffer);
@@ -53,10 +32,10 @@ void hw_field_fill(hw_field *field, double (*value)(void *context, const hw_inde
     const hw_box *owned = &field->grid->owned;
     field->fresh = NULL;
 #pragma omp parallel for schedule(static) num_threads(count_threads(field->grid))
-    for (hw_index number = 0; number < count_runs(owned); number++) {
-        run cells = find_run(owned, number);
+    for (hw_index number = 0; number < hwi_count_runs(owned); number++) {
+        hwi_run cells = hwi_find_run(owned, number);
         void *first = first_cell(field, &cells);
-        double buffer[RUN], *values = field->type == HW_F64 ? first : buffer;
+        double buffer[HWI_RUN], *values = field->type == HW_F64 ? first : buffer;
         for (hw_index i = 0; i < cells.length; i++, cells.start[0]++) values[i] = value(context, cells.start);
         if (values == buffer) hwi_store_doubles(field->type, first, 1, cells.length, buffer);
     }
@@ -64,12 +43,12 @@ void hw_field_fill(hw_field *field, double (*value)(void *context, const hw_inde
 
 /* Add a run's exact products for two integer fields, or the cells of `a` if `b` is NULL. A product has up to 127 bits.
  * It is cut into three parts, so that a run's total of each part fits a double. */
-static void add_integer_products(hw_sum *sum, const hw_field *a, const hw_field *b, const run *cells)
+static void add_integer_products(hw_sum *sum, const hw_field *a, const hw_field *b, const hwi_run *cells)
 {
     enum { PART_BITS = 43 };
-    _Static_assert(RUN <= 1 << (53 - PART_BITS), "a run's total fits a double");
+    _Static_assert(HWI_RUN <= 1 << (53 - PART_BITS), "a run's total fits a double");
     const int64_t mask = (INT64_C(1) << PART_BITS) - 1;
-    int64_t left[RUN], right[RUN], parts[3] = {0};
+    int64_t left[HWI_RUN], right[HWI_RUN], parts[3] = {0};
     hwi_load_integers(a->type, first_cell(a, cells), 1, cells->length, left);
     if (b) hwi_load_integers(b->type, first_cell(b, cells), 1, cells->length, right);
     for (hw_index i = 0; i < cells->length; i++) {
@@ -83,9 +62,9 @@ static void add_integer_products(hw_sum *sum, const hw_field *a, const hw_field 
     hw_sum_add(sum, totals, 3);
 }
 
-static void add_products(hw_sum *sum, const hw_field *a, const hw_field *b, const run *cells)
+static void add_products(hw_sum *sum, const hw_field *a, const hw_field *b, const hwi_run *cells)
 {
-    double buffers[2][RUN], products[RUN];
+    double buffers[2][HWI_RUN], products[HWI_RUN];
     const double *left = read_run(a, cells, buffers[0]), *right = read_run(b, cells, buffers[1]);
     for (hw_index i = 0; i < cells->length; i++) products[i] = left[i] * right[i];
     hw_sum_add(sum, products, cells->length);
@@ -98,9 +77,9 @@ typedef struct {
     hw_sum sum;
 } partial_summary;
 
-static void summarise_run(partial_summary *total, const hw_field *field, const run *cells)
+static void summarise_run(partial_summary *total, const hw_field *field, const hwi_run *cells)
 {
-    double buffer[RUN];
+    double buffer[HWI_RUN];
     const double *values = read_run(field, cells, buffer);
     const hw_index count = cells->length;
     double low = total->least[0], high = -total->least[1];
@@ -129,8 +108,8 @@ hw_status hw_field_summarise(const hw_field *field, hw_summary *summary)
     {
         partial_summary mine = {.least = {INFINITY, INFINITY}};
 #pragma omp for schedule(static) nowait
-        for (hw_index number = 0; number < count_runs(&grid->owned); number++) {
-            const run cells = find_run(&grid->owned, number);
+        for (hw_index number = 0; number < hwi_count_runs(&grid->owned); number++) {
+            const hwi_run cells = hwi_find_run(&grid->owned, number);
             summarise_run(&mine, field, &cells);
         }
 #pragma omp critical(hwi_reduce)
@@ -159,8 +138,8 @@ hw_status hw_field_dot(const hw_field *a, const hw_field *b, double *dot)
     {
         hw_sum mine = {0};
 #pragma omp for schedule(static) nowait
-        for (hw_index number = 0; number < count_runs(&grid->owned); number++) {
-            const run cells = find_run(&grid->owned, number);
+        for (hw_index number = 0; number < hwi_count_runs(&grid->owned); number++) {
+            const hwi_run cells = hwi_find_run(&grid->owned, number);
             (integers ? add_integer_products : add_products)(&mine, a, b, &cells);
         }
 #pragma omp critical(hwi_reduce)

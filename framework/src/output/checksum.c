@@ -1,6 +1,7 @@
 /* A checksum against accidents: a sum over the cells of a one-to-one mix of each cell's bits and position.
  * A change to one cell always shows, and the sum can be taken in any order, on any ranks. */
 #include "field/field.h"
+#include "field/runs.h"
 #include "output/output.h"
 
 #include <string.h>
@@ -13,34 +14,60 @@ static inline uint64_t mix(uint64_t word)
     return word ^ word >> 29;
 }
 
-/* The cells' positions are `first`, and then every `step`. */
-HW_INLINE uint64_t sum_spaced_cells(const char *cells, size_t cell_bytes, hw_index first, hw_index step, hw_index count)
+/* Cells side by side in memory, whose positions are `first`, and then every `step`. */
+typedef struct {
+    const char *cells;
+    hw_type type;
+    hw_index first, step, count;
+} line;
+
+HW_INLINE uint64_t word_at(const char *cells, size_t cell_bytes, hw_index cell)
 {
-    uint64_t sum = 0, key = (uint64_t)(first + 1) * position_step;
-#pragma GCC unroll 4
-    for (hw_index cell = 0; cell < count; cell++) {
-        uint64_t bits = 0;
-        memcpy(&bits, cells + cell * cell_bytes, cell_bytes);
-        sum += mix(bits + key);
-        key += (uint64_t)step * position_step;
+    uint8_t byte;
+    uint16_t half;
+    uint32_t single;
+    uint64_t word;
+    switch (cell_bytes) {
+    case 1: return memcpy(&byte, cells + cell, 1), byte;
+    case 2: return memcpy(&half, cells + 2 * cell, 2), half;
+    case 4: return memcpy(&single, cells + 4 * cell, 4), single;
+    default: return memcpy(&word, cells + 8 * cell, 8), word;
     }
+}
+
+HW_INLINE uint64_t sum_cells_of_size(line along, size_t cell_bytes)
+{
+    const uint64_t key_step = (uint64_t)along.step * position_step;
+    uint64_t sum = 0, key = (uint64_t)(along.first + 1) * position_step;
+    for (hw_index cell = 0; cell < along.count; cell++, key += key_step)
+        sum += mix(word_at(along.cells, cell_bytes, cell) + key);
     return sum;
 }
 
-/* One loop for each size of cell. */
-static uint64_t sum_cells(const void *cells, hw_type type, hw_index first, hw_index step, hw_index count)
+HW_INLINE uint64_t sum_cells(line along)
 {
-    switch (hw_type_size(type)) {
-    case 1: return sum_spaced_cells(cells, 1, first, step, count);
-    case 2: return sum_spaced_cells(cells, 2, first, step, count);
-    case 4: return sum_spaced_cells(cells, 4, first, step, count);
-    default: return sum_spaced_cells(cells, 8, first, step, count);
+    switch (hw_type_size(along.type)) {
+    case 1: return sum_cells_of_size(along, 1);
+    case 2: return sum_cells_of_size(along, 2);
+    case 4: return sum_cells_of_size(along, 4);
+    default: return sum_cells_of_size(along, 8);
     }
+}
+
+/* Only AVX-512 multiplies vectors of 64 bits. */
+HW_TARGET_AVX512 static uint64_t sum_avx512(line along)
+{
+    return sum_cells(along);
+}
+
+static uint64_t sum_line(hw_isa isa, line along)
+{
+    return isa == HW_ISA_AVX512 ? sum_avx512(along) : sum_cells(along);
 }
 
 uint64_t hwi_checksum(const void *cells, hw_type type, hw_index first, hw_index count)
 {
-    return sum_cells(cells, type, first, 1, count);
+    return sum_line(hw_options_isa(NULL), (line){cells, type, first, 1, count});
 }
 
 uint64_t hwi_checksum_bytes(const void *data, hw_index bytes, uint64_t place)
@@ -58,22 +85,19 @@ uint64_t hwi_checksum_mix(uint64_t word)
 
 hw_status hw_field_checksum(hw_field *field, uint64_t *checksum)
 {
-    const hw_grid *grid = hw_field_grid(field);
+    enum { LEAST_SHARED_CELLS = 1 << 16 };
+    const hw_grid *grid = field->grid;
     const hw_index *cells = grid->original.cells, in_file[3] = {1, cells[0], cells[0] * cells[1]};
     const hw_index step[3] = {in_file[grid->axes[0]], in_file[grid->axes[1]], in_file[grid->axes[2]]};
-    const hw_index cell_bytes = hw_type_size(field->type);
-    hw_view view;
-    HW_TRY(hw_error_agree(hw_grid_comm(grid), hw_field_map(field, HW_READ, &view)));
-    const hw_box box = view.owned;
-    *checksum = 0;
-    for (hw_index z = box.lo[2]; z < box.hi[2] && hw_box_cells(box) > 0; z++)
-        for (hw_index y = box.lo[1]; y < box.hi[1]; y++) {
-            const hw_index row = (y - box.lo[1]) * view.stride[1] + (z - box.lo[2]) * view.stride[2];
-            const char *values = (const char *)view.data + row * cell_bytes;
-            const hw_index first = box.lo[0] * step[0] + y * step[1] + z * step[2], count = box.hi[0] - box.lo[0];
-            *checksum += sum_cells(values, field->type, first, step[0], count);
-        }
-    hw_field_unmap(field);
-    MPI_Allreduce(MPI_IN_PLACE, checksum, 1, MPI_UINT64_T, MPI_SUM, hw_grid_comm(grid));
+    const hw_isa isa = hw_options_isa(&grid->options);
+    const int threads = hw_box_cells(grid->owned) < LEAST_SHARED_CELLS ? 1 : hw_options_threads(&grid->options);
+    uint64_t sum = 0;
+#pragma omp parallel for schedule(static) reduction(+ : sum) num_threads(threads)
+    for (hw_index number = 0; number < hwi_count_runs(&grid->owned); number++) {
+        const hwi_run run = hwi_find_run(&grid->owned, number);
+        const hw_index first = run.start[0] * step[0] + run.start[1] * step[1] + run.start[2] * step[2];
+        sum += sum_line(isa, (line){hwi_field_cell(field, run.start), field->type, first, step[0], run.length});
+    }
+    MPI_Allreduce(&sum, checksum, 1, MPI_UINT64_T, MPI_SUM, grid->comm);
     return HW_OK;
 }

@@ -56,8 +56,8 @@ static hw_status copy_chunks(hw_output *output, const request *asked, hwi_file s
         const hw_index first = hwi_min(done + (hw_index)output->rank * CHUNK_BYTES, asked->bytes);
         const hw_index bytes = hwi_min(CHUNK_BYTES, asked->bytes - first);
         HW_TRY(hw_error_agree(output->comm, hwi_file_read(source, asked->offset + first, chunk, bytes)));
-        HW_TRY(
-            hwi_shared_write(&output->shared_temporary, asked->target + first, MPI_BYTE, chunk, (int)bytes, MPI_BYTE));
+        HW_TRY(hw_error_agree(output->comm, hwi_shared_write(&output->shared_temporary, asked->target + first, MPI_BYTE,
+                                                             chunk, (int)bytes, MPI_BYTE)));
     }
     return hwi_shared_close(&output->shared_temporary);
 }

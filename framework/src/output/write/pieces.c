@@ -106,27 +106,32 @@ static hw_status write_boxes(write_job *job, hwi_shared_file *file, hw_index off
 
 static hw_status write_all(write_job *job, hwi_shared_file *file, hw_index offset)
 {
-    for (int more = true; more;) {
+    enum { DONE, MORE, FAILED };
+    hw_status status = HW_OK;
+    int state = MORE;
+    while (state == MORE) {
         take_boxes(job);
-        HW_TRY(write_boxes(job, file, offset));
-        more = job->merge.count > 0;
-        MPI_Allreduce(MPI_IN_PLACE, &more, 1, MPI_INT, MPI_LOR, file->comm);
+        status = write_boxes(job, file, offset);
+        state = status != HW_OK ? FAILED : job->merge.count > 0 ? MORE : DONE;
+        MPI_Allreduce(MPI_IN_PLACE, &state, 1, MPI_INT, MPI_MAX, file->comm);
     }
-    return HW_OK;
+    return state == DONE ? HW_OK : hw_error_agree(file->comm, status);
 }
 
 hw_status hwi_pieces_write(hw_output *output, const hwi_store *store, int item, hw_index frame, const hw_piece *pieces,
                            hw_index count)
 {
-    hw_index offset = output->rank == 0 ? hwi_store_offset(output, store, item, frame) : 0;
-    MPI_Bcast(&offset, 1, MPI_INT64_T, 0, output->comm);
     write_job *job = malloc(sizeof *job + count * sizeof *job->heap);
-    hw_status status = hw_error_agree(output->comm, job ? HW_OK : hwi_out_of_memory("an output"));
-    if (job && status == HW_OK) {
-        job->item = &output->items[item];
-        job->merge = hwi_merge_start(job->item->cells, pieces, count, job->heap);
-        status = write_all(job, store->is_checkpoint ? &output->shared_temporary : &output->shared_part, offset);
+    hw_index most[] = {!job, output->rank == 0 ? hwi_store_offset(output, store, item, frame) : 0};
+    MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, output->comm);
+    if (!job || most[0]) {
+        free(job);
+        return hwi_out_of_memory("an output");
     }
+    job->item = &output->items[item];
+    job->merge = hwi_merge_start(job->item->cells, pieces, count, job->heap);
+    const hw_status status =
+        write_all(job, store->is_checkpoint ? &output->shared_temporary : &output->shared_part, most[1]);
     free(job);
     return status;
 }

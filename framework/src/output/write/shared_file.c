@@ -89,15 +89,14 @@ hw_status hwi_shared_open(hwi_shared_file *file, const char *path, hwi_file *own
 hw_status hwi_shared_write(hwi_shared_file *file, hw_index offset, MPI_Datatype place, const void *data, int count,
                            MPI_Datatype memory)
 {
-    const int error = MPI_File_set_view(file->handle, offset, MPI_BYTE, place, "native", MPI_INFO_NULL);
-    HW_TRY(hw_error_agree(file->comm, checked(file, error)));
+    const int unset = MPI_File_set_view(file->handle, offset, MPI_BYTE, place, "native", MPI_INFO_NULL);
     MPI_Status outcome;
-    int written = count;
-    hw_status status = checked(file, MPI_File_write_all(file->handle, data, count, memory, &outcome));
-    if (status == HW_OK && count > 0) MPI_Get_count(&outcome, memory, &written);
-    if (written != count)
-        status = hw_error_set(HW_ERR_IO, "cannot write %s: MPI wrote only a part. Is the disk full?", file->name);
-    return hw_error_agree(file->comm, status);
+    const int error = MPI_File_write_all(file->handle, data, unset ? 0 : count, memory, &outcome);
+    HW_TRY(checked(file, unset ? unset : error));
+    int written = 0;
+    if (count > 0) MPI_Get_count(&outcome, memory, &written);
+    if (written == count) return HW_OK;
+    return hw_error_set(HW_ERR_IO, "cannot write %s: MPI wrote only a part. Is the disk full?", file->name);
 }
 
 hw_status hwi_shared_sync(hwi_shared_file *file)

@@ -1,4 +1,5 @@
-/* A file that rank 0 has made, opened on all ranks for MPI-IO. All is collective, and fails on all ranks or on none. */
+/* A file that rank 0 has made, opened on all ranks for MPI-IO. All is collective, and but for a write fails on all
+ * ranks or on none. */
 #ifndef HWI_OUTPUT_SHARED_FILE_H
 #define HWI_OUTPUT_SHARED_FILE_H
 
@@ -15,8 +16,7 @@ typedef struct {
  * open. Rank 0 may go on using that between the calls here, for other bytes. */
 hw_status hwi_shared_open(hwi_shared_file *file, const char *path, hwi_file *own);
 
-/* Write one item of `memory` at `data` to the bytes that `place` selects from `offset` on. Either may be MPI_BYTE with
- * a `count` of 0. */
+/* Write `count` items of `memory` at `data` to the bytes that `place` selects from `offset` on. Agree on the result. */
 hw_status hwi_shared_write(hwi_shared_file *file, hw_index offset, MPI_Datatype place, const void *data, int count,
                            MPI_Datatype memory);
 

@@ -11,7 +11,7 @@ static hw_status write_field(hw_output *output, const hwi_store *store, int whic
     if (output->desc.identity) HW_TRY(hw_field_checksum(item->field, &sum));
     *checksum += sum;
     hw_view view;
-    HW_TRY(hw_error_agree(output->comm, hwi_field_map_original(item->field, HW_READ, &view)));
+    HW_TRY(hwi_field_map_original(item->field, HW_READ, &view));
     const hw_piece piece = {view.owned, view.data, {view.stride[0], view.stride[1], view.stride[2]}};
     const hw_status status = hwi_pieces_write(output, store, which, frame, &piece, 1);
     hw_field_unmap(item->field);
