@@ -114,7 +114,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
 {
     *output = NULL;
     HW_TRY(hwi_require_mpi());
-    HW_TRY(hw_error_agree(comm, hwi_h5_check_memory()));
+    HW_TRY(hw_error_agree(comm, hwi_h5_check_usable()));
     hw_output *made = calloc(1, sizeof *made);
     hw_status status = hw_error_agree(comm, made ? HW_OK : hwi_out_of_memory("an output"));
     if (status != HW_OK) {

@@ -1,6 +1,21 @@
 #include "output/hdf5/context.h"
 
+#include "output/hdf5/other_mpi.h"
+
 #include <stdio.h>
+
+hw_status hwi_h5_check_usable(void)
+{
+    int started;
+    MPI_Initialized(&started);
+    const char *hdf5, *mpi;
+    if (started && hwi_h5_has_other_mpi(&hdf5, &mpi))
+        return hw_error_set(HW_ERR_STATE,
+                            "%s is a parallel HDF5 for another MPI (%s). Unload its module, or put the folder of a "
+                            "serial HDF5 before it on LD_LIBRARY_PATH.",
+                            hdf5, mpi);
+    return hw_memory_check_process(HW_MEMORY_RESERVE / 4., "HDF5");
+}
 
 static herr_t note_innermost(unsigned depth, const H5E_error2_t *error, void *context)
 {

@@ -17,11 +17,9 @@ typedef struct {
     void *host_context;
 } hwi_h5_context;
 
-/* HDF5 crashes, or takes a file to be damaged, when it cannot allocate. So ask before opening or creating one. */
-static inline hw_status hwi_h5_check_memory(void)
-{
-    return hw_memory_check_process(HW_MEMORY_RESERVE / 4., "HDF5");
-}
+/** Ask before opening or creating a file. HDF5 crashes, or takes a file to be damaged, when it cannot allocate, and a
+ *  parallel one of another MPI ends the program. */
+hw_status hwi_h5_check_usable(void);
 
 void hwi_h5_enter(hwi_h5_context *h5);
 

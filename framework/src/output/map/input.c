@@ -208,7 +208,7 @@ static hw_status read_block(hwi_h5_context *h5, hw_field *field, const hw_map_de
 
 static hw_status read_field(hw_field *field, const hw_map_desc *desc, hw_index frame)
 {
-    HW_TRY(hw_error_agree(field->grid->comm, hwi_h5_check_memory()));
+    HW_TRY(hw_error_agree(field->grid->comm, hwi_h5_check_usable()));
     hwi_h5_context h5;
     hwi_h5_enter(&h5);
     const hw_status status = read_block(&h5, field, desc, frame);

@@ -123,7 +123,7 @@ hw_status hw_reader_open(const char *path, hw_reader **reader)
 {
     *reader = NULL;
     if (!path) return hw_error_set(HW_ERR_ARGUMENT, "the path for hw_reader_open is NULL.");
-    HW_TRY(hwi_h5_check_memory());
+    HW_TRY(hwi_h5_check_usable());
     hwi_reader *self = calloc(1, sizeof *self);
     if (!self) return hwi_out_of_memory("a reader");
     hwi_h5_context h5;

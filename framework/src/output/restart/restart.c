@@ -182,7 +182,7 @@ hw_status hw_output_restore(hw_output *output, hw_index *frames)
     HW_TRY(hwi_output_require(output, HWI_ADDING, "hw_output_restore"));
     if (!(output->desc.flags & HW_OUTPUT_RESUME)) return HW_OK;
     if (output->has_log) return hw_error_set(HW_ERR_STATE, "hw_output_restore must come before hw_output_add_log.");
-    HW_TRY(hw_error_agree(output->comm, hwi_h5_check_memory()));
+    HW_TRY(hw_error_agree(output->comm, hwi_h5_check_usable()));
     restart_point point = {.frames = -1};
     hwi_store_close(&output->resumed);
     hwi_delegation_begin(output);

@@ -185,7 +185,7 @@ static void write_datasets(hwi_h5_context *h5, hid_t file, const hw_output *outp
 
 hw_status hwi_layout_write(const hw_output *output, hwi_store *store)
 {
-    HW_TRY(hwi_h5_check_memory());
+    HW_TRY(hwi_h5_check_usable());
     hwi_h5_context h5;
     hwi_h5_enter(&h5);
     const hid_t access = hwi_h5_file_access(&h5);
