@@ -1,14 +1,10 @@
-# Each test here starts a private Slurm cluster of two nodes. `ctest -L slurm` runs them; `-LE slurm` leaves them out.
+# Each test here starts a private Slurm cluster. `ctest -L slurm` runs them; `-LE slurm` leaves them out.
 
-# halowave_add_slurm_test(NAME COMMAND...): the command runs on the cluster's head node.
-function(halowave_add_slurm_test name)
-    halowave_add_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/with-cluster -- ${ARGN})
-    set_tests_properties(${name} PROPERTIES LABELS slurm)
-endfunction()
-
-# halowave_add_slurm_pytest(NAME): test_NAME.py, all in one cluster.
+# halowave_add_slurm_pytest(NAME [OPTION...]): test_NAME.py, on the head node of one cluster with the sandbox's options.
 function(halowave_add_slurm_pytest name)
-    halowave_add_slurm_test(slurm_${name} ${HALOWAVE_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+    halowave_add_test(slurm_${name} ${CMAKE_CURRENT_SOURCE_DIR}/with-cluster ${ARGN} --
+        ${HALOWAVE_PYTHON} -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+    set_tests_properties(slurm_${name} PROPERTIES LABELS slurm)
 endfunction()
 halowave_add_slurm_pytest(submit)
 
@@ -22,6 +18,14 @@ if(HALOWAVE_MPI STREQUAL "bundled")
             halowave_skip_test(slurm_${name} "built without the headers of libfabric")
         endif()
     endforeach()
+
+    add_library(nfs_client MODULE nfs_client.c)
+    set_target_properties(nfs_client PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} C_VISIBILITY_PRESET default)
+    if(HALOWAVE_FABRIC_INCLUDE_DIR)
+        halowave_add_slurm_pytest(output --nodes 3)
+    else()
+        halowave_skip_test(slurm_output "built without the headers of libfabric")
+    endif()
 
     # The library as it is built where those headers are missing.
     set(src ${PROJECT_SOURCE_DIR}/mpi/src)
