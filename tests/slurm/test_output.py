@@ -175,10 +175,11 @@ def kill_an_attempt(dice, words):
 
 @SLOW
 def test_random_kills_across_the_nodes_lose_no_finished_frame():
-    dice, words = random.Random(19), ("grid.cells=67 61 29", "time.steps=100", "output.every=2^-17", "--resume")
+    wanted = int(os.environ.get("HALOWAVE_TEST_KILLS", "3"))
+    dice, words = random.Random(wanted), ("grid.cells=67 61 29", "time.steps=100", "output.every=2^-17", "--resume")
     alone = on_one_rank(*words)
     kills = frames = 0
-    while kills < int(os.environ.get("HALOWAVE_TEST_KILLS", "3")):
+    while kills < wanted:
         if kill_an_attempt(dice, words):
             kills += 1
             earlier, frames = frames, finished_frames(alone)

@@ -79,6 +79,13 @@ def test_missing_folder_is_named_once(halowave):
     assert done.stderr.count("cannot write nowhere/a.h5: No such file or directory") == 1
 
 
+def test_a_colon_in_the_name_is_no_prefix_for_mpi(halowave):
+    (halowave.folder / "a.h5.part").write_text("another run's")
+    halowave("run", halowave.write(RAMP), "-o", "nfs:a.h5", "-n", 2)
+    halowave("diff", "nfs:a.h5", halowave.run(RAMP).path)
+    assert (halowave.folder / "a.h5.part").read_text() == "another run's"
+
+
 def test_a_link_to_an_output_stays_a_link(halowave):
     target = halowave.run(RAMP)
     (halowave.folder / "link.h5").symlink_to(target.path)

@@ -48,6 +48,21 @@ static MPI_Offset size_of(MPI_File file)
     return size;
 }
 
+void a_file_never_becomes_a_standard_stream(void)
+{
+    MPI_File file;
+    int saved = dup(STDOUT_FILENO);
+    close(STDOUT_FILENO);
+    CHECK(!MPI_File_open(MPI_COMM_WORLD, NAME, MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
+                         MPI_INFO_NULL, &file));
+    struct stat stream, named;
+    bool taken = fstat(STDOUT_FILENO, &stream) == 0 && stat(NAME, &named) == 0 && stream.st_ino == named.st_ino;
+    CHECK(!MPI_File_close(&file));
+    dup2(saved, STDOUT_FILENO);
+    close(saved);
+    CHECK(!taken);
+}
+
 void sizes_change_and_keep_the_data(void)
 {
     MPI_File file = open_new(MPI_INFO_NULL);

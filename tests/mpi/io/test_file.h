@@ -41,6 +41,7 @@ extern _Thread_local system_calls spy;
 
 #define EACH_CASE(X)                                        \
     X(modes_are_kept_and_obeyed)                            \
+    X(a_file_never_becomes_a_standard_stream)               \
     X(sizes_change_and_keep_the_data)                       \
     X(hints_are_those_of_rank_0_and_nonsense_is_ignored)    \
     X(a_view_can_be_read_back)                              \

@@ -1,6 +1,8 @@
 #include "output/write/shared_file.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -64,26 +66,41 @@ static hw_status require_same_file(const hwi_shared_file *file, const char *path
     return status != HW_OK ? status : removal;
 }
 
-/* The rest is left to the MPI, which knows its file system. Ranks on one node share a page cache, even on NFS. */
-static MPI_Info create_hints(const hwi_shared_file *file)
+/* All else is left to the MPI, which knows its file system. Ranks on one node share a page cache, even on NFS. */
+static hw_status open_as(hwi_shared_file *file, const char *name)
 {
     MPI_Info hints;
     MPI_Info_create(&hints);
     if (file->on_one_node) MPI_Info_set(hints, "halowave_locking", "false");
-    return hints;
-}
-
-hw_status hwi_shared_open(hwi_shared_file *file, const char *path, hwi_file *own)
-{
-    HW_TRY(require_same_file(file, path, own));
-    MPI_Info hints = create_hints(file);
-    const int error = MPI_File_open(file->comm, path, MPI_MODE_RDWR, hints, &file->handle);
+    const int error = MPI_File_open(file->comm, name, MPI_MODE_RDWR, hints, &file->handle);
     MPI_Info_free(&hints);
     if (error == MPI_SUCCESS)
         MPI_File_set_errhandler(file->handle, MPI_ERRORS_RETURN);
     else
         file->handle = MPI_FILE_NULL;
     return hw_error_agree(file->comm, checked(file, error));
+}
+
+static hw_status open_by_descriptor(hwi_shared_file *file, const char *path)
+{
+    hwi_file own;
+    hw_status status = hw_error_agree(file->comm, hwi_file_open(path, O_RDONLY, &own));
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", own.descriptor);
+    if (status == HW_OK) status = open_as(file, name);
+    hwi_file_close(&own);
+    return status;
+}
+
+/* To MPI, what comes before a colon may name a kind of file system, as in nfs:FILE. MPICH 4.0 and its kin refuse any
+ * other colon. */
+hw_status hwi_shared_open(hwi_shared_file *file, const char *path, hwi_file *own)
+{
+    HW_TRY(require_same_file(file, path, own));
+    char name[PATH_MAX + 2];
+    snprintf(name, sizeof name, "%s%s", *path == '/' ? "" : "./", path);
+    const hw_status status = open_as(file, name);
+    return status != HW_OK && strchr(path, ':') ? open_by_descriptor(file, path) : status;
 }
 
 hw_status hwi_shared_write(hwi_shared_file *file, hw_index offset, MPI_Datatype place, const void *data, int count,
