@@ -6,6 +6,7 @@
 
 extern const solver diffusion_solver;
 extern const run_methods diffusion_run;
+extern const trial_methods diffusion_trial;
 hw_status diffusion_tabulate(const run_file *file, const hw_reader *output, named_cells *row);
 
 #endif

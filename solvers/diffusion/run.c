@@ -17,14 +17,13 @@ static double guess_step_seconds(const run *self)
     return self->problem.is_linear_box ? cell_seconds * run_cell_count(self) / self->job->ranks : INFINITY;
 }
 
-static bool is_at_frame(const run *self)
+bool run_is_at_frame(const run *self)
 {
     if (run_goes_by_time(self)) return self->saved.time >= plan_frame_time(&self->plan, self->frame);
     return self->step == plan_frame_step(&self->plan, self->frame);
 }
 
-/* Take as many of `steps` as the scheme and the recorder do at once, and leave their number there. */
-static hw_status take_steps(run *self, hw_index *steps, hw_interruption *stop)
+hw_status run_take_steps(run *self, hw_index *steps, hw_interruption *stop)
 {
     const bool chooses = self->problem.chooses_steps;
     stepping request = {self->step, *steps,
@@ -37,7 +36,8 @@ static hw_status take_steps(run *self, hw_index *steps, hw_interruption *stop)
     HW_TRY(self->methods->advance(self->scheme, &request));
     if ((*steps = request.steps) == 0) return HW_OK;
     recorder_finish(self->readings, *steps);
-    if (self->problem.probes.count > 0) history_add(self->history, recorder_sample(self->readings, self->step), *steps);
+    if (self->problem.probes.count > 0 && self->history)
+        history_add(self->history, recorder_sample(self->readings, self->step), *steps);
     self->step += *steps;
     self->saved.steps += *steps;
     if (!chooses) self->saved.time = plan_time(&self->plan, self->step);
@@ -55,7 +55,7 @@ static void update_loop(run *self, bool settled)
     loop->total = (double)plan->steps * run_cell_count(self);
     if (run_goes_by_time(self))
         loop->total = self->saved.time > 0 ? loop->done * plan->end / self->saved.time : loop->total;
-    loop->frame_due = settled && self->frame < plan->frames && is_at_frame(self);
+    loop->frame_due = settled && self->frame < plan->frames && run_is_at_frame(self);
     loop->finished = self->frame + loop->frame_due == plan->frames;
 }
 
@@ -107,10 +107,10 @@ static hw_status advance(void *context, hw_index *steps)
     hw_interruption stop = {stop_requests_abandon_step, &self->loop->stops, false};
     const hw_index last = run_goes_by_time(self) ? MOST_STEPS : plan_frame_step(&self->plan, self->frame);
     const hw_index wanted = batch_steps(&self->loop->batch, last - self->step);
-    while (*steps < wanted && !stop.happened && !is_at_frame(self)) {
+    while (*steps < wanted && !stop.happened && !run_is_at_frame(self)) {
         hw_index count =
             self->problem.chooses_steps ? (hw_index)fmin(RECORDER_STEPS, (double)(last - self->step)) : wanted - *steps;
-        HW_TRY(take_steps(self, &count, &stop));
+        HW_TRY(run_take_steps(self, &count, &stop));
         *steps += count;
         if (self->problem.is_linear_box) continue;
         /* One step may cost a hundred times as much as the one before. */

@@ -1,4 +1,4 @@
-/* What the parts of a diffusion run share: set_up.c, resume.c, run.c and result.c. */
+/* What the parts of a diffusion run share: set_up.c, resume.c, run.c, result.c and trial.c. */
 #ifndef SOLVERS_DIFFUSION_RUN_H
 #define SOLVERS_DIFFUSION_RUN_H
 
@@ -56,6 +56,14 @@ hw_status run_set_up(void *context, run_loop *loop);
 void run_release(void *context);
 hw_status run_measure(void *context);
 hw_status run_report(void *context);
+
+/** Create the grid and the scheme, with u in its initial state, for a run that has its job and its problem. */
+hw_status run_create_state(run *self);
+
+/** Take as many of `steps` as the scheme and the recorder do at once, and leave their number there. */
+hw_status run_take_steps(run *self, hw_index *steps, hw_interruption *stop);
+
+bool run_is_at_frame(const run *self);
 
 /** Name the members of `saved` to the output. Collective, like the rest. */
 hw_status run_add_saved_values(run *self);

@@ -54,7 +54,7 @@ typedef struct {
     double source_rate; /**< Likewise, the total of a source that is not entered step by step. */
 } heat_measure;
 
-/** All but `stride` are collective. */
+/** All but `stride` and `depth` are collective. */
 typedef struct {
     /** About how many fields it needs. Local. */
     int (*count_fields)(const heat_problem *problem);
@@ -65,6 +65,9 @@ typedef struct {
 
     /** Multiples of this many steps are the fastest. */
     hw_index (*stride)(const void *self);
+
+    /** The steps or stages between two halo exchanges, once it has stepped. */
+    hw_index (*depth)(const void *self);
 
     /** Take steps, add their heat to the totals, and give the recorder each one's cells and point probes. */
     hw_status (*advance)(void *self, stepping *request);

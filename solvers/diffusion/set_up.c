@@ -109,14 +109,19 @@ static hw_status create_scheme(run *self)
     return recorder_start_peaks(self->readings, self->u);
 }
 
+hw_status run_create_state(run *self)
+{
+    self->methods = self->problem.is_linear_box ? &linear_scheme : &network_scheme;
+    HW_TRY(create_grid(self));
+    return create_scheme(self);
+}
+
 hw_status run_set_up(void *context, run_loop *loop)
 {
     run *self = context;
     *self = (run){.loop = loop, .job = loop->job};
     HW_TRY(hw_error_agree(self->job->comm, problem_read(self->job->file, &self->problem)));
-    self->methods = self->problem.is_linear_box ? &linear_scheme : &network_scheme;
-    HW_TRY(create_grid(self));
-    HW_TRY(create_scheme(self));
+    HW_TRY(run_create_state(self));
     if (self->problem.wants_flux) HW_TRY(create_fluxes(self));
     balance_create(&self->problem, &self->heat);
     HW_TRY(claim_output(self));

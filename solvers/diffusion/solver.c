@@ -4,6 +4,7 @@
 #include "diffusion/linear/explicit.h"
 #include "diffusion/linear/material.h"
 #include "diffusion/network/stage.h"
+#include "program/compare/halos/halos.h"
 #include "program/run/stop_requests.h"
 
 static const run_key keys[] = {
@@ -71,6 +72,7 @@ static const run_key keys[] = {
     {"output.title", NULL, "a title for plots", KEY_PLAIN},
     {"probes.*", NULL, "a point x [y [z]], or max, min, mean or total EXPRESSION [in REGION]; followed at every step",
      KEY_PLAIN},
+    HALO_COMPARE_KEYS,
     RESTART_KEYS,
     {0},
 };
@@ -106,6 +108,7 @@ static hw_status compile(const run_file *file, const hw_options *options)
 
 static hw_status check(const run_file *file)
 {
+    HW_TRY(halos_check(file));
     heat_problem self;
     hw_status status = problem_read(file, &self);
     if (status == HW_OK) status = check_plan(&self);
@@ -122,5 +125,7 @@ const solver diffusion_solver = {
     .check = check,
     .run = &diffusion_run,
     .compile = compile,
+    .compare = halos_compare,
+    .trial = &diffusion_trial,
     .tabulate = diffusion_tabulate,
 };

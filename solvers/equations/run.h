@@ -1,4 +1,4 @@
-/* What the parts of a run of equations share: set_up.c, run.c and result.c. */
+/* What the parts of a run of equations share: set_up.c, run.c, result.c and trial.c. */
 #ifndef SOLVERS_EQUATIONS_RUN_H
 #define SOLVERS_EQUATIONS_RUN_H
 
@@ -17,6 +17,7 @@ typedef struct {
 } equations_attempt;
 
 extern const run_methods equations_run;
+extern const trial_methods equations_trial;
 
 /* Methods of the run loop, from set_up.c and result.c. */
 hw_status equations_set_up(void *context, run_loop *loop);
@@ -26,6 +27,9 @@ hw_status equations_measure(void *context);
 hw_status equations_report(void *context);
 
 hw_status equations_tabulate(const run_file *file, const hw_reader *output, named_cells *row);
+
+/** Create the fields in their initial state, and choose the step, for an attempt that has its job and its system. */
+hw_status equations_create_state(equations_attempt *self, steady_terms *maps);
 
 /** Tell the loop where the run stands. */
 void equations_update_loop(equations_attempt *self, bool is_at_frame);

@@ -62,20 +62,26 @@ static hw_status add_values(equations_attempt *self)
     return run_add_values(self->loop, values);
 }
 
-hw_status equations_set_up(void *context, run_loop *loop)
+hw_status equations_create_state(equations_attempt *self, steady_terms *maps)
 {
-    equations_attempt *self = context;
+    const solver_job *job = self->job;
     evolution *state = &self->state;
-    solver_job *job = self->job = (self->loop = loop)->job;
-    steady_terms maps;
-    HW_TRY(hw_error_agree(job->comm, system_read(job->file, &self->system)));
     HW_TRY(hw_error_agree(job->comm, evolution_plan(&self->system, state)));
-    HW_TRY(evolution_create(state, job->comm, job->options, &maps));
+    HW_TRY(evolution_create(state, job->comm, job->options, maps));
     HW_TRY(survey_take(state, 0));
     survey_widen_ranges(state);
     HW_TRY(precision_check_start(state));
     HW_TRY(step_length_choose(state));
-    HW_TRY(step_length_check(state));
+    return step_length_check(state);
+}
+
+hw_status equations_set_up(void *context, run_loop *loop)
+{
+    equations_attempt *self = context;
+    solver_job *job = self->job = (self->loop = loop)->job;
+    steady_terms maps;
+    HW_TRY(hw_error_agree(job->comm, system_read(job->file, &self->system)));
+    HW_TRY(equations_create_state(self, &maps));
     char *identity = system_identity(&self->system, maps.checksums);
     const hw_status status = run_claim_output(job, (hw_output_desc){.identity = identity}, &loop->output);
     free(identity);

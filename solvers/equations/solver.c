@@ -2,6 +2,7 @@
 #include "equations/equations.h"
 #include "equations/run.h"
 #include "program/allocate.h"
+#include "program/compare/halos/halos.h"
 
 #include <stdlib.h>
 
@@ -43,6 +44,7 @@ static const run_key keys[] = {
     {"output.title", NULL, "a title for plots", KEY_PLAIN},
     {"probes.*", NULL, "FIELD at POINT, FIELD from POINT to POINT count N, or max, min, mean or total EXPRESSION",
      KEY_PLAIN},
+    HALO_COMPARE_KEYS,
     RESTART_KEYS,
     {0},
 };
@@ -71,6 +73,7 @@ static hw_status check_step(evolution *planned, const hw_options *unused)
 
 static hw_status check(const run_file *file)
 {
+    HW_TRY(halos_check(file));
     return with_plan(file, NULL, check_step);
 }
 
@@ -89,5 +92,7 @@ const solver equations_solver = {
     .check = check,
     .run = &equations_run,
     .compile = compile,
+    .compare = halos_compare,
+    .trial = &equations_trial,
     .tabulate = equations_tabulate,
 };

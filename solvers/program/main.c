@@ -25,6 +25,18 @@ static const char run_details[] =
     "      --json            print the result as one JSON object\n"
     "  -q, --quiet           print no progress or summary\n";
 
+static const char compare_details[] =
+    "For diffusion and equations: blocking, overlapped and deep halos, and strong and weak scaling over the ranks.\n"
+    "For a wavefront or Mandelbrot: their own schedules.\n\n"
+    "  section.key=value     override a key of the run file; halowave keys lists those of [compare]\n"
+    "  -n, --ranks RANKS     start this many MPI ranks (default: one a core; leave it out under mpiexec or srun)\n"
+    "  -t, --threads COUNT   threads of each rank (default: its share of the cores)\n"
+    "  -o, --output OUT.h5   default: the run file's name with .h5. The charts and the CSV table go beside it\n"
+    "      --force           replace existing files\n"
+    "      --resume          start again, replacing the files of the same comparison only\n"
+    "      --json            print one JSON object, with the trials in rows\n"
+    "  -q, --quiet           print no progress or table\n";
+
 static const char submit_details[] =
     "  section.key=value     override a key of the run file\n"
     "  -N, --nodes N         default 1\n"
@@ -84,7 +96,7 @@ static const char diff_details[] =
 
 static const command commands[] = {
     {"run", run_operands, "solve a run file and write the result as HDF5", run_details, command_run},
-    {"compare", run_operands, "time a solver's schedules against each other", run_details, command_compare},
+    {"compare", run_operands, "time a solver's schedules against each other", compare_details, command_compare},
     {"submit", run_operands, "run a run file as a Slurm batch job", submit_details, command_submit},
     {"info", "OUT.h5 [OPTIONS]", "describe an output, finished or not", info_details, command_info},
     {"plot", "OUT.h5 [OPTIONS]", "draw an output as a picture or an animation", plot_details, command_plot},

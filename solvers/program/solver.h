@@ -11,6 +11,7 @@
 
 typedef struct solver solver;
 typedef struct run_methods run_methods;
+typedef struct trial_methods trial_methods;
 
 /** One `halowave run` or `halowave compare`, as every rank sees it. */
 typedef struct {
@@ -55,6 +56,9 @@ struct solver {
 
     /** Optional. Collective, with one status for all ranks. It prints its own table unless `json` or `quiet` is set. */
     hw_status (*compare)(solver_job *job);
+
+    /** For the `compare` of program/compare/halos/halos.h. */
+    const trial_methods *trial;
 
     /** Optional: draw a finished output of this solver, whose run_file attribute is `file`. MPI is not running. */
     hw_status (*plot)(const run_file *file, const char *output, const char *picture);

@@ -1,3 +1,4 @@
+#include "program/compare/rounds.h"
 #include "program/inspect/results.h"
 #include "program/run/stop_requests.h"
 #include "wavefront/compare/study.h"
@@ -35,7 +36,7 @@ static const run_key keys[] = {
     {"maps.*", NULL, "a value for each cell, for a recurrence: FILE.tif, FILE.npy or FILE.h5:/DATASET", KEY_FIELD},
     {"compare.latency", NULL, "seconds a message, in the projection (default: as measured across nodes, or else 2e-6)",
      KEY_PLAIN},
-    {"compare.rounds", NULL, "how often each trial is made, from 3 (default: 3 to 9, by their length)", KEY_PLAIN},
+    ROUNDS_KEY,
     RESTART_KEYS,
     {0},
 };

@@ -45,7 +45,6 @@ def test_keys_lists_every_key_of_a_run(halowave):
         ("run case.ini -t 5000", "limit of 4096"),
         ("run case.ini -o .", "is a folder"),
         ("run case.ini -o case.ini --force", "the run file itself"),
-        ("compare case.ini", "no schedules to compare"),
     ],
 )
 def test_bad_command_lines_are_explained(halowave, words, expected):

@@ -167,4 +167,5 @@ hw_status linear_take_over_from_sampling(void *scheme)
     return status;
 }
 
-const scheme_methods linear_scheme = {count_fields, create, destroy, stride, advance, settle, read_points, measure};
+const scheme_methods linear_scheme = {count_fields, create, destroy,     stride, stride,
+                                      advance,      settle, read_points, measure};

@@ -3,6 +3,7 @@
 #include "diffusion/network/euler.h"
 #include "diffusion/network/flux.h"
 #include "diffusion/network/points.h"
+#include "diffusion/network/stage.h"
 #include "diffusion/network/steady.h"
 #include "diffusion/network/theta.h"
 #include "program/allocate.h"
@@ -89,6 +90,13 @@ static hw_index stride(const void *context)
     return tiles ? 32 : 1;
 }
 
+static hw_index depth(const void *context)
+{
+    const network_run *self = context;
+    const bool is_explicit = self->run.problem->scheme == SCHEME_EXPLICIT;
+    return is_explicit && stride(self) == 1 ? 1 : stage_depth(&self->net, is_explicit ? STAGE_EULER : STAGE_LEGENDRE);
+}
+
 /* A resumed run has another state than the initial one. */
 static hw_status resume_limits(network_run *self)
 {
@@ -156,4 +164,5 @@ network *network_of_scheme(void *scheme)
     return &((network_run *)scheme)->net;
 }
 
-const scheme_methods network_scheme = {count_fields, create, destroy, stride, advance, settle, read_points, measure};
+const scheme_methods network_scheme = {count_fields, create, destroy,     stride, depth,
+                                       advance,      settle, read_points, measure};

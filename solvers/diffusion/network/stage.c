@@ -225,6 +225,11 @@ hw_status stage_run(network *net, stage_kind kind, hw_index first, hw_index coun
     return HW_OK;
 }
 
+hw_index stage_depth(const network *net, stage_kind kind)
+{
+    return net->stages[kind] ? hw_stencil_depth(net->stages[kind]->stencil) : 1;
+}
+
 void stage_destroy(stage *self)
 {
     if (!self) return;

@@ -14,6 +14,9 @@ hw_status stage_need(network *net, stage_kind kind, hw_stencil **stencil);
  *  increments: by the tables' weights, or for STAGE_RATE as it is. */
 hw_status stage_run(network *net, stage_kind kind, hw_index first, hw_index count);
 
+/** The substeps between its halo exchanges; 1 if it has not run. Local. */
+hw_index stage_depth(const network *net, stage_kind kind);
+
 void stage_destroy(stage *self);
 
 /** Compile into the cache the stages that a run of the problem may need. Local, and needs no MPI. */

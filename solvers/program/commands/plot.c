@@ -3,6 +3,7 @@
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
 #include "program/commands/solvers.h"
+#include "program/compare/halos/halos.h"
 #include "program/inspect/view.h"
 
 #include <stdlib.h>
@@ -51,8 +52,9 @@ static hw_status draw(const hw_reader *file, const solver *maker, const run_file
                             file->path);
     /* An unfinished output's frames are whole, but its other datasets are not. */
     const bool whole = file->frames > 0 || file->kind != HW_FILE_PART;
-    if (maker && maker->plot && !animated && whole && !options->styled)
-        return maker->plot(settings, file->path, picture);
+    const bool is_plain = maker && !animated && whole && !options->styled;
+    if (is_plain && maker->trial && halos_are_in(file)) return halos_plot(file, picture);
+    if (is_plain && maker->plot) return maker->plot(settings, file->path, picture);
     request->animate = animated;
     return view_plot(file, request, picture);
 }

@@ -7,4 +7,7 @@
 /** Without --force, refuse to let --resume replace the output, finished or not, of another run file. Collective. */
 hw_status repeat_check(const solver_job *job);
 
+/** Whether the output at `path` records `resolved` as its run file. Local. */
+bool repeat_is_same_run(const char *path, const char *resolved);
+
 #endif

@@ -1,35 +1,13 @@
 /* The picture of a comparison: time, waiting and the projection, then the diagrams, then the timelines. */
 #include "program/allocate.h"
-#include "program/plot/chart.h"
-#include "wavefront/compare/findings.h"
+#include "program/plot/curve_set.h"
+#include "wavefront/compare/tables.h"
 #include "wavefront/problem.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_CURVES = 12, MOST_POINTS = 64, LABEL_BYTES = 64, NAME_BYTES = 32, SERIAL_COLOUR = 2 };
-
-typedef struct {
-    chart_curve curves[MOST_CURVES];
-    double x[MOST_CURVES][MOST_POINTS], y[MOST_CURVES][MOST_POINTS];
-    char labels[MOST_CURVES][LABEL_BYTES];
-    int count;
-} curve_set;
-
-static void add_curve(curve_set *set, const char *label, const char *workers, chart_stroke stroke, int colour)
-{
-    const int at = set->count++;
-    snprintf(set->labels[at], LABEL_BYTES, "%s%s%s", label, workers ? ", " : "", workers ? workers : "");
-    set->curves[at] = (chart_curve){set->labels[at], set->x[at], set->y[at], 0, stroke, colour, 0};
-}
-
-static void add_point(curve_set *set, double x, double y)
-{
-    chart_curve *curve = &set->curves[set->count - 1];
-    if (curve->count == MOST_POINTS) return;
-    set->x[set->count - 1][curve->count] = x;
-    set->y[set->count - 1][curve->count++] = y;
-}
+enum { NAME_BYTES = 32, SERIAL_COLOUR = 2 };
 
 static void name_workers(const double *trial, char name[NAME_BYTES])
 {
@@ -44,17 +22,8 @@ static void add_coarse_points(curve_set *set, const findings *found, int fine, b
     for (int row = fine + 1; row < found->count[TRIALS]; row++) {
         const double *trial = found->rows[TRIALS][row];
         if (trial[TRIAL_SCHEDULE] != HW_WAVE_COARSE) return;
-        if ((trial[TRIAL_AUTO] != 0) == automatic) add_point(set, trial[TRIAL_BLOCK], scale * trial[column]);
+        if ((trial[TRIAL_AUTO] != 0) == automatic) curve_set_add_point(set, trial[TRIAL_BLOCK], scale * trial[column]);
     }
-}
-
-/* A level line across the first curve. */
-static void add_level(curve_set *set, const char *label, const char *workers, int colour, double level)
-{
-    add_curve(set, label, workers, CHART_LINE, colour);
-    if (set->curves[0].count == 0) return;
-    add_point(set, set->x[0][0], level);
-    add_point(set, set->x[0][set->curves[0].count - 1], level);
 }
 
 static void draw_against_block(picture *page, const findings *found, const chart_layout *layout, int column,
@@ -68,20 +37,21 @@ static void draw_against_block(picture *page, const findings *found, const chart
         if (trial[TRIAL_SCHEDULE] != HW_WAVE_FINE) continue;
         char workers[NAME_BYTES];
         name_workers(trial, workers);
-        add_curve(set, "coarse", workers, CHART_LINE_AND_DOTS, team);
+        curve_set_add(set, "coarse", workers, CHART_LINE_AND_DOTS, team);
         add_coarse_points(set, found, row, false, column, scale);
         if (times) {
-            add_curve(set, "model", workers, CHART_DASHES, team);
+            curve_set_add(set, "model", workers, CHART_DASHES, team);
             add_coarse_points(set, found, row, false, TRIAL_PREDICTED, scale);
         }
-        add_level(set, "fine", workers, team, scale * trial[column]);
+        curve_set_add_level(set, "fine", workers, team, scale * trial[column]);
         if (times) {
-            add_curve(set, "auto", workers, CHART_DOTS, SERIAL_COLOUR + 1 + team);
+            curve_set_add(set, "auto", workers, CHART_DOTS, SERIAL_COLOUR + 1 + team);
             add_coarse_points(set, found, row, true, column, scale);
         }
         team++;
     }
-    if (times && team > 0) add_level(set, "serial", NULL, SERIAL_COLOUR, scale * found->rows[TRIALS][0][column]);
+    if (times && team > 0)
+        curve_set_add_level(set, "serial", NULL, SERIAL_COLOUR, scale * found->rows[TRIALS][0][column]);
     chart_curves(page, layout, set->curves, set->count);
     free(set);
 }
@@ -91,10 +61,10 @@ static void draw_projection(picture *page, const findings *found)
     curve_set *set = allocate(1, sizeof *set);
     findings_row *rows = found->rows[PROJECTION];
     for (int fine = 0; fine < 2; fine++) {
-        add_curve(set, fine ? "fine" : "coarse, best block", NULL, CHART_DASHES, fine);
+        curve_set_add(set, fine ? "fine" : "coarse, best block", NULL, CHART_DASHES, fine);
         for (int row = 0; row < found->count[PROJECTION]; row++)
-            add_point(set, rows[row][PROJECTED_RANKS],
-                      100 * rows[row][fine ? PROJECTED_FINE_EFFICIENCY : PROJECTED_EFFICIENCY]);
+            curve_set_add_point(set, rows[row][PROJECTED_RANKS],
+                                100 * rows[row][fine ? PROJECTED_FINE_EFFICIENCY : PROJECTED_EFFICIENCY]);
     }
     char *subtitle =
         allocate_text("not measured; %g microseconds a message", rows ? 1e6 * rows[0][PROJECTED_LATENCY] : 0);

@@ -1,7 +1,7 @@
 /* The teaching pictures of a comparison: the dependences, the wavefronts of cells, and the order of the tiles. */
 #include "program/allocate.h"
 #include "program/plot/chart.h"
-#include "wavefront/compare/findings.h"
+#include "wavefront/compare/tables.h"
 
 #include <halowave/wave.h>
 #include <math.h>

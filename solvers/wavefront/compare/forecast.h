@@ -3,7 +3,7 @@
 #ifndef SOLVERS_WAVEFRONT_COMPARE_FORECAST_H
 #define SOLVERS_WAVEFRONT_COMPARE_FORECAST_H
 
-#include "wavefront/compare/findings.h"
+#include "wavefront/compare/tables.h"
 #include "wavefront/problem.h"
 
 /** How many runs of wavefront_sweeps_at_once the problem computes. Local. */

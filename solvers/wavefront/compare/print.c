@@ -1,8 +1,7 @@
 #include "wavefront/compare/spread.h"
 #include "wavefront/problem.h"
 
-/* The share of the serial trials' time that other programs may take without a warning. */
-static const double TOLERATED_LOAD = 0.1;
+#include <stdlib.h>
 
 static void print_trial(const findings *found, const double *trial)
 {
@@ -99,6 +98,14 @@ static void print_order(const findings *found)
     printf(", and blocks along %s.\n\n", findings_axis_name(order[ORDER_BLOCKS_ALONG]));
 }
 
+/* A model supports no more than two digits. */
+static double rounded(double value)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.2g", value);
+    return strtod(digits, NULL);
+}
+
 void findings_print(const findings *found)
 {
     findings_row *trials = found->rows[TRIALS], *projection = found->rows[PROJECTION];
@@ -117,7 +124,7 @@ void findings_print(const findings *found)
            latency == conditions[CONDITION_LATENCY] ? "as measured" : "compare.latency");
     puts("ranks  best block     time/ms  efficiency  with fine");
     for (int row = 0; row < found->count[PROJECTION]; row++)
-        printf("%5.0f %11.0f %11.3f %10.1f%% %9.1f%%\n", projection[row][PROJECTED_RANKS],
-               projection[row][PROJECTED_BLOCK], 1e3 * projection[row][PROJECTED_SECONDS],
-               100 * projection[row][PROJECTED_EFFICIENCY], 100 * projection[row][PROJECTED_FINE_EFFICIENCY]);
+        printf("%5.0f %11.0f %11g %10g%% %9g%%\n", projection[row][PROJECTED_RANKS], projection[row][PROJECTED_BLOCK],
+               rounded(1e3 * projection[row][PROJECTED_SECONDS]), rounded(100 * projection[row][PROJECTED_EFFICIENCY]),
+               rounded(100 * projection[row][PROJECTED_FINE_EFFICIENCY]));
 }

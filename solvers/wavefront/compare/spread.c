@@ -1,33 +1,15 @@
 #include "wavefront/compare/spread.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-/* No difference smaller than this is a finding, however well a few rounds agree. */
-static const double LEAST_SPREAD = 0.02;
-
-static int by_time(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-/* Noise only adds time. One disturbed round in five is left out, or it alone would make everything a tie. */
 void spread_summarise(trial_times *times, double *trial)
 {
-    qsort(times->seconds, times->count, sizeof *times->seconds, by_time);
-    trial[TRIAL_SECONDS] = times->seconds[0];
-    trial[TRIAL_SPREAD] = times->seconds[times->count - 1 - times->count / 5] / times->seconds[0] - 1;
-}
-
-static double slowest(const double *trial)
-{
-    return trial[TRIAL_SECONDS] * (1 + fmax(trial[TRIAL_SPREAD], LEAST_SPREAD));
+    const time_range range = rounds_summarise(times);
+    trial[TRIAL_SECONDS] = range.seconds;
+    trial[TRIAL_SPREAD] = range.spread;
 }
 
 bool spread_ties(const double *a, const double *b)
 {
-    return a[TRIAL_SECONDS] <= slowest(b) && b[TRIAL_SECONDS] <= slowest(a);
+    return rounds_tie((time_range){a[TRIAL_SECONDS], a[TRIAL_SPREAD]}, (time_range){b[TRIAL_SECONDS], b[TRIAL_SPREAD]});
 }
 
 void spread_judge(findings *found)

@@ -2,14 +2,8 @@
 #ifndef SOLVERS_WAVEFRONT_COMPARE_SPREAD_H
 #define SOLVERS_WAVEFRONT_COMPARE_SPREAD_H
 
-#include "wavefront/compare/findings.h"
-
-enum { MOST_ROUNDS = 99 };
-
-typedef struct {
-    double seconds[2 * MOST_ROUNDS];
-    int count;
-} trial_times;
+#include "program/compare/rounds.h"
+#include "wavefront/compare/tables.h"
 
 /** Set a trial's best time and its spread. Sorts the times. */
 void spread_summarise(trial_times *times, double *trial);

@@ -1,5 +1,4 @@
-/* The first round lists the trials as it makes them, and each later round makes them all again. So a disturbance of
- * the machine falls on one time of many trials, and not on all the times of one. */
+/* The first round lists the trials as it makes them, and each later round makes them all again. */
 #include "wavefront/compare/study.h"
 
 #include "program/allocate.h"
@@ -12,12 +11,8 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { LEAST_ROUNDS = 3, MOST_CHOSEN_ROUNDS = 9, MOST_TRIALS = 64, TALLEST_BLOCK = 1 << 16 };
-
-/* Rounds are added while they fit into this. */
-static const double STUDY_SECONDS = 10;
+enum { MOST_TRIALS = 64, TALLEST_BLOCK = 1 << 16 };
 
 typedef enum { SERIAL_TEAM, RANK_TEAM, THREAD_TEAM, TEAMS } team_kind;
 
@@ -38,8 +33,7 @@ typedef struct {
 hw_status study_read(const run_file *file, study_settings *settings)
 {
     if (run_file_find(file, "compare.latency")) HW_TRY(run_file_positive(file, "compare.latency", &settings->latency));
-    if (!run_file_find(file, "compare.rounds")) return HW_OK;
-    return run_file_integer(file, "compare.rounds", LEAST_ROUNDS, MOST_ROUNDS, &settings->rounds);
+    return rounds_read(file, &settings->rounds);
 }
 
 static hw_status check_agreement(const study *self, const team *team, hw_wave_schedule schedule, const outcome *made)
@@ -213,12 +207,7 @@ static hw_status on_team(study *self, MPI_Comm comm, int threads, team_kind kind
     return status;
 }
 
-static void nap(long milliseconds)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 1000000 * milliseconds}, NULL);
-}
-
-/* Rank 0 works alone, on the cores of all the ranks of its node. They sleep, because some MPIs wait by spinning. */
+/* Rank 0 works alone, on the cores of all the ranks of its node. */
 static hw_status on_rank_0(study *self, team_kind kind, team_task *task)
 {
     const solver_job *job = self->job;
@@ -239,11 +228,9 @@ static hw_status on_rank_0(study *self, team_kind kind, team_task *task)
         const int threads = kind == SERIAL_TEAM ? 1 : job->threads == 1 ? neighbours : job->threads;
         status = on_team(self, MPI_COMM_SELF, threads, kind, task);
         sched_setaffinity(0, sizeof own, &own);
-        if (threads > 1) nap(20); /* OpenMP's idle threads spin for a while */
+        if (threads > 1) rounds_nap(20); /* OpenMP's idle threads spin for a while */
     }
-    MPI_Request request;
-    MPI_Ibarrier(job->comm, &request);
-    for (int done = 0; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) nap(5);
+    rounds_wait_asleep(job->comm);
     return hw_error_agree(job->comm, status);
 }
 
@@ -269,9 +256,7 @@ static hw_status make_rounds(study *self)
     HW_TRY(study_read(self->job->file, &self->settings));
     const double begin = MPI_Wtime();
     HW_TRY(make_round(self));
-    int rounds = (int)fmin(fmax(STUDY_SECONDS / (MPI_Wtime() - begin), LEAST_ROUNDS), MOST_CHOSEN_ROUNDS);
-    if (self->settings.rounds) rounds = (int)self->settings.rounds;
-    MPI_Bcast(&rounds, 1, MPI_INT, 0, self->job->comm);
+    const int rounds = rounds_choose(self->job->comm, self->settings.rounds, MPI_Wtime() - begin);
     self->bar.total = self->trials_made * rounds;
     while (++self->round < rounds) HW_TRY(make_round(self));
     for (int row = 0; row < self->found->count[TRIALS]; row++)

@@ -1,10 +1,10 @@
 #include "wavefront/compare/trial.h"
 
 #include "program/allocate.h"
+#include "program/compare/rounds.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static uint64_t checksum_row(const char *cells, const hw_view *view, int64_t size, uint64_t place)
 {
@@ -35,24 +35,17 @@ static uint64_t checksum_view(const hw_view *view, int64_t size, uint64_t plane)
     return sum;
 }
 
-static double processor_time(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static hw_status time_sweeps(const wavefront_problem *problem, MPI_Comm comm, hw_wave *wave, outcome *outcome)
 {
     const hw_wave_kernel *kernel = problem->desc.kernel;
     *outcome = (struct outcome){.report.size = sizeof outcome->report};
     MPI_Barrier(comm);
-    outcome->processor_seconds = -processor_time();
+    outcome->processor_seconds = -rounds_processor_time();
     double seconds = -MPI_Wtime();
     HW_TRY(wavefront_sweep(problem, wave, problem->sweeps, &outcome->progress));
     MPI_Barrier(comm);
     seconds += MPI_Wtime();
-    outcome->processor_seconds += processor_time();
+    outcome->processor_seconds += rounds_processor_time();
     HW_TRY(hw_wave_summarise(wave, &outcome->report));
     MPI_Allreduce(&seconds, &outcome->report.seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
     for (int plane = 0; plane < (kernel ? kernel->planes : 1); plane++) {

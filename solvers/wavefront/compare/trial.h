@@ -2,7 +2,7 @@
 #ifndef SOLVERS_WAVEFRONT_COMPARE_TRIAL_H
 #define SOLVERS_WAVEFRONT_COMPARE_TRIAL_H
 
-#include "wavefront/compare/findings.h"
+#include "wavefront/compare/tables.h"
 #include "wavefront/problem.h"
 
 /** The workers: some ranks with a thread each, or one rank with some threads. */
