@@ -20,7 +20,7 @@ halowave_use_headers(FABRIC "across nodes")
 target_link_libraries(mpi_abi PRIVATE ${CMAKE_DL_LIBS})
 
 if(HALOWAVE_FABRIC_INCLUDE_DIR)
-    set(fabric endpoint.c fabric.c incoming.c monitor.c traffic.c)
+    set(fabric cards.c endpoint.c fabric.c incoming.c monitor.c provider.c traffic.c)
 else()
     set(fabric absent.c)
 endif()

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define HALF (check_size / 2)
@@ -80,6 +81,35 @@ static void long_messages_arrive_in_any_layout_and_may_be_truncated(void)
         for (int form = 0; form < 8; form++) swap(counts[i], counts[i] - (form & 4 ? 999 : 0), form & 1, form & 2);
     swap(MIB, 0, false, false);
     MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
+static void long_messages_leave_from_read_only_memory(void)
+{
+    unsigned char *pattern = make_pattern(MIB, 0), *in = malloc(MIB);
+    void *out = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(out != MAP_FAILED && mprotect(memcpy(out, pattern, MIB), MIB, PROT_READ) == 0);
+    for (int bytes = MIB; bytes > EAGER_LIMIT; bytes /= 3) {
+        MPI_Status status;
+        int count;
+        memset(in, 0, MIB);
+        MPI_Sendrecv(out, bytes, MPI_BYTE, PEER, 0, in, MIB, MPI_BYTE, PEER, 0, WORLD, &status);
+        MPI_Get_count(&status, MPI_BYTE, &count);
+        CHECK(count == bytes && memcmp(in, pattern, bytes) == 0);
+    }
+    munmap(out, MIB);
+    free(pattern);
+    free(in);
+}
+
+static void the_network_is_named(void)
+{
+    MPI_Info info;
+    char name[64];
+    int length = sizeof name, found;
+    MPI_Comm_get_info(WORLD, &info);
+    MPI_Info_get_string(info, "halowave_network", &length, name, &found);
+    CHECK(found && strstr(name, " on eth0"));
+    MPI_Info_free(&info);
 }
 
 /* More than the transport has under way at once, accepted in the opposite order. */
@@ -178,6 +208,8 @@ int main(int argc, char **argv)
         CHECK_CASE(each_half_shares_memory),
         CHECK_CASE(signals_stay_with_the_program),
         CHECK_CASE(long_messages_arrive_in_any_layout_and_may_be_truncated),
+        CHECK_CASE(long_messages_leave_from_read_only_memory),
+        CHECK_CASE(the_network_is_named),
         CHECK_CASE(many_long_messages_find_their_own_receives),
         CHECK_CASE(collectives_cross_the_network_once),
     };

@@ -1,6 +1,7 @@
 /* Asking about a communicator, naming it and giving it hints. Every call is local. */
 #include "api/communicator.h"
 
+#include "transport/transport.h"
 #include "util/text.h"
 
 int PMPI_Comm_size(MPI_Comm comm, int *size)
@@ -117,6 +118,7 @@ int PMPI_Comm_get_info(MPI_Comm comm, MPI_Info *info_used)
     for (int i = 0; i < ASSERTIONS; i++)
         hwm_info_set(info, assertions[i], call.comm->assertions >> i & 1 ? "true" : "false");
     hwm_info_describe_memory_kinds(info);
+    if (hwm_transport_network()) hwm_info_set(info, "halowave_network", hwm_transport_network());
     *info_used = info->object.handle;
     return hwm_leave(&call, MPI_SUCCESS);
 }

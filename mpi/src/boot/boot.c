@@ -262,3 +262,14 @@ void hwm_die(const char *format, ...)
         fprintf(stderr, "MPI: %s\n", text);
     hwm_boot_abort(EXIT_FAILURE);
 }
+
+void hwm_die_together(const char *format, ...)
+{
+    char text[700];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (hwm_this_job.rank != 0) sleep(10);
+    hwm_die("%s", text);
+}

@@ -4,8 +4,9 @@
 #ifndef HWM_BOOT_BOOT_H
 #define HWM_BOOT_BOOT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "util/base.h"
+
+#include <sched.h>
 
 enum {
     HWM_BOOT_KEY_LIMIT = 32,    /* bytes of a key, with its terminator */
@@ -39,6 +40,9 @@ int hwm_boot_node(int rank);
 /** A rank's node_rank if it shares this rank's memory, or -1. */
 int hwm_boot_node_rank(int rank);
 
+/** The processors that each rank of this node could use at its start, by node_rank. Only under srun. */
+const cpu_set_t *hwm_boot_node_processors(void);
+
 /** Lets the job's other processes copy to and from this one's memory, where the kernel's Yama module would allow that
  *  only to its ancestors. */
 void hwm_boot_allow_cma(void);
@@ -61,6 +65,9 @@ _Noreturn void hwm_boot_abort(int status);
  *  first caller. The others wait until that one aborts, since it may read their memory maps to find source lines. */
 void hwm_boot_elect_reporter(void);
 
+/** Like hwm_die, for a failure at the start that usually hits every node. It gives rank 0 time to report it alone. */
+HWM_PRINTF(1, 2) _Noreturn void hwm_die_together(const char *format, ...);
+
 /** For the checker: from now on, an abort or mpiexec ends the job with 1 in place of 0. */
 void hwm_boot_forbid_success(void);
 
@@ -71,7 +78,8 @@ void hwm_boot_await_reports(void);
 
 /* For the transport between nodes, which detects lost ranks and forwards aborts, as mpiexec does within a node. */
 
-/** Reports a lost rank and has the job killed. Returns, having done nothing, if the job is ending anyway. */
+/** Print the reason and have the job killed. They return, having done nothing, if the job is ending anyway. */
+void hwm_boot_kill_job(const char *reason);
 void hwm_boot_report_lost_rank(int rank, const char *what_happened);
 
 /** From now on, an abort waits for the transport to forward it to the other nodes. */

@@ -3,6 +3,7 @@
 #include "boot/foreign.h"
 #include "boot/step.h"
 #include "boot/watchdog.h"
+#include "util/limits.h"
 #include "util/timer_thread.h"
 
 #include <errno.h>
@@ -29,6 +30,7 @@ typedef struct business_card {
 } business_card;
 
 hwm_rank_location *hwm_rank_locations;
+static cpu_set_t *node_processors;
 
 static const char *variable(const char *name)
 {
@@ -55,6 +57,16 @@ static const hwm_pmi *interface_offered(const char *step)
     return has_pmi2 && is_this_step(variable("PMI_JOBID"), step) ? &hwm_pmi2 : NULL;
 }
 
+/* PMIx and libfabric give no reason, or a wrong one, if they run out while they start. */
+static void reserve_files(void)
+{
+    enum { LEAST_FILES = 24, OWN_FILES = 64 };
+    hwm_limit_raise(RLIMIT_NOFILE, OWN_FILES);
+    if (hwm_soft_limit(RLIMIT_NOFILE) < LEAST_FILES)
+        hwm_fail_start("SLURM_PROCID", "MPI under srun needs at least %d open files, but ulimit -Hn allows %llu.",
+                       LEAST_FILES, hwm_soft_limit(RLIMIT_NOFILE));
+}
+
 const hwm_pmi *hwm_srun_connect(void)
 {
     long tasks = hwm_step_tasks();
@@ -67,6 +79,7 @@ const hwm_pmi *hwm_srun_connect(void)
                        "srun started %ld tasks with no PMI to connect them, so each would run alone as rank 0. "
                        "Use srun --mpi=pmi2 or srun --mpi=pmix; srun --mpi=list shows what the site has.",
                        tasks);
+    reserve_files();
     sigset_t mask = hwm_signals_block();
     const char *failure = pmi->connect(&hwm_this_job);
     hwm_signals_restore(&mask);
@@ -167,15 +180,21 @@ static void write_node_info(const hwm_pmi *pmi, int file)
 
 static void read_node_info(int file)
 {
-    cpu_set_t all, cores;
+    size_t set_bytes = hwm_this_job.node_size * sizeof *node_processors;
+    node_processors = hwm_allocate(set_bytes, 1);
+    require_whole(pread(file, node_processors, set_bytes, cores_offset(0)), set_bytes);
+    cpu_set_t all;
     CPU_ZERO(&all);
-    for (int node_rank = 0; node_rank < hwm_this_job.node_size; node_rank++) {
-        require_whole(pread(file, &cores, sizeof cores, cores_offset(node_rank)), sizeof cores);
-        CPU_OR(&all, &all, &cores);
-    }
+    for (int node_rank = 0; node_rank < hwm_this_job.node_size; node_rank++)
+        CPU_OR(&all, &all, &node_processors[node_rank]);
     hwm_this_job.cores = CPU_COUNT(&all);
     size_t bytes = hwm_this_job.size * sizeof *hwm_rank_locations;
     require_whole(pread(file, hwm_rank_locations, bytes, cores_offset(hwm_this_job.node_size)), bytes);
+}
+
+const cpu_set_t *hwm_boot_node_processors(void)
+{
+    return node_processors;
 }
 
 hwm_job_table *hwm_srun_join(const hwm_pmi *pmi)

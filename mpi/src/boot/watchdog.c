@@ -35,12 +35,19 @@ static void exit_if_released(void)
     if (abort & HWM_JOB_RELEASED) _exit(abort & 0xff);
 }
 
-void hwm_boot_report_lost_rank(int rank, const char *what_happened)
+void hwm_boot_kill_job(const char *reason)
 {
     if (!is_first_to_abort(EXIT_FAILURE)) return;
     /* Not through the stream, which another thread may hold for ever. */
-    dprintf(STDERR_FILENO, "MPI rank %d: lost rank %d: %s. Ending the job\n", hwm_this_job.rank, rank, what_happened);
+    dprintf(STDERR_FILENO, "MPI rank %d: %s. Ending the job\n", hwm_this_job.rank, reason);
     kill_job(process_manager, EXIT_FAILURE);
+}
+
+void hwm_boot_report_lost_rank(int rank, const char *what_happened)
+{
+    char reason[400];
+    snprintf(reason, sizeof reason, "lost rank %d: %s", rank, what_happened);
+    hwm_boot_kill_job(reason);
 }
 
 static void check_next_rank(void)

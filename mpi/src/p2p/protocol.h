@@ -16,17 +16,18 @@
 #include "transport/transport.h"
 
 typedef enum hwm_packet_kind {
-    HWM_PACKET_EAGER,       /* envelope; amount: the message's size; payload: its first bytes */
-    HWM_PACKET_MORE,        /* payload: the next bytes of the latest eager message */
-    HWM_PACKET_RTS,         /* envelope; amount: the message's size; payload: an hwm_rts */
-    HWM_PACKET_CTS,         /* request: the send; amount: the bytes wanted; payload: the receive */
-    HWM_PACKET_DATA,        /* request: the receive; payload: its next bytes */
-    HWM_PACKET_CREDIT,      /* amount: the credit returned */
-    HWM_PACKET_CANCEL,      /* request: a send to cancel; amount: its serial; payload: whether to acknowledge failure */
-    HWM_PACKET_CANCEL_ACK,  /* request: that send; amount: whether it was cancelled */
-    HWM_PACKET_CTS_BULK,    /* like CTS, but the payload is the transport's key */
-    HWM_PACKET_BULK_DONE,   /* from this rank's own transport; request: the send or receive that is done */
-    HWM_PACKET_SINGLE_COPY, /* request: the send; amount: the bytes wanted; payload: the receive's buffer */
+    HWM_PACKET_EAGER,      /* envelope; amount: the message's size; payload: its first bytes */
+    HWM_PACKET_MORE,       /* payload: the next bytes of the latest eager message */
+    HWM_PACKET_RTS,        /* envelope; amount: the message's size; payload: an hwm_rts */
+    HWM_PACKET_CTS,        /* request: the send; amount: the bytes wanted; payload: the receive */
+    HWM_PACKET_DATA,       /* request: the receive; payload: its next bytes */
+    HWM_PACKET_CREDIT,     /* amount: the credit returned */
+    HWM_PACKET_CANCEL,     /* request: a send to cancel; amount: its serial; payload: whether to acknowledge failure */
+    HWM_PACKET_CANCEL_ACK, /* request: that send; amount: whether it was cancelled */
+    HWM_PACKET_CTS_BULK,   /* like CTS, but the payload is the transport's key */
+    HWM_PACKET_BULK_DONE,  /* from this rank's own transport; request: the send or receive that is done */
+    HWM_PACKET_BULK_REFUSED,     /* likewise; request: a receive that must ask again, with a CTS */
+    HWM_PACKET_SINGLE_COPY,      /* request: the send; amount: the bytes wanted; payload: the receive's buffer */
     HWM_PACKET_SINGLE_COPY_DONE, /* request: that send; amount: whether its half was copied */
 } hwm_packet_kind;
 

@@ -32,7 +32,10 @@ HWM_INLINE void fill(hwm_request *receive, const void *payload, int64_t bytes)
 
 static hwm_bulk bulk_of(hwm_request *request, int64_t bytes)
 {
-    return (hwm_bulk){hwm_span_start(request->transfer.data), bytes, {(uintptr_t)request, 0, HWM_PACKET_BULK_DONE}};
+    return (hwm_bulk){hwm_span_start(request->transfer.data),
+                      bytes,
+                      {(uintptr_t)request, 0, HWM_PACKET_BULK_DONE},
+                      HWM_PACKET_BULK_REFUSED};
 }
 
 static bool answer_rts_with_bulk(hwm_peer *peer, hwm_request *receive, uint64_t send)
@@ -40,6 +43,7 @@ static bool answer_rts_with_bulk(hwm_peer *peer, hwm_request *receive, uint64_t 
     if (!hwm_span_is_contiguous(receive->transfer.data)) return false;
     hwm_peer_connect(peer);
     hwm_bulk bulk = bulk_of(receive, receive->transfer.end);
+    receive->transfer.remote = send;
     uint64_t key = peer->route->expect_bulk(peer->route, &bulk);
     if (key) hwm_send_control(peer, HWM_PACKET_CTS_BULK, send, bulk.bytes, key);
     return key;
@@ -157,6 +161,9 @@ static __attribute__((noinline)) bool on_other_packet(hwm_peer *peer, const hwm_
     case HWM_PACKET_DATA: on_data(peer, request, packet); break;
     case HWM_PACKET_CTS_BULK: on_cts_bulk(peer, request, amount, *word); break;
     case HWM_PACKET_BULK_DONE: on_bulk_done(request); break;
+    case HWM_PACKET_BULK_REFUSED:
+        hwm_send_control(peer, HWM_PACKET_CTS, request->transfer.remote, request->transfer.end, header.request);
+        break;
     case HWM_PACKET_SINGLE_COPY: hwm_single_copy_write(peer, request, amount, *word); break;
     case HWM_PACKET_SINGLE_COPY_DONE: hwm_single_copy_finish(peer, header.request, amount); break;
     case HWM_PACKET_CREDIT: peer->credit += amount; break;

@@ -75,7 +75,7 @@ typedef struct hwm_transfer {
     int64_t position, end; /* in the message's bytes */
     uint64_t serial;       /* of a send among those to its peer; of a receive among all posted ones */
     struct hwm_peer *peer; /* of a send */
-    uint64_t remote;       /* the receive that sent the CTS */
+    uint64_t remote;       /* the request at the other end of a rendezvous */
     hwm_send_mode mode;
     hwm_stage stage;
     bool cancelling;

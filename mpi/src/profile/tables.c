@@ -1,6 +1,8 @@
 /* The tables of mpiexec --profile. */
 #include "profile/totals.h"
 
+#include "transport/transport.h"
+
 #include <stdlib.h>
 
 static double seconds(int64_t time)
@@ -88,6 +90,7 @@ void hwm_print_totals(FILE *out, hwm_job_total *job)
     }
     fprintf(out, "MPI profile: %d rank%s, %.6f s from MPI_Init to MPI_Finalize, %.1f%% of it in MPI\n", job->size,
             job->size == 1 ? "" : "s", seconds(longest), percent(call_time, run_time));
+    if (hwm_transport_network()) fprintf(out, "Rank 0 reaches other nodes through %s\n", hwm_transport_network());
     print_calls(out, job, run_time);
     print_ranks(out, job);
     if (messages == 0) return;

@@ -18,11 +18,15 @@ typedef struct hwm_packet {
 } hwm_packet;
 
 /** A long payload that goes from the sender's memory to the receiver's without being cut into packets. When one side
- *  is done with its memory, its handler gets an empty packet with this header, as if from the peer. */
+ *  is done with its memory, its handler gets an empty packet with this header, as if from the peer.
+ *
+ *  If the network cannot read the sender's memory, only the receiver gets that packet, with `refusal` for its last
+ *  word. Nothing has moved then. */
 typedef struct hwm_bulk {
     void *data;
     int64_t bytes;
     uint64_t header[HWM_HEADER_WORDS];
+    uint64_t refusal;
 } hwm_bulk;
 
 /** The connection to one peer. A transport embeds it in what it keeps about that peer. */
@@ -44,6 +48,9 @@ typedef bool hwm_packet_handler(int world_rank, const hwm_packet *packet);
 
 /** Whether the job has several nodes. A poll is then likely to cost a system call. */
 extern HWM_HIDDEN bool hwm_multi_node;
+
+/** How this rank reaches other nodes, as in "tcp on eth0". NULL on one node. */
+const char *hwm_transport_network(void);
 
 /** Collective if the job has several nodes, and otherwise local. */
 void hwm_transport_start(hwm_packet_handler *handler);

@@ -36,6 +36,17 @@ static int hello(void)
     return finish(0);
 }
 
+static int greet_all(void)
+{
+    for (int distance = 1; distance < size; distance++) {
+        int from = (rank - distance + size) % size, got;
+        MPI_Sendrecv(&rank, 1, MPI_INT, (rank + distance) % size, 0, &got, 1, MPI_INT, from, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+        if (got != from) abort();
+    }
+    return hello();
+}
+
 /* Needs far more shared memory than the tests leave in /dev/shm. */
 static int big_window(void)
 {
@@ -124,9 +135,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         int (*play)(void);
-    } parts[] = {{"hello", hello},          {"big-window", big_window},   {"idle", idle},
-                 {"fail", last_rank_fails}, {"checkpoint", checkpoint},   {"run", run_command},
-                 {"chatter", chatter},      {"interrupt", interrupt_line}};
+    } parts[] = {{"hello", hello},          {"big-window", big_window},    {"idle", idle},
+                 {"fail", last_rank_fails}, {"checkpoint", checkpoint},    {"run", run_command},
+                 {"chatter", chatter},      {"interrupt", interrupt_line}, {"all-pairs", greet_all}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

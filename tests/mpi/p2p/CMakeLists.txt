@@ -34,3 +34,6 @@ halowave_add_test(mpi_messages.more_peers_than_copy_buffers
 # ThreadSanitizer sees only threads, so this test runs the two ends of a ring in one process.
 halowave_add_program(mpi_ring SOURCES ring.c ${PROJECT_SOURCE_DIR}/mpi/src/transport/doorbell.c LIBRARIES Threads::Threads)
 test_with_thread_sanitizer(mpi_ring)
+
+halowave_add_program(mpi_spread SOURCES spread.c LIBRARIES PkgConfig::CMOCKA RANKS 0)
+target_include_directories(mpi_spread PRIVATE ${PROJECT_SOURCE_DIR}/mpi/src)

@@ -12,6 +12,11 @@ void hwm_fabric_start(hwm_packet_handler *handler)
                                    "Install them (Debian's libfabric-dev) and build again, or use one node.");
 }
 
+const char *hwm_transport_network(void)
+{
+    return NULL;
+}
+
 /* Nothing calls the rest. */
 
 void hwm_fabric_stop(void)

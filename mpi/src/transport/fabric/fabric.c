@@ -5,6 +5,9 @@
 #include "transport/fabric/monitor.h"
 #include "transport/fabric/traffic.h"
 
+#include <stdio.h>
+#include <sys/utsname.h>
+
 enum {
     MAX_SKIPPED_POLLS = 16, /* in a row, in favour of the node's own packets */
     MAX_PACKETS = 64,       /* in one poll */
@@ -31,7 +34,7 @@ static int64_t space_for(const hwm_remote *remote, int64_t bytes)
 {
     if (!hwm_traffic_has_space(remote, HWM_FRAME_PACKET)) hwm_traffic_advance();
     if (!hwm_traffic_has_space(remote, HWM_FRAME_PACKET)) return HWM_NO_SPACE;
-    return (size_t)bytes < hwm_traffic.max_payload ? bytes : (int64_t)hwm_traffic.max_payload;
+    return (size_t)bytes < remote->max_payload ? bytes : (int64_t)remote->max_payload;
 }
 
 static int64_t space(hwm_route *route, int64_t bytes)
@@ -123,10 +126,24 @@ long hwm_fabric_sleep_nanoseconds(bool first)
     return duration;
 }
 
+const char *hwm_transport_network(void)
+{
+    return hwm_multi_node ? hwm_endpoint_description() : NULL;
+}
+
+static void report_network(void)
+{
+    struct utsname system;
+    uname(&system);
+    fprintf(stderr, "MPI rank %d: %s reaches other nodes through %s\n", hwm_this_job.rank, system.nodename,
+            hwm_endpoint_description());
+}
+
 void hwm_fabric_start(hwm_packet_handler *handler)
 {
     handle_packet = handler;
     hwm_traffic_start((hwm_route){send, space, expect_bulk, send_bulk});
+    if (hwm_setting("HALOWAVE_MPI_VERBOSE", 0, 1)) report_network();
     hwm_boot_fence();
     hwm_monitor_start();
     hwm_multi_node = true;

@@ -4,9 +4,13 @@
 
 #include "boot/boot.h"
 #include "transport/fabric/traffic.h"
+#include "util/limits.h"
 #include "util/timer_thread.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { /* milliseconds */
        IDLE_PAUSE = 100,
@@ -15,6 +19,7 @@ enum { /* milliseconds */
        HEARTBEAT_PERIOD = 500,
        FAILURE_GRACE = 1500, /* in which a rank that knows the cause can end the job */
        REFUSAL_LIMIT = 3000, /* of silence from a rank whose connection is gone */
+       FILES_GRACE = 300,    /* without a free descriptor; three times that on all nodes but the first */
        ABORT_LINGER = 200,   /* for the abort frames to arrive before their sender exits */
 };
 
@@ -28,10 +33,49 @@ static hwm_remote *neighbours[2];
 static int neighbour_count;
 static int64_t peer_timeout; /* milliseconds; 0 for ever */
 static bool closing;
+static bool short_of_files; /* the hard limit may not allow a socket for each peer */
 
 static void send_control(hwm_remote *remote, hwm_frame_kind kind, int word)
 {
     hwm_traffic_send(remote, kind, (uint64_t[HWM_HEADER_WORDS]){word}, NULL, 0);
+}
+
+static int remote_ranks(void)
+{
+    return hwm_this_job.size - hwm_this_job.node_size;
+}
+
+static bool is_out_of_files(void)
+{
+    int spare = fcntl(hwm_this_job.memory, F_DUPFD_CLOEXEC, 0);
+    if (spare >= 0) close(spare);
+    return spare < 0 && errno == EMFILE;
+}
+
+static void report_out_of_files(void)
+{
+    char text[300];
+    snprintf(text, sizeof text,
+             "out of open files: ulimit -n allows %llu, and a rank needs a socket for each of the up to %d ranks that "
+             "it talks to on other nodes. Raise %s, or use fewer ranks with more threads",
+             hwm_soft_limit(RLIMIT_NOFILE), remote_ranks(), short_of_files ? "the hard limit, ulimit -Hn" : "it");
+    hwm_boot_kill_job(text);
+}
+
+/* A provider that cannot accept a connection says nothing, and its peer would take this rank for lost. Many jobs never
+ * connect all pairs, so a low limit alone is no error. */
+static void check_files(int paused)
+{
+    static int out_for;
+    if (!short_of_files || closing) return;
+    out_for = is_out_of_files() ? out_for + paused : 0;
+    if (out_for >= FILES_GRACE * (hwm_boot_node(hwm_this_job.rank) == 0 ? 1 : 3)) report_out_of_files();
+}
+
+static void report_lost(const hwm_remote *remote, const char *what_happened)
+{
+    if (hwm_traffic.limits.uses_sockets && is_out_of_files()) report_out_of_files();
+    hwm_boot_report_lost_rank(remote->rank, what_happened);
 }
 
 static void check_timeout(const hwm_remote *remote, int64_t waited, const char *what)
@@ -39,8 +83,9 @@ static void check_timeout(const hwm_remote *remote, int64_t waited, const char *
     if (!peer_timeout || waited <= peer_timeout + remote->bulk_due / MIN_BYTES_PER_MILLISECOND) return;
     char text[256];
     snprintf(text, sizeof text, "%s for %lld s (HALOWAVE_MPI_PEER_TIMEOUT)%s", what, (long long)waited / 1000,
-             remote->heard ? "" : ". Check that FI_PROVIDER and FI_TCP_IFACE choose a network that joins the nodes");
-    hwm_boot_report_lost_rank(remote->rank, text);
+             remote->heard ? ""
+                           : ". Check that FI_PROVIDER and HALOWAVE_MPI_CARDS choose a network that joins the nodes");
+    report_lost(remote, text);
 }
 
 /* During shutdown a finished rank may exit before this one leaves the fence, so a lost connection is then no error. */
@@ -56,8 +101,7 @@ static void check_neighbours(int paused)
         remote->silent_for += paused;
         if (peer_timeout && !closing && remote->heard && remote->refusing && remote->silent_for > REFUSAL_LIMIT &&
             remote->stalled_for > REFUSAL_LIMIT / 2)
-            hwm_boot_report_lost_rank(remote->rank,
-                                      "it has ended without calling MPI_Finalize, or its node has failed");
+            report_lost(remote, "it has ended without calling MPI_Finalize, or its node has failed");
         check_timeout(remote, remote->silent_for, "its node has been silent");
     }
 }
@@ -74,7 +118,7 @@ static void check_sends(int paused)
     char text[256];
     snprintf(text, sizeof text, "the network reports: %s", hwm_traffic.failure);
     if (!hwm_traffic.failed) hwm_die("%s", text);
-    hwm_boot_report_lost_rank(hwm_traffic.failed->rank, text);
+    report_lost(hwm_traffic.failed, text);
 }
 
 static bool is_other_nodes_first(int rank)
@@ -112,6 +156,7 @@ static int tick(int paused)
     }
     if (hwm_traffic.abort_status >= 0) hwm_boot_release_node(hwm_traffic.abort_status);
     busy |= forward_abort(paused);
+    check_files(paused);
     check_neighbours(paused);
     check_sends(paused);
     busy |= closing || !hwm_list_empty(&hwm_traffic.stalled) || hwm_traffic_in_flight();
@@ -137,6 +182,8 @@ static void find_neighbours(void)
 void hwm_monitor_start(void)
 {
     peer_timeout = 1000 * hwm_setting("HALOWAVE_MPI_PEER_TIMEOUT", 60, INT32_MAX);
+    /* Two ranks that connect at the same time have two sockets for a while. */
+    short_of_files = hwm_traffic.limits.uses_sockets && !hwm_limit_raise(RLIMIT_NOFILE, 2 * (rlim_t)remote_ranks());
     if (hwm_this_job.node_rank == 0) find_neighbours();
     hwm_timer_thread_start(&timer, tick);
     hwm_boot_enable_abort_forwarding();

@@ -14,6 +14,7 @@ enum {
     FRAMES_FOR_ONE_RANK = 16, /* so that a rank that does not poll cannot use up the pool */
     CONTROL_FRAMES = 8,       /* of the outgoing ones, which packets may not use */
     MAX_FRAME_BYTES = sizeof(hwm_frame) + (64 << 10),
+    MIN_FRAME_BYTES = 256,
     SMALL_FRAME_BYTES = 256,
     MAX_BULKS = 256,
     PAGE = 4096,
@@ -25,6 +26,7 @@ static hwm_route route_template;
 static hwm_remote **remotes; /* by world rank; NULL until first needed */
 static hwm_fabric_entry pool[INCOMING_FRAMES + OUTGOING_FRAMES];
 static char *pool_memory;
+static size_t frame_bytes;
 static hwm_registration pool_registration;
 static hwm_fabric_entry *spare[OUTGOING_FRAMES]; /* a stack, so that few of them are ever touched */
 static int spare_count;
@@ -45,7 +47,10 @@ hwm_remote *hwm_remote_of(int world_rank)
 hwm_remote *hwm_remote_resolve(int world_rank)
 {
     hwm_remote *remote = hwm_remote_of(world_rank);
-    if (!remote->has_address) remote->address = hwm_endpoint_resolve(world_rank);
+    if (remote->has_address) return remote;
+    hwm_endpoint_peer peer = hwm_endpoint_resolve(world_rank);
+    remote->address = peer.address;
+    remote->max_payload = (peer.frame_bytes < frame_bytes ? peer.frame_bytes : frame_bytes) - sizeof(hwm_frame);
     remote->has_address = true;
     return remote;
 }
@@ -65,11 +70,22 @@ static bool is_packet(const hwm_fabric_entry *entry)
     return entry->kind == HWM_ENTRY_OUTGOING && entry->frame->kind == HWM_FRAME_PACKET;
 }
 
-/* `entry` is the first that waits for its remote, or none does. */
+/* The receiver has posted its buffer already, and learns of the refusal from an empty transfer. */
+static void refuse_bulk(hwm_fabric_entry *entry)
+{
+    hwm_endpoint_deregister(entry->work.memory);
+    entry->work = (hwm_work_request){
+        .data = pool_memory, .memory.descriptor = pool_registration.descriptor, .tag = entry->work.tag};
+}
+
+/* `entry` is the first that waits for its remote, or none does. What is not taken is offered again until the monitor's
+ * timeout. A provider that registers memory by itself rejects the send if it cannot. */
 static bool post(hwm_fabric_entry *entry)
 {
     hwm_remote *remote = entry->remote;
-    bool taken = hwm_endpoint_send(&entry->work, remote->address);
+    hwm_post_result result = hwm_endpoint_send(&entry->work, remote->address);
+    if (HWM_UNLIKELY(result == HWM_REJECTED) && entry->kind == HWM_ENTRY_BULK_OUT) refuse_bulk(entry);
+    bool taken = result == HWM_POSTED;
     remote->refusing = !taken && remote->sends_posted == 0;
     remote->sends_posted += taken;
     return taken;
@@ -149,7 +165,7 @@ static hwm_fabric_entry *bulk_entry(hwm_fabric_entry_kind kind, hwm_remote *remo
     hwm_fabric_entry *entry = hwm_fabric_entry_create(kind, remote, 0);
     memcpy(entry->frame->header, bulk->header, sizeof bulk->header);
     entry->work = (hwm_work_request){.data = bulk->data, .bytes = bulk->bytes, .tag = key};
-    if (hwm_traffic.limits.must_register) entry->work.memory = hwm_endpoint_register(bulk->data, bulk->bytes);
+    entry->refusal = bulk->refusal;
     bulks++;
     return entry;
 }
@@ -166,10 +182,11 @@ uint64_t hwm_traffic_expect_bulk(hwm_remote *remote, const hwm_bulk *bulk)
 {
     static uint32_t key;
     size_t bytes = bulk->bytes;
-    if (bytes <= hwm_traffic.max_payload || bytes > hwm_traffic.limits.message || bulks >= MAX_BULKS) return 0;
+    if (bytes <= remote->max_payload || bytes > hwm_traffic.limits.message || bulks >= MAX_BULKS) return 0;
     key = key == UINT32_MAX ? 1 : key + 1;
     hwm_fabric_entry *entry = bulk_entry(HWM_ENTRY_BULK_IN, remote, bulk, key);
-    if (!hwm_endpoint_receive(&entry->work)) {
+    if (!hwm_endpoint_register(bulk->data, bytes, HWM_FOR_RECEIVES, &entry->work.memory) ||
+        !hwm_endpoint_receive(&entry->work)) {
         end_bulk(entry);
         free(entry);
         return 0;
@@ -181,20 +198,26 @@ uint64_t hwm_traffic_expect_bulk(hwm_remote *remote, const hwm_bulk *bulk)
 
 void hwm_traffic_send_bulk(hwm_remote *remote, const hwm_bulk *bulk, uint64_t key)
 {
-    dispatch(bulk_entry(HWM_ENTRY_BULK_OUT, remote, bulk, key));
+    hwm_fabric_entry *entry = bulk_entry(HWM_ENTRY_BULK_OUT, remote, bulk, key);
+    if (!hwm_endpoint_register(bulk->data, bulk->bytes, HWM_FOR_SENDS, &entry->work.memory)) refuse_bulk(entry);
+    dispatch(entry);
 }
 
-static void on_bulk_moved(hwm_fabric_entry *entry)
+static void on_bulk_moved(hwm_fabric_entry *entry, size_t received)
 {
     if (entry->kind == HWM_ENTRY_BULK_IN) {
         entry->remote->bulk_due -= entry->work.bytes;
         entry->remote->silent_for = 0;
+        if (received == 0) entry->frame->header[HWM_HEADER_WORDS - 1] = entry->refusal;
     } else {
         on_sent(entry);
     }
     end_bulk(entry);
     hwm_list_remove(&entry->link);
-    hwm_list_append(&hwm_traffic.arrived, &entry->link);
+    if (entry->work.bytes)
+        hwm_list_append(&hwm_traffic.arrived, &entry->link);
+    else
+        free(entry);
 }
 
 /* Completions. */
@@ -222,8 +245,10 @@ bool hwm_traffic_advance(void)
             on_failure(entry, done->failure);
         else if (entry->kind == HWM_ENTRY_INCOMING)
             hwm_incoming_take(entry, done->bytes);
+        else if (entry->kind == HWM_ENTRY_OUTGOING)
+            on_sent(entry);
         else
-            (entry->kind == HWM_ENTRY_OUTGOING ? on_sent : on_bulk_moved)(entry);
+            on_bulk_moved(entry, done->bytes);
     }
     hwm_incoming_repost();
     bool any = count > 0;
@@ -236,23 +261,17 @@ bool hwm_traffic_advance(void)
 
 /* Setting up and taking down. */
 
-void hwm_traffic_start(hwm_route route)
+/* False if the provider cannot register it. */
+static bool create_pool(void)
 {
-    hwm_endpoint_limits limits = hwm_traffic.limits = hwm_endpoint_open();
-    size_t frame_bytes = limits.eager < MAX_FRAME_BYTES ? limits.eager : MAX_FRAME_BYTES;
-    if (frame_bytes > limits.message) frame_bytes = limits.message;
-    size_t stride = (frame_bytes + PAGE - 1) / PAGE * PAGE, count = sizeof pool / sizeof *pool;
-    hwm_traffic.max_payload = frame_bytes - sizeof(hwm_frame);
-    hwm_traffic.abort_status = -1;
-    hwm_list_init(&hwm_traffic.arrived);
-    hwm_list_init(&hwm_traffic.stalled);
-    hwm_list_init(&posted_bulks);
-    route_template = route;
-    remotes = hwm_allocate(hwm_this_job.size, sizeof *remotes);
-
-    pool_memory = aligned_alloc(PAGE, count * stride);
+    size_t unit = frame_bytes < PAGE ? HWM_CACHE_LINE : PAGE, stride = (frame_bytes + unit - 1) / unit * unit;
+    size_t count = sizeof pool / sizeof *pool;
+    pool_memory = aligned_alloc(unit, count * stride);
     if (!pool_memory) hwm_die("out of memory for the network's buffers");
-    pool_registration = hwm_endpoint_register(pool_memory, count * stride);
+    if (!hwm_endpoint_register(pool_memory, count * stride, HWM_FOR_SENDS | HWM_FOR_RECEIVES, &pool_registration)) {
+        free(pool_memory);
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
         hwm_fabric_entry *entry = &pool[i];
         entry->kind = i < INCOMING_FRAMES ? HWM_ENTRY_INCOMING : HWM_ENTRY_OUTGOING;
@@ -263,6 +282,34 @@ void hwm_traffic_start(hwm_route route)
         else
             spare[spare_count++] = entry;
     }
+    return true;
+}
+
+void hwm_traffic_start(hwm_route route)
+{
+    hwm_endpoint_limits limits = hwm_traffic.limits = hwm_endpoint_open();
+    hwm_traffic.abort_status = -1;
+    hwm_list_init(&hwm_traffic.arrived);
+    hwm_list_init(&hwm_traffic.stalled);
+    hwm_list_init(&posted_bulks);
+    route_template = route;
+    remotes = hwm_allocate(hwm_this_job.size, sizeof *remotes);
+
+    frame_bytes = limits.eager < MAX_FRAME_BYTES ? limits.eager : MAX_FRAME_BYTES;
+    if (frame_bytes > limits.message) frame_bytes = limits.message;
+    /* Large steps tend to leave the provider some locked memory for its own needs. */
+    while (!create_pool())
+        if ((frame_bytes = frame_bytes / 4 / MIN_FRAME_BYTES * MIN_FRAME_BYTES) == 0)
+            hwm_die_together("%s cannot register even the smallest buffers. Check ulimit -Hl",
+                             hwm_endpoint_description());
+    hwm_endpoint_publish(frame_bytes);
+}
+
+static void cancel_receives(void)
+{
+    for (int i = 0; i < INCOMING_FRAMES; i++) hwm_endpoint_cancel(&pool[i].work);
+    for (hwm_link *link = posted_bulks.next; link != &posted_bulks; link = link->next)
+        if (hwm_fabric_entry_of(link)->kind == HWM_ENTRY_BULK_IN) hwm_endpoint_cancel(&hwm_fabric_entry_of(link)->work);
 }
 
 static void discard(hwm_link *list)
@@ -276,9 +323,8 @@ static void discard(hwm_link *list)
     }
 }
 
-void hwm_traffic_stop(void)
+static void release_memory(void)
 {
-    hwm_endpoint_shutdown();
     discard(&hwm_traffic.arrived);
     discard(&posted_bulks);
     for (int rank = 0; rank < hwm_this_job.size; rank++) {
@@ -289,6 +335,20 @@ void hwm_traffic_stop(void)
     }
     free(remotes);
     hwm_endpoint_deregister(pool_registration);
+}
+
+/* Memory must stay registered while the provider may use it, and yet a bound region must close before its endpoint. */
+void hwm_traffic_stop(void)
+{
+    if (hwm_traffic.limits.binds_memory) {
+        cancel_receives();
+        hwm_endpoint_drain();
+        release_memory();
+        hwm_endpoint_shutdown();
+    } else {
+        hwm_endpoint_shutdown();
+        release_memory();
+    }
     hwm_endpoint_close();
     free(pool_memory);
 }

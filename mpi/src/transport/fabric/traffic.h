@@ -30,6 +30,7 @@ typedef struct hwm_remote {
     int rank;
     bool has_address;
     uint64_t address;
+    size_t max_payload; /* that fits the frames of both sides */
     uint32_t packets_sent, packets_received;
     int frames_out;        /* with packets, that are in `waiting` or with the provider */
     hwm_link waiting;      /* entries that the provider has yet to take */
@@ -49,7 +50,7 @@ typedef enum hwm_fabric_entry_kind {
     HWM_ENTRY_OUTGOING,  /* a frame in the pool of sends */
     HWM_ENTRY_INCOMING,  /* a frame in the pool of receives */
     HWM_ENTRY_HEAP_COPY, /* a frame that has arrived, on the heap */
-    HWM_ENTRY_BULK_OUT,  /* on the heap, with an empty frame to announce the end */
+    HWM_ENTRY_BULK_OUT,  /* on the heap, with an empty frame to announce the end; of no bytes if refused */
     HWM_ENTRY_BULK_IN,
 } hwm_fabric_entry_kind;
 
@@ -61,12 +62,12 @@ typedef struct hwm_fabric_entry {
     hwm_remote *remote;
     hwm_frame *frame;
     size_t payload_bytes;
+    uint64_t refusal; /* as in hwm_bulk */
 } hwm_fabric_entry;
 
 typedef struct hwm_traffic_state {
     pthread_mutex_t lock;
     hwm_endpoint_limits limits;
-    size_t max_payload;
     hwm_link arrived; /* entries for the handler, in order */
     hwm_link stalled; /* remotes */
 
