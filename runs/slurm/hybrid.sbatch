@@ -18,4 +18,6 @@ halowave=${HALOWAVE:-build/bin/halowave}
 export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK
 # Threads are pinned only if Slurm gives each rank cores of its own.
 scontrol show config | grep -q '^TaskPlugin .*affinity' && export OMP_PLACES=cores OMP_PROC_BIND=close
-srun --mpi="${HALOWAVE_PMI:-pmi2}" --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores "$halowave" run "$@"
+# Without --export=ALL, a site's SBATCH_EXPORT would keep these variables, and any modules, from the ranks.
+srun --mpi="${HALOWAVE_PMI:-pmi2}" --export=ALL --cpus-per-task="$SLURM_CPUS_PER_TASK" --cpu-bind=cores \
+    "$halowave" run "$@"

@@ -20,8 +20,8 @@ table=scaling_$SLURM_JOB_ID.csv scratch=scaling_$SLURM_JOB_ID.h5
 
 # Prints the seconds of computing for a rank count and the cells along x, y and z.
 seconds() {
-    srun --mpi="${HALOWAVE_PMI:-pmi2}" --ntasks="$1" --nodes=$((($1 - 1) / SLURM_NTASKS_PER_NODE + 1)) \
-        --ntasks-per-node=$(($1 < SLURM_NTASKS_PER_NODE ? $1 : SLURM_NTASKS_PER_NODE)) --cpu-bind=cores \
+    srun --mpi="${HALOWAVE_PMI:-pmi2}" --export=ALL --ntasks="$1" --nodes=$((($1 - 1) / SLURM_NTASKS_PER_NODE + 1)) \
+        --ntasks-per-node=$(($1 < SLURM_NTASKS_PER_NODE ? $1 : SLURM_NTASKS_PER_NODE)) --cpus-per-task=1 --cpu-bind=cores \
         "$halowave" run runs/heat3d.ini "grid.cells=$2 $3 $4" "time.steps=$steps" output.every= \
         -t 1 -o "$scratch" --json --quiet | sed -E 's/.*"compute_seconds": ([^,]+),.*/\1/' && rm "$scratch"
 }

@@ -12,5 +12,5 @@
 halowave=${HALOWAVE:-build/bin/halowave}
 (($#)) || set -- runs/paths.ini
 
-srun --mpi="${HALOWAVE_PMI:-pmi2}" --cpus-per-task=1 --cpu-bind=cores \
+srun --mpi="${HALOWAVE_PMI:-pmi2}" --export=ALL --cpus-per-task=1 --cpu-bind=cores \
     "$halowave" compare "$@" -t 1 -o "wavefronts_$SLURM_JOB_ID.h5"

@@ -1,4 +1,5 @@
 /* The halowave program: picks a command, and answers --help and --version. */
+#include "program/commands/arguments.h"
 #include "program/commands/commands.h"
 #include "program/commands/solvers.h"
 #include "program/run/early_stop.h"
@@ -22,6 +23,10 @@ static const char run_details[] =
     "  -o, --output OUT.h5   default: the run file's name with .h5, in the working directory\n"
     "      --force           replace an existing output\n"
     "      --resume          continue a stopped run; with nothing to resume, start from the beginning\n"
+    "      --sweep section.key=value\n"
+    "      --sweep 'section.key from A to B [step S | factor F | count N [log]]'\n"
+    "                        one case for each value, in turn, into OUT_0.h5, OUT_1.h5, ... Repeat it for more\n"
+    "                        values; several keys make their product\n"
     "      --json            print the result as one JSON object\n"
     "  -q, --quiet           print no progress or summary\n";
 
@@ -34,9 +39,12 @@ static const char compare_details[] =
     "  -o, --output OUT.h5   default: the run file's name with .h5. The charts and the CSV table go beside it\n"
     "      --force           replace existing files\n"
     "      --resume          start again, replacing the files of the same comparison only\n"
+    "      --sweep ...       one comparison for each value, as for run\n"
     "      --json            print one JSON object, with the trials in rows\n"
     "  -q, --quiet           print no progress or table\n";
 
+static const char submit_operands[] = "[--compare] FILE.ini [section.key=value ...] [OPTIONS]\n"
+                                      "   or: halowave submit [OPTIONS] --exec PROGRAM [ARGUMENT ...]";
 static const char submit_details[] =
     "  section.key=value     override a key of the run file\n"
     "  -N, --nodes N         default 1\n"
@@ -45,14 +53,18 @@ static const char submit_details[] =
     "      --time LIMIT      of each attempt: 30 (minutes), 1:30:00, 2-12, 90m or 2h. A run that needs longer\n"
     "                        checkpoints, requeues itself and resumes\n"
     "      --sweep section.key=value\n"
-    "                        one value of a job array; repeat it. Several keys make their product\n"
+    "      --sweep 'section.key from A to B [step S | factor F | count N [log]]'\n"
+    "                        the values of a job array. Repeat it for more; several keys make their product\n"
+    "      --compare         queue halowave compare instead of run. By default it has a rank on each core\n"
     "  -o, --output OUT.h5   default: the run file's name with .h5. A sweep writes OUT_0.h5, OUT_1.h5, ...\n"
     "      --force           replace an existing output\n"
     "      --resume          continue an existing output\n"
     "      --profile FILE    site defaults (default: $HALOWAVE_PROFILE, ~/.config/halowave/site.ini, or\n"
     "                        etc/halowave/site.ini in the installation)\n"
     "      --dry-run         print the batch script, and write and submit nothing\n"
-    "  -- OPTIONS            pass the rest to sbatch, as in -- --partition=long --mem=8G\n";
+    "  -- OPTIONS            pass these to sbatch, as in -- --partition=long --mem=8G\n"
+    "      --exec PROGRAM    start your own program in this folder, with all the words that follow. SIGUSR1 warns it\n"
+    "                        of the limit, and the job is requeued whenever it exits with 75\n";
 
 static const char info_details[] =
     "      --run-file        print only the run file that made it, which can be run again\n"
@@ -97,7 +109,8 @@ static const char diff_details[] =
 static const command commands[] = {
     {"run", run_operands, "solve a run file and write the result as HDF5", run_details, command_run},
     {"compare", run_operands, "time a solver's schedules against each other", compare_details, command_compare},
-    {"submit", run_operands, "run a run file as a Slurm batch job", submit_details, command_submit},
+    {"submit", submit_operands, "queue a run, a comparison or your own program as a Slurm job", submit_details,
+     command_submit},
     {"info", "OUT.h5 [OPTIONS]", "describe an output, finished or not", info_details, command_info},
     {"plot", "OUT.h5 [OPTIONS]", "draw an output as a picture or an animation", plot_details, command_plot},
     {"table", "OUT.h5 ... [OPTIONS]", "print an output's histories, or the results of several, as CSV", table_details,
@@ -198,7 +211,7 @@ int main(int argc, char **argv)
     const char *name = argv[help ? 2 : 1];
     const command *chosen = nearest_command(name);
     if (strcmp(name, chosen->name) != 0) return refuse_command(name);
-    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0 && !arguments_is_exec(argv[i]); i++)
         if (help || asks_for_help(argv[i])) return print_help(chosen);
     return chosen->start(argc - 1, argv + 1);
 }

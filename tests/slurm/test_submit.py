@@ -2,28 +2,14 @@
 
 import os
 import re
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
+from jobs import BUILD, CASE, HALOWAVE, ROOT, assert_same_as_one_rank, call, ending, logs, queue, submit, wait_until
 from steps import SLOW
 
-ROOT = Path(__file__).resolve().parents[2]
-HALOWAVE = Path(os.environ.get("HALOWAVE_BUILD", ROOT / "build")) / "bin" / "halowave"
-CASE = """
-[run]
-solver = diffusion
-[grid]
-cells = 401 383
-[initial]
-u = sin(7*x) * y
-[boundary]
-xmin = fixed 1
-[time]
-steps = 111
-"""
 TWO_NODES = ("--nodes", 2, "--ranks-per-node", 1, "-t", 1)
+OWN_WORDS = ("a b", ":", "", "--help", "--", "$(touch ran)", "it's\n", "+*")
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -35,48 +21,13 @@ def folder(tmp_path_factory):
         yield
 
 
-def call(*words):
-    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, timeout=200)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def submit(*words):
-    return call(HALOWAVE, "submit", "case.ini", *words).splitlines()[0].split()[-1]
-
-
-def logs(name=""):
-    return "".join(path.read_text() for path in sorted(Path().rglob(f"{name}*.log")))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline, logs()
-        time.sleep(0.1)
-
-
-def states(job):
-    return call("squeue", "--noheader", "--array", "--states=all", "--jobs", job, "--format=%T").split()
-
-
-def ending(job, *also):
-    wait_until(lambda: set(states(job)) <= {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "PREEMPTED", *also})
-    return states(job)
-
-
-def assert_same_as_one_rank(output, *overrides):
-    call(HALOWAVE, "run", "case.ini", *overrides, "-t", 1, "-o", "reference.h5", "--force")
-    call(HALOWAVE, "diff", output, "reference.h5")
-
-
 def hold_once_requeued(job):
     assert ending(job, "PENDING") == ["PENDING"], logs()
     call("scontrol", "hold", job)
     return job
 
 
-# Slurm keeps a requeued job waiting for ten seconds. These two spend them side by side, while the first tests run.
+# Slurm keeps a requeued job waiting for ten seconds. These spend them side by side, while the first tests run.
 @pytest.fixture(scope="module", autouse=True)
 def preempted(folder):
     job = submit("time.steps=1e12", *TWO_NODES, "-o", "preempted.h5")
@@ -94,6 +45,28 @@ def signalled(preempted):
     job = submit(*TWO_NODES, "--profile", "site.ini", "-o", "signalled.h5")
     wait_until(Path("signalled.h5.part").exists)
     call("scancel", "--batch", "--signal=USR1", job)
+    return hold_once_requeued(job)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def own_program(signalled):
+    # The warning is there before the program catches it. The second attempt is the example of restarts.
+    Path("own").mkdir()
+    Path("own/start").write_text(
+        '#!/bin/bash\nprintf "%s|" "$@" >words$SLURM_PROCID\n'
+        "if ((!SLURM_RESTART_COUNT)); then\n"
+        '    ((SLURM_PROCID)) || { scancel --batch --signal=USR1 "$SLURM_JOB_ID"; touch warned; }\n'
+        "    until [[ -e warned ]]; do sleep 0.05; done\n"
+        "    trap 'exit 75' USR1\n"
+        "    while :; do sleep 0.1 & wait; done\n"
+        "fi\n"
+        f"exec {BUILD}/framework/examples/restart\n"
+    )
+    Path("own/start").chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir("own")
+        job = queue(*TWO_NODES, "--exec", "./start", *OWN_WORDS)
+    wait_until(Path("own/warned").exists)
     return hold_once_requeued(job)
 
 
@@ -143,6 +116,21 @@ def test_a_job_resumes_after_preemption_and_stays_cancelled(preempted):
     assert re.search(r"PREEMPTION.*SIGTERM.*first_step\W+[1-9]", logs("preempted"), re.DOTALL), logs()
 
 
+def test_a_users_program_is_warned_requeued_and_given_its_words_as_text(own_program):
+    call("scontrol", "release", own_program)
+    assert ending(own_program) == ["COMPLETED"], logs()
+    assert "Restarts=1 " in call("scontrol", "show", "job", own_program)
+    assert [Path(f"own/words{rank}").read_text() for rank in (0, 1)] == ["|".join(OWN_WORDS) + "|"] * 2
+    assert Path(f"own/start.{own_program}.log").read_text().count("total heat") == 1
+    assert Path("own/restart.h5").exists()
+
+
+def test_a_program_that_does_not_catch_the_warning_runs_on():
+    text = 'scancel --batch --signal=USR1 "$SLURM_JOB_ID"; sleep 1.5; echo "went on"'
+    assert ending(queue("-t", 1, "--exec", "sh", "-c", text)) == ["COMPLETED"], logs()
+    assert "went on" in logs("sh.")
+
+
 @SLOW
 @pytest.mark.parametrize("name", ["mandelbrot", "peak", "image"])
 def test_the_drivers_give_the_bits_of_one_rank_on_two_nodes(name):
@@ -175,17 +163,9 @@ def test_the_plain_scripts_run_as_they_are(monkeypatch):
     assert all(float(row[1]) > 0 and float(row[3]) > 0 for row in rows)
 
 
-def test_compare_across_nodes_projects_with_the_latency_that_it_measured():
+def test_a_comparison_keeps_its_table_and_charts_and_projects_with_the_latency_across_nodes():
     words = (ROOT / "runs/gauss-seidel-3d.ini", "wavefront.sweeps=2", "wavefront.rows=12", "compare.rounds=3")
-    call(
-        "env",
-        f"HALOWAVE={HALOWAVE}",
-        "sbatch",
-        "--wait",
-        "-o",
-        "compare.log",
-        ROOT / "runs/slurm/wavefronts.sbatch",
-        *words,
-    )
+    assert ending(queue("compare", *words, *TWO_NODES, "-o", "compare.h5")) == ["COMPLETED"], logs()
     measured = re.search(r"latency is (\S+) microseconds a message, across nodes", logs("compare"))
     assert f"at {measured[1]} microseconds a message (as measured)" in logs("compare")
+    assert all(Path(f"compare.{extension}").stat().st_size for extension in ("h5", "csv", "png"))

@@ -155,8 +155,12 @@ def test_every_example_can_be_submitted(site, run_file):
 
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="needs shellcheck")
-def test_the_script_passes_shellcheck(site):
-    script = site.script("--sweep", "time.steps=1", "--sweep", "time.steps=2", "--force")
+@pytest.mark.parametrize(
+    "words", ["case.ini --sweep time.steps=1 --sweep time.steps=2 --force", "compare paths.ini", "--exec true"]
+)
+def test_the_script_passes_shellcheck(site, words):
+    shutil.copy(ROOT / "runs/paths.ini", site.folder)
+    script = site.halowave("submit", "--dry-run", *words.split()).stdout
     subprocess.run(["shellcheck", "-"], input=script, text=True, check=True)
 
 
@@ -374,3 +378,137 @@ def test_a_job_tells_a_forgotten_conductivity_from_one_given_as_1(site):
     die = ("region.die.box=0 0.5 0 1", "region.die.conductivity=130", "material.capacity=2e6")
     assert "default conductivity of 1" in site.attempt(site.script(*die), status=2).stderr
     site.attempt(site.script(*die, "material.conductivity=1"))
+
+
+def test_swept_threads_get_their_cpus_or_are_refused(site):
+    swept = ["--sweep", "tuning.threads=1", "--sweep", "tuning.threads=4"]
+    assert "Leave one of them out" in site.halowave("submit", "case.ini", *swept, "-t", 1, status=2).stderr
+    assert "--cpus-per-task is 2" in site.halowave("submit", "case.ini", *swept, "--", "-c2", status=2).stderr
+    indirect = ["tuning.threads=n", "--sweep", "parameters.n from 2 to 3"]
+    assert "--cpus-per-task=3" in site.directives(*indirect)
+    task = {"SLURM_ARRAY_JOB_ID": 4711, "SLURM_ARRAY_TASK_ID": 0, "SLURM_CPUS_PER_TASK": 3}
+    assert "x 2 threads" in site.attempt(site.script(*indirect), **task).stdout
+
+
+def test_the_threads_of_a_run_file_follow_the_allocation(site):
+    script = site.script("tuning.threads=4", "--", "--cpus-per-task=1")
+    assert "x 1 thread\n" in site.attempt(script, SLURM_CPUS_PER_TASK=1).stdout
+
+
+def test_ranks_fill_nodes_of_different_sizes(site):
+    site.install("srun", 'echo "${SLURM_NTASKS_PER_NODE-no} $SLURM_NTASKS $OMP_NUM_THREADS"')
+    run, compare = site.script(), site.script("--compare", run_file=ROOT / "runs/paths.ini")
+    chooser = random.Random(3)
+    for _ in range(12):
+        sizes = chooser.sample([1, 7, 36, 63, 64, 72, 96, 128], 3)
+        groups = [(size, chooser.choice([1, 2, 11])) for size in sizes]
+        listed = ",".join(f"{size}(x{count})" if count > 1 else str(size) for size, count in groups)
+        nodes = [size for size, count in groups for _ in range(count)]
+        threads = max(t for t in range(1, min(nodes) + 1) if sum(size % t for size in nodes) <= sum(nodes) / 8)
+        allocation = {"SLURM_JOB_CPUS_PER_NODE": listed, "SLURM_CPUS_ON_NODE": nodes[0]}
+        assert site.attempt(run, **allocation).stdout == f"no {sum(size // threads for size in nodes)} {threads}\n"
+        assert site.attempt(compare, **allocation).stdout == f"no {sum(nodes)} 1\n"
+
+
+def test_a_job_inherits_settings_but_nothing_of_an_enclosing_job(site):
+    outer = "SLURM_JOB_ID SLURM_NTASKS SLURM_MEM_PER_CPU SLURM_CPU_BIND SLURM_HINT SBATCH_MEM_BIND SRUN_CPUS_PER_TASK"
+    launch = "PMIX_NAMESPACE PMIX_SERVER_URI2 PMI_FD SLURM_PMIX_MAPPING_SERV OMPI_COMM_WORLD_SIZE HALOWAVE_MPI_JOB"
+    settings = "SLURM_CONF SLURM_CLUSTERS SBATCH_ACCOUNT PMIX_MCA_gds SLURM_PMIX_TIMEOUT OMPI_MCA_btl FI_PROVIDER"
+    site.halowave.environment |= dict.fromkeys(f"{outer} {launch} {settings}".split(), "marked")
+    site.install("sbatch", "env >sbatch.calls; echo 4711")
+
+    def inherited():
+        site.halowave("submit", "case.ini")
+        return {line.removesuffix("=marked") for line in site.calls("sbatch") if line.endswith("=marked")}
+
+    assert inherited() == set(settings.split())
+    del site.halowave.environment["SLURM_JOB_ID"]
+    assert "SLURM_HINT" in inherited()
+
+
+def test_a_job_finds_its_compiled_code_without_the_submitters_variables(site):
+    site.halowave.environment |= {"HALOWAVE_CACHE": "my cache", "HALOWAVE_CC": "cc -w"}
+    script = site.script()
+    site.install("srun", 'echo "$HALOWAVE_CACHE, $HALOWAVE_CC"')
+    assert site.attempt(script, HALOWAVE_CACHE="", HALOWAVE_CC="").stdout == "my cache, cc -w\n"
+
+
+@pytest.mark.parametrize(("version", "waits"), [("slurm-wlm 22.05.8", True), ("slurm 24.05.1", False)])
+def test_preemption_by_qos_is_left_to_slurm(site, version, waits):
+    site.install("squeue", "[[ $* = *PreemptTime* ]] && echo 2027-01-02T15:00:00 || echo RUNNING")
+    answers = f"--version) echo {version};; show) echo 'PreemptType = preempt/qos';; *) echo $1 >>scontrol.calls"
+    site.install("scontrol", f"case $1 in {answers}; esac")
+    site.install("sleep", "echo $1 >>sleep.calls")
+    site.attempt(site.script("restart.wall_time=1e-9", "time.steps=999"), status=75)
+    assert (site.calls("scontrol"), site.calls("sleep")) == ([], ["infinity"] * waits)
+
+
+def program_script(site, *words):
+    return site.halowave("submit", "--dry-run", *words).stdout
+
+
+@pytest.mark.parametrize(
+    ("status", "state", "requeues"), [(75, "RUNNING", 1), (75, "COMPLETING", 0), (3, "RUNNING", 0)]
+)
+def test_a_program_is_requeued_on_every_75_unless_it_was_cancelled(site, status, state, requeues):
+    script = program_script(site, "--exec", "sh", "-c", f"exit {status}")
+    site.attempt(script, status=status, STATE=state)
+    site.attempt(script, status=status, STATE=state, SLURM_ARRAY_JOB_ID=4700, SLURM_ARRAY_TASK_ID=2)
+    assert site.calls("scontrol") == ["requeue 4711", "requeue 4700_2"] * requeues
+
+
+def test_a_program_runs_in_the_submitting_folder_and_names_the_script(site):
+    site.install("solver.sh", 'printf "%s\\0" "$PWD" "$@"')
+    words = ["--help", "--", "--dry-run", "--exec", "", "a'\"\n$(touch ran)", "*"]
+    done = site.halowave("submit", "-N", 2, "--", "--mem", "1G", "--exec=solver.sh", *words)
+    assert done.stdout == "Submitted batch job 4711\n  script  solver.sbatch\n  log     solver.4711.log\n"
+    assert (site.folder / "sbatch.words").read_text().startswith("--mem\0" + "1G\0--parsable")
+    script = (site.folder / "solver.sbatch").read_text()
+    assert f"command=({site.folder}/bin/solver.sh " in script
+    assert site.attempt("cd /\n" + script).stdout.split("\0") == [str(site.folder), *words, ""]
+
+
+def test_a_program_from_a_module_is_looked_for_by_the_job(site):
+    site.halowave.write("[slurm]\nsetup = PATH=$PWD/later:$PATH\n", "site.ini")
+    script = program_script(site, "--profile", "site.ini", "--exec", "greet", "hello")
+    (site.folder / "later").mkdir()
+    (site.folder / "later/greet").symlink_to(shutil.which("echo"))
+    assert site.attempt(script).stdout == "hello\n"
+
+
+def test_an_early_warning_waits_until_the_program_catches_it(site):
+    site.halowave.write("[slurm]\nsetup = kill -USR1 $$\n", "site.ini")
+    program = "sleep 0.2; trap 'kill $!; exit 75' USR1; sleep 60 & wait"
+    site.attempt(program_script(site, "--profile", "site.ini", "--exec", "bash", "-c", program), status=75)
+    assert site.calls("scontrol") == ["requeue 4711"]
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("--exec", "needs a program"),
+        ("--exec --nodes 2 true", "needs a program"),
+        ("--exec absent", "neither on the PATH nor in this folder"),
+        ("--exec ./absent", "No such file"),
+        ("--exec ./case.ini", "Permission denied"),
+        ("--exec ./bin", "Is a directory"),
+        *[(f"{words} --exec true", "does not go with") for words in ("case.ini", "--sweep a.b=1", "-o a", "--resume")],
+        ("compare", "needs a run file"),
+        ("--compare peak.ini", "no schedules to compare"),
+    ],
+)
+def test_a_bad_program_or_comparison_never_reaches_sbatch(site, words, expected):
+    shutil.copy(ROOT / "runs/peak.ini", site.folder)
+    assert expected in site.halowave("submit", *words.split(), status=2).stderr
+    assert not (site.folder / "sbatch.words").exists()
+
+
+def test_a_comparison_is_named_in_either_way_and_spares_an_earlier_chart(site):
+    words = [ROOT / "runs/paths.ini", "wavefront.rows=13", "wavefront.columns=11", "compare.rounds=3", "-t", 1]
+    script = program_script(site, "--compare", *words)
+    assert script == program_script(site, "compare", *words)
+    assert "trials agree" in site.attempt(script).stdout
+    (site.folder / "paths.h5").unlink()
+    assert "paths.png exists already" in site.halowave("submit", "compare", *words, status=2).stderr
+    site.halowave.write(SMALL, "compare")
+    assert '"$halowave" run ' in site.script("time.steps=3", run_file="compare")

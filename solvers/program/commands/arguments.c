@@ -66,3 +66,8 @@ hw_status arguments_check_threads(int threads)
     if (threads <= MOST_THREADS) return HW_OK;
     return hw_error_set(HW_ERR_ARGUMENT, "-t %d is over the limit of %d threads.", threads, MOST_THREADS);
 }
+
+bool arguments_is_exec(const char *word)
+{
+    return strcmp(word, "--exec") == 0 || strncmp(word, "--exec=", strlen("--exec=")) == 0;
+}

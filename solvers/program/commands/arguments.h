@@ -28,4 +28,7 @@ hw_status arguments_parse(int argc, char **argv, const command_option *options, 
 /** Refuse a value of -t that no machine has cores for. */
 hw_status arguments_check_threads(int threads);
 
+/** Whether a word is --exec, with or without its value. The words after it are another program's. */
+bool arguments_is_exec(const char *word);
+
 #endif

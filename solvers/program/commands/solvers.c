@@ -82,6 +82,12 @@ hw_status solver_check(const run_file *file, const solver *chosen)
     return run_file_check_added_names(file);
 }
 
+hw_status solver_check_comparable(const run_file *file, const solver *chosen)
+{
+    if (chosen->compare) return HW_OK;
+    return run_file_error(file, "run.solver", "has no schedules to compare. Use halowave run.");
+}
+
 /* The library takes plain numbers only. */
 static bool set_computed_option(const run_file *file, const char *key, hw_options *options)
 {

@@ -21,6 +21,9 @@ hw_status solver_load(const char *path, const char *text, int count, char *const
 /** Refuse a mistake in the parameters, or one that the solver's `check` finds. Call it after solver_tune. */
 hw_status solver_check(const run_file *file, const solver *chosen);
 
+/** Refuse a solver that has no `compare`. */
+hw_status solver_check_comparable(const run_file *file, const solver *chosen);
+
 /** Set `options` from the file's [tuning] section. */
 hw_status solver_tune(const run_file *file, hw_options *options);
 

@@ -1,210 +1,196 @@
-/* halowave submit: check every case as `run` would, size the allocation, and hand a script to Slurm. */
+/* halowave submit: check the run file's cases or the user's program, size the allocation, and hand a script to Slurm.
+ */
 #include "program/allocate.h"
-#include "program/commands/arguments.h"
+#include "program/commands/cases.h"
 #include "program/commands/commands.h"
 #include "program/commands/outputs.h"
-#include "program/commands/solvers.h"
-#include "program/commands/sweep_outputs.h"
 #include "program/duration.h"
-#include "program/run/stop_requests.h"
+#include "program/submit/program.h"
 #include "program/submit/sbatch.h"
+#include "program/submit/script.h"
 
 #include <errno.h>
-#include <halowave/compiler.h>
-#include <halowave/output.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 typedef struct {
-    const char *path, *output, *time, *profile;
+    const char *output, *time, *profile;
     bool dry_run;
-    char **overrides; /* with room for one case's choices after them */
-    int override_count;
-    int tuned_threads; /* the most that any case's [tuning] asks for */
-    char *text;
+    command_list swept;
+    const char *command; /* of --exec, as typed */
+    char *halowave;
+    case_list cases;
     batch_job job;
-    sweep_outputs *existing;
 } request;
 
+/* All that follows --exec is the program's, so sbatch's options end there. Returns the count of words before it. */
+static int split_off_command(request *self, int argc, char **argv)
+{
+    int own = 1;
+    while (own < argc && !arguments_is_exec(argv[own])) own++;
+    if (own == argc) return argc;
+    const char *joined = strchr(argv[own], '=');
+    self->job.kind = JOB_PROGRAM;
+    self->command = joined ? joined + 1 : argv[own + 1];
+    self->job.arguments = argv + own + (joined || !self->command ? 1 : 2);
+    argv[own] = NULL;
+    return own;
+}
+
+static hw_status check_command(const request *self, int operands, char **argv)
+{
+    if (!self->command || !*self->command || *self->command == '-')
+        return hw_error_set(HW_ERR_ARGUMENT, "--exec needs a program, as in halowave submit -N 2 --exec ./solver 100. "
+                                             "Put submit's options before it.");
+    const case_list *cases = &self->cases;
+    const char *unfit = operands            ? argv[1]
+                        : self->swept.count ? "--sweep"
+                        : self->output      ? "--output"
+                        : cases->compare    ? "--compare"
+                        : cases->force      ? "--force"
+                        : cases->resume     ? "--resume"
+                                            : NULL;
+    if (!unfit) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "%s does not go with --exec. Put the program's own arguments after its name.",
+                        unfit);
+}
+
+/* In `submit compare FILE.ini`, the second word is no override, so the first cannot be a run file. */
 static hw_status read_operands(request *self, int operands, char **argv)
 {
-    if (operands == 0) return hw_error_set(HW_ERR_ARGUMENT, "submit needs a run file, as in halowave submit FILE.ini.");
-    self->path = argv[1];
-    for (int i = 2; i <= operands; i++) self->overrides[self->override_count++] = argv[i];
-    /* -t outranks the run file, as it does in `run`. The job's threads come from its allocation. */
-    if (self->job.threads) self->overrides[self->override_count++] = "tuning.threads=";
-    for (int i = 2; i <= operands; i++)
-        if (sweep_find(&self->job.cases, argv[i]))
-            return hw_error_set(HW_ERR_ARGUMENT, "%s sets a key that is swept. Give each value its own --sweep.",
-                                argv[i]);
-    return sbatch_check_options(self->job.options);
+    case_list *cases = &self->cases;
+    const bool named = operands > 0 && strcmp(argv[1], "compare") == 0 &&
+                       (access(argv[1], F_OK) != 0 || (operands > 1 && !strchr(argv[2], '=')));
+    if (operands == named)
+        return hw_error_set(HW_ERR_ARGUMENT, "submit needs a run file, as in halowave submit FILE.ini, or --exec.");
+    cases->compare |= named;
+    cases->path = argv[1 + named];
+    cases->overrides = argv + 2 + named;
+    cases->override_count = operands - 1 - named;
+    cases->threads = self->job.threads;
+    self->job.kind = cases->compare ? JOB_COMPARE : JOB_RUN;
+    return HW_OK;
 }
 
 static hw_status read_arguments(request *self, int argc, char **argv)
 {
     batch_job *job = &self->job;
+    case_list *cases = &self->cases;
+    const int end = split_off_command(self, argc, argv);
     int own = 0, ranks = 0, operands = 0;
-    while (own < argc && strcmp(argv[own], "--") != 0) own++;
-    job->options = argv + own + (own < argc);
-    self->overrides = allocate(argc + 1, sizeof *self->overrides);
-    command_list swept = {allocate(argc, sizeof *swept.words), 0};
+    while (own < end && strcmp(argv[own], "--") != 0) own++;
+    job->options = argv + own + (own < end);
+    self->swept.words = allocate(argc, sizeof *self->swept.words);
     const command_option options[] = {
-        {"nodes", 'N', .count = &job->nodes},   {"ranks-per-node", 0, .count = &job->ranks_per_node},
-        {"ranks", 'n', .count = &ranks},        {"threads", 't', .count = &job->threads},
-        {"time", 0, .text = &self->time},       {"output", 'o', .text = &self->output},
-        {"sweep", 0, .list = &swept},           {"profile", 0, .text = &self->profile},
-        {"resume", 0, .flag = &job->resume},    {"force", 0, .flag = &job->force},
-        {"dry-run", 0, .flag = &self->dry_run}, {0},
+        {"nodes", 'N', .count = &job->nodes},
+        {"ranks-per-node", 0, .count = &job->ranks_per_node},
+        {"ranks", 'n', .count = &ranks},
+        {"threads", 't', .count = &job->threads},
+        {"time", 0, .text = &self->time},
+        {"output", 'o', .text = &self->output},
+        {"sweep", 0, .list = &self->swept},
+        {"profile", 0, .text = &self->profile},
+        {"resume", 0, .flag = &cases->resume},
+        {"force", 0, .flag = &cases->force},
+        {"compare", 0, .flag = &cases->compare},
+        {"dry-run", 0, .flag = &self->dry_run},
+        {0},
     };
-    hw_status status = arguments_parse(own, argv, options, &operands);
-    if (status == HW_OK) status = sweep_create(swept.count, swept.words, &job->cases);
-    free(swept.words);
-    HW_TRY(status);
+    HW_TRY(arguments_parse(own, argv, options, &operands));
     if (ranks)
         return hw_error_set(HW_ERR_ARGUMENT, "submit takes its ranks from --nodes and --ranks-per-node, not -n.");
     HW_TRY(arguments_check_threads(job->threads));
-    return read_operands(self, operands, argv);
+    HW_TRY(job->kind == JOB_PROGRAM ? check_command(self, operands, argv) : read_operands(self, operands, argv));
+    return sbatch_check_options(job->options);
 }
 
 /* An output that is a link is written at its target, so that is where the job looks for progress. */
-static hw_status locate(request *self)
+static hw_status locate_outputs(request *self)
 {
-    batch_job *job = &self->job;
-    job->program = realpath("/proc/self/exe", NULL);
-    job->folder = getcwd(NULL, 0);
-    if (!job->program || !job->folder)
-        return hw_error_set(HW_ERR_FAILED, "cannot find this program or the working directory: %s.", strerror(errno));
-    char *given = self->output ? allocate_text("%s", self->output) : output_default(self->path);
-    char *path = job->cases.axis_count ? NULL : realpath(given, NULL);
-    if (!path) path = *given == '/' ? allocate_text("%s", given) : allocate_text("%s/%s", job->folder, given);
-    job->extension = allocate_text("%s", output_extension(path));
-    job->stem = allocated(strndup(path, strlen(path) - strlen(job->extension)));
-    *strrchr(path, '/') = '\0';
-    hw_status status = HW_OK;
-    char *folder = allocate_text("%s/.", path);
-    if (!*basename(given))
-        status = hw_error_set(HW_ERR_ARGUMENT, "the output %s is a folder. Give -o a file's name.", given);
-    else if (!self->dry_run && access(folder, W_OK) != 0)
-        status = hw_error_set(HW_ERR_IO, "cannot write %s: %s.", given, strerror(errno));
-    free(folder);
+    char *given = self->output ? allocate_text("%s", self->output) : output_default(self->cases.path);
+    char *path = self->cases.sweep.axis_count ? NULL : realpath(given, NULL);
+    if (!path) path = *given == '/' ? allocate_text("%s", given) : allocate_text("%s/%s", self->job.folder, given);
+    cases_name_outputs(&self->cases, path);
+    const hw_status status = cases_check_folder(&self->cases, given, !self->dry_run);
     free(path);
     free(given);
     return status;
 }
 
-static hw_status check_no_unfinished_run(const char *output)
+static hw_status spare_profile(const request *self, int which)
 {
+    const char *profile_path = self->job.site.path;
+    char *output = cases_output(&self->cases, which);
     hw_status status = HW_OK;
-    for (hw_output_file which = HW_FILE_PART; which <= HW_FILE_CHECKPOINT && status == HW_OK; which++) {
-        char *path = allocated(hw_output_file_path(output, which));
-        if (access(path, F_OK) == 0)
-            status = hw_error_set(HW_ERR_ARGUMENT,
-                                  "%s holds an unfinished run. Unless a job is still at work on it, continue it with "
-                                  "--resume or start again with --force.",
-                                  path);
-        free(path);
-    }
-    return status;
-}
-
-static hw_status check_output(const batch_job *job, const run_file *file, int which)
-{
-    char *output = script_output(job, which);
-    const bool may_exist = job->force || job->resume;
-    hw_status status = output_check(file, output, may_exist);
-    if (status == HW_OK && job->site.path && output_replaces(output, job->site.path))
+    if (profile_path && output_replaces(output, profile_path))
         status =
             hw_error_set(HW_ERR_ARGUMENT, "the output %s would overwrite the site profile %s. Give -o another name.",
-                         output, job->site.path);
-    if (status == HW_OK && !may_exist) status = check_no_unfinished_run(output);
+                         output, profile_path);
     free(output);
     return status;
 }
 
-static hw_status check_tuning(request *self, const run_file *file)
+/* Cases with threads of their own do not follow the allocation, so it must hold them. */
+static hw_status check_room_for_threads(const request *self)
 {
-    hw_options *options;
-    HW_TRY(hw_options_create(&options));
-    const hw_status status = solver_tune(file, options);
-    const int threads = status == HW_OK ? solver_tuned_threads(file, options) : 0;
-    if (threads > self->tuned_threads) self->tuned_threads = threads;
-    hw_options_destroy(options);
-    return status;
+    const char *cpus = sbatch_option(self->job.options, "cpus-per-task", 'c');
+    if (!cpus) cpus = sbatch_option(self->job.site.options, "cpus-per-task", 'c');
+    const int threads = self->cases.most_threads;
+    if (!cpus || !cases_have_own_threads(&self->cases) || strtol(cpus, NULL, 10) >= threads) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "a case has tuning.threads = %d, but --cpus-per-task is %s. Leave that out.",
+                        threads, cpus);
 }
 
-/* The caller destroys `*file`, after a failure too. */
-static hw_status load_case(request *self, int which, run_file **file, const solver **chosen)
-{
-    const sweep *cases = &self->job.cases;
-    for (int axis = 0; axis < cases->axis_count; axis++)
-        self->overrides[self->override_count + axis] = sweep_choice(cases, axis, which);
-    return solver_load(self->path, self->text, self->override_count + cases->axis_count, self->overrides, file, chosen);
-}
-
-static hw_status check_case(request *self, int which)
+static hw_status prepare_cases(request *self)
 {
     batch_job *job = &self->job;
-    run_file *file = NULL;
-    const solver *chosen;
-    hw_status status = load_case(self, which, &file, &chosen);
-    if (status == HW_OK) status = run_file_check_inputs(file);
-    if (status == HW_OK) status = check_tuning(self, file);
-    if (status == HW_OK) status = solver_check(file, chosen);
-    if (status == HW_OK) status = check_output(job, file, which);
-    if (status == HW_OK) status = sweep_outputs_spare_inputs(self->existing, file);
-    if (status == HW_OK) job->resumable |= restart_is_supported(chosen, file);
-    run_file_destroy(file);
-    return status;
-}
-
-static hw_status compile_case(const run_file *file, const solver *chosen)
-{
-    hw_options *options;
-    HW_TRY(hw_options_create(&options));
-    hw_status status = solver_tune(file, options);
-    if (status == HW_OK) status = chosen->compile(file, options);
-    hw_options_destroy(options);
-    return status;
-}
-
-/* The cache is keyed by the generated source, so cases that share theirs compile it once. */
-static hw_status compile_cases(request *self)
-{
-    hw_status status = HW_OK;
-    for (int which = 0; which < self->job.cases.cases && status == HW_OK && !hw_compiler_notice(); which++) {
-        run_file *file = NULL;
-        const solver *chosen;
-        status = load_case(self, which, &file, &chosen);
-        if (status == HW_OK && chosen->compile) status = compile_case(file, chosen);
-        run_file_destroy(file);
+    case_list *cases = &self->cases;
+    HW_TRY(cases_read(cases, &self->swept));
+    HW_TRY(locate_outputs(self));
+    for (int which = 0; which < cases->sweep.cases; which++) {
+        HW_TRY(cases_check(cases, which));
+        HW_TRY(spare_profile(self, which));
     }
-    if (hw_compiler_notice()) fprintf(stderr, "halowave: %s\n", hw_compiler_notice());
-    return status;
+    HW_TRY(check_room_for_threads(self));
+    job->program = allocate_text("%s", self->halowave);
+    job->extension = cases->extension;
+    job->resumable = cases->resumable;
+    job->force = cases->force;
+    job->resume = cases->resume;
+    if (!job->threads) job->threads = cases->most_threads;
+    return cases_format(cases, &job->run_text);
 }
 
-static hw_status keep_run_file(request *self)
+/* The script and the log are named after the program. */
+static hw_status prepare_program(request *self)
 {
-    run_file *file = NULL;
-    const solver *chosen;
-    const hw_status status = solver_load(self->path, self->text, self->override_count, self->overrides, &file, &chosen);
-    if (status == HW_OK) self->job.run_text = run_file_format(file);
-    run_file_destroy(file);
-    return status;
+    batch_job *job = &self->job;
+    HW_TRY(program_find(self->command, job->folder, &job->site, &job->program));
+    const char *name = basename(job->program);
+    self->cases.stem = allocate_text("%s/%.*s", job->folder, (int)(output_extension(name) - name), name);
+    job->resumable = true;
+    return HW_OK;
 }
 
-/* What sbatch is told elsewhere is left to it. With nothing said at all, a job is what `run` is on a laptop: one rank
- * with all the cores, on each node. */
+/* A program's ranks are its author's choice, and a layout is for a certain count of them. */
+static node_use whole_node_use(const request *self)
+{
+    if (self->job.kind == JOB_PROGRAM || self->cases.has_layout) return NODES_ONE_RANK;
+    return self->job.kind == JOB_COMPARE ? NODES_RANK_A_CPU : NODES_BY_SIZE;
+}
+
+/* What sbatch is told elsewhere is left to it. With nothing said at all, a job is on each node what its command is on
+ * a laptop: one rank with all the cores, or for a comparison a rank on each. */
 static void choose_shape(request *self)
 {
     batch_job *job = &self->job;
     const bool tasks_given = sbatch_option(job->options, "ntasks", 'n');
-    if (!job->threads) job->threads = self->tuned_threads;
     if (!job->threads && !job->ranks_per_node && !tasks_given && !sbatch_option(job->options, "cpus-per-task", 'c') &&
         !sbatch_option(job->options, "ntasks-per-node", 0)) {
         job->ranks_per_node = job->site.ranks_per_node;
         job->threads = job->site.threads;
-        job->whole_nodes = !job->threads && !job->ranks_per_node;
+        if (!job->threads && !job->ranks_per_node) job->use = whole_node_use(self);
     }
     if (!job->nodes && !tasks_given) job->nodes = 1;
     if (!job->ranks_per_node && !tasks_given) job->ranks_per_node = 1;
@@ -238,19 +224,21 @@ static hw_status submit(request *self, int argc, char **argv)
 {
     batch_job *job = &self->job;
     HW_TRY(read_arguments(self, argc, argv));
-    HW_TRY(run_file_read(self->path, &self->text));
-    HW_TRY(locate(self));
-    HW_TRY(profile_read(self->profile, job->program, &job->site));
+    self->halowave = realpath("/proc/self/exe", NULL);
+    job->folder = getcwd(NULL, 0);
+    if (!self->halowave || !job->folder)
+        return hw_error_set(HW_ERR_FAILED, "cannot find this program or the working directory: %s.", strerror(errno));
+    HW_TRY(profile_read(self->profile, self->halowave, &job->site));
     HW_TRY(choose_time(self));
-    self->existing = sweep_outputs_find(job);
-    for (int which = 0; which < job->cases.cases; which++) HW_TRY(check_case(self, which));
-    HW_TRY(keep_run_file(self));
+    HW_TRY(job->kind == JOB_PROGRAM ? prepare_program(self) : prepare_cases(self));
+    job->stem = self->cases.stem;
+    job->cases = &self->cases.sweep;
     choose_shape(self);
     if (self->dry_run) {
         script_print(job, stdout);
         return HW_OK;
     }
-    HW_TRY(compile_cases(self));
+    HW_TRY(cases_compile(&self->cases));
     return sbatch_submit(job);
 }
 
@@ -259,11 +247,10 @@ int command_submit(int argc, char **argv)
     request self = {0};
     const hw_status status = submit(&self, argc, argv);
     batch_job *job = &self.job;
-    sweep_outputs_destroy(self.existing);
+    cases_release(&self.cases);
     profile_release(&job->site);
-    sweep_release(&job->cases);
-    char *texts[] = {job->program, job->folder, job->stem, job->extension, job->run_text, job->time, self.text};
+    char *texts[] = {self.halowave, job->program, job->folder, job->run_text, job->time};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) free(texts[i]);
-    free(self.overrides);
+    free(self.swept.words);
     return command_finish(status);
 }

@@ -17,11 +17,11 @@ struct sweep_outputs {
     existing_file files[];
 };
 
-sweep_outputs *sweep_outputs_find(const batch_job *job)
+sweep_outputs *sweep_outputs_find(const sweep *cases, const char *stem, const char *extension)
 {
-    sweep_outputs *self = allocate(1, sizeof *self + sizeof *self->files * job->cases.cases * HW_FILE_KINDS);
-    for (int owner = 0; owner < job->cases.cases; owner++) {
-        char *output = script_output(job, owner);
+    sweep_outputs *self = allocate(1, sizeof *self + sizeof *self->files * cases->cases * HW_FILE_KINDS);
+    for (int owner = 0; owner < cases->cases; owner++) {
+        char *output = sweep_output(cases, stem, extension, owner);
         for (hw_output_file which = 0; which < HW_FILE_KINDS; which++) {
             char *path = allocated(hw_output_file_path(output, which));
             struct stat found;

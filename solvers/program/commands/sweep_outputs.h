@@ -2,12 +2,13 @@
 #ifndef SOLVERS_PROGRAM_COMMANDS_SWEEP_OUTPUTS_H
 #define SOLVERS_PROGRAM_COMMANDS_SWEEP_OUTPUTS_H
 
-#include "program/submit/script.h"
+#include "program/run_file/run_file.h"
+#include "program/submit/sweep.h"
 
 typedef struct sweep_outputs sweep_outputs;
 
-/** Note the files of all the job's outputs that exist now. */
-sweep_outputs *sweep_outputs_find(const batch_job *job);
+/** Note the files of all the sweep's outputs that exist now. */
+sweep_outputs *sweep_outputs_find(const sweep *cases, const char *stem, const char *extension);
 void sweep_outputs_destroy(sweep_outputs *self);
 
 /** Refuse a case's run file that reads one of them. */

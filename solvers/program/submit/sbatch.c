@@ -1,6 +1,9 @@
 #include "program/submit/sbatch.h"
 
 #include "program/allocate.h"
+#include "program/submit/directives.h"
+#include "program/submit/environment.h"
+#include "program/submit/script.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,9 +63,7 @@ static hw_status start_sbatch(const batch_job *job, char *script, int output, pi
     memcpy(words + 1, job->options, count * sizeof *words);
     words[count + 1] = "--parsable";
     words[count + 2] = script;
-    /* Submitted from another job, this one would inherit them. */
-    unsetenv("SLURM_CPUS_PER_TASK");
-    unsetenv("SLURM_RESTART_COUNT");
+    environment_leave_job();
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -84,19 +85,21 @@ static const char *shorten(const batch_job *job, const char *path)
 
 static void announce(const batch_job *job, const char *script, long id)
 {
-    const sweep *cases = &job->cases;
-    char *log = script_log_stem(job);
+    const sweep *cases = job->cases;
+    char *log = directives_log_stem(job);
     printf("Submitted batch job %ld\n  script  %s\n  log     %s.%ld%s.log\n", id, shorten(job, script),
            shorten(job, log), id, cases->axis_count ? "_*" : "");
     free(log);
     for (int which = 0; which < cases->cases; which++) {
-        char *output = script_output(job, which);
+        char *output = sweep_output(cases, job->stem, job->extension, which);
         printf("  output  %s", shorten(job, output));
-        for (int axis = 0; axis < cases->axis_count; axis++) printf("  %s", sweep_choice(cases, axis, which));
-        putchar('\n');
+        sweep_print_choices(cases, which, stdout);
         free(output);
     }
+    if (job->kind == JOB_COMPARE) puts("The table will be in the log, and the charts beside the output.");
     if (!job->resumable) puts("This run keeps no checkpoints, so it must fit its time limit.");
+    if (job->kind == JOB_RUN && cases->axis_count)
+        sweep_print_table_advice(cases, shorten(job, job->stem), job->extension, stdout);
     fflush(stdout);
 }
 

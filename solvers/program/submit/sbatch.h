@@ -2,7 +2,7 @@
 #ifndef SOLVERS_PROGRAM_SUBMIT_SBATCH_H
 #define SOLVERS_PROGRAM_SUBMIT_SBATCH_H
 
-#include "program/submit/script.h"
+#include "program/submit/job.h"
 
 /** Refuse a word that sbatch would take for the script. `options` ends with NULL. */
 hw_status sbatch_check_options(char *const *options);
