@@ -7,6 +7,9 @@ function(halowave_add_slurm_pytest name)
     set_tests_properties(slurm_${name} PROPERTIES LABELS slurm)
 endfunction()
 halowave_add_slurm_pytest(submit)
+halowave_add_slurm_pytest(sites --nodes 3 --cpus 4,2,5
+    --config "PartitionName=cancelling Nodes=ALL PreemptMode=CANCEL GraceTime=600"
+    --config "PartitionName=requeueing Nodes=ALL PreemptMode=REQUEUE GraceTime=600")
 
 if(HALOWAVE_MPI STREQUAL "bundled")
     halowave_add_program(mpi_two_nodes SOURCES two_nodes.c LIBRARIES MPI::MPI_C)

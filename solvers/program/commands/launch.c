@@ -4,6 +4,7 @@
 #include "program/run/early_stop.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <omp.h>
 #include <sched.h>
@@ -28,12 +29,33 @@ static void set_number(const char *variable, int value)
     setenv(variable, text, true);
 }
 
+/* Empty if the file cannot be read. */
+static char *read_process_file(long process, const char *name, char *text, int room)
+{
+    char *path = allocate_text("/proc/%ld/%s", process, name);
+    FILE *file = fopen(path, "r");
+    if (!file || !fgets(text, room, file)) *text = '\0';
+    if (file) fclose(file);
+    free(path);
+    return text;
+}
+
+/* A batch script has the variables of any step that it was submitted from. Only its parent's title tells them apart. */
+static bool is_in_batch_script(void)
+{
+    char text[128];
+    const char *name_end = strrchr(read_process_file(number_in("SLURM_TASK_PID"), "stat", text, sizeof text), ')');
+    const long parent = name_end && strlen(name_end) > 3 ? strtol(name_end + 3, NULL, 10) : 0; /* after its state */
+    return fnmatch("slurmstepd: *.batch*", read_process_file(parent, "cmdline", text, sizeof text), 0) == 0;
+}
+
 bool launch_has_happened(void)
 {
     /* A step of one task is often an interactive shell, from which ranks may still be started. */
     const long tasks = number_in("SLURM_STEP_NUM_TASKS");
     return getenv(launched_mark) || getenv("HALOWAVE_MPI_JOB") || getenv("OMPI_COMM_WORLD_SIZE") ||
-           getenv("MPI_LOCALNRANKS") || tasks > 1 || (tasks == 0 && (getenv("PMI_RANK") || getenv("PMIX_RANK")));
+           getenv("MPI_LOCALNRANKS") || (tasks > 1 && !is_in_batch_script()) ||
+           (tasks == 0 && (getenv("PMI_RANK") || getenv("PMIX_RANK")));
 }
 
 /* Under OMP_PROC_BIND or OMP_PLACES, OpenMP has tied this thread to one place before main starts. */
@@ -103,11 +125,16 @@ static bool choose_spinning(void)
     return setenv("GOMP_SPINCOUNT", "3000", false) == 0;
 }
 
-void launch_with_short_spins(char *const *words)
+void launch_again(char *const *words)
 {
-    char *program = choose_spinning() ? realpath("/proc/self/exe", NULL) : NULL;
+    char *program = realpath("/proc/self/exe", NULL);
     if (program) become(&program, 1, words);
     free(program);
+}
+
+void launch_with_short_spins(char *const *words)
+{
+    if (choose_spinning()) launch_again(words);
 }
 
 hw_status launch_ranks(int ranks, int threads, char *const *words)

@@ -13,6 +13,9 @@ bool launch_has_happened(void);
  *  `words` ends with NULL. `threads`, unless 0, is how many cores each rank should be left. */
 hw_status launch_ranks(int ranks, int threads, char *const *words);
 
+/** Replace this process with `halowave WORDS...`. Returns only on failure, with errno set. */
+void launch_again(char *const *words);
+
 /** Unless the environment says how OpenMP's threads wait, make them sleep soon. OpenMP reads that before main, so this
  *  process starts again as `halowave WORDS...`. Call it before MPI starts. If it returns, just go on. */
 void launch_with_short_spins(char *const *words);

@@ -4,6 +4,7 @@
 #include "program/commands/commands.h"
 #include "program/commands/launch.h"
 #include "program/commands/outputs.h"
+#include "program/commands/run_sweep.h"
 #include "program/commands/solvers.h"
 #include "program/run/early_stop.h"
 #include "program/run/loop.h"
@@ -24,6 +25,7 @@ typedef struct {
     const char *path;
     char **overrides;
     int override_count;
+    command_list swept;
 
     char *text, *resolved, *default_output;
     run_file *file;
@@ -34,17 +36,26 @@ typedef struct {
 static hw_status read_arguments(request *self, int argc, char **argv)
 {
     solver_job *job = &self->job;
+    self->swept.words = allocate(argc, sizeof *self->swept.words);
     const command_option options[] = {
-        {"ranks", 'n', .count = &self->ranks}, {"threads", 't', .count = &self->threads},
-        {"output", 'o', .text = &job->output}, {"resume", 0, .flag = &job->resume},
-        {"force", 0, .flag = &job->force},     {"json", 0, .flag = &job->json},
-        {"quiet", 'q', .flag = &job->quiet},   {0},
+        {"ranks", 'n', .count = &self->ranks},
+        {"threads", 't', .count = &self->threads},
+        {"output", 'o', .text = &job->output},
+        {"resume", 0, .flag = &job->resume},
+        {"force", 0, .flag = &job->force},
+        {"json", 0, .flag = &job->json},
+        {"quiet", 'q', .flag = &job->quiet},
+        {"sweep", 0, .list = &self->swept},
+        {0},
     };
     int operands;
     HW_TRY(arguments_parse(argc, argv, options, &operands));
     if (operands == 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s needs a run file, as in halowave %s FILE.ini.", argv[0], argv[0]);
     HW_TRY(arguments_check_threads(self->threads));
+    if (self->swept.count && launch_has_happened())
+        return hw_error_set(HW_ERR_ARGUMENT, "--sweep starts the ranks of each case itself. Use -n instead of mpiexec "
+                                             "or srun, or else halowave submit.");
     self->path = argv[1];
     self->overrides = argv + 2;
     self->override_count = operands - 1;
@@ -55,8 +66,7 @@ static hw_status read_arguments(request *self, int argc, char **argv)
 static hw_status load(request *self)
 {
     HW_TRY(solver_load(self->path, self->text, self->override_count, self->overrides, &self->file, &self->job.solver));
-    if (self->compare && !self->job.solver->compare)
-        return run_file_error(self->file, "run.solver", "has no schedules to compare. Use halowave run.");
+    if (self->compare) HW_TRY(solver_check_comparable(self->file, self->job.solver));
     HW_TRY(hw_options_create(&self->options));
     HW_TRY(solver_tune(self->file, self->options));
     if (!self->threads) self->threads = solver_tuned_threads(self->file, self->options);
@@ -74,7 +84,7 @@ static hw_status start_ranks(request *self, char **words)
 {
     struct stat kind;
     if (stat(self->path, &kind) != 0 || S_ISREG(kind.st_mode)) {
-        HW_TRY(run_file_read(self->path, &self->text));
+        HW_TRY(run_sweep_read_text(self->path, &self->text));
         HW_TRY(load(self));
         HW_TRY(check_output(self));
     }
@@ -84,7 +94,7 @@ static hw_status start_ranks(request *self, char **words)
 static hw_status share_text(request *self)
 {
     const solver_job *job = &self->job;
-    HW_TRY(hw_error_agree(job->comm, job->rank == 0 ? run_file_read(self->path, &self->text) : HW_OK));
+    HW_TRY(hw_error_agree(job->comm, job->rank == 0 ? run_sweep_read_text(self->path, &self->text) : HW_OK));
     int length = job->rank == 0 ? (int)strlen(self->text) : 0;
     MPI_Bcast(&length, 1, MPI_INT, 0, job->comm);
     if (job->rank != 0) self->text = allocate(length + 1, 1);
@@ -214,6 +224,24 @@ static int run_as_rank(request *self, hw_status status, char **words)
     return code == EXIT_DONE && job->stopped ? EXIT_STOPPED : code;
 }
 
+static int sweep_here(const request *self)
+{
+    const solver_job *job = &self->job;
+    sweep_request asked = {
+        .cases = {self->path, self->overrides, self->override_count, self->threads, .compare = self->compare,
+                  .force = job->force, .resume = job->resume},
+        .swept = self->swept,
+        .output = job->output,
+        .ranks = self->ranks,
+        .json = job->json,
+        .quiet = job->quiet,
+    };
+    tolerate_closed_streams();
+    const int code = run_sweep(&asked);
+    const hw_status status = flush_report();
+    return status == HW_OK ? code : command_finish(status);
+}
+
 static int run_or_compare(int argc, char **argv, bool compare)
 {
     request self = {.compare = compare};
@@ -223,7 +251,9 @@ static int run_or_compare(int argc, char **argv, bool compare)
     if (compare && !self.ranks && !launch_has_happened())
         self.ranks = self.threads ? self.threads : omp_get_max_threads();
     int code;
-    if (launch_has_happened() || (status == HW_OK && self.ranks <= 1))
+    if (status == HW_OK && self.swept.count)
+        code = sweep_here(&self);
+    else if (launch_has_happened() || (status == HW_OK && self.ranks <= 1))
         code = run_as_rank(&self, status, argv);
     else
         code = command_finish(status == HW_OK ? start_ranks(&self, argv) : status);
@@ -233,6 +263,7 @@ static int run_or_compare(int argc, char **argv, bool compare)
     free(self.default_output);
     free(self.resolved);
     free(self.text);
+    free(self.swept.words);
     free(reordered);
     return code;
 }

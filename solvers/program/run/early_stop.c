@@ -4,7 +4,6 @@
 #include <math.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <time.h>
@@ -38,6 +37,11 @@ void early_stop_hold(void)
     for (int which = 0; which < SIGNALS; which++) sigaddset(&held, stop_signals[which].number);
     if (is_ignored(SIGHUP)) sigdelset(&held, SIGHUP); /* under nohup */
     pthread_sigmask(SIG_BLOCK, &held, NULL);
+}
+
+sigset_t early_stop_signals(void)
+{
+    return held;
 }
 
 /* NULL if none has come. */

@@ -6,9 +6,13 @@
 #define SOLVERS_PROGRAM_RUN_EARLY_STOP_H
 
 #include <halowave/stop.h>
+#include <signal.h>
 
 /** Hold the signals that stop a run. Call it before any thread starts. They stay held through exec. */
 void early_stop_hold(void);
+
+/** Those signals, for a process that waits for them itself. */
+sigset_t early_stop_signals(void);
 
 /** Stop holding them, before becoming a program that would not. If one has come, exit as stopped. */
 void early_stop_unhold(void);
