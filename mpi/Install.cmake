@@ -3,6 +3,7 @@ set(home lib/halowave/mpi)
 set(programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 set_target_properties(mpi_abi PROPERTIES EXPORT_NAME mpi)
+target_link_options(mpi_abi INTERFACE $<INSTALL_INTERFACE:LINKER:--enable-new-dtags>) # as mpicc does
 install(TARGETS mpi_abi mpiexec EXPORT halowave
     INCLUDES DESTINATION ${home}/include
     LIBRARY DESTINATION ${home}/lib COMPONENT mpi

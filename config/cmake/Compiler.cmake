@@ -13,6 +13,26 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 
+# LD_LIBRARY_PATH can put a site's libmpi_abi.so.1 first only if the search paths are a RUNPATH, which conda's compilers
+# and LDFLAGS turn off. A path in LDFLAGS may hold another such library, and so must follow our own. Both therefore go
+# at the end of the linker's command.
+function(halowave_order_search_paths)
+    set(last -Wl,--enable-new-dtags)
+    set(pattern "-Wl,-rpath(,|=| +-Wl,)[^ ]+")
+    foreach(flags IN ITEMS CMAKE_EXE_LINKER_FLAGS CMAKE_SHARED_LINKER_FLAGS)
+        string(REGEX MATCHALL ${pattern} paths "${${flags}}")
+        list(APPEND last ${paths})
+        string(REGEX REPLACE ${pattern} "" others "${${flags}}")
+        set(${flags} "${others}" PARENT_SCOPE)
+    endforeach()
+    list(REMOVE_DUPLICATES last)
+    list(JOIN last " " last)
+    foreach(language IN ITEMS C CXX Fortran)
+        set(CMAKE_${language}_STANDARD_LIBRARIES "${CMAKE_${language}_STANDARD_LIBRARIES} ${last}" PARENT_SCOPE)
+    endforeach()
+endfunction()
+halowave_order_search_paths()
+
 add_compile_definitions(_GNU_SOURCE)
 # Contraction into FMA would make results depend on the instruction set.
 set(options -Wall -Wextra -ffp-contract=off $<$<BOOL:${HALOWAVE_WERROR}>:-Werror>)

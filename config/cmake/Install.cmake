@@ -3,12 +3,19 @@ include(CMakePackageConfigHelpers)
 set(config ${PROJECT_SOURCE_DIR}/config)
 set(generated ${PROJECT_BINARY_DIR}/package)
 
-# RUNPATH rather than RPATH, so that LD_LIBRARY_PATH can put a site's libmpi_abi.so.1 first.
+# The bundled MPI's folder comes first, because lib/ may hold another libmpi_abi.so.1.
 # One path serves the build and the install: CMake pads a path that it will rewrite with empty entries, and those make
 # the loader search the working directory.
 set_target_properties(halowave PROPERTIES INSTALL_RPATH "$ORIGIN/halowave/mpi/lib;$ORIGIN")
 set_target_properties(halowave_program PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/halowave/mpi/lib;$ORIGIN/../lib")
 set_target_properties(halowave halowave_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+
+# Builds what is installed, without the examples.
+add_custom_target(installed)
+add_dependencies(installed halowave_program)
+if(TARGET halowave_mpifort)
+    add_dependencies(installed halowave_mpifort)
+endif()
 
 install(TARGETS halowave EXPORT halowave LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(TARGETS halowave_program RUNTIME DESTINATION bin)
@@ -29,6 +36,9 @@ install(FILES ${generated}/halowaveConfig.cmake ${generated}/halowaveConfigVersi
 set(pkg_config_files halowave)
 if(HALOWAVE_MPI STREQUAL "bundled")
     set(pkg_config_requires halowave-mpi)
+    # lib/ may hold another libmpi_abi.so.1, and what Requires adds comes after it.
+    set(pkg_config_mpi_first [[-L${prefix}/lib/halowave/mpi/lib -Wl,-rpath,${prefix}/lib/halowave/mpi/lib ]])
+    install(DIRECTORY mpi/examples/ DESTINATION share/halowave/mpi-examples PATTERN CMakeLists.txt EXCLUDE)
     list(APPEND pkg_config_files halowave-mpi)
     if(NOT HALOWAVE_NO_FORTRAN)
         list(APPEND pkg_config_files halowave-mpifort)
