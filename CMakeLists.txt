@@ -8,6 +8,7 @@ option(HALOWAVE_BENCHMARKS "With the tests, offer the target benchmarks" OFF)
 option(HALOWAVE_CORE_ONLY "Build only the MPI and the framework without output, and with expressions only if SLEEF is found" OFF)
 option(HALOWAVE_FORTRAN "Give the bundled MPI its Fortran bindings, if there is a Fortran compiler" ON)
 option(HALOWAVE_WERROR "Treat compiler warnings as errors" OFF)
+set(HALOWAVE_RUN_TIME_CC cc CACHE STRING "The compiler of equations at run time, unless HALOWAVE_CC names another")
 set(HALOWAVE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/config/cmake)

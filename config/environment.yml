@@ -1,15 +1,17 @@
-# Everything that the build needs but inih and libcsv, for a cluster without root. docs/install.md has the steps.
+# All that the build needs, for a machine without root. config/conda-install reads the list below, one package a line.
 name: halowave
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - c-compiler
+  - cxx-compiler
   - fortran-compiler
+  - binutils
   - cmake
   - make
   - ninja
-  - meson
+  - gawk
   - pkg-config
   - hdf5=*=nompi*
   - json-c
@@ -24,4 +26,6 @@ dependencies:
   - expat
   - freetype
   - xorg-xorgproto
-  - fonts-conda-forge
+  - font-ttf-dejavu
+  # The last build that has the headers in this package.
+  - libfabric=1.22.0=*_2

@@ -41,7 +41,7 @@ typedef struct {
 static const char *command(void)
 {
     const char *chosen = getenv("HALOWAVE_CC");
-    return chosen && chosen[strspn(chosen, blanks)] ? chosen : "cc";
+    return chosen && chosen[strspn(chosen, blanks)] ? chosen : HALOWAVE_RUN_TIME_CC;
 }
 
 char *hwi_compiler_key(const char *source, hw_isa isa)
