@@ -1,4 +1,4 @@
-/** Tuning options. They change speed and never a result. Wherever options are taken, NULL means the defaults.
+/** Tuning options. They change speed, and no bit of an explicit result. NULL options mean the defaults.
  *
  *  | Key     | Value                                                                   | Default          |
  *  |---------|-------------------------------------------------------------------------|------------------|

@@ -48,7 +48,7 @@ static hw_status list_keys(int argc, char **argv)
         print_keys((*entry)->keys);
         putchar('\n');
     }
-    puts("Every solver has these. Tuning changes speed and never a result; each of its keys defaults to auto.\n");
+    puts("Every solver has these. Tuning changes speed, and no bit of an explicit result; its keys default to auto.\n");
     print_keys(solver_common_keys);
     if (only) return HW_OK;
     puts("\nA site profile, which halowave submit reads, has these.\n");
