@@ -36,6 +36,7 @@ def rows(manual: str) -> page.Rows:
     mpi = f"{span(mpi_peers.TABLE, 'mean', 'mean')} in the mean, from {span(mpi_peers.TABLE, ':|;', 'Cores')}"
     if not ratios(manual, mpi_peers.TABLE, header="far"):
         mpi += ", only on cores that share a cache"
+    across = f"{span(network.TABLE, 'mean')} in the mean, from {span(network.TABLE, ':')}"
     return [
         HEADERS,
         [
@@ -65,5 +66,5 @@ def rows(manual: str) -> page.Rows:
         ["`local` alignment, and BLOSUM62", span(alignment.TABLE, "local|BLOSUM62"), "parasail's fastest"],
         ["Edit distance", span(alignment.TABLE, "edit-distance"), "the faster of edlib and WFA2"],
         ["MPI on one node", mpi, "the faster of MPICH and Open MPI in each case"],
-        ["MPI across nodes, over TCP", span(network.TABLE), "the faster of Open MPI and `fi_pingpong`"],
+        ["MPI across nodes, over TCP", across, "the faster of Open MPI and `fi_pingpong`"],
     ]

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import geometric_mean
 
 from bench import BUILD, PEER_ENVIRONMENT, ROOT, Bench, Table, figure, time_against
 
@@ -64,9 +65,13 @@ def measure(bench: Bench) -> Iterator[list[str]]:
             ", ".join(figure(peers["fi_pingpong"][case]) for case in cases if case in peers["fi_pingpong"]),
             ", ".join(time_against(ours[case], faster[case]) for case in cases),
         ]
+    mean = geometric_mean(peers["openmpi"].values())
+    yield [figure(mean), "", time_against(geometric_mean(ours.values()), mean)]
 
 
-TABLE = Table("network", ["Two nodes, microseconds", "Open MPI", "`fi_pingpong`", "Bundled"], list(GROUPS), measure)
+TABLE = Table(
+    "network", ["Two nodes, microseconds", "Open MPI", "`fi_pingpong`", "Bundled"], [*GROUPS, "Geometric mean"], measure
+)
 
 if __name__ == "__main__":
     print(json.dumps(least_times(Bench(Path(sys.argv[1]), int(sys.argv[2]), []))))
