@@ -54,15 +54,22 @@ static decimal exactly(long double value)
     return with_digits(value, digits);
 }
 
-/* A sum's error is relative to the range's larger end, so that end decides the last decimal place, and a value that
- * should be 0 is. Whole digits are kept as far as a double has them. */
+static long double after_strides(const sweep_range *self, long double strides)
+{
+    return self->geometric ? self->first * powl(self->stride, strides) : self->first + strides * self->stride;
+}
+
+/* What a value's rounding error is relative to. For a sum that is the larger end, even where the value is 0. */
+static long double scale_of(const sweep_range *self, long double value)
+{
+    return self->geometric ? fabsl(value) : fmaxl(fabsl(self->first), fabsl(self->last));
+}
+
+/* Whole digits are kept as far as a double has them. */
 static decimal value_at(const sweep_range *self, int which)
 {
     if (which == 0) return exactly(self->first);
-    const long double value =
-        self->geometric ? self->first * powl(self->stride, which) : self->first + which * self->stride;
-    const long double scale = self->geometric ? fabsl(value) : fmaxl(fabsl(self->first), fabsl(self->last));
-    const long double whole_digits = floorl(log10l(scale)) + 1;
+    const long double value = after_strides(self, which), whole_digits = floorl(log10l(scale_of(self, value))) + 1;
     const long double place = powl(10, whole_digits - fmaxl(self->digits, fminl(whole_digits, DBL_DIG)));
     if (which == self->count - 1 && fabsl(value - self->last) <= place / 2) return exactly(self->last);
     return with_digits(rintl(value / place) * place, DBL_DIG);
@@ -82,7 +89,9 @@ static long double space_by_stride(long double amount, sweep_range *self)
     const long double span = self->geometric ? logl(self->last / self->first) : self->last - self->first;
     const long double strides = span / (self->geometric ? logl(amount) : amount);
     self->stride = strides >= 0 ? amount : self->geometric ? 1 / amount : -amount;
-    return floorl(fabsl(strides) + 1e-9L) + 1;
+    const long double nearest = rintl(fabsl(strides));
+    const bool reaches = fabsl(after_strides(self, nearest) - self->last) <= DBL_EPSILON * scale_of(self, self->last);
+    return (reaches ? nearest : floorl(fabsl(strides))) + 1;
 }
 
 static hw_status read_spacing(const char *text, char *const words[WORDS], sweep_range *self, long double *count)
