@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -129,6 +130,16 @@ def test_a_program_that_does_not_catch_the_warning_runs_on():
     text = 'scancel --batch --signal=USR1 "$SLURM_JOB_ID"; sleep 1.5; echo "went on"'
     assert ending(queue("-t", 1, "--exec", "sh", "-c", text)) == ["COMPLETED"], logs()
     assert "went on" in logs("sh.")
+
+
+@SLOW
+def test_a_program_that_blocks_the_warning_and_polls_for_it_gets_it():
+    text = (
+        "import os, signal, time; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])\n"
+        "os.system('scancel --batch --signal=USR1 $SLURM_JOB_ID')\n"
+        "while not signal.sigpending(): time.sleep(0.1)"
+    )
+    assert ending(queue("-t", 1, "--exec", sys.executable, "-c", text)) == ["COMPLETED"], logs()
 
 
 @SLOW
