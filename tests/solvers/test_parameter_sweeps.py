@@ -49,6 +49,8 @@ def states(cases):
         ("-0.3 to 0.3 step 0.1", "-0.3 -0.2 -0.1 0 0.1 0.2 0.3"),
         ("1 to 0 step 0.4", "1 0.6 0.2"),
         ("1 TO 0 Step -0.5", "1 0.5 0"),
+        ("1 to 1.9999999999 step 0.5", "1 1.5"),
+        ("1e6 to 1000000.00000003 step 1e-8", "1000000 1000000.00000001 1000000.00000002 1000000.00000003"),
         ("5 to 5", "5"),
         ("0 to 1 count 4", "0 0.33333333333 0.66666666667 1"),
         ("0 to 3.141592653589793 count 2", "0 3.141592653589793"),
@@ -202,3 +204,11 @@ def test_resuming_does_not_repeat_finished_cases_that_have_no_restart_points(hal
     sweep(halowave, *PATHS, *swept("wavefront.rows=5"))
     cases = sweep(halowave, *PATHS, *swept("wavefront.rows from 5 to 6"), "--resume")
     assert [(case["state"], "result" in case) for case in cases] == [("done", False), ("done", True)]
+
+
+def test_the_ranks_of_each_comparison_fill_the_cores_with_its_threads(halowave):
+    halowave.environment["OMP_NUM_THREADS"] = "2"
+    words = ["case.ini", "compare.rounds=3", *swept("tuning.threads from 1 to 2")]
+    cases = json.loads(halowave("compare", *words, "--json").stdout)["cases"]
+    assert [(case["ranks"], case["threads"]) for case in cases] == [(2, 1), (1, 2)]
+    assert all(case["rows"] for case in cases)

@@ -78,12 +78,37 @@ static hw_status check_output(const request *self)
     return output_check(self->file, self->job.output, self->job.force || self->job.resume);
 }
 
-/* Mistakes are found here first, so that no launcher is started only to add its own words to the message. A pipe
- * can be read only once, which is left to rank 0. */
-static hw_status start_ranks(request *self, char **words)
+static void release_run_file(request *self)
+{
+    hw_options_destroy(self->options);
+    run_file_destroy(self->file);
+    free(self->text);
+}
+
+/* A pipe can be read only once, which is left to rank 0. */
+static bool can_preview(const request *self)
 {
     struct stat kind;
-    if (stat(self->path, &kind) != 0 || S_ISREG(kind.st_mode)) {
+    return stat(self->path, &kind) != 0 || S_ISREG(kind.st_mode);
+}
+
+/* A comparison starts ranks unless told how many. Trials of halos have ranks and threads at once, so those ranks fill
+ * the cores. The others set ranks against as many threads. A mistake in the file is reported later. */
+static int comparison_ranks(const request *self)
+{
+    request preview = *self;
+    const bool at_once = can_preview(self) && run_sweep_read_text(self->path, &preview.text) == HW_OK &&
+                         load(&preview) == HW_OK && preview.job.solver->trial;
+    release_run_file(&preview);
+    const int cores = omp_get_max_threads();
+    if (at_once && preview.threads) return preview.threads < cores ? cores / preview.threads : 1;
+    return self->threads ? self->threads : cores;
+}
+
+/* Mistakes are found here first, so that no launcher is started only to add its own words to the message. */
+static hw_status start_ranks(request *self, char **words)
+{
+    if (can_preview(self)) {
         HW_TRY(run_sweep_read_text(self->path, &self->text));
         HW_TRY(load(self));
         HW_TRY(check_output(self));
@@ -247,9 +272,8 @@ static int run_or_compare(int argc, char **argv, bool compare)
     request self = {.compare = compare};
     char **reordered = memcpy(allocate(argc + 1, sizeof *argv), argv, argc * sizeof *argv);
     const hw_status status = read_arguments(&self, argc, reordered);
-    /* A comparison is on ranks as well as on threads, so it starts some unless told how many. */
-    if (compare && !self.ranks && !launch_has_happened())
-        self.ranks = self.threads ? self.threads : omp_get_max_threads();
+    if (status == HW_OK && compare && !self.ranks && !self.swept.count && !launch_has_happened())
+        self.ranks = comparison_ranks(&self);
     int code;
     if (status == HW_OK && self.swept.count)
         code = sweep_here(&self);
@@ -258,11 +282,9 @@ static int run_or_compare(int argc, char **argv, bool compare)
     else
         code = command_finish(status == HW_OK ? start_ranks(&self, argv) : status);
     report_destroy(self.job.result);
-    hw_options_destroy(self.options);
-    run_file_destroy(self.file);
+    release_run_file(&self);
     free(self.default_output);
     free(self.resolved);
-    free(self.text);
     free(self.swept.words);
     free(reordered);
     return code;
