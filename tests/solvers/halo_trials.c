@@ -121,7 +121,7 @@ static void verdicts_follow_the_times(void **unused)
     const char *const wanted[] = {
         "busy: ranks waited for a core for 30%",
         "gives a tie with blocking",
-        "depth 4, in a tie with 1 other: 2.00 times the speed of blocking",
+        "depth 4, gives 2.00 times the speed of blocking. 1 other depth ties",
         "Set tuning.depth = 4, for 1.50 times",
         "4.00 times the speed of 1 rank, an efficiency of 50%. It falls below 70% beyond 4 ranks",
         "1.25 times as long on 8 ranks as on 1, an efficiency of 80%"};

@@ -64,6 +64,7 @@ def test_trials_agree_across_json_csv_and_hdf5(halowave):
     assert lines == [(row["study"], row["schedule"], row["seconds"]) for row in rows]
     with h5py.File(halowave.folder / "out.h5") as file:
         assert file["compare/seconds"][()].tolist() == [row["seconds"] for row in rows]
+    assert "an output of compare" in halowave("table", "out.h5", status=2).stderr
     halowave("plot", "out.h5", "-o", "again.png")
     assert (halowave.folder / "again.png").read_bytes() == (halowave.folder / "out.png").read_bytes()
 
@@ -93,6 +94,15 @@ def test_each_kind_of_problem_gets_the_trials_that_suit_it(halowave, case, words
     assert set(listed(report, "strong", "ranks")) == {(1,), (2,)}
     assert set(listed(report, "weak", "ranks", "cells")) == (set() if omitted else {(1, 851), (2, 1702)})
     assert not omitted or any(omitted in sentence for sentence in report["findings"])
+
+
+def test_a_refined_problem_that_cannot_run_ends_only_the_weak_scaling(halowave):
+    fourth_order = WAVE.replace("p'' = laplace(p)", "p' = -laplace(laplace(p))")
+    words = ["grid.cells=20", "initial.p=sin(x)", "time.scheme=euler", "time.step=7e-7", "tuning.compile=never"]
+    report = compare(halowave, fourth_order, *words, "-n", 2)
+    assert listed(report, "strong") and not listed(report, "weak")
+    assert "Weak scaling stops before 2 ranks" in report["findings"][-1] and "unstable" in report["findings"][-1]
+    halowave("plot", "out.h5")
 
 
 def test_one_rank_times_the_halos_of_a_short_run(halowave):

@@ -48,15 +48,18 @@ static hw_status choose_columns(table *self, const hw_reader *file)
     if (file->kind == HW_FILE_CHECKPOINT)
         return hw_error_set(HW_ERR_ARGUMENT, "%s holds only what a resume needs. Name the .part file beside it.",
                             file->path);
+    if (hw_reader_find(file, "compare/seconds"))
+        return hw_error_set(HW_ERR_ARGUMENT, "%s is an output of compare, which wrote its table beside it as CSV.",
+                            file->path);
     if (file->samples > 0 && take_group(self, file, file->history_time, HW_HISTORY_GROUP "/")) return HW_OK;
     if (file->frames == 0 && file->reserved_frames > 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s has no finished frame yet.", file->path);
     if (take_group(self, file, file->time, HW_PROBES_GROUP "/")) return HW_OK;
-    if (inspect_has_solver(file, "diffusion") || inspect_has_solver(file, "equations"))
-        return inspect_refuse_no_probes(file);
-    if (take_group(self, file, file->time, "")) return HW_OK;
-    return hw_error_set(HW_ERR_ARGUMENT, "%s has no history or series for a table. halowave info lists what it holds.",
-                        file->path);
+    const bool may_have_probes = inspect_has_solver(file, "diffusion") || inspect_has_solver(file, "equations");
+    if (!may_have_probes && take_group(self, file, file->time, "")) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "%s has no %s. --results gives a row of its results.", file->path,
+                        may_have_probes ? "probes. Add a [probes] section to the run file"
+                                        : "history or series for a table");
 }
 
 static const char *short_name(const table *self, hw_index which)

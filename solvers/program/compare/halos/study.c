@@ -217,8 +217,8 @@ static hw_status list_strong_scaling(study *self)
         }
         const hw_status status = add_schedules(self, self->job->file, ranks);
         if (status == HW_ERR_MEMORY) {
-            verdicts_add(self->omissions,
-                         allocate_text("Scaling leaves out %d and fewer ranks: %s", ranks, hw_error_message()));
+            verdicts_add(self->omissions, allocate_text("Scaling needs more than %d rank%s: %s", ranks,
+                                                        ranks == 1 ? "" : "s", hw_error_message()));
             break;
         }
         HW_TRY(status);

@@ -60,13 +60,13 @@ const char *halo_step_word(const findings *found)
     return found->rows[HALO_CONDITIONS][0][HALO_STEP_KIND] == STEPS_OF_A_SOLVE ? "iteration" : "step";
 }
 
-static const double *fastest_rival(const findings *found, const double *row)
+const double *halo_row_beaten_by(const findings *found, const double *row)
 {
-    const double *best = row;
+    const double *best = NULL;
     for (int at = 0; at < found->count[HALO_TRIALS]; at++) {
         const double *other = found->rows[HALO_TRIALS][at];
         if (other[ROW_STUDY] == row[ROW_STUDY] && other[ROW_RANKS] == row[ROW_RANKS] &&
-            other[ROW_RATE] > best[ROW_RATE])
+            other[ROW_RATE] > (best ? best : row)[ROW_RATE] && !rounds_tie(halo_row_time(row), halo_row_time(other)))
             best = other;
     }
     return best;
@@ -85,6 +85,6 @@ void halo_tables_judge(findings *found)
                                            scales ? (halo_schedule)row[ROW_SCHEDULE] : HALO_BLOCKING, &count);
         row[ROW_SPEED_UP] = row[ROW_RATE] / base[ROW_RATE];
         row[ROW_EFFICIENCY] = scales ? row[ROW_SPEED_UP] * base[ROW_RANKS] / row[ROW_RANKS] : NAN;
-        row[ROW_TIE] = rounds_tie(halo_row_time(row), halo_row_time(fastest_rival(found, row)));
+        row[ROW_TIE] = !halo_row_beaten_by(found, row);
     }
 }

@@ -46,7 +46,10 @@ findings_row *halo_rows_of(const findings *found, study_kind study, halo_schedul
 /** "step", or "iteration" for a steady solve. */
 const char *halo_step_word(const findings *found);
 
-/** Set each trial's rate, speed-up and efficiency, and whether it ties with the fastest on the same grid and ranks. */
+/** The fastest trial on the same grid and ranks that is faster than this one beyond the noise, or NULL. */
+const double *halo_row_beaten_by(const findings *found, const double *row);
+
+/** Set each trial's rate, speed-up and efficiency, and whether it is unbeaten. */
 void halo_tables_judge(findings *found);
 
 /* verdicts.c, print.c and charts.c */

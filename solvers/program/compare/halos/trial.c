@@ -180,6 +180,14 @@ hw_status halo_trial_make(const solver_job *job, trial_choice choice, trial_leng
     return status;
 }
 
+/* A stencil shares its steps evenly among its exchanges, so 17 steps at a depth of 16 would go as 9 and 8. */
+static hw_index whole_rounds(hw_index steps)
+{
+    hw_index unit = 1;
+    while (2 * unit <= steps && unit < WANTED_STEPS) unit *= 2;
+    return steps / unit * unit;
+}
+
 hw_status halo_trial_size(const solver_job *job, hw_index steps, double seconds, trial_length *length,
                           trial_outcome *outcome)
 {
@@ -192,6 +200,7 @@ hw_status halo_trial_size(const solver_job *job, hw_index steps, double seconds,
     }
     *outcome = self.outcome;
     *length = (trial_length){self.length.untimed, outcome->state.steps, outcome->state.finished};
+    if (steps == 0 && !length->whole_run && outcome->state.depth > 1) length->timed = whole_rounds(length->timed);
     if (length->timed > 0) return HW_OK;
     if (outcome->state.kind == STEPS_OF_A_SOLVE)
         return run_file_error(job->file, "time.scheme", "needs no iteration here, which leaves nothing to compare.");

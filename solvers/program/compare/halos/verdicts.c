@@ -76,6 +76,19 @@ static void judge_caches(const findings *found, verdicts *said)
                                against(*deep, *blocking, "blocking").text));
 }
 
+static void judge_default(const findings *found, const double *automatic, verdicts *said)
+{
+    const double *better = halo_row_beaten_by(found, automatic);
+    const bool blocks = better && better[ROW_SCHEDULE] == HALO_BLOCKING;
+    if (!better || (!blocks && better[ROW_DEPTH] == automatic[ROW_DEPTH]))
+        verdicts_add(said,
+                     allocate_text("Nothing is clearly faster than the default, depth %.0f.", automatic[ROW_DEPTH]));
+    else
+        verdicts_add(said, allocate_text("Set tuning.depth = %.0f%s, for %s.", better[ROW_DEPTH],
+                                         blocks ? " and tuning.overlap = off" : "",
+                                         against(better, automatic, "the default").text));
+}
+
 static void judge_depths(const findings *found, verdicts *said)
 {
     findings_row *rows = found->rows[HALO_TRIALS];
@@ -90,25 +103,16 @@ static void judge_depths(const findings *found, verdicts *said)
                                        : "the blocks are too thin, or these steps cannot be taken several at once"));
         return;
     }
-    const double *best = *deep, *automatic = deep[count - 1], *fastest = rows[0];
+    const double *best = *deep;
     for (int at = 0; at < count; at++)
         if (deep[at][ROW_RATE] > best[ROW_RATE]) best = deep[at];
-    for (int at = 0; at < count; at++) others += deep[at][ROW_DEPTH] != best[ROW_DEPTH] && ties(deep[at], best);
+    for (int at = 0; at < count - 1; at++) others += deep[at][ROW_DEPTH] != best[ROW_DEPTH] && ties(deep[at], best);
     char tied[48] = "";
-    if (others) snprintf(tied, sizeof tied, ", in a tie with %d other%s", others, others > 1 ? "s" : "");
-    verdicts_add(said, allocate_text("The best deep halo has depth %.0f%s: %s.", best[ROW_DEPTH], tied,
-                                     against(best, rows[0], "blocking").text));
+    if (others) snprintf(tied, sizeof tied, " %d other depth%s with it.", others, others > 1 ? "s tie" : " ties");
+    verdicts_add(said, allocate_text("The best deep halo, of depth %.0f, gives %s.%s", best[ROW_DEPTH],
+                                     against(best, rows[0], "blocking").text, tied));
     judge_caches(found, said);
-    for (int at = 0; at < HALO_DEEP + count; at++)
-        if (rows[at][ROW_RATE] > fastest[ROW_RATE]) fastest = rows[at];
-    const bool blocks = fastest[ROW_SCHEDULE] == HALO_BLOCKING;
-    if (ties(automatic, fastest) || (!blocks && fastest[ROW_DEPTH] == automatic[ROW_DEPTH]))
-        verdicts_add(said,
-                     allocate_text("The default, depth %.0f, is as fast as any that was tried.", automatic[ROW_DEPTH]));
-    else
-        verdicts_add(said, allocate_text("Set tuning.depth = %.0f%s, for %s.", fastest[ROW_DEPTH],
-                                         blocks ? " and tuning.overlap = off" : "",
-                                         against(fastest, automatic, "the default").text));
+    if (!best[ROW_OVERSUBSCRIBED]) judge_default(found, deep[count - 1], said);
 }
 
 static void judge_strong_scaling(findings_row *rows, int count, verdicts *said)
@@ -123,15 +127,17 @@ static void judge_strong_scaling(findings_row *rows, int count, verdicts *said)
         snprintf(advice, sizeof advice, " It falls below %.0f%% beyond %s, at %.0f cells a rank.",
                  100 * GOOD_EFFICIENCY, ranks_of(good).text, good[ROW_CELLS] / good[ROW_RANKS]);
     verdicts_add(said,
-                 allocate_text("Strong scaling: %s give %s, an efficiency of %.0f%%.%s", ranks_of(last).text,
-                               against(last, *rows, ranks_of(*rows).text).text, 100 * last[ROW_EFFICIENCY], advice));
+                 allocate_text("Strong scaling: %s give %.2f times the speed of %s%s, an efficiency of %.0f%%.%s",
+                               ranks_of(last).text, last[ROW_SPEED_UP], ranks_of(*rows).text,
+                               ties(last, *rows) ? " (within the noise)" : "", 100 * last[ROW_EFFICIENCY], advice));
 }
 
 static void judge_weak_scaling(const findings *found, findings_row *rows, int count, verdicts *said)
 {
     const double *first = *rows, *last = rows[count - 1];
-    char change[48] = "the same time, within the noise,", solves[128] = "";
-    if (!ties(first, last)) snprintf(change, sizeof change, "%.2f times as long", 1 / last[ROW_EFFICIENCY]);
+    char change[64], solves[128] = "";
+    snprintf(change, sizeof change, "%.2f times as long%s", 1 / last[ROW_EFFICIENCY],
+             ties(first, last) ? " (within the noise)" : "");
     if (first[ROW_ITERATIONS] > 0 && found->rows[HALO_CONDITIONS][0][HALO_STEP_KIND] != STEPS_OF_A_SOLVE)
         snprintf(solves, sizeof solves, " That includes the iterations of a step, which go from %.3g to %.3g.",
                  first[ROW_ITERATIONS] / first[ROW_STEPS], last[ROW_ITERATIONS] / last[ROW_STEPS]);
