@@ -98,12 +98,15 @@ hw_status run_report(void *context)
     return HW_OK;
 }
 
-/* Release 0.1.0 saved no named values, and had only whole cells of one size. */
+/* Release 0.1.0 saved no named values, and had only whole cells of one size. A resume gives its frames NaN for these.
+ */
 hw_status diffusion_tabulate(const run_file *file, const hw_reader *output, named_cells *row)
 {
     const bool is_steady = run_file_is(file, "time.scheme", "steady");
     HW_TRY(results_add_progress(row, output));
-    if (output->value_count == 0) return results_add_field(row, hw_reader_find(output, "u"), "");
+    const hw_array *mean = results_find_saved(output, run_result_names[RESULT_MEAN]);
+    if (output->value_count == 0 || (mean && isnan(hw_array_value(mean, 0))))
+        return results_add_field(row, hw_reader_find(output, "u"), "");
     for (int which = is_steady ? RESULT_MIN : RESULT_STEP; which < SAVED_RESULTS; which++)
         HW_TRY(results_add_saved(row, output, run_result_names[which]));
     if (!run_file_is(file, "time.scheme", "explicit")) HW_TRY(results_add_saved(row, output, "iterations"));

@@ -113,7 +113,7 @@ def test_one_rank_times_the_halos_of_a_short_run(halowave):
 
 
 def test_more_ranks_than_cores_are_marked_and_not_judged(halowave):
-    one_core = ("taskset", "-c", min(os.sched_getaffinity(0)), halowave.mpiexec, "-n", 2)
+    one_core = (halowave.mpiexec, "-n", 2, "taskset", "-c", min(os.sched_getaffinity(0)))
     report = compare(halowave, HEAT, before=one_core)
     assert set(listed(report, "strong", "ranks", "oversubscribed")) == {(1, 0), (2, 1)}
     said = " ".join(report["findings"])

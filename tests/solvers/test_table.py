@@ -271,3 +271,14 @@ def test_outputs_of_the_first_release_and_of_different_solvers_share_a_table(hal
         with h5py.File(halowave.folder / name) as file:
             assert float(rows[name][f"result.{column}"]) == read(file)
     assert rows["mandelbrot.h5.part"]["result.total_iterations"] == rows["vegas.h5"]["result.max"] == ""
+
+
+def test_a_frame_of_the_first_release_keeps_its_results_through_a_resume(halowave):
+    unpack_first_release(halowave)
+    (halowave.folder / "explicit.h5").unlink()
+    (before,) = rows_of(halowave, "--results", "explicit.h5.part")
+    again = halowave("info", "--run-file", "explicit.h5.part").stdout.replace("/tmp/version-1/", "")
+    words = ["time.end=1e4", "time.steps=", "output.every=", "restart.wall_time=1e-3", "--resume", "-o", "explicit.h5"]
+    halowave("run", halowave.write(again), *words, status=75)
+    (after,) = rows_of(halowave, "--results", "explicit.h5.part")
+    assert [after[name] for name in ("result.time", "result.mean")] == [before["result.time"], before["result.mean"]]
