@@ -5,7 +5,6 @@
 #include "boot/step.h"
 #include "common.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,11 +17,11 @@ typedef struct {
 /* Slurm writes a count for each node as in "4(x2),8". */
 static node_counts counts_in(const char *variable)
 {
-    node_counts counts = {0, INT_MAX};
+    node_counts counts = {0, 0};
     for (char *text = getenv(variable); text; text = strchr(text, ',')) {
         int count = (int)strtol(text + (*text == ','), &text, 10);
         counts.sum += count * (strncmp(text, "(x", 2) == 0 ? (int)strtol(text + 2, NULL, 10) : 1);
-        if (count < counts.least) counts.least = count;
+        if (!counts.least || count < counts.least) counts.least = count;
     }
     return counts;
 }

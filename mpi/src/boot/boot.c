@@ -105,7 +105,8 @@ static void join_srun(void)
     table = hwm_srun_join(pmi);
     table->slots[hwm_this_job.node_rank].state = HWM_RANK_JOINED;
     hwm_this_job.application = (int)hwm_setting(HWM_APPLICATION_VARIABLE, 0, INT32_MAX);
-    launcher_pid = getppid(); /* Slurm's daemon for this step and node, unless a wrapper is in between */
+    unsetenv(HWM_APPLICATION_VARIABLE); /* which is not for the jobs that this one submits */
+    launcher_pid = getppid();           /* Slurm's daemon for this step and node, unless a wrapper is in between */
     flush_output_by_lines();
 }
 
