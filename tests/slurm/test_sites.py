@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from jobs import CASE, HALOWAVE, ROOT, assert_same_as_one_rank, call, ending, logs, queue, submit, wait_until
+from jobs import BUILD, CASE, HALOWAVE, ROOT, assert_same_as_one_rank, call, ending, logs, queue, submit, wait_until
 from steps import SLOW
 
 SMALL_NODES = "--nodelist=node[1-2]"
@@ -47,11 +47,12 @@ def from_a_step(pmi, *command):
     return call(*outer, "bash", "-c", '((SLURM_PROCID)) || exec "$@"', "bash", *command).splitlines()[0].split()[-1]
 
 
+@pytest.mark.skipif(not (BUILD / "bin/mpiexec").exists(), reason="needs the bundled MPI")
 def test_run_spreads_its_ranks_over_an_allocation_even_one_asked_for_from_a_step():
-    command = f"{HALOWAVE} run case.ini -n 3 -t 1 --sweep time.steps=111"
+    command = f"{HALOWAVE} run case.ini -n 3 -t 1 --sweep time.steps=111 --json"
     job = from_a_step("pmix", "sbatch", "--nodes=3", "--ntasks=3", "--output=run.log", f"--wrap={command}")
     assert ending(job) == ["COMPLETED"], logs()
-    assert "3 ranks x 1 thread" in logs()
+    assert '"ranks": 3, "threads": 1, "network": ' in logs()
     assert_same_as_one_rank("case_0.h5")
 
 

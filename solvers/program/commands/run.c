@@ -31,6 +31,7 @@ typedef struct {
     run_file *file;
     hw_options *options;
     solver_job job;
+    char network[128]; /* such as "tcp on eth0", or empty */
 } request;
 
 static hw_status read_arguments(request *self, int argc, char **argv)
@@ -139,6 +140,16 @@ static hw_status set_threads(request *self)
     return hw_options_set(self->options, "threads", text);
 }
 
+/* Only the bundled MPI names it, and only across nodes. */
+static void find_network(request *self)
+{
+    MPI_Info info;
+    int found;
+    MPI_Comm_get_info(self->job.comm, &info);
+    MPI_Info_get(info, "halowave_network", sizeof self->network - 1, self->network, &found);
+    MPI_Info_free(&info);
+}
+
 static void print_json(const request *self, report *result, double compute_seconds)
 {
     const solver_job *job = &self->job;
@@ -146,6 +157,7 @@ static void print_json(const request *self, report *result, double compute_secon
     report_text(root, "solver", job->solver->name);
     report_integer(root, "ranks", job->ranks);
     report_integer(root, "threads", job->threads);
+    if (*self->network) report_text(root, "network", self->network);
     report_text(root, "output", job->output);
     report_number(root, "compute_seconds", compute_seconds);
     report_share(self->compare ? root : report_object(root, "result"), result);
@@ -181,6 +193,7 @@ static hw_status solve(request *self)
     job->resolved = self->resolved = run_file_record(self->file);
     job->options = self->options;
     job->result = report_object(NULL, NULL);
+    find_network(self);
     if (self->compare || !restart_is_supported(job->solver, self->file)) early_stop_decline();
     if (job->rank == 0) early_stop_announce_with(announce_early_stop, self);
     return self->compare ? job->solver->compare(job) : run_attempt(job);
