@@ -48,14 +48,14 @@ def rows(manual: str) -> page.Rows:
         [
             "Lattice Boltzmann, Life, Jacobi and conjugate gradients, from C",
             span(equations.TABLE, ", from C$", "^2 threads"),
-            "the same",
+            "a plain OpenMP loop",
         ],
         [
             "Explicit diffusion, large grids",
             both(equations.TABLE, "^2D", "Halide"),
             "the faster of Halide and a plain OpenMP loop",
         ],
-        ["Your own 2D kernel", span(equations.TABLE, "heat from C", "Halide"), "the same"],
+        ["Your own 2D kernel", span(equations.TABLE, "heat from C", "Halide"), "the faster of those two"],
         ["Steady Poisson", both(poisson.TABLE, "^2D", "threads"), "hypre's fastest setting"],
         [
             "`global` alignment of DNA, on one core",
