@@ -1,4 +1,4 @@
-find_package(HDF5 REQUIRED COMPONENTS C)
+include(Hdf5)
 halowave_add_program(output_files SOURCES files.c LIBRARIES halowave PkgConfig::CMOCKA hdf5::hdf5 RANKS 1 5)
 halowave_add_program(output_reading SOURCES reading.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 1 3)
 halowave_add_program(output_graded SOURCES graded.c LIBRARIES halowave PkgConfig::CMOCKA RANKS 1 3)
