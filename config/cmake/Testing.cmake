@@ -9,8 +9,8 @@ if(HALOWAVE_MPI STREQUAL "system")
 endif()
 
 # These start first, so that no core is idle at the end. CTest orders the rest by their times, once it has run them.
-set(HALOWAVE_LONG_TESTS slurm_submit slurm_mpi slurm_endings solver_thin_layers solver_signals
-    solver_flows solver_damage solver_history solver_plot solver_restart)
+set(HALOWAVE_LONG_TESTS slurm_submit slurm_mpi slurm_endings slurm_mpiexec slurm_fabric slurm_open_files
+    solver_thin_layers solver_signals solver_flows solver_damage solver_history solver_plot solver_restart)
 
 # halowave_add_test(NAME COMMAND...)
 function(halowave_add_test name)
@@ -21,6 +21,8 @@ function(halowave_add_test name)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ${HALOWAVE_LAUNCHER_ENVIRONMENT}
         HALOWAVE_CACHE=${CMAKE_BINARY_DIR}/kernel-cache
         LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.supp:print_suppressions=0)
+    # Inside an allocation the bundled mpiexec would spread a test over its nodes.
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT_MODIFICATION SLURM_JOB_ID=unset:)
     if(HALOWAVE_SANITIZE)
         # ASan prints the stack at UBSan's trap, which is SIGILL on x86-64 and SIGTRAP on AArch64.
         # Its check of C++'s one-definition rule would take a fifth of each short run.
