@@ -96,6 +96,21 @@ def test_a_missed_tolerance_and_a_doubtful_error_are_pointed_out(halowave):
     assert "Warning" not in halowave(*case).stderr
 
 
+@pytest.mark.parametrize("smooth", [0, 100])
+@pytest.mark.parametrize("jump", [0.3333337, 0.3333329, 0.0006403, 0.9999995])
+def test_a_jump_that_the_samples_of_its_cell_miss_is_in_the_error(halowave, jump, smooth):
+    """The last round has 46875 cells in batches of 30. The jumps are beside a cell's face, a batch's and the box's."""
+    case = keys(integrand=f"1e3*(x1 < {jump}) + {smooth}*x1", method="stratified", samples=1e6)
+    for seed in (2, 3):
+        assert_near(halowave.run(CASE, "-t", 1, *case, *keys(seed=seed)), 1e3 * jump + smooth / 2, 4e-3)
+
+
+def test_a_jump_on_the_faces_of_cells_adds_no_error(halowave):
+    run = halowave.run(CASE, *keys(integrand="x1 < 0.5 ? x1 : 9", method="stratified", samples=2**20))
+    assert_near(run, 4.625, 2e-8)
+    assert run.result["error_bar"] == "sound"
+
+
 def test_a_nan_names_the_point(halowave):
     message = halowave.refuse(CASE, "-n", 2, *keys(integrand="sqrt(x1 + x2 - 0.01)"), status=1)
     x, y = map(float, re.search(r"NaN at the point \((.*), (.*)\)", message).groups())

@@ -17,7 +17,8 @@ typedef enum hw_sampling {
     HW_SAMPLING_VEGAS = 2       /**< The same, with each axis stretched to where the variance is. */
 } hw_sampling;
 
-/** The integrand at the point x[0], x[1]..., which is never on the box's surface. Threads call it at the same time. */
+/** The integrand at the point x[0], x[1]..., which is never on the box's surface. Threads call it at the same time.
+ *  In one dimension, methods with cells also call it at a few points that are no samples, to look for jumps. */
 typedef double hw_point_integrand(void *context, const double *x);
 
 /** The same for some hundreds of points, in a loop that can use SIMD: values[i] is for x[0][i], x[1][i]... */

@@ -1,6 +1,7 @@
 #include "integral/batch.h"
 
 #include "core/core.h"
+#include "integral/missed_jumps.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -12,6 +13,8 @@ typedef struct {
     hwi_batch_worker *worker;
     hw_index first, count;
     hw_index first_cell, cells, fuller; /* The first `fuller` of its cells have one sample more. */
+    hw_index end_probes;                /* points after the samples, for hwi_cell_row */
+    double ends[2];
     const double *x[HW_INTEGRAL_MAX_DIMENSIONS];
 } batch;
 
@@ -59,6 +62,13 @@ static void move_into_box(double lower, double upper, hw_index count, double *x)
     }
 }
 
+/* In one dimension, from a place in cells after the batch's first face. */
+static double in_unit_interval(const batch *self, double place)
+{
+    const double share = ((double)self->first_cell + place) / (double)self->sampler->round.cells;
+    return share < 1 ? share : 1 - DBL_EPSILON / 2;
+}
+
 static void place_points(batch *self)
 {
     const hwi_sampler *sampler = self->sampler;
@@ -66,17 +76,21 @@ static void place_points(batch *self)
     const hwi_round *round = &sampler->round;
     hwi_batch_worker *worker = self->worker;
     const hw_index skipped = self->first % HWI_GROUP, groups = (skipped + self->count + HWI_GROUP - 1) / HWI_GROUP;
-    for (hw_index i = 0; sampler->maps && i < self->count; i++) worker->jacobians[i] = 1;
+    const hw_index points = self->count + self->end_probes;
+    for (hw_index i = 0; sampler->maps && i < points; i++) worker->jacobians[i] = 1;
     hw_index stride = 1;
     for (int axis = 0; axis < desc->dimensions; stride *= round->strata[axis++]) {
         hwi_draw(sampler->kernels, desc->seed, axis, self->first / HWI_GROUP, groups, worker->axes[axis].x);
         double *x = worker->axes[axis].x + skipped;
         if (round->strata[axis] > 1) move_into_cells(self, round->strata[axis], stride, x);
+        for (int end = 0; end < self->end_probes; end++)
+            x[self->count + end] =
+                in_unit_interval(self, (double)(end * self->cells) + ldexp(1 - 2 * end, -HWI_FACE_PROBES));
         if (sampler->maps)
-            hwi_vegas_map_apply(&sampler->maps[axis], round->bins[axis], self->count, x, worker->axes[axis].bin_of,
+            hwi_vegas_map_apply(&sampler->maps[axis], round->bins[axis], points, x, worker->axes[axis].bin_of,
                                 worker->jacobians);
         if (self->cells > 0 || desc->lower[axis] != 0 || desc->upper[axis] != 1)
-            move_into_box(desc->lower[axis], desc->upper[axis], self->count, x);
+            move_into_box(desc->lower[axis], desc->upper[axis], points, x);
         self->x[axis] = x;
     }
 }
@@ -86,20 +100,39 @@ static hw_index group_count(const batch *self)
     return (self->count + HWI_GROUP - 1) / HWI_GROUP;
 }
 
-/* Zeros fill the last group of values. */
-static void evaluate(const batch *self)
+static void call_integrand(const hw_integral_desc *desc, const double *const *x, hw_index count, double *values)
 {
-    const hw_integral_desc *desc = &self->sampler->desc;
-    for (hw_index i = self->count; i < group_count(self) * HWI_GROUP; i++) self->worker->values[i] = 0;
     if (desc->batch) {
-        desc->batch(desc->context, self->x, self->count, self->worker->values);
+        desc->batch(desc->context, x, count, values);
         return;
     }
-    for (hw_index i = 0; i < self->count; i++) {
+    for (hw_index i = 0; i < count; i++) {
         double point[HW_INTEGRAL_MAX_DIMENSIONS];
-        for (int axis = 0; axis < desc->dimensions; axis++) point[axis] = self->x[axis][i];
-        self->worker->values[i] = desc->point(desc->context, point);
+        for (int axis = 0; axis < desc->dimensions; axis++) point[axis] = x[axis][i];
+        values[i] = desc->point(desc->context, point);
     }
+}
+
+/* Zeros fill the last group of values. */
+static void evaluate(batch *self)
+{
+    double *values = self->worker->values;
+    call_integrand(&self->sampler->desc, self->x, self->count + self->end_probes, values);
+    for (int end = 0; end < self->end_probes; end++) self->ends[end] = values[self->count + end];
+    for (hw_index i = self->count; i < group_count(self) * HWI_GROUP; i++) values[i] = 0;
+}
+
+static void probe_face(const void *context, double *places, double *values)
+{
+    const batch *self = context;
+    const hwi_sampler *sampler = self->sampler;
+    double jacobians[HWI_FACE_PROBES] = {0};
+    uint8_t bins[HWI_FACE_PROBES];
+    for (int i = 0; i < HWI_FACE_PROBES; i++) places[i] = in_unit_interval(self, places[i]);
+    if (sampler->maps)
+        hwi_vegas_map_apply(sampler->maps, *sampler->round.bins, HWI_FACE_PROBES, places, bins, jacobians);
+    move_into_box(*sampler->desc.lower, *sampler->desc.upper, HWI_FACE_PROBES, places);
+    call_integrand(&sampler->desc, (const double *[HW_INTEGRAL_MAX_DIMENSIONS]){places}, HWI_FACE_PROBES, values);
 }
 
 static hw_status check_finite(const batch *self)
@@ -177,6 +210,16 @@ static hw_status add_cells(const batch *self, hwi_batch_variance *variance)
     const hwi_sampler *sampler = self->sampler;
     hwi_batch_worker *worker = self->worker;
     HW_TRY(check_finite(self));
+    if (self->end_probes)
+        hwi_missed_jumps_add(&(hwi_cell_row){worker->values,
+                                             sampler->maps ? worker->jacobians : NULL,
+                                             self->cells,
+                                             sampler->round.each,
+                                             self->fuller,
+                                             {self->ends[0], self->ends[1]},
+                                             probe_face,
+                                             self},
+                             variance);
     for (hw_index i = 0; sampler->maps && i < self->count; i++) worker->values[i] *= worker->jacobians[i];
     const hw_index in_fuller = self->fuller * (sampler->round.each + 1);
     hw_sum_add(&worker->totals.values[1], worker->values, in_fuller);
@@ -197,6 +240,7 @@ hw_status hwi_batch_run(const hwi_sampler *sampler, hwi_batch_worker *worker, hw
     self.first_cell = number * round->cells_a_batch;
     self.cells = hwi_min(round->cells_a_batch, round->cells - self.first_cell);
     self.fuller = hwi_clamp(round->fuller - self.first_cell, 0, self.cells);
+    self.end_probes = self.cells > 0 && sampler->desc.dimensions == 1 ? 2 : 0;
 
     place_points(&self);
     evaluate(&self);
