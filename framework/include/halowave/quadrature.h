@@ -20,6 +20,13 @@ HW_API hw_status hw_quadrature_create(const hw_expression *expression, const hw_
                                       hw_quadrature **quadrature);
 HW_API void hw_quadrature_destroy(hw_quadrature *quadrature);
 
+/** The same for an expression that may use further variables. Each is a constant, and 0 until it is set. */
+HW_API hw_status hw_quadrature_create_holding(const hw_expression *expression, const hw_options *options,
+                                              hw_quadrature **quadrature);
+
+/** Set those constants. Only the expression's own variables from the fifth on are read. */
+HW_API void hw_quadrature_hold(hw_quadrature *quadrature, const double *variables);
+
 /** Cell i of an axis spans origin + i * spacing to origin + (i + 1) * spacing. A spacing of 0 fixes the variable. */
 typedef struct hw_lattice {
     double origin[4], spacing[4];
@@ -78,6 +85,9 @@ typedef struct hw_bounds {
 
 /** Bounds on the values inside a whole lattice. They may be loose, and tighten as it shrinks. */
 HW_API hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *lattice, hw_bounds *bounds);
+
+/** A bit for each jump or kink that may cross a whole lattice. In a long expression several share a bit. */
+HW_API hw_status hw_quadrature_surfaces(hw_quadrature *quadrature, const hw_lattice *lattice, uint64_t *set);
 
 /** A box of the first three axes, outside which the values are below 2^-53 of their mean size. It may be empty. */
 HW_API hw_status hw_quadrature_support(hw_quadrature *quadrature, const hw_lattice *lattice, hw_box *cells);

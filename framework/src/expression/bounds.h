@@ -70,6 +70,9 @@ void hwi_graph_prune(const hwi_graph *graph, hwi_bound *bounds, int *scratch, hw
 /* A hash of the open switches that the result depends on. `scratch` has room for an int a node. */
 uint64_t hwi_graph_open_switches(const hwi_graph *graph, const hwi_bound *bounds, int *scratch);
 
+/* The same as a set: bit p % 64 stands for the node at position p. */
+uint64_t hwi_graph_open_set(const hwi_graph *graph, const hwi_bound *bounds, int *scratch);
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name
 #define HWI_EACH_AXIS(axis, set)                \
     for (int axis = 0; axis < HWI_AXES; axis++) \

@@ -55,3 +55,12 @@ uint64_t hwi_graph_open_switches(const hwi_graph *graph, const hwi_bound *bounds
         if (scratch[position] == LIVE && bounds[position].is_open) hash = hash * 1000003 + position + 1;
     return hash;
 }
+
+uint64_t hwi_graph_open_set(const hwi_graph *graph, const hwi_bound *bounds, int *scratch)
+{
+    uint64_t set = 0;
+    mark_live(graph, bounds, scratch);
+    for (int position = 0; position < graph->count; position++)
+        set |= (uint64_t)(scratch[position] == LIVE && bounds[position].is_open) << position % 64;
+    return set;
+}

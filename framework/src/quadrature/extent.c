@@ -158,3 +158,11 @@ hw_status hw_quadrature_bounds(hw_quadrature *quadrature, const hw_lattice *latt
                           hwi_graph_open_switches(graph, work->bounds, work->scratch)};
     return HW_OK;
 }
+
+hw_status hw_quadrature_surfaces(hw_quadrature *quadrature, const hw_lattice *lattice, uint64_t *set)
+{
+    HW_TRY(hw_quadrature_bounds(quadrature, lattice, &(hw_bounds){0}));
+    const hwi_workspace *work = quadrature->workspaces[0];
+    *set = hwi_graph_open_set(quadrature->graph, work->bounds, work->scratch);
+    return HW_OK;
+}

@@ -8,17 +8,57 @@ enum { BOUND_EFFORT = 16 };
 
 hw_status hw_quadrature_create(const hw_expression *expression, const hw_options *options, hw_quadrature **quadrature)
 {
+    *quadrature = NULL;
+    if (hw_expression_variables(expression) & ~(uint32_t)HWI_ALL_AXES)
+        return hw_error_set(HW_ERR_ARGUMENT, "a quadrature takes an expression in its first four variables only.");
+    return hw_quadrature_create_holding(expression, options, quadrature);
+}
+
+static hw_status copy_for_holding(hw_quadrature *self)
+{
+    self->held = (hwi_graph){malloc(self->given->count * sizeof(hwi_node)), self->given->count};
+    if (!self->held.nodes) return hwi_out_of_memory("a quadrature");
+    self->graph = &self->held;
+    hw_quadrature_hold(self, (const double[HW_EXPRESSION_MAX_VARIABLES]){0});
+    return HW_OK;
+}
+
+/* A graph has no constant node but numbers, so whatever depends on held variables alone is folded. */
+void hw_quadrature_hold(hw_quadrature *quadrature, const double *variables)
+{
+    hwi_node *nodes = quadrature->held.nodes;
+    for (int position = 0; position < quadrature->held.count; position++) {
+        const hwi_node *given = &quadrature->given->nodes[position];
+        const int *operands = given->operands;
+        nodes[position] = *given;
+        nodes[position].variables &= HWI_ALL_AXES;
+        if (nodes[position].variables || !given->variables) continue;
+        const double number = given->operation == HWI_VARIABLE
+                                  ? variables[hwi_variable_number(given)]
+                                  : hwi_node_value(given, nodes[operands[0]].number, nodes[operands[1]].number,
+                                                   nodes[operands[2]].number);
+        nodes[position] = (hwi_node){.operation = HWI_NUMBER, .number = number};
+    }
+    quadrature->measured = (hw_lattice){0};
+}
+
+hw_status hw_quadrature_create_holding(const hw_expression *expression, const hw_options *options,
+                                       hw_quadrature **quadrature)
+{
     const hwi_graph *graph = hwi_expression_graph(expression);
     const int threads = hw_options_threads(options);
     *quadrature = NULL;
-    if (graph->nodes[graph->count - 1].variables & ~(uint32_t)HWI_ALL_AXES)
-        return hw_error_set(HW_ERR_ARGUMENT, "a quadrature takes an expression in its first four variables only.");
     hw_quadrature *self = calloc(1, sizeof *self + threads * sizeof *self->workspaces);
     if (!self) return hwi_out_of_memory("a quadrature");
-    *self = (hw_quadrature){
-        .graph = graph, .isa = hw_options_isa(options), .threads = threads, .tables = hwi_graph_count_tables(graph)};
-    *quadrature = self;
-    return HW_OK;
+    *self = (hw_quadrature){graph, graph, .isa = hw_options_isa(options), .threads = threads,
+                            .tables = hwi_graph_count_tables(graph)};
+    const hw_status status =
+        hw_expression_variables(expression) & ~(uint32_t)HWI_ALL_AXES ? copy_for_holding(self) : HW_OK;
+    if (status == HW_OK)
+        *quadrature = self;
+    else
+        hw_quadrature_destroy(self);
+    return status;
 }
 
 static void destroy_workspace(hwi_workspace *work)
@@ -35,6 +75,7 @@ void hw_quadrature_destroy(hw_quadrature *quadrature)
 {
     for (int thread = 0; quadrature && thread < quadrature->threads; thread++)
         destroy_workspace(quadrature->workspaces[thread]);
+    if (quadrature) free(quadrature->held.nodes);
     free(quadrature);
 }
 

@@ -37,6 +37,8 @@ typedef struct {
 
 struct hw_quadrature {
     const hwi_graph *graph;
+    const hwi_graph *given; /* the expression's */
+    hwi_graph held;         /* if that has further variables: a copy with numbers in their place */
     hw_isa isa;
     int threads, tables;
     hw_lattice measured; /* the last lattice whose mean absolute value was sought, and that value */

@@ -168,12 +168,44 @@ static void bounds_enclose_the_values_and_name_the_axes_that_matter(void **unuse
     formula_destroy(self);
 }
 
+static void held_variables_give_the_bits_of_numbers(void **unused)
+{
+    (void)unused;
+    formula held = {parse("exp(-x*sqrt(1 + w)/0.01) + (y < w/7) + (w > 3 ? x*y : 0)"), NULL};
+    assert_ok(hw_quadrature_create_holding(held.expression, NULL, &held.quadrature));
+    for (int w = 0; w < 6; w++) {
+        const formula fixed = formula_create("exp(-x*sqrt(1 + %d)/0.01) + (y < %d/7) + (%d > 3 ? x*y : 0)", w, w, w);
+        double found[15], expected[15];
+        if (w > 0) hw_quadrature_hold(held.quadrature, (const double[]){NAN, NAN, NAN, NAN, w});
+        take_means(held, whole_request(unit_lattice(5, 3, 0, 0), HW_MEAN_ARITHMETIC, found));
+        take_means(fixed, whole_request(unit_lattice(5, 3, 0, 0), HW_MEAN_ARITHMETIC, expected));
+        assert_memory_equal(found, expected, sizeof found);
+        formula_destroy(fixed);
+    }
+    formula_destroy(held);
+}
+
+static void each_surface_that_crosses_a_lattice_has_a_bit(void **unused)
+{
+    (void)unused;
+    const formula self = formula_create("(x < 0.25) + (y < 0.25)");
+    uint64_t sets[4];
+    for (int corner = 0; corner < 4; corner++) {
+        const hw_lattice quarter = {{corner & 1 ? 0 : 0.5, corner & 2 ? 0 : 0.5}, {0.5, 0.5}, {1, 1, 1, 1}};
+        assert_ok(hw_quadrature_surfaces(self.quadrature, &quarter, &sets[corner]));
+    }
+    assert_true(!sets[0] && sets[1] && sets[2] && !(sets[1] & sets[2]) && sets[3] == (sets[1] | sets[2]));
+    formula_destroy(self);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bits_depend_neither_on_the_cells_asked_for_nor_on_threads_or_instructions),
         cmocka_unit_test(obstacles_are_reported_at_their_place),
         cmocka_unit_test(bounds_enclose_the_values_and_name_the_axes_that_matter),
+        cmocka_unit_test(held_variables_give_the_bits_of_numbers),
+        cmocka_unit_test(each_surface_that_crosses_a_lattice_has_a_bit),
         cmocka_unit_test(mistakes_in_a_request_are_refused),
         cmocka_unit_test(mistakes_in_other_calls_are_refused),
     };
