@@ -39,6 +39,7 @@ hw_status run_add_saved_values(run *self)
         {0, "step.after_break", HW_F64, 1, &memory->step_after_break, 0, 0},
         {0, "step.longest", HW_F64, 1, &memory->longest, 0, 0},
         {0, "range", HW_F64, 2, memory->range, 0, 0},
+        {0, "source.negligible", HW_F64, 1, &saved->negligible_source, HW_VALUE_OPTIONAL, 0},
         {0},
     };
     return run_add_values(self->loop, more);

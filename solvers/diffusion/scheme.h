@@ -29,6 +29,7 @@ typedef struct {
     int64_t flags;
     heat_totals totals;
     step_memory memory;
+    double negligible_source; /**< See sources_integrate. It is 0 while the source's mixed laws are sampled. */
 } saved_state;
 
 /** The run's, which outlive the scheme. `create` makes the plan, and u, which is the scheme's. */

@@ -31,6 +31,7 @@ SAMPLED_UNDER_SANITISERS = (
     "test_input_totals",
     "test_latent_heat",
     "test_map_axes",
+    "test_mixed_laws",
     "test_monte_carlo",
     "test_moving_sources",
     "test_multigrid",

@@ -56,6 +56,8 @@ EXPLICIT_KINDS = {
     "peak": (BOX, {"cells": 41, "conductivity": "1 + 5*exp(-99*(u - t)^2)", "source": "sin(u)", "u": "x"}),
     "laser": (BOX, {"cells": "19 9", "latent_heat": 1, "melting": "0 0.1", "source": "99*exp(-99*(x - 20*t)^2)"}),
     "sphere": (BOX, {"cells": 23, "geometry": "spherical", "u": 2, "xmax": "flux -u^4", "capacity": "exp(x*u)"}),
+    "narrow source": (BOX, {"cells": "19 9", "source": "99*exp(-999*(1 + u)*(x - 5*t)^2)"}),
+    "narrowing source": (BOX, {"cells": "11 5", "source": "99*exp(-(2 + 30*u^2)*x)", "step": 2e-5}),
 }
 
 

@@ -2,6 +2,7 @@
 
 #include "diffusion/composite/apportion.h"
 #include "diffusion/inputs/inspect.h"
+#include "diffusion/inputs/sampling_error.h"
 #include "diffusion/inputs/terms.h"
 #include "diffusion/problem/metric.h"
 
@@ -64,12 +65,44 @@ static void add_row(const void *context, const row *next)
     }
 }
 
+typedef struct {
+    const mixed_term *term;
+    double negligible;
+} mixed_sum;
+
+static void add_mixed_row(const void *context, const row *next)
+{
+    const mixed_sum *job = context;
+    mixed_term_add_to_row(job->term, &(mixed_request){.negligible = job->negligible}, &next->cells, NULL, 1,
+                          next->values[0]);
+}
+
+/* A law of maps and the place is integrated cell by cell, if the centres will not do. */
+static hw_status add_if_unresolved(const fill_site *site, const term *added, bool is_first, hw_field *sum,
+                                   bool *is_added)
+{
+    const axis_order *order = &site->shape->order;
+    mixed_term *part;
+    sampling_error found = {0};
+    hw_status status = mixed_term_create(site, &added->profile, added->law, &part);
+    if (status == HW_OK) status = sampling_error_find(&(sampling_survey){part, .must_be_finite = true}, &found);
+    *is_added = !sampling_is_resolved(found);
+    const mixed_sum job = {part, sampling_negligible(site->shape, 1e-7 * found.size)};
+    if (status == HW_OK && *is_added && is_first) status = rows_copy(order, sum, NULL);
+    if (status == HW_OK && *is_added) status = rows_each(&(row_pass){order, add_mixed_row, &job, 1, {sum}}, NULL);
+    mixed_term_destroy(part);
+    return status;
+}
+
 static hw_status add_term(const filling *how, const term *added, bool is_first, hw_field *sum)
 {
     const fill_site *site = how->site;
     const quantity *profile = &added->profile;
     const bool is_density = how->mean == HW_MEAN_ARITHMETIC && !how->unresolved;
     const bool is_even = quantity_is_constant(profile) && !site->cuts;
+    bool is_added = false;
+    if (is_density && law_is_mixed(added->law)) HW_TRY(add_if_unresolved(site, added, is_first, sum, &is_added));
+    if (is_added) return HW_OK;
     hw_field *means = is_first ? sum : NULL,
              *body = is_density && formula_uses(site->body, MAP_SET) ? site->fractions : NULL;
     term_sum job = {site->maps, is_even ? profile->value : 1, added->law, !is_first};

@@ -14,7 +14,7 @@ hw_status integrand_create(const quantity *given, const hw_expression *formula, 
     const int threads = hw_options_threads(options);
     *self = (integrand){given, shape, allocate(threads, sizeof(hw_quadrature *)), threads};
     for (int thread = 0; thread < threads; thread++)
-        HW_TRY(hw_quadrature_create(formula, options, &self->quadratures[thread]));
+        HW_TRY(hw_quadrature_create_holding(formula, options, &self->quadratures[thread]));
     return HW_OK;
 }
 
@@ -28,6 +28,11 @@ void integrand_release(integrand *self)
 static hw_quadrature *own_quadrature(const integrand *self)
 {
     return self->quadratures[omp_get_thread_num()];
+}
+
+void integrand_hold(const integrand *self, const double variables[VARIABLES])
+{
+    hw_quadrature_hold(own_quadrature(self), variables);
 }
 
 hw_means_desc integrand_request(hw_lattice lattice, hw_box cells, const hw_view *into)
@@ -75,6 +80,13 @@ static hw_status refuse_detail(const integrand *self, const hw_lattice *lattice,
                           "has too many %s to integrate: near %s they come about every %s. That needs about %s, or "
                           "give its mean in their place.",
                           report->obstacle == HW_OBSTACLE_JUMPS ? "jumps" : "waves or peaks", near, features, needs);
+}
+
+hw_means_report integrand_try(const integrand *self, const hw_means_desc *request)
+{
+    hw_means_report report;
+    if (hw_quadrature_means(own_quadrature(self), request, &report) == HW_ERR_MEMORY) allocated(NULL);
+    return report;
 }
 
 hw_status integrand_means(const integrand *self, const hw_means_desc *request, bool *unresolved)
@@ -131,4 +143,11 @@ hw_bounds integrand_bounds(const integrand *self, hw_lattice box)
     hw_bounds bounds;
     if (hw_quadrature_bounds(own_quadrature(self), &box, &bounds) == HW_OK) return bounds;
     return (hw_bounds){.least = -INFINITY, .most = INFINITY};
+}
+
+uint64_t integrand_surfaces(const integrand *self, hw_lattice box)
+{
+    uint64_t set;
+    if (hw_quadrature_surfaces(own_quadrature(self), &box, &set) != HW_OK) allocated(NULL);
+    return set;
 }

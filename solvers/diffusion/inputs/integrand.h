@@ -18,12 +18,18 @@ hw_status integrand_create(const quantity *given, const hw_expression *formula, 
                            const hw_options *options, integrand *self);
 void integrand_release(integrand *self);
 
+/** Set u and the maps, which are constants to an integrand, for the calling thread. */
+void integrand_hold(const integrand *self, const double variables[VARIABLES]);
+
 /** A request for the lattice's cells that match `cells` of the view, which it puts the means in. Along an axis where
  *  the lattice has one cell, that matches whichever is asked for. */
 hw_means_desc integrand_request(hw_lattice lattice, hw_box cells, const hw_view *into);
 
 /** As hw_quadrature_means. `unresolved` may be NULL. */
 hw_status integrand_means(const integrand *self, const hw_means_desc *request, bool *unresolved);
+
+/** The same, where an obstacle is no error. */
+hw_means_report integrand_try(const integrand *self, const hw_means_desc *request);
 
 /** The error for an obstacle that the quadrature has reported. */
 hw_status integrand_refuse(const integrand *self, const hw_lattice *lattice, hw_mean mean,
@@ -38,5 +44,8 @@ double integrand_over(const integrand *self, hw_lattice box, hw_mean mean, int a
 
 /** As hw_quadrature_bounds. For want of memory they are infinite. */
 hw_bounds integrand_bounds(const integrand *self, hw_lattice box);
+
+/** As hw_quadrature_surfaces. */
+uint64_t integrand_surfaces(const integrand *self, hw_lattice box);
 
 #endif

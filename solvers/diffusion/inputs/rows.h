@@ -43,6 +43,15 @@ static inline void row_cell(const axis_order *order, const span *cells, int numb
     at[order->user[0]] += number;
 }
 
+/** All of them. */
+static inline hw_box row_box(const axis_order *order, const span *cells)
+{
+    const hw_index *at = cells->at;
+    hw_box box = {{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
+    box.hi[order->user[0]] += cells->count - 1;
+    return box;
+}
+
 /** The greater of two. Unlike fmax it vectorises. */
 static inline double greater(double first, double second)
 {

@@ -31,4 +31,10 @@ static inline bool law_is_dynamic(expression law)
     return formula_uses(law, TIME_SET | STATE_SET);
 }
 
+/** Whether a law holds a part that did not come apart from the place. */
+static inline bool law_is_mixed(expression law)
+{
+    return formula_uses(law, SPACE_SET);
+}
+
 #endif

@@ -133,12 +133,28 @@ static void find_faults(const inspection *self, const row *next, const double *c
     }
 }
 
+/* What STAGE_DIAGONAL does for the other terms of the source. */
+static void add_mixed_sinks(const inspection *self, const row *next)
+{
+    const sources *heated = &self->net->heated;
+    const mixed_request request = {.time = self->time, heated->negligible};
+    const double *u = next->values[ROW_U], per_trust = self->net->per_trust;
+    double *sink = next->values[ROW_SINK], trusted[SPAN_CELLS] = {0};
+    for (const source_term *part = heated->terms; part < heated->terms + heated->count; part++) {
+        if (!part->mixed_slope) continue;
+        mixed_term_add_to_row(part->mixed_slope, &request, &next->cells, u, -1, sink);
+        if (per_trust > 0) mixed_term_add_to_row(part->mixed, &request, &next->cells, u, per_trust, trusted);
+    }
+    for (int i = 0; i < next->cells.count && per_trust > 0; i++) sink[i] = greater(fabs(trusted[i]), sink[i]);
+}
+
 /* Before the walls are added: a source that rises with u is no sink, but it limits the step as well. */
 static void clip_row(const void *context, const row *next)
 {
     const inspection *self = context;
     double *sink = next->values[ROW_SINK], capacity[SPAN_CELLS], fastest = 0, growth = 0;
     const bool stores = self->net->problem->scheme != SCHEME_STEADY;
+    if (self->net->heated.negligible > 0) add_mixed_sinks(self, next);
     if (stores) storage_capacity(&self->net->stored, &next->cells, self->time, next->values[ROW_U], NULL, capacity);
     for (int i = 0; stores && i < next->cells.count; i++) {
         const double speed = sink[i] / (capacity[i] > 0 ? capacity[i] : INFINITY);
@@ -175,7 +191,8 @@ static hw_status anchor_sources(const network *net)
                                          anchor_row,
                                          &(anchoring){net->site.maps, next->form->reach},
                                          1,
-                                         {net->fields[WORK_SINK], net->fields[WORK_SCRATCH], *next->fields}},
+                                         {net->fields[WORK_SINK], net->fields[WORK_SCRATCH],
+                                          next->mixed && net->heated.negligible > 0 ? NULL : *next->fields}},
                              NULL));
     return HW_OK;
 }

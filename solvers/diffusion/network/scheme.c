@@ -2,6 +2,7 @@
 #include "diffusion/network/adaptive.h"
 #include "diffusion/network/euler.h"
 #include "diffusion/network/flux.h"
+#include "diffusion/network/law_audit.h"
 #include "diffusion/network/points.h"
 #include "diffusion/network/stage.h"
 #include "diffusion/network/steady.h"
@@ -15,6 +16,7 @@ typedef struct {
     network net;
     step_control *inputs;
     law_watch *laws;
+    law_audit *audit; /* NULL if there is nothing to audit */
     newton_solver solver;
     euler_stepper euler;
     adaptive_stepper adaptive;
@@ -56,6 +58,13 @@ static hw_status create(const scheme_context *run, void **result, double *second
     step_limits limits = {.stable = INFINITY, .accurate = INFINITY};
     if (problem->scheme != SCHEME_STEADY) HW_TRY(network_examine(net, 0, &limits));
     HW_TRY(plan_create(problem, limits.stable, run->plan));
+    const bool is_explicit = problem->scheme == SCHEME_EXPLICIT;
+    if (is_explicit)
+        net->expected_steps = problem->chooses_steps && problem->steps < 0
+                                  ? (hw_index)fmin(1000 + problem->end / limits.stable, 1e12)
+                                  : 1 + run->plan->steps;
+    HW_TRY(law_audit_create(net, &self->run, limits.stable, &self->audit));
+    if (net->heated.negligible > 0 && problem->scheme != SCHEME_STEADY) HW_TRY(network_examine(net, 0, &limits));
     HW_TRY(follow_inputs(self));
     HW_TRY(law_watch_create(net, &self->laws));
     memcpy(run->saved->memory.range, limits.range, sizeof limits.range);
@@ -63,11 +72,7 @@ static hw_status create(const scheme_context *run, void **result, double *second
     self->euler = (euler_stepper){net, &self->run, self->inputs, self->laws, limits, NULL};
     self->adaptive = (adaptive_stepper){&self->solver, run->saved, self->inputs, limits,
                                         .initial_range = {limits.range[0], limits.range[1]}};
-    if (problem->scheme != SCHEME_EXPLICIT) return HW_OK;
-    net->expected_steps = problem->chooses_steps && problem->steps < 0
-                              ? (hw_index)fmin(1000 + problem->end / limits.stable, 1e12)
-                              : 1 + run->plan->steps;
-    return euler_start(&self->euler);
+    return is_explicit ? euler_start(&self->euler) : HW_OK;
 }
 
 static void destroy(void *context)
@@ -78,6 +83,7 @@ static void destroy(void *context)
     euler_release(&self->euler);
     step_control_destroy(self->inputs);
     law_watch_destroy(self->laws);
+    law_audit_destroy(self->audit);
     network_release(&self->net);
     free(self);
 }
@@ -97,11 +103,14 @@ static hw_index depth(const void *context)
     return is_explicit && stride(self) == 1 ? 1 : stage_depth(&self->net, is_explicit ? STAGE_EULER : STAGE_LEGENDRE);
 }
 
-/* A resumed run has another state than the initial one. */
-static hw_status resume_limits(network_run *self)
+/* A resumed run has another state than the initial one, and an audit may have changed how the source is taken. */
+static hw_status renew_limits(network_run *self)
 {
-    const bool is_due = !self->has_stepped && self->run.problem->limit_changes && self->run.saved->time > 0;
+    const saved_state *saved = self->run.saved;
+    const bool is_stale = !self->has_stepped || saved->negligible_source != self->net.heated.negligible;
+    const bool is_due = is_stale && self->run.problem->limit_changes && saved->time > 0;
     self->has_stepped = true;
+    HW_TRY(law_audit_apply(self->audit));
     if (is_due) HW_TRY(network_examine(&self->net, self->run.saved->time, &self->euler.limits));
     if (is_due) self->adaptive.limits = self->euler.limits;
     return HW_OK;
@@ -126,10 +135,12 @@ static hw_status take_steps(network_run *self, stepping *request)
 static hw_status advance(void *context, stepping *request)
 {
     network_run *self = context;
-    HW_TRY(resume_limits(self));
+    HW_TRY(renew_limits(self));
     step_limits *limits = &self->euler.limits;
     const step_limits before = *limits;
+    law_audit_limit_steps(self->audit, request);
     HW_TRY(take_steps(self, request));
+    HW_TRY(law_audit_follow(self->audit, request));
     if (!self->net.stored.has_laws || self->run.problem->scheme == SCHEME_ADAPTIVE || !request->steps) return HW_OK;
     const double time = self->run.problem->chooses_steps ? self->run.saved->time
                                                          : plan_time(self->run.plan, request->first + request->steps);
@@ -141,7 +152,13 @@ static hw_status advance(void *context, stepping *request)
 static hw_status settle(void *context, hw_interruption *stop)
 {
     network_run *self = context;
-    return steady_solve(&self->solver, stop);
+    for (bool is_wrong = true; is_wrong;) {
+        HW_TRY(law_audit_apply(self->audit));
+        HW_TRY(steady_solve(&self->solver, stop));
+        if (stop->happened) return HW_OK;
+        HW_TRY(law_audit_steady_state(self->audit, &is_wrong));
+    }
+    return HW_OK;
 }
 
 static hw_status read_points(void *context, hw_index steps, double *values)

@@ -47,6 +47,14 @@ static hw_status create_term(const heat_problem *problem, const equation *whole,
                                          hw_grid_options(grid), &self->given));
 }
 
+static hw_status create_mixed(const fill_site *site, source_term *self)
+{
+    const input_term *form = self->form;
+    if (!law_is_dynamic(form->law) || !law_is_mixed(form->law)) return HW_OK;
+    HW_TRY(mixed_term_create(site, &form->profile, form->law, &self->mixed));
+    return form->slope ? mixed_term_create(site, &form->profile, form->slope, &self->mixed_slope) : HW_OK;
+}
+
 hw_status sources_create(const heat_problem *problem, const equation *form, const fill_site *site, sources *self)
 {
     *self = (sources){site, allocate(form->source.count, sizeof *self->terms), .count = form->source.count};
@@ -54,6 +62,8 @@ hw_status sources_create(const heat_problem *problem, const equation *form, cons
         self->terms[number].form = &form->source.list[number];
         self->moves |= form->source.list[number].moves;
         HW_TRY(create_term(problem, form, site, &self->terms[number]));
+        HW_TRY(create_mixed(site, &self->terms[number]));
+        self->has_mixed |= self->terms[number].mixed != NULL;
     }
     return HW_OK;
 }
@@ -62,6 +72,8 @@ void sources_release(sources *self)
 {
     for (source_term *next = self->terms; next < self->terms + self->count; next++) {
         forcing_destroy(next->given);
+        mixed_term_destroy(next->mixed);
+        mixed_term_destroy(next->mixed_slope);
         for (int sample = 0; sample < MOST_SAMPLES; sample++) hw_field_destroy(next->fields[sample]);
     }
     free(self->terms);
@@ -116,6 +128,25 @@ hw_status sources_prepare(sources *self, const schedule *when)
         schedule_weigh(when, next->factors);
     }
     return HW_OK;
+}
+
+/* The profile of a mixed term only says where it holds, so it has neither a trace nor t in it. */
+hw_status sources_integrate(sources *self, double negligible)
+{
+    for (source_term *next = self->terms; next < self->terms + self->count && self->negligible == 0; next++) {
+        if (!next->mixed) continue;
+        memset(next->factors, 0, sizeof next->factors);
+        if (*next->fields) HW_TRY(rows_copy(&self->site->shape->order, *next->fields, NULL));
+    }
+    self->negligible = negligible;
+    return HW_OK;
+}
+
+void sources_each_mean(const sources *self, mixed_request request)
+{
+    request.negligible = self->negligible;
+    for (const source_term *next = self->terms; next < self->terms + self->count && self->negligible > 0; next++)
+        if (next->mixed) mixed_term_each(next->mixed, &request);
 }
 
 double sources_total(const sources *self, int slot)

@@ -2,7 +2,7 @@
 #ifndef SOLVERS_DIFFUSION_NETWORK_SOURCES_H
 #define SOLVERS_DIFFUSION_NETWORK_SOURCES_H
 
-#include "diffusion/inputs/fill.h"
+#include "diffusion/inputs/mixed_term.h"
 #include "diffusion/network/equation.h"
 #include "diffusion/network/schedule.h"
 
@@ -13,13 +13,15 @@ typedef struct {
     hw_field *fields[MOST_SAMPLES];
     double totals[MOST_SAMPLES]; /* of each over the cells */
     double factors[MOST_SAMPLES][SUBSTEPS];
+    mixed_term *mixed, *mixed_slope; /* NULL unless its law changes and uses the place; the second, unless it has u */
 } source_term;
 
 typedef struct {
     const fill_site *site;
     source_term *terms;
     int count;
-    bool moves;
+    bool moves, has_mixed;
+    double negligible; /* see sources_integrate */
 } sources;
 
 /** Collective, like the next. The arguments must outlive them. Release them after a failure too. */
@@ -28,6 +30,14 @@ void sources_release(sources *self);
 
 /** With a profile that moves, the schedule has stages or one step. */
 hw_status sources_prepare(sources *self, const schedule *when);
+
+/** From now on the mixed terms give the stages' text nothing, and sources_each_mean gives their means over the cells
+ *  instead. Those below `negligible`, which is positive, count as 0. It may be called again with another. */
+hw_status sources_integrate(sources *self, double negligible);
+
+/** Call `work` for each mixed term's mean in some of this rank's cells. Threads may call it at the
+ *  same time. Local. */
+void sources_each_mean(const sources *self, mixed_request request);
 
 /** The total in a substep of the terms whose laws do not change. Local. */
 double sources_total(const sources *self, int slot);

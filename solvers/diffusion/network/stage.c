@@ -19,23 +19,60 @@ struct stage {
 /* The visitor's fields. */
 enum { VISIT_U, VISIT_TARGET, VISIT_START };
 
-static void add_inflows(const stage *self, const hw_visit *visit, const surface *on, facet_batch *batch)
+/* How heat that the stage's text leaves out enters the cells of a visit, and an account. */
+typedef struct {
+    hw_view target;
+    const hw_view *capacities; /* NULL if the gain is all */
+    double gain, weight;
+    hw_sum *account;
+} heat_entry;
+
+static heat_entry entry_for(const stage *self, const hw_visit *visit, int account)
 {
     const network *net = self->net;
     const int slot = schedule_slot(visit->step);
     const bool is_step = self->kind != STAGE_RATE, is_direct = is_step && !net->form.has_enthalpy;
-    const hw_view target = axis_order_user_view(net->order, visit->after[VISIT_TARGET]);
     const cell_array *capacities = &net->stored.constant.amounts;
-    const double gain =
-        !is_step ? 1 : net->tables.gain[slot] * (is_direct && !capacities->field ? net->per_capacity : 1);
+    return (heat_entry){
+        axis_order_user_view(net->order, visit->after[VISIT_TARGET]),
+        is_direct && capacities->field ? &capacities->view : NULL,
+        !is_step ? 1 : net->tables.gain[slot] * (is_direct && !capacities->field ? net->per_capacity : 1),
+        is_step ? net->tables.weight[slot] : 1, &self->sums[visit->thread * net->account_count + account]};
+}
+
+/* Returns what the account is due. */
+static inline double enter_heat(const heat_entry *entry, const hw_index cell[3], double inflow)
+{
+    const double capacity = entry->capacities ? *view_at(entry->capacities, cell) : 1;
+    if (capacity > 0) *view_at(&entry->target, cell) += entry->gain * inflow / capacity;
+    return inflow * entry->weight;
+}
+
+static void add_inflows(const stage *self, const hw_visit *visit, const surface *on, facet_batch *batch)
+{
+    const heat_entry entry = entry_for(self, visit, on->account);
     for (int i = 0; i < batch->count; i++) {
-        const hw_index *cell = batch_facet(on, batch, i)->cell;
-        const double capacity = is_direct && capacities->field ? *view_at(&capacities->view, cell) : 1;
-        if (batch->film[i] < 0 || batch->least_law[i] < 0) batch->inflow[i] += net->tripwire;
-        if (capacity > 0) *view_at(&target, cell) += gain * batch->inflow[i] / capacity;
-        if (is_step) batch->inflow[i] *= net->tables.weight[slot];
+        if (batch->film[i] < 0 || batch->least_law[i] < 0) batch->inflow[i] += self->net->tripwire;
+        batch->inflow[i] = enter_heat(&entry, batch_facet(on, batch, i)->cell, batch->inflow[i]);
     }
-    hw_sum_add(&self->sums[visit->thread * net->account_count + on->account], batch->inflow, batch->count);
+    hw_sum_add(entry.account, batch->inflow, batch->count);
+}
+
+static void add_source_mean(void *context, const hw_index cell[3], double mean)
+{
+    const heat_entry *entry = context;
+    const double heat = enter_heat(entry, cell, mean);
+    hw_sum_add(entry->account, &heat, 1);
+}
+
+static void add_mixed_sources(const stage *self, const hw_visit *visit)
+{
+    const network *net = self->net;
+    const hw_view u = axis_order_user_view(net->order, visit->before[VISIT_U]);
+    heat_entry entry = entry_for(self, visit, INFLOW_SOURCE);
+    sources_each_mean(&net->heated,
+                      (mixed_request){axis_order_user_box(net->order, visit->cells), &u,
+                                      net->tables.time[schedule_slot(visit->step)], .work = add_source_mean, &entry});
 }
 
 typedef struct {
@@ -90,6 +127,7 @@ static void finish_cells(void *context, const hw_visit *visit)
 {
     const stage *self = context;
     if (touches_walls(self, &visit->cells)) add_walls(self, visit);
+    if (self->net->heated.negligible > 0) add_mixed_sources(self, visit);
     if (self->kind != STAGE_RATE && self->net->form.has_enthalpy)
         spans_visit(visit->cells, convert_span, &(conversion){self, visit}, NULL);
 }
@@ -104,7 +142,7 @@ static hw_status add_visitor(network *net, stage *self)
     if (target == WORK_PREVIOUS) HW_TRY(network_need(net, WORK_START));
     hw_field *const fields[] = {net->fields[WORK_U], net->fields[target],
                                 target == WORK_PREVIOUS ? net->fields[WORK_START] : NULL, NULL};
-    if (net->surfaces.count > 0 || converts)
+    if (net->surfaces.count > 0 || converts || net->heated.has_mixed)
         HW_TRY(hw_stencil_add_visitor(
             self->stencil, &(hw_visitor){sizeof(hw_visitor), finish_cells, self, fields, HW_VISITOR_WRITES}));
     if (target != WORK_PREVIOUS) return HW_OK;
@@ -214,6 +252,7 @@ hw_status stage_run(network *net, stage_kind kind, hw_index first, hw_index coun
     for (int number = 0; number < net->surfaces.count; number++)
         collect_account(net, self, net->surfaces.list[number].account);
     if (net->stored.has_laws) collect_account(net, self, STORED_BY_STEPS);
+    if (net->heated.negligible > 0) collect_account(net, self, INFLOW_SOURCE);
     if (self->heating) hw_reduction_add_to(self->heating, &net->increments[INFLOW_SOURCE]);
     int rank;
     MPI_Comm_rank(network_comm(net), &rank);

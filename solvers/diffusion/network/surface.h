@@ -52,6 +52,9 @@ void surfaces_release(surface_list *self);
 /** Set the values for a schedule. With a profile that moves, it has stages or one step. Local, like the rest. */
 hw_status surface_prepare(surface *self, const schedule *when);
 
+/** The mean of an integrand over a facet and a span of time. `negligible` is as for patch_mean. */
+hw_status surface_facet_mean(const integrand *of, const facet *piece, time_span when, double negligible, double *mean);
+
 /** For surfaces_create. */
 hw_status surface_create_inputs(surface *self, const heat_problem *problem, cut_cells *cuts, int samples);
 void surface_release_inputs(surface *self);

@@ -58,16 +58,22 @@ static hw_lattice extent_of(const geometry *shape, const facet *piece)
     return fabs(size - 1) < 1e-3 ? rectangle : point;
 }
 
+hw_status surface_facet_mean(const integrand *of, const facet *piece, time_span when, double negligible, double *mean)
+{
+    hw_means_desc request = {sizeof request, extent_of(of->shape, piece), .hi = {1, 1, 1, 1}, .values = mean};
+    request.lattice.origin[TIME] = time_span_start(when);
+    request.lattice.spacing[TIME] = when.length;
+    HW_TRY(integrand_means(of, &request, NULL));
+    if (!facet_is_aligned(piece)) *mean = patch_mean(of, piece, request.lattice, *mean, negligible);
+    return HW_OK;
+}
+
 static hw_status sample_facet(const surface *self, const surface_term *input, time_span when, hw_index number,
                               double negligible, double *value)
 {
     const geometry *shape = self->maps->names->shape;
     const facet *piece = &self->facets.list[number];
-    hw_means_desc request = {sizeof request, extent_of(shape, piece), .hi = {1, 1, 1, 1}, .values = value};
-    request.lattice.origin[TIME] = time_span_start(when);
-    request.lattice.spacing[TIME] = when.length;
-    HW_TRY(integrand_means(&input->on_facets, &request, NULL));
-    if (!facet_is_aligned(piece)) *value = patch_mean(&input->on_facets, piece, request.lattice, *value, negligible);
+    HW_TRY(surface_facet_mean(&input->on_facets, piece, when, negligible, value));
     if (is_ring(self)) *value /= metric_from_grid(shape, 0, piece->at[0]);
     return HW_OK;
 }
