@@ -183,3 +183,37 @@ def test_a_thin_ring_written_with_hypot_has_its_volume(halowave, inside):
 def test_a_hairline_crack_across_a_slanted_conductor_is_refused(halowave, cells, shape):
     message = halowave.refuse(SLAB, f"grid.cells={cells}", f"material.conductivity={shape} ? 1e7 : 1")
     assert re.search(r"two conductors about \S+ apart near x = 0\.53", message)
+
+
+def test_a_crack_does_not_leak_through_a_face_that_it_only_partly_covers(halowave):
+    strip = "abs(y - 0.5 - 0.32065*(x - 0.5)) < 0.055316"
+    conductivity = f"{strip} ? (abs(x - 0.403226 + 0.32065*(y - 0.5)) > 1e-8 ? 400 : 1e-8) : 1e-6"
+    assert flow(halowave, "29 29", conductivity) == pytest.approx(0.0553, rel=0.35)
+
+
+def cracked_strip(width, bridge="0"):
+    return f"abs(y - 0.3 - 0.4*x) < 0.01 and (not 0 < x + 0.4*y - 0.73 < {width} or {bridge}) ? 400 : 1e-10"
+
+
+@pytest.mark.parametrize("width", [2e-6, 1e-10])
+def test_a_slanted_crack_of_any_width_is_found(halowave, width):
+    message = halowave.refuse(SLAB, "grid.cells=20 20", f"material.conductivity={cracked_strip(width)}")
+    assert float(re.search(r"two conductors about (\S+) apart near x = 0\.52", message)[1]) == pytest.approx(width, 0.3)
+
+
+@pytest.mark.parametrize("strip", [cracked_strip(1e-6, "y - 0.3 - 0.4*x > 0.005"), cracked_strip(1e-15)])
+def test_a_notch_or_a_crack_that_hardly_resists_is_accepted(halowave, strip):
+    assert flow(halowave, "20 20", strip) == pytest.approx(400 * 0.02 / (1 + 0.4**2), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("cells", "half", "at"),
+    [("20 20", 0.15, 0.73), ("27 27", 0.1, 0.7113), ("27 27", 0.04, 0.7113), ("20 20 2", 0.2, 0.7113)],
+)
+def test_a_crack_across_a_thick_slanted_conductor_does_not_leak_at_its_mouth(halowave, cells, half, at):
+    """The crack is 2e-4 wide and twice `half` long, both over the same factor. A leak passes 100 times more."""
+    conductivity = f"abs(y - 0.3 - 0.4*x) < {half} and abs(x + 0.4*y - {at}) > 1e-4 ? 400 : 1e-4"
+    found = flow(halowave, cells, conductivity)
+    assert found == pytest.approx(half, rel=0.35)
+    apart = halowave.run(SLAB, "-n", 3, "-t", 1, f"grid.cells={cells}", f"material.conductivity={conductivity}")
+    assert apart.result["balance"]["xmin"] == pytest.approx(found, rel=1e-5)

@@ -1,6 +1,7 @@
 #include "diffusion/composite/conductivity.h"
 
 #include "diffusion/composite/apportion.h"
+#include "diffusion/composite/crack_mouths.h"
 #include "diffusion/composite/dead_ends.h"
 #include "diffusion/composite/narrow_gaps.h"
 #include "diffusion/composite/thin_layers.h"
@@ -108,6 +109,7 @@ hw_status conductivity_follow_thin(const heat_problem *problem, const integrand 
     hw_status status = thin_cells_find(&found);
     if (status == HW_OK) status = dead_ends_connect(&found);
     if (status == HW_OK) status = hw_error_agree(hw_grid_comm(grid), narrow_gaps_check(&found));
+    if (status == HW_OK) crack_mouths_open(&found);
     thin_cells_release(&found);
     return status;
 }

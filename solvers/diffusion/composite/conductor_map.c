@@ -1,5 +1,6 @@
 #include "diffusion/composite/conductor_map.h"
 
+#include "diffusion/composite/cracks.h"
 #include "program/allocate.h"
 
 #include <math.h>
@@ -27,7 +28,7 @@ static int axis_to_halve(const conductor_map *self, const map_node *node, double
 static void add_node(conductor_map *self, const integrand *conductivity, cuboid box)
 {
     self->nodes[self->node_count++] =
-        (map_node){box, integrand_bounds(conductivity, cuboid_lattice(box)), 0, NO_CONDUCTOR};
+        (map_node){box, integrand_bounds(conductivity, cuboid_lattice(box)), 0, NO_CONDUCTOR, false};
 }
 
 /* The number of nodes made for each set of interfaces that cross them. The last entry counts all further sets. */
@@ -79,6 +80,7 @@ static int find_root(map_node *nodes, int which)
 static void unite(map_node *nodes, int first, int second, double threshold)
 {
     const map_node *a = &nodes[first], *b = &nodes[second];
+    if (a->is_cracked || b->is_cracked) return;
     if (!(a->conductivity.most > threshold && b->conductivity.most > threshold && cuboids_touch(&a->box, &b->box)))
         return;
     if (a->children || b->children) {
@@ -95,7 +97,10 @@ static void number_conductors(conductor_map *self, double threshold)
 {
     map_node *nodes = self->nodes;
     for (int which = 0; which < self->node_count; which++)
-        if (!nodes[which].children && nodes[which].conductivity.most > threshold) nodes[which].conductor = which;
+        nodes[which].conductor =
+            !nodes[which].children && !nodes[which].is_cracked && nodes[which].conductivity.most > threshold
+                ? which
+                : NO_CONDUCTOR;
     for (int which = 0; which < self->node_count; which++)
         if (nodes[which].children) unite(nodes, nodes[which].children, nodes[which].children + 1, threshold);
     int count = 0;
@@ -112,12 +117,36 @@ static void number_conductors(conductor_map *self, double threshold)
 
 conductor_map conductor_map_create(const integrand *conductivity, cuboid window, double threshold, int budget)
 {
-    conductor_map self = {.shape = conductivity->shape,
+    conductor_map self = {conductivity->shape, conductivity, threshold,
                           .nodes = allocated(malloc(sizeof *self.nodes * BUDGETS * budget))};
     add_node(&self, conductivity, window);
     subdivide(&self, conductivity, threshold, budget);
     number_conductors(&self, threshold);
     return self;
+}
+
+bool conductor_map_open_cracks(conductor_map *self)
+{
+    if (!cracks_mark(self)) return false;
+    free(self->extents);
+    self->conductor_count = 0;
+    number_conductors(self, self->threshold);
+    return true;
+}
+
+cuboid conductor_map_core(const conductor_map *self, int conductor)
+{
+    cuboid core = self->extents[conductor];
+    double best = -INFINITY;
+    for (const map_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
+        const double size = cuboid_size(node->box),
+                     score = node->conductivity.least > self->threshold ? size : -1 / size;
+        if (node->conductor != conductor || !(score > best)) continue;
+        best = score;
+        core = node->box;
+    }
+    for (int axis = 0; axis < 3; axis++) core = cuboid_flattened(core, axis, (core.lo[axis] + core.hi[axis]) / 2);
+    return core;
 }
 
 void conductor_map_release(conductor_map *self)
@@ -149,6 +178,12 @@ bool conductor_map_joins(const conductor_map *self, cuboid first, cuboid second)
         if (conductor_map_patch(self, which, first, &patch) && conductor_map_patch(self, which, second, &patch))
             return true;
     return false;
+}
+
+bool conductor_map_is_cracked_between(conductor_map *self, const cuboid points[2])
+{
+    return conductor_map_open_cracks(self) && conductor_map_joins(self, points[0], points[0]) &&
+           conductor_map_joins(self, points[1], points[1]) && !conductor_map_joins(self, points[0], points[1]);
 }
 
 static conductor_gap gap_between(const geometry *shape, const cuboid *first, const cuboid *second)
@@ -197,6 +232,17 @@ static const map_node *leaf_entered(const conductor_map *self, const double poin
     return node;
 }
 
+/* Along the line through `point`. */
+static double conductivity_across(const conductor_map *self, const map_node *leaf, const double point[3], int axis)
+{
+    if (!leaf->is_cracked) return leaf->conductivity.most;
+    cuboid line = leaf->box;
+    for (int other = 0; other < 3; other++)
+        if (other != axis) line = cuboid_flattened(line, other, point[other]);
+    const double mean = integrand_over(self->conductivity, cuboid_lattice(line), HW_MEAN_HARMONIC, 0);
+    return isnan(mean) ? leaf->conductivity.most : mean;
+}
+
 /* The conductance from one side of a leaf to `conductor`, or 0 if the ray meets another or leaves the window. */
 static double ray_conductance(const conductor_map *self, const map_node *from, int face, int conductor)
 {
@@ -210,7 +256,7 @@ static double ray_conductance(const conductor_map *self, const map_node *from, i
         if (node->conductor == conductor) return cuboid_size(cuboid_flattened(from->box, axis, 0)) / resistance;
         if (node->conductor != NO_CONDUCTOR) break;
         const double end = (face % 2 ? node->box.hi : node->box.lo)[axis];
-        resistance += fabs(end - point[axis]) / node->conductivity.most;
+        resistance += fabs(end - point[axis]) / conductivity_across(self, node, point, axis);
         point[axis] = end;
     }
     return 0;

@@ -2,16 +2,11 @@
 
 #include "diffusion/composite/conductivity.h"
 #include "diffusion/composite/conductor_map.h"
+#include "diffusion/composite/repairs.h"
 #include "program/allocate.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* The new conductivities of a cell's faces, or 0 for those that stay. */
-typedef struct {
-    hw_index at[3];
-    double faces[6], threshold;
-} repair;
 
 /* Whether the conductor leaves the window beyond a face, or ends on a wall there. */
 static bool goes_beyond(const conductor_map *map, int conductor, cuboid face, int which)
@@ -100,79 +95,23 @@ static bool needs_repair(const thin_cells *self, const thin_cell *cell, repair *
     return any;
 }
 
-/* Gathers the repairs of all ranks, which are few. The caller frees them. */
-static repair *find_repairs(const thin_cells *self, const thin_cell *cells, int64_t cell_count, int *total)
-{
-    repair *own = NULL;
-    int count = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(self->conductivity->threads) if (cell_count > 1)
-    for (int64_t which = 0; which < cell_count; which++) {
-        repair fix;
-        if (!needs_repair(self, &cells[which], &fix)) continue;
-#pragma omp critical
-        {
-            own = allocated(realloc(own, (count + 1) * sizeof *own));
-            own[count++] = fix;
-        }
-    }
-    const MPI_Comm comm = hw_grid_comm(self->grid);
-    int ranks;
-    MPI_Comm_size(comm, &ranks);
-    int *counts = allocate(2 * ranks + 1, sizeof *counts), *starts = counts + ranks;
-    MPI_Allgather(&count, 1, MPI_INT, counts, 1, MPI_INT, comm);
-    for (int rank = 0; rank < ranks; rank++) starts[rank + 1] = starts[rank] + counts[rank];
-    *total = starts[ranks];
-    repair *all = allocate(*total + 1, sizeof *all);
-    MPI_Datatype type;
-    MPI_Type_contiguous(sizeof *all, MPI_BYTE, &type);
-    MPI_Type_commit(&type);
-    MPI_Allgatherv(own, count, type, all, counts, starts, type, comm);
-    MPI_Type_free(&type);
-    free(counts);
-    free(own);
-    return all;
-}
-
-/* The cell on one side of a repair's face, if this rank has it. */
-static bool cell_beside(const thin_cells *self, const repair *fix, int face, int beyond, hw_index at[3])
-{
-    const hw_box owned = geometry_owned(&self->problem->shape, self->grid);
-    bool inside = fix->faces[face] > 0;
-    for (int axis = 0; axis < 3; axis++) {
-        at[axis] = fix->at[axis] + (beyond && axis == face / 2) * (2 * (face % 2) - 1);
-        inside &= owned.lo[axis] <= at[axis] && at[axis] < owned.hi[axis];
-    }
-    return inside;
-}
-
-static void apply(const thin_cells *self, const repair *fix)
-{
-    hw_index at[3];
-    for (int face = 0; face < 6; face++)
-        for (int beyond = 0; beyond < 2; beyond++) {
-            if (!cell_beside(self, fix, face, beyond, at)) continue;
-            double *value = thin_cells_conductivity(self, at, face ^ beyond);
-            *value = fmax(*value, fix->faces[face]);
-        }
-}
-
 /* Each round advances one cell. The loop ends because a repair at least doubles a face, and never exceeds its mean. */
 hw_status dead_ends_connect(thin_cells *self)
 {
     int count;
-    repair *repairs = find_repairs(self, self->cells, self->count, &count);
+    repair *repairs = repairs_find(self, self->cells, self->count, needs_repair, &count);
     const bool changes = count > 0;
     while (count > 0) {
-        for (int which = 0; which < count; which++) apply(self, &repairs[which]);
+        for (int which = 0; which < count; which++) repair_apply(self, &repairs[which]);
         thin_cell *reached = allocate(count, 6 * sizeof *reached);
         int64_t reached_count = 0;
         hw_index at[3];
         for (int which = 0; which < count; which++)
             for (int face = 0; face < 6; face++)
-                if (cell_beside(self, &repairs[which], face, 1, at))
+                if (repair_cell_beside(self, &repairs[which], face, 1, at))
                     reached[reached_count++] = thin_cell_at(self, at, repairs[which].threshold);
         free(repairs);
-        repairs = find_repairs(self, reached, reached_count, &count);
+        repairs = repairs_find(self, reached, reached_count, needs_repair, &count);
         free(reached);
     }
     free(repairs);

@@ -68,7 +68,7 @@ static bool are_parallel(const conductor_map *map, const conductor_path *paths, 
 }
 
 /* Whether the two sides of a gap are connected in a larger window, like the arms of a fork. */
-static bool meet_nearby(const thin_cells *self, const thin_cell *cell, const conductor_gap *gap)
+static bool meet_nearby(const thin_cells *self, const thin_cell *cell, const conductor_gap *gap, const cuboid cores[2])
 {
     const geometry *shape = &self->problem->shape;
     double finest = INFINITY;
@@ -79,7 +79,8 @@ static bool meet_nearby(const thin_cells *self, const thin_cell *cell, const con
         budget = 4 * budget < MOST_NODES ? 4 * budget : MOST_NODES;
         conductor_map map = conductor_map_create(self->conductivity, cuboid_around(shape, cell->centre.at, cells),
                                                  cell->threshold, budget);
-        meet = conductor_map_joins(&map, gap->sides[0], gap->sides[1]);
+        meet =
+            conductor_map_joins(&map, gap->sides[0], gap->sides[1]) && !conductor_map_is_cracked_between(&map, cores);
         conductor_map_release(&map);
     }
     return meet;
@@ -100,23 +101,34 @@ static bool is_unresolved(const thin_cells *self, const thin_cell *cell, const c
         return false;
     *found = (unresolved_gap){conductor_map_gap(map, first, second), !paths[first].straight && !paths[second].straight};
     const conductor_gap *gap = &found->gap;
-    return gap->cells < 0.999 && !are_parallel(map, paths, first, second, gap->axis) &&
-           !is_in_series(cell, gap, paths[first], paths[second]) &&
-           conductor_map_conductance(map, first, second) < most_across && !meet_nearby(self, cell, gap);
+    if (!(gap->cells < 0.999) || are_parallel(map, paths, first, second, gap->axis) ||
+        is_in_series(cell, gap, paths[first], paths[second]) ||
+        !(conductor_map_conductance(map, first, second) < most_across))
+        return false;
+    if (map->crack_cells > 0) found->gap.cells = fmin(gap->cells, map->crack_cells);
+    return !meet_nearby(self, cell, gap, (cuboid[]){conductor_map_core(map, first), conductor_map_core(map, second)});
+}
+
+static bool separates_conductors(const thin_cells *self, const thin_cell *cell, const conductor_map *map,
+                                 unresolved_gap *gap)
+{
+    conductor_path *paths = allocate(map->conductor_count + 1, sizeof *paths);
+    bool unresolved = false;
+    for (int second = 0; second < map->conductor_count && map->conductor_count > 1 && !unresolved; second++) {
+        paths[second] = path_of(self, cell, map, second);
+        for (int first = 0; first < second && !unresolved; first++)
+            unresolved = is_unresolved(self, cell, map, paths, first, second, gap);
+    }
+    free(paths);
+    return unresolved;
 }
 
 static bool has_unresolved_gap(const thin_cells *self, const thin_cell *cell, unresolved_gap *gap)
 {
     const cuboid window = cuboid_around(&self->problem->shape, cell->centre.at, 1);
     conductor_map map = conductor_map_create(self->conductivity, window, cell->threshold, self->budget);
-    conductor_path *paths = allocate(map.conductor_count + 1, sizeof *paths);
-    bool unresolved = false;
-    for (int second = 0; second < map.conductor_count && map.conductor_count > 1 && !unresolved; second++) {
-        paths[second] = path_of(self, cell, &map, second);
-        for (int first = 0; first < second && !unresolved; first++)
-            unresolved = is_unresolved(self, cell, &map, paths, first, second, gap);
-    }
-    free(paths);
+    const bool unresolved = separates_conductors(self, cell, &map, gap) ||
+                            (conductor_map_open_cracks(&map) && separates_conductors(self, cell, &map, gap));
     conductor_map_release(&map);
     return unresolved;
 }
