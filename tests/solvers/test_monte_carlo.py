@@ -160,7 +160,7 @@ def test_the_drivers_run_files_can_be_submitted(halowave, name):
     run_file = halowave.runs / f"{name}.ini"
     script = halowave("submit", run_file, "--nodes", 2, "--dry-run").stdout
     assert "#SBATCH --nodes=2" in script and re.search("solver = .*", run_file.read_text())[0] in script
-    assert ("scontrol requeue" in script) == (name != "image")
+    assert ("elif ((status == 75)); then\n    requeue" in script) == ("--signal=" in script) == (name != "image")
 
 
 @pytest.mark.parametrize(("integrand", "upper", "exact"), [("x1*x2", "1,5", 6.25), ("x1", "1, 5", 2.5)])
