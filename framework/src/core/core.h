@@ -52,4 +52,7 @@ hw_status hwi_out_of_memory(const char *what);
 /* Fails with HW_ERR_STATE unless MPI has been started and not yet ended. */
 hw_status hwi_require_mpi(void);
 
+/* Collective. */
+bool hwi_is_on_one_node(MPI_Comm comm);
+
 #endif

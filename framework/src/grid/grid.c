@@ -124,6 +124,7 @@ static void connect_ranks(hw_grid *grid, MPI_Comm comm)
     }
     MPI_Cart_create(comm, dimensions, parts, periodic, 0, &grid->comm);
     MPI_Comm_set_errhandler(grid->comm, MPI_ERRORS_ARE_FATAL);
+    grid->on_one_node = hwi_is_on_one_node(comm);
 }
 
 static hw_status create(MPI_Comm comm, const hw_grid_desc *desc, const transposition *order, const hw_options *options,

@@ -12,6 +12,7 @@ struct hw_grid {
     hwi_partition partition;
     MPI_Comm comm;
     int rank, ranks;
+    bool on_one_node;
     hw_box owned;
     unsigned arrays; /* how many were ever allocated, to stagger them in the caches */
     int64_t epoch;   /* counts changes to the storage and walls of its fields, which outdate prepared stencils */

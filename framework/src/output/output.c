@@ -100,16 +100,6 @@ static hw_status set_up(hw_output *output, const hw_output_desc *given)
     return desc.state_bytes > 0 ? hwi_value_add(output, &state) : HW_OK;
 }
 
-static bool is_on_one_node(MPI_Comm comm, int ranks)
-{
-    MPI_Comm node;
-    int neighbours;
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &neighbours);
-    MPI_Comm_free(&node);
-    return neighbours == ranks;
-}
-
 hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output **output)
 {
     *output = NULL;
@@ -126,7 +116,7 @@ hw_status hw_output_create(MPI_Comm comm, const hw_output_desc *desc, hw_output 
     MPI_Comm_dup(comm, &made->comm);
     MPI_Comm_rank(comm, &made->rank);
     MPI_Comm_size(comm, &made->ranks);
-    made->on_one_node = is_on_one_node(comm, made->ranks);
+    made->on_one_node = hwi_is_on_one_node(comm);
     made->shared_part = made->shared_temporary = (hwi_shared_file){MPI_FILE_NULL, made->comm, made->on_one_node, NULL};
     status = hw_error_agree(comm, set_up(made, desc));
     if (status == HW_OK) status = hw_error_agree(comm, made->rank == 0 ? hwi_paths_lock(made) : HW_OK);

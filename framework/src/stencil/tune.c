@@ -118,6 +118,20 @@ static hw_index choose_tile(const hw_stencil *stencil, const hw_index reach[3], 
     return lean;
 }
 
+/* Across nodes an exchange takes as long as tens of thousands of updates. This is the halo that costs as much again in
+ * cells computed twice, which makes the sum least. It matters only in a small block. */
+static hw_index width_for_latency(const hw_grid *grid, const hw_index pieces[3], hw_index reach)
+{
+    enum { UPDATES_AN_EXCHANGE = 1 << 15 };
+    if (grid->on_one_node) return 0;
+    hw_index faces = 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (hwi_partition_joins(&grid->partition, axis))
+            faces += 2 * hw_box_cells(grid->owned) / hwi_max(hwi_box_width(&grid->owned, axis), 1);
+    const hw_index threads = pieces[0] * pieces[1] * pieces[2];
+    return (hw_index)sqrt((double)(threads * reach) * 2 * UPDATES_AN_EXCHANGE / (double)faces);
+}
+
 /* Deeper rounds cut memory traffic and messages. They cost cache, ghost cells computed twice, and narrow gaps between
  * the threads, so the halo stays a small part of the block and of each piece. */
 static hw_index useful_depth(const hw_grid *grid, const hw_index pieces[3], const hw_index reach[3], hw_index lean)
@@ -129,7 +143,8 @@ static hw_index useful_depth(const hw_grid *grid, const hw_index pieces[3], cons
         const bool one_sided = partition->parts[axis] == 2 && !partition->periodic[axis];
         hw_index width = lean;
         if (hwi_partition_joins(partition, axis))
-            width = hwi_min(width, block / (one_sided && partition->dimensions == 3 ? 8 : 16));
+            width = hwi_min(width, hwi_max(block / (one_sided && partition->dimensions == 3 ? 8 : 16),
+                                           hwi_min(width_for_latency(grid, pieces, reach[axis]), block / 3)));
         if (pieces[axis] > 1) width = hwi_min(width, block / pieces[axis] / 8);
         depth = hwi_min(depth, width / hwi_max(reach[axis], 1));
     }
