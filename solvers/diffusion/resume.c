@@ -3,6 +3,7 @@
 #include "diffusion/linear/linear.h"
 #include "diffusion/run.h"
 #include "program/allocate.h"
+#include "program/run/accuracy.h"
 #include "program/run_file/grid.h"
 
 #include <float.h>
@@ -159,6 +160,16 @@ static hw_status check_frame_times(const run *self, hw_index frames)
     return HW_OK;
 }
 
+static hw_status check_accuracy(const run *self, bool has_work)
+{
+    const heat_problem *problem = &self->problem;
+    if (problem->scheme == SCHEME_EXPLICIT) return HW_OK;
+    const accuracy_key bound = problem->scheme == SCHEME_ADAPTIVE
+                                   ? (accuracy_key){"time.accuracy", DEFAULT_ACCURACY, true}
+                                   : (accuracy_key){"time.tolerance", problem->tolerance, false};
+    return accuracy_check_resumed(self->loop, bound, self->saved.steps > 0, has_work);
+}
+
 hw_status run_resume(run *self, hw_index restored, hw_index *frames)
 {
     const solver_job *job = self->job;
@@ -166,6 +177,7 @@ hw_status run_resume(run *self, hw_index restored, hw_index *frames)
     if (restored >= 0) HW_TRY(join_plan(self));
     const hw_index frames_left = self->plan.frames - self->frame;
     *frames = (restored > 0 ? restored : 0) + frames_left;
+    HW_TRY(check_accuracy(self, frames_left > 0));
 
     /* Only the outputs of 0.1.0 have no log. One with nothing left to do is left so. */
     int lacks_log = restored >= 0 && !hw_output_restored_log(self->loop->output);

@@ -2,6 +2,7 @@
 #include "equations/identity.h"
 #include "equations/run.h"
 #include "program/allocate.h"
+#include "program/run/accuracy.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -141,6 +142,9 @@ hw_status equations_start(void *context, hw_index restored, hw_index *frames)
     HW_TRY(frames_count(state, &left));
     if (system->end < 0) HW_TRY(system_check_tables(system, evolution_chooses_steps(state) ? 0 : left.end));
     *frames = (restored > 0 ? restored : 0) + left.frames;
+    if (system->step == 0 || system->method == METHOD_ADAPTIVE)
+        HW_TRY(accuracy_check_resumed(self->loop, (accuracy_key){"time.accuracy", system->default_accuracy, true},
+                                      state->now.steps > 0, left.frames > 0));
     HW_TRY(create_history(self, restored, *frames, left));
     if (left.steps > 0) HW_TRY(pass_prepare(&state->step, left.steps * evolution_substeps(state)));
     if (restored < 0) HW_TRY(fixed_steps_begin(state, frames_next_time(system, 0)));

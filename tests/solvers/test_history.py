@@ -251,6 +251,10 @@ def test_probes_may_be_added_dropped_and_moved(halowave):
     assert len(assert_true_samples(history(halowave.folder / "out.h5"), truth)) == 501
     assert result["extremes"] == extremes_of(truth)
 
+    with h5py.File(halowave.folder / "out.h5") as file:
+        assert np.isnan(file["probes/moved"][:-1]).all() and file["probes/moved"][-1] == truth["moved"][-1]
+        assert np.isfinite(file["probes/face"]).all()
+
     result = resume(halowave, *later, "probes.late=0.4")
     assert result["extremes"] == extremes_of(truth) | {"late": [result["probes"]["late"]] * 2}
 

@@ -86,6 +86,15 @@ def test_a_colon_in_the_name_is_no_prefix_for_mpi(halowave):
     assert (halowave.folder / "a.h5.part").read_text() == "another run's"
 
 
+def test_a_link_that_leads_nowhere_yet_puts_the_output_at_its_end(halowave):
+    (halowave.folder / "disk").mkdir()
+    (halowave.folder / "link.h5").symlink_to("disk/second.h5")
+    (halowave.folder / "disk/second.h5").symlink_to("real.h5")
+    halowave("run", halowave.write(RAMP), "-o", "link.h5", "-n", 2)
+    assert (halowave.folder / "link.h5").is_symlink() and (halowave.folder / "disk/second.h5").is_symlink()
+    halowave("diff", "disk/real.h5", halowave.run(RAMP).path)
+
+
 def test_a_link_to_an_output_stays_a_link(halowave):
     target = halowave.run(RAMP)
     (halowave.folder / "link.h5").symlink_to(target.path)

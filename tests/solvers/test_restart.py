@@ -218,6 +218,43 @@ def test_random_kills_damage_no_frame_and_resume_to_the_unbroken_bits(halowave, 
         assert names(halowave) == ["out.h5"]
 
 
+BAR = """
+[run]
+solver = equations
+[grid]
+cells = 37
+[equations]
+u' = laplace(u)
+[initial]
+u = x
+[time]
+end = 0.02
+"""
+
+
+@pytest.mark.parametrize(
+    ("run_file", "scheme", "key"),
+    [(PLATE, "adaptive", "accuracy"), (PLATE, "crank-nicolson", "tolerance"), (BAR, "adaptive", "accuracy")],
+    ids=["adaptive", "implicit", "equations"],
+)
+def test_a_resume_never_claims_an_accuracy_that_its_steps_did_not_have(halowave, run_file, scheme, key):
+    words = [f"time.scheme={scheme}", f"time.{key}=1e-3", *(["time.step=0.005"] if key == "tolerance" else [])]
+
+    def resume(*more, status=0):
+        return attempt(halowave, *words, *more, run_file=run_file, status=status)
+
+    resume()
+    saved = (halowave.folder / "out.h5").read_bytes()
+    for value in ("1e-06", "0.01"):
+        message = resume(f"time.{key}={value}", "-n", 2, status=2)
+        assert f"time.{key} = {value}: it is finished, and was computed with 0.001" in message
+    assert (halowave.folder / "out.h5").read_bytes() == saved
+    resume(f"time.{key}=2*bound", "parameters.bound=5e-4")
+    if key == "accuracy":
+        assert "its steps so far" in resume("time.accuracy=1e-6", "time.end=0.04", status=2)
+    assert resume(f"time.{key}={1e-2 if key == 'accuracy' else 1e-6}", "time.end=0.04")["first_step"] > 0
+
+
 def test_extending_a_finished_run_gives_the_longer_runs_bits(halowave):
     first = attempt(halowave, "-n", 2)
     assert first["first_step"] == 0

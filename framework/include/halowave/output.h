@@ -182,6 +182,9 @@ HW_API const char *hw_output_restored_run_file(const hw_output *output);
 HW_API hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count,
                                            double *values);
 
+/** Likewise, make a series NaN in the restored frames, because it has come to mean something else. */
+HW_API hw_status hw_output_forget_series(hw_output *output, const char *name);
+
 /** Likewise, read `count` cells of a dataset from number `first` on, counting along the fastest axis first. */
 HW_API hw_status hw_output_restored_dataset(hw_output *output, const char *name, hw_index first, hw_index count,
                                             void *cells);

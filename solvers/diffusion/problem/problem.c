@@ -33,7 +33,7 @@ static hw_status read_steady(heat_problem *self)
 
 static hw_status read_accuracy(heat_problem *self)
 {
-    self->accuracy = 1e-3;
+    self->accuracy = DEFAULT_ACCURACY;
     if (run_file_find(self->file, "time.accuracy"))
         HW_TRY(run_file_positive(self->file, "time.accuracy", &self->accuracy));
     if (self->accuracy >= 1e-9 && self->accuracy < 1) return HW_OK;

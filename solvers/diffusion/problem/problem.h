@@ -5,6 +5,8 @@
 #include "diffusion/problem/probe_list.h"
 #include "diffusion/problem/substance.h"
 
+#define DEFAULT_ACCURACY 1e-3
+
 typedef enum {
     SCHEME_EXPLICIT,
     SCHEME_BACKWARD_EULER,

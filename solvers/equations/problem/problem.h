@@ -81,7 +81,8 @@ typedef struct {
 
     time_method method;
     double end, step, every, accuracy; /**< The first is -1, and the next two 0, if they are not given. */
-    hw_index steps;                    /**< Or -1. */
+    double default_accuracy;
+    hw_index steps; /**< Or -1. */
     bool wants_peaks;
 
     reading *readings;

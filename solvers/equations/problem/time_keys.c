@@ -58,7 +58,7 @@ static hw_status read_length(equation_system *self)
 static hw_status read_accuracy(equation_system *self)
 {
     const double least = self->type == HW_F32 ? 1e-6 : 1e-9;
-    self->accuracy = self->method == METHOD_ADAPTIVE ? 1e-3 : 1e-2;
+    self->accuracy = self->default_accuracy = self->method == METHOD_ADAPTIVE ? 1e-3 : 1e-2;
     if (!run_file_find(self->file, "time.accuracy")) return HW_OK;
     HW_TRY(run_file_number(self->file, "time.accuracy", &self->accuracy));
     if (self->accuracy >= least && self->accuracy < 1) return HW_OK;

@@ -183,7 +183,7 @@ static hw_status read_frames(const history *self, const history_desc *desc, hw_i
     double values[FRAME_BLOCK];
     for (hw_index value = 0; value < count * width; value++) samples[value] = NAN;
     for (int column = 0; column <= self->count; column++) {
-        if (column > 0 && (desc->probes[column - 1].count > 0 || (desc->moved && desc->moved[column - 1]))) continue;
+        if (column > 0 && desc->probes[column - 1].count > 0) continue;
         char *name = column ? allocate_text("probes/%s", desc->probes[column - 1].name) : allocate_text("time");
         const hw_status status = hw_output_restored_series(desc->output, name, first, count, values);
         free(name);
@@ -321,12 +321,34 @@ static hw_status go_on(history *self, const history_desc *desc, const hw_log *ea
     return HW_OK;
 }
 
+static bool has_moved(const history_desc *desc, const hw_log *earlier, int probe)
+{
+    if (!earlier) return desc->moved && desc->moved[probe];
+    for (hw_index column = 1; column < earlier->columns; column++)
+        if (((const saved_history *)earlier->state)->keys[column - 1] == key_of(&desc->probes[probe])) return false;
+    return true;
+}
+
+/* The frames would otherwise hold another place's values under the probe's name. A new probe has none to lose. */
+static hw_status forget_moved_probes(const history_desc *desc, const hw_log *earlier)
+{
+    hw_status status = HW_OK;
+    for (int probe = 0; probe < desc->probe_count && desc->frames_restored > 0 && status == HW_OK; probe++) {
+        if (desc->probes[probe].count > 0 || !has_moved(desc, earlier, probe)) continue;
+        char *name = allocate_text("probes/%s", desc->probes[probe].name);
+        status = hw_output_forget_series(desc->output, name);
+        free(name);
+    }
+    return status;
+}
+
 /* Leaves in `log` all but the columns. */
 static hw_status restore(history *self, const history_desc *desc, hw_log *log)
 {
     const hw_log *earlier = hw_output_restored_log(desc->output);
     hw_index later_rows;
     if (earlier && earlier->columns > 0) HW_TRY(check_earlier(desc, earlier));
+    HW_TRY(forget_moved_probes(desc, earlier));
     if (earlier && earlier->columns > 0 && goes_on(self, desc, earlier)) return go_on(self, desc, earlier, log);
     if (!earlier)
         HW_TRY(start_from_frames(self, desc, &later_rows));

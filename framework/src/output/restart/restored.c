@@ -22,13 +22,26 @@ const char *hw_output_restored_run_file(const hw_output *output)
     return output->restored >= 0 ? output->resumed_run_file : NULL;
 }
 
+static hw_status refuse_series(const char *name)
+{
+    return hw_error_set(HW_ERR_ARGUMENT, "no series %s was added to the output.", name ? name : "(null)");
+}
+
+hw_status hw_output_forget_series(hw_output *output, const char *name)
+{
+    HW_TRY(require_restored(output));
+    const int which = hwi_output_find(output, name);
+    if (which < 0 || output->items[which].kind != HWI_SERIES) return refuse_series(name);
+    output->resumed.offsets[which] = 0;
+    return HW_OK;
+}
+
 hw_status hw_output_restored_series(hw_output *output, const char *name, hw_index first, hw_index count, double *values)
 {
     const hwi_store *resumed = &output->resumed;
     HW_TRY(hwi_restored_check_frames(output, first, count));
     const int which = hwi_output_find(output, name);
-    if (which < 0 || (which != HWI_TIME && output->items[which].kind != HWI_SERIES))
-        return hw_error_set(HW_ERR_ARGUMENT, "no series %s was added to the output.", name ? name : "(null)");
+    if (which < 0 || (which != HWI_TIME && output->items[which].kind != HWI_SERIES)) return refuse_series(name);
     if (resumed->offsets[which] != 0)
         return hwi_file_read(resumed->file, hwi_store_offset(output, resumed, which, first), values, 8 * count);
     for (hw_index frame = 0; frame < count; frame++) values[frame] = NAN;

@@ -1,6 +1,7 @@
 /* The names of a run's files, its lock, and which files it may replace or remove. */
 #include "output/output.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +10,27 @@
 
 static const char *const endings[HW_FILE_KINDS] = {"", ".part", ".checkpoint", ".new", ".lock"};
 
+/* For free(); NULL if it is no link. Its last target need not exist yet. */
+static char *follow_links(const char *path)
+{
+    enum { MOST_LINKS = 40 };
+    char *found = NULL, target[PATH_MAX];
+    ssize_t length;
+    for (int links = 0; links < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; links++) {
+        const int folder = *target == '/' ? 0 : (int)(basename(path) - path);
+        char *next;
+        if (asprintf(&next, "%.*s%.*s", folder, path, (int)length, target) < 0) break;
+        free(found);
+        path = found = next;
+    }
+    return found;
+}
+
 char *hw_output_file_path(const char *path, hw_output_file which)
 {
     if (!path || (unsigned)which >= HW_FILE_KINDS) return NULL;
     /* A link to another disk must stay a link, and the rename must happen on that disk. */
-    struct stat status;
-    char *target = lstat(path, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL, *joined;
+    char *target = follow_links(path), *joined;
     if (asprintf(&joined, "%s%s", target ? target : path, endings[which]) < 0) joined = NULL;
     free(target);
     return joined;
