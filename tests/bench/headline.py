@@ -30,6 +30,9 @@ def rows(manual: str) -> page.Rows:
         found = ratios(manual, table, label, header)
         return " to ".join(map(speed_up, sorted({min(found), max(found)}))) if found else "-"
 
+    def on_threads(label: str) -> str:
+        return span(equations.TABLE, label, "^2 threads")
+
     def both(table: Table, square: str, header: str) -> str:
         return f"2D {span(table, square, header)}, 3D {span(table, '^3D', header)}"
 
@@ -40,31 +43,35 @@ def rows(manual: str) -> page.Rows:
     return [
         HEADERS,
         [
-            "Your own equations, from a run file",
-            f"acoustics {span(equations.TABLE, '^Acoustics', '^2 threads')}, "
-            f"Gray-Scott {span(equations.TABLE, '^Gray', '^2 threads')}",
+            "Your own equations from a run file, large grids",
+            f"acoustics {on_threads('^Acoustics')}, Gray-Scott {on_threads('^Gray')}",
             "a plain OpenMP loop",
         ],
         [
-            "Lattice Boltzmann, Life, Jacobi and conjugate gradients, from C",
-            span(equations.TABLE, ", from C$", "^2 threads"),
+            "Your own kernels in C, large grids",
+            f"Life {on_threads('^Life')}, lattice Boltzmann {on_threads('Boltzmann')}, Jacobi {on_threads('^Jacobi')}, "
+            f"conjugate gradients {on_threads('^Conjugate')}",
             "a plain OpenMP loop",
         ],
         [
             "Explicit diffusion, large grids",
-            both(equations.TABLE, "^2D", "Halide"),
-            "the faster of Halide and a plain OpenMP loop",
+            f"{both(equations.TABLE, '^2D', 'Halide')}, "
+            f"2D as a C kernel {span(equations.TABLE, 'heat from C', 'Halide')}",
+            "Halide, tiled in time",
         ],
-        ["Your own 2D kernel", span(equations.TABLE, "heat from C", "Halide"), "the faster of those two"],
-        ["Steady Poisson", both(poisson.TABLE, "^2D", "threads"), "hypre's fastest setting"],
+        ["Explicit diffusion, in the cache", on_threads("in the cache"), "a plain OpenMP loop"],
+        ["Steady Poisson", both(poisson.TABLE, "^2D", "threads"), "hypre's PFMG at its fastest"],
         [
-            "`global` alignment of DNA, on one core",
-            f"similar {span(alignment.TABLE, 'global.*bases', '^1%')}, "
-            f"dissimilar {span(alignment.TABLE, 'global.*bases', '^10%|Unrelated')}",
+            "Global alignment of DNA by wavefronts, one core",
+            f"1% edited {span(alignment.TABLE, 'global.*bases', '^1%')}, "
+            f"10% or more {span(alignment.TABLE, 'global.*bases', '^10%|Unrelated')}",
             "the fastest exact routine of WFA2 and parasail",
         ],
-        ["`local` alignment, and BLOSUM62", span(alignment.TABLE, "local|BLOSUM62"), "parasail's fastest"],
-        ["Edit distance", span(alignment.TABLE, "edit-distance"), "the faster of edlib and WFA2"],
+        [
+            "Local and protein alignment, edit distance",
+            span(alignment.TABLE, "local|BLOSUM62|edit-distance"),
+            "the fastest of parasail, WFA2 and edlib",
+        ],
         ["MPI on one node", mpi, "the faster of MPICH and Open MPI in each case"],
-        ["MPI across nodes, over TCP", across, "the faster of Open MPI and `fi_pingpong`"],
+        ["MPI over TCP, between two simulated nodes", across, "Open MPI"],
     ]
