@@ -282,3 +282,23 @@ def test_a_frame_of_the_first_release_keeps_its_results_through_a_resume(halowav
     halowave("run", halowave.write(again), *words, status=75)
     (after,) = rows_of(halowave, "--results", "explicit.h5.part")
     assert [after[name] for name in ("result.time", "result.mean")] == [before["result.time"], before["result.mean"]]
+
+
+def test_an_output_that_an_unfinished_run_is_to_replace_is_noted(halowave):
+    halowave("run", halowave.write(HEAT), "-o", "old.h5")
+    assert halowave("table", "--results", "old.h5").stderr == ""
+    words = ["time.end=100", "output.every=", "restart.wall_time=1e-3", "-o", "old.h5", "--force"]
+    halowave("run", "case.ini", *words, status=75)
+    for options in ([], ["--results"]):
+        assert "old.h5.part is to replace it" in halowave("table", *options, "old.h5").stderr
+    assert "not in the table" not in halowave("table", "old.h5", "old.h5.part").stderr
+
+
+def test_defaults_that_only_the_help_of_a_key_states_are_shown(halowave):
+    cases = [[], ["grid.size=2 1", "grid.origin=0.1 0"], ["grid.cells=", "grid.x=2:9", "grid.y=1:7"]]
+    paths = [halowave.run(HEAT, *words).path for words in cases]
+    rows = rows_of(halowave, *paths)
+    assert [(row["grid.size"], row["grid.origin"]) for row in rows] == [("1 1", "0 0"), ("2 1", "0.1 0"), ("", "0 0")]
+    wanted = {"grid.size": "1 1", "grid.geometry": "cartesian", "time.accuracy": "1e-3"}
+    (row,) = rows_of(halowave, paths[0], *[f"--key={key}" for key in wanted])
+    assert {key: row[key] for key in keys_of([row])} == wanted

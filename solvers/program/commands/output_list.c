@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <halowave/output.h>
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -94,6 +95,29 @@ static char *find_missed_case(const output_list *list)
     return missed;
 }
 
+/* Under --force, or while a run is extended, the finished output stays until the new one replaces it. */
+void output_list_note_successor(const output_list *list, const char *path)
+{
+    char *part = allocated(hw_output_file_path(path, HW_FILE_PART));
+    if (access(part, F_OK) == 0 && !is_listed(list, part, strlen(part)))
+        fprintf(stderr,
+                "halowave: %s is from an earlier run. The unfinished %s is to replace it, and is not in the "
+                "table.\n",
+                path, part);
+    free(part);
+}
+
+void output_list_note_omissions(const output_list *list)
+{
+    for (int at = 0; at < list->count; at++) output_list_note_successor(list, list->paths[at]);
+    char *missed = find_missed_case(list);
+    if (missed)
+        fprintf(stderr,
+                "halowave: %s is an unfinished case, and is not in the table. A pattern that ends in .h5* adds it.\n",
+                missed);
+    free(missed);
+}
+
 static char *existing_path(const char *word)
 {
     char *part = access(word, F_OK) == 0 ? NULL : allocated(hw_output_file_path(word, HW_FILE_PART));
@@ -110,7 +134,6 @@ hw_status output_list_create(char *const *words, int count, output_list *list)
     if (list->count == 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s holds no results. Name the output, or its .part file.", words[0]);
     order_sweeps(list);
-    list->missed = find_missed_case(list);
     return HW_OK;
 }
 
@@ -118,5 +141,4 @@ void output_list_release(output_list *list)
 {
     for (int at = 0; at < list->count; at++) free(list->paths[at]);
     free((void *)list->paths);
-    free(list->missed);
 }

@@ -7,7 +7,6 @@
 typedef struct {
     char **paths;
     int count;
-    char *missed; /**< An unfinished case of the same sweep that lies beside them and is not among them, or NULL. */
 } output_list;
 
 /** The order stays, except that cases of a sweep in a shell's order, with OUT_10.h5 before OUT_2.h5, go by number.
@@ -16,5 +15,11 @@ typedef struct {
  *  Release the list after a failure too. */
 hw_status output_list_create(char *const *words, int count, output_list *list);
 void output_list_release(output_list *list);
+
+/** Say on standard error if an unfinished run, which is not in the list, is to replace the output at `path`. */
+void output_list_note_successor(const output_list *list, const char *path);
+
+/** Do that for each output, and name an unfinished case of their sweep that is not among them. */
+void output_list_note_omissions(const output_list *list);
 
 #endif

@@ -2,6 +2,7 @@
 #include "program/allocate.h"
 #include "program/commands/arguments.h"
 #include "program/commands/commands.h"
+#include "program/commands/output_list.h"
 #include "program/commands/table_of_outputs.h"
 #include "program/inspect/csv.h"
 #include "program/inspect/inspect.h"
@@ -48,7 +49,7 @@ static hw_status choose_columns(table *self, const hw_reader *file)
     if (file->kind == HW_FILE_CHECKPOINT)
         return hw_error_set(HW_ERR_ARGUMENT, "%s holds only what a resume needs. Name the .part file beside it.",
                             file->path);
-    if (hw_reader_find(file, "compare/seconds"))
+    if (inspect_is_comparison(file))
         return hw_error_set(HW_ERR_ARGUMENT, "%s is an output of compare, which wrote its table beside it as CSV.",
                             file->path);
     if (file->samples > 0 && take_group(self, file, file->history_time, HW_HISTORY_GROUP "/")) return HW_OK;
@@ -155,6 +156,7 @@ static hw_status tabulate(const hw_reader *file)
         if (file->kind == HW_FILE_PART)
             fprintf(stderr, "halowave: %s is unfinished, so the table ends at t = %g.\n", file->path,
                     hw_array_value(self.arrays[0], self.arrays[0]->shape[0] - 1));
+        output_list_note_successor(&(output_list){0}, file->path);
         status = print_table(&self, file->path);
     }
     free((void *)self.arrays);

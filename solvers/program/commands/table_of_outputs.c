@@ -12,7 +12,7 @@
 
 typedef struct {
     named_cells files, keys, results;
-    int unfinished;
+    int unfinished, comparisons;
 } outputs_table;
 
 static void add_keys(named_cells *keys, const run_file *settings)
@@ -22,11 +22,42 @@ static void add_keys(named_cells *keys, const run_file *settings)
         named_cells_set(keys, key, run_file_find(settings, key));
 }
 
+/* What `halowave keys` gives as a fixed default in a key's help: "WORD (default)", "(default 1)" or
+ * "(default 1 each)". A run file does not record these. Returns NULL, or text for free(). */
+static char *stated_default(const char *help, int axes)
+{
+    const char *mark = strstr(help, " (default)"), *word = mark;
+    while (word && word > help && word[-1] != ' ') word--;
+    if (mark) return allocated(strndup(word, mark - word));
+    if (!(mark = strstr(help, "(default "))) return NULL;
+    word = mark + strlen("(default ");
+    const int length = (int)strcspn(word, " )");
+    if (word[length] == ')') return allocated(strndup(word, length));
+    if (strcmp(word + length, " each)") != 0 || axes == 0) return NULL;
+    char *list = allocate_text("%.*s %.*s %.*s ", length, word, length, word, length, word);
+    list[(axes < 3 ? axes : 3) * (length + 1) - 1] = '\0';
+    return list;
+}
+
+static void add_stated_defaults(named_cells *keys, const solver *maker, const run_file *settings, const hw_reader *file)
+{
+    int axes = 0;
+    for (hw_index which = 0; which < file->array_count; which++) axes += file->arrays[which]->role == HW_ARRAY_AXIS;
+    for (const run_key *key = maker->keys; key->key; key++) {
+        const bool is_replaced = strcmp(key->key, "grid.size") == 0 && run_file_find(settings, "grid.x");
+        if (is_replaced || strchr(key->key, '*') || run_file_find(settings, key->key)) continue;
+        char *value = stated_default(key->help, axes);
+        if (value) named_cells_set(keys, key->key, value);
+        free(value);
+    }
+}
+
 static hw_status add_output(outputs_table *self, const hw_reader *file)
 {
     named_cells_set(&self->files, "file", file->path);
     named_cells_set(&self->files, "state", file->kind == HW_FILE_FINISHED ? "finished" : "unfinished");
     self->unfinished += file->kind != HW_FILE_FINISHED;
+    self->comparisons += inspect_is_comparison(file);
     run_file *settings = NULL, *tuning = run_file_recorded_tuning(file->path, file->run_file);
     const solver *maker = NULL;
     /* Loading adds the defaults of keys that are newer than the file. A user's own program may have put anything in the
@@ -37,6 +68,7 @@ static hw_status add_output(outputs_table *self, const hw_reader *file)
         maker = NULL;
     }
     add_keys(&self->keys, settings);
+    if (maker) add_stated_defaults(&self->keys, maker, settings, file);
     add_keys(&self->keys, tuning);
     hw_status status = maker && maker->tabulate ? maker->tabulate(settings, file, &self->results) : HW_OK;
     if (status == HW_OK) status = results_add_common(&self->results, file, settings);
@@ -121,10 +153,12 @@ static hw_status fill_and_print(outputs_table *self, const output_list *outputs,
     if (self->unfinished > 0)
         fprintf(stderr, "halowave: %d of the %d outputs %s unfinished, with the results so far.\n", self->unfinished,
                 outputs->count, self->unfinished == 1 ? "is" : "are");
-    if (outputs->missed)
+    if (self->comparisons > 0)
         fprintf(stderr,
-                "halowave: %s is an unfinished case, and is not in the table. A pattern that ends in .h5* adds it.\n",
-                outputs->missed);
+                "halowave: %d of the %d outputs %s from compare. Timings are not in this table, but under "
+                "/compare in each, and in compare --json.\n",
+                self->comparisons, outputs->count, self->comparisons == 1 ? "is" : "are");
+    output_list_note_omissions(outputs);
     return print_table(self, shown);
 }
 
@@ -133,7 +167,7 @@ hw_status table_of_outputs_print(command_list paths, command_list shown)
     output_list outputs;
     hw_status status = output_list_create(paths.words, paths.count, &outputs);
     const int rows = outputs.count;
-    outputs_table self = {{.rows = rows}, {.rows = rows, .ignores_case = true}, {.rows = rows}, 0};
+    outputs_table self = {{.rows = rows}, {.rows = rows, .ignores_case = true}, {.rows = rows}, 0, 0};
     if (status == HW_OK) status = fill_and_print(&self, &outputs, shown);
     named_cells_release(&self.files);
     named_cells_release(&self.keys);

@@ -163,3 +163,8 @@ void summary_widen(hw_array_summary *summary, const hw_array_summary *other)
     summary->max = fmax(summary->max, other->max);
     summary->least_positive = fmin(summary->least_positive, other->least_positive);
 }
+
+bool inspect_is_comparison(const hw_reader *file)
+{
+    return hw_reader_find(file, "compare/seconds") != NULL;
+}

@@ -60,4 +60,7 @@ char *inspect_format_shape(const hw_array *dataset, const hw_index *shape);
 /* Make the extremes of `summary` take in those of `other`. */
 void summary_widen(hw_array_summary *summary, const hw_array_summary *other);
 
+/** Whether the file holds the trials of halowave compare, and no results. */
+bool inspect_is_comparison(const hw_reader *file);
+
 #endif
