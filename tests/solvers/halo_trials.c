@@ -114,14 +114,12 @@ static void verdicts_follow_the_times(void **unused)
     add_row(&found, STUDY_STRONG, HALO_DEEP, 8, 16, 3);
     add_row(&found, STUDY_WEAK, HALO_DEEP, 1, 16, 12);
     add_row(&found, STUDY_WEAK, HALO_DEEP, 8, 16, 15);
-    findings_add(&found, HALO_CONDITIONS)[HALO_LOAD] = 0.3;
+    findings_add(&found, HALO_CONDITIONS);
     halo_tables_judge(&found);
     verdicts said = {0};
     verdicts_conclude(&found, &said);
     const char *const wanted[] = {
-        "busy: ranks waited for a core for 30%",
-        "gives a tie with blocking",
-        "depth 4, gives 2.00 times the speed of blocking. 1 other depth ties",
+        "gives a tie with blocking", "depth 4, gives 2.00 times the speed of blocking. 1 other depth ties",
         "Set tuning.depth = 4, for 1.50 times",
         "4.00 times the speed of 1 rank, an efficiency of 50%. It falls below 70% beyond 4 ranks",
         "1.25 times as long on 8 ranks as on 1, an efficiency of 80%"};
@@ -132,9 +130,38 @@ static void verdicts_follow_the_times(void **unused)
     findings_release(&found);
 }
 
+static bool says(double gain, double load, const char *words)
+{
+    findings found = {0};
+    add_row(&found, STUDY_HALOS, HALO_BLOCKING, 8, 1, 4);
+    add_row(&found, STUDY_HALOS, HALO_OVERLAPPED, 8, 1, 4);
+    add_row(&found, STUDY_HALOS, HALO_DEEP, 8, 4, 1);
+    add_row(&found, STUDY_HALOS, HALO_DEEP, 8, 16, gain);
+    for (int at = 0; at < found.count[HALO_TRIALS]; at++) found.rows[HALO_TRIALS][at][ROW_SPREAD] = 0;
+    findings_add(&found, HALO_CONDITIONS)[HALO_LOAD] = load;
+    halo_tables_judge(&found);
+    verdicts said = {0};
+    verdicts_conclude(&found, &said);
+    bool is_said = false;
+    for (int at = 0; at < said.count; at++) is_said |= strstr(said.texts[at], words) != NULL;
+    verdicts_release(&said);
+    findings_release(&found);
+    return is_said;
+}
+
+static void advice_needs_a_quiet_machine_and_a_real_gain(void **unused)
+{
+    (void)unused;
+    assert_true(says(1.2, 0, "Set tuning"));
+    assert_false(says(1.02, 0, "Set tuning"));
+    assert_false(says(1.2, 0.3, "Set tuning"));
+    assert_true(says(1.2, 0.3, "busy: ranks waited for a core for 30%"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(one_wrong_bit_fails_unless_the_solver_iterates),
-                                       cmocka_unit_test(verdicts_follow_the_times)};
+                                       cmocka_unit_test(verdicts_follow_the_times),
+                                       cmocka_unit_test(advice_needs_a_quiet_machine_and_a_real_gain)};
     return run_on_ranks("halo trials", tests, sizeof tests / sizeof *tests);
 }

@@ -84,3 +84,14 @@ def test_the_picture_shows_what_a_cell_reads_and_the_order_of_the_tiles(halowave
     halowave("compare", halowave.runs / "paths.ini", *SMALL, "wavefront.recurrence=cell[i-2,j+1]", "compare.rounds=3")
     text = words("out.h5")
     assert all(phrase in text for phrase in ("What a cell reads", "i-2,j+1", "Order of the tiles"))
+
+
+@pytest.mark.parametrize(
+    "words", ["mandelbrot.ini mandelbrot.pixels=9,7", "paths.ini wavefront.rows=9 wavefront.columns=7"]
+)
+def test_a_comparison_may_replace_its_own_output(halowave, words):
+    name, *overrides = words.split()
+    command = ["compare", halowave.runs / name, *overrides, "-n", 1, "-t", 1]
+    halowave(*command)
+    assert "--force" in halowave(*command, status=2).stderr
+    halowave(*command, "--resume")

@@ -65,6 +65,7 @@ def test_trials_agree_across_json_csv_and_hdf5(halowave):
     with h5py.File(halowave.folder / "out.h5") as file:
         assert file["compare/seconds"][()].tolist() == [row["seconds"] for row in rows]
     assert "an output of compare" in halowave("table", "out.h5", status=2).stderr
+    assert "is from compare" in halowave("table", "--results", "out.h5").stderr
     halowave("plot", "out.h5", "-o", "again.png")
     assert (halowave.folder / "again.png").read_bytes() == (halowave.folder / "out.png").read_bytes()
 
@@ -132,6 +133,7 @@ def test_given_rank_counts_are_the_base_of_scaling(halowave):
         (["time.steps=0"], 2, "time.steps = 0 leaves nothing to compare"),
         (["compare.ranks=1 3"], 2, "beyond the 2 that there are"),
         (["compare.steps=0"], 2, "compare.steps"),
+        (["-o", "out.png"], 2, "Give -o out.h5"),
         (["material.source=1e308", "time.step=1e-4", "initial.u=1.797e308", "boundary.xmin="], 1, "blown up"),
     ],
 )
@@ -143,3 +145,19 @@ def test_refusals_leave_no_files(halowave, words, status, message):
 
 def test_a_solver_without_schedules_is_refused(halowave):
     assert "no schedules to compare" in halowave("compare", halowave.runs / "pi.ini", status=2).stderr
+
+
+@pytest.mark.parametrize(("length", "status"), [("time.end=1e-3", 0), ("restart.wall_time=1e-9", 75)])
+def test_the_output_of_a_run_is_not_offered_for_replacing(halowave, length, status):
+    halowave("run", halowave.write(HEAT), length, status=status)
+    for words in (["compare"], ["compare", "--resume"], ["submit", "--compare", "--dry-run"]):
+        message = halowave(*words, "case.ini", length, status=2).stderr
+        assert "-o timings.h5" in message and "--force" not in message
+    assert "halowave diff" in halowave("compare", "case.h5", "other.h5", status=2).stderr
+
+
+def test_the_chart_names_the_grid_and_the_depths(halowave, words):
+    report = compare(halowave, HEAT, "compare.steps=16", "tuning.depth=13", "-n", 1)
+    assert [report[f"cells_{axis}"] for axis in "xyz"] == [37, 23, 0]
+    text = words("out.h5")
+    assert "37 × 23 cells" in text and "1316" in text

@@ -106,6 +106,18 @@ def test_a_missing_or_refusing_sbatch_is_explained_and_leaves_nothing(site):
         ("-o bin", "folder"),
         ("-o bin/", "folder"),
         ("--profile absent.ini", "site profile"),
+        (
+            "--sweep time.step=1e-6 --sweep time.step=10 --sweep initial.u=1",
+            "case 1 of the sweep: time.step=10 initial.u=1.",
+        ),
+        ("--sweep time.steps=1,2,3", "repeat --sweep or give a range"),
+        ("--sweep steps=1", "'steps' needs its section"),
+        *[(words, "go after --") for words in ("-p long", "--partition=long", "--mem 1G", "--account=a")],
+        ("--ntasks-per-node=2", "--ranks-per-node"),
+        ("-- --array=0-2", "would write the same output"),
+        ("--sweep time.steps=1 --sweep time.steps=2 -- --array=1-2", "has task 2, but"),
+        ("--sweep time.steps=1 --sweep time.steps=2 -- -a 0,1-9:3%2", "has task 7, but"),
+        ("-o case.png", "Give -o"),
         ("-- time.steps=3", "not an option of sbatch"),
         ("-- --mem=1G other.sh", "not an option of sbatch"),
     ],
@@ -324,6 +336,49 @@ def test_an_existing_output_is_neither_replaced_nor_taken_as_finished(site):
     assert "u = x * y" in site.recorded("case.h5")
 
 
+@pytest.mark.parametrize("reaches_srun", [False, True])
+def test_a_forced_job_resumes_only_its_own_run(site, reaches_srun):
+    endless = ["time.steps=1e9", "restart.wall_time=1e-9"]
+    site.halowave("run", "case.ini", *endless, "initial.u=7", status=75)
+    script = site.script(*endless, "--force")
+
+    def attempt_without_computing(count):
+        site.install("srun", "exit 143")
+        site.attempt(script, status=143, STATE="COMPLETING", SLURM_RESTART_COUNT=count)
+        site.install("srun", STAND_INS["srun"])
+
+    if reaches_srun:
+        attempt_without_computing(0)
+    site.attempt(script, status=75, SLURM_RESTART_COUNT=1)
+    assert "u = x * y" in site.recorded("case.h5.part")
+    attempt_without_computing(2)
+    site.attempt(script, status=75, SLURM_RESTART_COUNT=3)
+    assert [call.split()[-1] for call in site.calls("srun")] == ["--force", "--resume"]
+    site.attempt(site.script("--force"))
+    assert [path.name for path in site.folder.glob("case.4711*")] == []
+
+
+def test_an_array_may_pick_cases_or_repeat_a_program(site):
+    assert "--array=0,1-3:5%9" in site.directives("--sweep", "time.steps from 1 to 2", "--", "--array=0,1-3:5%9")
+    assert "--array=0-9" in program_script(site, "--", "--array=0-9", "--exec", "true")
+
+
+@pytest.mark.parametrize(
+    ("words", "log"),
+    [
+        ("-- -o my.log", "my.log"),
+        ("-- --output=%x-%j-100%%", "*-4711-100%"),
+        ("--sweep time.steps=1 -- -o%A_%3a.%j", "4711_*.*"),
+    ],
+)
+def test_a_log_that_the_user_names_is_the_one_announced(site, words, log):
+    assert f"  log     {log}\n" in site.halowave("submit", "case.ini", *words.split()).stdout
+
+
+def test_a_range_without_a_section_is_told_so(site):
+    assert "'k' needs its section" in site.halowave("submit", "case.ini", "--sweep", "k from 1 to 3", status=2).stderr
+
+
 def test_an_unfinished_output_needs_resume_or_force(site):
     site.halowave("run", "case.ini", "time.steps=999", "restart.wall_time=1e-9", status=75)
     assert "--resume" in site.halowave("submit", "case.ini", status=2).stderr
@@ -461,7 +516,8 @@ def test_a_program_runs_in_the_submitting_folder_and_names_the_script(site):
     site.install("solver.sh", 'printf "%s\\0" "$PWD" "$@"')
     words = ["--help", "--", "--dry-run", "--exec", "", "a'\"\n$(touch ran)", "*"]
     done = site.halowave("submit", "-N", 2, "--", "--mem", "1G", "--exec=solver.sh", *words)
-    assert done.stdout == "Submitted batch job 4711\n  script  solver.sbatch\n  log     solver.4711.log\n"
+    assert done.stdout.startswith("Submitted batch job 4711\n  script  solver.sbatch\n  log     solver.4711.log\n")
+    assert f"\n  command {site.folder}/bin/solver.sh --help -- --dry-run --exec '' " in done.stdout
     assert (site.folder / "sbatch.words").read_text().startswith("--mem\0" + "1G\0--parsable")
     script = (site.folder / "solver.sbatch").read_text()
     assert f"command=({site.folder}/bin/solver.sh " in script
@@ -493,6 +549,11 @@ def test_an_early_warning_waits_until_the_program_catches_it(site):
         ("--exec ./case.ini", "Permission denied"),
         ("--exec ./bin", "Is a directory"),
         *[(f"{words} --exec true", "does not go with") for words in ("case.ini", "--sweep a.b=1", "-o a", "--resume")],
+        *[
+            (f"--exec {name} -n 2 true", "Leave the launcher out")
+            for name in ("bin/srun", "halowave-mpiexec", "mpirun.x")
+        ],
+        *[(path, f"--exec {path}") for path in ("bin/squeue", shutil.which("true"))],
         ("compare", "needs a run file"),
         ("--compare peak.ini", "no schedules to compare"),
     ],

@@ -32,12 +32,14 @@ static hw_status store(const command_option *option, char *value)
     return HW_OK;
 }
 
-static hw_status refuse(char **argv, int code)
+static hw_status refuse(char **argv, int code, const command_option *options)
 {
     const char letter[] = {'-', (char)optopt, '\0'};
     const char *word = optopt > 0 && optopt < FIRST_CODE ? letter : argv[optind - 1];
     if (code == ':') return hw_error_set(HW_ERR_ARGUMENT, "%s needs a value.", word);
-    return hw_error_set(HW_ERR_ARGUMENT, "unknown option %s. halowave %s --help lists the options.", word, argv[0]);
+    while (options->name) options++;
+    return hw_error_set(HW_ERR_ARGUMENT, "unknown option %s. halowave %s --help lists the options.%s%s", word, argv[0],
+                        options->advice ? " " : "", options->advice ? options->advice : "");
 }
 
 hw_status arguments_parse(int argc, char **argv, const command_option *options, int *operands)
@@ -52,7 +54,7 @@ hw_status arguments_parse(int argc, char **argv, const command_option *options, 
     *operands = 0;
     optind = 0;
     for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
-        if (code == '?' || code == ':') return refuse(argv, code);
+        if (code == '?' || code == ':') return refuse(argv, code, options);
         if (code == 1) argv[++*operands] = optarg;
         for (int i = 0; names[i].name; i++)
             if (code == FIRST_CODE + i || code == options[i].letter) HW_TRY(store(&options[i], optarg));

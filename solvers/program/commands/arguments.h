@@ -18,11 +18,12 @@ typedef struct {
     bool *flag;
     const char **text;
     command_list *list;
-    int *count;     /**< From 1 to 2^20. */
-    double *number; /**< Finite. */
+    int *count;         /**< From 1 to 2^20. */
+    double *number;     /**< Finite. */
+    const char *advice; /**< Only in the last entry, and optional: a sentence on unknown options. */
 } command_option;
 
-/** Read the `options`, which end with an entry of zeros, and leave the `operands` others at argv[1] onwards. */
+/** Read the `options`, which end with an entry without a name, and leave the `operands` others at argv[1] onwards. */
 hw_status arguments_parse(int argc, char **argv, const command_option *options, int *operands);
 
 /** Refuse a value of -t that no machine has cores for. */

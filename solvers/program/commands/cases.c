@@ -5,6 +5,7 @@
 #include "program/commands/solvers.h"
 #include "program/companion.h"
 #include "program/run/stop_requests.h"
+#include "program/submit/quote.h"
 #include "program/submit/range.h"
 
 #include <errno.h>
@@ -21,6 +22,14 @@ static char no_threads[] = "tuning.threads=";
 hw_status cases_read(case_list *self, const command_list *swept)
 {
     HW_TRY(sweep_create(swept->count, swept->words, &self->sweep));
+    for (int axis = 0; axis < self->sweep.axis_count; axis++) {
+        const char *first = sweep_choice(&self->sweep, axis, 0);
+        const int length = (int)strcspn(first, ".=");
+        if (first[length] == '=')
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "the swept key '%.*s' needs its section, as in parameters.k or time.end.", length,
+                                first);
+    }
     for (int i = 0; i < self->override_count; i++)
         if (sweep_find(&self->sweep, self->overrides[i]))
             return hw_error_set(HW_ERR_ARGUMENT, "%s sets a key that is swept. Give each value its own --sweep.",
@@ -113,7 +122,8 @@ static hw_status check_output(const case_list *self, const run_file *file, int w
 {
     char *output = cases_output(self, which);
     const bool may_exist = self->force || self->resume;
-    hw_status status = output_check(file, output, may_exist);
+    hw_status status = self->compare && !self->force ? output_spare_run(output) : HW_OK;
+    if (status == HW_OK) status = output_check(file, output, may_exist);
     if (status == HW_OK && !may_exist) status = check_no_unfinished_run(output);
     if (status == HW_OK && !may_exist && self->compare) status = check_no_chart(output);
     free(output);
@@ -144,18 +154,33 @@ static hw_status check_loaded(case_list *self, const run_file *file, const solve
     return sweep_outputs_spare_inputs(self->existing, file);
 }
 
-/* Other programs write ranges as values, such as 1..5. */
-static hw_status advise_on_ranges(const case_list *self, int which, hw_status status)
+/* Other programs write ranges and lists as one value, such as 1..5 or 1,2,3. */
+static bool seems_several_values(const sweep *cases, int axis, int which)
 {
-    for (int axis = 0; axis < self->sweep.axis_count; axis++) {
-        const char *value = strchr(sweep_choice(&self->sweep, axis, which), '=') + 1;
-        const bool is_numbers = !value[strspn(value, "0123456789+-.eE:")];
-        if (!(is_numbers && (strstr(value, "..") || strchr(value, ':'))) && !strstr(value, " to ")) continue;
-        char *message = allocate_text("%s", hw_error_message());
-        hw_error_set(status, "%s %s", message, range_advice);
-        free(message);
-        break;
+    const char *value = strchr(sweep_choice(cases, axis, which), '=') + 1;
+    const bool is_numbers = !value[strspn(value, "0123456789+-.eE:")];
+    if (is_numbers && (strstr(value, "..") || strchr(value, ':'))) return true;
+    return strstr(value, " to ") || (cases->axes[axis].count == 1 && strchr(value, ',') && !strchr(value, '('));
+}
+
+static hw_status name_case(const sweep *cases, int which, hw_status status)
+{
+    if (status == HW_OK || cases->axis_count == 0) return status;
+    char *message;
+    size_t length;
+    FILE *stream = allocated(open_memstream(&message, &length));
+    fprintf(stream, "%s That is in case %d of the sweep:", hw_error_message(), which);
+    bool advises = false;
+    for (int axis = 0; axis < cases->axis_count; axis++) {
+        fputc(' ', stream);
+        quote_shell(stream, sweep_choice(cases, axis, which));
+        advises |= status == HW_ERR_ARGUMENT && seems_several_values(cases, axis, which);
     }
+    fputc('.', stream);
+    if (advises) fprintf(stream, " For several values, repeat --sweep or give a range. %s", range_advice);
+    fclose(stream);
+    hw_error_set(status, "%s", (char *)allocated(message));
+    free(message);
     return status;
 }
 
@@ -166,7 +191,7 @@ hw_status cases_check(case_list *self, int which)
     hw_status status = cases_load(self, which, &file, &chosen);
     if (status == HW_OK) status = check_loaded(self, file, chosen, which);
     run_file_destroy(file);
-    return status == HW_ERR_ARGUMENT ? advise_on_ranges(self, which, status) : status;
+    return name_case(&self->sweep, which, status);
 }
 
 static hw_status compile_case(const run_file *file, const solver *chosen)
@@ -187,7 +212,7 @@ hw_status cases_compile(const case_list *self)
         run_file *file = NULL;
         const solver *chosen;
         status = cases_load(self, which, &file, &chosen);
-        if (status == HW_OK && chosen->compile) status = compile_case(file, chosen);
+        if (status == HW_OK && chosen->compile) status = name_case(&self->sweep, which, compile_case(file, chosen));
         run_file_destroy(file);
     }
     if (hw_compiler_notice()) fprintf(stderr, "halowave: %s\n", hw_compiler_notice());

@@ -1,11 +1,13 @@
 #include "program/commands/outputs.h"
 
 #include "program/allocate.h"
+#include "program/inspect/inspect.h"
 
 #include <halowave/output.h>
 #include <halowave/reader.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,6 +41,13 @@ static hw_status check_name(const char *path)
     if (strcmp(ending, ".part") == 0 || strcmp(ending, ".checkpoint") == 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s is what an unfinished run keeps. Name its output: -o %.*s.", path,
                             (int)(ending - path), path);
+    static const char *const others[] = {".png", ".svg", ".pdf", ".gif", ".csv"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (strcasecmp(ending, others[i]) == 0)
+            return hw_error_set(HW_ERR_ARGUMENT,
+                                "the output is HDF5, so it cannot be named %s. Give -o %.*s.h5; pictures and tables "
+                                "go beside it, or come from halowave plot and table.",
+                                path, (int)(ending - path), path);
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
         return hw_error_set(HW_ERR_ARGUMENT, "the output %s is a folder or a device. Give -o a file's name.", path);
@@ -70,4 +79,29 @@ hw_status output_check(const run_file *file, const char *output, bool may_exist)
     if (status != HW_OK || may_exist || access(output, F_OK) != 0) return status;
     return hw_error_set(HW_ERR_ARGUMENT, "%s exists already. Replace it with --force, or give -o another name.",
                         output);
+}
+
+/* A comparison of Mandelbrot's schedules is a run's output with timings added. */
+static bool has_timings(const hw_reader *file)
+{
+    return inspect_is_comparison(file) || hw_reader_find(file, "seconds/block");
+}
+
+hw_status output_spare_run(const char *output)
+{
+    hw_status status = HW_OK;
+    for (hw_output_file which = HW_FILE_FINISHED; which <= HW_FILE_PART && status == HW_OK; which++) {
+        char *path = allocated(hw_output_file_path(output, which));
+        hw_reader *file = NULL;
+        struct stat kind;
+        if (stat(path, &kind) == 0 && S_ISREG(kind.st_mode) && hw_reader_open(path, &file) == HW_OK &&
+            !has_timings(file))
+            status = hw_error_set(HW_ERR_ARGUMENT,
+                                  "%s holds the results of a run, which compare would replace with timings. Give it "
+                                  "another name, as in -o timings.h5.",
+                                  path);
+        hw_reader_close(file);
+        free(path);
+    }
+    return status;
 }

@@ -53,6 +53,9 @@ static hw_status read_arguments(request *self, int argc, char **argv)
     HW_TRY(arguments_parse(argc, argv, options, &operands));
     if (operands == 0)
         return hw_error_set(HW_ERR_ARGUMENT, "%s needs a run file, as in halowave %s FILE.ini.", argv[0], argv[0]);
+    if (self->compare && operands > 1 && strcmp(output_extension(argv[1]), ".h5") == 0)
+        return hw_error_set(HW_ERR_ARGUMENT, "compare times the schedules of a run file. For the differences between "
+                                             "two outputs, use halowave diff.");
     HW_TRY(arguments_check_threads(self->threads));
     if (self->swept.count && launch_has_happened())
         return hw_error_set(HW_ERR_ARGUMENT, "--sweep starts the ranks of each case itself. Use -n instead of mpiexec "
@@ -76,6 +79,7 @@ static hw_status load(request *self)
 
 static hw_status check_output(const request *self)
 {
+    if (self->compare && !self->job.force) HW_TRY(output_spare_run(self->job.output));
     return output_check(self->file, self->job.output, self->job.force || self->job.resume);
 }
 

@@ -66,6 +66,9 @@ static hw_status read_operands(request *self, int operands, char **argv)
         return hw_error_set(HW_ERR_ARGUMENT, "submit needs a run file, as in halowave submit FILE.ini, or --exec.");
     cases->compare |= named;
     cases->path = argv[1 + named];
+    if (strcmp(output_extension(cases->path), ".ini") != 0 && program_is_at(cases->path))
+        return hw_error_set(HW_ERR_ARGUMENT, "%s is a program, not a run file. Queue it with --exec %s.", cases->path,
+                            cases->path);
     cases->overrides = argv + 2 + named;
     cases->override_count = operands - 1 - named;
     cases->threads = self->job.threads;
@@ -95,7 +98,8 @@ static hw_status read_arguments(request *self, int argc, char **argv)
         {"force", 0, .flag = &cases->force},
         {"compare", 0, .flag = &cases->compare},
         {"dry-run", 0, .flag = &self->dry_run},
-        {0},
+        {.advice = "Those of sbatch go after --, as in -- --partition=long, but give ranks with --ranks-per-node and "
+                   "their CPUs with -t."},
     };
     HW_TRY(arguments_parse(own, argv, options, &operands));
     if (ranks)
@@ -233,6 +237,7 @@ static hw_status submit(request *self, int argc, char **argv)
     HW_TRY(job->kind == JOB_PROGRAM ? prepare_program(self) : prepare_cases(self));
     job->stem = self->cases.stem;
     job->cases = &self->cases.sweep;
+    HW_TRY(sbatch_check_array(job));
     choose_shape(self);
     if (self->dry_run) {
         script_print(job, stdout);

@@ -37,6 +37,8 @@ typedef struct chart_axis {
     bool log;
     bool whole;     /* Ticks at whole numbers only. */
     bool diverging; /* Of a colour bar: blue to red, through pale grey in its middle. */
+    double *ticks;  /* Whole numbers, in place of round ones. One that would crowd an earlier one is left out. */
+    int tick_count;
 } chart_axis;
 
 /* The axis with distinct ends. Unless it had its own, they are `least` and `greatest`, moved out by the share `margin`.

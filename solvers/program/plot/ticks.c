@@ -120,8 +120,23 @@ static tick_list log_ticks(double low, double high, int wanted)
     return ticks;
 }
 
+static tick_list given_ticks(const chart_axis *axis)
+{
+    const double least_gap = 0.04; /* of the axis */
+    tick_list ticks = {0};
+    for (const double *value = axis->ticks; value < axis->ticks + axis->tick_count; value++) {
+        const double place = chart_axis_place(axis, *value);
+        bool fits = place >= 0 && place <= 1;
+        for (int tick = 0; tick < ticks.count; tick++)
+            fits &= fabs(place - chart_axis_place(axis, ticks.values[tick])) >= least_gap;
+        if (fits) add_tick(&ticks, *value, 0, 0, false);
+    }
+    return ticks;
+}
+
 tick_list axis_ticks(const chart_axis *axis, int wanted)
 {
+    if (axis->tick_count > 0) return given_ticks(axis);
     const double low = fmin(axis->low, axis->high), high = fmax(axis->low, axis->high);
     wanted = wanted < 2 ? 2 : wanted > MOST_TICKS / 2 ? MOST_TICKS / 2 : wanted;
     return axis->log && high / 8 > low ? log_ticks(low, high, wanted) : linear_ticks(low, high, wanted, axis->whole);

@@ -2,7 +2,10 @@
 
 #include "program/allocate.h"
 
+#include <elf.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -36,8 +39,33 @@ static char *search(const char *name, const char *folder)
     return NULL;
 }
 
+bool program_is_at(const char *path)
+{
+    char start[4] = "";
+    FILE *stream = fault_of(path) == 0 ? fopen(path, "rb") : NULL;
+    if (!stream) return false;
+    const bool is_read = fread(start, sizeof start, 1, stream) == 1;
+    fclose(stream);
+    return is_read && (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
+}
+
+/* Sites and distributions add to these names, as in halowave-mpiexec and mpirun.openmpi. */
+static bool is_launcher(const char *name)
+{
+    static const char *const patterns[] = {"srun",      "mpiexec",  "mpirun",  "*-mpiexec", "*-mpirun",
+                                           "mpiexec.*", "mpirun.*", "orterun", "prterun"};
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
+        if (fnmatch(patterns[i], basename(name), 0) == 0) return true;
+    return false;
+}
+
 hw_status program_find(const char *name, const char *folder, const profile *site, char **path)
 {
+    if (is_launcher(name))
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "the job starts the ranks itself, so each would run its own %s. Leave the launcher out, as "
+                            "in halowave submit --nodes 2 --ranks-per-node 4 --exec ./solver.",
+                            name);
     const bool bare = !strchr(name, '/'), path_may_change = *site->modules || site->setup;
     *path = bare ? search(name, folder) : NULL;
     if (bare && path_may_change && (*path || fault_of(name) != 0)) {

@@ -3,6 +3,7 @@
 #include "program/allocate.h"
 #include "program/submit/directives.h"
 #include "program/submit/environment.h"
+#include "program/submit/quote.h"
 #include "program/submit/script.h"
 
 #include <errno.h>
@@ -34,6 +35,41 @@ const char *sbatch_option(char *const *options, const char *name, char letter)
         if (*rest == '=' || !*rest) value = *rest ? rest + 1 : options[1];
     }
     return value;
+}
+
+/* sbatch's command line outranks its variables, and those the script, which has the profile's options. */
+static const char *setting(const batch_job *job, const char *name, char letter, const char *variable)
+{
+    const char *value = sbatch_option(job->options, name, letter);
+    if (!value) value = getenv(variable);
+    return value ? value : sbatch_option(job->site.options, name, letter);
+}
+
+/* Of a list such as 1,4-12:3%2. sbatch is the judge of its form. */
+static long last_task(const char *list)
+{
+    long greatest = 0;
+    for (char *end;; list = end + 1) {
+        const long first = strtol(list, &end, 10), last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+        const long step = *end == ':' ? strtol(end + 1, &end, 10) : 1;
+        if (first < 0 || last < first || step < 1) return greatest;
+        if (last - (last - first) % step > greatest) greatest = last - (last - first) % step;
+        if (*end != ',') return greatest;
+    }
+}
+
+hw_status sbatch_check_array(const batch_job *job)
+{
+    const char *list = setting(job, "array", 'a', "SBATCH_ARRAY_INX");
+    if (!list || job->kind == JOB_PROGRAM) return HW_OK;
+    if (job->cases->axis_count == 0)
+        return hw_error_set(HW_ERR_ARGUMENT,
+                            "all tasks of --array=%s would write the same output. --sweep makes an array with an "
+                            "output for each case.",
+                            list);
+    if (last_task(list) < job->cases->cases) return HW_OK;
+    return hw_error_set(HW_ERR_ARGUMENT, "--array=%s has task %ld, but the sweep's cases are numbered from 0 to %d.",
+                        list, last_task(list), job->cases->cases - 1);
 }
 
 /* An earlier script may have been edited, so it is never replaced. */
@@ -83,13 +119,54 @@ static const char *shorten(const batch_job *job, const char *path)
     return strncmp(path, job->folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
 }
 
+/* A * stands for each of Slurm's fields but the job's id. */
+static void print_log_pattern(const char *pattern, long id, bool is_array)
+{
+    for (const char *letter = pattern; *letter; letter++) {
+        const size_t digits = strspn(letter + 1, "0123456789");
+        if (*letter != '%' || !letter[1 + digits]) {
+            putchar(*letter);
+            continue;
+        }
+        letter += 1 + digits;
+        if (digits == 0 && *letter == (is_array ? 'A' : 'j'))
+            printf("%ld", id);
+        else
+            putchar(*letter == '%' ? '%' : '*');
+    }
+}
+
+static void print_log(const batch_job *job, long id)
+{
+    const char *pattern = setting(job, "output", 'o', "SBATCH_OUTPUT");
+    char *stem = directives_log_stem(job);
+    fputs("  log     ", stdout);
+    if (pattern)
+        print_log_pattern(pattern, id, job->cases->axis_count || setting(job, "array", 'a', "SBATCH_ARRAY_INX"));
+    else
+        printf("%s.%ld%s.log", shorten(job, stem), id, job->cases->axis_count ? "_*" : "");
+    putchar('\n');
+    free(stem);
+}
+
+/* It shows an option that was meant for submit, but came after the program's name. */
+static void print_command(const batch_job *job)
+{
+    fputs("  command ", stdout);
+    quote_shell(stdout, job->program);
+    for (char *const *word = job->arguments; *word; word++) {
+        putchar(' ');
+        quote_shell(stdout, *word);
+    }
+    putchar('\n');
+}
+
 static void announce(const batch_job *job, const char *script, long id)
 {
     const sweep *cases = job->cases;
-    char *log = directives_log_stem(job);
-    printf("Submitted batch job %ld\n  script  %s\n  log     %s.%ld%s.log\n", id, shorten(job, script),
-           shorten(job, log), id, cases->axis_count ? "_*" : "");
-    free(log);
+    printf("Submitted batch job %ld\n  script  %s\n", id, shorten(job, script));
+    print_log(job, id);
+    if (job->kind == JOB_PROGRAM) print_command(job);
     for (int which = 0; which < cases->cases; which++) {
         char *output = sweep_output(cases, job->stem, job->extension, which);
         printf("  output  %s", shorten(job, output));

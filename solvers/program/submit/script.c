@@ -94,8 +94,17 @@ static void print_sweep(const batch_job *job, FILE *stream)
     fputs(")\njob=${SLURM_ARRAY_JOB_ID}_$task\n", stream);
 }
 
-/* Only a requeued job resumes unasked, so an output that appeared while the job waited is refused like any other.
- * Under --force, a finished output is the old one until this job has replaced it. */
+/* A forced job may be requeued before it has replaced the old run's files, finished or not. */
+static bool needs_stamp(const batch_job *job)
+{
+    return job->force && !job->resume && job->resumable;
+}
+
+static const char stamp_text[] = "stamp=$name.$job.started # a .part file is this job's own only if it is newer\n"
+                                 "((SLURM_RESTART_COUNT)) && [[ -e $stamp ]] || touch \"$stamp\" || exit\n"
+                                 "((SLURM_RESTART_COUNT)) && [[ $output.part -nt $stamp ]] && start=(--resume)\n";
+
+/* Only a requeued job resumes unasked, so an output that appeared while the job waited is refused like any other. */
 static void print_names(const batch_job *job, FILE *stream)
 {
     const bool swept = job->cases->axis_count > 0;
@@ -111,8 +120,8 @@ static void print_names(const batch_job *job, FILE *stream)
             job->resume  ? "--resume"
             : job->force ? "--force"
                          : "");
-    if (job->resume || (job->force && !job->resumable)) return;
-    fprintf(stream, "((SLURM_RESTART_COUNT)) && %sstart=(--resume)\n", job->force ? "[[ -e $output.part ]] && " : "");
+    if (needs_stamp(job)) fputs(stamp_text, stream);
+    if (!job->resume && !job->force) fputs("((SLURM_RESTART_COUNT)) && start=(--resume)\n", stream);
 }
 
 /* Every line of the text is blank or has a '[' or an '=', so none can end the here-document. */
@@ -211,7 +220,8 @@ static void print_step(const batch_job *job, FILE *stream)
                 job->resumable ? " \"${warned[@]}\" &\nstep=$!" : "");
     if (job->resumable) fputs(wait_text, stream);
     fputs("status=$?\n", stream);
-    fputs(job->kind == JOB_PROGRAM ? "rm \"$ranks\"\n" : "((status == 0)) && rm \"$run_file\"\n", stream);
+    fputs(job->kind == JOB_PROGRAM ? "rm \"$ranks\"" : "((status == 0)) && rm \"$run_file\"", stream);
+    fputs(needs_stamp(job) ? " \"$stamp\"\n" : "\n", stream);
 }
 
 /* scancel makes the ranks stop with 75 too, and scontrol would bring that job back. A running job shows as SIGNALING

@@ -18,6 +18,23 @@ static double efficiency(const double *row)
     return 100 * row[ROW_EFFICIENCY];
 }
 
+/* Such as "256 x 256", for free(). */
+static char *grid_shape(const findings *found)
+{
+    const double *cells = found->rows[HALO_CONDITIONS][0] + HALO_CELLS;
+    return cells[2] > 0   ? allocate_text("%.0f \u00d7 %.0f \u00d7 %.0f", cells[0], cells[1], cells[2])
+           : cells[1] > 0 ? allocate_text("%.0f \u00d7 %.0f", cells[0], cells[1])
+                          : allocate_text("%.0f", found->rows[HALO_TRIALS][0][ROW_CELLS]);
+}
+
+/* An axis with a tick at each value that a column has in these rows. Its ticks are for free(). */
+static chart_axis axis_of_trials(const char *label, findings_row *rows, int count, int column)
+{
+    double *ticks = allocate(count + 1, sizeof *ticks);
+    for (int at = 0; at < count; at++) ticks[at] = rows[at][column];
+    return (chart_axis){label, .log = true, .whole = true, .ticks = ticks, .tick_count = count};
+}
+
 /* An upright line from the best time to the end of its spread. */
 static void add_spread(curve_set *set, double x, const double *row)
 {
@@ -43,9 +60,10 @@ static void draw_depths(picture *page, const findings *found, chart_layout layou
     curve_set_add(set, NULL, NULL, CHART_LINE, HALO_DEEP);
     for (int at = 0; at < count - 1; at++) add_spread(set, deep[at][ROW_DEPTH], deep[at]);
     for (findings_row *row = rows; row < deep + count; row++) slowest = fmax(slowest, milliseconds(*row));
-    layout.x = (chart_axis){"depth: steps between exchanges", .log = true, .whole = true};
+    layout.x = axis_of_trials("depth: steps between exchanges", rows, (int)(deep + count - rows), ROW_DEPTH);
     layout.y.high = 1.25 * slowest;
     chart_curves(page, &layout, set->curves, set->count);
+    free(layout.x.ticks);
     free(set);
 }
 
@@ -66,13 +84,15 @@ static void draw_halos(picture *page, const findings *found, const char *time_la
     int count;
     const bool has_depths = halo_rows_of(found, STUDY_HALOS, HALO_DEEP, &count);
     char *title = allocate_text("Halos on %.0f rank%s", first[ROW_RANKS], first[ROW_RANKS] == 1 ? "" : "s");
-    char *subtitle = allocate_text("%s cells; best of %.0f rounds%s", chart_format_number(first[ROW_CELLS], 3).text,
-                                   found->rows[HALO_CONDITIONS][0][HALO_ROUNDS],
-                                   first[ROW_OVERSUBSCRIBED] ? "; more threads than cores"
-                                   : has_depths              ? "; upright lines are the spread"
-                                                             : "");
+    char *shape = grid_shape(found);
+    char *subtitle =
+        allocate_text("%s cells; best of %.0f rounds%s", shape, found->rows[HALO_CONDITIONS][0][HALO_ROUNDS],
+                      first[ROW_OVERSUBSCRIBED] ? "; more threads than cores"
+                      : has_depths              ? "; upright lines are the spread"
+                                                : "");
     (has_depths ? draw_depths : draw_overlap)(page, found, (chart_layout){title, subtitle, .y = {.label = time_label}});
     free(subtitle);
+    free(shape);
     free(title);
 }
 
@@ -101,13 +121,14 @@ static void draw_scaling(picture *page, const findings *found, study_kind study,
     while (fair > 0 && last[fair - 1][ROW_OVERSUBSCRIBED]) fair--;
     curve_set_add(set, NULL, NULL, CHART_MARKS, OTHER_COLOUR);
     if (fair < count) curve_set_add_point(set, last[fair][ROW_RANKS], value(last[fair]));
-    char *subtitle = allocate_text(
-        "%s cells %s%s",
-        chart_format_number(count ? last[0][ROW_CELLS] / (study == STUDY_WEAK ? last[0][ROW_RANKS] : 1) : 0, 3).text,
-        study == STUDY_WEAK ? "a rank" : "in all",
-        fair < count ? "; from the grey line on, more threads than cores" : "");
-    chart_curves(page, &(chart_layout){title, subtitle, {"ranks", .log = true, .whole = true}, y}, set->curves,
-                 set->count);
+    const bool refined = study == STUDY_WEAK && count > 0;
+    char *cells = refined ? allocate_text("%.0f", last[0][ROW_CELLS] / last[0][ROW_RANKS]) : grid_shape(found);
+    char *subtitle = allocate_text("%s cells %s%s", cells, refined ? "a rank" : "in all",
+                                   fair < count ? "; from the grey line on, more threads than cores" : "");
+    const chart_axis x = axis_of_trials("ranks", last, count, ROW_RANKS);
+    chart_curves(page, &(chart_layout){title, subtitle, x, y}, set->curves, set->count);
+    free(x.ticks);
+    free(cells);
     free(subtitle);
     free(set);
 }

@@ -316,6 +316,8 @@ static void tabulate(const study *self, int rounds, findings *found)
     conditions[HALO_TIME] = self->trials->outcome.state.time;
     conditions[HALO_WHOLE_RUN] = self->length.whole_run;
     conditions[HALO_STEP_KIND] = self->state.kind;
+    for (int axis = 0; axis < self->state.dimensions; axis++)
+        conditions[HALO_CELLS + axis] = (double)self->state.cells[axis];
 }
 
 /* On many ranks a trial is short, so that the same steps on few of them are not long. */

@@ -34,7 +34,10 @@ const findings_table halo_tables[FINDINGS_TABLES] = {
       {"difference", false, NULL},
       {"time", false, NULL},
       {"whole_run", true, NULL},
-      {"stepping", true, step_kind_names}}},
+      {"stepping", true, step_kind_names},
+      {"cells_x", true, NULL},
+      {"cells_y", true, NULL},
+      {"cells_z", true, NULL}}},
 };
 
 time_range halo_row_time(const double *row)

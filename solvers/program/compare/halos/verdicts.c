@@ -8,6 +8,9 @@
 /* Ranks that give less than this are thought to be wasted. */
 static const double GOOD_EFFICIENCY = 0.7;
 
+/* A smaller gain may not outlast the first steps, or come again in the next job. */
+static const double WORTHWHILE_GAIN = 1.05;
+
 typedef struct {
     char text[96];
 } phrase;
@@ -28,6 +31,11 @@ void verdicts_release(verdicts *said)
 static bool ties(const double *row, const double *other)
 {
     return rounds_tie(halo_row_time(row), halo_row_time(other));
+}
+
+static bool is_busy(const findings *found)
+{
+    return found->rows[HALO_CONDITIONS][0][HALO_LOAD] > TOLERATED_LOAD;
 }
 
 static phrase against(const double *row, const double *other, const char *name)
@@ -80,7 +88,8 @@ static void judge_default(const findings *found, const double *automatic, verdic
 {
     const double *better = halo_row_beaten_by(found, automatic);
     const bool blocks = better && better[ROW_SCHEDULE] == HALO_BLOCKING;
-    if (!better || (!blocks && better[ROW_DEPTH] == automatic[ROW_DEPTH]))
+    if (!better || better[ROW_RATE] < WORTHWHILE_GAIN * automatic[ROW_RATE] ||
+        (!blocks && better[ROW_DEPTH] == automatic[ROW_DEPTH]))
         verdicts_add(said,
                      allocate_text("Nothing is clearly faster than the default, depth %.0f.", automatic[ROW_DEPTH]));
     else
@@ -112,7 +121,7 @@ static void judge_depths(const findings *found, verdicts *said)
     verdicts_add(said, allocate_text("The best deep halo, of depth %.0f, gives %s.%s", best[ROW_DEPTH],
                                      against(best, rows[0], "blocking").text, tied));
     judge_caches(found, said);
-    if (!best[ROW_OVERSUBSCRIBED]) judge_default(found, deep[count - 1], said);
+    if (!best[ROW_OVERSUBSCRIBED] && !is_busy(found)) judge_default(found, deep[count - 1], said);
 }
 
 static void judge_strong_scaling(findings_row *rows, int count, verdicts *said)
@@ -168,7 +177,7 @@ static void judge_conditions(const findings *found, verdicts *said)
                      allocate_text("%s x %.0f thread%s are more than there are cores. Such trials time the sharing of "
                                    "cores, and say little of halos or scaling.",
                                    ranks_of(first).text, first[ROW_THREADS], first[ROW_THREADS] == 1 ? "" : "s"));
-    if (conditions[HALO_LOAD] > TOLERATED_LOAD)
+    if (is_busy(found))
         verdicts_add(said, allocate_text("The machine is busy: ranks waited for a core for %.0f%% of the time, which "
                                          "makes scaling look worse than it is. Repeat this on a quiet machine.",
                                          100 * conditions[HALO_LOAD]));
