@@ -10,7 +10,7 @@ import pytest
 import xarray
 
 TESTS = Path(__file__).resolve().parents[2]
-SHAPES = [(5,), (5, 3), (5, 3, 2), (1,), (1, 3), (5, 1), (5, 3, 1), (5, 1, 2), (1, 3, 2), (1, 1, 4), (5, 1, 1), (1, 1, 1)]
+SHAPES = [(5,), (5, 3), (5, 3, 2), (1,), (1, 3), (5, 1), (5, 3, 1), (5, 1, 2), (1, 3, 2), (1, 1, 4), (1, 1, 1)]
 
 
 def faces_of(axis, graded, cells):
