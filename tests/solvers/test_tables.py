@@ -196,7 +196,8 @@ def test_a_million_rows_are_read(halowave):
 
 
 def test_the_file_is_an_input_like_others(halowave):
-    assert "would be overwritten" in halowave.refuse(CASE, "-o", "data.csv", "--force")
+    halowave.write(CLEAN, "data.txt")
+    assert "would be overwritten" in halowave.refuse(CASE, "tables.f=data.txt:heat", "-o", "data.txt", "--force")
     submit = ["submit", "case.ini", "--dry-run"]
     assert f"{halowave.folder.resolve()}/data.csv:heat" in halowave(*submit).stdout
     sweep = ["--sweep", "tables.f=data.csv:wind", "--sweep", "tables.f=data.csv:rain"]
