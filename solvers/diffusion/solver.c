@@ -90,8 +90,8 @@ static hw_status check_plan(const heat_problem *self)
     if (!is_uniform && self->scheme != SCHEME_ADAPTIVE) return HW_OK;
     time_plan plan;
     const hw_status status = plan_create(
-        self, is_uniform ? material_uniform_limit(self, body->conductivity->value, body->capacity.value) : INFINITY,
-        &plan);
+        self, NULL,
+        is_uniform ? material_uniform_limit(self, body->conductivity->value, body->capacity.value) : INFINITY, &plan);
     plan_release(&plan);
     return status;
 }

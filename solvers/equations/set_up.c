@@ -72,7 +72,7 @@ hw_status equations_create_state(equations_attempt *self, steady_terms *maps)
     HW_TRY(survey_take(state, 0));
     survey_widen_ranges(state);
     HW_TRY(precision_check_start(state));
-    HW_TRY(step_length_choose(state));
+    HW_TRY(step_length_choose(state, maps));
     return step_length_check(state);
 }
 

@@ -2,9 +2,12 @@
 
 import math
 
+import h5py
 import numpy as np
 import pytest
-from heat_runs import TRANSIENT, failure, solve, stepping
+from equation_runs import problem
+from heat_runs import EMPTY, TRANSIENT, failure, overrides, solve, stepping
+from stopped_runs import RESUME, stop
 
 LASER = "1000*(1 + 1e-3*u)*exp(-1000*(1 + 1e-3*u)*x)"
 NARROWING = "(2 + 300*u^2)*exp(-(2 + 300*u^2)*x)/(1 - exp(-2 - 300*u^2))"
@@ -133,3 +136,103 @@ def test_a_source_with_no_finite_total_is_refused(halowave):
 )
 def test_fronts_and_thermostats_are_not_taken_for_narrow_laws(halowave, keys):
     solve(halowave, cells=40, xmin="fixed 1", **keys, **stepping("backward-euler", 0.1, 20))
+
+
+# Each has a total of 1.
+BOX = "250*(a < t < a + 0.004)"
+BELL = "exp(-((t - a)/0.002)^2)/0.002/sqrt(pi)"
+DECAY = "t > a ? 100*exp(-100*(t - a)) : 0"
+ARRIVALS = {
+    "few": np.r_[np.linspace(0.2, 0.8, 17), 0, 0.25, 0.5],
+    "many": np.random.default_rng(1).uniform(0.2, 0.8, 300),
+}
+FLASH, FLASH_TOTAL = "100*exp(-((t - 0.513)*u/0.3)^2)", 0.1772
+AUTOMATIC = ["explicit", "adaptive"]
+
+
+def with_map(halowave, values):
+    halowave.write_maps(a=values)
+    return {"maps__a": "maps.h5:/a", "cells": " ".join(map(str, np.shape(values)[::-1])), "end": 1}
+
+
+@pytest.mark.parametrize("scheme", AUTOMATIC)
+@pytest.mark.parametrize("arrivals", ARRIVALS)
+@pytest.mark.parametrize("pulse", [BOX, BELL, DECAY])
+def test_each_cell_gets_the_pulse_that_a_map_times(halowave, pulse, arrivals, scheme):
+    times = ARRIVALS[arrivals]
+    run = solve(halowave, source=pulse, conductivity=0, scheme=scheme, **with_map(halowave, times))
+    totals = np.where((times == 0) & (pulse == BELL), 0.5, 1)
+    assert run["u"][-1] == pytest.approx(totals, rel=1e-9 if (pulse, arrivals) == (BOX, "few") else 0.02)
+    assert heat(run) == pytest.approx(totals.mean(), rel=2e-3)
+
+
+@pytest.mark.parametrize("scheme", AUTOMATIC)
+def test_a_wall_gets_the_pulses_of_the_cells_beside_it(halowave, scheme):
+    keys = with_map(halowave, np.array([np.full(20, 7.0), ARRIVALS["few"]]))
+    run = solve(halowave, ymax=f"flux {BOX}", conductivity=1e-3, scheme=scheme, **keys)
+    assert run["u"][-1].mean() == pytest.approx(1, rel=1e-6)
+
+
+@pytest.mark.parametrize("never", [1e30, -1, 50])
+def test_cells_that_are_never_reached_hide_no_pulse(halowave, never):
+    times = np.r_[ARRIVALS["many"], np.full(300, never)]
+    run = solve(halowave, source=BELL, conductivity=0, **with_map(halowave, times))
+    assert run["u"][-1] == pytest.approx(np.repeat([1, 0], 300), abs=1e-3)
+
+
+def test_a_map_may_give_the_length_of_a_pulse_down_to_nothing(halowave):
+    lengths = np.r_[np.linspace(0, 0.01, 299), 1e-12]
+    run = solve(halowave, source="100*(0.3 < t < 0.3 + a)", conductivity=0, **with_map(halowave, lengths))
+    assert run["u"][-1] == pytest.approx(100 * lengths, abs=1e-3, rel=0.02)
+    assert run.result["steps"] < 20000
+
+
+def test_a_given_step_that_misses_a_maps_pulses_is_refused(halowave):
+    keys = with_map(halowave, ARRIVALS["few"]) | {"source": BELL.replace("- a", "- a - 0.05")}
+    message = failure(halowave, status=2, **keys | stepping("backward-euler", 1, 10))
+    assert "material.source" in message and "a map and t do not separate" in message
+    assert heat(solve(halowave, **keys | stepping("backward-euler", 1, 500))) == pytest.approx(1, rel=1e-3)
+
+
+@pytest.mark.parametrize("scheme", AUTOMATIC)
+@pytest.mark.parametrize(
+    ("source", "start", "total", "tolerance"),
+    [
+        (FLASH, 300, FLASH_TOTAL, 2e-3),
+        ("100*exp(-((t - 0.5)*(1 + u)/0.01)^2)", 0, 1.1858, 2e-3),  # by Runge-Kutta steps of 1e-6
+        ("u/600 < t < u/600 + 0.004 ? 25 : 0", 300, 0.1 / (1 - 25 / 600), 0.02),
+        ("u < (0.5 < t < 0.504 ? 400 : 200) ? 250 : 0", 300, 1, 0.02),
+        ("3000*(t < 0.1) + 100*(u > 200)*exp(-((t - 0.513)*u/0.3)^2)", 0, 300 + FLASH_TOTAL, 2e-6),
+    ],
+)
+def test_a_pulse_is_followed_at_the_u_that_the_body_has(halowave, source, start, total, tolerance, scheme):
+    run = solve(halowave, floor=1e-11, cells=4, conductivity=1e-3, u=start, source=source, scheme=scheme, end=1)
+    assert heat(run) == pytest.approx(total, rel=tolerance)
+
+
+def test_a_thermostat_keeps_the_stable_step(halowave):
+    keys = {"cells": 20, "u": 20, "xmin": "convection 1 10", "end": 1}
+    steps = [
+        solve(halowave, source=f"u < {level} ? 90 : 0", **keys).result["steps"] for level in (20, "20 + sin(90*t)")
+    ]
+    assert steps[1] == steps[0]
+
+
+@pytest.mark.parametrize("source", [BOX, BELL.replace("0.002)", "0.002*(1 + u))")])
+def test_steps_for_pulses_depend_on_no_ranks_threads_or_stops(halowave, source):
+    keys = with_map(halowave, ARRIVALS["many"].reshape(15, 20)) | {"source": source, "conductivity": 1e-3, "every": 0.1}
+    whole = solve(halowave, **keys)["u"][-1]
+    assert np.array_equal(halowave.run(EMPTY, "-n", 3, "-t", 2, *overrides(keys))["u"][-1], whole)
+    stop(halowave, EMPTY, *overrides(keys), times=3)
+    halowave(*RESUME, "-n", 2, *overrides(keys))
+    with h5py.File(halowave.folder / "out.h5") as file:
+        assert np.array_equal(file["u"][-1], whole)
+
+
+@pytest.mark.parametrize("scheme", ["adaptive", "rk4", "euler"])
+@pytest.mark.parametrize(("pulse", "start", "total"), [(BOX, 0, 1), (BELL, 0, 1), (FLASH, 300, FLASH_TOTAL)])
+def test_equations_follow_such_pulses_too(halowave, pulse, start, total, scheme):
+    halowave.write_maps(a=np.linspace(0.25, 0.75, 9))
+    more = f"maps.a = maps.h5:/a; initial.u = {start}; boundary.all = periodic; time.end = 1; time.scheme = {scheme}"
+    run = halowave.run(problem(f"u' = 1e-9*laplace(u) + {pulse}", 9, more), "-t", 1)
+    assert run["u"][-1] - start == pytest.approx(total, rel=6e-3)

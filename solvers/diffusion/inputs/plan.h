@@ -9,6 +9,7 @@
 #define SOLVERS_DIFFUSION_INPUTS_PLAN_H
 
 #include "diffusion/problem/problem.h"
+#include "program/pulses/pulse_watch.h"
 
 /** Times within this relative distance differ by rounding alone. */
 #define PLAN_ROUNDING 1e-13
@@ -47,8 +48,8 @@ static inline double time_span_start(time_span when)
 #define ANY_TIME ((time_span){.length = 1, .count = 1})
 
 /** Refuses an explicit step above `limit`, which may be infinite if the problem gives a step. Local, like the rest.
- *  Release the plan after a failure too. */
-hw_status plan_create(const heat_problem *problem, double limit, time_plan *plan);
+ *  `pulses` may be NULL. Release the plan after a failure too. */
+hw_status plan_create(const heat_problem *problem, pulse_watch *pulses, double limit, time_plan *plan);
 void plan_release(time_plan *plan);
 
 /** Find the `step` that starts at `time`, for a resumed run; false if that is past the end.

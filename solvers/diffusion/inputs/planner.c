@@ -241,7 +241,7 @@ static hw_status plan_by_count(planner *self)
     return HW_OK;
 }
 
-hw_status plan_create(const heat_problem *problem, double limit, time_plan *plan)
+hw_status plan_create(const heat_problem *problem, pulse_watch *pulses, double limit, time_plan *plan)
 {
     const bool by_end = problem->end > 0;
     *plan = (time_plan){.period = by_end && (problem->every == 0 || problem->every > problem->end) ? problem->end
@@ -253,7 +253,7 @@ hw_status plan_create(const heat_problem *problem, double limit, time_plan *plan
     if (!by_end && problem->steps <= 0) return HW_OK;
     planner self = {problem, plan, .wanted = by_end ? INT64_MAX : problem->steps};
     hw_status status =
-        problem->step == 0 && !problem->chooses_steps ? step_control_create(problem, &self.inputs) : HW_OK;
+        problem->step == 0 && !problem->chooses_steps ? step_control_create(problem, pulses, &self.inputs) : HW_OK;
     if (status == HW_OK) status = by_end ? plan_to_end(&self) : plan_by_count(&self);
     if (self.inputs) plan->step = self.longest;
     step_control_destroy(self.inputs);

@@ -26,6 +26,7 @@ struct step_control {
     const heat_problem *problem;
     input *inputs;
     int count;
+    pulse_watch *pulses;
     const input *fastest;
     hw_means_report report; /* of the last search for a step */
     double horizon;         /* of step_control_look_ahead */
@@ -43,7 +44,8 @@ static hw_status add_input(step_control *self, const quantity *given, int face, 
     return hw_quadrature_create(followed, NULL, &added->quadrature);
 }
 
-/* With u and the maps at 1, an expression shows when it jumps and about how fast it changes. */
+/* With u and the maps at 1, an expression shows the jumps and the moving parts that do not depend on them. The watch
+ * of pulses has the rest. */
 static expression without_state(formula_pool *pool, expression given)
 {
     if (!formula_uses(given, STATE_SET | MAP_SET)) return given;
@@ -77,11 +79,12 @@ static hw_status add_quantity(step_control *self, const quantity *given, int fac
     return add_input(self, given, face, factor ? formula_keep(self->problem->pool, factor) : given->formula);
 }
 
-hw_status step_control_create(const heat_problem *problem, step_control **result)
+hw_status step_control_create(const heat_problem *problem, pulse_watch *pulses, step_control **result)
 {
     const substance *body = &problem->body;
     step_control *self = *result = allocate(1, sizeof *self);
     self->problem = problem;
+    self->pulses = pulses;
     HW_TRY(add_quantity(self, &body->source, BODY));
     HW_TRY(add_quantity(self, &body->capacity, BODY));
     for (int axis = 0; axis < problem_conductivity_count(problem); axis++)
@@ -91,7 +94,7 @@ hw_status step_control_create(const heat_problem *problem, step_control **result
         HW_TRY(add_quantity(self, &next.edge->film, next.face));
         HW_TRY(add_quantity(self, &next.edge->value, next.face));
     }
-    self->breaks = allocate(self->count * MOST_BREAKS + 1, sizeof *self->breaks);
+    self->breaks = allocate((self->count + 1) * MOST_BREAKS + 1, sizeof *self->breaks);
     if (self->count > 0) return HW_OK;
     step_control_destroy(self);
     *result = NULL;
@@ -116,6 +119,7 @@ static const hw_lattice *lattice_during(input *each, double start, double end)
 
 hw_status step_control_extend_range(step_control *self, double start, double end)
 {
+    pulse_watch_look_ahead(self->pulses, end);
     for (input *each = self->inputs; each < self->inputs + self->count; each++)
         HW_TRY(hw_quadrature_range(each->quadrature, lattice_during(each, start, end), each->range));
     return HW_OK;
@@ -163,6 +167,11 @@ hw_status step_control_breakpoints(step_control *self, double start, double end,
         end = self->breaks[self->break_count - 1];
         self->fastest = each;
     }
+    double jump = start;
+    for (int left = MOST_BREAKS; left > 0 && (jump = pulse_watch_next_jump(self->pulses, jump)) < end; left--) {
+        self->breaks[self->break_count++] = jump;
+        if (left == 1) end = jump;
+    }
     qsort(self->breaks, self->break_count, sizeof *self->breaks, compare_times);
     *count = 0;
     for (const double *time = self->breaks; time < self->breaks + self->break_count; time++) {
@@ -190,6 +199,7 @@ static hw_status shorten(step_control *self, double start, double end, hw_pace_d
         if (*step < request.longest) self->fastest = each;
         request.longest = *step;
     }
+    if (request.order == 1) *step = fmin(*step, pulse_watch_step(self->pulses, start, end, share));
     return HW_OK;
 }
 
@@ -226,6 +236,8 @@ hw_status step_control_follow(step_control *self, double share, int most_steps, 
 {
     for (input *each = self->inputs; each < self->inputs + self->count; each++)
         HW_TRY(end_at_break(self, each, window));
+    const double jump = pulse_watch_next_jump(self->pulses, window->start * (1 + rounding));
+    if (jump < window->end * (1 - rounding)) *window = (step_window){window->start, jump, window->step, true};
     const double longest = window->step;
     for (int halvings = 0;; halvings++) {
         const double length = window->end - window->start, wanted = fmin(longest, length);
@@ -243,9 +255,20 @@ hw_status step_control_follow(step_control *self, double share, int most_steps, 
     }
 }
 
+void step_control_set_state(step_control *self, const double range[2])
+{
+    pulse_watch_set_state(self->pulses, STATE, range);
+}
+
+bool step_control_outruns(step_control *self, double share, const step_window *taken, const double range[2])
+{
+    step_control_set_state(self, range);
+    return taken->step > 2 * pulse_watch_step(self->pulses, taken->start, taken->end, share);
+}
+
 hw_status step_control_growth(step_control *self, double now, double later, double *growth)
 {
-    *growth = INFINITY;
+    *growth = pulse_watch_growth(self->pulses, now * (1 - rounding), later);
     for (input *each = self->inputs; each < self->inputs + self->count; each++) {
         hw_bounds so_far, to_come;
         HW_TRY(hw_quadrature_bounds(each->quadrature, lattice_during(each, 0, now * (1 - rounding)), &so_far));

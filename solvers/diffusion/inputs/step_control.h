@@ -4,14 +4,16 @@
 #define SOLVERS_DIFFUSION_INPUTS_STEP_CONTROL_H
 
 #include "diffusion/problem/problem.h"
+#include "program/pulses/pulse_watch.h"
 
 typedef struct step_control step_control;
 
 /** In one explicit step an input may change by this share of its range: a sine takes 63 steps. */
 static const double step_share = 0.05;
 
-/** The result is NULL if nothing changes with time. The problem must outlive it. Destroy it after a failure too. */
-hw_status step_control_create(const heat_problem *problem, step_control **result);
+/** The result is NULL if nothing changes with time. The problem and its pulses, which may be NULL, must outlive it.
+ *  Destroy it after a failure too. */
+hw_status step_control_create(const heat_problem *problem, pulse_watch *pulses, step_control **result);
 void step_control_destroy(step_control *self);
 
 /** Extend each input's known range by its values from `start` to `end`. Changes are measured against that range. */
@@ -38,6 +40,12 @@ typedef struct {
 /** For steps that are chosen one after another: shorten a window and its step until no input jumps inside it, and none
  *  changes by more than `share` of its range in a step. If the inputs set the step, there are at most `most_steps`. */
 hw_status step_control_follow(step_control *self, double share, int most_steps, step_window *window);
+
+/** Follow the terms that mix t with u at this range of u, from now on. */
+void step_control_set_state(step_control *self, const double range[2]);
+
+/** Whether steps that were chosen with that share have let u move to a range at which they are far too long. */
+bool step_control_outruns(step_control *self, double share, const step_window *taken, const double range[2]);
 
 /** How many times wider the inputs' ranges are from 0 to `later` than from 0 to `now`: the least, over those that have
  *  begun to change. */

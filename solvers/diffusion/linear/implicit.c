@@ -89,7 +89,7 @@ static void record_step(void *context, hw_index step, const hw_view *u, const hw
 static hw_status create_stepper(implicit_scheme *self)
 {
     const bool centred = self->problem->scheme == SCHEME_CRANK_NICOLSON;
-    if (centred) HW_TRY(step_control_create(self->problem, &self->inputs));
+    if (centred) HW_TRY(step_control_create(self->problem, NULL, &self->inputs));
     if (self->inputs) HW_TRY(step_control_extend_range(self->inputs, 0, self->plan->end));
     const hw_implicit_desc desc = {.size = sizeof desc,
                                    .method = centred ? HW_CRANK_NICOLSON : HW_BACKWARD_EULER,

@@ -64,7 +64,7 @@ static hw_status create(const scheme_context *run, void **result, double *second
     const cell_list cells = probes_cells(self->probes);
     self->watched = watch_create(run->grid, &problem->shape.order, cells.at, cells.count);
     HW_TRY(material_connect(problem, run->grid, &self->material));
-    HW_TRY(plan_create(problem, self->material.limit, run->plan));
+    HW_TRY(plan_create(problem, NULL, self->material.limit, run->plan));
     HW_TRY(hw_field_create(run->grid, "u", HW_F64, 0, run->u));
     HW_TRY(create_stepper(self, seconds));
     if (!problem->body.source.uses[TIME])

@@ -162,6 +162,9 @@ static hw_status try_step(adaptive_stepper *self, hw_interruption *stop, attempt
     if ((made->excess <= 1 && net->problem->limit_changes) || isinf(found.error))
         HW_TRY(network_examine(net, made->window.end, &made->limits));
     if (made->excess <= 1 && skips_feature(self, made)) made->excess = 3;
+    if (made->excess <= 1 && self->inputs &&
+        step_control_outruns(self->inputs, input_share, &made->window, made->limits.range))
+        made->excess = 3;
     return HW_OK;
 }
 
@@ -197,6 +200,7 @@ static hw_status fit_step(const adaptive_stepper *self, double length, double un
 {
     const double start = self->saved->time;
     *window = (step_window){start, fmin(until, start + 2 * length), .step = 1.05 * length};
+    if (self->inputs) step_control_set_state(self->inputs, self->limits.range);
     if (self->inputs) HW_TRY(step_control_follow(self->inputs, input_share, 8, window));
     const double steps = ceil((window->end - start) / window->step * (1 - PLAN_ROUNDING));
     if (steps > 1) *window = (step_window){start, .end = start + (window->end - start) / steps};
@@ -238,8 +242,8 @@ hw_status adaptive_step(adaptive_stepper *self, double until, hw_interruption *s
         if (status != HW_OK && status != HW_ERR_FAILED) return status;
         if (stop->happened) return rows_copy(net->order, net->fields[WORK_U], net->fields[WORK_START]);
         /* From rest, a short step's error is as large beside its change as a long one's, but both are soon nothing. */
-        const bool is_negligible =
-            isfinite(made.excess) && ((is_at_rest && failures >= 3) || (is_at_break && taken < 64 * shortest));
+        const bool is_negligible = isfinite(made.excess) && ((is_at_rest && failures >= 3) ||
+                                                             ((is_at_rest || is_at_break) && taken < 64 * shortest));
         if (status == HW_OK && (made.excess <= 1 || is_negligible)) {
             const double factor = made.excess > 1 ? 1 : step_factor(made.excess),
                          next = taken * (failures ? fmin(factor, 1.5) : factor);

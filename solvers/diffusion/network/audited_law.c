@@ -1,11 +1,12 @@
 #include "diffusion/network/audited_law.h"
 
+#include "diffusion/inputs/pulses.h"
 #include "diffusion/network/patch_mean.h"
 #include "program/allocate.h"
 
 #include <stdlib.h>
 
-enum { PEAK_BISECTIONS = 24, MOST_STEPS_COMPARED = 1 << 16 };
+enum { PEAK_BISECTIONS = 24, MOST_STEPS_COMPARED = 1 << 16, MOST_CELLS_COMPARED = 32 };
 
 static hw_status create_integrands(const network *net, const quantity *profile, audited_law *self)
 {
@@ -14,6 +15,16 @@ static hw_status create_integrands(const network *net, const quantity *profile, 
     const expression product = FORMULA(shape->pool, "a != 0 ? a*b : 0", profile->formula, self->law);
     HW_TRY(integrand_create(self->given, profile->formula, shape, options, &self->profile));
     return integrand_create(self->given, product, shape, options, &self->product);
+}
+
+static hw_status sample_maps(const network *net, audited_law *self)
+{
+    const uint32_t maps = hw_expression_variables(self->law) & MAP_SET;
+    cell_sampler *sampler = cell_sampler_start(maps, MOST_CELLS_COMPARED);
+    if (!maps) cell_sampler_add(sampler, (const double[VARIABLES]){0});
+    const hw_status status = maps ? pulses_sample(net->site.maps, self->given, self->face, maps, sampler) : HW_OK;
+    self->cells = cell_sampler_finish(sampler, network_comm(net));
+    return status;
 }
 
 /* A material's law in t alone is taken in the middle of each step, which is as good as the step is. */
@@ -28,6 +39,7 @@ static hw_status add_law(const network *net, audited_law law, const quantity *pr
     *added = law;
     HW_TRY(hw_error_agree(network_comm(net), create_integrands(net, profile, added)));
     HW_TRY(maps_load(net->site.maps, law.whole));
+    if (is_input && formula_uses(law.law, TIME_SET) && net->problem->step > 0) HW_TRY(sample_maps(net, added));
     if (law.owner == LAW_OF_WALL || !law_is_mixed(law.law)) return HW_OK;
     added->whole = fill_weighted(&net->site, law.whole);
     return mixed_term_create(&net->site, profile, law.law, &added->in_cells);
@@ -127,6 +139,7 @@ void audited_laws_release(audited_laws *self)
         mixed_term_destroy(next->in_cells);
         integrand_release(&next->profile);
         integrand_release(&next->product);
+        free(next->cells.values);
     }
     free(self->list);
 }
@@ -202,10 +215,9 @@ static double greatest_size(const audited_law *self, hw_lattice box)
 }
 
 /* Each axis is halved in turn, towards the higher bound. The best of the centres on the way is the peak. */
-place audited_law_peak(const audited_law *self, double u, double start, double end)
+place audited_law_peak(const audited_law *self, const double held[VARIABLES], double start, double end)
 {
-    double held[VARIABLES], highest = -1;
-    for (int variable = 0; variable < VARIABLES; variable++) held[variable] = variable == STATE ? u : 1;
+    double highest = -1;
     integrand_hold(&self->product, held);
     hw_lattice box = geometry_lattice(self->product.shape, self->face);
     for (int axis = 0; axis < 3; box.cells[axis++] = 1) box.spacing[axis] *= (double)box.cells[axis];
@@ -227,9 +239,9 @@ place audited_law_peak(const audited_law *self, double u, double start, double e
     return peak;
 }
 
-sampling_error audited_law_error_in_time(const audited_law *self, double u, double step, hw_index steps)
+static sampling_error error_in_time(const audited_law *self, const double held[VARIABLES], double step, hw_index steps)
 {
-    sampling_error found = {.worst = audited_law_peak(self, u, 0, step * (double)steps)};
+    sampling_error found = {.worst = audited_law_peak(self, held, 0, step * (double)steps)};
     const hw_index count = steps < MOST_STEPS_COMPARED ? steps : MOST_STEPS_COMPARED;
     const double first = fmin(fmax(floor(found.worst.at[TIME] / step - (double)count / 2), 0), (double)(steps - count));
     double *values = allocate(2 * count + 1, sizeof *values), difference = 0;
@@ -251,4 +263,20 @@ sampling_error audited_law_error_in_time(const audited_law *self, double u, doub
     free(values);
     found.error = fabs(difference);
     return found;
+}
+
+sampling_error audited_law_error_in_time(const audited_law *self, double u, double step, hw_index steps)
+{
+    sampling_error total = {0};
+    double greatest = -1, held[VARIABLES];
+    for (int cell = 0; cell < self->cells.count; cell++) {
+        memcpy(held, self->cells.values[cell], sizeof held);
+        held[STATE] = u;
+        const sampling_error own = error_in_time(self, held, step, steps);
+        if (own.error > greatest) total.worst = own.worst;
+        greatest = fmax(greatest, own.error);
+        total.size += own.size;
+        total.error += own.error;
+    }
+    return total;
 }

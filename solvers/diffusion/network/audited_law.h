@@ -14,6 +14,7 @@ typedef struct {
     int face;         /* an hw_face, or BODY */
     expression law, whole;
     mixed_term *in_cells;       /* NULL for a wall, or if the law does not use the place */
+    cell_sample cells;          /* of the maps in a source's or a wall's law in t */
     integrand profile, product; /* unweighted */
 } audited_law;
 
@@ -34,10 +35,10 @@ hw_status audited_law_error(const audited_law *self, const network *net, double 
  *  place is far off at each u, and yet stores the right heat. Local. */
 bool audited_law_is_right_over(const audited_law *self, place centre, const double range[2], double share);
 
-/** About where and when the term is largest between two times, with u held and the maps at 1. Local, like the next. */
-place audited_law_peak(const audited_law *self, double u, double start, double end);
+/** About where and when the term is largest between two times, with u and the maps held. Local, like the next. */
+place audited_law_peak(const audited_law *self, const double held[VARIABLES], double start, double end);
 
-/** The error of the term's total over equal steps from t = 0, at its peak. */
+/** The error of the term's total over equal steps from t = 0, at its peak, summed over some cells' maps. */
 sampling_error audited_law_error_in_time(const audited_law *self, double u, double step, hw_index steps);
 
 #endif

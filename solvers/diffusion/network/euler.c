@@ -78,6 +78,7 @@ static hw_status choose_steps(const euler_stepper *self, const stepping *request
         return run_file_error(problem->file, "time.steps", "needs a time.step, as nothing limits the step at t = %g.",
                               start);
     step_window window = {start, fmin(request->until, start + 2 * (double)*count * longest), .step = longest};
+    if (self->inputs) step_control_set_state(self->inputs, self->limits.range);
     if (self->inputs && isinf(request->until)) HW_TRY(step_control_look_ahead(self->inputs, window.end));
     if (self->inputs) HW_TRY(step_control_follow(self->inputs, step_share, 64, &window));
     const double steps = fmax(1, ceil((window.end - start) / window.step * (1 - PLAN_ROUNDING)));
@@ -112,6 +113,13 @@ static bool hides_peak(const euler_stepper *self, step_limits after, double star
     const double *before = self->limits.range;
     return law_watch_has_peak(self->laws, (double[]){fmin(before[0], after.range[0]), fmax(before[1], after.range[1])},
                               start, end);
+}
+
+/* Chosen steps must also suit the state that they have led to. */
+static bool is_too_long(const euler_stepper *self, step_limits after, step_window taken)
+{
+    return taken.step > 2 * after.accurate ||
+           (self->inputs && step_control_outruns(self->inputs, step_share, &taken, after.range));
 }
 
 static hw_status refuse_unstable(const euler_stepper *self, double time, double limit)
@@ -157,7 +165,8 @@ static hw_status advance_with_checks(euler_stepper *self, stepping *request)
         const hw_status status = network_examine(self->net, end, &after);
         if (status != HW_OK && status != HW_ERR_FAILED) return status;
         if (status == HW_OK && when.length <= after.stable * (1 + PLAN_ROUNDING) &&
-            (!chooses || when.length <= 2 * after.accurate) && (count == 1 || !hides_peak(self, after, start, end))) {
+            (!chooses || !is_too_long(self, after, (step_window){start, end, .step = when.length})) &&
+            (count == 1 || !hides_peak(self, after, start, end))) {
             remember_count(self, request->steps = count, after);
             saved->memory.longest = fmax(saved->memory.longest, when.length);
             self->limits = after;

@@ -119,7 +119,8 @@ static hw_status check_steps(const law_audit *self, const audited_law *law, bool
     const double middle = (self->seen[0] + self->seen[1]) / 2;
     const double reach = self->seen[1] - middle + (is_over ? 0 : (1 + fabs(middle)) / 2);
     sampling_error most = {0};
-    for (int side = -1; side <= 1; side++) {
+    const int sides = formula_uses(law->law, STATE_SET);
+    for (int side = -sides; side <= sides; side++) {
         const sampling_error own = audited_law_error_in_time(law, middle + side * reach, plan->step, plan->steps);
         if (!is_over && !(own.error > most_material_error * own.size)) return HW_OK;
         if (own.error > most.error) most.worst = own.worst;
@@ -188,7 +189,9 @@ static hw_status audit_law(law_audit *self, int number, audit_moment *now)
     const audited_law *law = &self->laws.list[number];
     law_record *record = &self->records[number];
     const bool looks_ahead = formula_uses(law->law, TIME_SET) && now->ahead > now->time, is_over = now->progress == 1;
-    const double time = looks_ahead ? audited_law_peak(law, self->seen[1], now->time, now->ahead).at[TIME] : now->time;
+    double held[VARIABLES];
+    for (int variable = 0; variable < VARIABLES; variable++) held[variable] = variable == STATE ? self->seen[1] : 1;
+    const double time = looks_ahead ? audited_law_peak(law, held, now->time, now->ahead).at[TIME] : now->time;
     sampling_error found;
     double size;
     /* What is negligible must not depend on what this attempt remembers. */

@@ -1,4 +1,5 @@
 /* The scheme for any problem: its network, and the stepper that the run file asks for. */
+#include "diffusion/inputs/pulses.h"
 #include "diffusion/network/adaptive.h"
 #include "diffusion/network/euler.h"
 #include "diffusion/network/flux.h"
@@ -14,6 +15,7 @@
 typedef struct {
     scheme_context run;
     network net;
+    pulse_watch *pulses;
     step_control *inputs;
     law_watch *laws;
     law_audit *audit; /* NULL if there is nothing to audit */
@@ -35,7 +37,7 @@ static hw_status follow_inputs(network_run *self)
 {
     const heat_problem *problem = self->run.problem;
     if (!problem->chooses_steps && problem->scheme != SCHEME_CRANK_NICOLSON) return HW_OK;
-    HW_TRY(step_control_create(problem, &self->inputs));
+    HW_TRY(step_control_create(problem, self->pulses, &self->inputs));
     const bool has_end = !problem->chooses_steps || problem->end > 0;
     return self->inputs && has_end && self->run.plan->end > 0
                ? step_control_extend_range(self->inputs, 0, self->run.plan->end)
@@ -57,7 +59,10 @@ static hw_status create(const scheme_context *run, void **result, double *second
                                               : 10000;
     step_limits limits = {.stable = INFINITY, .accurate = INFINITY};
     if (problem->scheme != SCHEME_STEADY) HW_TRY(network_examine(net, 0, &limits));
-    HW_TRY(plan_create(problem, limits.stable, run->plan));
+    if (problem->scheme == SCHEME_ADAPTIVE || (problem->scheme == SCHEME_EXPLICIT && problem->step == 0))
+        HW_TRY(pulses_create(problem, net->site.maps, &self->pulses));
+    pulse_watch_set_state(self->pulses, STATE, limits.range);
+    HW_TRY(plan_create(problem, self->pulses, limits.stable, run->plan));
     const bool is_explicit = problem->scheme == SCHEME_EXPLICIT;
     if (is_explicit)
         net->expected_steps = problem->chooses_steps && problem->steps < 0
@@ -82,6 +87,7 @@ static void destroy(void *context)
     newton_release(&self->solver);
     euler_release(&self->euler);
     step_control_destroy(self->inputs);
+    pulse_watch_destroy(self->pulses);
     law_watch_destroy(self->laws);
     law_audit_destroy(self->audit);
     network_release(&self->net);

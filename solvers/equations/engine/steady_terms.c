@@ -60,6 +60,13 @@ static hw_status load_map(steady_terms *self, int number, hw_index ghosts)
     return number & EXTRAPOLATED ? cells_extrapolate(system, *field, ghosts) : HW_OK;
 }
 
+hw_status steady_map(steady_terms *self, int number, hw_field **field)
+{
+    const hw_status status = load_map(self, number, 0);
+    *field = self->maps[number];
+    return status;
+}
+
 static hw_status open_formula(formula *self, steady_terms *owner, int term, hw_index reach)
 {
     workspace *work = owner->work;

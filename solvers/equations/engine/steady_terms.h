@@ -23,6 +23,9 @@ hw_status steady_range(steady_terms *self, int term, double range[2]);
 /** Set the weight of each entry to the value at its cell. */
 hw_status steady_weigh(steady_terms *self, int term, hw_point_weight *entries, int count);
 
+/** A map's field, by the index of its symbol. It lasts until a term is next evaluated. */
+hw_status steady_map(steady_terms *self, int number, hw_field **field);
+
 /** Free the maps. The checksums stay. */
 void steady_release(steady_terms *self);
 

@@ -168,16 +168,35 @@ static hw_status open_step(evolution *self)
     return close_step(self, time, 0);
 }
 
+/* Of its range, that an input may change by in a step. */
+static double input_share(const evolution *self)
+{
+    return fmin(0.2, sqrt(sqrt(self->system->accuracy)));
+}
+
+/* A length that reaches into a pulse is halved, rather than cut to the pulse's own step. */
+static double within_pulses(const evolution *self, double length)
+{
+    const double start = self->now.time;
+    for (;;) {
+        const double allowed = pulse_watch_step(self->pulses.watch, start, start + length, input_share(self));
+        if (allowed >= length / 2) return fmin(length, allowed);
+        length /= 2;
+    }
+}
+
 /* Two even steps are better than a long one and a sliver. No estimate sees what an input does between the stages, so
  * the inputs limit the step. */
 static step_choice fit_step(const evolution *self, double until, double *end)
 {
     const double start = self->now.time, longest = choose_method(self, until - start).length;
-    const double stop = forcing_watch_next_break(self->forcing, start, fmin(until, start + 2 * longest));
-    const double share = fmin(0.2, sqrt(sqrt(self->system->accuracy)));
+    const double jump = pulse_watch_next_jump(self->pulses.watch, start * (1 + 1e-10));
+    const double farthest = fmin(jump < until * (1 - 1e-10) ? jump : until, start + 2 * longest);
+    const double stop = forcing_watch_next_break(self->forcing, start, farthest), share = input_share(self);
     const double last = fmax(start - self->now.origin, 1e-6 * longest);
     double length =
         forcing_watch_reach(self->forcing, start, fmin(longest, stop - start), start > 0 ? last : longest, share);
+    length = within_pulses(self, length);
     if (length < (stop - start) * (1 - 1e-9)) length = fmin(length, (stop - start) / 2);
     const step_choice step = choose_method(self, fmin(length, stop - start));
     *end = step.length < (stop - start) * (1 - 1e-9) ? start + step.length : stop;
@@ -248,6 +267,7 @@ hw_status adaptive_take(evolution *self, double until)
         HW_TRY(close_step(self, time, step.length));
         HW_TRY(survey_take(self, time));
         HW_TRY(guards_check(self, &is_hasty));
+        is_hasty |= step.length > 2 * within_pulses(self, step.length); /* at the state that it has led to */
         double error = judge_step(self, step, is_retry, &worst);
         if (is_hasty && !isnan(error)) {
             error = INFINITY;

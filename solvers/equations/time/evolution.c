@@ -159,6 +159,7 @@ void evolution_release(evolution *self)
         workspace_release(&self->work);
     }
     forcing_watch_destroy(self->forcing);
+    pulse_watch_destroy(self->pulses.watch);
     free(self->samples);
     model_release(&self->model);
 }

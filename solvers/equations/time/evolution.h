@@ -8,6 +8,7 @@
 #include "equations/stability/spectrum.h"
 #include "equations/time/clock.h"
 #include "equations/time/forcing.h"
+#include "equations/time/pulses.h"
 
 enum { MOST_CARRIED = MOST_UNKNOWNS + MOST_FIELDS };
 
@@ -34,6 +35,7 @@ typedef struct {
     evolution_clock now;
     state_survey found;
     forcing_watch *forcing;
+    equation_pulses pulses;
     double horizon; /**< About when the run ends. */
     double pole;    /**< When an input of `pole_field` is infinite, if ever. */
     int pole_field;
@@ -159,8 +161,8 @@ hw_status power_method_measure(evolution *self, double *radius);
 
 /* step_length.c */
 
-/** Set `horizon`, `forcing` and `longest_step`, from the surveyed initial state. */
-hw_status step_length_choose(evolution *self);
+/** Set `horizon`, `forcing`, `pulses` and `longest_step`, from the surveyed initial state. */
+hw_status step_length_choose(evolution *self, steady_terms *maps);
 
 /** The longest fixed step for the state as last surveyed. Local. */
 double step_length_now(const evolution *self);

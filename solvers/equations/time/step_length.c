@@ -61,6 +61,14 @@ static double exploring_step(const evolution *self)
                : INFINITY;
 }
 
+/* The shares are those of limit_by_inputs. */
+static double step_for_pulses(const evolution *self)
+{
+    const equation_system *system = self->system;
+    const double share = system->method == METHOD_LEAPFROG ? 0.05 : accurate_share(system) / 2;
+    return pulse_watch_even_step(self->pulses.watch, share, system->accuracy / 2);
+}
+
 double step_length_now(const evolution *self)
 {
     const spectrum_bounds *bounds = &self->found.bounds;
@@ -69,7 +77,8 @@ double step_length_now(const evolution *self)
         self->system->method == METHOD_LEAPFROG
             ? fmin(step_for_wave(self, sqrt(bounds->reaction)), 3 * sqrt(self->system->accuracy) / bounds->friction)
             : accurate_share(self->system) / bounds->reaction;
-    const double longest = fmin(fmin(self->longest_step, exploring_step(self)), fmin(stable_step(self), accurate));
+    const double by_inputs = fmin(self->longest_step, step_for_pulses(self));
+    const double longest = fmin(fmin(by_inputs, exploring_step(self)), fmin(stable_step(self), accurate));
     return longest == INFINITY && self->system->end < 0 ? self->horizon / (double)self->system->steps : longest;
 }
 
@@ -117,6 +126,18 @@ static hw_status limit_by_inputs(evolution *self)
     return limit_by_initial_state(self);
 }
 
+static hw_status watch_pulses(evolution *self, steady_terms *maps)
+{
+    const equation_system *system = self->system;
+    if (!self->forcing || (system->step > 0 && system->method != METHOD_ADAPTIVE)) return HW_OK;
+    self->pulses.system = system;
+    const hw_status status = equation_pulses_find(&self->pulses, maps);
+    steady_release(maps);
+    equation_pulses_set_state(&self->pulses, self->found.extremes);
+    pulse_watch_look_ahead(self->pulses.watch, self->horizon);
+    return status;
+}
+
 static bool varies(const jacobian *couplings)
 {
     for (const coupling *next = couplings->list; next < couplings->list + couplings->count; next++)
@@ -124,7 +145,7 @@ static bool varies(const jacobian *couplings)
     return false;
 }
 
-hw_status step_length_choose(evolution *self)
+hw_status step_length_choose(evolution *self, steady_terms *maps)
 {
     const equation_system *system = self->system;
     if (!(self->found.bounds.radius < INFINITY))
@@ -142,6 +163,7 @@ hw_status step_length_choose(evolution *self)
             spectrum_examine(system, &self->model.couplings, (spectrum_choice){.is_weakest = true, .scale = 1})
                 .roughening;
     if (system->method != METHOD_UPDATES) self->forcing = forcing_watch_create(system, self->horizon);
+    HW_TRY(watch_pulses(self, maps));
     self->pole = forcing_watch_pole(self->forcing, &self->pole_field);
     self->first_length = fmin(1e-3 * self->horizon, 1 / self->found.bounds.radius);
     if (system->step == 0 && system->method != METHOD_ADAPTIVE && self->horizon > 0) HW_TRY(limit_by_inputs(self));

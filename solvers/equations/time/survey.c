@@ -76,6 +76,7 @@ hw_status survey_take(evolution *self, double time)
         found->extremes[i][1] = range->max;
         found->is_finite &= isfinite(range->min) && isfinite(range->max);
     }
+    equation_pulses_set_state(&self->pulses, found->extremes);
     if (is_first || !self->model.is_steady) found->bounds = spectrum_bound(self->system, &self->model.couplings);
     return HW_OK;
 }
