@@ -116,6 +116,22 @@ def test_a_flash_that_a_given_step_misses_is_refused(halowave, key):
     assert run["u"][-1].mean() == pytest.approx(0.002 * math.pi**0.5, rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("keys", "total"),
+    [
+        ({"source": "u < 21 ? 3 : 0"}, 1),
+        ({"source": "u < 21 ? 3 : 0", "end": 1000}, 1),
+        ({"source": "1.5 - 1.5*tanh((u - 21)/0.01)"}, 1.02988),
+        ({"source": "(u < 21 ? 3 : 0) - 1", "end": 4}, 1),
+        ({"source": "1 + 2*exp(-((u - 20.5)/0.05)^2)"}, 1.07899),
+    ],
+    ids=["switch", "long-run", "steep", "chattering", "peak"],
+)
+def test_long_explicit_steps_do_not_leap_over_a_sharp_law_in_u(halowave, keys, total):
+    run = solve(halowave, **{"cells": 20, "conductivity": 1e-3, "u": 20, "scheme": "explicit", "end": 1} | keys)
+    assert heat(run) == pytest.approx(total, rel=0.01)
+
+
 def test_a_source_with_no_finite_total_is_refused(halowave):
     assert "no finite total" in failure(halowave, cells=10, source="x^(-2 - u)", end=1, status=2)
 
@@ -210,12 +226,12 @@ def test_a_pulse_is_followed_at_the_u_that_the_body_has(halowave, source, start,
     assert heat(run) == pytest.approx(total, rel=tolerance)
 
 
-def test_a_thermostat_keeps_the_stable_step(halowave):
+def test_a_thermostats_moving_setpoint_is_not_taken_for_a_pulse(halowave):
     keys = {"cells": 20, "u": 20, "xmin": "convection 1 10", "end": 1}
     steps = [
         solve(halowave, source=f"u < {level} ? 90 : 0", **keys).result["steps"] for level in (20, "20 + sin(90*t)")
     ]
-    assert steps[1] == steps[0]
+    assert steps[1] == pytest.approx(steps[0], rel=0.2)  # a few more, where the extremes cross the moving setpoint
 
 
 @pytest.mark.parametrize("source", [BOX, BELL.replace("0.002)", "0.002*(1 + u))")])

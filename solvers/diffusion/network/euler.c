@@ -6,6 +6,10 @@
 /* The share of the stable limit that a chosen step takes, as in a plan. */
 static const double auto_share = 0.9;
 
+/* Where a law is sharp in u, its slopes set no limit. A step is then at most the first share of the run. While it takes
+ * the least or the greatest u across by more than a share of the range, it is shortened down to the second. */
+static const double sharp_step_shares[2] = {1e-3, 1e-5}, sharp_move_share = 5e-3;
+
 /* A run has at most about this many cell updates, so that a stop need not wait long for it. */
 static const double most_updates = 4e9;
 
@@ -115,10 +119,32 @@ static bool hides_peak(const euler_stepper *self, step_limits after, double star
                               start, end);
 }
 
+static double cap_at_sharp_law(const euler_stepper *self, const double range[2], double time, double step)
+{
+    const double cap = sharp_step_shares[0] * self->net->problem->end;
+    return cap > 0 && step > cap * (1 + PLAN_ROUNDING) && law_watch_is_sharp(self->laws, range, time) ? cap : step;
+}
+
+static bool leaps_sharp_law(const euler_stepper *self, step_limits after, step_window taken)
+{
+    const double *before = self->limits.range, *initial = self->run->saved->memory.range;
+    const double met[2] = {fmin(before[0], after.range[0]), fmax(before[1], after.range[1])};
+    if (cap_at_sharp_law(self, met, taken.start, taken.step) < taken.step) return true;
+    if (taken.step <= sharp_step_shares[1] * fmax(self->net->problem->end, taken.end)) return false;
+    /* A state that starts at a switch has no range but its own overshoots. */
+    const double width = fmax(fmax(met[1], initial[1]) - fmin(met[0], initial[0]), 0.01 * fabs(met[0]));
+    const double allowed = sharp_move_share * width * (taken.end - taken.start) / taken.step;
+    for (int side = 0; side < 2; side++) {
+        const double swept[2] = {fmin(before[side], after.range[side]), fmax(before[side], after.range[side])};
+        if (swept[1] - swept[0] > allowed && law_watch_is_sharp(self->laws, swept, taken.start)) return true;
+    }
+    return false;
+}
+
 /* Chosen steps must also suit the state that they have led to. */
 static bool is_too_long(const euler_stepper *self, step_limits after, step_window taken)
 {
-    return taken.step > 2 * after.accurate ||
+    return taken.step > 2 * after.accurate || leaps_sharp_law(self, after, taken) ||
            (self->inputs && step_control_outruns(self->inputs, step_share, &taken, after.range));
 }
 
@@ -148,7 +174,7 @@ static hw_status advance_with_checks(euler_stepper *self, stepping *request)
     const bool chooses = self->net->problem->chooses_steps;
     saved_state *saved = self->run->saved;
     const double start = saved->time;
-    double longest = chosen_step(self->limits);
+    double longest = cap_at_sharp_law(self, self->limits.range, start, chosen_step(self->limits));
     HW_TRY(keep_state(self, false));
     for (hw_index count = (hw_index)fmax(1, saved->memory.step);; count = (count + 3) / 4) {
         time_span when = chooses ? ANY_TIME : plan_span(self->run->plan, request->first);

@@ -158,8 +158,8 @@ hw_status law_watch_create(const network *net, law_watch **result)
     HW_TRY(watch_walls(self));
     HW_TRY(watch_terms(self, &body->source, &net->form.source));
     HW_TRY(watch_material(self));
-    if (problem->scheme == SCHEME_EXPLICIT) return HW_OK;
     HW_TRY(watch_for_jumps(self, HEATS));
+    if (problem->scheme == SCHEME_EXPLICIT) return HW_OK;
     HW_TRY(watch_for_jumps(self, CONDUCTS));
     for (int axis = 0; axis < problem_conductivity_count(problem); axis++)
         require(self, &body->conductivity[axis], "a >= 0");
@@ -261,7 +261,7 @@ static int check_break(void *context, double u)
 law_jump law_watch_find_jump(law_watch *self, const double range[2], double time)
 {
     const double width = range[1] - range[0], wider[2] = {range[0] - width / 8, range[1] + width / 8};
-    const hw_lattice box = lattice_over(wider, time, time + fmax(0x1p-40 * time, 1e-200));
+    const hw_lattice box = lattice_over(wider, time, time);
     for (const watched_law *law = self->laws; law < self->laws + self->count; law++) {
         if (law->role < HEATS) continue;
         jump_search search = {law, time, width, NAN, MOST_BREAKS};
@@ -269,6 +269,12 @@ law_jump law_watch_find_jump(law_watch *self, const double range[2], double time
         if (!isnan(search.found)) return (law_jump){law->given, search.found, law->role == CONDUCTS};
     }
     return (law_jump){0};
+}
+
+bool law_watch_is_sharp(law_watch *self, const double range[2], double time)
+{
+    return has_peak(self, STIFFENS, range, time, time + fmax(0x1p-38 * time, 1e-200)) ||
+           law_watch_find_jump(self, range, time).given;
 }
 
 void law_watch_hold_back(const law_watch *self, const span *cells, double time, const double *from, double *to)

@@ -32,6 +32,9 @@ typedef struct {
 
 law_jump law_watch_find_jump(law_watch *self, const double range[2], double time);
 
+/** Whether the slopes at the ends of a range of u miss a jump or a steep part of a law inside it. */
+bool law_watch_is_sharp(law_watch *self, const double range[2], double time);
+
 /** Shorten the moves from `from` to `to` that end where a conductivity or a capacity is negative, or where one of them
  *  or the source has no value. Threads may call it at the same time. */
 void law_watch_hold_back(const law_watch *self, const span *cells, double time, const double *from, double *to);
